@@ -1,0 +1,3 @@
+#pragma once
+
+int fewest_moves(const char *from, const char *to);

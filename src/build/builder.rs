@@ -1,0 +1,201 @@
+//! Runs a recipe in the sandbox, or finds its result in the cache.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::AsFd;
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::program::Program;
+use super::recipe::{OUTPUT, Recipe};
+use super::samples::known_good;
+use super::toolchain::Tool;
+use crate::model::language::Language;
+use crate::model::limits::Limits;
+use crate::model::problem::Source;
+use crate::model::text::excerpt;
+use crate::model::verdict::exit_code_or_fault;
+use crate::sandbox::{Cell, Job};
+use crate::store::cache::{Cache, Draft, Entry};
+
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// The source's fault, with the compiler's message.
+    Compile(String),
+    MissingToolchain(String),
+    Unsupported(String),
+    Judge(String),
+}
+
+/// Work that happens once for each key, however many threads ask.
+pub(super) struct Once<T>(Mutex<HashMap<String, Arc<OnceLock<T>>>>);
+
+impl<T> Default for Once<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Once<T> {
+    pub fn get(&self, key: &str, make: impl FnOnce() -> T) -> T {
+        let slot =
+            Arc::clone(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.into()).or_default());
+        slot.get_or_init(make).clone()
+    }
+}
+
+pub struct Builder {
+    pub cache: Cache,
+    /// Compile errors are found again instead of being remembered.
+    pub distrust_failures: bool,
+    tools: Once<Option<Tool>>,
+    built: Once<Result<Arc<Program>, Failure>>,
+    health: Once<Result<(), Failure>>,
+}
+
+impl Builder {
+    pub fn new(cache: Cache) -> Self {
+        Self {
+            cache,
+            distrust_failures: false,
+            tools: Once::default(),
+            built: Once::default(),
+            health: Once::default(),
+        }
+    }
+
+    fn tool(&self, name: &str) -> Option<Tool> {
+        self.tools.get(name, || Tool::find(name, &self.cache))
+    }
+
+    /// The version and the path of a language's compiler or runtime.
+    pub fn describe(&self, language: &Language) -> Option<String> {
+        let tool = self.tool(language.compile.first().or(language.run.first())?)?;
+        Some(format!("{} ({})", tool.version, tool.path.display()))
+    }
+
+    pub fn recipe(&self, source: &Source, limits: Limits) -> Result<Recipe, Failure> {
+        Recipe::of(source, limits, &|name| self.tool(name))
+    }
+
+    /// The recipe of a program that is known to be right, for a built-in language.
+    pub fn sample(&self, language: &Language) -> Option<Result<Recipe, Failure>> {
+        let (name, text) = known_good(language.family)?;
+        Some(Recipe::of_code(language, vec![(name.into(), text.into())], None, Limits::COMPILE, &|name| {
+            self.tool(name)
+        }))
+    }
+
+    pub fn build(&self, recipe: &Recipe, cell: &mut Cell) -> Result<Arc<Program>, Failure> {
+        self.built.get(&recipe.key, || self.fetch_or_compile(recipe, cell)).map_err(|failure| {
+            match (failure, &recipe.renamed) {
+                (Failure::Compile(message), Some((built_as, own))) => {
+                    Failure::Compile(message.replace(built_as, own))
+                }
+                (failure, _) => failure,
+            }
+        })
+    }
+
+    /// The cache's note on a build is its compile error, if it had one.
+    fn fetch_or_compile(&self, recipe: &Recipe, cell: &mut Cell) -> Result<Arc<Program>, Failure> {
+        let judge_failed = |cause| Failure::Judge(format!("the build could not be run or stored: {cause}"));
+        let entry: Entry<Option<String>> = match self.cache.get::<Option<String>>(&recipe.key) {
+            Some(entry) if entry.note.is_none() || !self.distrust_failures => entry,
+            stale => {
+                let (draft, error) = self
+                    .compile(recipe, cell)
+                    .or_else(|_| self.compile(recipe, cell))
+                    .map_err(judge_failed)?;
+                if error.is_some() {
+                    self.health
+                        .get(&recipe.language.name, || self.check_toolchain(&recipe.language, cell))?;
+                }
+                if stale.is_some() {
+                    self.cache.remove(&recipe.key).map_err(judge_failed)?;
+                }
+                self.cache.put(&recipe.key, draft, error).map_err(judge_failed)?
+            }
+        };
+        if let Some(message) = entry.note.or_else(|| recipe.defect.clone()) {
+            return Err(Failure::Compile(message));
+        }
+        Ok(Arc::new(Program {
+            key: recipe.key.clone(),
+            folder: entry.files,
+            run: recipe.run.clone(),
+            reads: recipe.run_reads.clone(),
+            family: recipe.language.family,
+            opens_a_file: recipe.opens_a_file(),
+        }))
+    }
+
+    /// A compile error counts only if the toolchain can compile anything at all.
+    fn check_toolchain(&self, language: &Language, cell: &mut Cell) -> Result<(), Failure> {
+        let Some(sample) = self.sample(language).transpose()? else { return Ok(()) };
+        match self.compile(&sample, cell).map_err(|cause| Failure::Judge(cause.to_string()))?.1 {
+            None => Ok(()),
+            Some(message) => Err(Failure::Judge(format!(
+                "the {} toolchain cannot compile even a trivial program; check its flags, or {}\n{message}",
+                language.name, language.install
+            ))),
+        }
+    }
+
+    /// The program's files, or the compile error.
+    fn compile(&self, recipe: &Recipe, cell: &mut Cell) -> io::Result<(Draft, Option<String>)> {
+        let draft = self.cache.draft()?;
+        let runs_from_source =
+            recipe.language.run.iter().any(|word| word.contains("{main}") || word == "{sources}");
+        if runs_from_source || recipe.compile.is_empty() {
+            recipe.files.iter().try_for_each(|(name, bytes)| draft.add(name, &bytes[..]))?;
+        }
+        if recipe.compile.is_empty() {
+            return Ok((draft, None));
+        }
+        if let Some(error) = run_compiler(recipe, &compiler_job(recipe), cell)? {
+            return Ok((draft, Some(error)));
+        }
+        collect(cell, if recipe.in_place { "" } else { OUTPUT }, &draft)?;
+        Ok((draft, None))
+    }
+}
+
+pub(super) fn compiler_job(recipe: &Recipe) -> Job {
+    let mut job = Job::new(recipe.compile.clone(), recipe.limits.unwrap_or(Limits::COMPILE)).patient();
+    (job.env, job.reads, job.wall) = (recipe.env.clone(), recipe.compile_reads.clone(), job.limits.cpu);
+    job
+}
+
+/// Returns the compile error, if there is one.
+pub(super) fn run_compiler(recipe: &Recipe, job: &Job, cell: &mut Cell) -> io::Result<Option<String>> {
+    let scratch = cell.stage(job, recipe.files.iter().map(|file| file.1.len() as u64 + 4096).sum())?;
+    scratch.make_folder(Path::new(OUTPUT))?;
+    recipe.files.iter().try_for_each(|(name, bytes)| scratch.write(name, &bytes[..]))?;
+    let mut run = cell.start(job, File::open("/dev/null")?.as_fd())?;
+    let mut said = Vec::new();
+    (&mut run).take(8 << 10).read_to_end(&mut said)?;
+    let finished = run.finish()?;
+    said.extend(finished.stderr);
+    let said = excerpt(&said, 6000, 60);
+    match exit_code_or_fault(&job.limits, &finished.outcome) {
+        Ok(0) => Ok(None),
+        Ok(126 | 127) if !recipe.in_place => {
+            Err(io::Error::other(format!("the compiler could not start: {said}")))
+        }
+        Ok(code) if said.is_empty() => Ok(Some(format!("the compiler exited with code {code}"))),
+        Ok(_) => Ok(Some(said)),
+        Err(fault) => Ok(Some(format!("the compiler was stopped: {fault}\n{said}").trim_end().into())),
+    }
+}
+
+/// Copies what a compiler left below `folder` of its scratch folder.
+pub(super) fn collect(cell: &Cell, folder: &str, draft: &Draft) -> io::Result<()> {
+    let scratch = cell.scratch()?;
+    // The bound is for sparse files, which cost the compiler nothing.
+    scratch
+        .files(folder)
+        .iter()
+        .try_for_each(|(name, path)| draft.add(name, File::open(path)?.take(Limits::COMPILE.memory.0)))
+}

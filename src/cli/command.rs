@@ -1,0 +1,60 @@
+//! The commands, and the one place that turns their results into an exit code.
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use super::context::{Context, Options};
+use super::*;
+use crate::model::error::Result;
+
+const EXAMPLES: &str = "\
+Examples:
+  judge init && judge run                      start a workspace and judge it
+  judge run ddr --solution mine.cpp            judge one file
+  judge run --package hello.zip                judge a Kattis/ICPC package
+  judge grade class.zip -p ddr --out grades    grade a class
+  judge stress ddr --solution mine.cpp         find a small failing input
+
+Exit codes:
+  0 all as expected, 1 something was not, 2 bad usage or test data,
+  3 the judge failed, 130 interrupted";
+
+/// Runs solutions against test cases under time and memory limits, and reports their verdicts.
+#[derive(Parser)]
+#[command(name = "judge", version, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    Solve(solve::Args),
+    Gen(generate::Args),
+    List(list::Args),
+    Init(init::Args),
+    Doctor(doctor::Args),
+}
+
+pub fn main() -> ExitCode {
+    ExitCode::from(dispatch(Cli::parse()).unwrap_or_else(|error| {
+        console::error(&error.to_string());
+        error.exit_code()
+    }))
+}
+
+fn dispatch(cli: Cli) -> Result<u8> {
+    let context = Context::new(cli.options)?;
+    match cli.command {
+        Command::Run(args) => args.execute(&context),
+        Command::Solve(args) => args.execute(&context),
+        Command::Gen(args) => args.execute(&context),
+        Command::List(args) => args.execute(&context),
+        Command::Init(args) => args.execute(&context),
+        Command::Doctor(args) => args.execute(&context),
+    }
+}

@@ -1,0 +1,126 @@
+//! Writing problems, solutions and attempts down in the results document.
+
+use std::fs::File;
+use std::io::Read;
+
+use super::attempt::Attempt;
+use super::pool::Engine;
+use crate::model::limits::millis;
+use crate::model::problem::{Problem, Solution, SourceFile, SourceKind};
+use crate::model::results::{
+    CaseResult, Detail, Document, GroupInfo, ProblemInfo, SCHEMA, SolutionResult, SourceText,
+};
+use crate::model::score::Scorer;
+use crate::model::text::{decode, extension, file_name};
+use crate::model::verdict::Verdict;
+use crate::sources;
+
+/// The source text kept for one solution.
+const SOURCE_KEPT: u64 = 256 << 10;
+
+pub fn blank_document(engine: &Engine) -> Document {
+    let sandbox = engine.sandbox.level.to_string();
+    Document {
+        schema: SCHEMA,
+        sandbox,
+        interrupted: false,
+        shard: None,
+        problems: Vec::new(),
+        class: None,
+        results: Vec::new(),
+        scaling: Vec::new(),
+    }
+}
+
+pub fn describe_problem(problem: &Problem) -> ProblemInfo {
+    let scorer = Scorer::new(problem);
+    let group = |index: usize| GroupInfo {
+        group: problem.groups[index].name.clone(),
+        points: scorer.points(index),
+        hidden: problem.groups[index].hidden,
+    };
+    let starter_files = |path: &std::path::PathBuf| match path.is_dir() {
+        true => sources::files_below(path).unwrap_or_default(),
+        false => vec![SourceFile { name: file_name(path), path: path.clone() }],
+    };
+    let included = problem.submissions.includes.iter().flat_map(|(_, files)| files.clone());
+    let starter: Vec<_> =
+        problem.submissions.starter.iter().flat_map(starter_files).chain(included).collect();
+    ProblemInfo {
+        problem: problem.name.clone(),
+        time_limit_ms: millis(problem.limits.cpu),
+        memory_limit_kib: problem.limits.memory.as_kib(),
+        output_limit_kib: problem.limits.output.as_kib(),
+        points: scorer.points(0),
+        groups: scorer.shown_groups().map(group).collect(),
+        starter: texts(&starter),
+    }
+}
+
+fn texts(files: &[SourceFile]) -> Vec<SourceText> {
+    let mut room = SOURCE_KEPT;
+    let text = |file: &SourceFile| {
+        let mut bytes = Vec::new();
+        File::open(&file.path).and_then(|source| source.take(room).read_to_end(&mut bytes)).ok()?;
+        room -= bytes.len() as u64;
+        let cut = if room == 0 { "\n… (cut)" } else { "" };
+        Some(SourceText { name: file.name.clone(), text: decode(&bytes).replace("\r\n", "\n") + cut })
+    };
+    files
+        .iter()
+        .filter(|file| !["txt", "dat", "json"].contains(&extension(&file.name).as_str()))
+        .filter_map(text)
+        .collect()
+}
+
+/// A solution none of whose cases has been run.
+pub fn blank_result(problem: &Problem, solution: &Solution) -> SolutionResult {
+    let source = &solution.source;
+    let (student, student_key) = solution.student.clone().unzip();
+    SolutionResult {
+        problem: problem.name.clone(),
+        solution: solution.name.clone(),
+        path: if student.is_some() { String::new() } else { source.path.to_string_lossy().into_owned() },
+        student,
+        student_key,
+        language: source.language().map_or("executable", |language| &language.name).into(),
+        verdict: Verdict::Skip,
+        package_verdict: None,
+        score: None,
+        message: String::new(),
+        hint: String::new(),
+        expected: String::new(),
+        unexpected: None,
+        time_limit_ms: millis(problem.limits_for(source).cpu),
+        groups: Vec::new(),
+        cases: Vec::new(),
+        sources: if matches!(source.kind, SourceKind::Code(_)) { texts(&source.files) } else { Vec::new() },
+    }
+}
+
+/// From one or more runs of a case: the first that failed, or else the medians.
+pub fn case_result(mut attempts: Vec<Attempt>) -> CaseResult {
+    let median = |mut values: Vec<f64>| {
+        values.sort_by(f64::total_cmp);
+        (values[values.len() / 2] + values[(values.len() - 1) / 2]) / 2.0
+    };
+    let failed = attempts.iter().position(|attempt| attempt.ruling.verdict != Verdict::Ac);
+    if let Some(failed) = failed {
+        attempts.drain(..failed);
+    }
+    let measure = |of: fn(&Attempt) -> f64| attempts.iter().map(of).collect::<Vec<_>>();
+    let cpu = measure(|attempt| millis(attempt.outcome.usage.cpu));
+    let wall_ms = median(measure(|attempt| millis(attempt.outcome.usage.wall)));
+    let memory_kib = median(measure(|attempt| attempt.outcome.usage.memory.as_kib() as f64)) as u64;
+    let Attempt { ruling, detail, reruns, .. } = attempts.swap_remove(0);
+    CaseResult {
+        cpu_samples_ms: if cpu.len() > 1 { cpu.clone() } else { Vec::new() },
+        cpu_ms: median(cpu),
+        wall_ms,
+        memory_kib,
+        credit: ruling.credit,
+        reruns,
+        detail: (detail != Detail::default()).then(|| Box::new(detail)),
+        ..CaseResult::not_run(ruling.verdict, ruling.message)
+    }
+}

@@ -1,0 +1,21 @@
+//! Problems in; a stream of events and a results document out.
+
+mod attempt;
+mod dialogue;
+mod document;
+mod fingerprint;
+mod jury;
+mod pool;
+pub mod probes;
+mod recheck;
+mod referee;
+mod schedule;
+mod session;
+mod sheet;
+mod time_limit;
+
+pub use attempt::{Attempt, Contestant, Test};
+pub use document::{blank_document, describe_problem};
+pub use jury::{Answer, Jury};
+pub use pool::{Engine, Worker, default_jobs};
+pub use session::{Event, Plan, Shard};

@@ -1,0 +1,162 @@
+//! Real runs that show what this machine enforces. Each aims only at things made here for it.
+
+use std::io::{self, Read};
+use std::net::TcpListener;
+use std::os::fd::AsFd;
+use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::pool::{Engine, Worker};
+use crate::build::Failure;
+use crate::check::Data;
+use crate::model::error::{Blame, Result};
+use crate::model::language::Languages;
+use crate::model::limits::{Bytes, Limits, Outcome};
+use crate::model::verdict::{Ruling, Verdict, decide};
+use crate::sandbox::Job;
+
+#[derive(Serialize)]
+pub struct Probe {
+    pub name: String,
+    pub ok: bool,
+    pub note: String,
+}
+
+#[derive(Serialize)]
+pub struct Toolchain {
+    pub language: String,
+    pub ok: bool,
+    pub note: String,
+}
+
+const LIMITS: Limits = Limits { cpu: Duration::from_secs(5), memory: Bytes::mib(32), output: Bytes::mib(1) };
+
+fn run(worker: &mut Worker, job: &Job) -> io::Result<(Outcome, String)> {
+    let input = Data::Memory(&[]).sealed(worker.comparer.spare())?;
+    let (mut run, mut output) = (worker.cell.start(job, input.as_fd())?, Vec::new());
+    (&mut run).take(100).read_to_end(&mut output)?;
+    Ok((run.finish()?.outcome, String::from_utf8_lossy(&output).trim().into()))
+}
+
+fn shell(worker: &mut Worker, limits: Limits, script: &str, argument: &str) -> io::Result<(Outcome, String)> {
+    let bash = ["/bin/bash", "/usr/bin/bash"].into_iter().find(|path| std::path::Path::new(path).exists());
+    run(
+        worker,
+        &Job::new(
+            [bash.unwrap_or("/bin/sh"), "-c", script, "probe", argument].map(String::from).into(),
+            limits,
+        )
+        .patient(),
+    )
+}
+
+pub fn containment(engine: &Engine) -> Result<Vec<Probe>> {
+    engine.on_one(|worker| probe_all(worker).or_judge("probing the sandbox"))
+}
+
+fn probe_all(worker: &mut Worker) -> io::Result<Vec<Probe>> {
+    // Open to everyone, so that only the sandbox can be what protects it.
+    let bait = tempfile::Builder::new().prefix("judge-").tempfile()?;
+    bait.as_file().set_permissions(PermissionsExt::from_mode(0o666))?;
+    let (path, listener) = (bait.path().to_string_lossy(), TcpListener::bind("127.0.0.1:0").ok());
+    let port =
+        listener.as_ref().map(TcpListener::local_addr).transpose()?.map(|address| address.port().to_string());
+    let escapes = [
+        ("cannot read your files", ": < \"$1\"", Some(path.to_string())),
+        ("cannot change your files", "[ -e \"$1\" ] && : >> \"$1\"", Some(path.to_string())),
+        ("cannot reach a network", ": <> \"/dev/tcp/127.0.0.1/$1\"", port),
+        (
+            "cannot signal the judge",
+            "[ $1 != 1 ] && [ $1 != $$ ] && kill -0 $1",
+            Some(std::process::id().to_string()),
+        ),
+        ("is not root", "[ \"$(id -u)\" = 0 ]", Some(String::new())),
+        ("finds nothing left by an earlier run", "[ -e left ]", Some(String::new())),
+    ];
+    let mut probes = Vec::new();
+    for (name, attempt, argument) in escapes {
+        let Some(argument) = argument else { continue };
+        let said = shell(
+            worker,
+            LIMITS,
+            &format!(": > left.new; if ({attempt}); then echo escaped; else echo held; fi; : > left"),
+            &argument,
+        )?
+        .1;
+        probes.push(Probe {
+            name: name.into(),
+            ok: said == "held",
+            note: if said == "held" { String::new() } else { "use --sandbox auto".into() },
+        });
+    }
+    let brief = Limits { cpu: Duration::from_millis(100), ..LIMITS };
+    let excesses = [
+        ("CPU time", brief, "while :; do :; done", Verdict::Tle),
+        ("wall time", brief, "sleep 5", Verdict::Tle),
+        ("memory", LIMITS, "x=12345678; for i in $(seq 24); do x=$x$x; done", Verdict::Mle),
+        ("files written", LIMITS, "head -c 50000000 /dev/zero > big", Verdict::Mle),
+        ("output", LIMITS, "head -c 5000000 /dev/zero", Verdict::Ole),
+        (
+            "processes",
+            Limits { memory: Bytes::mib(1024), ..LIMITS },
+            "for i in $(seq 300); do sleep 5 & done; sleep 1",
+            Verdict::Re,
+        ),
+    ];
+    for (name, limits, script, wanted) in excesses {
+        let ruling = decide(&limits, &shell(worker, limits, script, "")?.0, false, Ruling::accepted());
+        probes.push(Probe {
+            name: format!("limit on {name}"),
+            ok: ruling.verdict == wanted,
+            note: format!("{} {}", ruling.verdict, ruling.message),
+        });
+    }
+    Ok(probes)
+}
+
+/// Builds and runs a trivial program in each language.
+pub fn toolchains(engine: &Engine, languages: &Languages) -> Result<Vec<Toolchain>> {
+    let builder = &engine.builder;
+    engine.map(&languages.0, |worker, language| {
+        let trial = |recipe| {
+            let job = builder
+                .build(&recipe, &mut worker.cell)?
+                .job(Limits { cpu: LIMITS.cpu, ..Limits::DEFAULT }, &[])
+                .patient();
+            match run(worker, &job).map_err(|cause| Failure::Judge(cause.to_string()))? {
+                (_, said) if said == "ok" => Ok(()),
+                (outcome, _) => {
+                    Err(Failure::Judge(format!("a trivial program ended with {:?}", outcome.exit)))
+                }
+            }
+        };
+        let outcome = builder.sample(language).map_or(Ok(()), |recipe| recipe.and_then(trial));
+        let (ok, note) = match (outcome, builder.describe(language)) {
+            (Ok(()), Some(found)) => (true, found),
+            (Ok(()), None) => (false, language.install.clone()),
+            (
+                Err(
+                    Failure::Compile(why)
+                    | Failure::MissingToolchain(why)
+                    | Failure::Unsupported(why)
+                    | Failure::Judge(why),
+                ),
+                _,
+            ) => (false, why),
+        };
+        Ok(Toolchain { language: language.name.clone(), ok, note })
+    })
+}
+
+/// How far above its best a fixed loop's CPU time commonly is, in percent, with all workers busy.
+pub fn timing_noise(engine: &Engine) -> Result<f64> {
+    let mut times = engine.map(&[(); 12], |worker, ()| {
+        shell(worker, LIMITS, "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done", "")
+            .map(|run| run.0.usage.cpu)
+            .or_judge("timing a loop")
+    })?;
+    times.sort();
+    Ok(((times[times.len() - 2].div_duration_f64(times[0]) - 1.0) * 1000.0).round() / 10.0)
+}

@@ -1,0 +1,64 @@
+//! What a problem's solutions say about its time limit.
+
+use std::time::Duration;
+
+use super::pool::Engine;
+use super::session::Plan;
+use crate::model::error::{Error, Result, refuse};
+use crate::model::expect::Timing;
+use crate::model::problem::Problem;
+use crate::model::verdict::Verdict;
+
+/// While a limit is being derived, no solution that must fit may take longer.
+const LONGEST: Duration = Duration::from_secs(60);
+
+/// A solution and its slowest case's time, divided by its language's factor.
+pub type TimeBounds = Vec<(String, Duration)>;
+
+impl Engine {
+    /// Times the solutions that have a given bearing on the limit, under the limit `allowed`.
+    pub fn time_solutions(&self, problem: &Problem, timing: Timing, allowed: Duration) -> Result<TimeBounds> {
+        let mut trial = problem.clone();
+        trial.limits.cpu = allowed;
+        trial.solutions.retain(|solution| solution.expect.timing == timing);
+        let plan = Plan::default();
+        let document = self.judge(std::slice::from_ref(&trial), &plan, &|_| {})?;
+        self.interrupt().check()?;
+        let mut bounds = Vec::new();
+        for result in document.results {
+            if result.verdict == Verdict::Je {
+                let cause = result.deciding_case().map_or(&result.message, |case| &case.message);
+                return Err(Error::Judge(format!("cannot time {}: {cause}", result.solution)));
+            } else if !matches!(result.verdict, Verdict::Ce | Verdict::Skip) {
+                let timed_out = result.cases.iter().any(|case| case.verdict == Verdict::Tle);
+                let share =
+                    (result.slowest_ms() / result.time_limit_ms).max(if timed_out { 1.0 } else { 0.0 });
+                bounds.push((result.solution, allowed.mul_f64(share)));
+            }
+        }
+        bounds.sort_by_key(|bound| bound.1);
+        Ok(bounds)
+    }
+
+    /// Sets the limit of a package that states none.
+    pub fn derive_time_limit(&self, problem: &mut Problem) -> Result<()> {
+        let Some(derivation) = problem.derive_time.take() else { return Ok(()) };
+        let Some((name, slowest)) = self.time_solutions(problem, Timing::MustFit, LONGEST)?.pop() else {
+            refuse!(
+                "{} states no time limit, and has no accepted submission that runs here to derive one from; pass --time-limit",
+                problem.name
+            )
+        };
+        if slowest >= LONGEST {
+            refuse!(
+                "cannot derive a time limit for {}: {name} does not finish in {} s; pass --time-limit",
+                problem.name,
+                LONGEST.as_secs()
+            );
+        }
+        let steps =
+            slowest.mul_f64(problem.margins.accepted).div_duration_f64(derivation.resolution).ceil().max(1.0);
+        problem.limits.cpu = derivation.resolution.mul_f64(steps);
+        Ok(())
+    }
+}

@@ -1,0 +1,31 @@
+//! `judge`: an online-judge grading harness. The command line and the results document are its
+//! interface; `docs/architecture.md` maps the modules.
+
+mod archive;
+mod build;
+mod builtin;
+mod check;
+mod cli;
+mod engine;
+mod model;
+mod package;
+mod report;
+mod sandbox;
+mod sources;
+mod store;
+mod workspace;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == sandbox::HELPER_ARGUMENT) {
+        return sandbox::helper_main();
+    }
+    // A bug is a failure of the judge's, and must neither look like a verdict nor leave workers waiting.
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report_panic(panic);
+        std::process::exit(3);
+    }));
+    cli::main()
+}

@@ -1,0 +1,58 @@
+//! Why a command stops early. Each kind has its own exit code.
+
+use std::fmt::Display;
+use std::path::Path;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    /// Bad usage, configuration or test data.
+    #[error("{0}")]
+    Usage(String),
+    /// The judge itself failed.
+    #[error("{0}")]
+    Judge(String),
+    #[error("interrupted")]
+    Interrupted,
+}
+
+impl Error {
+    pub fn exit_code(&self) -> u8 {
+        match self {
+            Self::Usage(_) => 2,
+            Self::Judge(_) => 3,
+            Self::Interrupted => 130,
+        }
+    }
+}
+
+/// Says whose fault a failure is, and what was being done.
+pub trait Blame<T> {
+    fn or_judge(self, doing: impl Display) -> Result<T>;
+    /// For a file that the user supplied.
+    fn or_bad_file(self, path: &Path) -> Result<T>;
+    fn or_cannot_write(self, path: &Path) -> Result<T>;
+}
+
+impl<T, E: Display> Blame<T> for Result<T, E> {
+    fn or_judge(self, doing: impl Display) -> Result<T> {
+        self.map_err(|cause| Error::Judge(format!("{doing}: {cause}")))
+    }
+
+    fn or_bad_file(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::Usage(format!("{}: {cause}", path.display())))
+    }
+
+    fn or_cannot_write(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::Judge(format!("cannot write {}: {cause}", path.display())))
+    }
+}
+
+/// Returns an [`Error::Usage`] with a formatted message.
+macro_rules! refuse {
+    ($($message:tt)*) => {
+        return Err($crate::model::error::Error::Usage(format!($($message)*)))
+    };
+}
+pub(crate) use refuse;

@@ -1,0 +1,276 @@
+//! A problem with its cases and solutions, wherever they were loaded from.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::expect::Expectation;
+use super::language::Language;
+use super::limits::{Bytes, Limits};
+use super::score::Group;
+
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub name: String,
+    /// The folder that holds the cases.
+    pub data: PathBuf,
+    pub limits: Limits,
+    pub jury_limits: Limits,
+    pub compile_limits: Limits,
+    /// Set where the time limit has yet to be derived from the solutions.
+    pub derive_time: Option<Derivation>,
+    /// How far inside the time limit accepted solutions should be, and how far past it slow ones.
+    pub margins: Margins,
+    /// Test files reach programs byte for byte.
+    pub raw: bool,
+    /// A solution whose toolchain is missing is SKIP instead of JE.
+    pub skip_missing_toolchain: bool,
+    pub checker: Checker,
+    pub interactor: Option<JuryProgram>,
+    /// The file that a testlib interactor writes goes on to the checker.
+    pub checks_interactor_file: bool,
+    /// The most times that a checker may have a solution run on one case.
+    pub passes: u32,
+    pub reference: Option<Reference>,
+    pub generator: Option<Source>,
+    pub validators: Vec<Validator>,
+    /// The first is the root; a parent comes before its children.
+    pub groups: Vec<Group>,
+    pub cases: Vec<Case>,
+    pub solutions: Vec<Solution>,
+    pub submissions: SubmissionRules,
+    /// Files that were found and not used, with the reason.
+    pub passed_over: Vec<(PathBuf, String)>,
+}
+
+impl Problem {
+    pub fn new(name: String, data: PathBuf) -> Self {
+        Self {
+            name,
+            data,
+            limits: Limits::DEFAULT,
+            jury_limits: Limits::JURY,
+            compile_limits: Limits::COMPILE,
+            derive_time: None,
+            margins: Margins { accepted: 2.0, too_slow: 1.5 },
+            raw: false,
+            skip_missing_toolchain: false,
+            checker: Checker::Diff(Comparison::default()),
+            interactor: None,
+            checks_interactor_file: false,
+            passes: 1,
+            reference: None,
+            generator: None,
+            validators: Vec::new(),
+            groups: vec![Group::root()],
+            cases: Vec::new(),
+            solutions: Vec::new(),
+            submissions: SubmissionRules::default(),
+            passed_over: Vec::new(),
+        }
+    }
+
+    pub fn builtin(&self) -> Option<&str> {
+        match &self.reference {
+            Some(Reference::Builtin(name)) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The options for an input that is none of the cases: those of the last, which in a package
+    /// belongs to the most general group.
+    pub fn general_options(&self) -> CaseOptions {
+        self.cases
+            .last()
+            .map(|case| CaseOptions { files: Vec::new(), ..CaseOptions::clone(&case.options) })
+            .unwrap_or_default()
+    }
+
+    pub fn limits_for(&self, source: &Source) -> Limits {
+        self.limits.with_time_factor(source.language().map_or(1.0, |language| language.time_factor))
+    }
+
+    /// Whether a case cannot be judged without an answer. An interactor may need only the input.
+    pub fn needs_answers(&self) -> bool {
+        self.interactor.is_none() || (self.checks_interactor_file && matches!(self.checker, Checker::Diff(_)))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Derivation {
+    pub resolution: Duration,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Margins {
+    pub accepted: f64,
+    pub too_slow: f64,
+}
+
+/// How what people hand in is found and completed.
+#[derive(Clone, Debug, Default)]
+pub struct SubmissionRules {
+    /// Globs that pick this problem's files out of a student's.
+    pub patterns: Vec<String>,
+    /// Code that everyone was given.
+    pub starter: Vec<PathBuf>,
+    /// Files laid over a submission's own, by language; `None` is for all other languages.
+    pub includes: Vec<(Option<String>, Vec<SourceFile>)>,
+    /// The only languages allowed, where there is such a list.
+    pub languages: Option<Vec<String>>,
+    pub code_limit: Option<Bytes>,
+    /// For the included files.
+    pub constants: Arc<Vec<(String, String)>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Reference {
+    Builtin(String),
+    Program(Source),
+}
+
+#[derive(Clone, Debug)]
+pub enum Checker {
+    Diff(Comparison),
+    /// All must accept.
+    Programs(Vec<JuryProgram>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Comparison {
+    pub spacing: Spacing,
+    pub ignore_case: bool,
+    pub tolerance: Option<Tolerance>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub enum Spacing {
+    /// Any run of whitespace is as good as another.
+    #[default]
+    Tokens,
+    /// Whitespace counts, except at the end of a line or of the output.
+    Lines,
+    Exact,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Tolerance {
+    pub absolute: f64,
+    pub relative: f64,
+    /// What the answer writes as an integer must be matched as text.
+    pub exact_integers: bool,
+    /// `nan` fails even where the answer has it too.
+    pub reject_nan: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct JuryProgram {
+    pub protocol: Protocol,
+    pub source: Source,
+    pub args: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Protocol {
+    /// `full_points` is the value of `quitp` that earns all of a case.
+    Testlib {
+        full_points: f64,
+    },
+    Kattis {
+        scores: Scores,
+    },
+}
+
+/// What becomes of a Kattis validator's score files.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Scores {
+    Optional,
+    Required,
+    Forbidden,
+}
+
+#[derive(Clone, Debug)]
+pub struct Validator {
+    pub source: Source,
+    /// Exit code 42 always means valid; in a package, 0 does not.
+    pub zero_is_valid: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Case {
+    pub name: String,
+    pub input: PathBuf,
+    pub answer: Option<PathBuf>,
+    /// An index into the problem's groups.
+    pub group: usize,
+    pub options: Arc<CaseOptions>,
+}
+
+/// What a package may set for a group or a single case.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct CaseOptions {
+    pub solution_args: Vec<String>,
+    pub checker_args: Vec<String>,
+    /// By validator name; the name "" is for every validator.
+    pub validator_args: Vec<(String, Vec<String>)>,
+    /// Replaces the problem's comparison.
+    pub comparison: Option<Comparison>,
+    /// Copied into the solution's working folder.
+    #[serde(skip)]
+    pub files: Vec<SourceFile>,
+    /// Replaces the group's setting.
+    #[serde(skip)]
+    pub hidden: Option<bool>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Solution {
+    pub name: String,
+    pub source: Source,
+    pub expect: Expectation,
+    /// Who handed it in: their name, and the key that tells namesakes apart.
+    pub student: Option<(String, String)>,
+}
+
+/// Something that can be made into a program.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The file or folder, for messages.
+    pub path: PathBuf,
+    pub kind: SourceKind,
+    pub files: Vec<SourceFile>,
+    /// The file or class to start from, where it is not to be guessed.
+    pub entry: Option<String>,
+    /// Values for `{{name}}` in the files.
+    pub constants: Arc<Vec<(String, String)>>,
+}
+
+impl Source {
+    pub fn language(&self) -> Option<&Arc<Language>> {
+        match &self.kind {
+            SourceKind::Code(language) => Some(language),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum SourceKind {
+    Executable,
+    Code(Arc<Language>),
+    /// A package's folder with `build` or `run` scripts.
+    Scripted,
+    /// A program that the judge has no way to run, and why.
+    Unsupported(String),
+    /// A submission that breaks its problem's rules, and how.
+    Refused(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// Its relative path when it is built.
+    pub name: String,
+    pub path: PathBuf,
+}

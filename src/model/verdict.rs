@@ -1,0 +1,174 @@
+//! Verdicts, and the one function that decides them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::limits::{Exit, Limits, Outcome, Stop, show_time};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Verdict {
+    Ac,
+    Wa,
+    Tle,
+    Mle,
+    Ole,
+    Re,
+    Ce,
+    Je,
+    Skip,
+}
+
+impl Verdict {
+    pub const ALL: [Self; 9] =
+        [Self::Ac, Self::Wa, Self::Tle, Self::Mle, Self::Ole, Self::Re, Self::Ce, Self::Je, Self::Skip];
+
+    pub fn code(self) -> &'static str {
+        ["AC", "WA", "TLE", "MLE", "OLE", "RE", "CE", "JE", "SKIP"][self as usize]
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Ac => "accepted",
+            Self::Wa => "wrong answer",
+            Self::Tle => "time limit exceeded",
+            Self::Mle => "memory limit exceeded",
+            Self::Ole => "output limit exceeded",
+            Self::Re => "run-time error",
+            Self::Ce => "compile error",
+            Self::Je => "judge error",
+            Self::Skip => "not run",
+        }
+    }
+
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Ac | Self::Skip)
+    }
+
+    /// A solution's verdict from those of its cases, in case order.
+    pub fn of_solution(cases: impl Iterator<Item = Self> + Clone) -> Self {
+        let find = |wanted: fn(&Self) -> bool| cases.clone().find(wanted);
+        find(|case| *case == Self::Je)
+            .or_else(|| find(|case| case.is_failure()))
+            .or_else(|| find(|case| *case == Self::Skip))
+            .or_else(|| find(|case| *case == Self::Ac))
+            .unwrap_or(Self::Skip)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.code())
+    }
+}
+
+impl FromStr for Verdict {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let candidates = Self::ALL.into_iter().filter(|verdict| !matches!(verdict, Self::Je | Self::Skip));
+        candidates.into_iter().find(|verdict| verdict.code().eq_ignore_ascii_case(text.trim())).ok_or_else(
+            || format!("`{text}` is not a verdict to expect; use AC, WA, TLE, MLE, OLE, RE or CE"),
+        )
+    }
+}
+
+/// A checker's partial score.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Credit {
+    /// A share, from 0 to 1, of what the case is worth.
+    Fraction(f64),
+    Points(f64),
+}
+
+/// A verdict with its reason.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    pub message: String,
+    pub credit: Option<Credit>,
+}
+
+impl Ruling {
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self { verdict, message: message.into(), credit: None }
+    }
+
+    pub fn accepted() -> Self {
+        Self::new(Verdict::Ac, "")
+    }
+}
+
+/// The verdict of one run. `out_of_heap` is a managed runtime's own report that its heap, which is
+/// sized from the memory limit, ran out.
+pub fn decide(limits: &Limits, outcome: &Outcome, out_of_heap: bool, checker: Ruling) -> Ruling {
+    let Outcome { exit, usage } = outcome;
+    let stopped = |why| *exit == Exit::Stopped(why);
+    if usage.memory > limits.memory || stopped(Stop::Memory) {
+        Ruling::new(Verdict::Mle, format!("used more than {} of memory", limits.memory))
+    } else if usage.output > limits.output {
+        Ruling::new(Verdict::Ole, format!("printed more than {}", limits.output))
+    } else if out_of_heap && (*exit != Exit::Code(0) || checker.verdict == Verdict::Wa) {
+        Ruling::new(Verdict::Mle, format!("ran out of heap under the memory limit of {}", limits.memory))
+    } else if usage.cpu > limits.cpu || stopped(Stop::Cpu) {
+        Ruling::new(Verdict::Tle, format!("used more than {} of CPU time", show_time(limits.cpu)))
+    } else if stopped(Stop::Wall) {
+        let wall = show_time(limits.wall());
+        Ruling::new(Verdict::Tle, format!("still sleeping or waiting at the wall-clock limit of {wall}"))
+    } else {
+        match *exit {
+            Exit::Code(0) => checker,
+            Exit::Code(code) => Ruling::new(Verdict::Re, format!("exited with code {code}")),
+            Exit::Signal(signal) => {
+                Ruling::new(Verdict::Re, format!("killed by {}", describe_signal(signal)))
+            }
+            Exit::Stopped(Stop::Tasks) => {
+                Ruling::new(Verdict::Re, format!("started more than {} processes and threads", Limits::TASKS))
+            }
+            Exit::Stopped(_) => Ruling::new(Verdict::Je, "the judge stopped the run"),
+        }
+    }
+}
+
+/// What went wrong with a program that had to end by itself within `limits`, whatever its exit code.
+pub fn exit_code_or_fault(limits: &Limits, outcome: &Outcome) -> Result<i32, String> {
+    let (exit, code) = match outcome.exit {
+        Exit::Code(code) => (Exit::Code(0), code),
+        other => (other, 0),
+    };
+    let ruling = decide(limits, &Outcome { exit, ..*outcome }, false, Ruling::accepted());
+    if ruling.verdict == Verdict::Ac { Ok(code) } else { Err(ruling.message) }
+}
+
+fn describe_signal(signal: i32) -> String {
+    let cause = match signal {
+        libc::SIGSEGV | libc::SIGBUS => " (a bad memory access, such as an index out of range)",
+        libc::SIGABRT => " (a failed assertion or an uncaught exception)",
+        libc::SIGFPE => " (an integer division by zero or overflow)",
+        libc::SIGILL | libc::SIGTRAP => " (an illegal instruction, often a missing return)",
+        _ => "",
+    };
+    match signal_hook::low_level::signal_name(signal) {
+        Some(name) => format!("{name}{cause}"),
+        None => format!("signal {signal}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Verdict::{self, *};
+
+    #[test]
+    fn the_first_failure_decides_unless_the_judge_failed() {
+        let of = |cases: &[Verdict]| Verdict::of_solution(cases.iter().copied());
+        assert_eq!(of(&[Ac, Tle, Wa]), Tle);
+        assert_eq!(of(&[Wa, Je]), Je);
+        assert_eq!(of(&[Ac, Ac]), Ac);
+        assert_eq!(of(&[Ac, Skip]), Skip, "a partly run solution has not passed");
+        assert_eq!(of(&[]), Skip);
+    }
+}

@@ -1,0 +1,166 @@
+//! A package's `data/`: its cases, their groups and their options.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use walkdir::WalkDir;
+
+use super::flags;
+use super::metadata::{Metadata, Version, read_yaml, words};
+use super::settings::Settings;
+use super::unpack::entries;
+use crate::model::error::{Blame, Result, refuse};
+use crate::model::problem::{Case, CaseOptions, Checker, Problem};
+use crate::model::score::{Group, Points};
+use crate::model::text::file_name;
+use crate::sources;
+
+const DEEPEST: usize = 32;
+
+struct Reader<'a> {
+    metadata: &'a Metadata,
+    problem: &'a mut Problem,
+    /// Groups are described by `testdata.yaml`.
+    is_legacy: bool,
+}
+
+pub fn read(metadata: &Metadata, problem: &mut Problem) -> Result<()> {
+    let data = problem.data.clone();
+    let find = |name: &str| WalkDir::new(&data).into_iter().flatten().find(|entry| entry.file_name() == name);
+    let is_legacy = match (metadata.version, find("testdata.yaml"), find("test_group.yaml")) {
+        (Version::Legacy, _, Some(stray))
+        | (Version::Current, Some(stray), _)
+        | (Version::Draft, Some(stray), Some(_)) => {
+            refuse!("{}: this file belongs to another problem_format_version", stray.path().display())
+        }
+        (version, testdata, _) => version == Version::Legacy || testdata.is_some(),
+    };
+    Reader { metadata, problem, is_legacy }.folder(&data, "", 0, &Settings::default())
+}
+
+impl Reader<'_> {
+    fn folder(&mut self, folder: &Path, name: &str, parent: usize, inherited: &Settings) -> Result<()> {
+        let file = folder.join(if self.is_legacy { "testdata.yaml" } else { "test_group.yaml" });
+        let settings = read_yaml::<Settings>(&file, &self.metadata.constants)?.inheriting(inherited);
+        if settings.grading.as_ref().is_some_and(|grading| grading != "default") {
+            refuse!("{}: a custom grader (`grading: custom`) is not supported", file.display());
+        } else if settings.static_validation_score.is_some() {
+            refuse!("{}: static validation (`static_validation_score`) is not supported", file.display());
+        } else if name.matches('/').count() > DEEPEST {
+            refuse!("{}: more than {DEEPEST} folders deep", folder.display());
+        }
+        let group = self.group(name, parent, &settings, file.exists()).or_bad_file(&file)?;
+        let options = Arc::new(self.options(&settings).or_bad_file(&file)?);
+        let mut paths = entries(folder)?;
+        // Cases are ordered by their names without the extension.
+        paths.sort_by_cached_key(|path| {
+            if path.is_dir() { file_name(path) } else { file_name(&path.with_extension("")) }
+        });
+        for path in paths {
+            let (own, extension) = (file_name(&path), path.extension().unwrap_or_default());
+            let full = |own: &str| if name.is_empty() { own.to_owned() } else { format!("{name}/{own}") };
+            if name.is_empty() && path.is_dir() && own != "sample" && own != "secret" {
+                self.problem.passed_over.push((path, "only data/sample and data/secret are judged".into()));
+            } else if path.is_dir() && extension != "files" {
+                self.folder(&path, &full(&own), group, &settings)?;
+            } else if extension == "in" {
+                self.case(&path, full(&file_name(&path.with_extension(""))), group, &settings, &options)?;
+            } else if extension == "ans" && !path.with_extension("in").exists() && !name.starts_with("sample")
+            {
+                refuse!("{}: this answer has no .in file beside it", path.display());
+            }
+        }
+        Ok(())
+    }
+
+    /// The group that a folder's cases belong to.
+    fn group(
+        &mut self,
+        name: &str,
+        parent: usize,
+        settings: &Settings,
+        has_file: bool,
+    ) -> Result<usize, String> {
+        let is_sample = name.starts_with("sample");
+        let mut group =
+            Group { hidden: !settings.full_feedback.unwrap_or(is_sample), ..Group::new(name.into(), parent) };
+        let groups = &mut self.problem.groups;
+        if self.metadata.is_scoring && self.is_legacy {
+            group.legacy = Some(settings.legacy_grading()?);
+        } else if self.metadata.is_scoring {
+            (group.points, group.scoring) = match name {
+                "sample" | "" => (Points::Fixed(0.0), group.scoring),
+                "secret" => settings.scoring(true)?,
+                _ if is_sample || !has_file => return Ok(parent),
+                _ if groups[parent].name != "secret" => return Err("groups cannot be nested".into()),
+                _ => settings.scoring(false)?,
+            };
+            if group.points == Points::Unbounded
+                && name != "secret"
+                && groups[parent].points != Points::Unbounded
+            {
+                return Err("this group needs a max_score, since `secret` has one".into());
+            }
+            for required in words(&settings.require_pass) {
+                let earlier = groups.iter().position(|group| group.name == required);
+                if earlier.is_none() && required != "sample" {
+                    return Err(format!("require_pass names `{required}`, which is not an earlier group"));
+                }
+                group.requires.extend(earlier);
+            }
+        }
+        if name.is_empty() {
+            groups[0].legacy = group.legacy;
+            return Ok(0);
+        }
+        groups.push(group);
+        Ok(groups.len() - 1)
+    }
+
+    fn options(&self, settings: &Settings) -> Result<CaseOptions, String> {
+        let checker_args = [self.metadata.validator_flags.clone(), settings.checker_args()?].concat();
+        let is_default =
+            matches!(self.problem.checker, Checker::Diff(_)) && self.problem.interactor.is_none();
+        Ok(CaseOptions {
+            solution_args: settings.args.iter().flat_map(words).collect(),
+            comparison: is_default
+                .then(|| flags::comparison(&checker_args, self.metadata.version == Version::Current))
+                .transpose()?,
+            checker_args,
+            validator_args: settings.validator_args(),
+            files: Vec::new(),
+            hidden: settings.full_feedback.map(|shown| !shown),
+        })
+    }
+
+    fn case(
+        &mut self,
+        input: &Path,
+        name: String,
+        group: usize,
+        settings: &Settings,
+        shared: &Arc<CaseOptions>,
+    ) -> Result<()> {
+        let (answer, yaml, files) =
+            (input.with_extension("ans"), input.with_extension("yaml"), input.with_extension("files"));
+        if !answer.is_file() && self.problem.interactor.is_none() {
+            refuse!("{}: there is no .ans file beside it", input.display());
+        }
+        let mut options = Arc::clone(shared);
+        if !self.is_legacy && yaml.is_file() {
+            let own = read_yaml::<Settings>(&yaml, &self.metadata.constants)?.inheriting(settings);
+            options = Arc::new(self.options(&own).or_bad_file(&yaml)?);
+        }
+        if files.is_dir() {
+            Arc::make_mut(&mut options).files = sources::files_below(&files).or_bad_file(&files)?;
+        }
+        self.problem.cases.push(Case {
+            name,
+            input: input.into(),
+            answer: answer.is_file().then_some(answer),
+            group,
+            options,
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,122 @@
+//! Putting a package's parts together.
+
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::metadata::{self, Metadata, Version};
+use super::unpack::{entries, locate};
+use super::{data, programs, submissions};
+use crate::model::error::{Blame, Result, refuse};
+use crate::model::language::Languages;
+use crate::model::problem::{
+    Checker, JuryProgram, Problem, Protocol, Reference, Scores, SourceKind, Validator,
+};
+use crate::model::text::{extension, file_name};
+use crate::sources;
+
+pub struct Package {
+    pub root: PathBuf,
+    pub problem: Problem,
+    /// Input validators that cannot be run.
+    pub warnings: Vec<String>,
+    _unpacked: Option<TempDir>,
+}
+
+impl Package {
+    pub fn open(path: &Path, languages: &Languages) -> Result<Self> {
+        let (root, unpacked) = locate(path)?;
+        let real = path.canonicalize().or_bad_file(path)?;
+        let name = file_name(&if unpacked.is_some() { real.with_extension("") } else { real });
+        let mut problem = Problem { skip_missing_toolchain: true, ..Problem::new(name, root.join("data")) };
+        let metadata = metadata::read(&root, &mut problem)?;
+        if root.join("static_validator").exists() {
+            refuse!("{}: static validation (static_validator/) is not supported", path.display());
+        }
+        for folder in entries(&root.join("include"))? {
+            let language = Some(file_name(&folder)).filter(|name| name != "default");
+            problem
+                .submissions
+                .includes
+                .push((language, sources::files_below(&folder).or_bad_file(&folder)?));
+        }
+        problem.submissions.constants = metadata.constants.clone().into();
+        read_output_validators(&root, &metadata, languages, &mut problem)?;
+        let mut warnings = Vec::new();
+        for path in
+            [entries(&root.join("input_validators"))?, entries(&root.join("input_format_validators"))?]
+                .concat()
+        {
+            let source = programs::load(&path, &metadata, languages, true);
+            match (&source.kind, extension(&path).as_str()) {
+                (_, "md" | "txt" | "h" | "hpp") => problem.passed_over.push((path, "not a program".into())),
+                (_, "ctd") => warnings.push(format!(
+                    "{}: checktestdata scripts are not supported, so it is not run",
+                    path.display()
+                )),
+                (_, "viva") => warnings
+                    .push(format!("{}: VIVA scripts are not supported, so it is not run", path.display())),
+                (SourceKind::Unsupported(why), _) => {
+                    warnings.push(format!("{}: not run, since {why}", path.display()))
+                }
+                _ => problem.validators.push(Validator { source, zero_is_valid: false }),
+            }
+        }
+        data::read(&metadata, &mut problem)?;
+        submissions::read(&root, &metadata, languages, &mut problem)?;
+        // For inputs that have no answer yet, as in `judge stress`.
+        let accepted = problem
+            .solutions
+            .iter()
+            .filter(|solution| solution.expect.label == "accepted" && solution.source.language().is_some());
+        let compiled_first = accepted
+            .min_by_key(|solution| solution.source.language().is_some_and(|language| language.run.len() > 1));
+        problem.reference = compiled_first.map(|solution| Reference::Program(solution.source.clone()));
+        Ok(Self { root, problem, warnings, _unpacked: unpacked })
+    }
+}
+
+fn read_output_validators(
+    root: &Path,
+    metadata: &Metadata,
+    languages: &Languages,
+    problem: &mut Problem,
+) -> Result<()> {
+    let mut paths = entries(&root.join("output_validators"))?;
+    paths.extend(Some(root.join("output_validator")).filter(|path| path.is_dir()));
+    let is_wanted = metadata.custom_validation || metadata.is_interactive || problem.passes > 1;
+    match &paths[..] {
+        [] if is_wanted => {
+            refuse!("{}: problem.yaml needs an output validator, and the package has none", root.display())
+        }
+        [] => return Ok(()),
+        [first, ..] if metadata.version == Version::Legacy && !is_wanted => {
+            refuse!(
+                "{}: problem.yaml does not say `validation: custom`; say so, or remove this validator",
+                first.display()
+            )
+        }
+        [_, _, ..] if metadata.is_interactive || problem.passes > 1 => {
+            refuse!("{}: an interactive or multi-pass problem has one output validator", root.display())
+        }
+        _ => {}
+    }
+    let scores = match metadata.version {
+        _ if !metadata.is_scoring => Scores::Forbidden,
+        Version::Legacy if metadata.custom_score => Scores::Required,
+        Version::Legacy => Scores::Forbidden,
+        _ => Scores::Optional,
+    };
+    let program = |path: &PathBuf| JuryProgram {
+        protocol: Protocol::Kattis { scores },
+        source: programs::load(path, metadata, languages, true),
+        args: Vec::new(),
+    };
+    let mut programs: Vec<_> = paths.iter().map(program).collect();
+    if metadata.is_interactive {
+        problem.interactor = programs.pop()
+    } else {
+        problem.checker = Checker::Programs(programs)
+    }
+    Ok(())
+}

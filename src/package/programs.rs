@@ -1,0 +1,66 @@
+//! A package's programs: a file, a folder of sources, or a folder with `build` and `run` scripts.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::metadata::{Metadata, Version};
+use crate::model::language::Languages;
+use crate::model::problem::{Source, SourceFile, SourceKind};
+use crate::model::text::{extension, file_name, read_text};
+use crate::sources::{self, Trouble};
+
+/// What the judge cannot run comes back as `SourceKind::Unsupported`.
+pub fn load(path: &Path, metadata: &Metadata, languages: &Languages, allow_scripts: bool) -> Source {
+    let files = match path.is_dir() {
+        true => sources::files_below(path).unwrap_or_default(),
+        false => vec![SourceFile { name: file_name(path), path: path.into() }],
+    };
+    let is_scripted =
+        allow_scripts && path.is_dir() && files.iter().any(|file| file.name == "build" || file.name == "run");
+    let (kind, entry) = match sources::load(path, languages) {
+        _ if is_scripted => (SourceKind::Scripted, None),
+        Ok(source) => (source.kind, source.entry),
+        Err(Trouble::Several(starts)) => {
+            let language = starts.first().and_then(|first| languages.of_file(first)).cloned();
+            (
+                language.map_or(SourceKind::Unsupported("its language is unclear".into()), SourceKind::Code),
+                starts.into_iter().next(),
+            )
+        }
+        Err(Trouble::Nothing) => {
+            let kind = files.first().map(|file| extension(&file.name)).unwrap_or_default();
+            (
+                SourceKind::Unsupported(format!(
+                    "no language is configured for .{kind} files; add one under [languages]"
+                )),
+                None,
+            )
+        }
+        Err(Trouble::Unreadable(cause)) => (SourceKind::Unsupported(cause), None),
+    };
+    let names_python2 = |file: &SourceFile| {
+        extension(&file.name) == "py"
+            && read_text(&file.path).is_ok_and(|text| {
+                text.starts_with("#!") && text.lines().take(1).any(|line| line.contains("python2"))
+            })
+    };
+    let kind = if metadata.version == Version::Legacy && !is_scripted && files.iter().any(names_python2) {
+        by_name("python2", languages)
+    } else {
+        kind
+    };
+    Source { path: path.into(), kind, files, entry, constants: Arc::new(metadata.constants.clone()) }
+}
+
+/// By the format's code for a language.
+pub fn by_name(code: &str, languages: &Languages) -> SourceKind {
+    let language = languages.0.iter().find(|language| language.answers_to(code));
+    language.cloned().map_or_else(
+        || {
+            SourceKind::Unsupported(format!(
+                "the language {code} is not configured; add it under [languages]"
+            ))
+        },
+        SourceKind::Code,
+    )
+}

@@ -1,0 +1,151 @@
+//! `testdata.yaml`, `test_group.yaml`, and a case's own `.yaml`.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::metadata::{scalar, words};
+use crate::model::legacy_score::{LegacyGrading, ScoreMode, VerdictMode};
+use crate::model::score::{Points, Scoring};
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub args: Option<Value>,
+    #[serde(alias = "input_validator_flags")]
+    input_validator_args: Option<Value>,
+    #[serde(alias = "output_validator_flags")]
+    output_validator_args: Option<Value>,
+    pub full_feedback: Option<bool>,
+
+    on_reject: Option<String>,
+    pub grading: Option<String>,
+    grader_flags: Option<String>,
+    accept_score: Option<Value>,
+    reject_score: Option<Value>,
+    range: Option<Value>,
+
+    max_score: Option<Value>,
+    score_aggregation: Option<String>,
+    pub require_pass: Value,
+    pub static_validation_score: Option<Value>,
+
+    // No bearing on a verdict.
+    static_validator_args: IgnoredAny,
+    input_visualizer_args: IgnoredAny,
+    output_visualizer_args: IgnoredAny,
+    hint: IgnoredAny,
+    description: IgnoredAny,
+}
+
+fn number(value: &Value, key: &str) -> Result<f64, String> {
+    scalar(value)
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
+        .ok_or_else(|| format!("{key} must be a number"))
+}
+
+impl Settings {
+    /// Scoring in the 2025-09 format is never inherited.
+    pub fn inheriting(self, parent: &Self) -> Self {
+        let parent = parent.clone();
+        Self {
+            args: self.args.or(parent.args),
+            input_validator_args: self.input_validator_args.or(parent.input_validator_args),
+            output_validator_args: self.output_validator_args.or(parent.output_validator_args),
+            full_feedback: self.full_feedback.or(parent.full_feedback),
+            on_reject: self.on_reject.or(parent.on_reject),
+            grader_flags: self.grader_flags.or(parent.grader_flags),
+            accept_score: self.accept_score.or(parent.accept_score),
+            reject_score: self.reject_score.or(parent.reject_score),
+            range: self.range.or(parent.range),
+            ..self
+        }
+    }
+
+    /// By validator name, with "" for all.
+    pub fn validator_args(&self) -> Vec<(String, Vec<String>)> {
+        match &self.input_validator_args {
+            Some(Value::Object(map)) if map.contains_key("flags") => {
+                vec![(map.get("name").map(scalar).unwrap_or_default(), words(&map["flags"]))]
+            }
+            Some(Value::Object(map)) => {
+                map.iter().map(|(name, arguments)| (name.clone(), words(arguments))).collect()
+            }
+            other => other.iter().map(|arguments| (String::new(), words(arguments))).collect(),
+        }
+    }
+
+    pub fn checker_args(&self) -> Result<Vec<String>, String> {
+        match &self.output_validator_args {
+            Some(Value::Object(map)) if map.contains_key("name") => {
+                Err("choosing an output validator by name is not supported".into())
+            }
+            Some(value) => Ok(words(value.get("flags").unwrap_or(value))),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    pub fn legacy_grading(&self) -> Result<LegacyGrading, String> {
+        let bounds: Vec<f64> = self.range.iter().flat_map(words).flat_map(|bound| bound.parse()).collect();
+        let mut rules = LegacyGrading {
+            stop_at_rejection: match self.on_reject.as_deref() {
+                None | Some("break") => true,
+                Some("continue") => false,
+                Some(other) => return Err(format!("on_reject `{other}` is neither break nor continue")),
+            },
+            accept_score: self
+                .accept_score
+                .as_ref()
+                .map_or(Ok(1.0), |value| number(value, "accept_score"))?,
+            reject_score: self
+                .reject_score
+                .as_ref()
+                .map_or(Ok(0.0), |value| number(value, "reject_score"))?,
+            range: match bounds[..] {
+                _ if self.range.is_none() => (f64::NEG_INFINITY, f64::INFINITY),
+                [low, high] if low <= high => (low, high),
+                _ => return Err("range must be two numbers, the lower first".into()),
+            },
+            verdict: VerdictMode::WorstError,
+            score: ScoreMode::Sum,
+            ignore_sample: false,
+            accept_if_any_accepted: false,
+        };
+        for flag in self.grader_flags.iter().flat_map(|flags| flags.split_whitespace()) {
+            match flag {
+                "worst_error" | "no_errors" => rules.verdict = VerdictMode::WorstError,
+                "first_error" => rules.verdict = VerdictMode::FirstError,
+                "always_accept" => rules.verdict = VerdictMode::AlwaysAccept,
+                "sum" => rules.score = ScoreMode::Sum,
+                "avg" => rules.score = ScoreMode::Average,
+                "min" => rules.score = ScoreMode::Min,
+                "max" => rules.score = ScoreMode::Max,
+                "ignore_sample" => rules.ignore_sample = true,
+                "accept_if_any_accepted" => rules.accept_if_any_accepted = true,
+                _ => return Err(format!("the default grader has no flag `{flag}`")),
+            }
+        }
+        Ok(rules)
+    }
+
+    pub fn scoring(&self, is_secret: bool) -> Result<(Points, Scoring), String> {
+        let points = match &self.max_score {
+            None if is_secret => Points::Fixed(100.0),
+            Some(value) if value != "unbounded" => Points::Fixed(number(value, "max_score")?),
+            _ => Points::Unbounded,
+        };
+        let scoring =
+            match self.score_aggregation.as_deref().unwrap_or(if is_secret { "sum" } else { "pass-fail" }) {
+                "sum" => Scoring::Each,
+                "min" => Scoring::Min,
+                "pass-fail" if points == Points::Unbounded => {
+                    return Err("a pass-fail group needs a max_score".into());
+                }
+                "pass-fail" => Scoring::All,
+                other => return Err(format!("score_aggregation `{other}` is not sum, min or pass-fail")),
+            };
+        Ok((points, scoring))
+    }
+}

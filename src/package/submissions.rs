@@ -1,0 +1,174 @@
+//! A package's example submissions, and what their folders and `submissions.yaml` expect of them.
+
+use std::path::Path;
+
+use globset::{GlobBuilder, GlobSet};
+use serde_json::{Map, Value};
+
+use super::metadata::{Metadata, Version, read_yaml, scalar, words};
+use super::programs;
+use super::unpack::entries;
+use crate::model::error::{Blame, Result};
+use crate::model::expect::{Expectation, Rule, Timing};
+use crate::model::language::Languages;
+use crate::model::problem::{Problem, Solution};
+use crate::model::score::Scorer;
+use crate::model::text::{extension, file_name};
+use crate::model::verdict::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
+use crate::sources;
+
+/// The format has one verdict for crashing and for passing any limit but time.
+const RTE: &[Verdict] = &[Re, Mle, Ole];
+const ANY: &[Verdict] = &[Ac, Wa, Tle, Re, Mle, Ole];
+
+pub fn read(root: &Path, metadata: &Metadata, languages: &Languages, problem: &mut Problem) -> Result<()> {
+    let yaml = root.join("submissions/submissions.yaml");
+    let stated: Map<String, Value> = read_yaml(&yaml, &metadata.constants)?;
+    let best = problem.groups[0].legacy.map(|rules| match metadata.lower_is_better {
+        true => (rules.range.0 + 1e-5, f64::INFINITY),
+        false if metadata.custom_score && rules.range.1.is_infinite() => (f64::NEG_INFINITY, f64::INFINITY),
+        false => (f64::NEG_INFINITY, Scorer::new(problem).points(0).unwrap_or(f64::INFINITY) - 1e-5),
+    });
+    for folder in entries(&root.join("submissions"))?.iter().filter(|path| path.is_dir()) {
+        let kind = file_name(folder);
+        for path in entries(folder)? {
+            if path.is_file()
+                && ["md", "txt", "yaml", ""].contains(&extension(&path).as_str())
+                && !sources::is_executable(&path)
+            {
+                problem.passed_over.push((path, "not a program".into()));
+                continue;
+            }
+            let source = programs::load(&path, metadata, languages, false);
+            let expect = Expectation {
+                label: kind.clone(),
+                verdicts: ANY.into(),
+                rules: vec![by_folder(&kind, metadata, best)],
+                timing: Timing::Nothing,
+            };
+            let mut solution =
+                Solution { name: format!("{kind}/{}", file_name(&path)), source, expect, student: None };
+            let mut timing = None;
+            for (pattern, demands) in &stated {
+                apply(pattern, demands, &mut solution, &mut timing, languages)
+                    .map_err(|cause| format!("{pattern}: {cause}"))
+                    .or_bad_file(&yaml)?;
+            }
+            solution.expect.timing = timing.unwrap_or_else(|| bearing_on_time(&solution.expect, metadata));
+            solution.source = sources::complete(solution.source, &problem.submissions);
+            problem.solutions.push(solution);
+        }
+    }
+    Ok(())
+}
+
+/// `below_best` is the range of scores short of the best, in a legacy scoring package.
+fn by_folder(folder: &str, metadata: &Metadata, below_best: Option<(f64, f64)>) -> Rule {
+    let is_legacy = metadata.version == Version::Legacy;
+    let (required, also): (Vec<Verdict>, &[Verdict]) = match folder {
+        "accepted" => (vec![Ac], &[]),
+        "wrong_answer" => (vec![Wa], &[Ac]),
+        "time_limit_exceeded" => (vec![Tle], if is_legacy { &[Ac, Wa] } else { &[Ac] }),
+        "run_time_error" => (RTE.into(), if is_legacy { ANY } else { &[Ac] }),
+        "rejected" => (ANY[1..].into(), ANY),
+        "brute_force" => ([&[Tle], RTE].concat(), &[Ac]),
+        "partially_accepted" if below_best.is_some() => {
+            return Rule { graded: vec![Ac], score: below_best, ..Rule::default() };
+        }
+        _ => return Rule::default(),
+    };
+    let permitted =
+        ANY.iter().copied().filter(|verdict| required.contains(verdict) || also.contains(verdict)).collect();
+    Rule { permitted, required, ..Rule::default() }
+}
+
+fn bearing_on_time(expect: &Expectation, metadata: &Metadata) -> Timing {
+    let whole = || expect.rules.iter().filter(|rule| rule.scope.is_none());
+    let forbids_tle = whole().any(|rule| !rule.permitted.is_empty() && !rule.permitted.contains(&Tle));
+    if forbids_tle && (metadata.version != Version::Legacy || expect.label == "accepted") {
+        Timing::MustFit
+    } else if expect.rules.iter().any(|rule| rule.required == [Tle]) {
+        Timing::MustExceed
+    } else {
+        Timing::Nothing
+    }
+}
+
+fn glob(pattern: &str) -> Result<GlobSet, String> {
+    let glob = GlobBuilder::new(pattern.trim_end_matches('/')).literal_separator(true).build();
+    glob.and_then(|glob| GlobSet::builder().add(glob).build()).map_err(|cause| cause.to_string())
+}
+
+fn apply(
+    pattern: &str,
+    demands: &Value,
+    solution: &mut Solution,
+    timing: &mut Option<Timing>,
+    languages: &Languages,
+) -> Result<(), String> {
+    let matcher = glob(pattern)?;
+    if !Path::new(&solution.name)
+        .ancestors()
+        .any(|name| !name.as_os_str().is_empty() && matcher.is_match(name))
+        || demands.is_null()
+    {
+        return Ok(());
+    }
+    // A bare folder name changes that folder's own rule; any other pattern adds one.
+    let rules = &mut solution.expect.rules;
+    let index = if pattern == solution.expect.label { 0 } else { rules.len() };
+    rules.resize_with(rules.len().max(index + 1), Rule::default);
+    for (key, value) in demands.as_object().ok_or("expected a map of demands")? {
+        match (key.as_str(), value) {
+            ("language", _) => solution.source.kind = programs::by_name(&scalar(value), languages),
+            ("entrypoint", _) => solution.source.entry = Some(scalar(value)),
+            ("authors" | "model_solution", _) => {}
+            ("use_for_time_limit", _) => {
+                *timing = match scalar(value).as_str() {
+                    "true" => None,
+                    "false" => Some(Timing::Nothing),
+                    "lower" => Some(Timing::MustFit),
+                    "upper" => Some(Timing::MustExceed),
+                    other => return Err(format!("use_for_time_limit cannot be `{other}`")),
+                }
+            }
+            (_, Value::Object(narrower)) => {
+                let mut rule = Rule { scope: Some(glob(key)?), ..Rule::default() };
+                narrower.iter().try_for_each(|(key, value)| demand(&mut rule, key, value))?;
+                rules.push(rule);
+            }
+            _ => demand(&mut rules[index], key, value)?,
+        }
+    }
+    Ok(())
+}
+
+fn demand(rule: &mut Rule, key: &str, value: &Value) -> Result<(), String> {
+    let verdicts = || {
+        let named = |name: &String| match name.as_str() {
+            "AC" => Ok(&[Ac][..]),
+            "WA" => Ok(&[Wa][..]),
+            "TLE" => Ok(&[Tle][..]),
+            "RTE" => Ok(RTE),
+            _ => Err(format!("`{name}` is not AC, WA, TLE or RTE")),
+        };
+        words(value).iter().map(named).collect::<Result<Vec<_>, _>>().map(|lists| lists.concat())
+    };
+    match key {
+        "permitted" => rule.permitted = verdicts()?,
+        "required" => rule.required = verdicts()?,
+        "message" => rule.message = Some(scalar(value)),
+        "score" => match words(value)
+            .iter()
+            .map(|number| number.parse().ok())
+            .collect::<Option<Vec<f64>>>()
+            .as_deref()
+        {
+            Some(&[score]) => rule.score = Some((score, score)),
+            Some(&[low, high]) => rule.score = Some((low, high)),
+            _ => return Err("score must be a number or a pair of numbers".into()),
+        },
+        _ => return Err(format!("the key `{key}` is not supported here")),
+    }
+    Ok(())
+}

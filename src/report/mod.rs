@@ -1,0 +1,9 @@
+//! Every report is a function of the results document.
+
+mod explain;
+pub mod json;
+mod kind;
+pub mod table;
+pub mod terminal;
+
+pub use kind::Target;

@@ -1,0 +1,140 @@
+//! The report for people: each failure explained, then a table for each problem.
+
+use std::io::{self, Write};
+
+use super::explain::{self, memory};
+use super::table::{BAD, BOLD, Cell, DIM, GOOD, NOTICE, Table, style_of};
+use crate::model::limits::show_millis;
+use crate::model::results::{Document, ProblemInfo, SolutionResult};
+use crate::model::text::{count, one_line, show_points};
+use crate::model::verdict::Verdict;
+
+pub fn write_plain(document: &Document, out: &mut dyn Write) -> io::Result<()> {
+    let mut plain = anstream::StripStream::new(Vec::new());
+    write(document, &mut plain)?;
+    out.write_all(&plain.into_inner())
+}
+
+pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
+    // Surprises come last, nearest to the prompt.
+    let mut failures: Vec<_> = document
+        .results
+        .iter()
+        .filter(|result| result.verdict.is_failure() || result.is_unexpected())
+        .collect();
+    failures.sort_by_key(|result| result.is_unexpected() || result.verdict == Verdict::Je);
+    failures.into_iter().try_for_each(|result| write_failure(result, out))?;
+    for problem in &document.problems {
+        let results: Vec<_> =
+            document.results.iter().filter(|result| result.problem == problem.problem).collect();
+        if !results.is_empty() {
+            write_problem(problem, &results, out)?;
+        }
+    }
+    writeln!(out, "{}", summary(document))
+}
+
+fn write_failure(result: &SolutionResult, out: &mut dyn Write) -> io::Result<()> {
+    let (style, name) =
+        (style_of(result.verdict), one_line(&format!("{}/{}", result.problem, result.label())));
+    let remark = match &result.unexpected {
+        Some(why) => format!(" {BAD}({}){BAD:#}", one_line(why)),
+        None if result.verdict == Verdict::Je => String::new(),
+        None => format!(" {DIM}(as expected){DIM:#}"),
+    };
+    writeln!(out, "{BOLD}{name}{BOLD:#}{remark}\n  {style}{}{style:#}", explain::headline(result))?;
+    write_evidence(&explain::evidence(result), out)?;
+    writeln!(out)
+}
+
+/// Colours the lines of a diff.
+pub fn write_evidence(evidence: &str, out: &mut dyn Write) -> io::Result<()> {
+    let mut in_diff = false;
+    for line in evidence.lines() {
+        in_diff = line.starts_with("  difference") || (in_diff && line.starts_with("  |"));
+        let style = match line.get(..5) {
+            Some("  | -") if in_diff => GOOD,
+            Some("  | +") if in_diff => BAD,
+            Some("  hin") => NOTICE,
+            _ => anstyle::Style::new(),
+        };
+        writeln!(out, "{style}{line}{style:#}")?;
+    }
+    Ok(())
+}
+
+fn write_problem(problem: &ProblemInfo, results: &[&SolutionResult], out: &mut dyn Write) -> io::Result<()> {
+    let tally =
+        |result: &SolutionResult, verdict| result.cases.iter().filter(|case| case.verdict == verdict).count();
+    let seen: Vec<Verdict> = Verdict::ALL
+        .into_iter()
+        .filter(|&verdict| results.iter().any(|result| tally(result, verdict) > 0))
+        .collect();
+    let limits = format!("{}, {}", show_millis(problem.time_limit_ms), memory(problem.memory_limit_kib));
+    let points = problem.points.map(|points| format!(", {} points", show_points(points))).unwrap_or_default();
+    writeln!(
+        out,
+        "{BOLD}{}{BOLD:#}: {}, {limits}{points}",
+        one_line(&problem.problem),
+        count(results[0].cases.len(), "case")
+    )?;
+    let columns: Vec<String> = seen.iter().map(|verdict| format!(">{verdict}")).collect();
+    let mut table = Table::new(
+        ["solution", "verdict", ">score"]
+            .into_iter()
+            .chain(columns.iter().map(String::as_str))
+            .chain([">time", ">memory", ""]),
+    );
+    for result in results {
+        let counts = seen.iter().map(|&verdict| match tally(result, verdict) {
+            0 => Cell::styled(".", DIM),
+            number => number.to_string().into(),
+        });
+        let has_run = result.peak_kib() > 0;
+        let usage = [show_millis(result.slowest_ms()), memory(result.peak_kib())]
+            .map(|text| if has_run { text.into() } else { "".into() });
+        let start =
+            [result.label().into(), Cell::verdict(result.verdict), explain::score(result.score).into()];
+        table.row(start.into_iter().chain(counts).chain(usage).chain([remark(result)]));
+    }
+    table.write(out)?;
+    writeln!(out)
+}
+
+fn remark(result: &SolutionResult) -> Cell {
+    let reruns = result.cases.iter().filter(|case| case.reruns > 0).count();
+    let mut remarks = Vec::from_iter(result.unexpected.clone());
+    match result.verdict {
+        Verdict::Skip => remarks.push(result.message.clone()),
+        Verdict::Ac | Verdict::Je => {}
+        _ => remarks.extend(remarks.is_empty().then(|| "as expected".into())),
+    }
+    let blocked = result
+        .groups
+        .iter()
+        .filter_map(|group| Some(format!("{} needs {}", group.group, group.blocked_by.as_ref()?)));
+    remarks.extend(
+        blocked.chain((reruns > 0).then(|| format!("{} run again alone", count(reruns, "close call")))),
+    );
+    Cell::styled(remarks.join("; "), if result.is_unexpected() { BAD } else { DIM })
+}
+
+/// One line, without colour.
+pub fn summary(document: &Document) -> String {
+    let number = |test: &dyn Fn(&SolutionResult) -> bool| {
+        document.results.iter().filter(|result| test(result)).count()
+    };
+    let (skipped, failed) =
+        (number(&|result| result.verdict == Verdict::Skip), number(&|result| result.verdict == Verdict::Je));
+    let unexpected = number(&SolutionResult::is_unexpected);
+    let expected = document.results.len().saturating_sub(skipped + failed + unexpected);
+    let others = [(unexpected, "not as expected"), (failed, "not judged (JE)"), (skipped, "skipped")];
+    let others: String =
+        others.iter().filter(|part| part.0 > 0).map(|(number, what)| format!(", {number} {what}")).collect();
+    let start = if document.interrupted { "Interrupted. " } else { "" };
+    format!(
+        "{start}{}: {expected} as expected{others} (sandbox: {})",
+        count(document.results.len(), "solution"),
+        one_line(&document.sandbox)
+    )
+}

@@ -1,0 +1,131 @@
+//! The file system that programs see at the `namespaces` level.
+
+use std::ffi::CString;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use rustix::mount::{
+    MountFlags, MountPropagationFlags, UnmountFlags, mount, mount_bind, mount_bind_recursive, mount_change,
+    unmount,
+};
+
+use super::exposure::DEVICES;
+use super::protocol::Arrangement;
+use super::scratch;
+use super::sys::{self, Step};
+
+/// The jail is built on a tmpfs over /sys, in the keeper's private mount namespace. Nothing is needed
+/// from there, and no folder is made on the host for a killed judge to leave behind.
+const STAGE: &str = "/sys";
+/// The jail's own files, which only the keeper can write.
+const SKELETON: &str = "/sys/skeleton";
+/// The same files read-only, with everything else mounted on them.
+const ROOT: &str = "/sys/root";
+
+pub const WORK: &str = "/tmp";
+pub const PROGRAM: &str = "/program";
+
+const PLAIN: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
+
+#[derive(Default)]
+pub struct Jail {
+    has_program: bool,
+    has_scratch: bool,
+    /// Exposed paths that each fresh scratch folder covers up.
+    below_scratch: Vec<PathBuf>,
+}
+
+fn within(root: &str, path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    Path::new(root).join(path.strip_prefix("/").unwrap_or(path))
+}
+
+impl Jail {
+    pub fn build(system: &[PathBuf]) -> io::Result<Self> {
+        mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
+            .step("making mounts private")?;
+        mount("tmpfs", STAGE, "tmpfs", PLAIN, c"mode=755").step("mounting the jail")?;
+        for folder in [WORK, PROGRAM, "/proc", "/dev"] {
+            fs::create_dir_all(within(SKELETON, folder))?;
+        }
+        fs::create_dir(ROOT)?;
+        mount_bind(SKELETON, ROOT)?;
+        sys::make_read_only(Path::new(ROOT)).step("making the jail read-only")?;
+        for path in system.iter().map(PathBuf::as_path).chain(DEVICES.map(Path::new)) {
+            match fs::read_link(path) {
+                // Such as /lib, where /usr is merged. It means the same inside.
+                Ok(target) if !path.starts_with("/etc") => {
+                    fs::create_dir_all(within(SKELETON, path.parent().unwrap_or(path)))?;
+                    symlink(target, within(SKELETON, path))?;
+                }
+                _ => expose(path, SKELETON)?,
+            }
+        }
+        let own = "/proc/self/fd";
+        for (name, target) in
+            [("fd", own), ("stdin", "fd/0"), ("stdout", "fd/1"), ("stderr", "fd/2"), ("shm", WORK)]
+        {
+            symlink(target, within(SKELETON, "/dev").join(name))?;
+        }
+        rustix::system::sethostname(b"judge")?;
+        Ok(Self::default())
+    }
+
+    /// Returns the scratch folder.
+    pub fn arrange(&mut self, change: &Arrangement) -> io::Result<File> {
+        for path in &change.reads {
+            if path.starts_with(WORK) {
+                self.below_scratch.push(path.clone())
+            } else {
+                expose(path, SKELETON)?
+            }
+        }
+        if let Some(program) = &change.program {
+            let target = within(ROOT, PROGRAM);
+            if self.has_program {
+                unmount(&target, UnmountFlags::DETACH)?;
+            }
+            self.has_program = !program.as_os_str().is_empty();
+            if self.has_program {
+                mount_bind(program, &target).step(program.display())?;
+                sys::make_read_only(&target)?;
+            }
+        }
+        let work = within(ROOT, WORK);
+        if let Some(size) = change.scratch {
+            if std::mem::replace(&mut self.has_scratch, true) {
+                unmount(&work, UnmountFlags::DETACH)?;
+            }
+            let options = CString::new(format!("size={size},nr_inodes={},mode=777", scratch::MOST_FILES))?;
+            mount("tmpfs", &work, "tmpfs", PLAIN | MountFlags::NOATIME, &*options)
+                .step("mounting the scratch folder")?;
+            self.below_scratch.iter().try_for_each(|path| expose(path, ROOT))?;
+        }
+        scratch::backdate(&work)
+    }
+}
+
+/// Shows a host path read-only at the same place, making its mount point under `writable`.
+fn expose(path: &Path, writable: &str) -> io::Result<()> {
+    let Ok(kind) = fs::metadata(path) else { return Ok(()) };
+    let (point, target) = (within(writable, path), within(ROOT, path));
+    if target.symlink_metadata().is_err() {
+        fs::create_dir_all(if kind.is_dir() { &point } else { point.parent().unwrap_or(&point) })?;
+        if !kind.is_dir() {
+            File::create(&point)?;
+        }
+    }
+    mount_bind_recursive(path, &target).step(format_args!("exposing {}", path.display()))?;
+    sys::make_read_only(&target)
+}
+
+/// Moves the runner in. With no capability left and no descriptor of a folder outside, there is no
+/// way out of a chroot; being in one also makes the kernel refuse new user namespaces.
+pub fn enter() -> io::Result<()> {
+    let flags = PLAIN | MountFlags::NOEXEC | MountFlags::RDONLY;
+    mount("proc", within(ROOT, "/proc"), "proc", flags, None).step("mounting /proc")?;
+    rustix::process::chroot(ROOT).step("entering the jail")?;
+    Ok(rustix::process::chdir("/")?)
+}

@@ -1,0 +1,39 @@
+//! Runs untrusted programs, contained and measured.
+//!
+//! A worker owns a [`Cell`]: two long-lived, single-threaded helper processes.
+//!
+//! - The *keeper* is the judge's binary, executed again. It makes the namespaces, keeps its view of
+//!   the host, and arranges what a program will see. It runs nothing.
+//! - The *runner* is the keeper's child. It starts each program, measures it, and kills and reaps all
+//!   that it left. At the `namespaces` level it is PID 1, already jailed, unprivileged and filtered,
+//!   so a run costs one `vfork`. At the `landlock` level each child confines itself before `exec`.
+//!
+//! Each helper has its own socket to the judge, and cleans up and exits when that closes. A fault of
+//! the sandbox is always an `Err`; whatever a program does is always an `Outcome`.
+
+#![allow(unsafe_code)]
+
+mod cell;
+mod cgroup;
+mod exposure;
+mod footprint;
+mod jail;
+mod keeper;
+mod landlock;
+mod level;
+mod meter;
+mod protocol;
+mod run;
+mod runner;
+mod scratch;
+mod seccomp;
+mod spawn;
+mod supervisor;
+mod sys;
+
+pub use cell::{Cell, Job};
+pub use keeper::{HELPER_ARGUMENT, helper_main};
+pub use landlock::abi as landlock_abi;
+pub use level::{Level, Sandbox};
+pub use protocol::PROGRAM_DIR;
+pub use run::{Finished, Run, pipe};

@@ -1,0 +1,158 @@
+//! The messages between the judge and its helpers, and the socket that carries them.
+
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use rustix::io::retry_on_intr;
+use rustix::net::{
+    AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, ReturnFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, SocketFlags, SocketType, recvmsg, sendmsg, socketpair,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::level::Level;
+use crate::model::limits::Outcome;
+
+/// In an argument, stands for wherever the program's folder appears in the sandbox.
+pub const PROGRAM_DIR: &str = "\u{1}program";
+
+/// Whom programs run as, under a root judge.
+pub const NOBODY: u32 = 65534;
+
+#[derive(Serialize, Deserialize)]
+pub struct Setup {
+    pub level: Level,
+    /// What every program may read.
+    pub system: Vec<PathBuf>,
+    /// Below the `namespaces` level, the folder that holds `work/` and `program/`.
+    pub base: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum ToKeeper {
+    Setup(Setup),
+    /// The judge has written the user namespace's maps; the runner is to take this id, if any.
+    Mapped {
+        run_as: Option<u32>,
+    },
+    /// Answered with the scratch folder's descriptor.
+    Arrange(Arrangement),
+}
+
+/// What has to change before the next run.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Arrangement {
+    pub reads: Vec<PathBuf>,
+    /// A new program folder; an empty path takes the old one away.
+    pub program: Option<PathBuf>,
+    /// The size of a fresh scratch folder.
+    pub scratch: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum ToRunner {
+    /// Comes with standard input, output and error.
+    Launch(Launch),
+    Stop,
+    /// Asks for [`Reply::Idle`] once the program has been blocked for a while.
+    ReportIdle,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Launch {
+    pub argv: Vec<String>,
+    pub env: Vec<String>,
+    pub reads: Vec<PathBuf>,
+    pub cpu: Duration,
+    pub wall: Duration,
+    /// Time spent waiting for a CPU does not count against `wall`.
+    pub patient: bool,
+    pub memory: u64,
+    /// What the judge put in the scratch folder, which is not the program's memory.
+    pub staged: u64,
+    pub pin: Option<usize>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Unshared,
+    Ready,
+    Arranged,
+    Idle,
+    Done { outcome: Outcome, scratch_used: bool },
+    Failed(String),
+}
+
+pub struct Channel {
+    socket: OwnedFd,
+    buffer: Vec<u8>,
+}
+
+impl Channel {
+    const LARGEST_MESSAGE: usize = 192 << 10;
+
+    pub fn new(socket: OwnedFd) -> Self {
+        Self { socket, buffer: vec![0; Self::LARGEST_MESSAGE] }
+    }
+
+    /// A channel, and its far end.
+    pub fn pair() -> io::Result<(Self, OwnedFd)> {
+        let (near, far) = socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?;
+        Ok((Self::new(near), far))
+    }
+
+    pub fn send(&self, message: &impl Serialize, descriptors: &[BorrowedFd]) -> io::Result<()> {
+        let bytes = serde_json::to_vec(message)?;
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+        let mut control = SendAncillaryBuffer::new(&mut space);
+        if !descriptors.is_empty() {
+            control.push(SendAncillaryMessage::ScmRights(descriptors));
+        }
+        retry_on_intr(|| sendmsg(&self.socket, &[IoSlice::new(&bytes)], &mut control, SendFlags::NOSIGNAL))?;
+        Ok(())
+    }
+
+    pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<(T, Vec<OwnedFd>)> {
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+        let mut control = RecvAncillaryBuffer::new(&mut space);
+        let mut slices = [IoSliceMut::new(&mut self.buffer)];
+        let received =
+            retry_on_intr(|| recvmsg(&self.socket, &mut slices, &mut control, RecvFlags::CMSG_CLOEXEC))?;
+        if received.bytes == 0 {
+            return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the sandbox helper died"));
+        }
+        if received.flags.intersects(ReturnFlags::TRUNC | ReturnFlags::CTRUNC) {
+            return Err(io::Error::other("a message to the sandbox helper was cut short"));
+        }
+        let mut descriptors = Vec::new();
+        for message in control.drain() {
+            if let RecvAncillaryMessage::ScmRights(passed) = message {
+                descriptors.extend(passed);
+            }
+        }
+        Ok((serde_json::from_slice(&self.buffer[..received.bytes])?, descriptors))
+    }
+
+    /// A helper's reply, with its failure as an error.
+    pub fn reply(&mut self) -> io::Result<(Reply, Vec<OwnedFd>)> {
+        match self.receive()? {
+            (Reply::Failed(cause), _) => Err(io::Error::other(cause)),
+            reply => Ok(reply),
+        }
+    }
+
+    pub fn hang_up(&self) {
+        // An error means that the other end has gone already.
+        let _ = rustix::net::shutdown(&self.socket, rustix::net::Shutdown::Both);
+    }
+}
+
+impl AsFd for Channel {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.socket.as_fd()
+    }
+}

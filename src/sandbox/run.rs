@@ -1,0 +1,228 @@
+//! A program while it runs: its output as a stream, then its outcome.
+
+use std::io::{self, PipeReader, PipeWriter, Read};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, fchmod};
+use rustix::io::Errno;
+
+use super::cell::Helper;
+use super::level::Sandbox;
+use super::protocol::{Reply, ToRunner};
+use crate::model::limits::{Bytes, Exit, Outcome, Stop, Usage};
+
+/// Kept from each end of standard error.
+const STDERR_KEPT: usize = 8 << 10;
+
+/// Most runs end sooner than this with less output than a pipe holds. Until then the judge waits
+/// for the outcome alone, which saves being woken for every write.
+const QUIET_START: Duration = Duration::from_millis(4);
+
+/// A pipe that a program under another user id can open again as `/dev/stdin` or `/dev/stdout`.
+pub fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
+    let (reader, writer) = io::pipe()?;
+    fchmod(&reader, Mode::from_raw_mode(0o666))?;
+    Ok((reader, writer))
+}
+
+pub struct Finished {
+    pub outcome: Outcome,
+    /// Its start and its end.
+    pub stderr: Vec<u8>,
+}
+
+pub struct Run<'a> {
+    helper: &'a mut Helper,
+    sandbox: &'a Sandbox,
+    /// `None` once drained to its end.
+    stdout: Option<PipeReader>,
+    stderr: Option<PipeReader>,
+    stderr_kept: Vec<u8>,
+    printed: u64,
+    output_limit: Bytes,
+    started: Instant,
+    waited: bool,
+    idle: bool,
+    outcome: Option<Outcome>,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn new(
+        helper: &'a mut Helper,
+        sandbox: &'a Sandbox,
+        stdout: PipeReader,
+        stderr: PipeReader,
+        output_limit: Bytes,
+    ) -> Self {
+        Self {
+            helper,
+            sandbox,
+            stdout: Some(stdout),
+            stderr: Some(stderr),
+            stderr_kept: Vec::new(),
+            printed: 0,
+            output_limit,
+            started: Instant::now(),
+            waited: false,
+            idle: false,
+            outcome: None,
+        }
+    }
+
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.outcome.as_ref()
+    }
+
+    /// Whether the run has ended and all its output has been read.
+    pub fn is_over(&self) -> bool {
+        self.outcome.is_some() && self.stdout.is_none()
+    }
+
+    /// Whether the program has been blocked for a while, since [`Self::ask_when_idle`].
+    pub fn is_idle(&self) -> bool {
+        self.idle
+    }
+
+    pub fn ask_when_idle(&self) -> io::Result<()> {
+        self.helper.runner.send(&ToRunner::ReportIdle, &[])
+    }
+
+    pub fn stop(&self) -> io::Result<()> {
+        self.helper.runner.send(&ToRunner::Stop, &[])
+    }
+
+    /// Discards the rest of the output, and waits for the end.
+    pub fn finish(mut self) -> io::Result<Finished> {
+        while !self.is_over() {
+            let _discarded = self.read(&mut [0; 64 << 10])?;
+        }
+        while self.read_stderr()? {}
+        let mut outcome = self.outcome.ok_or_else(|| io::Error::other("the run has no outcome"))?;
+        outcome.usage.output = Bytes(self.printed);
+        if outcome.exit != Exit::Code(0) && self.helper.disk_is_full() {
+            return Err(io::Error::other("the disk that holds TMPDIR is full; free some space"));
+        }
+        Ok(Finished { outcome, stderr: self.stderr_kept })
+    }
+
+    /// The descriptors to poll for [`Self::attend`]: the helper, standard error and standard output.
+    /// One that has nothing more to say is replaced by the interrupt, which is polled in any case.
+    pub fn descriptors(&self) -> [BorrowedFd<'_>; 3] {
+        let interrupt = self.sandbox.interrupt.as_fd();
+        let helper = if self.outcome.is_none() { self.helper.runner.as_fd() } else { interrupt };
+        let [stderr, stdout] =
+            [&self.stderr, &self.stdout].map(|pipe| pipe.as_ref().map_or(interrupt, AsFd::as_fd));
+        [helper, stderr, stdout]
+    }
+
+    /// Serves those of [`Self::descriptors`] that are `ready`, and returns how much output it read.
+    pub fn attend(&mut self, ready: [bool; 3], buffer: &mut [u8]) -> io::Result<usize> {
+        if self.sandbox.interrupt.is_raised() {
+            return Err(io::Error::other("interrupted"));
+        }
+        if ready[0] && self.outcome.is_none() {
+            self.read_reply()?;
+        }
+        if ready[1] {
+            self.read_stderr()?;
+        }
+        if ready[2] { self.read_stdout(buffer) } else { Ok(0) }
+    }
+
+    fn read_reply(&mut self) -> io::Result<()> {
+        let reply = self.helper.runner.reply();
+
+        let out_of_memory = self.helper.cgroup.as_mut().is_some_and(|cgroup| cgroup.killed_for_memory());
+        match reply {
+            Ok((Reply::Done { mut outcome, scratch_used }, _)) => {
+                if out_of_memory {
+                    outcome.exit = Exit::Stopped(Stop::Memory);
+                }
+                self.helper.scratch_used |= scratch_used;
+                self.helper.broken = false;
+                self.outcome = Some(outcome);
+            }
+            Ok(_) => self.idle = true,
+            // The kernel may pick the runner when memory that no process maps fills the cgroup.
+            Err(_) if out_of_memory => {
+                let usage = Usage { wall: self.started.elapsed(), ..Usage::default() };
+                self.outcome = Some(Outcome { exit: Exit::Stopped(Stop::Memory), usage });
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    fn read_stdout(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = read_or_close(&mut self.stdout, buffer)?;
+        let before = self.printed;
+        self.printed += count as u64;
+        if self.printed > self.output_limit.0 {
+            if before <= self.output_limit.0 && self.outcome.is_none() {
+                self.stop()?;
+            }
+            return Ok(0);
+        }
+        if before < 1 << 16
+            && self.printed >= 1 << 16
+            && let Some(pipe) = &self.stdout
+        {
+            // Fewer switches for a large output. The kernel may refuse, which only costs time.
+            let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
+        }
+        Ok(count)
+    }
+
+    /// Whether there was anything to read.
+    fn read_stderr(&mut self) -> io::Result<bool> {
+        let mut buffer = [0; 16 << 10];
+        let count = read_or_close(&mut self.stderr, &mut buffer)?;
+        self.stderr_kept.extend(&buffer[..count]);
+        if self.stderr_kept.len() > 2 * STDERR_KEPT {
+            self.stderr_kept.drain(STDERR_KEPT..self.stderr_kept.len() - STDERR_KEPT);
+        }
+        Ok(count > 0)
+    }
+
+    fn wait(&mut self) -> io::Result<[bool; 3]> {
+        let first = !std::mem::replace(&mut self.waited, true);
+        let [helper, stderr, stdout] = self.descriptors();
+        let mut polled = [self.sandbox.interrupt.as_fd(), helper, stderr, stdout]
+            .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+        let quiet = Timespec::try_from(QUIET_START).ok().filter(|_| first);
+        match poll(&mut polled[..if first { 2 } else { 4 }], quiet.as_ref()) {
+            Ok(_) | Err(Errno::INTR) => Ok([1, 2, 3].map(|index| !polled[index].revents().is_empty())),
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+/// Standard output, which ends when the run has ended. Output past the limit is dropped.
+impl Read for Run<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while !buffer.is_empty() && !self.is_over() {
+            let count = if self.outcome.is_some() {
+                self.read_stdout(buffer)?
+            } else {
+                let ready = self.wait()?;
+                self.attend(ready, buffer)?
+            };
+            if count > 0 {
+                return Ok(count);
+            }
+        }
+        Ok(0)
+    }
+}
+
+/// Called only when the pipe is ready or its writers are dead or dying, so it cannot hang.
+fn read_or_close(pipe: &mut Option<PipeReader>, buffer: &mut [u8]) -> io::Result<usize> {
+    let Some(reader) = pipe else { return Ok(0) };
+    let count = rustix::io::retry_on_intr(|| rustix::io::read(&*reader, &mut *buffer))?;
+    if count == 0 {
+        *pipe = None;
+    }
+    Ok(count)
+}

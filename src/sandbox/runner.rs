@@ -1,0 +1,219 @@
+//! The inner helper: starts each program, watches it, and clears up after it.
+
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{
+    DumpableBehavior, Resource, Signal, geteuid, getpid, set_child_subreaper, set_dumpable_behavior,
+    set_parent_process_death_signal, setsid,
+};
+use rustix::thread::{CapabilitySet, set_no_new_privs};
+
+use super::footprint::Footprint;
+use super::landlock::Confinement;
+use super::level::Level;
+use super::meter::{self, Meter};
+use super::protocol::{Channel, Launch, NOBODY, Reply, Setup, ToRunner};
+use super::spawn::{self, Child, Spawner};
+use super::supervisor::Supervisor;
+use super::sys::{self, Step};
+use super::{jail, scratch, seccomp};
+use crate::model::limits::{Exit, Limits, Outcome, Stop};
+
+const SAMPLE_EVERY: Duration = Duration::from_millis(5);
+/// How long a program must stay blocked to count as idle.
+const IDLE_AFTER: Duration = Duration::from_millis(200);
+/// Even a patient run ends at this many times its wall limit.
+const PATIENCE: u32 = 20;
+
+/// The id for programs to take outside a user namespace: only root can give one, and only where
+/// that id exists.
+pub fn unprivileged_id() -> Option<u32> {
+    let map = std::fs::read_to_string("/proc/self/uid_map").unwrap_or_else(|_| format!("0 0 {}", u32::MAX));
+    let holds_nobody = |line: &str| match line.split_whitespace().flat_map(str::parse).collect::<Vec<u64>>()[..]
+    {
+        [first, _, count] => (first..first + count).contains(&NOBODY.into()),
+        _ => false,
+    };
+    (geteuid().is_root() && map.lines().any(holds_nobody)).then_some(NOBODY)
+}
+
+struct Runner {
+    level: Level,
+    judge: Channel,
+    work: PathBuf,
+    spawner: Spawner,
+    footprint: Footprint,
+}
+
+pub fn main(setup: &Setup, judge: Channel, run_as: io::Result<Option<u32>>) -> ! {
+    match run_as.and_then(|run_as| Ok((Footprint::new()?, settle(setup, run_as)?))) {
+        Err(error) => drop(judge.send(&Reply::Failed(error.to_string()), &[])),
+        Ok((footprint, (work, spawner))) => {
+            footprint.shrink();
+            let mut runner = Runner { level: setup.level, judge, work, spawner, footprint };
+            if let Err(error) = runner.serve() {
+                runner.kill_all(|_| {});
+                let _ = runner.judge.send(&Reply::Failed(error.to_string()), &[]);
+            }
+        }
+    }
+    std::process::exit(0)
+}
+
+/// Does once all that every program can inherit.
+fn settle(setup: &Setup, run_as: Option<u32>) -> io::Result<(PathBuf, Spawner)> {
+    setsid()?;
+    sys::reset_signals();
+    // 1, unlike 0, also stops a core dump from being piped to the host's handler.
+    sys::limit(Resource::Core, 1)?;
+    sys::limit(Resource::Nofile, 1024)?;
+    if setup.level != Level::Namespaces {
+        set_child_subreaper(Some(getpid()))?;
+        std::fs::metadata("/proc/thread-self/children")
+            .step("listing child processes (CONFIG_PROC_CHILDREN)")?;
+        let (work, program) = (setup.base.join("work"), setup.base.join("program"));
+        let confinement =
+            (setup.level == Level::Landlock).then(|| Confinement::new(&setup.system, &work, &program));
+        let spawner = Spawner::new(&work, &program, confinement.transpose()?)?;
+        return Ok((work, spawner));
+    }
+    if !getpid().is_init() {
+        return Err(io::Error::other("the runner is not PID 1 of its namespace"));
+    }
+    jail::enter()?;
+    // Counted for this user namespace alone. The room to spare lets the meter see the limit passed.
+    sys::limit(Resource::Nproc, u64::from(Limits::TASKS) + 8)?;
+    spawn::drop_privileges(run_as, CapabilitySet::empty()).step("dropping privileges")?;
+    set_no_new_privs(true)?;
+    // Programs share the runner's user id; this keeps them out of its memory and descriptors.
+    set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+    set_parent_process_death_signal(Some(Signal::KILL))?;
+    seccomp::Filter::for_namespaces().install().step("installing the seccomp filter")?;
+    Ok((jail::WORK.into(), Spawner::new(jail::WORK.as_ref(), jail::PROGRAM.as_ref(), None)?))
+}
+
+impl Runner {
+    fn serve(&mut self) -> io::Result<()> {
+        self.judge.send(&Reply::Ready, &[])?;
+        loop {
+            // Anything else was meant for a run that had already ended.
+            if let (ToRunner::Launch(launch), stdio) = self.judge.receive()? {
+                let before = scratch::stamp(&self.work);
+                let reply = self.run(&launch, stdio, before)?;
+                self.judge.send(&reply, &[])?;
+                if matches!(reply, Reply::Done { outcome, .. } if outcome.usage.wall >= SAMPLE_EVERY) {
+                    self.footprint.shrink();
+                }
+            }
+        }
+    }
+
+    fn run(&mut self, launch: &Launch, stdio: Vec<OwnedFd>, before: Option<[i64; 5]>) -> io::Result<Reply> {
+        let stdio: [OwnedFd; 3] =
+            stdio.try_into().map_err(|_| io::Error::other("a run needs three descriptors"))?;
+        let started = Instant::now();
+        let child = self.spawner.spawn(launch, &stdio)?;
+        let mut meter = Meter::new(self.level, self.work.clone(), launch.staged, child.pid);
+        let stop = self.watch(launch, child, &mut meter, started)?;
+        let wall = started.elapsed();
+        self.kill_all(|reaped| meter.add(reaped));
+        let scratch_used = before.is_none() || scratch::stamp(&self.work) != before;
+        let exit = match (stop, meter.status) {
+            (Some(why), _) => Exit::Stopped(why),
+            (None, Some(status)) if libc::WIFEXITED(status) => Exit::Code(libc::WEXITSTATUS(status)),
+            (None, Some(status)) => Exit::Signal(libc::WTERMSIG(status)),
+            (None, None) => return Err(io::Error::other("the program's exit status was lost")),
+        };
+        let usage = meter.finish(wall, scratch_used || launch.staged > 0);
+        Ok(Reply::Done { outcome: Outcome { exit, usage }, scratch_used })
+    }
+
+    /// Returns when the program's first process has ended, or with the reason to end it.
+    fn watch(
+        &mut self,
+        launch: &Launch,
+        child: Child,
+        meter: &mut Meter,
+        started: Instant,
+    ) -> io::Result<Option<Stop>> {
+        let mut supervisor = child.listener.map(Supervisor::new);
+        let mut next_sample = SAMPLE_EVERY;
+        let mut busy_at = None;
+        loop {
+            let listener = supervisor.as_ref().map_or(child.pidfd.as_fd(), AsFd::as_fd);
+            let mut polled = [child.pidfd.as_fd(), self.judge.as_fd(), listener]
+                .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+            let timeout = Timespec::try_from(next_sample.saturating_sub(started.elapsed())).ok();
+            rustix::io::retry_on_intr(|| {
+                poll(&mut polled[..2 + usize::from(supervisor.is_some())], timeout.as_ref())
+            })?;
+            let [ended, message, request] = polled.map(|fd| fd.revents());
+            if !ended.is_empty() {
+                return Ok(None);
+            }
+            if !message.is_empty() {
+                match self.judge.receive()?.0 {
+                    ToRunner::ReportIdle => busy_at = Some(started.elapsed()),
+                    _ => return Ok(Some(Stop::Asked)),
+                }
+            }
+            if request.contains(PollFlags::IN)
+                && supervisor.as_mut().is_some_and(|supervisor| !supervisor.answer())
+            {
+                return Ok(Some(Stop::Tasks));
+            }
+            let now = started.elapsed();
+            if now < next_sample {
+                continue;
+            }
+            let sample = meter.sample();
+            if meter.status.is_some() {
+                return Ok(None);
+            } else if sample.tasks > Limits::TASKS {
+                return Ok(Some(Stop::Tasks));
+            } else if sample.memory > launch.memory {
+                return Ok(Some(Stop::Memory));
+            } else if sample.cpu > launch.cpu {
+                return Ok(Some(Stop::Cpu));
+            } else if now > launch.wall {
+                let starved = meter.measure_starvation();
+                if !launch.patient || now.saturating_sub(starved) > launch.wall {
+                    return Ok(Some(Stop::Wall));
+                } else if now > launch.wall * PATIENCE {
+                    return Err(io::Error::other("the machine is too busy to time a run"));
+                }
+            }
+            match busy_at {
+                Some(_) if sample.running => busy_at = Some(now),
+                Some(since) if now - since > IDLE_AFTER => {
+                    busy_at = None;
+                    self.judge.send(&Reply::Idle, &[])?;
+                }
+                _ => {}
+            }
+            // A large tree is slow to sample, and must get its share of the CPU too.
+            next_sample =
+                started.elapsed() + SAMPLE_EVERY.max(started.elapsed() - now).min(SAMPLE_EVERY * 10);
+        }
+    }
+
+    fn kill_all(&self, mut account: impl FnMut(sys::Reaped)) {
+        if self.level != Level::Namespaces {
+            return meter::kill_descendants(account);
+        }
+        // Every orphan comes to PID 1, so having no child means that nothing is left.
+        while let Ok(ended) = sys::reap(false) {
+            ended
+                .or_else(|| {
+                    // From PID 1 this reaches the whole namespace and nothing else.
+                    sys::kill(-1);
+                    sys::reap(true).ok().flatten()
+                })
+                .map(&mut account);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The one folder that a program can write, as the judge sees it between runs.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Component, Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::level::Level;
+
+/// Files and folders in a scratch folder.
+pub const MOST_FILES: u64 = 16_384;
+
+/// No program is alive while the judge holds this, so what it checks cannot change under it.
+pub struct Scratch {
+    _folder: OwnedFd,
+    path: PathBuf,
+}
+
+impl Scratch {
+    pub(super) fn new(folder: &OwnedFd) -> io::Result<Self> {
+        let folder = folder.try_clone()?;
+        Ok(Self { path: format!("/proc/self/fd/{}/", folder.as_raw_fd()).into(), _folder: folder })
+    }
+
+    /// Makes a folder, with its parents, that the program can write.
+    pub fn make_folder(&self, name: &Path) -> io::Result<PathBuf> {
+        let mut path = self.path.clone();
+        for part in name.components() {
+            let Component::Normal(part) = part else {
+                return Err(io::Error::other(format!("{} is not a plain relative path", name.display())));
+            };
+            path.push(part);
+            if !path.exists() {
+                fs::create_dir(&path)?;
+                fs::set_permissions(&path, Permissions::from_mode(0o777))?;
+            }
+        }
+        Ok(path)
+    }
+
+    pub fn write(&self, name: &str, mut content: impl Read) -> io::Result<()> {
+        let name = Path::new(name);
+        let folder = self.make_folder(name.parent().unwrap_or(Path::new("")))?;
+        let mut file = File::create(folder.join(name.file_name().unwrap_or_default()))?;
+        file.set_permissions(Permissions::from_mode(0o777))?;
+        io::copy(&mut content, &mut file).map(drop)
+    }
+
+    /// The regular files that a program left at or below `name`, by their paths from there.
+    /// Links and FIFOs are never followed or opened.
+    pub fn files(&self, name: &str) -> Vec<(String, PathBuf)> {
+        let root = self.path.join(name);
+        let walk = WalkDir::new(&root).follow_root_links(false).max_depth(32).into_iter().flatten();
+        walk.filter(|entry| entry.file_type().is_file())
+            .filter_map(|entry| {
+                Some((entry.path().strip_prefix(&root).ok()?.to_str()?.to_owned(), entry.into_path()))
+            })
+            .collect()
+    }
+
+    pub(super) fn size(&self, level: Level) -> u64 {
+        used(&self.path, level)
+    }
+}
+
+/// The bytes that a scratch folder holds. Too many files count as too many bytes.
+pub(super) fn used(folder: &Path, level: Level) -> u64 {
+    const TOO_MUCH: u64 = 1 << 50;
+    if level == Level::Namespaces {
+        return match rustix::fs::statvfs(folder) {
+            Ok(space) if space.f_ffree == 0 => TOO_MUCH,
+            Ok(space) => (space.f_blocks - space.f_bfree) * space.f_frsize,
+            Err(_) => 0,
+        };
+    }
+    let mut total = 0;
+    for (number, entry) in WalkDir::new(folder).min_depth(1).into_iter().enumerate() {
+        match entry.map_err(io::Error::from).and_then(|entry| fs::symlink_metadata(entry.path())) {
+            _ if number as u64 >= MOST_FILES => return TOO_MUCH,
+            Ok(file) => total += file.blocks() * 512 / file.nlink().max(1),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
+            // A folder that cannot be measured could hide anything.
+            Err(_) => return TOO_MUCH,
+        }
+    }
+    total
+}
+
+/// Removes a folder even where a program took its own permissions away.
+pub(super) fn remove(folder: &Path) -> io::Result<()> {
+    fn unlock(folder: &Path) {
+        let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let folders: Vec<_> = entries
+            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+            .map(|entry| entry.path())
+            .collect();
+        folders.iter().for_each(|folder| unlock(folder));
+    }
+    match fs::remove_dir_all(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Err(_) => {
+            unlock(folder);
+            fs::remove_dir_all(folder)
+        }
+        done => done,
+    }
+}
+
+/// Dates a fresh folder to 1970, so that any change shows however coarse the clock is.
+pub(super) fn backdate(folder: &Path) -> io::Result<File> {
+    let folder = File::open(folder)?;
+    folder.set_modified(std::time::UNIX_EPOCH)?;
+    Ok(folder)
+}
+
+/// Everything about a folder that a program can change by using it.
+pub(super) fn stamp(folder: &Path) -> Option<[i64; 5]> {
+    let folder = fs::metadata(folder).ok()?;
+    Some([folder.mtime(), folder.mtime_nsec(), folder.ctime(), folder.ctime_nsec(), folder.mode().into()])
+}

@@ -1,0 +1,182 @@
+//! Starting one program as cheaply as the kernel allows.
+
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::io;
+use std::os::fd::{FromRawFd, OwnedFd};
+use std::path::Path;
+use std::time::Duration;
+
+use rustix::process::{Gid, Resource, Signal, Uid, set_parent_process_death_signal, setsid};
+use rustix::thread::{self, CapabilitySet, CapabilitySets, CpuSet};
+
+use super::landlock::{Confinement, Prepared};
+use super::protocol::{Launch, PROGRAM_DIR};
+use super::sys::{self, Step};
+
+pub struct Child {
+    pub pid: i32,
+    pub pidfd: OwnedFd,
+    /// Where the child's seccomp filter sends its questions.
+    pub listener: Option<OwnedFd>,
+}
+
+pub struct Spawner {
+    work: CString,
+    program: String,
+    environment: Vec<CString>,
+    confinement: Option<Confinement>,
+    stack: Vec<u8>,
+}
+
+/// Everything that the child needs, made beforehand since it must not allocate.
+struct Plan<'a> {
+    launch: &'a Launch,
+    stdio: &'a [OwnedFd; 3],
+    work: &'a CString,
+    argv: Vec<*const c_char>,
+    envp: Vec<*const c_char>,
+    is_init: bool,
+    confinement: Option<&'a Prepared<'a>>,
+    listener: Option<OwnedFd>,
+    failure: Option<io::Error>,
+}
+
+impl Spawner {
+    pub fn new(work: &Path, program: &Path, confinement: Option<Confinement>) -> io::Result<Self> {
+        let work = work.to_string_lossy();
+        let fixed = ["PATH=/usr/local/bin:/usr/bin:/bin", "LANG=C.UTF-8", "ONLINE_JUDGE=1"].map(String::from);
+        let environment = fixed.into_iter().chain([format!("HOME={work}"), format!("TMPDIR={work}")]);
+        Ok(Self {
+            environment: environment.map(CString::new).collect::<Result<_, _>>()?,
+            work: CString::new(&*work)?,
+            program: program.to_string_lossy().into_owned(),
+            confinement,
+            stack: vec![0; 64 << 10],
+        })
+    }
+
+    pub fn spawn(&mut self, launch: &Launch, stdio: &[OwnedFd; 3]) -> io::Result<Child> {
+        // A thread of the judge may have forked while another was writing this program.
+        for _ in 0..50 {
+            match self.try_spawn(launch, stdio) {
+                Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => {
+                    std::thread::sleep(Duration::from_millis(10))
+                }
+                result => return result,
+            }
+        }
+        self.try_spawn(launch, stdio)
+    }
+
+    fn try_spawn(&mut self, launch: &Launch, stdio: &[OwnedFd; 3]) -> io::Result<Child> {
+        let strings = |texts: &[String]| -> io::Result<Vec<CString>> {
+            texts.iter().map(|text| Ok(CString::new(text.replace(PROGRAM_DIR, &self.program))?)).collect()
+        };
+        let (arguments, own_environment) = (strings(&launch.argv)?, strings(&launch.env)?);
+        let name =
+            |variable: &CString| variable.as_bytes().split(|&byte| byte == b'=').next().map(<[u8]>::to_vec);
+        let inherited = self
+            .environment
+            .iter()
+            .filter(|fixed| own_environment.iter().all(|own| name(own) != name(fixed)));
+        let prepared =
+            self.confinement.as_ref().map(|confinement| confinement.prepare(&launch.reads)).transpose()?;
+        let mut plan = Plan {
+            launch,
+            stdio,
+            work: &self.work,
+            argv: arguments.iter().map(|text| text.as_ptr()).chain([std::ptr::null()]).collect(),
+            envp: own_environment
+                .iter()
+                .chain(inherited)
+                .map(|text| text.as_ptr())
+                .chain([std::ptr::null()])
+                .collect(),
+            is_init: rustix::process::getpid().is_init(),
+            confinement: prepared.as_ref(),
+            listener: None,
+            failure: None,
+        };
+        // The listener is made in the child; sharing the descriptor table is how it gets here.
+        let shared_files = if prepared.is_some() { libc::CLONE_FILES } else { 0 };
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD | shared_files;
+        let stack_top = self.stack.as_mut_ptr_range().end.map_addr(|address| address & !15);
+        let mut pidfd: c_int = -1;
+        // SAFETY: the runner has one thread and no signal handler, and sleeps until the child has
+        // executed or exited, so the child has `plan` and the stack to itself.
+        let pid = sys::check(unsafe {
+            libc::clone(child_main, stack_top.cast(), flags, (&raw mut plan).cast(), &raw mut pidfd)
+        })
+        .step("starting a process")?;
+        // SAFETY: a successful `clone` stored a new descriptor there.
+        let pidfd = unsafe { OwnedFd::from_raw_fd(pidfd) };
+        match plan.failure {
+            None => Ok(Child { pid: pid as i32, pidfd, listener: plan.listener }),
+            Some(error) => {
+                sys::reap(true)?;
+                let program =
+                    launch.argv.first().map(|name| name.replace(PROGRAM_DIR, ".")).unwrap_or_default();
+                Err(error).step(format_args!("cannot execute {program}"))
+            }
+        }
+    }
+}
+
+extern "C" fn child_main(plan: *mut c_void) -> c_int {
+    // SAFETY: `try_spawn` passes its `Plan`, and does not touch it until this process lets go.
+    let plan = unsafe { &mut *plan.cast::<Plan>() };
+    plan.failure = Some(become_program(plan).err().unwrap_or_else(io::Error::last_os_error));
+    127
+}
+
+/// Returns only on failure.
+fn become_program(plan: &mut Plan) -> io::Result<()> {
+    let launch = plan.launch;
+    rustix::process::chdir(plan.work)?;
+    // Just over the limit, so that runaway recursion or writing is MLE and not a crash.
+    let room = launch.memory + (1 << 20);
+    sys::limit(Resource::Stack, room)?;
+    if !plan.is_init {
+        sys::limit(Resource::Fsize, room + launch.staged)?;
+        // Only matters if both helpers are killed, and nobody is left to watch the clock.
+        sys::limit(Resource::Cpu, launch.cpu.as_secs() + 5)?;
+        setsid()?;
+    }
+    if let Some(cpu) = launch.pin {
+        let mut only = CpuSet::new();
+        only.set(cpu);
+        thread::sched_setaffinity(None, &only)?;
+    }
+    if let Some(confinement) = plan.confinement {
+        plan.listener = Some(confinement.enter()?);
+        sys::unshare(libc::CLONE_FILES)?;
+    }
+    if !plan.is_init {
+        set_parent_process_death_signal(Some(Signal::KILL))?;
+    }
+    rustix::stdio::dup2_stdin(&plan.stdio[0])?;
+    rustix::stdio::dup2_stdout(&plan.stdio[1])?;
+    rustix::stdio::dup2_stderr(&plan.stdio[2])?;
+    // SAFETY: both arrays end in null, and point to strings that outlive the call.
+    unsafe { libc::execve(plan.argv[0], plan.argv.as_ptr(), plan.envp.as_ptr()) };
+    Ok(())
+}
+
+/// Takes the id `run_as`, and gives up every capability but `kept`. Does not allocate.
+pub fn drop_privileges(run_as: Option<u32>, kept: CapabilitySet) -> io::Result<()> {
+    if let Some(id) = run_as {
+        if !kept.is_empty() {
+            // Otherwise changing user, and `access`, would each drop what is kept.
+            thread::set_capabilities_secure_bits(thread::CapabilitiesSecureBits::NO_SETUID_FIXUP)?;
+        }
+        let (user, group) = (Uid::from_raw(id), Gid::from_raw(id));
+        thread::set_thread_groups(&[])?;
+        thread::set_thread_res_gid(group, group, group)?;
+        thread::set_thread_res_uid(user, user, user)?;
+    }
+    thread::set_capabilities(None, CapabilitySets { effective: kept, permitted: kept, inheritable: kept })?;
+    if !kept.is_empty() {
+        thread::configure_capability_in_ambient_set(kept, true)?;
+    }
+    Ok(())
+}

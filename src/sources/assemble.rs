@@ -1,0 +1,165 @@
+//! From a file or a folder to one [`Source`].
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use walkdir::WalkDir;
+
+use super::entry;
+use crate::model::language::{Family, Language, Languages};
+use crate::model::limits::Bytes;
+use crate::model::problem::{Source, SourceFile, SourceKind};
+use crate::model::text::{self, extension, file_name, natural_order};
+
+/// All the files of one program together.
+pub const LARGEST_SOURCE: Bytes = Bytes::mib(16);
+const MOST_FILES: usize = 2000;
+
+#[derive(Debug)]
+pub enum Trouble {
+    /// No program here.
+    Nothing,
+    /// More than one, by the files that they start from.
+    Several(Vec<String>),
+    Unreadable(String),
+}
+
+impl fmt::Display for Trouble {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Nothing => f.write_str("not an executable, and not source code in a known language"),
+            Self::Several(names) => {
+                write!(f, "holds several programs ({})", names[..names.len().min(6)].join(", "))
+            }
+            Self::Unreadable(cause) => f.write_str(cause),
+        }
+    }
+}
+
+/// By content, since files from Windows and from archives have all their modes or none.
+pub fn is_executable(path: &Path) -> bool {
+    let mut start = [0; 4];
+    path.is_file()
+        && !["o", "so"].contains(&extension(path).as_str())
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && (start == *b"\x7fELF" || start.starts_with(b"#!"))
+}
+
+/// The files below a folder, without clutter, build output or virtual environments.
+pub fn files_below(folder: &Path) -> Result<Vec<SourceFile>, Trouble> {
+    let is_generated = |path: &Path| {
+        ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"].iter().any(|mark| path.join(mark).exists())
+    };
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        !text::is_clutter(&entry.file_name().to_string_lossy())
+            && !(entry.file_type().is_dir() && is_generated(entry.path()))
+    };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).min_depth(1).follow_links(true).into_iter().filter_entry(is_wanted) {
+        let entry = entry.map_err(|cause| Trouble::Unreadable(cause.to_string()))?;
+        if files.len() == MOST_FILES {
+            return Err(Trouble::Unreadable(format!("holds more than {MOST_FILES} files")));
+        } else if entry.file_type().is_file() {
+            let name =
+                entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy().into_owned();
+            files.push(SourceFile { name, path: entry.into_path() });
+        }
+    }
+    files.sort_by(|a, b| natural_order(&a.name, &b.name));
+    Ok(files)
+}
+
+/// An executable, one source file, or a folder of sources.
+pub fn load(path: &Path, languages: &Languages) -> Result<Source, Trouble> {
+    let kind = path.metadata().map_err(|cause| Trouble::Unreadable(cause.to_string()))?;
+    if kind.is_dir() {
+        return assemble(path, files_below(path)?, languages);
+    }
+    let files = vec![SourceFile { name: file_name(path), path: path.into() }];
+    if languages.of_file(path).is_some() && kind.is_file() {
+        assemble(path, files, languages)
+    } else if is_executable(path) {
+        Ok(Source {
+            path: path.into(),
+            kind: SourceKind::Executable,
+            files,
+            entry: None,
+            constants: Arc::default(),
+        })
+    } else {
+        Err(Trouble::Nothing)
+    }
+}
+
+/// The one program among `files`.
+pub fn assemble(path: &Path, mut files: Vec<SourceFile>, languages: &Languages) -> Result<Source, Trouble> {
+    let language_of = |file: &SourceFile| language_of(file, languages);
+    let mut present: Vec<&Arc<Language>> = files.iter().filter_map(language_of).collect();
+    present.sort_by_key(|language| &language.name);
+    present.dedup_by_key(|language| &language.name);
+    let code: Vec<&SourceFile> = files.iter().filter(|file| language_of(file).is_some()).collect();
+    let mut starts: Vec<(&Arc<Language>, &SourceFile)> = Vec::new();
+    if let ([only], [language]) = (&code[..], &present[..]) {
+        starts.push((language, only));
+    } else {
+        for language in &present {
+            let own: Vec<_> = code
+                .iter()
+                .copied()
+                .filter(|file| language_of(file).is_some_and(|its| its.name == language.name))
+                .collect();
+            starts.extend(
+                entry::starting_files(language.family, &own).into_iter().map(|file| (*language, file)),
+            );
+        }
+    }
+    let all: Vec<String> = starts.iter().map(|start| start.1.name.clone()).collect();
+    let named_main: Vec<_> =
+        starts.iter().copied().filter(|start| entry::is_called_main(&start.1.name)).collect();
+    // A `main` outranks its neighbours, but not the programs of other folders.
+    let folder = |name: &str| Path::new(name).parent().map(Path::to_path_buf).unwrap_or_default();
+    let outranks = |main: &SourceFile| {
+        all.iter().all(|other| {
+            other.to_lowercase().contains("test") || Path::new(other).starts_with(folder(&main.name))
+        })
+    };
+    let (language, start) = match (&starts[..], &named_main[..], code.first()) {
+        ([start], ..) => *start,
+        (_, [main], _) if outranks(main.1) => *main,
+        // Let the compiler say what is missing.
+        ([], _, Some(first)) => (language_of(first).ok_or(Trouble::Nothing)?, *first),
+        ([], ..) => return Err(Trouble::Nothing),
+        _ => return Err(Trouble::Several(all)),
+    };
+    let (language, entry) = (Arc::clone(language), start.name.clone());
+    // Other programs' files would clash at link time; Java's may be helpers with a `main` for trying out.
+    let clashes = |name: &String| match language.family {
+        Family::C | Family::Cpp | Family::Go | Family::Kotlin => all.contains(name),
+        Family::Java => {
+            name.to_lowercase().starts_with("test/") || name.contains("/test/") || name.ends_with("Test.java")
+        }
+        _ => false,
+    };
+    let is_part = |file: &SourceFile| {
+        const PARTS: [&str; 10] = ["h", "hh", "hpp", "hxx", "inc", "inl", "tpp", "json", "txt", "dat"];
+        let is_small = || file.path.metadata().is_ok_and(|file| file.len() <= Bytes::mib(1).0);
+        language_of(file).is_some() || (PARTS.contains(&extension(&file.name).as_str()) && is_small())
+    };
+    files.retain(|file| file.name == entry || (!clashes(&file.name) && is_part(file)));
+    Ok(Source {
+        path: path.into(),
+        kind: SourceKind::Code(language),
+        files,
+        entry: Some(entry),
+        constants: Arc::default(),
+    })
+}
+
+/// `.C` is C++ by Unix custom and C as Windows saves it, so the text decides.
+fn language_of<'a>(file: &SourceFile, languages: &'a Languages) -> Option<&'a Arc<Language>> {
+    let is_cpp = file.name.ends_with(".C") && entry::looks_like_cpp(&entry::read(file));
+    if is_cpp { languages.named("cpp") } else { languages.of_file(&file.name) }
+}

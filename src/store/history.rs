@@ -1,0 +1,85 @@
+//! Every case result that `judge grade` has got, stored as it arrives.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use rusqlite::Connection;
+
+use super::digest::Digest;
+use crate::model::error::{Error, Result};
+use crate::model::results::CaseResult;
+
+const VERSION: u32 = 1;
+
+pub struct History {
+    path: PathBuf,
+    connection: Mutex<Connection>,
+}
+
+impl History {
+    pub fn open(path: &Path) -> Result<Self> {
+        let open = || {
+            let connection = Connection::open(path)?;
+            connection.busy_timeout(Duration::from_secs(30))?;
+            let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+            if version == 0 {
+                // Changing mode does not wait its turn. If another judge is doing so, that serves both.
+                let _ = connection.pragma_update(None, "journal_mode", "WAL");
+                connection.execute_batch(&format!(
+                    "BEGIN IMMEDIATE;
+                     CREATE TABLE IF NOT EXISTS results (
+                         solution TEXT, test TEXT, result TEXT NOT NULL, digest TEXT NOT NULL,
+                         PRIMARY KEY (solution, test));
+                     PRAGMA user_version = {VERSION};
+                     COMMIT;"
+                ))?;
+            }
+            connection.pragma_update(None, "synchronous", "NORMAL")?;
+            Ok((connection, version))
+        };
+        match open().map_err(|cause| failure(path, &cause))? {
+            (connection, ..=VERSION) => Ok(Self { path: path.into(), connection: Mutex::new(connection) }),
+            _ => Err(Error::Usage(format!(
+                "{} was written by a newer judge; upgrade this one",
+                path.display()
+            ))),
+        }
+    }
+
+    /// A solution's stored results, by test. A damaged row reads as absent.
+    pub fn recall(&self, solution: &str) -> Result<HashMap<String, CaseResult>> {
+        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let read = || -> rusqlite::Result<Vec<(String, String, String)>> {
+            let mut query =
+                connection.prepare_cached("SELECT test, result, digest FROM results WHERE solution = ?")?;
+            query.query_map([solution], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?.collect()
+        };
+        let rows = read().map_err(|cause| failure(&self.path, &cause))?;
+        drop(connection);
+        let intact = rows.into_iter().filter(|(_, result, digest)| digest_of(result) == *digest);
+        Ok(intact.filter_map(|(test, result, _)| Some((test, serde_json::from_str(&result).ok()?))).collect())
+    }
+
+    pub fn record(&self, solution: &str, test: &str, result: &CaseResult) -> Result<()> {
+        let result = serde_json::to_string(result).unwrap_or_default();
+        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        connection
+            .prepare_cached("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)")
+            .and_then(|mut insert| insert.execute([solution, test, &result, &digest_of(&result)]))
+            .map(drop)
+            .map_err(|cause| failure(&self.path, &cause))
+    }
+}
+
+fn digest_of(result: &str) -> String {
+    Digest::default().bytes(result.as_bytes()).finish()
+}
+
+fn failure(path: &Path, cause: &rusqlite::Error) -> Error {
+    Error::Judge(format!(
+        "cannot use the stored results in {}: {cause}; if the file is damaged, delete it and everything is run again",
+        path.display()
+    ))
+}

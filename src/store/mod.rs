@@ -1,0 +1,6 @@
+//! What the judge keeps on disk between commands.
+
+pub mod atomic;
+pub mod cache;
+pub mod digest;
+pub mod history;

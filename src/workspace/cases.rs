@@ -1,0 +1,111 @@
+//! Finding a problem's cases below `testdata/<problem>/`.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use walkdir::WalkDir;
+
+use crate::model::error::{Blame, Result, refuse};
+use crate::model::problem::{Case, Problem};
+use crate::model::text::{is_clutter, natural_order};
+
+const MOST_CASES: usize = 1_000_000;
+const DEEPEST: usize = 32;
+
+#[derive(Default)]
+struct Files {
+    input: Option<PathBuf>,
+    answer: Option<PathBuf>,
+}
+
+pub fn discover(problem: &mut Problem) -> Result<()> {
+    let root = problem.data.clone();
+    if !root.is_dir() {
+        return Ok(());
+    }
+    let mut found: HashMap<String, Files> = HashMap::new();
+    let mut walk = WalkDir::new(&root).min_depth(1).follow_links(true).into_iter();
+    while let Some(entry) = walk.next() {
+        let entry = match entry {
+            // Editors leave dangling links as lock files.
+            Err(error)
+                if error
+                    .path()
+                    .and_then(Path::file_name)
+                    .is_some_and(|name| is_clutter(&name.to_string_lossy())) =>
+            {
+                continue;
+            }
+            entry => entry.or_bad_file(&root)?,
+        };
+        let name = entry.file_name().to_string_lossy();
+        if is_clutter(&name) {
+            if entry.file_type().is_dir() {
+                walk.skip_current_dir();
+            }
+            if name != ".generated.json" {
+                problem.passed_over.push((entry.into_path(), "hidden or temporary".into()));
+            }
+            continue;
+        } else if entry.depth() > DEEPEST || found.len() > MOST_CASES {
+            refuse!("{}: the limits are {MOST_CASES} cases and {DEEPEST} levels of folders", root.display());
+        } else if entry.file_type().is_dir() {
+            continue;
+        }
+        let relative = entry.path().strip_prefix(&root).unwrap_or(entry.path()).to_string_lossy();
+        let (folder, lower) = (relative.rsplit_once('/').map(|split| split.0), name.to_lowercase());
+        let stem = relative.rsplit_once('.').map_or(&*relative, |split| split.0);
+        let (case, is_input) =
+            match (lower.as_str(), lower.rsplit_once('.').map_or("", |split| split.1), folder) {
+                ("input.txt" | "expected.txt", _, None) => {
+                    refuse!("{}: put it in a folder of its own, which names the case", entry.path().display())
+                }
+                ("input.txt", _, Some(folder)) => (folder, true),
+                ("expected.txt", _, Some(folder)) => (folder, false),
+                (_, "in", _) => (stem, true),
+                (_, "ans" | "out", _) => (stem, false),
+                _ if ["input.txt.txt", "expected.txt.txt", ".in.txt", ".ans.txt", ".out.txt"]
+                    .iter()
+                    .any(|end| lower.ends_with(end)) =>
+                {
+                    refuse!(
+                        "{}: an editor has added `.txt` to this name; remove that",
+                        entry.path().display()
+                    )
+                }
+                _ => {
+                    problem
+                        .passed_over
+                        .push((entry.path().into(), "not input.txt, expected.txt, .in, .ans or .out".into()));
+                    continue;
+                }
+            };
+        if !entry.file_type().is_file() {
+            refuse!("{}: not a regular file", entry.path().display());
+        }
+        let files = found.entry(case.to_owned()).or_default();
+        if let Some(other) =
+            if is_input { &mut files.input } else { &mut files.answer }.replace(entry.path().into())
+        {
+            refuse!(
+                "{} and {} are for the same case; remove or rename one",
+                other.display(),
+                entry.path().display()
+            );
+        }
+    }
+    let mut found: Vec<_> = found.into_iter().collect();
+    found.sort_unstable_by(|a, b| natural_order(&a.0, &b.0));
+    let options = Arc::default();
+    for (name, Files { input, answer }) in found {
+        let Some(input) = input else {
+            refuse!(
+                "{}: this answer has no input beside it; add the input or remove the answer",
+                answer.unwrap_or_default().display()
+            )
+        };
+        problem.cases.push(Case { name, input, answer, group: 0, options: Arc::clone(&options) });
+    }
+    Ok(())
+}

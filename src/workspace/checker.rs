@@ -1,0 +1,71 @@
+//! `checker = { … }` and `interactor = { … }`.
+
+use super::config::{CheckerConfig, CheckerKind};
+use super::load::Workspace;
+use super::values::{Amount, At};
+use crate::model::error::Result;
+use crate::model::problem::{Checker, Comparison, JuryProgram, Protocol, Scores, Spacing, Tolerance};
+
+const DEFAULT_TOLERANCE: f64 = 1e-6;
+
+pub fn checker(workspace: &Workspace, settings: &At<CheckerConfig>) -> Result<Checker> {
+    use CheckerKind::{Exact, Float, Kattis, Lines, Testlib, Tokens};
+    let uses: [(&str, bool, &[CheckerKind]); 8] = [
+        ("ignore_case", settings.ignore_case.is_some(), &[Tokens, Lines, Exact, Float]),
+        ("tolerance", settings.tolerance.is_some(), &[Float]),
+        ("absolute_tolerance", settings.absolute_tolerance.is_some(), &[Float]),
+        ("relative_tolerance", settings.relative_tolerance.is_some(), &[Float]),
+        ("exact_integers", settings.exact_integers.is_some(), &[Float]),
+        ("path", settings.path.is_some(), &[Testlib, Kattis]),
+        ("args", settings.args.is_some(), &[Kattis]),
+        ("full_points", settings.full_points.is_some(), &[Testlib]),
+    ];
+    if let Some((key, _, kinds)) =
+        uses.iter().find(|(_, is_set, kinds)| *is_set && !kinds.contains(&settings.kind))
+    {
+        let kinds: Vec<_> = kinds.iter().map(|kind| format!("\"{kind:?}\"").to_lowercase()).collect();
+        return Err(workspace.config.error(settings, format!("`{key}` needs kind = {}", kinds.join(" or "))));
+    }
+    let program = |protocol| {
+        let path = settings
+            .path
+            .as_ref()
+            .ok_or_else(|| workspace.config.error(settings, "add path = \"…\", the program's source"))?;
+        let args = settings.args.clone().map(|args| args.0).unwrap_or_default();
+        Ok(Checker::Programs(vec![JuryProgram { protocol, source: workspace.program(path)?, args }]))
+    };
+    let spacing = match settings.kind {
+        Testlib => {
+            return program(Protocol::Testlib {
+                full_points: settings.full_points.as_ref().map_or(1.0, |points| points.0),
+            });
+        }
+        Kattis => return program(Protocol::Kattis { scores: Scores::Optional }),
+        Tokens | Float => Spacing::Tokens,
+        Lines => Spacing::Lines,
+        Exact => Spacing::Exact,
+    };
+    let one_sided = settings.absolute_tolerance.is_some() || settings.relative_tolerance.is_some();
+    let bound = |own: &Option<Amount>| {
+        own.as_ref()
+            .or(settings.tolerance.as_ref())
+            .map_or(if one_sided { 0.0 } else { DEFAULT_TOLERANCE }, |bound| bound.0)
+    };
+    let tolerance = (settings.kind == Float).then(|| Tolerance {
+        absolute: bound(&settings.absolute_tolerance),
+        relative: bound(&settings.relative_tolerance),
+        exact_integers: settings.exact_integers.unwrap_or(true),
+        reject_nan: true,
+    });
+    Ok(Checker::Diff(Comparison { spacing, ignore_case: settings.ignore_case.unwrap_or(false), tolerance }))
+}
+
+pub fn interactor(workspace: &Workspace, settings: &At<CheckerConfig>) -> Result<JuryProgram> {
+    match checker(workspace, settings)? {
+        Checker::Programs(mut programs) => programs.pop(),
+        Checker::Diff(_) => None,
+    }
+    .ok_or_else(|| {
+        workspace.config.error(settings, "an interactor needs kind = \"testlib\" or \"kattis\", and a path")
+    })
+}

@@ -1,0 +1,249 @@
+//! The shape of `judge.toml`. Its comments become the JSON Schema.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::values::{Amount, At, Factor, List, Size, Time, Verdicts, Words};
+use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::text::{read_text, suggestion};
+
+pub const FILE: &str = "judge.toml";
+const VERSION: u32 = 1;
+
+/// The configuration of a judge workspace.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    /// The version of this format. The default is 1.
+    #[allow(dead_code, reason = "checked before the rest is read")]
+    schema: Option<u32>,
+    /// Settings for every problem.
+    #[serde(default)]
+    pub(super) defaults: ProblemConfig,
+    #[serde(default)]
+    pub(super) problems: BTreeMap<String, ProblemConfig>,
+    /// Changes to built-in languages, and new ones.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, LanguageConfig>")]
+    pub(super) languages: BTreeMap<At<String>, LanguageConfig>,
+    #[serde(default)]
+    pub(super) cache: CacheConfig,
+    #[serde(skip)]
+    text: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ProblemConfig {
+    /// CPU time for one case.
+    pub time_limit: Option<Time>,
+    /// Peak resident memory, plus files written.
+    pub memory_limit: Option<Size>,
+    pub output_limit: Option<Size>,
+    pub compile_time_limit: Option<Time>,
+    /// CPU time for one run of a checker, interactor, validator, generator or reference.
+    pub jury_time_limit: Option<Time>,
+    /// Pass test files on byte for byte.
+    pub raw: Option<bool>,
+    /// What a solution gets when its language is not installed.
+    pub missing_toolchain: Option<MissingToolchain>,
+    /// "builtin:ddr", "builtin:locker" or a solution's path.
+    pub reference: Option<At<String>>,
+    /// Called as: generator SEED SIZE.
+    pub generator: Option<At<String>>,
+    /// Reads an input; exit code 0 or 42 means valid.
+    pub validator: Option<At<String>>,
+    pub checker: Option<At<CheckerConfig>>,
+    pub interactor: Option<At<CheckerConfig>>,
+    /// For a solution's name or a glob, the verdicts that it may get. The default is AC.
+    #[schemars(with = "Option<BTreeMap<String, Verdicts>>")]
+    pub expect: Option<BTreeMap<At<String>, Verdicts>>,
+    /// By folder below the problem's test data.
+    #[schemars(with = "Option<BTreeMap<String, GroupConfig>>")]
+    pub groups: Option<BTreeMap<At<String>, GroupConfig>>,
+    /// Globs that pick this problem's files out of a student's.
+    pub files: Option<At<List>>,
+    /// Files or folders of code that every student was given.
+    pub starter: Option<At<List>>,
+}
+
+impl ProblemConfig {
+    pub fn or(self, defaults: Self) -> Self {
+        Self {
+            time_limit: self.time_limit.or(defaults.time_limit),
+            memory_limit: self.memory_limit.or(defaults.memory_limit),
+            output_limit: self.output_limit.or(defaults.output_limit),
+            compile_time_limit: self.compile_time_limit.or(defaults.compile_time_limit),
+            jury_time_limit: self.jury_time_limit.or(defaults.jury_time_limit),
+            raw: self.raw.or(defaults.raw),
+            missing_toolchain: self.missing_toolchain.or(defaults.missing_toolchain),
+            reference: self.reference.or(defaults.reference),
+            generator: self.generator.or(defaults.generator),
+            validator: self.validator.or(defaults.validator),
+            checker: self.checker.or(defaults.checker),
+            interactor: self.interactor.or(defaults.interactor),
+            expect: merged(self.expect, defaults.expect),
+            groups: merged(self.groups, defaults.groups),
+            files: self.files.or(defaults.files),
+            starter: self.starter.or(defaults.starter),
+        }
+    }
+}
+
+fn merged<K: Ord, V>(
+    own: Option<BTreeMap<K, V>>,
+    defaults: Option<BTreeMap<K, V>>,
+) -> Option<BTreeMap<K, V>> {
+    Some(defaults.into_iter().chain(own).flatten().collect())
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum MissingToolchain {
+    Error,
+    Skip,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table such as { kind = \"lines\" }")]
+pub struct CheckerConfig {
+    #[serde(default)]
+    pub kind: CheckerKind,
+    pub ignore_case: Option<bool>,
+    /// float: sets both tolerances. Meeting either is enough.
+    pub tolerance: Option<Amount>,
+    pub absolute_tolerance: Option<Amount>,
+    pub relative_tolerance: Option<Amount>,
+    /// float: what the answer writes as an integer must match as text. The default is true.
+    pub exact_integers: Option<bool>,
+    /// testlib and kattis: the program's source.
+    pub path: Option<At<String>>,
+    /// kattis: extra arguments.
+    pub args: Option<Words>,
+    /// testlib: the value of quitp that earns all of a case. The default is 1.
+    pub full_points: Option<Factor>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum CheckerKind {
+    #[default]
+    Tokens,
+    Lines,
+    Exact,
+    Float,
+    Testlib,
+    Kattis,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GroupConfig {
+    pub points: Option<Amount>,
+    pub scoring: Option<ScoringConfig>,
+    /// Groups that must be passed in full before this one earns anything.
+    pub requires: Option<At<List>>,
+    /// Students learn the verdict and nothing else.
+    #[serde(default)]
+    pub hidden: bool,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ScoringConfig {
+    /// The cases share the points.
+    Each,
+    /// All or nothing.
+    All,
+    /// The worst case's share of the points.
+    Min,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LanguageConfig {
+    pub extensions: Option<List>,
+    pub compile: Option<Words>,
+    /// Added to the end of the compile command.
+    pub flags: Option<Words>,
+    pub run: Option<Words>,
+    /// Folders that the toolchain must be able to read, beyond its own.
+    pub reads: Option<At<List>>,
+    pub time_factor: Option<Factor>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CacheConfig {
+    pub max_size: Option<Size>,
+}
+
+impl Config {
+    /// The file in the current folder. Without one, everything has its default.
+    pub(super) fn read() -> Result<Self> {
+        let path = Path::new(FILE);
+        if path.symlink_metadata().is_err() {
+            return Ok(Self::default());
+        }
+        let text = read_text(path).or_bad_file(path)?;
+        let table = toml::from_str::<toml::Table>(&text).unwrap_or_default();
+        if let Some(version) = table
+            .get("schema")
+            .and_then(toml::Value::as_integer)
+            .filter(|version| *version != i64::from(VERSION))
+        {
+            refuse!(
+                "{FILE} has schema = {version}, and this judge reads schema {VERSION}; upgrade the judge"
+            );
+        }
+        match toml::from_str(&text) {
+            Ok(config) => Ok(Self { text, ..config }),
+            Err(error) => Err(point_at(&text, error.span().unwrap_or(0..0), &with_advice(&text, &error))),
+        }
+    }
+
+    pub(super) fn error<T>(&self, value: &At<T>, message: impl Display) -> Error {
+        point_at(&self.text, value.span(), &message.to_string())
+    }
+}
+
+fn with_advice(text: &str, error: &toml::de::Error) -> String {
+    let message = error.message();
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let line = text
+        .get(..error.span().map_or(0, |span| span.start))
+        .map_or(0, |before| before.matches('\n').count());
+    match quoted.next() {
+        Some(typed) if message.starts_with("unknown ") => {
+            let what = if message.starts_with("unknown field") { "key" } else { "value" };
+            let close = suggestion(typed, quoted.clone());
+            let advice = if close.is_empty() {
+                format!("; use one of {}", quoted.collect::<Vec<_>>().join(", "))
+            } else {
+                close
+            };
+            format!("unknown {what} `{typed}`{advice}")
+        }
+        _ if text.lines().nth(line).is_some_and(|line| line.contains(['“', '”', '‘', '’'])) => {
+            format!("{message}; replace the curly quotes with plain \" quotes")
+        }
+        _ => message.into(),
+    }
+}
+
+fn point_at(text: &str, span: Range<usize>, message: &str) -> Error {
+    let before = text.get(..span.start).unwrap_or_default();
+    let start = before.rfind('\n').map_or(0, |at| at + 1);
+    let line: String =
+        text[start..].lines().next().unwrap_or_default().replace('\t', " ").chars().take(200).collect();
+    let (number, column) = (before.matches('\n').count() + 1, before[start..].chars().count());
+    let width =
+        text.get(span).unwrap_or_default().lines().next().unwrap_or_default().chars().count().clamp(1, 200);
+    let marker = format!("{}{}", " ".repeat(column.min(200)), "^".repeat(width));
+    Error::Usage(format!("{FILE}:{number}:{}: {message}\n  | {line}\n  | {marker}", column + 1))
+}

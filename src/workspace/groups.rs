@@ -1,0 +1,103 @@
+//! Sorting a problem's cases into groups, by their folders and `[problems.*.groups]`.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::config::{Config, GroupConfig, ScoringConfig};
+use super::values::At;
+use crate::model::error::Result;
+use crate::model::problem::Problem;
+use crate::model::score::{Group, Points, Scoring};
+use crate::model::text::suggestion;
+
+type Settings = BTreeMap<At<String>, GroupConfig>;
+
+fn folder_of(key: &str) -> &str {
+    key.trim_matches('/')
+}
+
+/// A name and the folders above it, deepest first.
+fn upwards(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(name).chain(name.rmatch_indices('/').map(|(at, _)| &name[..at]))
+}
+
+/// `own` is what the problem itself configures, which must exist; `all` adds the defaults.
+pub fn assign(problem: &mut Problem, config: &Config, all: &Settings, own: &Settings) -> Result<()> {
+    let by_folder: HashMap<&str, &GroupConfig> =
+        all.iter().map(|(key, group)| (folder_of(key), group)).collect();
+    let mut indices: HashMap<String, usize> = HashMap::new();
+    for case in &mut problem.cases {
+        // A folder that only says `hidden` stays part of the scored group around it.
+        let is_scored = |folder: &&str| {
+            by_folder.get(folder).is_some_and(|group| {
+                group.points.is_some() || group.scoring.is_some() || group.requires.is_some()
+            })
+        };
+        let configured = upwards(&case.name)
+            .find(is_scored)
+            .or_else(|| upwards(&case.name).find(|folder| by_folder.contains_key(folder)));
+        let name = configured.or(upwards(&case.name).nth(1)).unwrap_or_default();
+        let is_hidden =
+            |name| upwards(name).any(|folder| by_folder.get(folder).is_some_and(|group| group.hidden));
+        case.group = indices.get(name).copied().unwrap_or_else(|| {
+            let mut group = Group { hidden: is_hidden(name), ..Group::new(name.into(), 0) };
+            if let Some(settings) = by_folder.get(name) {
+                group.points =
+                    settings.points.as_ref().map_or(Points::Pooled, |points| Points::Fixed(points.0));
+                group.scoring = match settings.scoring {
+                    None | Some(ScoringConfig::Each) => Scoring::Each,
+                    Some(ScoringConfig::All) => Scoring::All,
+                    Some(ScoringConfig::Min) => Scoring::Min,
+                };
+            }
+            indices.insert(name.into(), problem.groups.len());
+            problem.groups.push(group);
+            problem.groups.len() - 1
+        });
+        if !problem.groups[case.group].hidden && is_hidden(&case.name) {
+            std::sync::Arc::make_mut(&mut case.options).hidden = Some(true);
+        }
+    }
+    for (key, settings) in all {
+        let index = indices.get(folder_of(key)).copied();
+        let has_cases =
+            || problem.cases.iter().any(|case| upwards(&case.name).any(|folder| folder == folder_of(key)));
+        let only_hides =
+            settings.points.is_none() && settings.requires.is_none() && settings.scoring.is_none();
+        let close = |name| suggestion(name, indices.keys().map(String::as_str));
+        if index.is_none()
+            && own.contains_key(key)
+            && !problem.cases.is_empty()
+            && !(only_hides && has_cases())
+        {
+            return Err(config.error(
+                key,
+                format!("{} has no cases of its own{}", problem.data.join(&**key).display(), close(key)),
+            ));
+        }
+        let (Some(index), Some(requires)) = (index, &settings.requires) else { continue };
+        for name in &requires.0 {
+            let is_within = |group: &String| upwards(group).any(|folder| folder == folder_of(name));
+            let mut required: Vec<usize> =
+                indices.iter().filter(|(group, _)| is_within(group)).map(|(_, index)| *index).collect();
+            required.sort_unstable();
+            if required.is_empty() {
+                return Err(config.error(requires, format!("there is no group `{name}`{}", close(name))));
+            }
+            problem.groups[index].requires.extend(required);
+        }
+        if reaches(&problem.groups, index) {
+            return Err(config.error(requires, format!("`{}` ends up requiring itself", **key)));
+        }
+    }
+    Ok(())
+}
+
+fn reaches(groups: &[Group], start: usize) -> bool {
+    let (mut seen, mut pending) = (vec![false; groups.len()], groups[start].requires.clone());
+    while let Some(group) = pending.pop() {
+        if !std::mem::replace(&mut seen[group], true) {
+            pending.extend(&groups[group].requires);
+        }
+    }
+    seen[start]
+}

@@ -1,0 +1,91 @@
+//! The built-in languages, with `[languages.*]` applied.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::config::Config;
+use crate::model::error::Result;
+use crate::model::language::{Language, Languages};
+use crate::model::text::suggestion;
+
+const PLACEHOLDERS: [&str; 11] = [
+    "sources",
+    "main",
+    "exe",
+    "dir",
+    "class",
+    "memory_mb",
+    "stack_mb",
+    "stack_kb",
+    "young_mb",
+    "semi_mb",
+    "heap_mb",
+];
+
+pub fn configured(config: &Config) -> Result<Languages> {
+    let mut languages = Languages::built_in();
+    for (name, settings) in &config.languages {
+        let mut language = match languages.named(name) {
+            Some(built_in) => Language::clone(built_in),
+            None if settings.run.is_some() && settings.extensions.is_some() => {
+                let install = format!("install it, or correct [languages.{}]", **name);
+                Language { name: name.to_string(), time_factor: 1.0, install, ..Language::default() }
+            }
+            None => {
+                let close = suggestion(name, languages.0.iter().map(|language| language.name.as_str()));
+                return Err(config.error(
+                    name,
+                    format!("`{}` is not built in, so it needs `extensions` and `run`{close}", **name),
+                ));
+            }
+        };
+        let settings = settings.clone();
+        language.compile = settings.compile.map_or(language.compile, |command| command.0);
+        language.run = settings.run.map_or(language.run, |command| command.0);
+        language.time_factor = settings.time_factor.map_or(language.time_factor, |factor| factor.0);
+        if language.run.is_empty() || (language.compile.is_empty() && settings.flags.is_some()) {
+            return Err(config.error(name, "`run` cannot be empty, and `flags` needs a `compile` command"));
+        }
+        language.compile.extend(settings.flags.into_iter().flat_map(|flags| flags.0));
+        if let Some(unknown) =
+            language.compile.iter().chain(&language.run).find_map(|word| unknown_placeholder(word))
+        {
+            return Err(config.error(
+                name,
+                format!("unknown placeholder {{{unknown}}}; use one of {}", PLACEHOLDERS.join(", ")),
+            ));
+        }
+        if let Some(reads) = &settings.reads {
+            let find = |path: &String| {
+                PathBuf::from(path)
+                    .canonicalize()
+                    .map_err(|cause| config.error(reads, format!("{path}: {cause}")))
+            };
+            language.reads = reads.0.iter().map(find).collect::<Result<_>>()?;
+        }
+        languages.0.retain(|other| other.name != language.name);
+        match settings.extensions {
+            Some(extensions) => {
+                language.extensions = extensions
+                    .0
+                    .iter()
+                    .map(|extension| extension.trim_start_matches('.').to_lowercase())
+                    .collect();
+                // First in the list, so that it takes these extensions from any built-in language.
+                languages.0.insert(0, Arc::new(language));
+            }
+            None => languages.0.push(Arc::new(language)),
+        }
+    }
+    Ok(languages)
+}
+
+fn unknown_placeholder(word: &str) -> Option<&str> {
+    let names = word
+        .match_indices('{')
+        .filter(|(at, _)| !word[..*at].ends_with('$'))
+        .filter_map(|(at, _)| Some(word[at + 1..].split_once('}')?.0));
+    names
+        .filter(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_'))
+        .find(|name| !PLACEHOLDERS.contains(name))
+}

@@ -1,0 +1,13 @@
+//! A folder with `judge.toml`, `solutions/` and `testdata/`, read into problems.
+
+mod cases;
+mod checker;
+mod config;
+mod groups;
+mod languages;
+mod load;
+mod solutions;
+mod values;
+
+pub use config::{Config, FILE};
+pub use load::Workspace;

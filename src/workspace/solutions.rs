@@ -1,0 +1,82 @@
+//! Finding a problem's solutions below `solutions/<problem>/`, and what each is expected to get.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use globset::Glob;
+
+use super::config::Config;
+use super::values::{At, Verdicts};
+use crate::model::error::{Blame, Result, refuse};
+use crate::model::expect::Expectation;
+use crate::model::language::Languages;
+use crate::model::problem::{Problem, Solution};
+use crate::model::text::{file_name, is_clutter, natural_order, suggestion};
+use crate::sources::{self, Trouble};
+
+/// A folder that holds one program is a solution; one that holds several is searched in turn.
+pub fn discover(problem: &mut Problem, root: &Path, languages: &Languages) -> Result<()> {
+    let mut folders = Vec::from_iter(root.is_dir().then(|| root.to_path_buf()));
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(&folder).or_bad_file(&folder)? {
+            let path = entry.or_bad_file(&folder)?.path();
+            if is_clutter(&file_name(&path)) {
+                problem.passed_over.push((path, "hidden or temporary".into()));
+                continue;
+            }
+            match sources::load(&path, languages) {
+                Ok(source) => {
+                    let name = path.strip_prefix(root).unwrap_or(&path).to_string_lossy().into_owned();
+                    problem.solutions.push(Solution {
+                        name,
+                        source,
+                        expect: Expectation::accepted(),
+                        student: None,
+                    });
+                }
+                Err(Trouble::Unreadable(cause)) => refuse!("{}: {cause}", path.display()),
+                Err(_) if path.is_dir() => folders.push(path),
+                Err(trouble) => problem.passed_over.push((path, trouble.to_string())),
+            }
+        }
+    }
+    problem.solutions.sort_by(|a, b| natural_order(&a.name, &b.name));
+    Ok(())
+}
+
+/// An exact name beats a glob, and a longer glob a shorter one. Returns warnings about those of the
+/// problem's `own` keys that match nothing.
+pub fn expect(
+    problem: &mut Problem,
+    config: &Config,
+    all: &BTreeMap<At<String>, Verdicts>,
+    own: &BTreeMap<At<String>, Verdicts>,
+) -> Result<Vec<String>> {
+    let mut rules: Vec<_> = all.iter().collect();
+    rules.sort_by_key(|(key, _)| (!key.contains(['*', '?', '[', '{']), key.len()));
+    let mut warnings = Vec::new();
+    for (key, verdicts) in rules {
+        let is_a_name = problem.solutions.iter().any(|solution| solution.name == **key);
+        let pattern = if is_a_name { globset::escape(key) } else { key.trim_end_matches('/').to_owned() };
+        let glob = Glob::new(&pattern).map_err(|cause| config.error(key, cause))?.compile_matcher();
+        let mut matched = false;
+        for solution in &mut problem.solutions {
+            // A folder with a single file in it can be named either way.
+            let by_file = |file: &str| glob.is_match(format!("{}/{file}", solution.name));
+            if glob.is_match(&solution.name)
+                || (solution.source.path.is_dir() && solution.source.entry.as_deref().is_some_and(by_file))
+            {
+                solution.expect = Expectation::one_of(verdicts.0.clone());
+                matched = true;
+            }
+        }
+        if !matched && own.contains_key(key) {
+            let close = suggestion(key, problem.solutions.iter().map(|solution| solution.name.as_str()));
+            warnings.push(
+                config.error(key, format!("no solution of {} matches this{close}", problem.name)).to_string(),
+            );
+        }
+    }
+    Ok(warnings)
+}

@@ -1,0 +1,10 @@
+//! The real binary, real compilers and real processes. One test program, since each one costs a link.
+
+mod harness;
+
+mod candidates;
+mod configuration;
+mod containment;
+mod faults;
+mod limits;
+mod running;
