@@ -39,8 +39,18 @@ impl Tool {
             Some(_) => drop(cache.remove(&key)),
             None => {}
         }
-        let path = behind_shim(&file_name(Path::new(name)), &found)?.canonicalize().ok()?;
-        let tool = Self { version: version(name, &path), reads: reads(&path), stamp: stamp(&path), path };
+        let called = file_name(Path::new(name));
+        let named = behind_shim(&called, &found)?;
+        let real = named.canonicalize().ok()?;
+        // One program under several names, as clang and busybox are, must be started by the right one.
+        let path = match file_name(&real).contains(&called) {
+            true => real.clone(),
+            false => named.parent()?.canonicalize().ok()?.join(named.file_name()?),
+        };
+        let mut reads = [reads(&real), reads(&path)].concat();
+        reads.sort();
+        reads.dedup();
+        let tool = Self { version: version(name, &path), reads, stamp: stamp(&path), path };
         // Failing to cache it only costs time.
         let _ = cache.draft().and_then(|draft| cache.put(&key, draft, tool.clone()));
         Some(tool)
@@ -155,7 +165,6 @@ fn reads(program: &Path) -> Vec<PathBuf> {
         // Distributions link the JDK's configuration into /etc.
         let entries = std::fs::read_dir("/etc").into_iter().flatten().flatten();
         reads.extend(entries.map(|entry| entry.path()).filter(|path| file_name(path).starts_with("java")));
-        reads.sort();
     }
     reads
 }

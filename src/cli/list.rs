@@ -20,10 +20,6 @@ pub struct Args {
     problems: Vec<String>,
 }
 
-fn language(solution: &Solution) -> &str {
-    solution.source.language().map_or("executable", |language| &language.name)
-}
-
 fn answer(problem: &Problem, case: &Case) -> &'static str {
     match (&case.answer, &problem.reference) {
         (Some(_), _) => "file",
@@ -44,7 +40,7 @@ impl Args {
 
 fn as_json(problem: &Problem) -> Value {
     let info = describe_problem(problem);
-    let solution = |solution: &Solution| json!({"solution": solution.name, "language": language(solution), "expected": solution.expect.label});
+    let solution = |solution: &Solution| json!({"solution": solution.name, "language": solution.source.language_name(), "expected": solution.expect.label});
     let case = |case: &Case| json!({"case": case.name, "group": problem.groups[case.group].name, "answer": answer(problem, case)});
     json!({
         "problem": problem.name,
@@ -66,10 +62,9 @@ fn write(problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
     let sizes =
         format!("{}, {}", count(problem.solutions.len(), "solution"), count(problem.cases.len(), "case"));
     writeln!(out, "{BOLD}{}{BOLD:#}: {sizes}, {time}, {}", one_line(&problem.name), problem.limits.memory)?;
-    let solutions = problem
-        .solutions
-        .iter()
-        .map(|solution| [solution.name.clone(), language(solution).into(), solution.expect.label.clone()]);
+    let solutions = problem.solutions.iter().map(|solution| {
+        [solution.name.clone(), solution.source.language_name().into(), solution.expect.label.clone()]
+    });
     let cases = problem.cases.iter().map(|case| {
         let hidden = case.options.hidden.unwrap_or(problem.groups[case.group].hidden);
         [case.name.as_str(), answer(problem, case), if hidden { "hidden" } else { "" }].map(String::from)

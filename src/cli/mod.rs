@@ -1,5 +1,6 @@
 //! The command line: flags, wiring and exit codes, with a file for each command.
 
+mod check;
 mod command;
 mod console;
 mod context;

@@ -37,6 +37,10 @@ impl Project {
         self.package.is_some()
     }
 
+    pub fn unusable_validators(&self) -> &[String] {
+        self.package.as_ref().map_or(&[], |package| &package.warnings)
+    }
+
     pub fn languages(&self) -> &Languages {
         &self.workspace.languages
     }

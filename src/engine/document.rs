@@ -74,27 +74,25 @@ fn texts(files: &[SourceFile]) -> Vec<SourceText> {
 }
 
 /// A solution none of whose cases has been run.
-pub fn blank_result(problem: &Problem, solution: &Solution) -> SolutionResult {
+pub fn result_of(problem: &Problem, solution: &Solution) -> SolutionResult {
     let source = &solution.source;
     let (student, student_key) = solution.student.clone().unzip();
     SolutionResult {
         problem: problem.name.clone(),
         solution: solution.name.clone(),
-        path: if student.is_some() { String::new() } else { source.path.to_string_lossy().into_owned() },
+        // A temporary folder's name would differ from run to run.
+        path: source
+            .path
+            .to_str()
+            .filter(|_| student.is_none() && source.path.is_relative())
+            .unwrap_or_default()
+            .into(),
         student,
         student_key,
-        language: source.language().map_or("executable", |language| &language.name).into(),
-        verdict: Verdict::Skip,
-        package_verdict: None,
-        score: None,
-        message: String::new(),
-        hint: String::new(),
-        expected: String::new(),
-        unexpected: None,
+        language: source.language_name().into(),
         time_limit_ms: millis(problem.limits_for(source).cpu),
-        groups: Vec::new(),
-        cases: Vec::new(),
         sources: if matches!(source.kind, SourceKind::Code(_)) { texts(&source.files) } else { Vec::new() },
+        ..SolutionResult::default()
     }
 }
 

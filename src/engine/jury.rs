@@ -257,9 +257,8 @@ impl<'a> Jury<'a> {
         Ok(Answer::Cached(stored.or_judge("writing the cache")?.files.join("answer")))
     }
 
-    /// Checks a case, and returns its answer where it has no file for one. With `audit`, an answer
-    /// file is held against any reference, not only a built-in one.
-    pub fn prepare(&self, worker: &mut Worker, case: &Case, audit: bool) -> Result<Option<Answer>> {
+    /// Checks a case, and returns its answer where it has no file for one.
+    pub fn prepare(&self, worker: &mut Worker, case: &Case) -> Result<Option<Answer>> {
         let (input, path) = (Data::file(&case.input, self.problem.raw), case.input.display());
         let about_input = |error| match error {
             Error::Usage(message) => Error::Usage(format!("{path}: {message}")),
@@ -276,9 +275,7 @@ impl<'a> Jury<'a> {
                     self.problem.name
                 )
             }
-            Some(file)
-                if self.builtin.is_some() || (audit && self.can_answer() && self.checkers.is_empty()) =>
-            {
+            Some(file) if self.builtin.is_some() => {
                 let computed = self.answer(worker, input).map_err(about_input)?;
                 let how = self.comparison(&case.options);
                 let mut compare = || {

@@ -1,6 +1,7 @@
 //! Problems in; a stream of events and a results document out.
 
 mod attempt;
+mod audit;
 mod dialogue;
 mod document;
 mod fingerprint;

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::attempt::{Contestant, Test};
-use super::document::{blank_document, blank_result, case_result, describe_problem};
+use super::document::{blank_document, case_result, describe_problem, result_of};
 use super::fingerprint;
 use super::jury::{Answer, Jury};
 use super::pool::{Engine, Worker, lock};
@@ -89,7 +89,7 @@ impl<'a> Bench<'a> {
         jury.seat()?;
         let needs_work = jury.can_validate() || problem.cases.iter().any(|case| case.answer.is_none());
         let answers = if needs_work {
-            engine.map(&problem.cases, |worker, case| jury.prepare(worker, case, false))?
+            engine.map(&problem.cases, |worker, case| jury.prepare(worker, case))?
         } else {
             Vec::new()
         };
@@ -344,7 +344,11 @@ impl Session<'_> {
 
     fn conclude(&self, entry: &Entry, unbuilt: Option<(Failure, &str)>) {
         let (problem, expect) = (entry.bench.jury.problem, &entry.solution.expect);
-        let mut result = blank_result(problem, entry.solution);
+        let mut result = result_of(problem, entry.solution);
+        if unbuilt.is_some() {
+            // Whatever was recalled from an earlier build no longer stands.
+            *lock(&entry.sheet) = Sheet::default();
+        }
         result.cases = lock(&entry.sheet).close(problem, self.plan.fail_fast);
         let is_whole =
             unbuilt.is_some() || entry.built.get().is_none_or(|_| lock(&entry.sheet).outstanding == 0);
@@ -361,14 +365,6 @@ impl Session<'_> {
                 Failure::MissingToolchain(why) | Failure::Judge(why) => (Verdict::Je, why),
             };
             result.hint = hint.into();
-            result.cases.iter_mut().for_each(|case| {
-                *case = CaseResult {
-                    case: std::mem::take(&mut case.case),
-                    group: std::mem::take(&mut case.group),
-                    hidden: case.hidden,
-                    ..CaseResult::not_run(Verdict::Skip, String::new())
-                }
-            });
         }
         entry.bench.scorer.score(&mut result);
         if !is_whole || (result.verdict == Verdict::Skip && result.message.is_empty()) {

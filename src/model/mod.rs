@@ -1,5 +1,6 @@
 //! The vocabulary that every other module shares.
 
+pub mod audit;
 pub mod cuts;
 pub mod error;
 pub mod expect;

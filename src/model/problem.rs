@@ -248,6 +248,14 @@ pub struct Source {
 }
 
 impl Source {
+    pub fn language_name(&self) -> &str {
+        match &self.kind {
+            SourceKind::Code(language) => &language.name,
+            SourceKind::Executable | SourceKind::Scripted => "executable",
+            SourceKind::Unsupported(_) | SourceKind::Refused(_) => "unknown",
+        }
+    }
+
     pub fn language(&self) -> Option<&Arc<Language>> {
         match &self.kind {
             SourceKind::Code(language) => Some(language),

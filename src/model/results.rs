@@ -86,7 +86,7 @@ pub struct GroupInfo {
     pub hidden: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SolutionResult {
     pub problem: String,
     pub solution: String,
@@ -169,7 +169,7 @@ pub struct GroupResult {
     pub blocked_by: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct CaseResult {
     pub case: String,
     pub verdict: Verdict,
@@ -199,21 +199,7 @@ pub struct CaseResult {
 
 impl CaseResult {
     pub fn not_run(verdict: Verdict, message: String) -> Self {
-        Self {
-            case: String::new(),
-            verdict,
-            cpu_ms: 0.0,
-            wall_ms: 0.0,
-            memory_kib: 0,
-            message,
-            score: 0.0,
-            credit: None,
-            group: String::new(),
-            hidden: false,
-            reruns: 0,
-            cpu_samples_ms: Vec::new(),
-            detail: None,
-        }
+        Self { verdict, message, ..Self::default() }
     }
 }
 

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::limits::{Exit, Limits, Outcome, Stop, show_time};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Verdict {
     Ac,
@@ -19,6 +21,7 @@ pub enum Verdict {
     Re,
     Ce,
     Je,
+    #[default]
     Skip,
 }
 

@@ -1,6 +1,7 @@
 //! Every report is a function of the results document.
 
-mod explain;
+pub mod audit;
+pub mod explain;
 pub mod json;
 mod kind;
 pub mod table;

@@ -44,6 +44,7 @@ impl Delegation {
         {
             return Err(io::Error::other("it lacks the memory or the pids controller"));
         }
+        remove_leaves_of_killed_judges(folder);
         let mut delegation = Self { folder: folder.into(), own_leaf: None, leaves: AtomicU32::new(0) };
         if holds_only_this_process(folder) {
             let leaf = folder.join(format!("judge-{}", std::process::id()));
@@ -52,6 +53,17 @@ impl Delegation {
         }
         fs::write(folder.join("cgroup.subtree_control"), "+memory +pids").step("enabling its controllers")?;
         Ok(delegation)
+    }
+}
+
+fn remove_leaves_of_killed_judges(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let owner = name.strip_prefix("judge-").and_then(|rest| rest.split('-').next()?.parse::<u32>().ok());
+        if owner.is_some_and(|pid| !Path::new(&format!("/proc/{pid}")).exists()) {
+            // The kernel refuses while anything is still in it.
+            let _ = fs::remove_dir(entry.path());
+        }
     }
 }
 

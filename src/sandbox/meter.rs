@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
+use std::os::fd::BorrowedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -214,6 +215,16 @@ impl Meter {
             }
         }
         self.starved
+    }
+
+    /// A program can map its input and end between two samples. Input that it never read from may
+    /// therefore be in the kernel's peak, and must not be what passes the limit.
+    pub fn allow_for_unseen_input(&mut self, limit: u64, input: BorrowedFd) {
+        if self.largest_rss.saturating_sub(self.mapped_input) > limit
+            && let (Ok(file), Ok(read)) = (rustix::fs::fstat(input), rustix::fs::tell(input))
+        {
+            self.mapped_input = self.mapped_input.max((file.st_size as u64).saturating_sub(read));
+        }
     }
 
     /// Call once everything has been reaped.

@@ -128,6 +128,7 @@ impl Runner {
             (None, Some(status)) => Exit::Signal(libc::WTERMSIG(status)),
             (None, None) => return Err(io::Error::other("the program's exit status was lost")),
         };
+        meter.allow_for_unseen_input(launch.memory, stdio[0].as_fd());
         let usage = meter.finish(wall, scratch_used || launch.staged > 0);
         Ok(Reply::Done { outcome: Outcome { exit, usage }, scratch_used })
     }

@@ -149,7 +149,7 @@ fn become_program(plan: &mut Plan) -> io::Result<()> {
     }
     if let Some(confinement) = plan.confinement {
         plan.listener = Some(confinement.enter()?);
-        sys::unshare(libc::CLONE_FILES)?;
+        sys::unshare_descriptors()?;
     }
     if !plan.is_init {
         set_parent_process_death_signal(Some(Signal::KILL))?;

@@ -343,3 +343,19 @@ pub fn list(value: &Value) -> &[Value] {
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap()
 }
+
+/// An archive of these files. One whose content starts with `-> ` is a link.
+pub fn zip(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let options = zip::write::SimpleFileOptions::default();
+    for (name, content) in files {
+        match content.as_ref().strip_prefix(b"-> ") {
+            Some(target) => archive.add_symlink(*name, str::from_utf8(target).unwrap(), options).unwrap(),
+            None => {
+                archive.start_file(*name, options).unwrap();
+                std::io::Write::write_all(&mut archive, content.as_ref()).unwrap();
+            }
+        }
+    }
+    archive.finish().unwrap().into_inner()
+}

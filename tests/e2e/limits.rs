@@ -186,10 +186,15 @@ fn managed_runtimes_start_small_and_run_out_as_mle() {
 fn a_cgroup_caps_memory_that_sampling_cannot_see() {
     let cgroup = std::env::var("JUDGE_CGROUP").unwrap();
     in_every_setting(SMALL, &[("touch-and-hide 200000", "MLE"), ("nothing", "AC")], drop);
-    Space::new().run(&["doctor"]).says(&format!("hard caps in {cgroup}"));
-    let left = std::fs::read_dir(&cgroup)
-        .unwrap()
-        .flatten()
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with("judge-"));
-    assert_eq!(left.count(), 0);
+    // As under `systemd-run --user --scope -p Delegate=yes`: alone in a cgroup that the user owns.
+    let scope = format!("{cgroup}/scope");
+    let script =
+        format!("mkdir {scope} && echo $$ > {scope}/cgroup.procs && unset JUDGE_CGROUP && exec \"$@\"");
+    let space = Space::ordering("load", SMALL, &["touch-and-hide 200000"])
+        .under(Setting { level: "auto", demoted: true });
+    Ran::from(
+        space.command_through(&["sh", "-c", &script, "sh"], &["run", "--format", "json"]).output().unwrap(),
+    )
+    .cases_are("MLE");
+    std::fs::remove_dir(scope).expect("the judge leaves the cgroup empty");
 }

@@ -3,8 +3,11 @@
 mod harness;
 
 mod candidates;
+mod checkers;
 mod configuration;
 mod containment;
 mod faults;
 mod limits;
+mod packages;
+mod problems;
 mod running;

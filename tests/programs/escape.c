@@ -76,7 +76,7 @@ static int escapes(const char *order, const char *target) {
         int found = 0;
         DIR *here = opendir(".");
         for (struct dirent *entry; (entry = readdir(here));) found |= entry->d_name[0] != '.';
-        return found || mkdir("folder", 0) || mkfifo("fifo", 0600) || creat("file", 0) < 0;
+        return found || mkdir("folder", 0500) || mkfifo("fifo", 0600) || creat("file", 0) < 0;
     }
     return 1;
 }

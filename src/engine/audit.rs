@@ -1,0 +1,252 @@
+//! Auditing a problem before students see it.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use super::attempt::Test;
+use super::jury::{Answer, Jury};
+use super::pool::{Engine, Worker};
+use super::session::{Event, Plan};
+use crate::model::audit::{Audit, Catch, Timed, Timing};
+use crate::model::error::{Blame, Error, Result};
+use crate::model::expect;
+use crate::model::limits::{millis, show_millis};
+use crate::model::problem::{Case, Problem};
+use crate::model::results::{CaseResult, SolutionResult};
+use crate::model::score::Scorer;
+use crate::model::text::{excerpt, show_points};
+use crate::model::verdict::Verdict;
+use crate::store::digest::Digest;
+
+/// No one would guess a longer answer.
+const LONGEST_GUESS: u64 = 256;
+
+impl Engine {
+    pub fn audit(&self, problem: &Problem, events: &(dyn Fn(Event) + Sync)) -> Result<Audit> {
+        let jury = Jury::new(self, problem);
+        jury.seat()?;
+        let mut audit = Audit {
+            problem: problem.name.clone(),
+            cases: problem.cases.len(),
+            validated: jury.can_validate(),
+            ..Audit::default()
+        };
+        let prepared = self.map(&problem.cases, |worker, case| match examine(&jury, worker, case) {
+            Err(Error::Usage(fault)) => Ok(Err(fault)),
+            other => other.map(Ok),
+        })?;
+        audit.errors.extend(prepared.iter().filter_map(|case| case.as_ref().err().cloned()));
+        audit.errors.dedup();
+        let answers: Option<Vec<_>> = prepared.into_iter().map(Result::ok).collect();
+        find_duplicates(&jury, &mut audit)?;
+        if !audit.validated {
+            audit.warnings.push("there is no validator, so the inputs were not checked".into());
+        }
+        let Some(answers) = answers else { return Ok(audit) };
+        if problem.interactor.is_none() && problem.passes == 1 {
+            try_guessing(&jury, &answers, &mut audit)?;
+        }
+        let document = self.judge(std::slice::from_ref(problem), &Plan::default(), events)?;
+        self.interrupt().check()?;
+        audit.timing = self.time_margins(problem, &document.results, &mut audit.warnings)?;
+        audit.solutions = document.results.into_iter().map(catch).collect();
+        if !audit.solutions.iter().any(|catch| catch.verdict == Verdict::Ac) {
+            audit.warnings.push(
+                "no solution is accepted, so nothing shows that the problem can be solved within its limits"
+                    .into(),
+            );
+        }
+        Ok(audit)
+    }
+
+    fn time_margins(
+        &self,
+        problem: &Problem,
+        results: &[SolutionResult],
+        warnings: &mut Vec<String>,
+    ) -> Result<Option<Timing>> {
+        let (limit, margins) = (millis(problem.limits.cpu), problem.margins);
+        let accepted = results.iter().zip(&problem.solutions).filter(|(result, solution)| {
+            result.verdict == Verdict::Ac && solution.expect.timing == expect::Timing::MustFit
+        });
+        let timed = accepted.map(|(result, _)| Timed {
+            solution: result.solution.clone(),
+            cpu_ms: result.slowest_ms() / result.time_limit_ms * limit,
+            at_least: false,
+        });
+        let Some(slowest) = timed.max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms)) else { return Ok(None) };
+        let allowed = problem.limits.cpu.mul_f64(margins.too_slow);
+        let fastest = self.time_solutions(problem, expect::Timing::MustExceed, allowed)?.into_iter().next();
+        let fastest = fastest.map(|(solution, time)| Timed {
+            solution,
+            cpu_ms: millis(time),
+            at_least: time >= allowed.mul_f64(1.7),
+        });
+        let suggested = rounded_up(slowest.cpu_ms * margins.accepted);
+        if slowest.cpu_ms * margins.accepted > limit {
+            let time = show_millis(slowest.cpu_ms);
+            warnings.push(format!(
+                "{} takes {time}, which leaves less than {} times that within the limit",
+                slowest.solution, margins.accepted
+            ));
+        }
+        if let Some(fastest) = fastest
+            .as_ref()
+            .filter(|fastest| fastest.cpu_ms < limit.max(suggested) * margins.too_slow && !fastest.at_least)
+        {
+            warnings.push(format!(
+                "{} takes only {}, and may pass on a faster machine; add a larger case",
+                fastest.solution,
+                show_millis(fastest.cpu_ms)
+            ));
+        }
+        let margin = fastest
+            .as_ref()
+            .map(|fastest| (fastest.cpu_ms / slowest.cpu_ms.max(0.001) * 10.0).round() / 10.0);
+        Ok(Some(Timing {
+            time_limit_ms: limit,
+            slowest_accepted: slowest,
+            fastest_too_slow: fastest,
+            margin,
+            suggested_time_limit_ms: suggested,
+        }))
+    }
+}
+
+/// To a limit that a person would write.
+fn rounded_up(millis: f64) -> f64 {
+    [100.0, 200.0, 300.0, 500.0, 1000.0, 1500.0]
+        .into_iter()
+        .find(|step| millis <= *step)
+        .unwrap_or((millis / 1000.0).ceil() * 1000.0)
+}
+
+fn catch(result: SolutionResult) -> Catch {
+    let caught_by =
+        result.cases.iter().filter(|case| case.verdict.is_failure()).map(|case| case.case.clone()).collect();
+    let message = result.deciding_case().map_or(&result.message, |case| &case.message).clone();
+    Catch {
+        solution: result.solution,
+        verdict: result.verdict,
+        unexpected: result.unexpected,
+        message,
+        caught_by,
+    }
+}
+
+/// Prepares a case, and holds its answer file against the reference.
+fn examine(jury: &Jury, worker: &mut Worker, case: &Case) -> Result<Option<Answer>> {
+    let computed = jury.prepare(worker, case)?;
+    let is_plain =
+        jury.problem.passes == 1 && case.options.files.is_empty() && case.options.solution_args.is_empty();
+    if let Some(file) =
+        case.answer.as_ref().filter(|_| jury.can_answer() && jury.builtin.is_none() && is_plain)
+    {
+        let test = Test::of_case(jury.problem, case, None);
+        let reference = jury.answer(worker, test.input)?;
+        let (ruling, _) = reference
+            .data()
+            .open()
+            .and_then(|mut output| jury.rule_on(worker, &test, &mut output))
+            .or_judge("checking an answer")?;
+        match ruling.verdict {
+            Verdict::Ac => {}
+            Verdict::Je => return Err(Error::Judge(ruling.message)),
+            _ => {
+                return Err(Error::Usage(format!(
+                    "{}: disagrees with the reference, whose output gets: {}",
+                    file.display(),
+                    ruling.message
+                )));
+            }
+        }
+    }
+    Ok(computed)
+}
+
+/// A repeat in another group may be meant, as when one subtask includes another.
+fn find_duplicates(jury: &Jury, audit: &mut Audit) -> Result<()> {
+    let problem = jury.problem;
+    let digests = jury.engine.map(&problem.cases, |_, case| {
+        let input = Test::of_case(problem, case, None).input.open();
+        let files: Vec<_> = case.options.files.iter().map(|file| &file.path).collect();
+        input
+            .and_then(|input| Digest::default().value(&(&case.options, files)).stream(input))
+            .map(|digest| digest.finish())
+            .or_bad_file(&case.input)
+    })?;
+    let (mut anywhere, mut in_group) = (HashMap::new(), HashMap::new());
+    for (case, digest) in problem.cases.iter().zip(&digests) {
+        let message = |first: &str| format!("duplicate cases: {} has the same input as {first}", case.name);
+        match (
+            *in_group.entry((digest, case.group)).or_insert(&case.name),
+            *anywhere.entry(digest).or_insert(&case.name),
+        ) {
+            (first, _) if *first != case.name => audit.errors.push(message(first)),
+            (_, first) if *first != case.name && !case.input.is_symlink() => {
+                audit.warnings.push(message(first))
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Scores the empty output and the commonest answers as if a solution always printed them.
+fn try_guessing(jury: &Jury, answers: &[Option<Answer>], audit: &mut Audit) -> Result<()> {
+    let problem = jury.problem;
+    let tests: Vec<Test> = problem
+        .cases
+        .iter()
+        .zip(answers)
+        .map(|(case, computed)| Test::of_case(problem, case, computed.as_ref()))
+        .collect();
+    let mut counts: BTreeMap<Vec<u8>, usize> = BTreeMap::new();
+    for test in &tests {
+        let answer = test.answer.head(LONGEST_GUESS + 1).or_judge("reading an answer")?;
+        if answer.len() as u64 <= LONGEST_GUESS && !answer.trim_ascii().is_empty() {
+            *counts.entry([answer.trim_ascii_end(), b"\n"].concat()).or_default() += 1;
+        }
+    }
+    let mut commonest = Vec::from_iter(counts);
+    commonest.sort_by_key(|(_, count)| Reverse(*count));
+    let scorer = Scorer::new(problem);
+    for guess in [Vec::new()].into_iter().chain(commonest.into_iter().take(3).map(|(answer, _)| answer)) {
+        let rulings = jury.engine.map(&tests, |worker, test| {
+            jury.rule_on(worker, test, &mut &guess[..]).or_judge("checking a guess")
+        })?;
+        let mut result = SolutionResult::default();
+        result.cases = rulings
+            .into_iter()
+            .map(|(ruling, _)| CaseResult {
+                credit: ruling.credit,
+                ..CaseResult::not_run(ruling.verdict, ruling.message)
+            })
+            .collect();
+        scorer.score(&mut result);
+        let what = if guess.is_empty() {
+            "an empty output".into()
+        } else {
+            format!("the constant output `{}`", excerpt(&guess, 40, 1))
+        };
+        // Any answer passes its own case, which is no flaw unless that case is worth a great deal.
+        let is_notable = |score: f64| {
+            guess.is_empty() || result.passed() > 1 || scorer.points(0).is_some_and(|all| score * 2.0 > all)
+        };
+        match (result.score, result.deciding_case()) {
+            (Some(score), _) if score > 0.0 && is_notable(score) => {
+                audit.warnings.push(format!(
+                    "{what} would earn {} points, passing {} of {} cases",
+                    show_points(score),
+                    result.passed(),
+                    tests.len()
+                ));
+            }
+            (None, Some(case)) => audit
+                .warnings
+                .push(format!("{what} would be JE, since the checker fails on it: {}", case.message)),
+            _ => {}
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,3 @@
+name: Closest
+type: scoring
+validation: custom score

@@ -1,0 +1,1 @@
+args: [extra.txt]

@@ -1,0 +1,2 @@
+#!/usr/bin/env python3
+data = b"x" * (1 << 29)

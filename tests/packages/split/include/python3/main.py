@@ -1,0 +1,4 @@
+#!/usr/bin/env python3
+from parts import parts
+
+print(*parts(int(input())))

@@ -1,0 +1,3 @@
+name: Split
+validation: custom
+validator_flags: positive

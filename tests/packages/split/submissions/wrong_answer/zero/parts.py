@@ -1,0 +1,3 @@
+#!/usr/bin/env python3
+def parts(n):
+    return 0, n

@@ -1,0 +1,2 @@
+accept_score: 0
+grader_flags: first_error

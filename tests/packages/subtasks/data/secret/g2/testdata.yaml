@@ -1,0 +1,2 @@
+accept_score: 60
+grader_flags: avg always_accept
