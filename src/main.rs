@@ -5,6 +5,7 @@ mod archive;
 mod build;
 mod builtin;
 mod check;
+mod class;
 mod cli;
 mod engine;
 mod model;

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 use zip::ZipArchive;
@@ -78,18 +78,16 @@ impl Archive {
 
     /// The index and the name of every entry that is not a folder.
     pub fn files(&self) -> Vec<(usize, String)> {
+        self.entries().filter(|(_, name)| !name.ends_with('/')).collect()
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (usize, String)> {
         // macOS writes UTF-8, decomposed, without saying so; Windows may write backslashes.
         let name = |(raw, decoded): (&[u8], Result<std::borrow::Cow<str>, _>)| {
             let name = str::from_utf8(raw).map_or_else(|_| decoded.unwrap_or_default(), Into::into);
             name.replace('\\', "/").nfc().collect::<String>()
         };
-        self.0
-            .file_names_raw()
-            .zip(self.0.file_names())
-            .map(name)
-            .enumerate()
-            .filter(|(_, name)| !name.ends_with('/'))
-            .collect()
+        self.0.file_names_raw().zip(self.0.file_names()).map(name).enumerate()
     }
 
     /// Where an entry points, if it is a link.
@@ -109,7 +107,7 @@ impl Archive {
         folder: &Path,
         name: &str,
         budget: &mut Budget,
-    ) -> Result<(), Fault> {
+    ) -> Result<PathBuf, Fault> {
         let path = folder.join(plain_parts(name)?.join("/"));
         let mut entry = self.0.by_index(index).map_err(damaged)?;
         if entry.is_symlink() {
@@ -131,6 +129,6 @@ impl Archive {
             budget.spend(count as u64, 0)?;
             file.write_all(&buffer[..count]).map_err(Fault::Judge)?;
         }
-        Ok(())
+        Ok(path)
     }
 }

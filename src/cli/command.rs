@@ -33,6 +33,9 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Grade(grade::Args),
+    Report(report::Args),
+    Autograder(autograder::Args),
     Solve(solve::Args),
     Gen(generate::Args),
     Check(check::Args),
@@ -52,6 +55,9 @@ fn dispatch(cli: Cli) -> Result<u8> {
     let context = Context::new(cli.options)?;
     match cli.command {
         Command::Run(args) => args.execute(&context),
+        Command::Grade(args) => args.execute(&context),
+        Command::Report(args) => args.execute(&context),
+        Command::Autograder(args) => args.execute(&context),
         Command::Solve(args) => args.execute(&context),
         Command::Gen(args) => args.execute(&context),
         Command::Check(args) => args.execute(&context),

@@ -26,6 +26,11 @@ pub fn print_data(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Resul
     unless_closed(write(&mut out).and_then(|()| out.flush()))
 }
 
+/// Like [`print`], where standard output is taken by data.
+pub fn print_aside(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
+    let _ = write(&mut anstream::stderr().lock());
+}
+
 fn say(line: String) {
     // There is nowhere left to report a failure to.
     let _ = anstream::stderr().write_all(line.as_bytes());

@@ -62,6 +62,10 @@ pub enum SandboxChoice {
 }
 
 impl SandboxChoice {
+    pub fn name(self) -> String {
+        self.level().map_or("auto".into(), |level| level.to_string())
+    }
+
     pub fn level(self) -> Option<Level> {
         match self {
             Self::Auto => None,
@@ -138,7 +142,9 @@ impl Context {
 
     /// Prints a results document and writes its reports.
     pub fn publish(&self, document: &Document, reports: &Reports) -> Result<()> {
-        let shown = self.show(document, |out| terminal::write(document, out));
+        // A report that was sent to standard output has it to itself.
+        let is_taken = reports.targets.iter().any(|target| target.path.as_os_str() == "-");
+        let shown = if is_taken { Ok(()) } else { self.show(document, |out| terminal::write(document, out)) };
         reports.write(document).and(shown)
     }
 }

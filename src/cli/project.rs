@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::console;
 use super::context::Context;
+use crate::engine::Shard;
 use crate::model::error::{Error, Result, refuse};
 use crate::model::expect::Expectation;
 use crate::model::language::Languages;
@@ -31,6 +32,10 @@ impl Project {
         let package = context.options.package.as_ref().map(open).transpose()?;
         package.iter().flat_map(|package| &package.warnings).for_each(|warning| console::warn(warning));
         Ok(Self { workspace, package, time_limit: context.options.time_limit })
+    }
+
+    pub fn package_folder(&self) -> Option<&Path> {
+        self.package.as_ref().map(|package| package.root.as_path())
     }
 
     pub fn is_package(&self) -> bool {
@@ -61,6 +66,12 @@ impl Project {
             None if self.package.is_none() && !self.names().is_empty() => ".judge".into(),
             None => personal().map_or(".judge".into(), |folder| folder.join("judge")),
         }
+    }
+
+    /// Shards may run on several machines, which cannot safely share one SQLite file.
+    pub fn history(&self, shard: Option<Shard>) -> PathBuf {
+        let part = shard.map(|shard| format!("-{}-of-{}", shard.index, shard.count)).unwrap_or_default();
+        self.state().join(format!("history{part}.sqlite"))
     }
 
     pub fn cache(&self) -> Result<Cache> {

@@ -1,6 +1,7 @@
 //! The vocabulary that every other module shares.
 
 pub mod audit;
+pub mod class;
 pub mod cuts;
 pub mod error;
 pub mod expect;

@@ -88,6 +88,20 @@ impl Problem {
             .unwrap_or_default()
     }
 
+    /// The files and folders that the problem is made of, apart from its solutions.
+    pub fn own_paths(&self) -> Vec<PathBuf> {
+        let checkers = if let Checker::Programs(programs) = &self.checker { &programs[..] } else { &[] };
+        let reference =
+            if let Some(Reference::Program(source)) = &self.reference { Some(source) } else { None };
+        let programs = checkers.iter().chain(&self.interactor).map(|program| &program.source);
+        let sources = programs
+            .chain(reference)
+            .chain(&self.generator)
+            .chain(self.validators.iter().map(|validator| &validator.source));
+        let files = sources.flat_map(|source| &source.files).map(|file| &file.path);
+        files.chain(&self.submissions.starter).chain([&self.data]).cloned().collect()
+    }
+
     pub fn limits_for(&self, source: &Source) -> Limits {
         self.limits.with_time_factor(source.language().map_or(1.0, |language| language.time_factor))
     }

@@ -3,11 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::class::Class;
 use super::verdict::{Credit, Verdict};
 
 pub const SCHEMA: u32 = 1;
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -231,38 +232,6 @@ pub struct Detail {
 pub struct SourceText {
     pub name: String,
     pub text: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Class {
-    /// Where the submissions came from: canvas, moodle, blackboard, gradescope, folders or files.
-    pub layout: String,
-    /// The heading of the score column in the files for import.
-    pub assignment: String,
-    pub students: Vec<Student>,
-    /// Files that belong to nobody, and other things for the teacher's attention.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Student {
-    /// Unique in the class, and safe as a file name.
-    pub key: String,
-    pub name: String,
-    pub id: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub email: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub section: String,
-    pub submitted: bool,
-    pub late: bool,
-    /// Why some or all of this student's work was not judged.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub attention: Vec<String>,
-    /// Something that was handed in needs a person's decision, so there is no total.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub undecided: bool,
 }
 
 /// How one solution's cost grows with the size given to the generator.

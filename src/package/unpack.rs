@@ -1,6 +1,7 @@
 //! Getting a package's files within reach, and keeping its links inside it.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
@@ -63,13 +64,17 @@ pub fn locate(path: &Path) -> Result<(PathBuf, Option<TempDir>)> {
 }
 
 fn unzip(path: &Path) -> Result<TempDir> {
-    let folder = tempfile::Builder::new().prefix("judge-").tempdir().or_judge("making a temporary folder")?;
+    let folder = tempfile::Builder::new()
+        .prefix("judge-")
+        .permissions(PermissionsExt::from_mode(0o700))
+        .tempdir()
+        .or_judge("making a temporary folder")?;
     let unpack = || {
         let (mut archive, mut budget, mut links) = (Archive::open(path)?, BUDGET, Vec::new());
         for (index, name) in archive.files() {
             match archive.link(index)? {
                 Some(target) => links.push((name, target)),
-                None => archive.extract(index, folder.path(), &name, &mut budget)?,
+                None => drop(archive.extract(index, folder.path(), &name, &mut budget)?),
             }
         }
         // Links come last and never below another, so nothing is written through one.

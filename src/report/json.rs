@@ -11,9 +11,11 @@ use crate::model::error::{Blame, Result, refuse};
 use crate::model::results::{Document, SCHEMA};
 use crate::model::text::without_bom;
 
-/// Puts each item of a list on its own line, and escapes all that a terminal, a CI log or a
-/// `<script>` element would act on.
-struct Inert;
+/// Puts each item of a list on its own line, and escapes all that a terminal or a CI log would act on.
+struct Inert {
+    /// Also escapes markup.
+    in_page: bool,
+}
 
 impl Formatter for Inert {
     fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
@@ -33,7 +35,8 @@ impl Formatter for Inert {
         for (at, c) in text.char_indices() {
             let rest = &text[at..];
             if matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-                || ["##[", "</", "<!"].iter().any(|mark| rest.starts_with(mark))
+                || rest.starts_with("##[")
+                || (self.in_page && matches!(c, '<' | '>' | '&'))
             {
                 write!(out, "{}\\u{:04x}", &text[written..at], u32::from(c))?;
                 written = at + c.len_utf8();
@@ -44,8 +47,13 @@ impl Formatter for Inert {
 }
 
 pub fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Inert))?;
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Inert { in_page: false }))?;
     writeln!(out)
+}
+
+/// For the inside of a `<script>` element.
+pub fn embed(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Inert { in_page: true }))?)
 }
 
 pub fn read(path: &Path) -> Result<Document> {

@@ -4,12 +4,20 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use super::{json, terminal};
+use super::{gradescope, html, json, spreadsheet, terminal};
 use crate::model::results::Document;
 
-type Render = fn(&Document, &mut dyn Write) -> io::Result<()>;
+pub type Render = fn(&Document, &mut dyn Write) -> io::Result<()>;
 
-const KINDS: &[(&str, Render)] = &[("json", json::write), ("text", terminal::write_plain)];
+const KINDS: &[(&str, Render)] = &[
+    ("json", json::write),
+    ("text", terminal::write_plain),
+    ("html", html::write),
+    ("gradescope", gradescope::write),
+    ("csv", spreadsheet::gradebook),
+    ("canvas", spreadsheet::canvas),
+    ("moodle", spreadsheet::moodle),
+];
 
 #[derive(Clone, Debug)]
 pub struct Target {

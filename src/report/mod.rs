@@ -1,10 +1,16 @@
 //! Every report is a function of the results document.
 
 pub mod audit;
+pub mod class;
 pub mod explain;
+pub mod feedback;
+pub mod gradebook;
+mod gradescope;
+pub mod html;
 pub mod json;
 mod kind;
+pub mod spreadsheet;
 pub mod table;
 pub mod terminal;
 
-pub use kind::Target;
+pub use kind::{Render, Target};

@@ -16,6 +16,9 @@ pub fn write_plain(document: &Document, out: &mut dyn Write) -> io::Result<()> {
 }
 
 pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
+    if let Some(class) = &document.class {
+        return super::class::write(document, class, out);
+    }
     // Surprises come last, nearest to the prompt.
     let mut failures: Vec<_> = document
         .results
@@ -121,6 +124,9 @@ fn remark(result: &SolutionResult) -> Cell {
 
 /// One line, without colour.
 pub fn summary(document: &Document) -> String {
+    if let Some(class) = &document.class {
+        return super::class::summary(document, class);
+    }
     let number = |test: &dyn Fn(&SolutionResult) -> bool| {
         document.results.iter().filter(|result| test(result)).count()
     };

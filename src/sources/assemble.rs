@@ -17,6 +17,8 @@ use crate::model::text::{self, extension, file_name, natural_order};
 /// All the files of one program together.
 pub const LARGEST_SOURCE: Bytes = Bytes::mib(16);
 const MOST_FILES: usize = 2000;
+/// Files that show their folder to be a tool's output.
+pub const GENERATED_MARKS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
 
 #[derive(Debug)]
 pub enum Trouble {
@@ -50,9 +52,7 @@ pub fn is_executable(path: &Path) -> bool {
 
 /// The files below a folder, without clutter, build output or virtual environments.
 pub fn files_below(folder: &Path) -> Result<Vec<SourceFile>, Trouble> {
-    let is_generated = |path: &Path| {
-        ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"].iter().any(|mark| path.join(mark).exists())
-    };
+    let is_generated = |path: &Path| GENERATED_MARKS.iter().any(|mark| path.join(mark).exists());
     let is_wanted = |entry: &walkdir::DirEntry| {
         !text::is_clutter(&entry.file_name().to_string_lossy())
             && !(entry.file_type().is_dir() && is_generated(entry.path()))
@@ -94,28 +94,30 @@ pub fn load(path: &Path, languages: &Languages) -> Result<Source, Trouble> {
     }
 }
 
+/// The files that can start a program, each with its language.
+fn starts<'a>(files: &'a [SourceFile], languages: &'a Languages) -> Vec<(&'a Arc<Language>, &'a SourceFile)> {
+    let mut code: Vec<_> =
+        files.iter().filter_map(|file| Some((language_of(file, languages)?, file))).collect();
+    if code.len() == 1 {
+        return code;
+    }
+    code.sort_by_key(|(language, _)| &language.name);
+    let of_one_language = |own: &[(&'a Arc<Language>, &'a SourceFile)]| {
+        let (language, files) = (own[0].0, Vec::from_iter(own.iter().map(|found| found.1)));
+        entry::starting_files(language.family, &files).into_iter().map(move |file| (language, file))
+    };
+    code.chunk_by(|a, b| a.0.name == b.0.name).flat_map(of_one_language).collect()
+}
+
+pub fn starting_names(files: &[SourceFile], languages: &Languages) -> Vec<String> {
+    starts(files, languages).into_iter().map(|start| start.1.name.clone()).collect()
+}
+
 /// The one program among `files`.
 pub fn assemble(path: &Path, mut files: Vec<SourceFile>, languages: &Languages) -> Result<Source, Trouble> {
     let language_of = |file: &SourceFile| language_of(file, languages);
-    let mut present: Vec<&Arc<Language>> = files.iter().filter_map(language_of).collect();
-    present.sort_by_key(|language| &language.name);
-    present.dedup_by_key(|language| &language.name);
-    let code: Vec<&SourceFile> = files.iter().filter(|file| language_of(file).is_some()).collect();
-    let mut starts: Vec<(&Arc<Language>, &SourceFile)> = Vec::new();
-    if let ([only], [language]) = (&code[..], &present[..]) {
-        starts.push((language, only));
-    } else {
-        for language in &present {
-            let own: Vec<_> = code
-                .iter()
-                .copied()
-                .filter(|file| language_of(file).is_some_and(|its| its.name == language.name))
-                .collect();
-            starts.extend(
-                entry::starting_files(language.family, &own).into_iter().map(|file| (*language, file)),
-            );
-        }
-    }
+    let (starts, first_code) =
+        (starts(&files, languages), files.iter().find(|file| language_of(file).is_some()));
     let all: Vec<String> = starts.iter().map(|start| start.1.name.clone()).collect();
     let named_main: Vec<_> =
         starts.iter().copied().filter(|start| entry::is_called_main(&start.1.name)).collect();
@@ -126,11 +128,11 @@ pub fn assemble(path: &Path, mut files: Vec<SourceFile>, languages: &Languages) 
             other.to_lowercase().contains("test") || Path::new(other).starts_with(folder(&main.name))
         })
     };
-    let (language, start) = match (&starts[..], &named_main[..], code.first()) {
+    let (language, start) = match (&starts[..], &named_main[..], first_code) {
         ([start], ..) => *start,
         (_, [main], _) if outranks(main.1) => *main,
         // Let the compiler say what is missing.
-        ([], _, Some(first)) => (language_of(first).ok_or(Trouble::Nothing)?, *first),
+        ([], _, Some(first)) => (language_of(first).ok_or(Trouble::Nothing)?, first),
         ([], ..) => return Err(Trouble::Nothing),
         _ => return Err(Trouble::Several(all)),
     };

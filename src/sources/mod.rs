@@ -4,5 +4,7 @@ mod assemble;
 mod complete;
 pub mod entry;
 
-pub use assemble::{LARGEST_SOURCE, Trouble, assemble, files_below, is_executable, load};
+pub use assemble::{
+    GENERATED_MARKS, LARGEST_SOURCE, Trouble, assemble, files_below, is_executable, load, starting_names,
+};
 pub use complete::complete;

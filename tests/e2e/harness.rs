@@ -359,3 +359,16 @@ pub fn zip(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     }
     archive.finish().unwrap().into_inner()
 }
+
+/// The rows of a CSV file, as the cells of these columns joined by `|`.
+pub fn columns(csv: &str, wanted: &[&str]) -> Vec<String> {
+    let mut reader = csv::Reader::from_reader(csv.as_bytes());
+    let heading = reader.headers().unwrap().clone();
+    let places: Vec<_> =
+        wanted.iter().map(|name| heading.iter().position(|cell| cell == *name).expect(name)).collect();
+    reader
+        .records()
+        .map(Result::unwrap)
+        .map(|row| Vec::from_iter(places.iter().map(|&at| &row[at])).join("|"))
+        .collect()
+}

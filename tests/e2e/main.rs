@@ -1,5 +1,6 @@
 //! The real binary, real compilers and real processes. One test program, since each one costs a link.
 
+mod browser;
 mod harness;
 
 mod candidates;
@@ -7,7 +8,10 @@ mod checkers;
 mod configuration;
 mod containment;
 mod faults;
+mod grading;
+mod intake;
 mod limits;
 mod packages;
+mod page;
 mod problems;
 mod running;

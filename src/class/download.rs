@@ -1,0 +1,133 @@
+//! A zip or a folder, as one list of names.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+use walkdir::WalkDir;
+
+use crate::archive::{Archive, Budget, Fault};
+use crate::model::text::{is_clutter, natural_order};
+use crate::sources::GENERATED_MARKS;
+
+/// In one zip or folder, clutter included.
+const MOST_ENTRIES: usize = 500_000;
+
+#[derive(Clone)]
+pub struct Entry {
+    /// A folder's ends in `/`.
+    pub name: String,
+    place: Place,
+}
+
+#[derive(Clone)]
+enum Place {
+    Zipped(usize),
+    Loose(PathBuf),
+    Unreadable(String),
+}
+
+impl Entry {
+    pub fn is_folder(&self) -> bool {
+        self.name.ends_with('/')
+    }
+}
+
+pub struct Download(Option<Archive>);
+
+impl Download {
+    pub fn open(path: &Path) -> Result<(Self, Vec<Entry>), Fault> {
+        let (archive, entries) = if path.is_dir() {
+            (None, walk(path))
+        } else {
+            let archive = Archive::open(path)?;
+            let entries = archive.entries().map(|(index, name)| Entry { name, place: Place::Zipped(index) });
+            let entries = entries.take(MOST_ENTRIES + 1).collect();
+            (Some(archive), entries)
+        };
+        if entries.len() > MOST_ENTRIES {
+            return Err(Fault::Refused(format!("holds more than the limit of {MOST_ENTRIES} files")));
+        }
+        Ok((Self(archive), without_clutter(entries)))
+    }
+
+    /// Where an entry can be read. A zipped one is unpacked to `name` below `folder`.
+    pub fn fetch(
+        &mut self,
+        entry: &Entry,
+        folder: &Path,
+        name: &str,
+        budget: &mut Budget,
+    ) -> Result<PathBuf, Fault> {
+        let refused = |why: &dyn std::fmt::Display| Fault::Refused(format!("`{name}` {why}"));
+        match (&entry.place, &mut self.0) {
+            (Place::Zipped(index), Some(archive)) => archive.extract(*index, folder, name, budget),
+            (Place::Loose(path), _) => match fs::symlink_metadata(path) {
+                Ok(file) if file.is_file() => budget.spend(file.len(), 1).map(|()| path.clone()),
+                // It could lead to an answer, or to someone else's work.
+                Ok(file) if file.is_symlink() => Err(refused(&"is a link")),
+                Ok(_) => Err(refused(&"is not an ordinary file")),
+                Err(cause) => Err(refused(&cause)),
+            },
+            (Place::Unreadable(cause), _) => Err(refused(cause)),
+            (Place::Zipped(_), None) => Err(refused(&"is from another archive")),
+        }
+    }
+}
+
+fn walk(top: &Path) -> Vec<Entry> {
+    let name_of =
+        |path: &Path| path.strip_prefix(top).unwrap_or(path).to_string_lossy().nfc().collect::<String>();
+    let is_wanted = |entry: &walkdir::DirEntry| !is_clutter(&entry.file_name().to_string_lossy());
+    let found = WalkDir::new(top).min_depth(1).into_iter().filter_entry(is_wanted).map(|found| match found {
+        Ok(entry) => {
+            let name = name_of(entry.path()) + if entry.file_type().is_dir() { "/" } else { "" };
+            Entry { name, place: Place::Loose(entry.into_path()) }
+        }
+        Err(error) => {
+            let name = name_of(error.path().unwrap_or(top));
+            Entry {
+                name,
+                place: Place::Unreadable(format!("cannot be read: {}", std::io::Error::from(error))),
+            }
+        }
+    });
+    found.take(MOST_ENTRIES + 1).collect()
+}
+
+/// Clutter leaves only the folder that it was in, which may be all that shows a student's name.
+fn without_clutter(mut entries: Vec<Entry>) -> Vec<Entry> {
+    let marked = |entry: &Entry| {
+        let (folder, name) = entry.name.rsplit_once('/')?;
+        GENERATED_MARKS.contains(&name).then(|| folder.to_owned())
+    };
+    let generated: HashSet<String> = entries.iter().filter_map(marked).collect();
+    for entry in &mut entries {
+        entry.name = entry.name.trim_start_matches("./").into();
+        // A name that escapes must be refused, not overlooked.
+        if entry.name.split('/').any(|part| part == "..") {
+            continue;
+        }
+        let mut kept = 0;
+        for part in entry.name.split_inclusive('/').take(65) {
+            let (bare, end) = (part.trim_end_matches('/'), kept + part.len());
+            let is_generated = generated.contains(entry.name[..end].trim_end_matches('/'));
+            // A build in a project's own folder leaves its mark beside the sources.
+            if (bare != "." && is_clutter(bare)) || (is_generated && is_build_folder(bare)) {
+                entry.name.truncate(kept);
+                break;
+            }
+            kept = end;
+        }
+    }
+    entries.retain(|entry| !entry.name.is_empty());
+    entries.sort_by(|a, b| natural_order(&a.name, &b.name));
+    entries
+}
+
+fn is_build_folder(name: &str) -> bool {
+    ["build", "target", "env", "out", "debug", "release", "cache"]
+        .iter()
+        .any(|word| name.to_lowercase().contains(word))
+}

@@ -1,0 +1,139 @@
+//! `judge grade`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::context::{Context, Reports};
+use super::progress::Progress;
+use super::project::{Project, require_cases};
+use super::run::settle_time_limit;
+use super::{console, grade_folder};
+use crate::class::{self, Request};
+use crate::engine::{Plan, Shard};
+use crate::model::error::{Blame, Result, refuse};
+use crate::model::problem::Problem;
+use crate::model::results::Document;
+use crate::model::text::count;
+use crate::report;
+use crate::store::history::History;
+
+/// Grade a class: an LMS download in, a gradebook and feedback out
+#[derive(clap::Args)]
+#[command(after_help = "\
+Results are kept as they arrive, so the same command resumes, and runs only what has changed.
+
+Examples:
+  judge grade submissions.zip --problem ddr --dry-run
+  judge grade submissions.zip --problem ddr --roster roster.csv --out grades")]
+pub struct Args {
+    /// A zip or a folder: an LMS download, or a folder or a file for each student
+    pub(super) submissions: PathBuf,
+    /// The problems of this assignment [default: all]
+    #[arg(short, long = "problem", value_name = "PROBLEM")]
+    pub(super) problems: Vec<String>,
+    /// Where the gradebook, the report and the feedback go
+    #[arg(short, long, value_name = "DIR", required_unless_present = "dry_run")]
+    pub(super) out: Option<PathBuf>,
+    /// A CSV list of the class, to show who did not submit
+    #[arg(long, value_name = "CSV")]
+    pub(super) roster: Option<PathBuf>,
+    /// The assignment's title in Canvas [default: the problems' names]
+    #[arg(long, value_name = "TITLE")]
+    pub(super) assignment: Option<String>,
+    /// SUBMISSIONS is the work of this one student
+    #[arg(long, value_name = "NAME")]
+    pub(super) student: Option<String>,
+    /// Show who and what was found, and run nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Run everything, even what has a stored result
+    #[arg(long)]
+    pub(super) rerun: bool,
+    /// Stop each submission at its first failing case; later cases earn nothing
+    #[arg(long)]
+    pub(super) fail_fast: bool,
+    /// Judge only part I of N of the submissions, for `judge merge`
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    reports: Reports,
+}
+
+impl Args {
+    pub fn execute(self, context: &Context) -> Result<u8> {
+        let project = context.project()?;
+        let mut problems = project.problems(&self.problems)?;
+        problems.iter().try_for_each(require_cases)?;
+        self.submissions.metadata().or_bad_file(&self.submissions)?;
+        let mut for_students = problems.clone();
+        let request = Request {
+            submissions: &self.submissions,
+            student: self.student.as_deref(),
+            roster: self.roster.as_deref(),
+            assignment: self.assignment.as_deref(),
+            languages: project.languages(),
+            all_problems: &project.names(),
+            interrupt: &context.interrupt()?,
+            own_output: self.out.as_deref(),
+        };
+        let (class, unpacked) = class::enrol(&request, &mut for_students)?;
+        let Some(out) = self.out.as_ref().filter(|_| !self.dry_run) else {
+            let found = report::class::found(&for_students);
+            context.show(&json!({"class": class, "found": found}), |out| {
+                report::class::write_found(&class, &found, out)
+            })?;
+            return Ok(0);
+        };
+        std::fs::create_dir_all(out).or_cannot_write(out)?;
+        let private = [&self.submissions, out, &unpacked.path().into()].map(PathBuf::clone);
+        let mut engine = context.engine(&project, &problems, &private)?;
+        engine.builder.distrust_failures = self.rerun;
+        for (problem, students) in problems.iter_mut().zip(for_students) {
+            settle_time_limit(&engine, problem)?;
+            problem.solutions = students.solutions;
+        }
+        let mut document = self.judge_here(&engine, &project, &problems)?;
+        if document.interrupted {
+            console::note("Interrupted. What was judged is stored, and the same command goes on from there.");
+            return Ok(document.exit_code());
+        }
+        document.class = Some(class);
+        grade_folder::publish(context, &mut document, Some(out), &self.reports)?;
+        if document.results.is_empty() && self.shard.is_none() && self.student.is_none() {
+            refuse!("nothing was judged: no submission holds a program for these problems");
+        }
+        Ok(document.exit_code())
+    }
+
+    fn judge_here(
+        &self,
+        engine: &crate::engine::Engine,
+        project: &Project,
+        problems: &[Problem],
+    ) -> Result<Document> {
+        let history = History::open(&project.history(self.shard))?;
+        let plan = Plan {
+            fail_fast: self.fail_fast,
+            shard: self.shard,
+            history: Some(&history),
+            rerun: self.rerun,
+            ..Plan::default()
+        };
+        let progress = Progress::new();
+        let document = engine.judge(problems, &plan, &|event| progress.handle(event))?;
+        let judged: usize = document
+            .results
+            .iter()
+            .flat_map(|result| &result.cases)
+            .filter(|case| case.wall_ms > 0.0)
+            .count();
+        let ran = progress.finish();
+        console::note(&format!(
+            "ran {}, and reused {}",
+            count(ran, "case"),
+            count(judged.saturating_sub(ran), "stored result")
+        ));
+        Ok(document)
+    }
+}

@@ -1,0 +1,166 @@
+//! A class in the terminal: the grades, then whoever needs the teacher's attention.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::explain::score;
+use super::gradebook::{Row, rows};
+use super::table::{BOLD, Cell, NOTICE, Table, style_of};
+use crate::model::class::{Class, Student};
+use crate::model::problem::Problem;
+use crate::model::results::Document;
+use crate::model::text::{count, one_line};
+
+pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Result<()> {
+    if let Some(shard) = &document.shard {
+        let judged = count(document.results.len(), "submission");
+        return writeln!(
+            out,
+            "Shard {} of {}: {judged} judged. `judge merge` joins the shards.",
+            shard.index, shard.count
+        );
+    }
+    let rows = rows(document);
+    let problems = document.problems.iter().map(|problem| problem.problem.as_str());
+    let mut table = Table::new(["student", "id"].into_iter().chain(problems).chain([">total", "status"]));
+    for row in &rows {
+        let result = |index: &Option<usize>| match index.map(|index| &document.results[index]) {
+            Some(result) => Cell::styled(
+                format!("{:<4}{:>6}", result.verdict, score(result.score)),
+                style_of(result.verdict),
+            ),
+            None => "-".into(),
+        };
+        let status = format!("{}{}", row.status, if row.student.late { ", late" } else { "" });
+        let who = [&row.student.name, &row.student.id].map(Cell::from);
+        table.row(
+            who.into_iter()
+                .chain(row.results.iter().map(result))
+                .chain([score(row.total).into(), status.into()]),
+        );
+    }
+    table.write(out)?;
+    write_attention(class, rows.iter().map(|row| (&row.student, row.remarks(document))), out)?;
+    writeln!(out, "\n{}", summary(document, class))
+}
+
+pub fn summary(document: &Document, class: &Class) -> String {
+    let rows = rows(document);
+    let tally = |status: &str| {
+        Some(rows.iter().filter(|row| row.status == status).count()).filter(|&number| number > 0)
+    };
+    let statuses = ["graded", "incomplete", "missing", "needs attention", "judge error"];
+    let tallies: Vec<_> =
+        statuses.iter().filter_map(|status| Some(format!("{} {status}", tally(status)?))).collect();
+    let (students, layout) = (count(rows.len(), "student"), class.layout.description());
+    format!("{students} from {layout}: {} (sandbox: {})", tallies.join(", "), one_line(&document.sandbox))
+}
+
+fn who(student: &Student) -> String {
+    one_line(&if student.id == student.name || student.id.is_empty() {
+        student.name.clone()
+    } else {
+        format!("{} ({})", student.name, student.id)
+    })
+}
+
+fn write_attention<'a>(
+    class: &Class,
+    students: impl Iterator<Item = (&'a Student, Vec<String>)>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let remarks = students.filter(|(_, remarks)| !remarks.is_empty());
+    let lines: Vec<String> = remarks
+        .map(|(student, remarks)| format!("{}: {}", who(student), remarks.join("; ")))
+        .chain(class.notes.clone())
+        .collect();
+    if !lines.is_empty() {
+        writeln!(out, "\n{NOTICE}For your attention:{NOTICE:#}")?;
+    }
+    lines.iter().try_for_each(|line| writeln!(out, "  {}", one_line(line)))
+}
+
+/// One program that `grade --dry-run` found.
+#[derive(Serialize)]
+pub struct Found<'a> {
+    problem: &'a str,
+    student: &'a str,
+    student_key: &'a str,
+    solution: &'a str,
+    language: &'a str,
+    files: Vec<&'a str>,
+}
+
+pub fn found(problems: &[Problem]) -> Vec<Found<'_>> {
+    let all =
+        problems.iter().flat_map(|problem| problem.solutions.iter().map(move |solution| (problem, solution)));
+    all.filter_map(|(problem, solution)| {
+        let (student, student_key) = solution.student.as_ref()?;
+        let (language, files) =
+            (solution.source.language_name(), solution.source.files.iter().map(|file| &*file.name).collect());
+        Some(Found {
+            problem: &problem.name,
+            student,
+            student_key,
+            solution: &solution.name,
+            language,
+            files,
+        })
+    })
+    .collect()
+}
+
+pub fn write_found(class: &Class, found: &[Found], out: &mut dyn Write) -> io::Result<()> {
+    let mut programs = HashMap::<_, Vec<_>>::new();
+    for program in found {
+        let others =
+            if program.files.len() > 1 { format!(" +{}", program.files.len() - 1) } else { String::new() };
+        programs
+            .entry(program.student_key)
+            .or_default()
+            .push(format!("{}: {}{others}", program.problem, program.solution));
+    }
+    let mut table = Table::new(["student", "id", "late", "found"]);
+    for student in &class.students {
+        let found = programs.get(&*student.key).map_or("nothing".into(), |programs| programs.join(", "));
+        table.row(
+            [&*student.name, &student.id, if student.late { "late" } else { "" }, &found].map(Cell::from),
+        );
+    }
+    table.write(out)?;
+    write_attention(class, class.students.iter().map(|student| (student, student.attention.clone())), out)?;
+    let (students, programs) = (count(class.students.len(), "student"), count(found.len(), "program"));
+    writeln!(out, "\n{students} and {programs} from {}. Nothing was run.", class.layout.description())
+}
+
+/// Whose scores differ from those of an earlier grading.
+pub fn write_changes(old: &Document, new: &Document, out: &mut dyn Write) -> io::Result<()> {
+    let (old, new) = (rows(old), rows(new));
+    let mut earlier: HashMap<&str, &Row> = old.iter().map(|row| (&*row.student.key, row)).collect();
+    let by_key: Vec<_> = new.iter().map(|row| earlier.remove(&*row.student.key)).collect();
+    // A roster that is given later changes names, and so keys.
+    let mut by_id: HashMap<&str, &Row> = earlier
+        .into_values()
+        .map(|row| (if row.student.id.is_empty() { &*row.student.key } else { &*row.student.id }, row))
+        .collect();
+    let total = |row: &Row| row.total.map_or("blank".into(), |total| score(Some(total)));
+    let mut lines = Vec::new();
+    for (row, before) in new.iter().zip(by_key) {
+        match before.or_else(|| by_id.remove(&*row.student.id)) {
+            None => lines.push(format!("{}: new, {}", who(&row.student), total(row))),
+            Some(before) if before.scores == row.scores => {}
+            Some(before) => lines.push(format!("{}: {} -> {}", who(&row.student), total(before), total(row))),
+        }
+    }
+    lines.extend(
+        by_id.values().map(|row| format!("{}: {} -> no longer in the class", who(&row.student), total(row))),
+    );
+    if lines.is_empty() {
+        return writeln!(out, "No grade changed.");
+    }
+    lines.sort();
+    writeln!(out, "{BOLD}{} changed:{BOLD:#}", count(lines.len(), "grade"))?;
+    lines.iter().try_for_each(|line| writeln!(out, "  {line}"))
+}

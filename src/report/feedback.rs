@@ -1,0 +1,95 @@
+//! What a student may read. Of a hidden case that is the verdict, and not even the name.
+
+use std::fmt::Write;
+
+use super::explain::{self, Reader, memory};
+use super::gradebook::{Row, points};
+use crate::model::limits::show_millis;
+use crate::model::results::{Document, GroupResult, ProblemInfo, SolutionResult};
+use crate::model::text::{one_line, show_points};
+use crate::model::verdict::Verdict;
+
+/// Failures explained in full in one group. More would only repeat the lesson.
+const EXPLAINED: usize = 5;
+
+pub const NOT_JUDGED: &str = "The judge failed, which is not your fault. This has no score yet.";
+
+fn out_of(score: f64, points: Option<f64>) -> String {
+    show_points(score) + &points.map(|points| format!(" / {}", show_points(points))).unwrap_or_default()
+}
+
+pub fn letter(document: &Document, row: &Row) -> String {
+    let student = &row.student;
+    let id = if student.id.is_empty() || student.id == student.name {
+        String::new()
+    } else {
+        format!(" ({})", student.id)
+    };
+    let total = row.total.map_or("not decided yet".into(), |total| out_of(total, points(document)));
+    let mut text = format!("Student: {}\nTotal: {total}\n", one_line(&format!("{}{id}", student.name)));
+    let late = student.late.then(|| "marked late".to_owned());
+    for note in late.iter().chain(&student.attention) {
+        let _ = writeln!(text, "Note: {}", one_line(note));
+    }
+    for (problem, result) in document.problems.iter().zip(&row.results) {
+        let Some(result) = result.map(|index| &document.results[index]) else { continue };
+        let _ = write!(text, "\n== {}\n", overview(problem, result));
+        for group in scored_groups(result) {
+            let name = if group.group.is_empty() { "cases" } else { &group.group };
+            let score = out_of(group.score, group_points(problem, group));
+            let _ = write!(text, "\n-- {}: {score}\n{}", one_line(name), cases(result, group));
+        }
+    }
+    text
+}
+
+pub fn group_points(problem: &ProblemInfo, group: &GroupResult) -> Option<f64> {
+    problem.groups.iter().find(|info| info.group == group.group)?.points
+}
+
+/// None where nothing ran, or where the judge failed.
+pub fn scored_groups(result: &SolutionResult) -> &[GroupResult] {
+    if result.score.is_some() && result.verdict != Verdict::Ce { &result.groups } else { &[] }
+}
+
+/// The verdict and the score, with the compiler's message where there is one.
+pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> String {
+    let title = one_line(&format!("{} ({})", problem.problem, result.solution));
+    // A checker's dying words may hold the answer.
+    let Some(score) = result.score else { return format!("{title}\n{NOT_JUDGED}") };
+    let limits = format!("{} and {}", show_millis(result.time_limit_ms), memory(problem.memory_limit_kib));
+    let evidence = if result.verdict == Verdict::Ce {
+        explain::build_evidence(result)
+    } else {
+        format!("Limits: {limits}")
+    };
+    format!("{title}: {}, {}\n{evidence}", result.verdict.meaning(), out_of(score, problem.points))
+}
+
+pub fn cases(result: &SolutionResult, group: &GroupResult) -> String {
+    let mut text = String::new();
+    if let Some(required) = &group.blocked_by {
+        let _ = writeln!(text, "This group earns points only once all of {} passes.", one_line(required));
+    }
+    let mut explained = 0;
+    for (number, case) in (1..).zip(result.cases.iter().filter(|case| case.group == group.group)) {
+        let (verdict, name) = (case.verdict, one_line(&case.case));
+        let message = one_line(case.message.lines().next().unwrap_or_default());
+        let _ = match verdict {
+            _ if case.hidden => writeln!(text, "{verdict:<4} hidden case {number}"),
+            Verdict::Ac => writeln!(
+                text,
+                "{verdict:<4} {name} ({}, {})",
+                show_millis(case.cpu_ms),
+                memory(case.memory_kib)
+            ),
+            Verdict::Skip => writeln!(text, "{verdict:<4} {name}"),
+            _ => writeln!(text, "{verdict:<4} {name}: {message}"),
+        };
+        if verdict.is_failure() && !case.hidden && explained < EXPLAINED {
+            explained += 1;
+            text += &explain::case_evidence(case, Reader::Student);
+        }
+    }
+    text
+}

@@ -1,0 +1,105 @@
+//! A row for each student, which every format with grades shares.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use crate::model::class::Student;
+use crate::model::results::{Document, SolutionResult};
+use crate::model::verdict::Verdict;
+
+#[derive(Serialize)]
+pub struct Row {
+    pub student: Student,
+    /// For each problem, an index into the document's results.
+    pub results: Vec<Option<usize>>,
+    /// For each problem. `None` is a blank, which is never to be read as zero.
+    pub scores: Vec<Option<f64>>,
+    pub total: Option<f64>,
+    pub status: &'static str,
+}
+
+/// Without a class, each solution has a row.
+pub fn rows(document: &Document) -> Vec<Row> {
+    let Some(class) = &document.class else {
+        return document
+            .results
+            .iter()
+            .enumerate()
+            .map(|(index, result)| of_solution(document, index, result))
+            .collect();
+    };
+    let keys = document.results.iter().map(|result| (result.student_key.as_deref(), result.problem.as_str()));
+    let found: HashMap<_, usize> = keys.zip(0..).collect();
+    let row = |student: &Student| {
+        let results: Vec<_> = document
+            .problems
+            .iter()
+            .map(|problem| found.get(&(Some(&student.key), &problem.problem)).copied())
+            .collect();
+        let judged = || results.iter().flatten().map(|&index| &document.results[index]);
+        // A shard holds only some of the results, so one that is absent says nothing.
+        let unjudged = (!student.undecided && document.shard.is_none()).then_some(0.0);
+        let scores: Vec<_> = results
+            .iter()
+            .map(|found| found.map_or(unjudged, |index| document.results[index].score))
+            .collect();
+        let total = scores.iter().copied().sum::<Option<f64>>();
+        let status = match () {
+            () if judged().any(|result| result.verdict == Verdict::Je) => "judge error",
+            () if total.is_none() => "needs attention",
+            () if !student.submitted => "missing",
+            () if results.contains(&None) => "incomplete",
+            () => "graded",
+        };
+        Row { student: student.clone(), results, scores, total, status }
+    };
+    class.students.iter().map(row).collect()
+}
+
+fn of_solution(document: &Document, index: usize, result: &SolutionResult) -> Row {
+    let key = format!("{}/{}", result.problem, result.solution);
+    let results: Vec<_> = document
+        .problems
+        .iter()
+        .map(|problem| (problem.problem == result.problem).then_some(index))
+        .collect();
+    Row {
+        student: Student {
+            id: key.clone(),
+            key,
+            name: result.solution.clone(),
+            submitted: true,
+            attention: Vec::from_iter(result.unexpected.clone()),
+            ..Student::default()
+        },
+        scores: results.iter().map(|own| own.and(result.score)).collect(),
+        results,
+        total: result.score,
+        status: match result.verdict {
+            Verdict::Je => "judge error",
+            Verdict::Skip => "skipped",
+            _ if result.is_unexpected() => "unexpected",
+            _ => "as expected",
+        },
+    }
+}
+
+impl Row {
+    pub fn judged<'a>(&self, document: &'a Document) -> impl Iterator<Item = &'a SolutionResult> {
+        self.results.iter().flatten().map(|&index| &document.results[index])
+    }
+
+    /// Everything about this row that the teacher should know.
+    pub fn remarks(&self, document: &Document) -> Vec<String> {
+        let unscored = self.judged(document).filter(|result| result.score.is_none());
+        let unscored =
+            unscored.map(|result| format!("{}: {}", result.problem, super::explain::headline(result)));
+        self.student.attention.iter().cloned().chain(unscored).collect()
+    }
+}
+
+/// The best possible total, where there is one.
+pub fn points(document: &Document) -> Option<f64> {
+    document.problems.iter().map(|problem| problem.points).sum()
+}

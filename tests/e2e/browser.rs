@@ -1,0 +1,126 @@
+//! Headless Chromium, driven over its DevTools pipe.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::harness::{eventually, is_root};
+
+pub struct Browser {
+    process: Child,
+    replies: BufReader<ChildStdout>,
+    session: Value,
+    calls: u64,
+    events: Vec<Value>,
+    _profile: TempDir,
+}
+
+impl Browser {
+    pub fn open(page: &Path) -> Self {
+        let profile = tempfile::tempdir().unwrap();
+        let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+                     --disable-component-update --disable-sync --remote-debugging-pipe";
+        let mut process = Command::new("sh")
+            .args(["-c", "exec chromium \"$@\" 3<&0 4>&1 >/dev/null 2>&1 </dev/null", "sh"])
+            .args(flags.split_whitespace())
+            .arg(format!("--user-data-dir={}", profile.path().display()))
+            // Chromium does not start as root otherwise.
+            .args(is_root().then_some("--no-sandbox"))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let replies = BufReader::new(process.stdout.take().unwrap());
+        let mut browser =
+            Self { process, replies, session: Value::Null, calls: 0, events: Vec::new(), _profile: profile };
+        let target = browser.call("Target.createTarget", json!({"url": "about:blank"}))["targetId"].take();
+        browser.session = browser.call("Target.attachToTarget", json!({"targetId": target, "flatten": true}))
+            ["sessionId"]
+            .take();
+        for domain in ["Runtime.enable", "Network.enable", "Log.enable"] {
+            browser.call(domain, json!({}));
+        }
+        browser.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
+        eventually("the page loads", || {
+            browser.evaluate("location.protocol + document.readyState") == "file:complete"
+        });
+        browser
+    }
+
+    fn call(&mut self, method: &str, parameters: Value) -> Value {
+        self.calls += 1;
+        let mut request = json!({"id": self.calls, "method": method, "params": parameters});
+        if !self.session.is_null() {
+            request["sessionId"] = self.session.clone();
+        }
+        self.process.stdin.as_mut().unwrap().write_all(format!("{request}\0").as_bytes()).unwrap();
+        loop {
+            let mut bytes = Vec::new();
+            self.replies.read_until(0, &mut bytes).unwrap();
+            let mut message: Value =
+                serde_json::from_slice(bytes.strip_suffix(b"\0").expect("Chromium ended")).unwrap();
+            if message["id"] == self.calls {
+                return message["result"].take();
+            }
+            self.events.push(message);
+        }
+    }
+
+    pub fn evaluate(&mut self, expression: &str) -> Value {
+        self.call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true}))["result"]["value"].take()
+    }
+
+    /// The text of everything that a selector finds.
+    pub fn texts(&mut self, selector: &str) -> Vec<String> {
+        serde_json::from_value(
+            self.evaluate(&format!(
+                "[...document.querySelectorAll({selector:?})].map(node => node.textContent)"
+            )),
+        )
+        .unwrap()
+    }
+
+    pub fn focus(&mut self, selector: &str) {
+        assert_eq!(
+            self.evaluate(&format!("document.querySelector({selector:?}).focus(), true")),
+            true,
+            "{selector}"
+        );
+    }
+
+    pub fn press(&mut self, key: &str) {
+        let codes = [("Tab", 9), ("Enter", 13), ("Escape", 27), ("ArrowRight", 39), ("ArrowDown", 40)];
+        let code = codes.iter().find(|known| known.0 == key).unwrap().1;
+        for kind in ["keyDown", "keyUp"] {
+            let text = if key == "Enter" { "\r" } else { "" };
+            self.call(
+                "Input.dispatchKeyEvent",
+                json!({"type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text}),
+            );
+        }
+    }
+
+    pub fn type_text(&mut self, text: &str) {
+        self.call("Input.insertText", json!({"text": text}));
+    }
+
+    /// Script errors, refusals by the page's policy, and requests for anything but the page itself.
+    pub fn troubles(&self) -> Vec<&Value> {
+        let of = |method: &'static str| self.events.iter().filter(move |event| event["method"] == method);
+        of("Runtime.exceptionThrown")
+            .chain(of("Log.entryAdded"))
+            .chain(of("Network.requestWillBeSent").skip(1))
+            .collect()
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        // Chromium exits when its pipe closes.
+        drop(self.process.stdin.take());
+        let _ = self.process.wait();
+    }
+}
