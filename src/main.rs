@@ -14,6 +14,7 @@ mod report;
 mod sandbox;
 mod sources;
 mod store;
+mod stress;
 mod workspace;
 
 use std::process::ExitCode;

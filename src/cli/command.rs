@@ -34,6 +34,9 @@ pub struct Cli {
 enum Command {
     Run(run::Args),
     Grade(grade::Args),
+    Stress(stress::Args),
+    Scale(scale::Args),
+    Compare(compare::Args),
     Report(report::Args),
     Autograder(autograder::Args),
     Solve(solve::Args),
@@ -42,6 +45,9 @@ enum Command {
     List(list::Args),
     Init(init::Args),
     Doctor(doctor::Args),
+    Schema(manuals::Schema),
+    Completions(manuals::Completions),
+    Man(manuals::Manual),
 }
 
 pub fn main() -> ExitCode {
@@ -56,6 +62,9 @@ fn dispatch(cli: Cli) -> Result<u8> {
     match cli.command {
         Command::Run(args) => args.execute(&context),
         Command::Grade(args) => args.execute(&context),
+        Command::Stress(args) => args.execute(&context),
+        Command::Scale(args) => args.execute(&context),
+        Command::Compare(args) => args.execute(&context),
         Command::Report(args) => args.execute(&context),
         Command::Autograder(args) => args.execute(&context),
         Command::Solve(args) => args.execute(&context),
@@ -64,5 +73,8 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Command::List(args) => args.execute(&context),
         Command::Init(args) => args.execute(&context),
         Command::Doctor(args) => args.execute(&context),
+        Command::Schema(args) => args.execute(),
+        Command::Completions(args) => args.execute(),
+        Command::Man(args) => args.execute(),
     }
 }

@@ -47,6 +47,18 @@ pub struct Options {
     pub color: ColorChoice,
 }
 
+impl Options {
+    /// Those that decide results, as arguments for another judge that starts in the same folder.
+    pub fn passed_on(&self) -> Vec<String> {
+        let options = [
+            ("--package", self.package.as_ref().map(|path| path.to_string_lossy().into_owned())),
+            ("--time-limit", self.time_limit.map(|limit| limit.as_secs_f64().to_string())),
+            ("--sandbox", self.sandbox.level().map(|level| level.to_string())),
+        ];
+        options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten().collect()
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
     Human,
@@ -142,14 +154,22 @@ impl Context {
 
     /// Prints a results document and writes its reports.
     pub fn publish(&self, document: &Document, reports: &Reports) -> Result<()> {
-        // A report that was sent to standard output has it to itself.
-        let is_taken = reports.targets.iter().any(|target| target.path.as_os_str() == "-");
-        let shown = if is_taken { Ok(()) } else { self.show(document, |out| terminal::write(document, out)) };
+        let shown = if reports.takes_stdout() {
+            Ok(())
+        } else {
+            self.show(document, |out| terminal::write(document, out))
+        };
+        super::github::announce(self, document, reports);
         reports.write(document).and(shown)
     }
 }
 
 impl Reports {
+    /// A report that is sent to standard output has it to itself.
+    pub fn takes_stdout(&self) -> bool {
+        self.targets.iter().any(|target| target.path.as_os_str() == "-")
+    }
+
     /// One report that cannot be written does not cost the others.
     pub fn write(&self, document: &Document) -> Result<()> {
         let write = |target: &Target| match target.path.to_str() {

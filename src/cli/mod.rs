@@ -3,18 +3,24 @@
 mod autograder;
 mod check;
 mod command;
+mod compare;
 mod console;
 mod context;
 mod doctor;
 mod generate;
+mod github;
 mod grade;
 mod grade_folder;
 mod init;
 mod list;
+mod manuals;
 mod progress;
 mod project;
 mod report;
 mod run;
+mod scale;
 mod solve;
+mod stress;
+mod watch;
 
 pub use command::main;

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobSetBuilder};
 
-use super::console;
 use super::context::{Context, Reports};
 use super::progress::Progress;
 use super::project::{Project, require_cases};
+use super::{compare, console};
 use crate::engine::{Engine, Plan, Shard};
 use crate::model::error::{Error, Result, refuse};
 use crate::model::limits::show_time;
@@ -41,18 +41,32 @@ pub struct Args {
     /// Judge only part I of N of the solutions, for `judge merge`
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
-    /// Run each case N times and report the medians
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
-    repeat: u16,
+    /// Run each case N times and report the medians [default: 1, or as the baseline did]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    repeat: Option<u16>,
+    /// Compare with earlier results, and exit 1 on a regression
+    #[arg(long, value_name = "JSON")]
+    baseline: Option<PathBuf>,
+    /// Keep running, and judge again whatever a saved file affects
+    #[arg(long, conflicts_with_all = ["baseline", "shard"])]
+    watch: bool,
     #[command(flatten)]
     pub(super) reports: Reports,
 }
 
 impl Args {
     pub fn execute(self, context: &Context) -> Result<u8> {
+        if self.watch {
+            return super::watch::watch(&self, context);
+        }
+        let baseline = self.baseline.as_deref().map(compare::read_whole).transpose()?;
         let project = context.project()?;
         let (engine, problems) = self.prepare(context, &project)?;
-        let document = judge(&engine, &problems, &self.plan())?;
+        let plan = self.plan(baseline.as_ref());
+        let mut document = judge(&engine, &problems, &plan)?;
+        if let Some(baseline) = baseline {
+            compare::with_baseline(baseline, &mut document, &engine, &problems, &plan)?;
+        }
         context.publish(&document, &self.reports)?;
         if document.exit_code() == 0
             && self.shard.is_none()
@@ -63,10 +77,12 @@ impl Args {
         Ok(document.exit_code())
     }
 
-    pub(super) fn plan(&self) -> Plan<'static> {
+    pub(super) fn plan(&self, baseline: Option<&Document>) -> Plan<'static> {
+        let cases = baseline.iter().flat_map(|baseline| &baseline.results).flat_map(|result| &result.cases);
+        let as_before = cases.map(|case| case.cpu_samples_ms.len()).max().unwrap_or(0).clamp(1, 1000);
         Plan {
             fail_fast: self.fail_fast,
-            repeats: usize::from(self.repeat) - 1,
+            repeats: self.repeat.map_or(as_before, usize::from) - 1,
             partial: !self.cases.is_empty(),
             shard: self.shard,
             ..Plan::default()

@@ -29,6 +29,7 @@ pub fn blank_document(engine: &Engine) -> Document {
         class: None,
         results: Vec::new(),
         scaling: Vec::new(),
+        changes: None,
     }
 }
 

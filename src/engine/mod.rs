@@ -17,6 +17,6 @@ mod time_limit;
 
 pub use attempt::{Attempt, Contestant, Test};
 pub use document::{blank_document, describe_problem};
-pub use jury::{Answer, Jury};
+pub use jury::Jury;
 pub use pool::{Engine, Worker, default_jobs};
 pub use session::{Event, Plan, Shard};

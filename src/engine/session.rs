@@ -56,7 +56,7 @@ impl FromStr for Shard {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Plan<'a> {
     pub fail_fast: bool,
     /// Runs of each case beyond the first.
@@ -68,7 +68,7 @@ pub struct Plan<'a> {
     pub history: Option<&'a History>,
     /// Results in the history are not used.
     pub rerun: bool,
-    /// Problems and cases to run before the others.
+    /// Cases and solutions to run before the others, each after its problem's name.
     pub urgent: HashSet<(String, String)>,
 }
 
@@ -181,7 +181,11 @@ impl Engine {
         events(Event::Planned { cases: entries.iter().map(|entry| entry.bench.order.len()).sum() });
 
         let mut order: Vec<usize> = (0..entries.len()).collect();
-        order.sort_by_key(|&index| Reverse(expected_cost(entries[index].solution)));
+        order.sort_by_cached_key(|&index| {
+            let Entry { bench, solution, .. } = entries[index];
+            let is_urgent = plan.urgent.contains(&(bench.jury.problem.name.clone(), solution.name.clone()));
+            Reverse((is_urgent, expected_cost(solution)))
+        });
         let (schedule, session) =
             (Schedule::new(order), Session { engine: self, plan, events, fatal: OnceLock::new() });
         self.on_all(|worker| session.work(worker, &schedule, &entries));

@@ -1,10 +1,12 @@
 //! The vocabulary that every other module shares.
 
 pub mod audit;
+pub mod change;
 pub mod class;
 pub mod cuts;
 pub mod error;
 pub mod expect;
+pub mod finding;
 pub mod interrupt;
 pub mod language;
 pub mod legacy_score;

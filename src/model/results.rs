@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::change::Change;
 use super::class::Class;
 use super::verdict::{Credit, Verdict};
 
@@ -33,6 +34,9 @@ pub struct Document {
     /// What `judge scale` measured.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scaling: Vec<Scaling>,
+    /// With `--baseline`, what differs from it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Vec<Change>>,
 }
 
 impl Document {
@@ -46,7 +50,8 @@ impl Document {
         } else if self.results.iter().any(|result| result.verdict == Verdict::Je) {
             3
         } else {
-            u8::from(self.class.is_none() && self.results.iter().any(SolutionResult::is_unexpected))
+            let regressed = self.changes.iter().flatten().any(|change| change.regression);
+            u8::from(regressed || self.results.iter().any(SolutionResult::is_unexpected))
         }
     }
 }
@@ -235,7 +240,7 @@ pub struct SourceText {
 }
 
 /// How one solution's cost grows with the size given to the generator.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Scaling {
     pub problem: String,
     pub solution: String,
@@ -243,6 +248,9 @@ pub struct Scaling {
     pub time_exponent: Option<f64>,
     pub memory_exponent: Option<f64>,
     pub points: Vec<ScalePoint>,
+    /// Why there are no points.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub message: String,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]

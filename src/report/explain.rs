@@ -21,6 +21,11 @@ pub fn score(score: Option<f64>) -> String {
     score.map(show_points).unwrap_or_default()
 }
 
+/// For XML, of text that is already printable.
+pub fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
 /// Someone else's text, fenced off line by line.
 pub fn quote(text: &str) -> String {
     printable(text).lines().flat_map(|line| ["  | ", line, "\n"]).collect()

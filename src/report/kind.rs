@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use super::{gradescope, html, json, spreadsheet, terminal};
+use super::{gradescope, html, json, junit, markdown, spreadsheet, terminal};
 use crate::model::results::Document;
 
 pub type Render = fn(&Document, &mut dyn Write) -> io::Result<()>;
@@ -13,6 +13,8 @@ const KINDS: &[(&str, Render)] = &[
     ("json", json::write),
     ("text", terminal::write_plain),
     ("html", html::write),
+    ("junit", junit::write),
+    ("markdown", markdown::write),
     ("gradescope", gradescope::write),
     ("csv", spreadsheet::gradebook),
     ("canvas", spreadsheet::canvas),

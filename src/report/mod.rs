@@ -1,14 +1,20 @@
 //! Every report is a function of the results document.
 
 pub mod audit;
+pub mod changes;
 pub mod class;
 pub mod explain;
 pub mod feedback;
+pub mod finding;
+pub mod github;
 pub mod gradebook;
 mod gradescope;
 pub mod html;
 pub mod json;
+mod junit;
 mod kind;
+pub mod markdown;
+mod scaling;
 pub mod spreadsheet;
 pub mod table;
 pub mod terminal;

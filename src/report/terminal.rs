@@ -18,6 +18,8 @@ pub fn write_plain(document: &Document, out: &mut dyn Write) -> io::Result<()> {
 pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     if let Some(class) = &document.class {
         return super::class::write(document, class, out);
+    } else if !document.scaling.is_empty() {
+        return super::scaling::write(&document.scaling, out);
     }
     // Surprises come last, nearest to the prompt.
     let mut failures: Vec<_> = document
@@ -34,7 +36,11 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
             write_problem(problem, &results, out)?;
         }
     }
-    writeln!(out, "{}", summary(document))
+    writeln!(out, "{}", summary(document))?;
+    document.changes.iter().try_for_each(|changes| {
+        writeln!(out, "\n{BOLD}Against the baseline:{BOLD:#}")?;
+        super::changes::write(changes, out)
+    })
 }
 
 fn write_failure(result: &SolutionResult, out: &mut dyn Write) -> io::Result<()> {
@@ -126,6 +132,8 @@ fn remark(result: &SolutionResult) -> Cell {
 pub fn summary(document: &Document) -> String {
     if let Some(class) = &document.class {
         return super::class::summary(document, class);
+    } else if !document.scaling.is_empty() {
+        return format!("{} on growing inputs", count(document.scaling.len(), "solution"));
     }
     let number = |test: &dyn Fn(&SolutionResult) -> bool| {
         document.results.iter().filter(|result| test(result)).count()

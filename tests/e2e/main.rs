@@ -5,6 +5,7 @@ mod harness;
 
 mod candidates;
 mod checkers;
+mod ci;
 mod configuration;
 mod containment;
 mod faults;
@@ -14,4 +15,6 @@ mod limits;
 mod packages;
 mod page;
 mod problems;
+mod regressions;
 mod running;
+mod stress;

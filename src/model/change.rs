@@ -1,0 +1,248 @@
+//! What differs between two results documents, beyond noise.
+
+use std::collections::HashMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::limits::{Bytes, show_millis};
+use super::results::{CaseResult, Document, SolutionResult};
+use super::text::show_points;
+use super::verdict::Verdict;
+
+/// Halfway to twofold, as ratios go. A machine drifts between runs by more than any one run shows.
+const LEAST_RATIO: f64 = std::f64::consts::SQRT_2;
+/// However noisy the samples, this much is a change.
+const SURE_RATIO: f64 = 1.7;
+/// With single runs there is no measure of noise.
+const UNMEASURED_RATIO: f64 = 1.6;
+const LEAST_MEMORY_KIB: u64 = 4 << 10;
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Change {
+    pub problem: String,
+    pub solution: String,
+    /// Absent for a change in the solution as a whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub case: Option<String>,
+    pub kind: ChangeKind,
+    pub regression: bool,
+    /// For people.
+    pub old: String,
+    pub new: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Worse,
+    Better,
+    /// Another verdict, neither better nor worse.
+    Changed,
+    Added,
+    Gone,
+    Slower,
+    Faster,
+    MoreMemory,
+    LessMemory,
+}
+
+impl ChangeKind {
+    pub fn word(self) -> &'static str {
+        ["worse", "better", "changed", "added", "gone", "slower", "faster", "more memory", "less memory"]
+            [self as usize]
+    }
+}
+
+fn change(
+    result: &SolutionResult,
+    case: Option<&CaseResult>,
+    kind: ChangeKind,
+    old: String,
+    new: String,
+) -> Change {
+    let regression = matches!(kind, ChangeKind::Worse | ChangeKind::Slower | ChangeKind::MoreMemory);
+    Change {
+        problem: result.problem.clone(),
+        solution: result.label(),
+        case: case.map(|case| case.case.clone()),
+        kind,
+        regression,
+        old,
+        new,
+    }
+}
+
+/// `None` where the two have no solution in common.
+pub fn between(old: &Document, new: &Document) -> Option<Vec<Change>> {
+    let key = |document: &Document, result: &SolutionResult| {
+        // One solution against one other is a comparison whatever they are called.
+        let is_duel = old.results.len() == 1 && new.results.len() == 1 && document.class.is_none();
+        let name = result.student_key.as_ref().unwrap_or(&result.solution);
+        (result.problem.clone(), (!is_duel).then(|| name.clone()))
+    };
+    let mut earlier: HashMap<_, _> = old.results.iter().map(|result| (key(old, result), result)).collect();
+    let mut changes = Vec::new();
+    for result in &new.results {
+        match earlier.remove(&key(new, result)) {
+            Some(before) => {
+                changes.extend(of_verdicts(before, result).into_iter().chain(of_costs(before, result)))
+            }
+            None => changes.push(change(
+                result,
+                None,
+                ChangeKind::Added,
+                String::new(),
+                result.verdict.to_string(),
+            )),
+        }
+    }
+    let gone = old.results.iter().filter(|result| earlier.contains_key(&key(old, result)));
+    changes.extend(
+        gone.map(|result| change(result, None, ChangeKind::Gone, result.verdict.to_string(), String::new())),
+    );
+    (earlier.len() < old.results.len()).then_some(changes)
+}
+
+fn direction(old: Verdict, new: Verdict) -> Option<ChangeKind> {
+    match (old, new) {
+        _ if old == new => None,
+        (Verdict::Je | Verdict::Skip, _) | (_, Verdict::Je | Verdict::Skip) => Some(ChangeKind::Changed),
+        (Verdict::Ac, _) | (_, Verdict::Ce) => Some(ChangeKind::Worse),
+        (_, Verdict::Ac) | (Verdict::Ce, _) => Some(ChangeKind::Better),
+        _ => Some(ChangeKind::Changed),
+    }
+}
+
+/// Each of `new`'s cases, with the same case in `old`.
+fn paired<'a>(
+    old: &'a SolutionResult,
+    new: &'a SolutionResult,
+) -> Vec<(Option<&'a CaseResult>, &'a CaseResult)> {
+    let earlier: HashMap<_, _> = old.cases.iter().map(|case| (&case.case, case)).collect();
+    new.cases.iter().map(|case| (earlier.get(&case.case).copied(), case)).collect()
+}
+
+fn of_verdicts(old: &SolutionResult, new: &SolutionResult) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for (before, case) in paired(old, new) {
+        let kind = match before {
+            None => Some(ChangeKind::Added),
+            Some(before) if [before.verdict, case.verdict].contains(&Verdict::Skip) => None,
+            Some(before) => direction(before.verdict, case.verdict),
+        };
+        let was = before.map(|before| before.verdict.to_string()).unwrap_or_default();
+        changes.extend(kind.map(|kind| change(new, Some(case), kind, was, case.verdict.to_string())));
+    }
+    let gone = paired(new, old).into_iter().filter(|pair| pair.0.is_none());
+    changes.extend(
+        gone.map(|(_, case)| {
+            change(new, Some(case), ChangeKind::Gone, case.verdict.to_string(), String::new())
+        }),
+    );
+    // Partial credit can fall while every verdict stays.
+    let by_score = match (old.score, new.score) {
+        (Some(before), Some(after))
+            if changes.is_empty() && paired(old, new).iter().all(|pair| pair.1.verdict != Verdict::Skip) =>
+        {
+            Some(if after < before { ChangeKind::Worse } else { ChangeKind::Better })
+                .filter(|_| after != before)
+        }
+        _ => None,
+    };
+    let show = |result: &SolutionResult| {
+        format!("{} {}", result.verdict, result.score.map(show_points).unwrap_or_default()).trim().into()
+    };
+    let whole = direction(old.verdict, new.verdict)
+        .or(by_score)
+        .map(|kind| change(new, None, kind, show(old), show(new)));
+    whole.into_iter().chain(changes).collect()
+}
+
+/// The square of the standard error of a case's median time, from the samples' median deviation.
+fn variance(case: &CaseResult) -> Option<f64> {
+    let mut deviations: Vec<f64> =
+        case.cpu_samples_ms.iter().map(|sample| (sample - case.cpu_ms).abs()).collect();
+    deviations.sort_by(f64::total_cmp);
+    Some((1.86 * deviations.get(deviations.len() / 2)?).powi(2) / deviations.len() as f64)
+}
+
+/// Only cases that passed both times are compared, since a failure ends a run early.
+fn of_costs(old: &SolutionResult, new: &SolutionResult) -> Vec<Change> {
+    let passed = |(before, case): (Option<_>, _)| {
+        Some([before?, case])
+            .filter(|both: &[&CaseResult; 2]| both.iter().all(|case| case.verdict == Verdict::Ac))
+    };
+    let pairs: Vec<[&CaseResult; 2]> = paired(old, new).into_iter().filter_map(passed).collect();
+    let timing = |pairs: &[[&CaseResult; 2]], case: Option<&CaseResult>| {
+        let [before, after] = [0, 1].map(|side| pairs.iter().map(|pair| pair[side].cpu_ms).sum::<f64>());
+        let (less, more) = (before.min(after), before.max(after));
+        let noise = pairs
+            .iter()
+            .flatten()
+            .map(|case| variance(case))
+            .sum::<Option<f64>>()
+            .map(|variance| 3.0 * variance.sqrt());
+        let ratio =
+            noise.map_or(UNMEASURED_RATIO, |noise| (1.0 + noise / less).clamp(LEAST_RATIO, SURE_RATIO));
+        // One case among many gets as many chances to be unlucky, so it must show more.
+        let (ratio, least_ms) =
+            if case.is_some() { (ratio * 1.3, 50.0) } else { (ratio, 5.0 + pairs.len() as f64 / 2.0) };
+        let kind = if after > before { ChangeKind::Slower } else { ChangeKind::Faster };
+        (more > less * ratio && more - less > least_ms)
+            .then(|| change(new, case, kind, show_millis(before), show_millis(after)))
+    };
+    let mut changes = Vec::from_iter(timing(&pairs, None));
+    if changes.is_empty() {
+        changes.extend(pairs.iter().filter_map(|pair| timing(&[*pair], Some(pair[1]))));
+    }
+    let [before, after] =
+        [0, 1].map(|side| pairs.iter().map(|pair| pair[side].memory_kib).max().unwrap_or(0));
+    if before.abs_diff(after) > LEAST_MEMORY_KIB
+        && before.max(after) as f64 > before.min(after) as f64 * LEAST_RATIO
+    {
+        let [was, is] = [before, after].map(|kib| Bytes(kib.saturating_mul(1024)).to_string());
+        changes.push(change(
+            new,
+            None,
+            if after > before { ChangeKind::MoreMemory } else { ChangeKind::LessMemory },
+            was,
+            is,
+        ));
+    }
+    changes
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn noise_raises_no_alarm_and_twofold_always_does() {
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        for trial in 0..2000 {
+            let mut run = |factor: f64| {
+                let drift = factor * random.random_range(0.93..1.07);
+                let case = |number: usize| {
+                    let mut samples =
+                        Vec::from_iter((0..5).map(|_| 100.0 * drift * random.random_range(0.9..1.1)));
+                    samples[0] *= random.random_range(0.5..3.0);
+                    samples.sort_by(f64::total_cmp);
+                    CaseResult {
+                        case: number.to_string(),
+                        verdict: Verdict::Ac,
+                        cpu_ms: samples[2],
+                        cpu_samples_ms: samples,
+                        ..CaseResult::default()
+                    }
+                };
+                SolutionResult { cases: (0..=trial % 9).map(case).collect(), ..SolutionResult::default() }
+            };
+            let (old, same, slow) = (run(1.0), run(1.0), run(2.0));
+            assert!(of_costs(&old, &same).is_empty(), "{trial}");
+            assert!(of_costs(&old, &slow)[0].regression && !of_costs(&slow, &old)[0].regression, "{trial}");
+        }
+    }
+}

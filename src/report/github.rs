@@ -1,0 +1,60 @@
+//! Annotations for GitHub Actions.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::explain;
+use crate::model::results::Document;
+use crate::model::text::{excerpt, one_line, printable};
+use crate::model::verdict::Verdict;
+
+/// Of one severity in one step.
+const MOST: usize = 10;
+/// The runner keeps 4,096 characters, and escaping can triple some.
+const LONGEST: usize = 1300;
+
+fn data(text: &str) -> String {
+    excerpt(printable(text).as_bytes(), LONGEST, 60).replace('%', "%25").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(&one_line(text)).replace(':', "%3A").replace(',', "%2C")
+}
+
+/// `folder` leads from the repository's top to where the judge runs.
+pub fn annotate(document: &Document, folder: &Path, out: &mut dyn Write) -> io::Result<()> {
+    let failures =
+        document.results.iter().filter(|result| result.is_unexpected() || result.verdict == Verdict::Je).map(
+            |result| {
+                let path = folder.join(&result.path);
+                let file = if result.path.is_empty() {
+                    String::new()
+                } else {
+                    format!("file={},", property(&path.to_string_lossy()))
+                };
+                let title = format!(
+                    "{}/{}: {}",
+                    result.problem,
+                    result.label(),
+                    result.unexpected.as_deref().unwrap_or("not judged")
+                );
+                format!(
+                    "{file}title={}::{}",
+                    property(&title),
+                    data(&format!("{}\n{}", explain::headline(result), explain::evidence(result)))
+                )
+            },
+        );
+    let regressions = document.changes.iter().flatten().filter(|change| change.regression).map(|change| {
+        let title = format!("{}/{}: {}", change.problem, change.solution, change.kind.word());
+        let message =
+            format!("{} {} -> {}", change.case.as_deref().unwrap_or_default(), change.old, change.new);
+        format!("title={}::{}", property(&title), data(message.trim()))
+    });
+    let mut errors: Vec<String> = failures.chain(regressions).collect();
+    if errors.len() > MOST {
+        let rest = errors.drain(MOST - 1..).count();
+        errors.push(format!("title=judge::{rest} more are in the step summary"));
+    }
+    errors.iter().try_for_each(|error| writeln!(out, "::error {error}"))
+}

@@ -1,0 +1,10 @@
+//! Solutions on generated inputs: finding one that fails, shrinking it, and seeing how cost grows.
+
+mod edits;
+mod scale;
+mod search;
+mod shrink;
+mod trial;
+
+pub use scale::scale;
+pub use search::{Search, stress};

@@ -1,0 +1,113 @@
+//! How each solution's time and memory grow with the generator's size.
+
+use super::trial::{Subject, answer, generated};
+use crate::build::Failure;
+use crate::builtin::Shape;
+use crate::engine::{Jury, Worker};
+use crate::model::error::{Error, Result};
+use crate::model::limits::millis;
+use crate::model::problem::Solution;
+use crate::model::results::{ScalePoint, Scaling};
+use crate::model::verdict::Verdict;
+
+/// Runs at each size, of which the median counts. A slow solution gets fewer.
+const RUNS: usize = 5;
+const SLOW_MS: f64 = 200.0;
+/// Only the largest sizes are fitted, where the leading term has taken over.
+const FITTED: usize = 4;
+
+type Input = (u64, Vec<u8>, Vec<u8>);
+
+/// The solutions, best first: those that pass the largest size, and among them the fastest.
+pub fn scale(
+    jury: &Jury,
+    sizes: &[u64],
+    seed: u64,
+    tell: &(dyn Fn(&Scaling) + Sync),
+) -> Result<Vec<Scaling>> {
+    jury.seat()?;
+    let inputs = jury.engine.map(sizes, |worker, &size| {
+        let input = generated(jury, worker, Shape::Worst, seed, size)?;
+        Ok((size, answer(jury, worker, &input)?, input))
+    })?;
+    let mut curves = jury.engine.map(&jury.problem.solutions, |worker, solution| {
+        curve(jury, worker, solution, &inputs).inspect(tell)
+    })?;
+    let best = |curve: &Scaling| {
+        let passed = curve.points.iter().take_while(|point| point.verdict == Verdict::Ac).last();
+        passed.map_or((0.0, 0.0), |point| (-1.0 - point.size as f64, point.cpu_ms))
+    };
+    curves.sort_by(|a, b| best(a).partial_cmp(&best(b)).unwrap_or(std::cmp::Ordering::Equal));
+    Ok(curves)
+}
+
+fn curve(jury: &Jury, worker: &mut Worker, solution: &Solution, inputs: &[Input]) -> Result<Scaling> {
+    let mut curve =
+        Scaling { problem: jury.problem.name.clone(), solution: solution.name.clone(), ..Scaling::default() };
+    let subject = match Subject::new(jury, solution, worker) {
+        Ok(subject) => subject,
+        Err(Failure::Compile(_)) => return Ok(Scaling { message: "does not compile".into(), ..curve }),
+        Err(Failure::MissingToolchain(message)) if jury.problem.skip_missing_toolchain => {
+            return Ok(Scaling { message, ..curve });
+        }
+        Err(Failure::Unsupported(message)) => return Ok(Scaling { message, ..curve }),
+        Err(Failure::MissingToolchain(why) | Failure::Judge(why)) => return Err(Error::Judge(why)),
+    };
+    for (size, answer, input) in inputs {
+        let mut runs: Vec<ScalePoint> = Vec::new();
+        while runs.len() < RUNS
+            && runs.iter().all(|run| run.verdict == Verdict::Ac && (run.cpu_ms < SLOW_MS || runs.len() < 3))
+        {
+            let attempt = subject.judge(worker, input, answer)?;
+            let (verdict, usage) = (attempt.ruling.verdict, attempt.outcome.usage);
+            runs.push(ScalePoint {
+                size: *size,
+                verdict,
+                cpu_ms: millis(usage.cpu),
+                memory_kib: usage.memory.as_kib(),
+            });
+        }
+        runs.sort_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms));
+        let point = *runs.iter().find(|run| run.verdict != Verdict::Ac).unwrap_or(&runs[runs.len() / 2]);
+        curve.points.push(point);
+        if point.verdict != Verdict::Ac {
+            break;
+        }
+    }
+    let passed = || curve.points.iter().filter(|point| point.verdict == Verdict::Ac);
+    let time = exponent(passed().map(|point| (point.size as f64, point.cpu_ms)).collect(), 0.5);
+    let memory =
+        exponent(passed().map(|point| (point.size as f64, point.memory_kib as f64)).collect(), 1024.0);
+    Ok(Scaling { time_exponent: time, memory_exponent: memory, ..curve })
+}
+
+/// The k of cost = start-up + a × size^k, by least squares on the logarithms. Costs that are not
+/// clearly above start-up are noise.
+fn exponent(points: Vec<(f64, f64)>, noise: f64) -> Option<f64> {
+    let mut smallest: Vec<f64> = points.iter().take(3).map(|point| point.1).collect();
+    smallest.sort_by(f64::total_cmp);
+    let start_up = *smallest.get(smallest.len().saturating_sub(2))?;
+    let grown =
+        points.iter().rev().take(FITTED).take_while(|point| point.1 - start_up > noise.max(start_up / 2.0));
+    let logs: Vec<(f64, f64)> = grown.map(|(size, cost)| (size.ln(), (cost - start_up).ln())).collect();
+    let mean = |of: &dyn Fn(&(f64, f64)) -> f64| logs.iter().map(of).sum::<f64>() / logs.len() as f64;
+    let (x, y) = (mean(&|point| point.0), mean(&|point| point.1));
+    let slope = mean(&|point| (point.0 - x) * (point.1 - y)) / mean(&|point| (point.0 - x).powi(2));
+    Some((slope * 100.0).round() / 100.0).filter(|slope| logs.len() > 1 && slope.is_finite())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_exponent_is_found_beneath_any_start_up() {
+        for (power, start_up) in [(1, 1.0), (1, 80.0), (2, 1.0), (3, 40.0)] {
+            let cost = |size: f64| start_up + 900.0 * (size / 4096.0).powi(power);
+            let found =
+                exponent((0..=12).map(|step| 2f64.powi(step)).map(|size| (size, cost(size))).collect(), 0.5);
+            assert!((found.unwrap() - f64::from(power)).abs() < 0.05, "{power}: {found:?}");
+        }
+        assert_eq!(exponent(vec![(1.0, 9.0), (10.0, 11.0), (100.0, 10.0), (1000.0, 12.0)], 0.5), None);
+    }
+}

@@ -1,0 +1,118 @@
+//! Looking for a failing input. What is tried depends on the seed and the run's number alone.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::shrink::Shrinker;
+use super::trial::{KEPT, Subject, generated};
+use crate::build::Failure;
+use crate::builtin::Shape;
+use crate::check::Data;
+use crate::engine::Jury;
+use crate::model::error::{Error, Result};
+use crate::model::finding::Finding;
+use crate::model::problem::Solution;
+use crate::model::results::Detail;
+use crate::model::text::one_line;
+use crate::model::verdict::Verdict;
+
+const PLAN_LINES: usize = 60;
+
+pub struct Search {
+    pub seed: u64,
+    pub time: Option<Duration>,
+    pub runs: u64,
+    pub max_size: u64,
+    pub shrink_time: Duration,
+}
+
+/// What the generator is asked for.
+#[derive(Clone, Copy)]
+pub struct Order {
+    pub shape: Shape,
+    pub seed: u64,
+    pub size: u64,
+}
+
+impl Search {
+    /// Most faults show on small inputs, which are also the cheapest. Every eighth run is larger,
+    /// under a ceiling that keeps rising.
+    fn order(&self, run: u64) -> Order {
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        random.set_stream(run);
+        let shape = [Shape::Random, Shape::Random, Shape::Edge, Shape::Worst][random.random_range(0..4)];
+        let ceiling = (4u64 << (run / 8).min(60)).min(self.max_size);
+        let size = match run % 8 {
+            7 if ceiling < self.max_size || run % 512 == 255 => ceiling,
+            7 => (ceiling as f64).powf(random.random::<f64>().powi(2)) as u64 + 12,
+
+            _ => random.random_range(1..=(run / 2 + 1).min(12)),
+        };
+        // A generator may read its seed into a 32-bit integer.
+        Order { shape, seed: random.random_range(0..1 << 31), size: size.min(self.max_size) }
+    }
+}
+
+/// Also returns the failing input and its answer, byte for byte. `tell` hears of each stage.
+pub fn stress(
+    jury: &Jury,
+    solution: &Solution,
+    search: &Search,
+    tell: &dyn Fn(&str),
+) -> Result<(Finding, [Vec<u8>; 2])> {
+    jury.seat()?;
+    let subject = jury.engine.on_one(|worker| {
+        Subject::new(jury, solution, worker).map_err(|failure| match failure {
+            Failure::Compile(message) => {
+                Error::Usage(format!("{} does not compile:\n{message}", one_line(&solution.name)))
+            }
+            Failure::Unsupported(why) => Error::Usage(why),
+            Failure::MissingToolchain(why) | Failure::Judge(why) => Error::Judge(why),
+        })
+    })?;
+    let (started, passed) = (Instant::now(), AtomicU64::new(0));
+    // A generator of one's own starts at size 1; a built-in one also has its empty input.
+    let smallest = u64::from(jury.problem.generator.is_some());
+    let runs = (0..search.runs)
+        .take_while(|&run| run == 0 || search.time.is_none_or(|time| started.elapsed() < time));
+    let found = jury.engine.find_first(runs, |worker, run| {
+        let mut order = search.order(run);
+        order.size = if run == 0 { smallest } else { order.size };
+        let input = generated(jury, worker, order.shape, order.seed, order.size)?;
+        let trial = subject.try_on(worker, input)?;
+        passed.fetch_add(1, Ordering::Relaxed);
+        Ok((trial.attempt.ruling.verdict != Verdict::Ac).then_some((run, order, trial)))
+    })?;
+    let mut finding = Finding {
+        problem: jury.problem.name.clone(),
+        solution: solution.name.clone(),
+        sandbox: jury.engine.sandbox.level.to_string(),
+        seed: search.seed,
+        runs: passed.into_inner(),
+        seconds: started.elapsed().as_secs_f64(),
+        ..Finding::default()
+    };
+    let Some((run, order, trial)) = found else {
+        return Ok((Finding { verdict: Verdict::Ac, ..finding }, Default::default()));
+    };
+    (finding.found, finding.runs, finding.bytes_before_shrinking) = (true, run + 1, trial.input.len());
+    tell(&format!("{} on run {}, at size {}; shrinking", trial.attempt.ruling.verdict, run + 1, order.size));
+    let (trial, is_finished) = Shrinker::new(&subject, &trial, search.shrink_time).shrink(trial, order)?;
+    let text = |bytes: &[u8]| Some(String::from_utf8_lossy(bytes).into_owned());
+    let attempt = trial.attempt;
+    let finding = Finding {
+        input: text(&trial.input),
+        expected: text(&trial.answer[..trial.answer.len().min(KEPT)]),
+        actual: text(&attempt.output),
+        verdict: attempt.ruling.verdict,
+        message: attempt.ruling.message,
+        plan: jury.plan(Data::Memory(&trial.input), PLAN_LINES),
+        detail: Detail { input: String::new(), diff: String::new(), plan: String::new(), ..attempt.detail },
+        shrinking_stopped: !is_finished,
+        ..finding
+    };
+    Ok((finding, [trial.input, trial.answer]))
+}
