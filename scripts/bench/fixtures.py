@@ -7,7 +7,45 @@ from pathlib import Path
 from measure import Command, run
 
 HERE = Path(__file__).resolve().parent
-ADD = '#include <stdio.h>\nint main(void) { long a, b; if (scanf("%ld %ld", &a, &b) == 2) printf("%ld\\n", a + b); }\n'
+ADD = r"""#include <stdio.h>
+int main(void) { long a, b; if (scanf("%ld %ld", &a, &b) == 2) printf("%ld\n", a + b); }
+"""
+COPY = """#include <unistd.h>
+static char block[1 << 17];
+int main(void) { for (long n; (n = read(0, block, sizeof block)) > 0;) if (write(1, block, n) != n) return 1; }
+"""
+CPP = r"""#include <bits/stdc++.h>
+using namespace std;
+int main() {
+    vector<long long> numbers(2);
+    for (auto &number : numbers) cin >> number;
+    sort(numbers.begin(), numbers.end());
+    cout << accumulate(numbers.begin(), numbers.end(), NUMBERLL) - NUMBER << '\n';
+}
+"""
+JAVA = """import java.util.*;
+public class Main {
+    public static void main(String[] arguments) {
+        Scanner in = new Scanner(System.in);
+        System.out.println(in.nextLong() + NUMBER + in.nextLong() - NUMBER);
+    }
+}
+"""
+
+
+def student_source(number: int) -> str:
+    """Forty lines of its own, for the similarity search. One in three is wrong, and one in fifty a copy."""
+    choices = random.Random(number - (number % 50 == 1))
+
+    def term(depth: int) -> str:
+        if depth == 0 or choices.random() < 0.2:
+            return choices.choice(["x", "y", str(choices.randrange(99)), "t[x & 7]"])
+        return f"({term(depth - 1)} {choices.choice(['+', '-', '*', '^', '&', '|', '<', '=='])} {term(depth - 1)})"
+
+    forms = ["x = {};", "if ({}) y++;", "t[y & 7] += {};"]
+    body = "".join(f"    {choices.choice(forms).format(term(3))}\n" for _ in range(40))
+    main = ADD.replace("a + b", "a + b + a % 2") if number % 3 == 0 else ADD
+    return f"{main}long t[8];\nlong own{number}(long x, long y) {{\n{body}    return x + y;\n}}\n"
 
 
 def write(path: Path, text: str) -> Path:

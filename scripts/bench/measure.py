@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 Command = Sequence[str | Path]
@@ -20,6 +20,9 @@ class Row:
     seconds: float
     ratio: float
     note: str = ""
+
+    def noting(self, note: str) -> "Row":
+        return replace(self, note=note)
 
     def __str__(self) -> str:
         times = f"{self.baseline_seconds:.3g} s | {self.seconds:.3g} s | {self.ratio:.3g}"

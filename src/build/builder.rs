@@ -7,6 +7,7 @@ use std::os::fd::AsFd;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::accelerator::Accelerators;
 use super::program::Program;
 use super::recipe::{OUTPUT, Recipe};
 use super::samples::known_good;
@@ -52,6 +53,7 @@ pub struct Builder {
     tools: Once<Option<Tool>>,
     built: Once<Result<Arc<Program>, Failure>>,
     health: Once<Result<(), Failure>>,
+pub(super) accelerators: Accelerators,
 }
 
 impl Builder {
@@ -62,6 +64,7 @@ impl Builder {
             tools: Once::default(),
             built: Once::default(),
             health: Once::default(),
+accelerators: Accelerators::default(),
         }
     }
 
@@ -82,9 +85,11 @@ impl Builder {
     /// The recipe of a program that is known to be right, for a built-in language.
     pub fn sample(&self, language: &Language) -> Option<Result<Recipe, Failure>> {
         let (name, text) = known_good(language.family)?;
-        Some(Recipe::of_code(language, vec![(name.into(), text.into())], None, Limits::COMPILE, &|name| {
-            self.tool(name)
-        }))
+        Some(self.recipe_of_text(language, name, text))
+    }
+
+    pub(super) fn recipe_of_text(&self, language: &Language, name: &str, text: &str) -> Result<Recipe, Failure> {
+        Recipe::of_code(language, vec![(name.into(), text.into())], None, Limits::COMPILE, &|name| self.tool(name))
     }
 
     pub fn build(&self, recipe: &Recipe, cell: &mut Cell) -> Result<Arc<Program>, Failure> {
@@ -121,14 +126,16 @@ impl Builder {
         if let Some(message) = entry.note.or_else(|| recipe.defect.clone()) {
             return Err(Failure::Compile(message));
         }
-        Ok(Arc::new(Program {
+        let mut program = Program {
             key: recipe.key.clone(),
             folder: entry.files,
             run: recipe.run.clone(),
             reads: recipe.run_reads.clone(),
             family: recipe.language.family,
             opens_a_file: recipe.opens_a_file(),
-        }))
+        };
+        self.speed_up_start(&mut program, recipe, cell);
+        Ok(Arc::new(program))
     }
 
     /// A compile error counts only if the toolchain can compile anything at all.
@@ -154,7 +161,9 @@ impl Builder {
         if recipe.compile.is_empty() {
             return Ok((draft, None));
         }
-        if let Some(error) = run_compiler(recipe, &compiler_job(recipe), cell)? {
+        // Only the plain command may find a source at fault.
+        let is_built = self.faster_job(recipe, cell).is_some_and(|job| matches!(run_compiler(recipe, &job, cell), Ok(None)));
+        if !is_built && let Some(error) = run_compiler(recipe, &compiler_job(recipe), cell)? {
             return Ok((draft, Some(error)));
         }
         collect(cell, if recipe.in_place { "" } else { OUTPUT }, &draft)?;
@@ -191,7 +200,7 @@ pub(super) fn run_compiler(recipe: &Recipe, job: &Job, cell: &mut Cell) -> io::R
 }
 
 /// Copies what a compiler left below `folder` of its scratch folder.
-pub(super) fn collect(cell: &Cell, folder: &str, draft: &Draft) -> io::Result<()> {
+fn collect(cell: &Cell, folder: &str, draft: &Draft) -> io::Result<()> {
     let scratch = cell.scratch()?;
     // The bound is for sparse files, which cost the compiler nothing.
     scratch

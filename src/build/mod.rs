@@ -1,5 +1,6 @@
 //! Turning sources into programs: contained, cached, and once for identical sources.
 
+mod accelerator;
 mod builder;
 mod program;
 mod recipe;

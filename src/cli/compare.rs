@@ -94,7 +94,7 @@ pub fn with_baseline(
     suspects.retain(|problem| !problem.solutions.is_empty());
     if !suspects.is_empty() {
         console::note("measuring again what seems slower");
-        let again = run::judge(engine, &suspects, &Plan { shard: None, ..plan.clone() })?;
+        let again = run::judge(engine, &suspects, plan)?;
         new.interrupted = again.interrupted;
         let total = |result: &SolutionResult| result.cases.iter().map(|case| case.cpu_ms).sum::<f64>();
         for second in again.results {

@@ -1,7 +1,10 @@
 //! The command line: flags, wiring and exit codes, with a file for each command.
 
 mod autograder;
+mod cache;
 mod check;
+mod merge;
+mod slurm;
 mod command;
 mod compare;
 mod console;

@@ -45,7 +45,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
     repeat: Option<u16>,
     /// Compare with earlier results, and exit 1 on a regression
-    #[arg(long, value_name = "JSON")]
+    #[arg(long, value_name = "JSON", conflicts_with = "shard")]
     baseline: Option<PathBuf>,
     /// Keep running, and judge again whatever a saved file affects
     #[arg(long, conflicts_with_all = ["baseline", "shard"])]

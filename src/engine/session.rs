@@ -56,7 +56,7 @@ impl FromStr for Shard {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Plan<'a> {
     pub fail_fast: bool,
     /// Runs of each case beyond the first.
@@ -180,6 +180,7 @@ impl Engine {
         }
         events(Event::Planned { cases: entries.iter().map(|entry| entry.bench.order.len()).sum() });
 
+        self.builder.foresee(entries.iter().map(|entry| (&entry.solution.source, entry.bench.jury.problem.compile_limits)));
         let mut order: Vec<usize> = (0..entries.len()).collect();
         order.sort_by_cached_key(|&index| {
             let Entry { bench, solution, .. } = entries[index];

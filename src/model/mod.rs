@@ -12,6 +12,7 @@ pub mod language;
 pub mod legacy_score;
 pub mod lexer;
 pub mod limits;
+pub mod merge;
 pub mod problem;
 pub mod results;
 pub mod score;

@@ -90,6 +90,11 @@ impl Cache {
         Some(Entry { files: folder.join("files"), note: serde_json::from_str(&note).ok()? })
     }
 
+    /// Without checking that the entry is whole.
+    pub fn has(&self, key: &str) -> bool {
+        self.folder.join(key).exists()
+    }
+
     pub fn draft(&self) -> io::Result<Draft> {
         let draft = tempfile::Builder::new().prefix(DRAFT).tempdir_in(&self.folder)?;
         fs::create_dir(draft.path().join("files"))?;

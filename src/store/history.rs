@@ -62,6 +62,19 @@ impl History {
         Ok(intact.filter_map(|(test, result, _)| Some((test, serde_json::from_str(&result).ok()?))).collect())
     }
 
+    /// Takes in another history's results, in place of its own.
+    pub fn absorb(&self, other: &Self) -> Result<()> {
+        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let copy = "INSERT OR REPLACE INTO results SELECT * FROM other.results; DETACH other;";
+        let attached = connection.execute("ATTACH ? AS other", [other.path.to_string_lossy()]);
+        attached.and_then(|_| connection.execute_batch(copy)).map_err(|cause| failure(&other.path, &cause))
+    }
+
+    pub fn clear(&self) -> Result<()> {
+        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        connection.execute_batch("DELETE FROM results").map_err(|cause| failure(&self.path, &cause))
+    }
+
     pub fn record(&self, solution: &str, test: &str, result: &CaseResult) -> Result<()> {
         let result = serde_json::to_string(result).unwrap_or_default();
         let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);

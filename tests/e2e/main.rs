@@ -17,4 +17,7 @@ mod page;
 mod problems;
 mod regressions;
 mod running;
+mod shards;
+mod sharing;
+mod stored;
 mod stress;

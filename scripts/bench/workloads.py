@@ -1,0 +1,167 @@
+"""Each workload beside its baseline. The sandbox and the checks are always on."""
+
+import json
+import random
+import shutil
+import subprocess
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import peers
+from fixtures import ADD, COPY, CPP, HERE, JAVA, Bench, student_source, write
+from measure import Command, Row, paired, peak_mib, run
+
+Rows = Iterator[Row]
+LOOP = "spawn loop"
+
+
+def beside(name: str, baseline: Callable[[], float], others: peers.Peers) -> Rows:
+    for peer, subject in others.items():
+        yield paired(f"the same in {peer}", name, baseline, subject, 3)
+
+
+def tiny(bench: Bench) -> Rows:
+    program, workspace = bench.compiled("add", ADD), bench.additions("tiny", 1000)
+    cases = workspace / "testdata/add"
+    for jobs in (1, 2):
+        command = bench.command(workspace, "run", "--solution", program, f"-j{jobs}")
+        loop, memory = partial(bench.spawn_loop, program, cases, 1000, jobs), peak_mib(command)
+        row = paired(f"1,000 tiny cases, `-j{jobs}`", LOOP, loop, partial(run, command), 21)
+        yield row.noting(f"{memory:.0f} MiB")
+        if bench.with_peers:
+            others = peers.oj(program, cases, jobs) | peers.bubblewrap(program, cases, jobs)
+            yield from beside(LOOP, loop, others | peers.package_judges(bench.folder, cases, [program.with_suffix(".c")], jobs))
+    command = bench.command(workspace, "run", "--solution", program, "-j2", "--sandbox", "landlock")
+    yield paired("1,000 tiny cases, `-j2`, `landlock`", LOOP, loop, partial(run, command), 7)
+
+
+def many(bench: Bench) -> Rows:
+    program = bench.compiled("add", ADD)
+    few, lots = (
+        bench.command(bench.additions(name, count), "run", "--solution", program, "-j2")
+        for name, count in (("tiny", 1000), ("many", 100_000))
+    )
+    memory = peak_mib(lots)
+    row = paired("100,000 tiny cases, `-j2`", "100 x 1,000 cases", lambda: 10 * sum(run(few) for _ in range(10)), partial(run, lots), 3)
+    yield row.noting(f"{memory:.0f} MiB")
+
+
+def large(bench: Bench) -> Rows:
+    program, workspace, numbers = bench.compiled("copy", COPY), bench.folder / "large", random.Random(1)
+    block = "".join(f"{numbers.randrange(10**8, 10**9)}\n" for _ in range(100_000))
+    write(workspace / "judge.toml", "[defaults]\ntime_limit = 10\noutput_limit = '256MiB'\n")
+    given, answer = (write(workspace / f"testdata/same/1.{end}", block * 100) for end in ("in", "ans"))
+    write(workspace / "testdata/spaced/1.in", block * 100)
+    write(workspace / "testdata/spaced/1.ans", block.replace("\n", " \n") * 100)
+    name, cmp = "`cat input \\| cmp - answer`", partial(run, ["sh", "-c", f"cat {given} | cmp - {answer}"])
+    for problem, title in (("same", "100 MB in and out"), ("spaced", "100 MB, spaced differently")):
+        command = bench.command(workspace, "run", problem, "--solution", program)
+        memory = peak_mib(command)
+        row = paired(title, name, cmp, partial(run, command), 11)
+        yield row.noting(f"{memory:.0f} MiB, {100 / row.seconds:.0f} MB/s")
+        if bench.with_peers and problem == "same":
+            others = peers.package_judges(bench.folder, given.parent, [program.with_suffix(".c")], 1)
+            yield from beside(name, cmp, peers.oj(program, given.parent, 1) | others)
+
+
+def cold(workspace: Path, command: Command) -> float:
+    shutil.rmtree(workspace / ".judge", ignore_errors=True)
+    return run(command)
+
+
+def two_at_a_time(script: str) -> float:
+    return run(["sh", "-c", f"seq 0 19 | xargs -P2 -I@ sh -c '{script}'"])
+
+
+def cpp(bench: Bench) -> Rows:
+    workspace = bench.additions("cpp", 20)
+    folder = workspace / "solutions/add"
+    sources = [write(folder / f"s{number}.cpp", CPP.replace("NUMBER", str(number))) for number in range(20)]
+    plain = partial(two_at_a_time, f"g++ -O2 -o {bench.folder}/plain@ {folder}/s@.cpp")
+    judge = partial(cold, workspace, bench.command(workspace, "run", "-j2"))
+    yield paired("20 C++ submissions, 20 cases, cold", "`g++ -O2` alone", plain, judge, 3)
+    if bench.with_peers:
+        yield from beside("`g++ -O2` alone", plain, peers.package_judges(bench.folder, workspace / "testdata/add", sources, 2))
+
+
+def java(bench: Bench) -> Rows:
+    workspace = bench.additions("java", 10)
+    folder, out = workspace / "solutions/add", bench.folder / "classes"
+    for number in range(20):
+        write(folder / f"s{number}/Main.java", JAVA.replace("NUMBER", str(number)))
+    build = f"javac -d {out}/@ {folder}/s@/Main.java"
+    start = f"for f in {workspace}/testdata/add/*.in; do java -cp {out}/@ Main < $f || exit; done"
+    judge = bench.command(workspace, "run", "-j2")
+    plain = partial(two_at_a_time, f"{build} && {start}")
+    yield paired("20 Java submissions, 10 cases, cold", "`javac` and `java`", plain, partial(cold, workspace, judge), 3)
+    yield paired("the same, already built", "`java`", partial(two_at_a_time, start), partial(run, judge), 3)
+
+
+def until_first_verdict(command: Command) -> float:
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as judge:
+        line = judge.stderr.readline() if judge.stderr else b""
+        seconds = time.perf_counter() - started
+    if not line.startswith(b"AC"):
+        raise RuntimeError(line)
+    return seconds
+
+
+def start(bench: Bench) -> Rows:
+    program, workspace = bench.compiled("add", ADD), bench.additions("one", 1)
+    write(workspace / "solutions/add/add.c", ADD)
+    cases, command = bench.additions("tiny", 1000) / "testdata/add", bench.command(workspace, "run")
+    run(command)
+    ten = lambda: bench.spawn_loop(program, cases, 100, 1) / 10  # noqa: E731
+    yield paired("Start to first verdict, cached", "10 spawns", ten, partial(until_first_verdict, command), 101)
+
+
+def stress(bench: Bench) -> Rows:
+    source = HERE.parents[1] / "docs/class/submissions/sampledelta_1004_5004_ddr.c"
+    program, workspace = bench.compiled("ddr", source.read_text()), bench.folder / "stress"
+    for case in range(4000):
+        write(workspace / f"inputs/{case}.in", "1 2 2 4 3 1 0\n")
+    write(workspace / "judge.toml", "problems.ddr.reference = 'builtin:ddr'")
+    command = bench.command(workspace, "stress", "ddr", "--solution", program, "--runs", "4000", "-j2")
+    loop = partial(bench.spawn_loop, program, workspace / "inputs", 4000, 2)
+    yield paired("`stress`, 4,000 inputs, `-j2`", LOOP, loop, partial(run, command), 7)
+
+
+def grade(bench: Bench) -> Rows:
+    def course(students: int) -> tuple[Path, Command]:
+        workspace = bench.additions(f"class{students}", 50)
+        with zipfile.ZipFile(workspace / "in.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            for number in range(students):
+                archive.writestr(f"sample{number}_{1000 + number}_{5000 + number}_add.c", student_source(number))
+        return workspace, bench.command(workspace, "grade", "in.zip", "--out", "out", "-j2")
+
+    usual, huge = course(300), course(3000)
+    memory = peak_mib(usual[1])
+    row = paired("`grade`, 300 students, 50 cases, unchanged", "its first run", partial(cold, *usual), partial(run, usual[1]), 3)
+    yield row.noting(f"first run {memory:.0f} MiB")
+    row = paired("`grade`, 3,000 students", "300 students", partial(cold, *usual), partial(cold, *huge), 1)
+    yield row.noting(f"{len(json.loads((huge[0] / 'out/results.json').read_text())['class']['similar'])} similar pairs")
+    yield paired("the same, unchanged", "300 students", partial(run, usual[1]), partial(run, huge[1]), 5)
+
+
+def alarms(bench: Bench) -> Rows:
+    """How often `--baseline` reports a solution against itself, and against twice its work."""
+    workspace = bench.additions("alarms", 5)
+    source = "a, b = map(int, input().split())\nfor _ in range({}):\n    a, b = b, a\nprint(a + b)\n"
+    judge, counts, seconds = bench.command(workspace, "run"), {1: 0, 2: 0}, {1: 0.0, 2: 0.0}
+    for _ in range(20):
+        write(workspace / "solutions/add/add.py", source.format(3_000_000))
+        run([*judge, "--repeat", "5", "--report", "json=old.json"])
+        for factor in counts:
+            write(workspace / "solutions/add/add.py", source.format(3_000_000 * factor))
+            done = subprocess.run([*judge, "--baseline", "old.json", "--format", "json"], capture_output=True, check=False)
+            counts[factor] += done.returncode == 1
+            seconds[factor] += sum(case["cpu_ms"] for case in json.loads(done.stdout)["results"][0]["cases"]) / 20_000
+    row = Row("`--baseline`, twice the work", "the same work", seconds[1], seconds[2], seconds[2] / seconds[1])
+    yield row.noting(f"alarms in 20 tries: {counts[2]}; against itself: {counts[1]}")
+
+
+ALL = {workload.__name__: workload for workload in (tiny, many, large, cpp, java, start, stress, grade, alarms)}
