@@ -64,8 +64,10 @@ fn compiler_kind(recipe: &Recipe) -> Option<Kind> {
         (Family::Java, _) if compiler == "javac" => Some(Kind::Compiler),
         (Family::Cpp, [(_, source)]) if compiler.contains("g++") && !compiler.contains("clang") => {
             let source = String::from_utf8_lossy(source);
-            let start: String = tokens(&source, Comments::Slashes).iter().take(11).map(|token| token.text).collect();
-            (start == HEADER.replace(' ', "") && !source.split("stdc++").next()?.contains('\\')).then_some(Kind::Header)
+            let start: String =
+                tokens(&source, Comments::Slashes).iter().take(11).map(|token| token.text).collect();
+            (start == HEADER.replace(' ', "") && !source.split("stdc++").next()?.contains('\\'))
+                .then_some(Kind::Header)
         }
         _ => None,
     }
@@ -83,9 +85,14 @@ fn after_program(mut command: Vec<String>, flags: impl IntoIterator<Item = Strin
 
 impl Builder {
     pub fn foresee<'a>(&self, sources: impl Iterator<Item = (&'a Source, Limits)>) {
-        let may_gain = |source: &Source| source.language().is_some_and(|language| matches!(language.family, Family::Cpp | Family::Java));
+        let may_gain = |source: &Source| {
+            source.language().is_some_and(|language| matches!(language.family, Family::Cpp | Family::Java))
+        };
         if let Ok(mut foreseen) = self.accelerators.foreseen.lock() {
-            *foreseen = sources.filter(|(source, _)| may_gain(source)).map(|(source, limits)| (source.clone(), limits)).collect();
+            *foreseen = sources
+                .filter(|(source, _)| may_gain(source))
+                .map(|(source, limits)| (source.clone(), limits))
+                .collect();
         }
     }
 
@@ -106,7 +113,10 @@ impl Builder {
             && recipe.language.run.first().is_some_and(|runtime| runtime == "java")
             && let Some(folder) = self.accelerator(Kind::Runtime, recipe, cell)
         {
-            program.run = after_program(std::mem::take(&mut program.run), jvm_flags("", &folder.join(ARCHIVE).to_string_lossy()));
+            program.run = after_program(
+                std::mem::take(&mut program.run),
+                jvm_flags("", &folder.join(ARCHIVE).to_string_lossy()),
+            );
             program.reads.push(folder);
         }
     }
@@ -132,14 +142,22 @@ impl Builder {
         let alike = foreseen.iter().filter(|(source, _)| source.language_name() == like.language.name);
         let mut seen = HashSet::new();
         let gains = |recipe: &Recipe| {
-            kind == Kind::Runtime || (compiler_kind(recipe) == Some(kind) && seen.insert(recipe.key.clone()) && !self.cache.has(&recipe.key))
+            kind == Kind::Runtime
+                || (compiler_kind(recipe) == Some(kind)
+                    && seen.insert(recipe.key.clone())
+                    && !self.cache.has(&recipe.key))
         };
-        alike.filter_map(|(source, limits)| self.recipe(source, *limits).ok()).filter(gains).nth(WORTHWHILE - 1).is_some()
+        alike
+            .filter_map(|(source, limits)| self.recipe(source, *limits).ok())
+            .filter(gains)
+            .nth(WORTHWHILE - 1)
+            .is_some()
     }
 
     fn make(&self, kind: Kind, key: &str, like: &Recipe, cell: &mut Cell) -> io::Result<PathBuf> {
         let failed = |what: &str| io::Error::other(what.to_owned());
-        let (name, text) = if kind == Kind::Header { ("main.cpp", HEADER) } else { ("Main.java", TYPICAL_JAVA) };
+        let (name, text) =
+            if kind == Kind::Header { ("main.cpp", HEADER) } else { ("Main.java", TYPICAL_JAVA) };
         let mut recipe = self.recipe_of_text(&like.language, name, text).map_err(|_| failed("no recipe"))?;
         let mut job = compiler_job(&recipe);
         let (made, kept) = match kind {
@@ -148,16 +166,25 @@ impl Builder {
                 ("program", "bits/stdc++.h.gch")
             }
             Kind::Compiler => {
-                job.argv = after_program(job.argv, [format!("-J-XX:ArchiveClassesAtExit={OUTPUT}/{ARCHIVE}")]);
+                job.argv =
+                    after_program(job.argv, [format!("-J-XX:ArchiveClassesAtExit={OUTPUT}/{ARCHIVE}")]);
                 (ARCHIVE, ARCHIVE)
             }
             Kind::Runtime => {
                 // Listing the classes and then dumping them leaves out the class path, which must differ.
                 let java = &recipe.run[0];
                 let run = [java, "-XX:+UseSerialGC", "-XX:DumpLoadedClassList=list", "-cp", OUTPUT, "Main"];
-                let dump = [java, "-XX:+UseSerialGC", "-Xshare:dump", "-XX:SharedClassListFile=list", &format!("-XX:SharedArchiveFile={OUTPUT}/{ARCHIVE}")];
-                let steps = [job.argv.iter().map(String::as_str).collect(), run.to_vec(), dump.to_vec()].map(shlex::try_join);
-                let script = steps.into_iter().collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?.join(" && ");
+                let dump = [
+                    java,
+                    "-XX:+UseSerialGC",
+                    "-Xshare:dump",
+                    "-XX:SharedClassListFile=list",
+                    &format!("-XX:SharedArchiveFile={OUTPUT}/{ARCHIVE}"),
+                ];
+                let steps = [job.argv.iter().map(String::as_str).collect(), run.to_vec(), dump.to_vec()]
+                    .map(shlex::try_join);
+                let script =
+                    steps.into_iter().collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?.join(" && ");
                 job.argv = vec!["/bin/sh".into(), "-c".into(), script];
                 job.reads.append(&mut recipe.run_reads);
                 (ARCHIVE, ARCHIVE)
@@ -167,7 +194,11 @@ impl Builder {
             return Err(failed(&error));
         }
         let (scratch, draft) = (cell.scratch()?, self.cache.draft()?);
-        let file = scratch.files(OUTPUT).into_iter().find(|file| file.0 == made).ok_or_else(|| failed("nothing was made"))?;
+        let file = scratch
+            .files(OUTPUT)
+            .into_iter()
+            .find(|file| file.0 == made)
+            .ok_or_else(|| failed("nothing was made"))?;
         draft.add(kept, File::open(file.1)?)?;
         Ok(self.cache.put(key, draft, ())?.files)
     }

@@ -53,7 +53,7 @@ pub struct Builder {
     tools: Once<Option<Tool>>,
     built: Once<Result<Arc<Program>, Failure>>,
     health: Once<Result<(), Failure>>,
-pub(super) accelerators: Accelerators,
+    pub(super) accelerators: Accelerators,
 }
 
 impl Builder {
@@ -64,7 +64,7 @@ impl Builder {
             tools: Once::default(),
             built: Once::default(),
             health: Once::default(),
-accelerators: Accelerators::default(),
+            accelerators: Accelerators::default(),
         }
     }
 
@@ -88,8 +88,15 @@ accelerators: Accelerators::default(),
         Some(self.recipe_of_text(language, name, text))
     }
 
-    pub(super) fn recipe_of_text(&self, language: &Language, name: &str, text: &str) -> Result<Recipe, Failure> {
-        Recipe::of_code(language, vec![(name.into(), text.into())], None, Limits::COMPILE, &|name| self.tool(name))
+    pub(super) fn recipe_of_text(
+        &self,
+        language: &Language,
+        name: &str,
+        text: &str,
+    ) -> Result<Recipe, Failure> {
+        Recipe::of_code(language, vec![(name.into(), text.into())], None, Limits::COMPILE, &|name| {
+            self.tool(name)
+        })
     }
 
     pub fn build(&self, recipe: &Recipe, cell: &mut Cell) -> Result<Arc<Program>, Failure> {
@@ -162,7 +169,9 @@ accelerators: Accelerators::default(),
             return Ok((draft, None));
         }
         // Only the plain command may find a source at fault.
-        let is_built = self.faster_job(recipe, cell).is_some_and(|job| matches!(run_compiler(recipe, &job, cell), Ok(None)));
+        let is_built = self
+            .faster_job(recipe, cell)
+            .is_some_and(|job| matches!(run_compiler(recipe, &job, cell), Ok(None)));
         if !is_built && let Some(error) = run_compiler(recipe, &compiler_job(recipe), cell)? {
             return Ok((draft, Some(error)));
         }

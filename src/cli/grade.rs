@@ -111,7 +111,7 @@ impl Args {
             console::note("Interrupted. What was judged is stored, and the same command goes on from there.");
             return Ok(document.exit_code());
         }
-        
+
         grade_folder::publish(context, &mut document, Some(out), &self.reports)?;
         if document.results.is_empty() && self.shard.is_none() && self.student.is_none() {
             refuse!("nothing was judged: no submission holds a program for these problems");
@@ -119,9 +119,19 @@ impl Args {
         Ok(document.exit_code())
     }
 
-        /// Each shard gets its own copy of the history, which comes back when the shard is done.
-    fn judge_on_slurm(&self, context: &Context, project: &Project, problems: &mut [Problem], count: usize, out: &Path) -> Result<Document> {
-        if out.canonicalize().is_ok_and(|out| self.submissions.canonicalize().is_ok_and(|all| out.starts_with(all))) {
+    /// Each shard gets its own copy of the history, which comes back when the shard is done.
+    fn judge_on_slurm(
+        &self,
+        context: &Context,
+        project: &Project,
+        problems: &mut [Problem],
+        count: usize,
+        out: &Path,
+    ) -> Result<Document> {
+        if out
+            .canonicalize()
+            .is_ok_and(|out| self.submissions.canonicalize().is_ok_and(|all| out.starts_with(all)))
+        {
             refuse!("with --slurm, --out must lie outside the folder of submissions");
         }
         let mut options = context.options.clone();
@@ -138,8 +148,14 @@ impl Args {
         ];
         let named = self.problems.iter().map(|problem| ("problem", Some(problem.clone())));
         let mut arguments = options.passed_on();
-        arguments.extend(named.chain(valued).filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))));
-        arguments.extend([("--rerun", self.rerun), ("--fail-fast", self.fail_fast)].iter().filter(|flag| flag.1).map(|flag| flag.0.into()));
+        arguments
+            .extend(named.chain(valued).filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))));
+        arguments.extend(
+            [("--rerun", self.rerun), ("--fail-fast", self.fail_fast)]
+                .iter()
+                .filter(|flag| flag.1)
+                .map(|flag| flag.0.into()),
+        );
         arguments.push(Path::new(".").join(&self.submissions).to_string_lossy().into_owned());
         project.cache()?;
         let history = History::open(&project.history(None))?;
@@ -160,12 +176,7 @@ impl Args {
         Ok(document)
     }
 
-    fn judge_here(
-        &self,
-        engine: &Engine,
-        project: &Project,
-        problems: &[Problem],
-    ) -> Result<Document> {
+    fn judge_here(&self, engine: &Engine, project: &Project, problems: &[Problem]) -> Result<Document> {
         let history = History::open(&project.history(self.shard))?;
         let plan = Plan {
             fail_fast: self.fail_fast,

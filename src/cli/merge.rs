@@ -40,5 +40,10 @@ impl Args {
 }
 
 pub fn read_and_merge(paths: &[PathBuf]) -> Result<Document> {
-    merge(paths.iter().map(|path| Ok((path.display().to_string(), grade_folder::read(path)?))).collect::<Result<_>>()?)
+    merge(
+        paths
+            .iter()
+            .map(|path| Ok((path.display().to_string(), grade_folder::read(path)?)))
+            .collect::<Result<_>>()?,
+    )
 }

@@ -39,15 +39,31 @@ struct Task {
 fn slurm(command: &mut Command) -> Result<String, String> {
     let name = command.get_program().to_string_lossy().into_owned();
     // Out of the terminal's group, so that Ctrl-C cannot lose the id of a job just submitted.
-    let output = command.stdin(Stdio::null()).process_group(0).output().map_err(|cause| format!("cannot run {name}: {cause}; --slurm needs Slurm's commands on PATH"))?;
-    if output.status.success() { Ok(decode(&output.stdout)) } else { Err(decode(&output.stderr).trim().into()) }
+    let output = command
+        .stdin(Stdio::null())
+        .process_group(0)
+        .output()
+        .map_err(|cause| format!("cannot run {name}: {cause}; --slurm needs Slurm's commands on PATH"))?;
+    if output.status.success() {
+        Ok(decode(&output.stdout))
+    } else {
+        Err(decode(&output.stderr).trim().into())
+    }
 }
 
 impl<'a> Array<'a> {
     /// `arguments` are the judge's, without the shard's own. `options` go to sbatch.
-    pub fn new(folder: &Path, count: usize, arguments: &[String], state: &Path, options: &'a [String]) -> Result<Self> {
+    pub fn new(
+        folder: &Path,
+        count: usize,
+        arguments: &[String],
+        state: &Path,
+        options: &'a [String],
+    ) -> Result<Self> {
         let folder = std::path::absolute(folder).or_cannot_write(folder)?;
-        for old in (1..=count).flat_map(|index| [format!("{index}/{}", grade_folder::RESULTS), format!("{index}.log")]) {
+        for old in (1..=count)
+            .flat_map(|index| [format!("{index}/{}", grade_folder::RESULTS), format!("{index}.log")])
+        {
             // An earlier job's results must not pass for this one's.
             let path = folder.join(old);
             path.exists().then(|| fs::remove_file(&path)).transpose().or_cannot_write(&path)?;
@@ -58,8 +74,13 @@ impl<'a> Array<'a> {
         };
         let (judge, here) = (quoted(std::env::current_exe())?, quoted(std::env::current_dir())?);
         let (state, out) = (quoted(std::path::absolute(state))?, quoted(Ok(folder.clone()))?);
-        let jobs = if arguments.iter().any(|word| word.starts_with("--jobs")) { "" } else { "--jobs \"${SLURM_CPUS_PER_TASK:-1}\"" };
-        let arguments = shlex::try_join(arguments.iter().map(String::as_str)).or_judge("writing the job's script")?;
+        let jobs = if arguments.iter().any(|word| word.starts_with("--jobs")) {
+            ""
+        } else {
+            "--jobs \"${SLURM_CPUS_PER_TASK:-1}\""
+        };
+        let arguments =
+            shlex::try_join(arguments.iter().map(String::as_str)).or_judge("writing the job's script")?;
         let script = format!(
             "#!/bin/sh\nshard=$SLURM_ARRAY_TASK_ID\nunset GITHUB_ACTIONS\nexport JUDGE_STATE_DIR={state}\n\
              exec {judge} -C {here} grade --shard \"$shard/{count}\" --out {out}/\"$shard\" {jobs} {arguments}\n"
@@ -74,7 +95,8 @@ impl<'a> Array<'a> {
         let (started, mut answered, mut said) = (Instant::now(), Instant::now(), String::new());
         while !self.open.is_empty() {
             // A long job is asked after less often, since the controller is everyone's.
-            interrupt.sleep((started.elapsed() / 20).clamp(Duration::from_millis(500), Duration::from_secs(15)))?;
+            interrupt
+                .sleep((started.elapsed() / 20).clamp(Duration::from_millis(500), Duration::from_secs(15)))?;
             let queued = match self.queued() {
                 Ok(queued) => queued,
                 Err(_) if answered.elapsed() < PATIENCE => continue,
@@ -86,7 +108,8 @@ impl<'a> Array<'a> {
                 self.submit(&lost, &Vec::from_iter(lost.iter().map(usize::to_string)).join(","))?;
             }
             let running = queued.values().filter(|state| *state == "RUNNING").count().min(self.open.len());
-            let line = format!("{} of {} shards done, {running} running", self.count - self.open.len(), self.count);
+            let line =
+                format!("{} of {} shards done, {running} running", self.count - self.open.len(), self.count);
             if line != said {
                 console::note(&line);
                 said = line;
@@ -117,17 +140,34 @@ impl<'a> Array<'a> {
 
     /// The state of each task that has not ended, by `JOB_INDEX`.
     fn queued(&self) -> Result<BTreeMap<String, String>, String> {
-        let listed = slurm(Command::new("squeue").args(["--noheader", "--array", "--format=%F_%K %T", "--jobs", &self.jobs().join(",")]));
+        let listed = slurm(Command::new("squeue").args([
+            "--noheader",
+            "--array",
+            "--format=%F_%K %T",
+            "--jobs",
+            &self.jobs().join(","),
+        ]));
         // Slurm forgets a job some minutes after its end.
-        let listed = listed.or_else(|why| if why.contains("Invalid job id") { Ok(String::new()) } else { Err(why) })?;
-        Ok(listed.lines().filter_map(|line| line.trim().split_once(' ')).map(|(task, state)| (task.into(), state.into())).collect())
+        let listed = listed
+            .or_else(|why| if why.contains("Invalid job id") { Ok(String::new()) } else { Err(why) })?;
+        Ok(listed
+            .lines()
+            .filter_map(|line| line.trim().split_once(' '))
+            .map(|(task, state)| (task.into(), state.into()))
+            .collect())
     }
 
     /// Closes the shards that are done, and returns those that ended with no results.
     fn settle(&mut self, queued: &BTreeMap<String, String>) -> Result<Vec<usize>> {
         let has_ended = |index: &usize, task: &Task| !queued.contains_key(&format!("{}_{index}", task.job));
         // Listing a folder, unlike asking for a name, gets past a network file system's memory of its absence.
-        let has_results = |index: &usize| fs::read_dir(self.folder.join(index.to_string())).into_iter().flatten().flatten().any(|entry| entry.file_name() == grade_folder::RESULTS);
+        let has_results = |index: &usize| {
+            fs::read_dir(self.folder.join(index.to_string()))
+                .into_iter()
+                .flatten()
+                .flatten()
+                .any(|entry| entry.file_name() == grade_folder::RESULTS)
+        };
         self.open.retain(|index, task| !(has_ended(index, task) && has_results(index)));
         let mut lost = Vec::new();
         for (index, task) in self.open.iter_mut().filter(|(index, task)| has_ended(index, task)) {
@@ -135,9 +175,15 @@ impl<'a> Array<'a> {
                 continue;
             } else if task.tries == TRIES {
                 let log = self.folder.join(format!("{index}.log"));
-                let text = decode(&fs::read(&log).unwrap_or_else(|_| b"(no log; is this folder on shared storage?)".into()));
-                let end = Vec::from_iter(text.lines().skip(text.lines().count().saturating_sub(8))).join("\n");
-                return Err(Error::Judge(format!("shard {index} failed {TRIES} times; {} ends:\n{end}", log.display())));
+                let text = decode(
+                    &fs::read(&log).unwrap_or_else(|_| b"(no log; is this folder on shared storage?)".into()),
+                );
+                let end =
+                    Vec::from_iter(text.lines().skip(text.lines().count().saturating_sub(8))).join("\n");
+                return Err(Error::Judge(format!(
+                    "shard {index} failed {TRIES} times; {} ends:\n{end}",
+                    log.display()
+                )));
             }
             console::warn(&format!("shard {index} was lost, and is submitted again"));
             lost.push(*index);

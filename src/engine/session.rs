@@ -180,7 +180,9 @@ impl Engine {
         }
         events(Event::Planned { cases: entries.iter().map(|entry| entry.bench.order.len()).sum() });
 
-        self.builder.foresee(entries.iter().map(|entry| (&entry.solution.source, entry.bench.jury.problem.compile_limits)));
+        self.builder.foresee(
+            entries.iter().map(|entry| (&entry.solution.source, entry.bench.jury.problem.compile_limits)),
+        );
         let mut order: Vec<usize> = (0..entries.len()).collect();
         order.sort_by_cached_key(|&index| {
             let Entry { bench, solution, .. } = entries[index];
@@ -215,10 +217,10 @@ fn expected_cost(solution: &Solution) -> (bool, u8) {
 }
 
 fn describe_shard(shard: Shard, plan: &Plan, benches: &[Bench], all: &[Entry]) -> Result<ShardInfo> {
-    let tests =
-        benches.iter().fold(Digest::of("job").value(&(plan.fail_fast, plan.repeats)), |digest, bench| {
-            digest.value(&(fingerprint::of_rules(bench.jury.problem), &bench.keys))
-        });
+    let tests = benches.iter().fold(
+        Digest::of("job").value(&(env!("CARGO_PKG_VERSION"), plan.fail_fast, plan.repeats)),
+        |digest, bench| digest.value(&(fingerprint::of_rules(bench.jury.problem), &bench.keys)),
+    );
     let solutions = all.iter().try_fold(Digest::of("solutions"), |digest, Entry { solution, .. }| {
         fingerprint::with_source(
             digest.value(&(&solution.name, &solution.student, &solution.expect.label)),

@@ -4,13 +4,15 @@ use std::io::{self, Read};
 
 use serde::Serialize;
 
+/// Raise this only with a fix that makes stored builds or results wrong: it has them all run again.
+const REVISION: u32 = 1;
+
 #[derive(Clone, Default)]
 pub struct Digest(blake3::Hasher);
 
 impl Digest {
-    /// A new release may judge differently, so it starts with fresh keys.
     pub fn of(purpose: &str) -> Self {
-        Self::default().value(&(purpose, env!("CARGO_PKG_VERSION")))
+        Self::default().value(&(purpose, REVISION))
     }
 
     pub fn bytes(mut self, bytes: &[u8]) -> Self {

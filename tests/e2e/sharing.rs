@@ -3,7 +3,11 @@
 use crate::harness::*;
 
 fn cached(space: &Space, name: &str) -> usize {
-    walkdir::WalkDir::new(space.path(".judge")).into_iter().flatten().filter(|entry| entry.file_name() == name).count()
+    walkdir::WalkDir::new(space.path(".judge"))
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_name() == name)
+        .count()
 }
 
 #[test]
@@ -19,13 +23,29 @@ fn a_precompiled_header_changes_no_result() {
         .solution("typo.cpp", format!("{ALL}{}", main("std::vector<int> v; v.push();")))
         .solution("asserts.cpp", format!("{ALL}{}", main("assert(false);")))
         .solution("no_asserts.cpp", format!("#define NDEBUG\n{ALL}{}", main("assert(false);")))
-        .solution("own_names.cpp", format!("#include <cstdio>\nnamespace std {{ int vector; }}\nint main() {{ puts(\"hello\"); }}{}", "\n"));
-    let expected = [("plain.cpp", "AC"), ("twice.cpp", "AC"), ("typo.cpp", "CE"), ("asserts.cpp", "RE"), ("no_asserts.cpp", "AC"), ("own_names.cpp", "AC")];
+        .solution(
+            "own_names.cpp",
+            format!(
+                "#include <cstdio>\nnamespace std {{ int vector; }}\nint main() {{ puts(\"hello\"); }}{}",
+                "\n"
+            ),
+        );
+    let expected = [
+        ("plain.cpp", "AC"),
+        ("twice.cpp", "AC"),
+        ("typo.cpp", "CE"),
+        ("asserts.cpp", "RE"),
+        ("no_asserts.cpp", "AC"),
+        ("own_names.cpp", "AC"),
+    ];
     let alone = space.json(&["run", "-s", "typo.cpp"]).result("typo.cpp");
     assert_eq!(cached(&space, "stdc++.h.gch"), 0, "one source does not repay it");
     space.run(&["cache", "clear"]).exits(0).says("holds 0 B");
     let together = space.json(&["run", "-j1"]).gives(&expected);
-    assert_eq!((cached(&space, "stdc++.h.gch"), &together.result("typo.cpp")["message"]), (1, &alone["message"]));
+    assert_eq!(
+        (cached(&space, "stdc++.h.gch"), &together.result("typo.cpp")["message"]),
+        (1, &alone["message"])
+    );
 }
 
 #[test]
@@ -43,7 +63,10 @@ fn java_starts_from_an_archive_that_it_cannot_change() {
         )
     };
     for setting in settings().iter().filter(|setting| !setting.demoted) {
-        let space = (0..4).fold(Space::echo().case("2", "", "hello").config("time_limit = 5"), |space, number| space.solution(&format!("S{number}.java"), source(number)));
+        let space = (0..4)
+            .fold(Space::echo().case("2", "", "hello").config("time_limit = 5"), |space, number| {
+                space.solution(&format!("S{number}.java"), source(number))
+            });
         let space = space.under(*setting);
         space.judge().exits(0);
         assert_eq!(cached(&space, "classes.jsa"), 2);
@@ -53,7 +76,9 @@ fn java_starts_from_an_archive_that_it_cannot_change() {
 #[test]
 fn the_cache_stays_under_its_cap() {
     let padded = |number: usize| format!("{ECHO_SH}# {}", number.to_string().repeat(40_000));
-    let space = (0..5).fold(Space::echo().config("[cache]\nmax_size = '100KiB'"), |space, number| space.solution(&number.to_string(), padded(number)));
+    let space = (0..5).fold(Space::echo().config("[cache]\nmax_size = '100KiB'"), |space, number| {
+        space.solution(&number.to_string(), padded(number))
+    });
     let space = space.solution("copy", padded(0));
     space.judge().exits(0);
     assert_eq!(cached(&space, "program"), 2);

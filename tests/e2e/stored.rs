@@ -13,7 +13,9 @@ fn version_1() -> Space {
 fn holds(new: &Value, old: &Value) -> bool {
     match old {
         Value::Object(fields) => fields.iter().all(|(key, old)| holds(&new[key], old)),
-        Value::Array(items) => list(new).len() == items.len() && items.iter().zip(list(new)).all(|(old, new)| holds(new, old)),
+        Value::Array(items) => {
+            list(new).len() == items.len() && items.iter().zip(list(new)).all(|(old, new)| holds(new, old))
+        }
         _ => new == old,
     }
 }
@@ -26,7 +28,9 @@ fn results_documents() {
         assert!(holds(&space.json(&["report", name]).exits(0).document(), &stored), "{name}");
         crate::ci::obeys("results", &stored).unwrap();
         for kind in ["text", "html", "junit", "markdown", "gradescope", "csv", "canvas", "moodle"] {
-            assert!(!space.run(&["report", name, "--report", &format!("{kind}=-")]).exits(0).stdout.is_empty());
+            assert!(
+                !space.run(&["report", name, "--report", &format!("{kind}=-")]).exits(0).stdout.is_empty()
+            );
         }
     }
     space.write("newer.json", "{\"schema\": 99}");
@@ -45,5 +49,8 @@ fn a_workspace_with_generated_cases() {
 #[test]
 fn a_history() {
     let space = version_1().copy("tests/formats/v1/history.sqlite", ".judge/history.sqlite");
-    space.run(&["grade", "solutions/p", "--problem", "p", "--out", "out"]).exits(0).says("ran 0 cases, and reused 4");
+    space
+        .run(&["grade", "solutions/p", "--problem", "p", "--out", "out"])
+        .exits(0)
+        .says("ran 0 cases, and reused 4");
 }
