@@ -108,7 +108,13 @@ def compare_validators(judge: Path, peer: Path, pairs: int) -> int:
             answer, output = generate_pair(numbers)
             case.with_suffix(".ans").write_bytes(answer)
             case.with_suffix(".in").write_bytes(output)
-            command: list[str | Path] = [validator, case.with_suffix(".in"), case.with_suffix(".ans"), f"{package}/", *flags.split()]
+            command: list[str | Path] = [
+                validator,
+                case.with_suffix(".in"),
+                case.with_suffix(".ans"),
+                f"{package}/",
+                *flags.split(),
+            ]
             code = subprocess.run(command, input=output, check=False).returncode
             expected[name] = ({42: "AC", 43: "WA"}[code], flags, answer, output)
         actual = {case["case"]: case["verdict"] for case in run_judge(judge, package)[0]["cases"]}

@@ -67,6 +67,8 @@ def oj(executable: Path, cases: Path, jobs: int) -> Peers:
 def bubblewrap(executable: Path, cases: Path, jobs: int) -> Peers:
     """A fresh sandbox for each case, and no comparing."""
     jail = f"bwrap --unshare-all --ro-bind / / --dev /dev --proc /proc --die-with-parent {executable}"
-    loops = (f'for f in $(ls {cases}/*.in | sed -n "{job + 1}~{jobs}p"); do {jail} < $f || exit; done' for job in range(jobs))
-    script = "".join(f"{loop} & jobs=\"$jobs $!\"; " for loop in loops) + "for job in $jobs; do wait $job || exit; done"
+    loops = (
+        f'for f in $(ls {cases}/*.in | sed -n "{job + 1}~{jobs}p"); do {jail} < $f || exit; done' for job in range(jobs)
+    )
+    script = "".join(f'{loop} & jobs="$jobs $!"; ' for loop in loops) + "for job in $jobs; do wait $job || exit; done"
     return {"bubblewrap": lambda: run(["sh", "-c", script])}

@@ -33,7 +33,9 @@ def tiny(bench: Bench) -> Rows:
         yield row.noting(f"{memory:.0f} MiB")
         if bench.with_peers:
             others = peers.oj(program, cases, jobs) | peers.bubblewrap(program, cases, jobs)
-            yield from beside(LOOP, loop, others | peers.package_judges(bench.folder, cases, [program.with_suffix(".c")], jobs))
+            yield from beside(
+                LOOP, loop, others | peers.package_judges(bench.folder, cases, [program.with_suffix(".c")], jobs)
+            )
     command = bench.command(workspace, "run", "--solution", program, "-j2", "--sandbox", "landlock")
     yield paired("1,000 tiny cases, `-j2`, `landlock`", LOOP, loop, partial(run, command), 7)
 
@@ -45,7 +47,13 @@ def many(bench: Bench) -> Rows:
         for name, count in (("tiny", 1000), ("many", 100_000))
     )
     memory = peak_mib(lots)
-    row = paired("100,000 tiny cases, `-j2`", "100 x 1,000 cases", lambda: 10 * sum(run(few) for _ in range(10)), partial(run, lots), 3)
+    row = paired(
+        "100,000 tiny cases, `-j2`",
+        "100 x 1,000 cases",
+        lambda: 10 * sum(run(few) for _ in range(10)),
+        partial(run, lots),
+        3,
+    )
     yield row.noting(f"{memory:.0f} MiB")
 
 
@@ -84,7 +92,9 @@ def cpp(bench: Bench) -> Rows:
     judge = partial(cold, workspace, bench.command(workspace, "run", "-j2"))
     yield paired("20 C++ submissions, 20 cases, cold", "`g++ -O2` alone", plain, judge, 3)
     if bench.with_peers:
-        yield from beside("`g++ -O2` alone", plain, peers.package_judges(bench.folder, workspace / "testdata/add", sources, 2))
+        yield from beside(
+            "`g++ -O2` alone", plain, peers.package_judges(bench.folder, workspace / "testdata/add", sources, 2)
+        )
 
 
 def java(bench: Bench) -> Rows:
@@ -140,7 +150,9 @@ def grade(bench: Bench) -> Rows:
 
     usual, huge = course(300), course(3000)
     memory = peak_mib(usual[1])
-    row = paired("`grade`, 300 students, 50 cases, unchanged", "its first run", partial(cold, *usual), partial(run, usual[1]), 3)
+    row = paired(
+        "`grade`, 300 students, 50 cases, unchanged", "its first run", partial(cold, *usual), partial(run, usual[1]), 3
+    )
     yield row.noting(f"first run {memory:.0f} MiB")
     row = paired("`grade`, 3,000 students", "300 students", partial(cold, *usual), partial(cold, *huge), 1)
     yield row.noting(f"{len(json.loads((huge[0] / 'out/results.json').read_text())['class']['similar'])} similar pairs")
@@ -157,7 +169,9 @@ def alarms(bench: Bench) -> Rows:
         run([*judge, "--repeat", "5", "--report", "json=old.json"])
         for factor in counts:
             write(workspace / "solutions/add/add.py", source.format(3_000_000 * factor))
-            done = subprocess.run([*judge, "--baseline", "old.json", "--format", "json"], capture_output=True, check=False)
+            done = subprocess.run(
+                [*judge, "--baseline", "old.json", "--format", "json"], capture_output=True, check=False
+            )
             counts[factor] += done.returncode == 1
             seconds[factor] += sum(case["cpu_ms"] for case in json.loads(done.stdout)["results"][0]["cases"]) / 20_000
     row = Row("`--baseline`, twice the work", "the same work", seconds[1], seconds[2], seconds[2] / seconds[1])

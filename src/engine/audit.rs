@@ -215,14 +215,14 @@ fn try_guessing(jury: &Jury, answers: &[Option<Answer>], audit: &mut Audit) -> R
         let rulings = jury.engine.map(&tests, |worker, test| {
             jury.rule_on(worker, test, &mut &guess[..]).or_judge("checking a guess")
         })?;
-        let mut result = SolutionResult::default();
-        result.cases = rulings
+        let cases = rulings
             .into_iter()
             .map(|(ruling, _)| CaseResult {
                 credit: ruling.credit,
                 ..CaseResult::not_run(ruling.verdict, ruling.message)
             })
             .collect();
+        let mut result = SolutionResult { cases, ..SolutionResult::default() };
         scorer.score(&mut result);
         let what = if guess.is_empty() {
             "an empty output".into()

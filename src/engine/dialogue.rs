@@ -63,8 +63,13 @@ impl Transcript {
     const EACH_END: usize = 10;
     const WIDTH: usize = 100;
 
+    /// Passes over the middle of a flood, since the solution's clock runs while the judge is busy.
     fn record(&mut self, speaker: usize, bytes: &[u8]) {
-        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+        let head = memchr::memchr_iter(b'\n', bytes).nth(Self::EACH_END).map_or(bytes.len(), |at| at + 1);
+        let (head, rest) = bytes.split_at(head);
+        let tail = memchr::memrchr_iter(b'\n', rest).nth(Self::EACH_END).map_or(0, |at| at + 1);
+        for piece in [head, &rest[tail..]].iter().flat_map(|part| part.split_inclusive(|&byte| byte == b'\n'))
+        {
             match self.lines.last_mut() {
                 Some((last, line)) if *last == speaker && !line.ends_with(b"\n") => line.extend(piece),
                 _ => self.lines.push((speaker, piece.to_vec())),

@@ -382,7 +382,8 @@ impl Session<'_> {
         if result.student.is_none() {
             result.expected = expect.label.clone();
             if !matches!(result.verdict, Verdict::Skip | Verdict::Je) {
-                let all_cases = !self.plan.partial && !(self.plan.fail_fast && result.verdict != Verdict::Ac);
+                let stopped_early = self.plan.fail_fast && result.verdict != Verdict::Ac;
+                let all_cases = !self.plan.partial && !stopped_early;
                 result.unexpected = expect.unmet(&result, all_cases);
             }
         }

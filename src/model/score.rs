@@ -101,6 +101,10 @@ impl<'a> Scorer<'a> {
 
     /// The most that a group earns, where that is bounded. Group 0 is the whole problem.
     pub fn points(&self, index: usize) -> Option<f64> {
+        self.unrounded_points(index).map(tidy)
+    }
+
+    fn unrounded_points(&self, index: usize) -> Option<f64> {
         let group = &self.problem.groups[index];
         if group.legacy.is_some() {
             return legacy_score::best(self.problem, index);
@@ -109,10 +113,9 @@ impl<'a> Scorer<'a> {
             Points::Fixed(points) if group.scoring != Scoring::Each => Some(points),
             _ => self
                 .children(index)
-                .map(|child| self.points(child))
+                .map(|child| self.unrounded_points(child))
                 .chain([self.own_points[index]])
-                .sum::<Option<f64>>()
-                .map(tidy),
+                .sum(),
         }
     }
 
@@ -184,7 +187,7 @@ impl<'a> Scorer<'a> {
                 let below = self.cases_below(index);
                 let passed =
                     !below.is_empty() && below.iter().all(|&case| cases[case].verdict == Verdict::Ac);
-                if passed && own_in_full { self.points(index).unwrap_or(0.0) } else { 0.0 }
+                if passed && own_in_full { self.unrounded_points(index).unwrap_or(0.0) } else { 0.0 }
             }
         };
         scores[index]

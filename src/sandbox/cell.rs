@@ -150,8 +150,8 @@ impl Cell {
             empty => empty.insert(Helper::start(&self.sandbox)?),
         };
         let program = job.program.as_deref().unwrap_or(Path::new(""));
-        // A little over the limit, so that filling the folder is MLE and not a failed write.
-        let size = job.limits.memory.0 + staged.unwrap_or(0) + (1 << 20);
+        // Over the limit by what can be written between samples, so that it is MLE and not a failed write.
+        let size = job.limits.memory.0 + staged.unwrap_or(0) + (16 << 20);
         let mut change = Arrangement::default();
         if self.sandbox.level == Level::Namespaces {
             change.reads = readable(&self.sandbox, job);

@@ -125,6 +125,8 @@ impl Runner {
         let exit = match (stop, meter.status) {
             (Some(why), _) => Exit::Stopped(why),
             (None, Some(status)) if libc::WIFEXITED(status) => Exit::Code(libc::WEXITSTATUS(status)),
+            // A file with no name may have passed the limit and gone between two samples.
+            (None, Some(status)) if libc::WTERMSIG(status) == libc::SIGXFSZ => Exit::Stopped(Stop::Memory),
             (None, Some(status)) => Exit::Signal(libc::WTERMSIG(status)),
             (None, None) => return Err(io::Error::other("the program's exit status was lost")),
         };

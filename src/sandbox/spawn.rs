@@ -136,8 +136,8 @@ fn become_program(plan: &mut Plan) -> io::Result<()> {
     // Just over the limit, so that runaway recursion or writing is MLE and not a crash.
     let room = launch.memory + (1 << 20);
     sys::limit(Resource::Stack, room)?;
+    sys::limit(Resource::Fsize, room + launch.staged)?;
     if !plan.is_init {
-        sys::limit(Resource::Fsize, room + launch.staged)?;
         // Only matters if both helpers are killed, and nobody is left to watch the clock.
         sys::limit(Resource::Cpu, launch.cpu.as_secs() + 5)?;
         setsid()?;

@@ -54,8 +54,8 @@ pub fn is_executable(path: &Path) -> bool {
 pub fn files_below(folder: &Path) -> Result<Vec<SourceFile>, Trouble> {
     let is_generated = |path: &Path| GENERATED_MARKS.iter().any(|mark| path.join(mark).exists());
     let is_wanted = |entry: &walkdir::DirEntry| {
-        !text::is_clutter(&entry.file_name().to_string_lossy())
-            && !(entry.file_type().is_dir() && is_generated(entry.path()))
+        let is_output = entry.file_type().is_dir() && is_generated(entry.path());
+        !is_output && !text::is_clutter(&entry.file_name().to_string_lossy())
     };
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).min_depth(1).follow_links(true).into_iter().filter_entry(is_wanted) {

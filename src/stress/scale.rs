@@ -10,7 +10,7 @@ use crate::model::problem::Solution;
 use crate::model::results::{ScalePoint, Scaling};
 use crate::model::verdict::Verdict;
 
-/// Runs at each size, of which the median counts. A slow solution gets fewer.
+/// Runs at each size, of which the fastest counts, since noise only adds time. A slow solution gets fewer.
 const RUNS: usize = 5;
 const SLOW_MS: f64 = 200.0;
 /// Only the largest sizes are fitted, where the leading term has taken over.
@@ -68,7 +68,7 @@ fn curve(jury: &Jury, worker: &mut Worker, solution: &Solution, inputs: &[Input]
             });
         }
         runs.sort_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms));
-        let point = *runs.iter().find(|run| run.verdict != Verdict::Ac).unwrap_or(&runs[runs.len() / 2]);
+        let point = *runs.iter().find(|run| run.verdict != Verdict::Ac).unwrap_or(&runs[0]);
         curve.points.push(point);
         if point.verdict != Verdict::Ac {
             break;

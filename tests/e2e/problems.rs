@@ -99,3 +99,12 @@ fn check_reports_margins_catches_and_guessing() {
         .says("surprise got RE")
         .says("suggested:");
 }
+
+#[test]
+fn three_thirds_are_100() {
+    let space =
+        ["a", "b", "c"].iter().fold(Space::new(), |space, group| space.case(&format!("{group}/1"), "", ""));
+    let config = "groups = { a.scoring = 'all', b.scoring = 'all', c.scoring = 'all' }";
+    let ran = space.config(config).solution("cat", ECHO_SH).judge().exits(0);
+    assert_eq!([&ran.document()["problems"][0]["points"], &ran.result("cat")["score"]], [100.0, 100.0]);
+}
