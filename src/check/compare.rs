@@ -111,27 +111,26 @@ fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     blocks + a[blocks..].iter().zip(&b[blocks..]).take_while(|(a, b)| a == b).count()
 }
 
-/// How far two buffers hold the same tokens, eight bytes at a time. Stops early at anything unusual.
+/// How far two buffers hold the same tokens, sixteen bytes at a time. Stops early at anything unusual.
 fn equal_tokens(a: &[u8], b: &[u8]) -> (usize, usize) {
-    let word = |bytes: &[u8], at: usize| {
-        bytes.get(at..at + 8).and_then(|word| word.try_into().ok()).map(u64::from_le_bytes)
-    };
+    let word = |bytes: &[u8], at: usize| bytes.get(at..)?.first_chunk().copied().map(u128::from_le_bytes);
+    let past_spaces =
+        |bytes: &[u8], at: usize| at + bytes[at..].iter().take_while(|&&byte| is_space(byte)).count();
     let start = common_prefix(a, b);
     let (mut i, mut j) = (start, start);
     while let (Some(x), Some(y)) = (word(a, i), word(b, j)) {
         if x == y {
-            (i, j) = (i + 8, j + 8);
+            (i, j) = (i + 16, j + 16);
             continue;
         }
         let same = (x ^ y).trailing_zeros() as usize / 8;
         (i, j) = (i + same, j + same);
-        let after_space = i > 0 && is_space(a[i - 1]);
         match (is_space(a[i]), is_space(b[j])) {
-            (true, true) => (i, j) = (i + 1, j + 1),
-            (true, false) if after_space => i += 1,
-            (false, true) if after_space => j += 1,
+            (true, true) => {}
+            (true, false) | (false, true) if i > 0 && is_space(a[i - 1]) => {}
             _ => break,
         }
+        (i, j) = (past_spaces(a, i), past_spaces(b, j));
     }
     (i, j)
 }

@@ -60,13 +60,15 @@ impl Schedule {
         }
     }
 
-    /// Ends a [`Task::Build`], with the cases that are now to be run.
-    pub fn built(&self, entry: usize, cases: VecDeque<usize>) {
-        let mut state = lock(&self.state);
+    /// Ends a [`Task::Build`], with the cases that are now to be run. The first stays with the caller,
+    /// whose sandbox is warm.
+    pub fn built(&self, entry: usize, mut cases: VecDeque<usize>) -> Option<Task> {
+        let (mut state, first) = (lock(&self.state), cases.pop_front());
         state.building -= 1;
         if !cases.is_empty() {
             state.ready.push((entry, cases));
         }
         self.changed.notify_all();
+        first.map(|case| Task::Run { entry, case })
     }
 }

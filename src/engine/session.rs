@@ -243,14 +243,14 @@ impl Session<'_> {
     }
 
     fn work(&self, worker: &mut Worker, schedule: &Schedule, entries: &[Entry]) {
-        let mut current = None;
+        let (mut current, mut kept) = (None, None);
         while !self.is_stopping()
-            && let Some(task) = schedule.next(current)
+            && let Some(task) = kept.take().or_else(|| schedule.next(current))
         {
             let done = match task {
                 Task::Build(index) => {
                     let cases = self.begin(worker, &entries[*current.insert(index)]);
-                    schedule.built(index, cases.clone().unwrap_or_default());
+                    kept = schedule.built(index, cases.clone().unwrap_or_default());
                     cases.map(drop)
                 }
                 Task::Run { entry, case } => self.run(worker, &entries[*current.insert(entry)], case),

@@ -1,7 +1,7 @@
 //! The judge's side of one sandbox: starts its helpers, and replaces them when they fail.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -79,6 +79,8 @@ pub(super) struct Helper {
     pub scratch_used: bool,
     /// What the judge has put in the scratch folder for the next run.
     staged: Option<u64>,
+    /// For the next run, made while the judge would otherwise wait for this one.
+    pipes: Option<[(PipeReader, PipeWriter); 2]>,
     /// A run was started and its end was not seen, so the helper's state is unknown.
     pub broken: bool,
 }
@@ -128,12 +130,14 @@ impl Cell {
             staged,
             pin: job.pin,
         };
-        let ((stdout, stdout_end), (stderr, stderr_end)) = (pipe()?, pipe()?);
+        let [(stdout, stdout_end), (stderr, stderr_end)] =
+            helper.pipes.take().map_or_else(output_pipes, Ok)?;
         helper.broken = true;
         if let Some(cgroup) = &mut helper.cgroup {
             cgroup.cap_memory(launch.memory)?;
         }
         helper.runner.send(&ToRunner::Launch(launch), &[stdin, stdout_end.as_fd(), stderr_end.as_fd()])?;
+        helper.pipes = output_pipes().ok();
         Ok(Run::new(helper, sandbox, stdout, stderr, job.limits.output))
     }
 
@@ -178,6 +182,10 @@ impl Cell {
     }
 }
 
+fn output_pipes() -> io::Result<[(PipeReader, PipeWriter); 2]> {
+    Ok([pipe()?, pipe()?])
+}
+
 fn readable(sandbox: &Sandbox, job: &Job) -> Vec<PathBuf> {
     sandbox.secrets.carve(job.reads.iter().filter(|path| !is_covered(path, &sandbox.system)).cloned())
 }
@@ -213,6 +221,7 @@ impl Helper {
             scratch: None,
             scratch_used: false,
             staged: None,
+            pipes: None,
             broken: false,
         };
         let base =

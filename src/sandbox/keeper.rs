@@ -1,7 +1,7 @@
 //! The outer helper: builds the sandbox, starts the runner, and arranges what programs see.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -11,6 +11,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Pid, PidfdFlags, getpid, pidfd_open, set_child_subreaper, umask};
 use walkdir::WalkDir;
 
+use super::footprint::Footprint;
 use super::jail::Jail;
 use super::level::Level;
 use super::protocol::{Arrangement, Channel, Reply, Setup, ToKeeper};
@@ -47,7 +48,7 @@ fn take_sockets() -> io::Result<(Channel, Channel)> {
 fn start(setup: &Setup, judge: &mut Channel, runner: Channel, cgroup: Option<OwnedFd>) -> io::Result<()> {
     umask(rustix::fs::Mode::from_raw_mode(0o022));
     set_child_subreaper(Some(getpid()))?;
-    let (mut jail, mut run_as) = (None, None);
+    let mut run_as = None;
     if setup.level == Level::Namespaces {
         use libc::{CLONE_NEWIPC, CLONE_NEWNET, CLONE_NEWNS, CLONE_NEWPID, CLONE_NEWUSER, CLONE_NEWUTS};
         sys::unshare(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS)
@@ -56,20 +57,31 @@ fn start(setup: &Setup, judge: &mut Channel, runner: Channel, cgroup: Option<Own
         if let (ToKeeper::Mapped { run_as: id }, _) = judge.receive()? {
             run_as = id;
         }
-        jail = Some(Jail::build(&setup.system)?);
     } else {
         // Others may pass through, as a root judge's programs must, but cannot list it.
         fs::set_permissions(&setup.base, Permissions::from_mode(0o711))?;
     }
+    let (mut built, mut tell_built) = io::pipe()?;
     // The fork also leaves the pages of start-up behind: a program's peak memory begins at the runner's.
     let Some(pid) = sys::fork()? else {
         // The keeper's socket must close when the keeper dies.
         *judge = Channel::new(File::open("/dev/null")?.into());
-        let entered =
-            cgroup.map_or(Ok(()), |procs| File::from(procs).write_all(b"0")).step("entering the cgroup");
-        runner::main(setup, runner, entered.map(|()| run_as))
+        drop(tell_built);
+        // While the keeper builds the jail.
+        let prepare = || {
+            cgroup.map_or(Ok(()), |procs| File::from(procs).write_all(b"0")).step("entering the cgroup")?;
+            let footprint = Footprint::new()?;
+            sys::reset_signals();
+            built.read_exact(&mut [0])?;
+            drop(built);
+            Ok((footprint, run_as))
+        };
+        runner::main(setup, runner, prepare())
     };
-    drop((runner, cgroup));
+    drop((runner, cgroup, built));
+    let mut jail = (setup.level == Level::Namespaces).then(|| Jail::build(&setup.system)).transpose()?;
+    // If the runner has failed, it says why itself.
+    let _ = tell_built.write_all(&[0]);
     let runner = pidfd_open(Pid::from_raw(pid).ok_or(io::ErrorKind::InvalidData)?, PidfdFlags::empty())?;
     judge.send(&Reply::Ready, &[])?;
     loop {

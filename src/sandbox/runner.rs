@@ -49,8 +49,8 @@ struct Runner {
     footprint: Footprint,
 }
 
-pub fn main(setup: &Setup, judge: Channel, run_as: io::Result<Option<u32>>) -> ! {
-    match run_as.and_then(|run_as| Ok((Footprint::new()?, settle(setup, run_as)?))) {
+pub fn main(setup: &Setup, judge: Channel, prepared: io::Result<(Footprint, Option<u32>)>) -> ! {
+    match prepared.and_then(|(footprint, run_as)| Ok((footprint, settle(setup, run_as)?))) {
         Err(error) => drop(judge.send(&Reply::Failed(error.to_string()), &[])),
         Ok((footprint, (work, spawner))) => {
             footprint.shrink();
@@ -67,7 +67,6 @@ pub fn main(setup: &Setup, judge: Channel, run_as: io::Result<Option<u32>>) -> !
 /// Does once all that every program can inherit.
 fn settle(setup: &Setup, run_as: Option<u32>) -> io::Result<(PathBuf, Spawner)> {
     setsid()?;
-    sys::reset_signals();
     // 1, unlike 0, also stops a core dump from being piped to the host's handler.
     sys::limit(Resource::Core, 1)?;
     sys::limit(Resource::Nofile, 1024)?;
@@ -164,7 +163,10 @@ impl Runner {
                     _ => return Ok(Some(Stop::Asked)),
                 }
             }
-            if request.contains(PollFlags::IN)
+            if request.contains(PollFlags::HUP) {
+                // The program is exiting, and polling this any further would only spin.
+                supervisor = None;
+            } else if request.contains(PollFlags::IN)
                 && supervisor.as_mut().is_some_and(|supervisor| !supervisor.answer())
             {
                 return Ok(Some(Stop::Tasks));
