@@ -111,28 +111,34 @@ fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     blocks + a[blocks..].iter().zip(&b[blocks..]).take_while(|(a, b)| a == b).count()
 }
 
-/// How far two buffers hold the same tokens, sixteen bytes at a time. Stops early at anything unusual.
+/// How far two buffers hold the same tokens, a word at a time. Stops early at anything unusual.
 fn equal_tokens(a: &[u8], b: &[u8]) -> (usize, usize) {
-    let word = |bytes: &[u8], at: usize| bytes.get(at..)?.first_chunk().copied().map(u128::from_le_bytes);
-    let past_spaces =
-        |bytes: &[u8], at: usize| at + bytes[at..].iter().take_while(|&&byte| is_space(byte)).count();
+    // Each step looks at a fixed span, so that nothing within it needs a bounds check.
+    type Span = [u8; 32];
+    let word = |span: &Span, index: usize| u64::from_le_bytes(span.as_chunks().0[index]);
+    let past_spaces = |span: &Span, mut at: usize| {
+        while is_space(span[at]) && at < span.len() - 1 {
+            at += 1;
+        }
+        at
+    };
     let start = common_prefix(a, b);
-    let (mut i, mut j) = (start, start);
-    while let (Some(x), Some(y)) = (word(a, i), word(b, j)) {
-        if x == y {
-            (i, j) = (i + 16, j + 16);
-            continue;
-        }
-        let same = (x ^ y).trailing_zeros() as usize / 8;
-        (i, j) = (i + same, j + same);
-        match (is_space(a[i]), is_space(b[j])) {
-            (true, true) => {}
-            (true, false) | (false, true) if i > 0 && is_space(a[i - 1]) => {}
+    let (mut rest_a, mut rest_b) = (&a[start..], &b[start..]);
+    while let (Some(x), Some(y)) = (rest_a.first_chunk(), rest_b.first_chunk()) {
+        let same = match word(x, 0) ^ word(y, 0) {
+            0 => 8 + (word(x, 1) ^ word(y, 1)).trailing_zeros() as usize / 8,
+            bits => bits.trailing_zeros() as usize / 8,
+        };
+        let follows_space = || a[..a.len() - rest_a.len() + same].last().copied().is_some_and(is_space);
+        let (i, j) = match (is_space(x[same]), is_space(y[same])) {
+            (true, true) => (past_spaces(x, same + 1), past_spaces(y, same + 1)),
+            _ if same == 16 => (same, same),
+            (true, false) | (false, true) if follows_space() => (past_spaces(x, same), past_spaces(y, same)),
             _ => break,
-        }
-        (i, j) = (past_spaces(a, i), past_spaces(b, j));
+        };
+        (rest_a, rest_b) = (&rest_a[i..], &rest_b[j..]);
     }
-    (i, j)
+    (a.len() - rest_a.len(), b.len() - rest_b.len())
 }
 
 fn same_numbers(

@@ -39,7 +39,7 @@ const ALPHABET: &[u8] = b"ab1A\xff\0  \n\n\t\r\x0b";
 fn comparers_agree_with_their_definitions() {
     let (mut random, mut comparer, mut accepted) = (ChaCha8Rng::seed_from_u64(1), Comparer::default(), 0);
     for round in 0..60_000 {
-        let answer: Vec<u8> = (0..random.random_range(0..100))
+        let answer: Vec<u8> = (0..random.random_range(0..150))
             .map(|_| ALPHABET[random.random_range(0..ALPHABET.len())])
             .collect();
         let mut output = answer.clone();
@@ -56,7 +56,7 @@ fn comparers_agree_with_their_definitions() {
         let tolerance = Tolerance { absolute: 0.5, relative: 0.5, exact_integers: true, reject_nan: true };
         let tolerance = (spacing != Spacing::Lines && round % 5 == 0).then_some(tolerance);
         let how = Comparison { spacing, ignore_case: round % 2 == 0, tolerance };
-        let mut sources = [&answer, &output].map(|text| Trickle(text, random.random_range(1..120)));
+        let mut sources = [&answer, &output].map(|text| Trickle(text, random.random_range(1..200)));
         let [first, second] = &mut sources;
         let same = comparer.first_difference(&how, first, second).unwrap().is_none();
         assert_eq!(

@@ -55,10 +55,14 @@ impl<'a> Data<'a> {
     /// A copy that a program can read, seek, map and open again, and that nothing can change.
     pub fn sealed(self, buffer: &mut [u8]) -> io::Result<File> {
         let mut copy = File::from(memfd_create("judge", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
-        let mut source = self.open()?;
-        while let count @ 1.. = source.read(buffer)? {
-            copy.write_all(&buffer[..count])?;
+        let (mut source, mut filled) = (self.open()?, 0);
+        while let count @ 1.. = source.read(&mut buffer[filled..])? {
+            filled += count;
+            if filled == buffer.len() {
+                copy.write_all(&buffer[..std::mem::take(&mut filled)])?;
+            }
         }
+        copy.write_all(&buffer[..filled])?;
         fcntl_add_seals(&copy, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL)?;
         copy.rewind()?;
         Ok(copy)

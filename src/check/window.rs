@@ -5,8 +5,16 @@ use std::io::{self, Read};
 /// What stays readable behind the cursor, for showing a difference.
 const HISTORY: usize = 1 << 10;
 
+#[inline]
 pub fn is_space(byte: u8) -> bool {
-    byte == b' ' || (b'\t'..=b'\r').contains(&byte)
+    // Looking it up is faster than two comparisons where every token of a long output is visited.
+    static SPACES: [bool; 256] = {
+        let mut table = [false; 256];
+        (table[9], table[10], table[11], table[12], table[13], table[32]) =
+            (true, true, true, true, true, true);
+        table
+    };
+    SPACES[usize::from(byte)]
 }
 
 pub struct Window<'a> {

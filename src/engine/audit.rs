@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::attempt::Test;
 use super::jury::{Answer, Jury};
+use super::plan::Plan;
 use super::pool::{Engine, Worker};
-use super::session::{Event, Plan};
+use super::session::Event;
 use crate::model::audit::{Audit, Catch, Timed, Timing};
 use crate::model::error::{Blame, Error, Result};
 use crate::model::expect;

@@ -2,10 +2,12 @@
 
 mod attempt;
 mod audit;
+mod bench;
 mod dialogue;
 mod document;
 mod fingerprint;
 mod jury;
+mod plan;
 mod pool;
 pub mod probes;
 mod recheck;
@@ -18,5 +20,6 @@ mod time_limit;
 pub use attempt::{Attempt, Contestant, Test};
 pub use document::{blank_document, describe_problem};
 pub use jury::Jury;
+pub use plan::{Plan, Shard};
 pub use pool::{Engine, Worker, default_jobs};
-pub use session::{Event, Plan, Shard};
+pub use session::Event;

@@ -58,7 +58,9 @@ impl Engine {
 
     /// Runs `work` once on every worker, at the same time.
     pub fn on_all<T: Send>(&self, work: impl Fn(&mut Worker) -> T + Sync) -> Vec<T> {
-        self.pool.broadcast(|thread| work(&mut lock(&self.workers[thread.index()])))
+        // The first thread to wake gets the first task, and so should get the sandbox that is already warm.
+        let woken = AtomicUsize::new(0);
+        self.pool.broadcast(|_| work(&mut lock(&self.workers[woken.fetch_add(1, Ordering::Relaxed)])))
     }
 
     pub fn on_one<T>(&self, work: impl FnOnce(&mut Worker) -> Result<T>) -> Result<T> {

@@ -1,27 +1,25 @@
 //! Judging every solution of some problems.
 
 use std::cmp::Reverse;
-use std::collections::{HashSet, VecDeque};
-use std::str::FromStr;
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::attempt::{Contestant, Test};
+use super::bench::Bench;
 use super::document::{blank_document, case_result, describe_problem, result_of};
 use super::fingerprint;
-use super::jury::{Answer, Jury};
+use super::jury::Jury;
+use super::plan::{Plan, Shard};
 use super::pool::{Engine, Worker, lock};
 use super::schedule::{Schedule, Task};
 use super::sheet::Sheet;
 use crate::build::{Failure, Program};
-use crate::check::Data;
 use crate::model::error::{Error, Result};
 use crate::model::language::Family;
-use crate::model::problem::{Case, Problem, Solution};
+use crate::model::problem::{Problem, Solution};
 use crate::model::results::{CaseResult, Document, ShardInfo, SolutionResult};
-use crate::model::score::Scorer;
 use crate::model::verdict::Verdict;
 use crate::store::digest::Digest;
-use crate::store::history::History;
 
 pub enum Event<'a> {
     Planned {
@@ -33,104 +31,6 @@ pub enum Event<'a> {
         ran: bool,
     },
     Finished(&'a SolutionResult),
-}
-
-/// Part `index` of `count`, from 1.
-#[derive(Clone, Copy, Debug)]
-pub struct Shard {
-    pub index: usize,
-    pub count: usize,
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text
-            .split_once('/')
-            .and_then(|(index, count)| Some((index.trim().parse().ok()?, count.trim().parse().ok()?)));
-        let shard = numbers.map(|(index, count)| Self { index, count });
-        shard
-            .filter(|shard| (1..=shard.count).contains(&shard.index) && shard.count <= 10_000)
-            .ok_or("write I/N with I from 1 to N (at most 10000), as in 2/4")
-    }
-}
-
-#[derive(Default)]
-pub struct Plan<'a> {
-    pub fail_fast: bool,
-    /// Runs of each case beyond the first.
-    pub repeats: usize,
-    /// Only some of each problem's cases are present.
-    pub partial: bool,
-    pub shard: Option<Shard>,
-    /// Where results are stored as they arrive.
-    pub history: Option<&'a History>,
-    /// Results in the history are not used.
-    pub rerun: bool,
-    /// Cases and solutions to run before the others, each after its problem's name.
-    pub urgent: HashSet<(String, String)>,
-}
-
-/// A problem made ready for judging.
-struct Bench<'a> {
-    jury: Jury<'a>,
-    scorer: Scorer<'a>,
-    answers: Vec<Option<Answer>>,
-    /// The order to run the cases in.
-    order: Vec<usize>,
-    /// With a history or a shard: the digests of the checking and of each test.
-    keys: (String, Vec<String>),
-}
-
-impl<'a> Bench<'a> {
-    fn new(engine: &'a Engine, problem: &'a Problem, plan: &Plan) -> Result<Self> {
-        let jury = Jury::new(engine, problem);
-        jury.seat()?;
-        let needs_work = jury.can_validate() || problem.cases.iter().any(|case| case.answer.is_none());
-        let answers = if needs_work {
-            engine.map(&problem.cases, |worker, case| jury.prepare(worker, case))?
-        } else {
-            Vec::new()
-        };
-        let mut order: Vec<usize> = (0..problem.cases.len()).collect();
-        if !plan.fail_fast && problem.groups[0].legacy.is_none() {
-            // Long work first, so that no core is left waiting at the end.
-            order.sort_by_cached_key(|&case| {
-                Reverse(problem.cases[case].input.metadata().map_or(0, |file| file.len() >> 14))
-            });
-        }
-        if !plan.urgent.is_empty() {
-            order.sort_by_cached_key(|&case| {
-                !plan.urgent.contains(&(problem.name.clone(), problem.cases[case].name.clone()))
-            });
-        }
-        let mut bench = Self { jury, scorer: Scorer::new(problem), answers, order, keys: Default::default() };
-        if plan.history.is_some() || plan.shard.is_some() {
-            let indices: Vec<usize> = (0..problem.cases.len()).collect();
-            bench.keys = (
-                fingerprint::of_checking(&bench.jury)?,
-                engine.map(&indices, |_, &case| fingerprint::of_test(&bench.test(case)))?,
-            );
-        }
-        Ok(bench)
-    }
-
-    fn test(&self, index: usize) -> Test<'_> {
-        Test::of_case(
-            self.jury.problem,
-            &self.jury.problem.cases[index],
-            self.answers.get(index).and_then(Option::as_ref),
-        )
-    }
-}
-
-impl<'a> Test<'a> {
-    pub fn of_case(problem: &Problem, case: &'a Case, computed: Option<&'a Answer>) -> Self {
-        let given = case.answer.as_ref().map(|path| Data::file(path, problem.raw));
-        let answer = given.or(computed.map(Answer::data)).unwrap_or(Data::Memory(&[]));
-        Self { input: Data::file(&case.input, problem.raw), answer, options: &case.options, keep: 512 }
-    }
 }
 
 /// One solution of one problem.

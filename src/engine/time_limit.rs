@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use super::plan::Plan;
 use super::pool::Engine;
-use super::session::Plan;
 use crate::model::error::{Error, Result, refuse};
 use crate::model::expect::Timing;
 use crate::model::problem::Problem;

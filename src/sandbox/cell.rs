@@ -81,6 +81,8 @@ pub(super) struct Helper {
     staged: Option<u64>,
     /// For the next run, made while the judge would otherwise wait for this one.
     pipes: Option<[(PipeReader, PipeWriter); 2]>,
+    /// What the runner last started, unless anything has been arranged since.
+    last: Option<Launch>,
     /// A run was started and its end was not seen, so the helper's state is unknown.
     pub broken: bool,
 }
@@ -136,7 +138,12 @@ impl Cell {
         if let Some(cgroup) = &mut helper.cgroup {
             cgroup.cap_memory(launch.memory)?;
         }
-        helper.runner.send(&ToRunner::Launch(launch), &[stdin, stdout_end.as_fd(), stderr_end.as_fd()])?;
+        let request = if !was_staged && helper.last.as_ref() == Some(&launch) {
+            ToRunner::Again
+        } else {
+            ToRunner::Launch(helper.last.insert(launch).clone())
+        };
+        helper.runner.send(&request, &[stdin, stdout_end.as_fd(), stderr_end.as_fd()])?;
         helper.pipes = output_pipes().ok();
         Ok(Run::new(helper, sandbox, stdout, stderr, job.limits.output))
     }
@@ -171,7 +178,7 @@ impl Cell {
         if change.scratch.is_some() || !change.reads.is_empty() {
             helper.broken = true;
             helper.reads.extend(change.reads.iter().cloned());
-            helper.scratch = None;
+            (helper.scratch, helper.last) = (None, None);
             helper.keeper.send(&ToKeeper::Arrange(change), &[])?;
             helper.scratch = helper.keeper.reply()?.1.pop().map(|folder| (folder, size));
             helper.program = program.to_path_buf();
@@ -222,6 +229,7 @@ impl Helper {
             scratch_used: false,
             staged: None,
             pipes: None,
+            last: None,
             broken: false,
         };
         let base =

@@ -1,7 +1,7 @@
 //! Keeps the runner small, since a program's peak memory starts at that of the process it came from.
 //!
-//! Nearly all of the runner's memory is machine code that the kernel maps ahead of use. Dropping it
-//! costs a few page faults, so it is done only after a run long enough to have been sampled.
+//! Nearly all of the runner's memory is code and constants that the kernel maps ahead of use. Dropping
+//! them costs a few page faults, so it is done only after a run long enough to have been sampled.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -20,12 +20,16 @@ impl Footprint {
             let (start, end) = line.split(' ').next()?.split_once('-')?;
             Some((usize::from_str_radix(start, 16).ok()?, usize::from_str_radix(end, 16).ok()?))
         };
-        let maps = String::from_utf8_lossy(&fs::read("/proc/self/maps")?).into_owned();
-        let code: Vec<(usize, usize)> = maps
-            .lines()
-            .filter(|line| line.contains(" r-xp ") && line.contains('/'))
-            .filter_map(range)
-            .collect();
+        let maps = String::from_utf8_lossy(&fs::read("/proc/self/smaps")?).into_owned();
+        let (mut code, mut mapping) = (Vec::new(), "");
+        for line in maps.lines() {
+            if !line.starts_with(|c: char| c.is_ascii_uppercase()) {
+                mapping = line;
+            } else if line.strip_prefix("Anonymous:").is_some_and(|size| size.trim() == "0 kB") {
+                // A read-only mapping that the loader has written to has anonymous pages.
+                code.extend(range(mapping).filter(|_| mapping.contains(" r-") && mapping.contains('/')));
+            }
+        }
         // A fault maps a whole block of the page cache, up to 2 MiB, but never past its own mapping.
         // Marking every other stripe cuts the mappings into stripes.
         for &(start, end) in &code {

@@ -57,12 +57,14 @@ pub struct Arrangement {
 pub enum ToRunner {
     /// Comes with standard input, output and error.
     Launch(Launch),
+    /// The last launch, with new descriptors, in the scratch folder as that left it.
+    Again,
     Stop,
     /// Asks for [`Reply::Idle`] once the program has been blocked for a while.
     ReportIdle,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Launch {
     pub argv: Vec<String>,
     pub env: Vec<String>,

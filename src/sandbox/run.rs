@@ -95,8 +95,8 @@ impl<'a> Run<'a> {
 
     /// Discards the rest of the output, and waits for the end.
     pub fn finish(mut self) -> io::Result<Finished> {
-        while !self.is_over() {
-            let _discarded = self.read(&mut [0; 64 << 10])?;
+        if !self.is_over() {
+            io::copy(&mut self, &mut io::sink())?;
         }
         while self.read_stderr()? {}
         let mut outcome = self.outcome.ok_or_else(|| io::Error::other("the run has no outcome"))?;
@@ -177,7 +177,7 @@ impl<'a> Run<'a> {
 
     /// Whether there was anything to read.
     fn read_stderr(&mut self) -> io::Result<bool> {
-        let mut buffer = [0; 16 << 10];
+        let mut buffer = [0; 4 << 10];
         let count = read_or_close(&mut self.stderr, &mut buffer)?;
         self.stderr_kept.extend(&buffer[..count]);
         if self.stderr_kept.len() > 2 * STDERR_KEPT {

@@ -1,7 +1,7 @@
 //! The inner helper: starts each program, watches it, and clears up after it.
 
 use std::io;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -45,6 +45,8 @@ struct Runner {
     level: Level,
     judge: Channel,
     work: PathBuf,
+    /// Of the scratch folder before its first run.
+    stamp: Option<[i64; 5]>,
     spawner: Spawner,
     footprint: Footprint,
 }
@@ -54,7 +56,7 @@ pub fn main(setup: &Setup, judge: Channel, prepared: io::Result<(Footprint, Opti
         Err(error) => drop(judge.send(&Reply::Failed(error.to_string()), &[])),
         Ok((footprint, (work, spawner))) => {
             footprint.shrink();
-            let mut runner = Runner { level: setup.level, judge, work, spawner, footprint };
+            let mut runner = Runner { level: setup.level, judge, work, stamp: None, spawner, footprint };
             if let Err(error) = runner.serve() {
                 runner.kill_all(|_| {});
                 let _ = runner.judge.send(&Reply::Failed(error.to_string()), &[]);
@@ -98,29 +100,39 @@ fn settle(setup: &Setup, run_as: Option<u32>) -> io::Result<(PathBuf, Spawner)> 
 impl Runner {
     fn serve(&mut self) -> io::Result<()> {
         self.judge.send(&Reply::Ready, &[])?;
+        let mut last = None;
         loop {
-            // Anything else was meant for a run that had already ended.
-            if let (ToRunner::Launch(launch), stdio) = self.judge.receive()? {
-                let before = scratch::stamp(&self.work);
-                let reply = self.run(&launch, stdio, before)?;
-                self.judge.send(&reply, &[])?;
-                if matches!(reply, Reply::Done { outcome, .. } if outcome.usage.wall >= SAMPLE_EVERY) {
-                    self.footprint.shrink();
+            let (request, stdio) = self.judge.receive()?;
+            let launch = match (request, &last) {
+                (ToRunner::Launch(launch), _) => {
+                    self.stamp = scratch::stamp(&self.work);
+                    &*last.insert(launch)
                 }
+                (ToRunner::Again, Some(launch)) => launch,
+                (ToRunner::Again, None) => return Err(io::Error::other("there is no run to repeat")),
+                // Meant for a run that had already ended.
+                (ToRunner::Stop | ToRunner::ReportIdle, _) => continue,
+            };
+            let [input, output, errors] =
+                stdio.try_into().map_err(|_| io::Error::other("a run needs three descriptors"))?;
+            let reply = self.run(launch, input.as_fd(), [output, errors])?;
+            self.judge.send(&reply, &[])?;
+            // Freeing a large input takes a while, which the judge need not wait for.
+            drop(input);
+            if matches!(reply, Reply::Done { outcome, .. } if outcome.usage.wall >= SAMPLE_EVERY) {
+                self.footprint.shrink();
             }
         }
     }
 
-    fn run(&mut self, launch: &Launch, stdio: Vec<OwnedFd>, before: Option<[i64; 5]>) -> io::Result<Reply> {
-        let stdio: [OwnedFd; 3] =
-            stdio.try_into().map_err(|_| io::Error::other("a run needs three descriptors"))?;
+    fn run(&mut self, launch: &Launch, input: BorrowedFd, outputs: [OwnedFd; 2]) -> io::Result<Reply> {
         let started = Instant::now();
-        let child = self.spawner.spawn(launch, &stdio)?;
+        let child = self.spawner.spawn(launch, [input, outputs[0].as_fd(), outputs[1].as_fd()])?;
         let mut meter = Meter::new(self.level, self.work.clone(), launch.staged, child.pid);
         let stop = self.watch(launch, child, &mut meter, started)?;
         let wall = started.elapsed();
         self.kill_all(|reaped| meter.add(reaped));
-        let scratch_used = before.is_none() || scratch::stamp(&self.work) != before;
+        let scratch_used = self.stamp.is_none() || scratch::stamp(&self.work) != self.stamp;
         let exit = match (stop, meter.status) {
             (Some(why), _) => Exit::Stopped(why),
             (None, Some(status)) if libc::WIFEXITED(status) => Exit::Code(libc::WEXITSTATUS(status)),
@@ -129,7 +141,7 @@ impl Runner {
             (None, Some(status)) => Exit::Signal(libc::WTERMSIG(status)),
             (None, None) => return Err(io::Error::other("the program's exit status was lost")),
         };
-        meter.allow_for_unseen_input(launch.memory, stdio[0].as_fd());
+        meter.allow_for_unseen_input(launch.memory, input);
         let usage = meter.finish(wall, scratch_used || launch.staged > 0);
         Ok(Reply::Done { outcome: Outcome { exit, usage }, scratch_used })
     }

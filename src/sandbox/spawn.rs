@@ -2,7 +2,7 @@
 
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::io;
-use std::os::fd::{FromRawFd, OwnedFd};
+use std::os::fd::{BorrowedFd, FromRawFd, OwnedFd};
 use std::path::Path;
 use std::time::Duration;
 
@@ -31,7 +31,7 @@ pub struct Spawner {
 /// Everything that the child needs, made beforehand since it must not allocate.
 struct Plan<'a> {
     launch: &'a Launch,
-    stdio: &'a [OwnedFd; 3],
+    stdio: [BorrowedFd<'a>; 3],
     work: &'a CString,
     argv: Vec<*const c_char>,
     envp: Vec<*const c_char>,
@@ -55,7 +55,7 @@ impl Spawner {
         })
     }
 
-    pub fn spawn(&mut self, launch: &Launch, stdio: &[OwnedFd; 3]) -> io::Result<Child> {
+    pub fn spawn(&mut self, launch: &Launch, stdio: [BorrowedFd; 3]) -> io::Result<Child> {
         // A thread of the judge may have forked while another was writing this program.
         for _ in 0..50 {
             match self.try_spawn(launch, stdio) {
@@ -68,7 +68,7 @@ impl Spawner {
         self.try_spawn(launch, stdio)
     }
 
-    fn try_spawn(&mut self, launch: &Launch, stdio: &[OwnedFd; 3]) -> io::Result<Child> {
+    fn try_spawn(&mut self, launch: &Launch, stdio: [BorrowedFd; 3]) -> io::Result<Child> {
         let strings = |texts: &[String]| -> io::Result<Vec<CString>> {
             texts.iter().map(|text| Ok(CString::new(text.replace(PROGRAM_DIR, &self.program))?)).collect()
         };
@@ -154,9 +154,9 @@ fn become_program(plan: &mut Plan) -> io::Result<()> {
     if !plan.is_init {
         set_parent_process_death_signal(Some(Signal::KILL))?;
     }
-    rustix::stdio::dup2_stdin(&plan.stdio[0])?;
-    rustix::stdio::dup2_stdout(&plan.stdio[1])?;
-    rustix::stdio::dup2_stderr(&plan.stdio[2])?;
+    rustix::stdio::dup2_stdin(plan.stdio[0])?;
+    rustix::stdio::dup2_stdout(plan.stdio[1])?;
+    rustix::stdio::dup2_stderr(plan.stdio[2])?;
     // SAFETY: both arrays end in null, and point to strings that outlive the call.
     unsafe { libc::execve(plan.argv[0], plan.argv.as_ptr(), plan.envp.as_ptr()) };
     Ok(())
