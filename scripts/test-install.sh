@@ -9,7 +9,8 @@ trap 'rm -rf "$work"' EXIT
 cargo package --locked --no-verify --allow-dirty --quiet
 tar -xf "$target/package/judge-harness-$(cargo pkgid | sed 's/.*[@#]//').crate" -C "$work"
 # The tests' profile and build folder, so that the dependencies are not compiled again.
-cargo install --locked --debug --target-dir "$target" --path "$work"/judge-harness-* --root "$work/root"
+cargo install --locked --debug --target-dir "$target" --config 'profile.dev.package.judge-harness.opt-level=0' \
+  --path "$work"/judge-harness-* --root "$work/root"
 
 mkdir "$work/empty"
 cd "$work/empty"

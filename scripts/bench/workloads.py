@@ -30,7 +30,9 @@ def tiny(bench: Bench) -> Rows:
         command = bench.command(workspace, "run", "--solution", program, f"-j{jobs}")
         loop, memory = partial(bench.spawn_loop, program, cases, 1000, jobs), peak_mib(command)
         row = paired(f"1,000 tiny cases, `-j{jobs}`", LOOP, loop, partial(run, command), 21)
-        yield row.noting(f"{memory:.0f} MiB")
+        results = json.loads(subprocess.check_output([*command, "--format", "json"], stderr=subprocess.DEVNULL))
+        reported = max(case["memory_kib"] for case in results["results"][0]["cases"]) / 1024
+        yield row.noting(f"{memory:.0f} MiB; a case reports at most {reported:.1f} MiB")
         if bench.with_peers:
             others = peers.oj(program, cases, jobs) | peers.bubblewrap(program, cases, jobs)
             yield from beside(

@@ -6,7 +6,8 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 
-const STRIPE: usize = 64 << 10;
+/// Each stripe costs a system call at start-up. A debug build scatters the runner's code more widely.
+const STRIPE: usize = if cfg!(debug_assertions) { 16 << 10 } else { 64 << 10 };
 
 pub struct Footprint {
     code: Vec<(usize, usize)>,

@@ -133,7 +133,6 @@ impl<'a> Run<'a> {
 
     fn read_reply(&mut self) -> io::Result<()> {
         let reply = self.helper.runner.reply();
-
         let out_of_memory = self.helper.cgroup.as_mut().is_some_and(|cgroup| cgroup.killed_for_memory());
         match reply {
             Ok((Reply::Done { mut outcome, scratch_used }, _)) => {
