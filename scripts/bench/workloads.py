@@ -1,5 +1,6 @@
 """Each workload beside its baseline. The sandbox and the checks are always on."""
 
+import itertools
 import json
 import random
 import shutil
@@ -87,16 +88,23 @@ def two_at_a_time(script: str) -> float:
 
 
 def cpp(bench: Bench) -> Rows:
-    workspace = bench.additions("cpp", 20)
+    workspace = bench.additions("cpp", 1)
     folder = workspace / "solutions/add"
-    sources = [write(folder / f"s{number}.cpp", CPP.replace("NUMBER", str(number))) for number in range(20)]
+    numbers = itertools.count()
+
+    def new_sources() -> list[Path]:
+        return [write(folder / f"s{slot}.cpp", CPP.replace("NUMBER", str(next(numbers)))) for slot in range(20)]
+
+    def with_header() -> float:
+        new_sources()
+        return run(command)
+
+    sources, command = new_sources(), bench.command(workspace, "run", "-j2")
     plain = partial(two_at_a_time, f"g++ -O2 -o {bench.folder}/plain@ {folder}/s@.cpp")
-    judge = partial(cold, workspace, bench.command(workspace, "run", "-j2"))
-    yield paired("20 C++ submissions, 20 cases, cold", "`g++ -O2` alone", plain, judge, 3)
+    yield paired("20 C++ submissions, 1 case, cold", "`g++ -O2`", plain, partial(cold, workspace, command), 5)
     if bench.with_peers:
-        yield from beside(
-            "`g++ -O2` alone", plain, peers.package_judges(bench.folder, workspace / "testdata/add", sources, 2)
-        )
+        yield from beside("`g++ -O2`", plain, peers.package_judges(bench.folder, workspace / "testdata/add", sources, 2))
+    yield paired("20 more, with the header cached", "`g++ -O2`", plain, with_header, 3)
 
 
 def java(bench: Bench) -> Rows:

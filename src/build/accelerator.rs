@@ -25,6 +25,10 @@ use crate::store::digest::Digest;
 const WORTHWHILE: usize = 4;
 const HEADER: &str = "#include <bits/stdc++.h>";
 const ARCHIVE: &str = "classes.jsa";
+/// A JVM that cannot use an archive must not say so on the solution's standard output, and one that
+/// can need not rewrite it for a random address.
+const ARCHIVE_FLAGS: [&str; 3] =
+    ["-Xlog:cds*=off", "-XX:+UnlockDiagnosticVMOptions", "-XX:ArchiveRelocationMode=0"];
 
 /// Uses the classes that solutions commonly do.
 const TYPICAL_JAVA: &str = r#"import java.io.*; import java.util.*; import java.util.stream.*;
@@ -73,9 +77,9 @@ fn compiler_kind(recipe: &Recipe) -> Option<Kind> {
     }
 }
 
-/// A JVM that cannot use an archive must not say so on the solution's standard output.
-fn jvm_flags(prefix: &str, archive: &str) -> [String; 2] {
-    [format!("{prefix}-XX:SharedArchiveFile={archive}"), format!("{prefix}-Xlog:cds*=off")]
+fn jvm_flags(prefix: &str, archive: &str) -> Vec<String> {
+    let file = format!("-XX:SharedArchiveFile={archive}");
+    ARCHIVE_FLAGS.into_iter().chain([file.as_str()]).map(|flag| format!("{prefix}{flag}")).collect()
 }
 
 fn after_program(mut command: Vec<String>, flags: impl IntoIterator<Item = String>) -> Vec<String> {
@@ -181,8 +185,10 @@ impl Builder {
                     "-XX:SharedClassListFile=list",
                     &format!("-XX:SharedArchiveFile={OUTPUT}/{ARCHIVE}"),
                 ];
-                let steps = [job.argv.iter().map(String::as_str).collect(), run.to_vec(), dump.to_vec()]
-                    .map(shlex::try_join);
+                // A JVM that lacks these flags gets no archive.
+                let run = [&run[..1], &ARCHIVE_FLAGS, &run[1..]].concat();
+                let steps =
+                    [job.argv.iter().map(String::as_str).collect(), run, dump.to_vec()].map(shlex::try_join);
                 let script =
                     steps.into_iter().collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?.join(" && ");
                 job.argv = vec!["/bin/sh".into(), "-c".into(), script];

@@ -183,6 +183,7 @@ impl Builder {
 pub(super) fn compiler_job(recipe: &Recipe) -> Job {
     let mut job = Job::new(recipe.compile.clone(), recipe.limits.unwrap_or(Limits::COMPILE)).patient();
     (job.env, job.reads, job.wall) = (recipe.env.clone(), recipe.compile_reads.clone(), job.limits.cpu);
+    job.reports_memory = false;
     job
 }
 

@@ -36,6 +36,8 @@ pub struct Job {
     pub wall: Duration,
     /// Time spent waiting for a CPU does not count against the wall limit.
     pub patient: bool,
+    /// Otherwise only passing the memory limit matters, which is far cheaper to watch for.
+    pub reports_memory: bool,
     /// The one CPU to run on.
     pub pin: Option<usize>,
 }
@@ -52,6 +54,7 @@ impl Job {
             cpu_cutoff,
             wall,
             patient: false,
+            reports_memory: true,
             pin: None,
         }
     }
@@ -129,6 +132,7 @@ impl Cell {
             wall: job.wall,
             patient: job.patient,
             memory: job.limits.memory.0,
+            reports_memory: job.reports_memory,
             staged,
             pin: job.pin,
         };

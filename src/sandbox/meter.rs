@@ -109,7 +109,8 @@ impl Meter {
         }
     }
 
-    pub fn sample(&mut self) -> Sample {
+    /// Memory up to `negligible` is not recorded.
+    pub fn sample(&mut self, negligible: u64) -> Sample {
         while let Ok(Some(reaped)) = sys::reap(false) {
             self.add(reaped);
         }
@@ -145,7 +146,7 @@ impl Meter {
         let exact = if live.len() == 1 { self.reaped_cpu + from_ticks(waited_for) } else { self.reaped_cpu };
         sample.cpu = exact.max(self.sampled_cpu());
         let files = self.files(live.iter().map(|process| process.folder.as_str()));
-        if resident + files > self.peak {
+        if resident + files > self.peak.max(negligible) {
             // Adding up resident sizes counts shared pages many times, so look closer where it matters.
             if live.len() > 1 || live.iter().any(|process| process.shared > 0) {
                 let separate = live.iter().filter(|process| !process.borrows_parents_memory());

@@ -74,6 +74,7 @@ pub struct Launch {
     /// Time spent waiting for a CPU does not count against `wall`.
     pub patient: bool,
     pub memory: u64,
+    pub reports_memory: bool,
     /// What the judge put in the scratch folder, which is not the program's memory.
     pub staged: u64,
     pub pin: Option<usize>,

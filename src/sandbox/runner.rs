@@ -187,7 +187,7 @@ impl Runner {
             if now < next_sample {
                 continue;
             }
-            let sample = meter.sample();
+            let sample = meter.sample(if launch.reports_memory { 0 } else { launch.memory });
             if meter.status.is_some() {
                 return Ok(None);
             } else if sample.tasks > Limits::TASKS {
