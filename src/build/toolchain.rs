@@ -141,12 +141,15 @@ fn version(name: &str, path: &Path) -> String {
         "kotlinc" => "-version",
         _ => "--version",
     };
-    let said = ask(path, &[flag]).unwrap_or_default();
-    excerpt(
-        said.lines().find(|line| line.contains(|c: char| c.is_ascii_digit())).unwrap_or_default().as_bytes(),
-        100,
-        1,
-    )
+    excerpt(version_line(&ask(path, &[flag]).unwrap_or_default()).as_bytes(), 100, 1)
+}
+
+/// A JVM may speak before the tool that it runs.
+fn version_line(said: &str) -> &str {
+    let is_notice = |line: &str| line.contains("warning:") || line.contains("Picked up ");
+    said.lines()
+        .find(|line| line.contains(|c: char| c.is_ascii_digit()) && !is_notice(line))
+        .unwrap_or_default()
 }
 
 /// The program's prefix, unless that would show the user's own files.
@@ -167,4 +170,13 @@ fn reads(program: &Path) -> Vec<PathBuf> {
         reads.extend(entries.map(|entry| entry.path()).filter(|path| file_name(path).starts_with("java")));
     }
     reads
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_version_is_not_a_notice_from_the_jvm() {
+        let said = "Picked up JAVA_TOOL_OPTIONS: -Xmx1g\nOpenJDK 64-Bit Server VM warning: no\ninfo: kotlinc-jvm 1.9\n";
+        assert_eq!(super::version_line(said), "info: kotlinc-jvm 1.9");
+    }
 }

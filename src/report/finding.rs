@@ -40,12 +40,10 @@ pub fn write(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
         write!(out, "  {title}:\n{shown}")?;
     }
     let stopped = if finding.shrinking_stopped { ", until --shrink-for ran out" } else { "" };
-    writeln!(
-        out,
-        "Shrunk from {} to {}{stopped}.",
-        finding.bytes_before_shrinking,
-        count(input.len(), "byte")
-    )?;
+    let (before, after) = (finding.bytes_before_shrinking, input.len());
+    if before != after || finding.shrinking_stopped {
+        writeln!(out, "Shrunk from {before} to {}{stopped}.", count(after, "byte"))?;
+    }
     let notes = [("Repeat with:", &finding.command), ("Saved as", &finding.saved)];
     notes
         .iter()
