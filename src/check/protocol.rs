@@ -30,7 +30,7 @@ pub fn testlib(code: i32, stderr: &[u8], full_points: f64) -> Ruling {
         (_, Some(percent)) => percent / 100.0,
         (0, _) => return Ruling::accepted(),
         (1 | 2 | 4 | 8, _) if crashed(stderr) => {
-            return fault(format!("crashed: {}", excerpt(stderr, 2000, 20)));
+            return fault(format!("crashed\n{}", excerpt(stderr, 2000, 20)));
         }
         (1 | 2 | 4 | 8, _) => {
             return Ruling::new(

@@ -17,7 +17,8 @@ use crate::model::expect::Expectation;
 use crate::model::interrupt::Interrupt;
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
-use crate::model::text::natural_order;
+use crate::model::score::Scorer;
+use crate::model::text::{natural_order, show_points};
 
 pub struct Request<'a> {
     pub submissions: &'a Path,
@@ -78,9 +79,11 @@ pub fn enrol(request: &Request, problems: &mut [Problem]) -> Result<(Class, Temp
         }
     }
     problems.iter_mut().zip(solutions).for_each(|(problem, solutions)| problem.solutions = solutions);
+    let assignment = assignment(request, problems, &roster);
+    intake.notes.extend(other_scale(&assignment, problems, &roster));
     let class = Class {
         layout,
-        assignment: assignment(request, problems, &roster),
+        assignment,
         students: handins.into_iter().map(|handin| handin.student).collect(),
         notes: intake.notes,
         similar: Vec::new(),
@@ -96,6 +99,18 @@ fn assignment(request: &Request, problems: &[Problem], roster: &Roster) -> Strin
         heading.rsplit_once(" (").is_some_and(|split| squeezed(split.0) == squeezed(&title))
     };
     roster.headings.iter().find(is_its).cloned().unwrap_or(title)
+}
+
+/// A note when Canvas's column is out of another total than the problems are.
+fn other_scale(assignment: &str, problems: &[Problem], roster: &Roster) -> Option<String> {
+    let column = roster.headings.iter().position(|heading| heading == assignment)?;
+    let theirs = show_points(roster.points_possible.get(column)?.replace(',', ".").parse().ok()?);
+    let ours = problems.iter().map(|problem| Scorer::new(problem).points(0)).sum::<Option<f64>>();
+    let ours = ours.map(show_points).filter(|ours| *ours != theirs)?;
+    Some(format!(
+        "`{assignment}` is out of {theirs} in Canvas, and these scores are out of {ours}; \
+         change its points there, or the groups' points in judge.toml, before importing"
+    ))
 }
 
 /// Unique even where file names ignore case.

@@ -9,6 +9,9 @@ use crate::model::language::Languages;
 use crate::model::text::extension;
 use crate::sources::entry::stem;
 
+/// Students hand these in, and they are not opened.
+pub const OTHER_ARCHIVES: [&str; 5] = ["rar", "7z", "gz", "tgz", "tar"];
+
 /// What the name of something at the top of a download says about it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Claim {
@@ -87,7 +90,7 @@ impl Course<'_> {
             .contains(&extension(item).as_str())
             || ["readme", "license", "index", "roster", "makefile"].contains(&squeezed(&stem(item)).as_str());
         let is_work = self.may_hold_code(item)
-            || ["rar", "7z", "gz", "tgz", "tar"].contains(&extension(item).as_str())
+            || OTHER_ARCHIVES.contains(&extension(item).as_str())
             || (layout == Layout::Files && !is_paperwork);
         let (name, file) = match item.strip_suffix('/') {
             Some("" | "..") => return None,

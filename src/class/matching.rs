@@ -6,17 +6,21 @@ use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobMatcher};
 
+use super::decoys::Decoys;
 use super::intake::Upload;
-use super::layout::{Course, before_resubmission};
+use super::layout::{Course, OTHER_ARCHIVES, before_resubmission};
 use super::names::mentions;
 use crate::model::class::Student;
 use crate::model::problem::{Problem, Source, SourceFile, SourceKind};
-use crate::sources::entry::stem;
+use crate::model::text::extension;
+use crate::sources::entry::{is_called_main, stem};
 use crate::sources::{self, Trouble};
 
 pub struct Matcher<'a> {
     course: &'a Course<'a>,
     graded: &'a [Problem],
+    /// For each graded problem.
+    decoys: Vec<Decoys>,
     patterns: Vec<(&'a str, GlobMatcher)>,
 }
 
@@ -34,7 +38,7 @@ impl<'a> Matcher<'a> {
             let globs = problem.submissions.patterns.iter().filter_map(compile);
             globs.map(|glob| (problem.name.as_str(), glob.compile_matcher()))
         });
-        Self { course, graded, patterns: patterns.collect() }
+        Self { course, graded, decoys: graded.iter().map(Decoys::of).collect(), patterns: patterns.collect() }
     }
 
     /// By pattern, or else by the innermost part of its path that names any problem.
@@ -92,19 +96,38 @@ impl<'a> Matcher<'a> {
             }
             return vec![None; self.graded.len()];
         }
+        let names = uploads.iter().map(|upload| &upload.file.name);
+        let unopened = listed(names.filter(|name| OTHER_ARCHIVES.contains(&extension(name).as_str())));
+        if !unopened.is_empty() {
+            student.attention.push(format!("only zip archives are opened, and not {unopened}"));
+        }
         let homes: Vec<Vec<&str>> =
             uploads.iter().map(|upload| self.problems_of(&upload.file.name)).collect();
         let pick = |wanted: &dyn Fn(&[&str]) -> bool| -> Vec<&Upload> {
             uploads.iter().zip(&homes).filter(|(_, homes)| wanted(homes)).map(|found| found.0).collect()
         };
         let shared = pick(&|homes| homes.is_empty());
-        let program = |problem: &Problem| {
+        let program = |(problem, decoys): (&Problem, &Decoys)| {
             let own = pick(&|homes| homes.contains(&problem.name.as_str()));
             let takes_any = self.graded.len() == 1 && problem.submissions.patterns.is_empty();
             let is_found =
                 own.iter().chain(shared.iter().filter(|_| takes_any)).any(|upload| is_program(upload));
-            let why = match is_found.then(|| self.assemble(&own, &shared, has_code, student)) {
-                Some(Ok(source)) => return Some(sources::complete(source, &problem.submissions)),
+            let assemble = || {
+                let (files, own_names) = latest(&own, &shared, student);
+                if has_code { self.source(files, &own_names, decoys) } else { executable(files, &own_names) }
+            };
+            let why = match is_found.then(assemble) {
+                Some(Ok((mut source, passed_over))) => {
+                    if !passed_over.is_empty() {
+                        let (judged, others) = (source.path.display(), listed(passed_over.iter()));
+                        student
+                            .attention
+                            .push(format!("{}: {judged} was judged, and not {others}", problem.name));
+                    }
+                    let others = pick(&|homes| !homes.is_empty() && !homes.contains(&problem.name.as_str()));
+                    sources::borrow(&mut source, latest(&others, &[], &mut Student::default()).0);
+                    return Some(sources::complete(source, &problem.submissions));
+                }
                 Some(Err(trouble)) => format!("ambiguous: the submission {trouble}"),
                 None => {
                     // With only one problem, a file named for another may be misnamed.
@@ -117,52 +140,64 @@ impl<'a> Matcher<'a> {
                         student.attention.push(format!("{}: nothing was handed in for it", problem.name));
                         return None;
                     }
-                    format!(
-                        "no program is named for it; found {}",
-                        listed(doubtful.iter().map(|upload| &upload.file.name))
-                    )
+                    let names = listed(doubtful.iter().map(|upload| &upload.file.name));
+                    match doubtful.into_iter().any(is_program) {
+                        true => format!("no program is named for it; found {names}"),
+                        false => format!("no source code in a known language among {names}"),
+                    }
                 }
             };
             student.attention.push(format!("{}: {why}", problem.name));
             student.undecided = true;
             None
         };
-        self.graded.iter().map(program).collect()
+        self.graded.iter().zip(&self.decoys).map(program).collect()
     }
 
-    /// A program that starts in one of the problem's `own` files outranks any other.
-    fn assemble(
-        &self,
-        own: &[&Upload],
-        shared: &[&Upload],
-        has_code: bool,
-        student: &mut Student,
-    ) -> Result<Source, Trouble> {
-        let (mut files, own_names) = latest(own, shared, student);
-        if !has_code {
-            files.retain(|file| sources::is_executable(&file.path));
-            if files.iter().any(|file| own_names.contains(&file.name)) {
-                files.retain(|file| own_names.contains(&file.name));
-            }
-            return match &files[..] {
-                [only] => Ok(Source {
-                    path: only.name.clone().into(),
-                    kind: SourceKind::Executable,
-                    files,
-                    entry: None,
-                    constants: Arc::default(),
-                }),
-                _ => Err(Trouble::Several(files.into_iter().map(|file| file.name).collect())),
-            };
-        }
-        let starts = sources::starting_names(&files, self.course.languages);
+    /// A program that starts in one of the problem's own files outranks any other.
+    fn source(&self, mut files: Vec<SourceFile>, own_names: &[String], decoys: &Decoys) -> Choice {
+        let has_more = files.iter().any(|file| self.is_code(file) && !decoys.is_unit_test(file));
+        let tests = Vec::from_iter(files.extract_if(.., |file| has_more && decoys.is_unit_test(file)));
+        let (all, starts) = (files.clone(), sources::starting_names(&files, self.course.languages));
         if starts.iter().any(|start| own_names.contains(start)) {
             files.retain(|file| own_names.contains(&file.name) || !starts.contains(&file.name));
         }
         let mut source = sources::assemble(Path::new(""), files, self.course.languages)?;
-        source.path = source.entry.clone().unwrap_or_default().into();
-        Ok(source)
+        let entry = source.entry.clone().unwrap_or_default();
+        source.path = entry.clone().into();
+        let (chosen, others): (Vec<_>, Vec<_>) =
+            all.iter().filter(|file| self.is_code(file)).partition(|file| file.name == entry);
+        let others: Vec<_> = others.into_iter().filter(|file| !decoys.is_starter(file)).collect();
+        let is_rival = |file: &&SourceFile| starts.contains(&file.name);
+        let names = |files: Vec<&SourceFile>| files.into_iter().map(|file| file.name.clone()).collect();
+        // A test imports the real program, which then seems to start nothing.
+        let is_doubtful = chosen.iter().any(|file| {
+            (decoys.is_named_as_test(file) && !others.is_empty())
+                || (decoys.is_starter(file) && others.iter().any(is_rival))
+        });
+        // Where the choice has no telling name, what seemed a test may have been the program.
+        let is_evident = own_names.contains(&entry) || is_called_main(&entry);
+        let tests = tests.iter().filter(|_| !is_evident);
+        match is_doubtful {
+            true => Err(Trouble::Several(names([chosen, others].concat()))),
+            false => Ok((source, names(others.into_iter().filter(is_rival).chain(tests).collect()))),
+        }
     }
+}
+
+/// A program, and the names of those that it was preferred to.
+type Choice = Result<(Source, Vec<String>), Trouble>;
+
+fn executable(mut files: Vec<SourceFile>, own_names: &[String]) -> Choice {
+    files.retain(|file| sources::is_executable(&file.path));
+    let has_own = files.iter().any(|file| own_names.contains(&file.name));
+    let others = files.extract_if(.., |file| has_own && !own_names.contains(&file.name));
+    let others = others.map(|file| file.name).collect();
+    let [only] = &files[..] else {
+        return Err(Trouble::Several(files.into_iter().map(|file| file.name).collect()));
+    };
+    let (path, kind) = (only.name.clone().into(), SourceKind::Executable);
+    Ok((Source { path, kind, files, entry: None, constants: Arc::default() }, others))
 }
 
 /// The last version of each Canvas upload, under its first name. Also the names of those from `own`.

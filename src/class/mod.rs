@@ -1,5 +1,6 @@
 //! A class: who handed in what, who did not, and whose work is alike.
 
+mod decoys;
 mod download;
 mod enrol;
 mod intake;

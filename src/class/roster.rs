@@ -37,6 +37,8 @@ const IDS: &[&str] = &[
 pub struct Roster {
     pub rows: Vec<Row>,
     pub headings: Vec<String>,
+    /// What Canvas says each column is out of.
+    pub points_possible: Vec<String>,
 }
 
 pub struct Row {
@@ -89,7 +91,7 @@ fn parse(text: &str) -> Result<Roster, String> {
     let columns: Vec<String> = heading.iter().map(squeezed).collect();
     let is_canvas = columns.starts_with(&["student".into(), "id".into()])
         && columns.iter().any(|name| name == "sisloginid" || name == "sisuserid");
-    let mut roster = Roster { rows: Vec::new(), headings: heading.iter().map(str::to_owned).collect() };
+    let mut roster = Roster { headings: heading.iter().map(str::to_owned).collect(), ..Roster::default() };
     let mut seen = HashMap::new();
     for record in records(text, delimiter).skip(row + 1).filter(|record| *record != heading) {
         let line = record.position().map_or(0, csv::Position::line);
@@ -119,6 +121,9 @@ fn parse(text: &str) -> Result<Roster, String> {
             return Err(format!(
                 "{line}: a spreadsheet has rounded an id to `{id}`; format that column as text, and save it again"
             ));
+        }
+        if squeezed(&name) == "pointspossible" {
+            roster.points_possible = record.iter().map(str::to_owned).collect();
         }
         let is_furniture = ["pointspossible", "studenttest", "teststudent"]
             .contains(&squeezed(&name).as_str())

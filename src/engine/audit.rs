@@ -43,6 +43,12 @@ impl Engine {
         if !audit.validated {
             audit.warnings.push("there is no validator, so the inputs were not checked".into());
         }
+        let scorer = Scorer::new(problem);
+        let worthless =
+            scorer.pooled_groups().filter(|group| group.1 == 0.0 && !group.0.starts_with("sample"));
+        audit.warnings.extend(worthless.map(|(name, _)| {
+            format!("the cases in {name} earn nothing, since other groups have all the points")
+        }));
         let Some(answers) = answers else { return Ok(audit) };
         if problem.interactor.is_none() && problem.passes == 1 {
             try_guessing(&jury, &answers, &mut audit)?;

@@ -11,7 +11,7 @@ use crate::model::results::{
     CaseResult, Detail, Document, GroupInfo, ProblemInfo, SCHEMA, SolutionResult, SourceText,
 };
 use crate::model::score::Scorer;
-use crate::model::text::{decode, extension, file_name};
+use crate::model::text::{decode, extension};
 use crate::model::verdict::Verdict;
 use crate::sources;
 
@@ -40,13 +40,8 @@ pub fn describe_problem(problem: &Problem) -> ProblemInfo {
         points: scorer.points(index),
         hidden: problem.groups[index].hidden,
     };
-    let starter_files = |path: &std::path::PathBuf| match path.is_dir() {
-        true => sources::files_below(path).unwrap_or_default(),
-        false => vec![SourceFile { name: file_name(path), path: path.clone() }],
-    };
     let included = problem.submissions.includes.iter().flat_map(|(_, files)| files.clone());
-    let starter: Vec<_> =
-        problem.submissions.starter.iter().flat_map(starter_files).chain(included).collect();
+    let starter: Vec<_> = sources::starter_files(&problem.submissions).chain(included).collect();
     ProblemInfo {
         problem: problem.name.clone(),
         time_limit_ms: millis(problem.limits.cpu),

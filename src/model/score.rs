@@ -124,6 +124,15 @@ impl<'a> Scorer<'a> {
         (0..self.members.len()).filter(|&group| !self.members[group].is_empty())
     }
 
+    /// The name and worth of each group that was given no points of its own.
+    pub fn pooled_groups(&self) -> impl Iterator<Item = (&'a str, f64)> {
+        let groups = &self.problem.groups;
+        self.shown_groups().filter(|&index| groups[index].points == Points::Pooled).map(|index| {
+            let name = if groups[index].name.is_empty() { "the top folder" } else { &groups[index].name };
+            (name, self.own_points[index].unwrap_or(0.0))
+        })
+    }
+
     /// Fills in the scores, the groups and the verdict of a result whose cases are done.
     pub fn score(&self, result: &mut SolutionResult) {
         let mut scores = vec![0.0; self.members.len()];

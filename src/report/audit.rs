@@ -49,13 +49,9 @@ pub fn write(audit: &Audit, out: &mut dyn Write) -> io::Result<()> {
         .iter()
         .filter(|catch| catch.unexpected.is_some() || catch.verdict == Verdict::Je)
         .map(|catch| {
-            format!(
-                "{} got {}; {} {}",
-                catch.solution,
-                catch.verdict,
-                catch.unexpected.as_deref().unwrap_or("the judge failed:"),
-                catch.message
-            )
+            let why = catch.unexpected.as_deref().unwrap_or("the judge failed");
+            let colon = if catch.message.is_empty() { "" } else { ": " };
+            format!("{} got {} ({why}){colon}{}", catch.solution, catch.verdict, catch.message)
         });
     for error in audit.errors.iter().cloned().chain(surprises) {
         writeln!(out, "  {BAD}error:{BAD:#} {}", printable(error.trim_end()))?;

@@ -124,7 +124,8 @@ pub fn write_found(class: &Class, found: &[Found], out: &mut dyn Write) -> io::R
     }
     let mut table = Table::new(["student", "id", "late", "found"]);
     for student in &class.students {
-        let found = programs.get(&*student.key).map_or("nothing".into(), |programs| programs.join(", "));
+        let otherwise = if student.undecided { "see below" } else { "nothing" };
+        let found = programs.get(&*student.key).map_or(otherwise.into(), |programs| programs.join(", "));
         table.row(
             [&*student.name, &student.id, if student.late { "late" } else { "" }, &found].map(Cell::from),
         );
@@ -145,12 +146,17 @@ pub fn write_changes(old: &Document, new: &Document, out: &mut dyn Write) -> io:
         .into_values()
         .map(|row| (if row.student.id.is_empty() { &*row.student.key } else { &*row.student.id }, row))
         .collect();
-    let total = |row: &Row| row.total.map_or("blank".into(), |total| score(Some(total)));
+    let shown = |points: Option<f64>| points.map_or("blank".into(), |_| score(points));
+    let total = |row: &Row| shown(row.total);
+    let parts = |row: &Row| Vec::from_iter(row.scores.iter().copied().map(shown)).join(" + ");
     let mut lines = Vec::new();
     for (row, before) in new.iter().zip(by_key) {
         match before.or_else(|| by_id.remove(&*row.student.id)) {
             None => lines.push(format!("{}: new, {}", who(&row.student), total(row))),
             Some(before) if before.scores == row.scores => {}
+            Some(before) if total(before) == total(row) => {
+                lines.push(format!("{}: {} -> {}", who(&row.student), parts(before), parts(row)))
+            }
             Some(before) => lines.push(format!("{}: {} -> {}", who(&row.student), total(before), total(row))),
         }
     }

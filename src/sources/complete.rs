@@ -3,8 +3,16 @@
 use std::sync::Arc;
 
 use super::entry::{is_called_main, starting_files};
-use crate::model::problem::{Source, SourceKind, SubmissionRules};
-use crate::model::text::extension;
+use crate::model::problem::{Source, SourceFile, SourceKind, SubmissionRules};
+use crate::model::text::{extension, file_name};
+
+/// The files that everyone was given.
+pub fn starter_files(rules: &SubmissionRules) -> impl Iterator<Item = SourceFile> {
+    rules.starter.iter().flat_map(|path| match path.is_dir() {
+        true => super::files_below(path).unwrap_or_default(),
+        false => vec![SourceFile { name: file_name(path), path: path.clone() }],
+    })
+}
 
 pub fn complete(mut source: Source, rules: &SubmissionRules) -> Source {
     let Some(language) = source.language().cloned() else { return source };

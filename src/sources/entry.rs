@@ -10,7 +10,7 @@ use crate::model::problem::SourceFile;
 use crate::model::text;
 
 /// An unreadable file is reported when it is built.
-pub(super) fn read(file: &SourceFile) -> String {
+pub fn read(file: &SourceFile) -> String {
     text::decode(&text::read_bounded(&file.path, LARGEST_SOURCE).unwrap_or_default())
 }
 
@@ -28,6 +28,14 @@ pub fn looks_like_cpp(source: &str) -> bool {
         .any(|mark| source.contains(mark))
 }
 
+/// Every word on a line that may import something.
+pub(super) fn imported_words(source: &str) -> impl Iterator<Item = &str> {
+    source
+        .lines()
+        .filter(|line| ["import", "require", "from", "include"].iter().any(|word| line.contains(word)))
+        .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-'))
+}
+
 /// Those of one language's `files` that can start a program.
 pub fn starting_files<'a>(family: Family, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
     if matches!(family, Family::Python | Family::JavaScript | Family::Other) {
@@ -35,12 +43,7 @@ pub fn starting_files<'a>(family: Family, files: &[&'a SourceFile]) -> Vec<&'a S
         let mut imported = HashSet::new();
         for file in files {
             let (source, own) = (read(file), stem(&file.name));
-            let imports = source.lines().filter(|line| {
-                ["import", "require", "from", "include"].iter().any(|word| line.contains(word))
-            });
-            let words =
-                imports.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-'));
-            imported.extend(words.filter(|word| *word != own).map(str::to_owned));
+            imported.extend(imported_words(&source).filter(|word| *word != own).map(str::to_owned));
         }
         let starts = |file: &&SourceFile| {
             is_called_main(&file.name)

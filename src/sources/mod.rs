@@ -1,10 +1,12 @@
 //! Recognising programs among files: their language, their parts, and where they start.
 
 mod assemble;
+mod borrow;
 mod complete;
 pub mod entry;
 
 pub use assemble::{
     GENERATED_MARKS, LARGEST_SOURCE, Trouble, assemble, files_below, is_executable, load, starting_names,
 };
-pub use complete::complete;
+pub use borrow::borrow;
+pub use complete::{complete, starter_files};

@@ -6,8 +6,8 @@ use super::config::{Config, GroupConfig, ScoringConfig};
 use super::values::At;
 use crate::model::error::Result;
 use crate::model::problem::Problem;
-use crate::model::score::{Group, Points, Scoring};
-use crate::model::text::suggestion;
+use crate::model::score::{Group, Points, Scorer, Scoring};
+use crate::model::text::{show_points, suggestion};
 
 type Settings = BTreeMap<At<String>, GroupConfig>;
 
@@ -90,6 +90,27 @@ pub fn assign(problem: &mut Problem, config: &Config, all: &Settings, own: &Sett
         }
     }
     Ok(())
+}
+
+/// A warning when cases that were given no points take what nobody can have meant for them: most of
+/// the total, or a share just for having been saved by `stress`.
+pub fn windfall(problem: &Problem) -> Option<String> {
+    if problem.groups.iter().all(|group| group.points == Points::Pooled) {
+        return None;
+    }
+    let scorer = Scorer::new(problem);
+    let pooled = Vec::from_iter(scorer.pooled_groups());
+    let points: f64 = pooled.iter().map(|group| group.1).sum();
+    let names = Vec::from_iter(pooled.iter().map(|group| group.0));
+    (points > 50.0 || (points > 0.0 && names.contains(&"stress"))).then(|| {
+        format!(
+            "{}: {} of 100 points go to cases whose group has no `points` ({}); set them in \
+             [problems.{0}.groups.NAME], to 0 if they are not to count",
+            problem.name,
+            show_points(points),
+            names.join(", ")
+        )
+    })
 }
 
 fn reaches(groups: &[Group], start: usize) -> bool {

@@ -115,12 +115,13 @@ impl Workspace {
             &own.groups.unwrap_or_default(),
         )?;
         solutions::discover(&mut problem, &Path::new("solutions").join(name), &self.languages)?;
-        let warnings = solutions::expect(
+        let mut warnings = solutions::expect(
             &mut problem,
             &self.config,
             &all.expect.unwrap_or_default(),
             &own.expect.unwrap_or_default(),
         )?;
+        warnings.extend(groups::windfall(&problem));
         problem.passed_over.sort();
         Ok((problem, warnings))
     }

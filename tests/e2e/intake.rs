@@ -251,3 +251,81 @@ fn a_roster_shows_who_did_not_submit() {
         space.run(&["grade", "in", "--dry-run", "--roster", "roster.csv"]).exits(2).says(complaint);
     }
 }
+
+#[test]
+fn a_test_or_a_starter_is_never_judged_in_place_of_the_program() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let right = "import sys\nif __name__ == '__main__': print(sys.stdin.read())\n";
+    let space = Space::echo().config("starter = 'given.py'\n").file("given.py", "pass\n");
+    let files = [
+        ("a/main.py", right),
+        ("a/test_p.py", "import unittest\nunittest.main()\n"),
+        ("b/p.py", right),
+        ("b/p_test.py", "import p\ndef test_it(): pass\n"),
+        ("c/p.py", right),
+        ("c/test_p.py", "import p\nprint('fine')\n"),
+        ("d/p_starter.py", "pass\r\n"),
+        ("d/solution.py", right),
+        ("e/final.py", right),
+        ("e/p.py", "print(0)\n"),
+        ("f/more.rar", ""),
+        ("f/test.py", right),
+        ("g/given.py", "pass\n"),
+        ("g/p.py", right),
+        ("h/p_test.py", "import unittest, util\n"),
+        ("h/util.py", ""),
+    ];
+    assert_eq!(
+        gradebook(&space.file("in", zip(&files)), &[], &["total", "notes"]),
+        [
+            "100|",
+            "100|",
+            "|p: ambiguous: the submission holds several programs (test_p.py, p.py)",
+            "|p: ambiguous: the submission holds several programs (p_starter.py, solution.py)",
+            "0|p: p.py was judged, and not final.py",
+            "100|only zip archives are opened, and not more.rar",
+            "100|",
+            "0|p: util.py was judged, and not p_test.py"
+        ]
+    );
+}
+
+#[test]
+fn a_program_may_use_the_files_of_another_problem() {
+    if !has(&["python3", "gcc", "javac"]) {
+        return;
+    }
+    let main = "public static void main(String[] a)";
+    let files = [
+        ("a/one.py", "from two import n\nprint(n)\n".into()),
+        ("a/two.py", "n = 7\n".into()),
+        ("b/one.c", "#include <stdio.h>\n#include \"two.h\"\nint main() { puts(N); }\n".into()),
+        ("b/two.c", "broken".into()),
+        ("b/two.h", "#define N \"7\"\n".into()),
+        ("c/One.java", format!("class One {{ {main} {{ System.out.println(Two.n); }} }}")),
+        ("c/Two.java", format!("class Two {{ static int n = 7; {main} {{}} }}")),
+        ("d/One.java", format!("class Two {{}} class One {{ Two t; {main} {{ System.out.println(7); }} }}")),
+        ("d/Two.java", "broken".into()),
+    ];
+    let space = Space::new().config("[problems.two]\n").file("in", zip(&files));
+    let space = space.file("testdata/one/1.in", "").file("testdata/one/1.ans", "7");
+    assert_eq!(gradebook(&space, &["-p", "one"], &["total", "notes"]), ["100|"; 4]);
+}
+
+#[test]
+fn points_that_nobody_can_have_meant_are_pointed_out() {
+    let course = |points: u32| {
+        let groups = format!("{SHELL}[problems.p.groups.set]\npoints = {points}\n");
+        Space::echo().config(&groups).case("set/1", "a", "a").file("in/alfa_101_9001_a.sh", RIGHT)
+    };
+    let space = course(10)
+        .file("roster.csv", "Student,ID,SIS User ID,Section,p (7)\nPoints Possible,,,,10.00\nAlfa,101,,,\n");
+    space
+        .run(&["grade", "in", "--dry-run", "--roster", "roster.csv"])
+        .says("90 of 100 points go to cases whose group has no `points` (the top folder)")
+        .says("`p (7)` is out of 10 in Canvas, and these scores are out of 100");
+    course(70).case("stress/1", "b", "b").run(&["list"]).says("30 of 100 points go to");
+    course(100).run(&["check"]).says("the cases in the top folder earn nothing");
+}

@@ -1,0 +1,37 @@
+//! Adding to a program the files of other programs that it uses.
+
+use std::collections::HashSet;
+
+use super::entry::{imported_words, read, stem};
+use crate::model::language::Family;
+use crate::model::lexer::{Comments, tokens};
+use crate::model::problem::{Source, SourceFile};
+use crate::model::text::extension;
+
+/// Takes only what is used, so that a fault in another program cannot break this one's build.
+pub fn borrow(source: &mut Source, mut others: Vec<SourceFile>) {
+    let Some(language) = source.language().cloned() else { return };
+    others.retain(|file| match language.family {
+        Family::C | Family::Cpp => ["h", "hh", "hpp", "hxx"].contains(&extension(&file.name).as_str()),
+        _ => language.extensions.contains(&extension(&file.name)),
+    });
+    let (mut used, mut searched) = (HashSet::new(), 0);
+    let mut present: HashSet<String> = source.files.iter().map(|file| stem(&file.name)).collect();
+    while searched < source.files.len() && !others.is_empty() {
+        for file in &source.files[searched..] {
+            let text = read(file);
+            if language.family == Family::Java {
+                // Classes of one package need no import.
+                for pair in tokens(&text, Comments::Slashes).windows(2) {
+                    let declares = ["class", "interface", "enum", "record"].contains(&pair[0].text);
+                    if declares { &mut present } else { &mut used }.insert(pair[1].text.to_owned());
+                }
+            } else {
+                used.extend(imported_words(&text).map(str::to_owned));
+            }
+        }
+        searched = source.files.len();
+        let is_wanted = |name: String| used.contains(&name) && !present.contains(&name);
+        source.files.extend(others.extract_if(.., |file| is_wanted(stem(&file.name))));
+    }
+}
