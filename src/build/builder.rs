@@ -11,7 +11,7 @@ use super::accelerator::Accelerators;
 use super::program::Program;
 use super::recipe::{OUTPUT, Recipe};
 use super::samples::known_good;
-use super::toolchain::Tool;
+use super::toolchain::Tools;
 use crate::model::language::Language;
 use crate::model::limits::Limits;
 use crate::model::problem::Source;
@@ -47,10 +47,10 @@ impl<T: Clone> Once<T> {
 }
 
 pub struct Builder {
-    pub cache: Cache,
+    pub cache: Arc<Cache>,
     /// Compile errors are found again instead of being remembered.
     pub distrust_failures: bool,
-    tools: Once<Option<Tool>>,
+    tools: Tools,
     built: Once<Result<Arc<Program>, Failure>>,
     health: Once<Result<(), Failure>>,
     pub(super) accelerators: Accelerators,
@@ -58,28 +58,25 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(cache: Cache) -> Self {
+        let cache = Arc::new(cache);
         Self {
+            tools: Tools::new(Arc::clone(&cache)),
             cache,
             distrust_failures: false,
-            tools: Once::default(),
             built: Once::default(),
             health: Once::default(),
             accelerators: Accelerators::default(),
         }
     }
 
-    fn tool(&self, name: &str) -> Option<Tool> {
-        self.tools.get(name, || Tool::find(name, &self.cache))
-    }
-
     /// The version and the path of a language's compiler or runtime.
     pub fn describe(&self, language: &Language) -> Option<String> {
-        let tool = self.tool(language.compile.first().or(language.run.first())?)?;
+        let tool = self.tools.find(language.compile.first().or(language.run.first())?)?;
         Some(format!("{} ({})", tool.version, tool.path.display()))
     }
 
     pub fn recipe(&self, source: &Source, limits: Limits) -> Result<Recipe, Failure> {
-        Recipe::of(source, limits, &|name| self.tool(name))
+        Recipe::of(source, limits, &self.tools)
     }
 
     /// The recipe of a program that is known to be right, for a built-in language.
@@ -94,9 +91,7 @@ impl Builder {
         name: &str,
         text: &str,
     ) -> Result<Recipe, Failure> {
-        Recipe::of_code(language, vec![(name.into(), text.into())], None, Limits::COMPILE, &|name| {
-            self.tool(name)
-        })
+        Recipe::of_code(language, vec![(name.into(), text.into())], None, Limits::COMPILE, &self.tools)
     }
 
     pub fn build(&self, recipe: &Recipe, cell: &mut Cell) -> Result<Arc<Program>, Failure> {
@@ -139,6 +134,7 @@ impl Builder {
             run: recipe.run.clone(),
             reads: recipe.run_reads.clone(),
             family: recipe.language.family,
+            data: recipe.data.clone(),
             opens_a_file: recipe.opens_a_file(),
         };
         self.speed_up_start(&mut program, recipe, cell);

@@ -1,10 +1,13 @@
 //! A built program, and how to start it under given limits.
 
+use std::fs::File;
+use std::io;
 use std::path::PathBuf;
 
 use crate::model::language::Family;
 use crate::model::limits::Limits;
-use crate::sandbox::{Job, PROGRAM_DIR};
+use crate::model::problem::SourceFile;
+use crate::sandbox::{Cell, Job, PROGRAM_DIR, Scratch};
 
 #[derive(Debug)]
 pub struct Program {
@@ -13,6 +16,7 @@ pub struct Program {
     pub(super) run: Vec<String>,
     pub(super) reads: Vec<PathBuf>,
     pub(super) family: Family,
+    pub(super) data: Vec<(String, Vec<u8>)>,
     /// Its source seems to open a file by name.
     pub opens_a_file: bool,
 }
@@ -54,6 +58,24 @@ impl Program {
         (job.program, job.reads) = (Some(self.folder.clone()), self.reads.clone());
         job.env = environment(self.family);
         job
+    }
+
+    /// The working folder for the next run of `job`, with the program's data and room for `bytes` more.
+    pub fn stage(&self, cell: &mut Cell, job: &Job, bytes: u64) -> io::Result<Scratch> {
+        let own: u64 = self.data.iter().map(|file| file.1.len() as u64 + 4096).sum();
+        let scratch = cell.stage(job, own + bytes)?;
+        self.data.iter().try_for_each(|(name, bytes)| scratch.write(name, &bytes[..]))?;
+        Ok(scratch)
+    }
+
+    /// Does nothing where there are no files, so that an untouched folder serves again.
+    pub fn stage_with(&self, cell: &mut Cell, job: &Job, files: &[SourceFile]) -> io::Result<()> {
+        if self.data.is_empty() && files.is_empty() {
+            return Ok(());
+        }
+        let sizes = files.iter().map(|file| Ok(file.path.metadata()?.len() + 4096));
+        let scratch = self.stage(cell, job, sizes.sum::<io::Result<u64>>()?)?;
+        files.iter().try_for_each(|file| scratch.write(&file.name, File::open(&file.path)?))
     }
 
     /// Whether a managed runtime said that its heap, which is sized from the limit, ran out.

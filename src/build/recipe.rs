@@ -1,15 +1,16 @@
 //! Everything that decides a build, gathered without running anything.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::builder::Failure;
-use super::toolchain::Tool;
+use super::toolchain::{Tool, Tools};
 use crate::model::language::{Family, Language};
 use crate::model::limits::{Bytes, Limits};
-use crate::model::problem::{Source, SourceKind};
+use crate::model::problem::{Source, SourceFile, SourceKind};
 use crate::model::text::{self, extension};
-use crate::sources::LARGEST_SOURCE;
 use crate::sources::entry::{JavaOutline, looks_like_cpp, stem};
+use crate::sources::{HEADERS, LARGEST_SOURCE, included_names};
 use crate::store::digest::Digest;
 
 const LARGEST_EXECUTABLE: Bytes = Bytes::mib(512);
@@ -23,6 +24,8 @@ pub struct Recipe {
     pub(super) language: Language,
     /// As they are compiled: under the names, and in the encoding, that the toolchain needs.
     pub(super) files: Vec<(String, Vec<u8>)>,
+    /// Those of the files that every run finds in its working folder.
+    pub(super) data: Vec<(String, Vec<u8>)>,
     /// The name under which a lone source is built, and its own.
     pub(super) renamed: Option<(String, String)>,
     pub(super) compile: Vec<String>,
@@ -31,7 +34,7 @@ pub struct Recipe {
     pub(super) env: Vec<String>,
     pub(super) compile_reads: Vec<PathBuf>,
     pub(super) run_reads: Vec<PathBuf>,
-    /// A digest of the compiler and the runtime.
+    /// A digest of the compiler, the runtime and the configured libraries.
     pub(super) tools: String,
     pub(super) limits: Option<Limits>,
     /// Why the program could not start even if it compiles.
@@ -40,21 +43,22 @@ pub struct Recipe {
     pub(super) in_place: bool,
 }
 
-pub(super) type FindTool<'a> = &'a dyn Fn(&str) -> Option<Tool>;
-
 impl Recipe {
-    pub(super) fn of(source: &Source, limits: Limits, find: FindTool) -> Result<Self, Failure> {
+    pub(super) fn of(source: &Source, limits: Limits, tools: &Tools) -> Result<Self, Failure> {
         let files = read_files(source)?;
         let has = |script: &str| files.iter().any(|file| file.0 == script);
-        let recipe = match &source.kind {
+        let data = files.iter().zip(&source.files).filter(|(_, file)| is_data(source, file));
+        let data: Vec<_> = data.map(|(read, _)| read.clone()).collect();
+        let mut recipe = match &source.kind {
             SourceKind::Unsupported(why) => return Err(Failure::Unsupported(why.clone())),
             SourceKind::Refused(why) => return Err(Failure::Compile(why.clone())),
             SourceKind::Code(language) => {
-                return Self::of_code(language, files, source.entry.as_deref(), limits, find);
+                Self::of_code(language, files, source.entry.as_deref(), limits, tools)?
             }
             SourceKind::Scripted => {
                 let compile = has("build").then(|| "./build".to_owned()).into_iter().collect();
                 Self { files, compile, run: vec!["{dir}/run".into()], in_place: true, ..Self::default() }
+                    .sealed(limits)
             }
             SourceKind::Executable => {
                 let script = |bytes: Vec<u8>| {
@@ -63,9 +67,14 @@ impl Recipe {
                 let files =
                     files.into_iter().map(|(_, bytes)| ("program".to_owned(), script(bytes))).collect();
                 Self { files, run: vec!["{dir}/program".into()], in_place: true, ..Self::default() }
+                    .sealed(limits)
             }
         };
-        Ok(recipe.sealed(limits))
+        if !data.is_empty() {
+            let names = Vec::from_iter(data.iter().map(|file| &file.0));
+            recipe.key = Digest::of("with data").value(&(&recipe.key, names)).finish();
+        }
+        Ok(Self { data, ..recipe })
     }
 
     pub(super) fn of_code(
@@ -73,7 +82,7 @@ impl Recipe {
         mut files: Vec<(String, Vec<u8>)>,
         entry: Option<&str>,
         limits: Limits,
-        find: FindTool,
+        tools: &Tools,
     ) -> Result<Self, Failure> {
         let family = language.family;
         let is_source = |name: &str| {
@@ -116,8 +125,11 @@ impl Recipe {
         let main = main.ok_or_else(|| {
             Failure::Compile(format!("there is no {} to start from", entry.unwrap_or("source file")))
         })?;
-        let sources: Vec<&str> =
-            files.iter().map(|file| file.0.as_str()).filter(|name| is_source(name)).collect();
+        let included = included_files(family, &files);
+        let is_compiled = |name: &&str| {
+            *name == main || (is_source(name) && !included.contains(&text::file_name(Path::new(name))))
+        };
+        let sources: Vec<&str> = files.iter().map(|file| file.0.as_str()).filter(is_compiled).collect();
         let fill = |template: &[String], sources_in: &str, outputs_in: &str| -> Vec<String> {
             // A file name must not read as an option.
             let located = |name: &str| {
@@ -139,16 +151,20 @@ impl Recipe {
         };
         recipe.compile = fill(&language.compile, "", OUTPUT);
         recipe.run = fill(&language.run, "{dir}/", "{dir}");
+        if recipe.run.first().is_some_and(|program| Path::new(program).ends_with("node")) {
+            recipe.run.splice(1..1, ["--require".into(), "{dir}/.blocking.cjs".into()]);
+            files.push((".blocking.cjs".into(), include_bytes!("blocking.cjs").into()));
+        }
         recipe.files = files;
-        recipe.resolve_tools(find)?;
+        recipe.resolve_tools(tools)?;
         Ok(recipe.sealed(limits))
     }
 
     /// Replaces the commands' names with the real programs.
-    fn resolve_tools(&mut self, find: FindTool) -> Result<(), Failure> {
+    fn resolve_tools(&mut self, tools: &Tools) -> Result<(), Failure> {
         let Language { name: language, family, install, reads, .. } = &self.language;
         let need = |name: &str| {
-            find(name).ok_or_else(|| {
+            tools.find(name).ok_or_else(|| {
                 Failure::MissingToolchain(format!(
                     "{language} needs `{name}`, which is not installed; {install}"
                 ))
@@ -189,7 +205,7 @@ impl Recipe {
             .flat_map(|tool| tool.reads.clone())
             .chain(reads.clone())
             .collect();
-        self.tools = Digest::of("tools").value(&(compiler, runtime, helper)).finish();
+        self.tools = Digest::of("tools").value(&(compiler, runtime, helper, tools.libraries(reads))).finish();
         Ok(())
     }
 
@@ -238,6 +254,22 @@ impl Recipe {
     }
 }
 
+/// A source that another includes would be defined twice if it were also compiled alone.
+fn included_files(family: Family, files: &[(String, Vec<u8>)]) -> HashSet<String> {
+    if files.len() == 1 || !matches!(family, Family::C | Family::Cpp) {
+        return HashSet::new();
+    }
+    files.iter().flat_map(|file| included_names(&String::from_utf8_lossy(&file.1))).collect()
+}
+
+fn is_data(source: &Source, file: &SourceFile) -> bool {
+    let kind = extension(&file.name);
+    let is_code = source.language().is_some_and(|language| language.extensions.contains(&kind))
+        || HEADERS.contains(&kind.as_str())
+        || ["build", "run"].contains(&file.name.as_str());
+    source.files.len() > 1 && source.origin.holds(file) && !is_code
+}
+
 fn read_files(source: &Source) -> Result<Vec<(String, Vec<u8>)>, Failure> {
     let limit = if matches!(source.kind, SourceKind::Code(_)) { LARGEST_SOURCE } else { LARGEST_EXECUTABLE };
     let size: u64 =
@@ -245,11 +277,11 @@ fn read_files(source: &Source) -> Result<Vec<(String, Vec<u8>)>, Failure> {
     if size > limit.0 {
         return Err(Failure::Compile(format!("the program is {}, and the limit is {limit}", Bytes(size))));
     }
-    let read = |file: &crate::model::problem::SourceFile| {
+    let read = |file: &SourceFile| {
         let mut bytes = text::read_bounded(&file.path, limit)
             .map_err(|cause| Failure::Judge(format!("cannot read {}: {cause}", file.path.display())))?;
-        if let Some(text) = str::from_utf8(&bytes).ok().filter(|_| !source.constants.is_empty()) {
-            bytes = text::with_constants(text, &source.constants).into_bytes();
+        if let Some(text) = str::from_utf8(&bytes).ok().filter(|_| source.origin.holds(file)) {
+            bytes = text::with_constants(text, &source.origin.constants).into_bytes();
         }
         Ok((file.name.clone(), bytes))
     };

@@ -7,9 +7,12 @@ use std::env;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 
+use super::builder::Once;
 use crate::model::text::{excerpt, file_name};
 use crate::store::cache::Cache;
 use crate::store::digest::Digest;
@@ -27,9 +30,41 @@ fn stamp(path: &Path) -> Option<(u64, i64, i64)> {
     path.metadata().ok().map(|file| (file.len(), file.mtime(), file.mtime_nsec()))
 }
 
+/// What this machine has, looked up once for each command.
+pub(super) struct Tools {
+    cache: Arc<Cache>,
+    programs: Once<Option<Tool>>,
+    libraries: Once<String>,
+}
+
+impl Tools {
+    pub fn new(cache: Arc<Cache>) -> Self {
+        Self { cache, programs: Once::default(), libraries: Once::default() }
+    }
+
+    pub fn find(&self, name: &str) -> Option<Tool> {
+        self.programs.get(name, || Tool::find(name, &self.cache))
+    }
+
+    /// For each folder, a digest that changes when any file below it does.
+    pub fn libraries(&self, folders: &[PathBuf]) -> Vec<String> {
+        let digest = |folder: &Path| {
+            let files = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+            let add = |digest: Digest, file: walkdir::DirEntry| {
+                digest.value(&(file.path().to_string_lossy(), stamp(file.path())))
+            };
+            files.filter(|file| !file.file_type().is_dir()).fold(Digest::of("library"), add).finish()
+        };
+        folders
+            .iter()
+            .map(|folder| self.libraries.get(&folder.to_string_lossy(), || digest(folder)))
+            .collect()
+    }
+}
+
 impl Tool {
     /// `None` if there is no such program, or only a shim with nothing behind it.
-    pub fn find(name: &str, cache: &Cache) -> Option<Self> {
+    fn find(name: &str, cache: &Cache) -> Option<Self> {
         let found = on_path(name)?;
         let key = Digest::of("tool")
             .value(&(found.to_string_lossy(), stamp(&found), shim_settings(&found)))

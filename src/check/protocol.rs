@@ -73,7 +73,7 @@ pub struct Feedback {
 
 pub fn kattis(code: i32, stderr: &[u8], feedback: &Feedback, scores: Scores) -> Ruling {
     let said = short(&feedback.team_message);
-    let has_score = feedback.score.is_some() || feedback.multiplier.is_some();
+    let has_score = (feedback.score.is_some() || feedback.multiplier.is_some()) && scores != Scores::Ignored;
     let read = |text: &[u8]| number::parse(text.trim_ascii());
     let credit = match (code, &feedback.score, &feedback.multiplier) {
         (43, ..) if has_score && scores != Scores::Required => {

@@ -197,7 +197,7 @@ fn executable(mut files: Vec<SourceFile>, own_names: &[String]) -> Choice {
         return Err(Trouble::Several(files.into_iter().map(|file| file.name).collect()));
     };
     let (path, kind) = (only.name.clone().into(), SourceKind::Executable);
-    Ok((Source { path, kind, files, entry: None, constants: Arc::default() }, others))
+    Ok((Source { path, kind, files, entry: None, origin: Arc::default() }, others))
 }
 
 /// The last version of each Canvas upload, under its first name. Also the names of those from `own`.

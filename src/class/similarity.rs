@@ -8,7 +8,6 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use crate::model::class::{Passage, SimilarPair, SimilarSide};
 use crate::model::lexer::{Comments, Kind, tokens};
 use crate::model::results::{Document, SolutionResult, SourceText};
-use crate::model::text::extension;
 
 const GRAM: usize = 10;
 const WINDOW: usize = 4;
@@ -36,8 +35,7 @@ fn hash(values: impl Iterator<Item = u64>) -> u64 {
 }
 
 fn grams(file: usize, source: &SourceText, keywords: &HashSet<&str>) -> Vec<Gram> {
-    let by_hash = ["py", "py3", "pypy", "rb", "pl", "sh", "jl"].contains(&extension(&source.name).as_str());
-    let all = tokens(&source.text, if by_hash { Comments::Hash } else { Comments::Slashes });
+    let all = tokens(&source.text, Comments::of_file(&source.name));
     let is_import = |line: &&[crate::model::lexer::Token]| {
         let starts = ["import", "from", "using", "use", "package"].contains(&line[0].text)
             || line.get(1).is_some_and(|token| token.text == "include");

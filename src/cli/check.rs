@@ -36,8 +36,13 @@ impl Args {
             settle_time_limit(&engine, problem)?;
             let progress = Progress::new();
             let mut audit = engine.audit(problem, &|event| progress.handle(event))?;
-            // An audit cannot vouch for inputs whose validator it could not run.
-            audit.errors.extend(project.unusable_validators().iter().cloned());
+            audit.errors.extend(project.package_faults().iter().cloned());
+            let untested = ["invalid_input", "invalid_output", "valid_output"]
+                .into_iter()
+                .filter(|folder| project.is_package() && problem.data.join(folder).is_dir());
+            audit.warnings.extend(
+                untested.map(|folder| format!("testing validators on data/{folder} is not supported")),
+            );
             audits.push(audit);
         }
         context.show(&json!({"problems": audits}), |out| {

@@ -42,7 +42,7 @@ impl Project {
         self.package.is_some()
     }
 
-    pub fn unusable_validators(&self) -> &[String] {
+    pub fn package_faults(&self) -> &[String] {
         self.package.as_ref().map_or(&[], |package| &package.warnings)
     }
 

@@ -1,6 +1,5 @@
 //! One run of one solution on one test, with its ruling and the reasons.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::AsFd;
 
@@ -149,11 +148,7 @@ pub(super) fn stage_solution(
 ) -> io::Result<Job> {
     let mut job = who.program.job(who.limits, &test.options.solution_args);
     (job.cpu_cutoff, job.patient) = (who.limits.cpu_cutoff(), patient);
-    if !test.options.files.is_empty() {
-        let sizes = test.options.files.iter().map(|file| Ok(file.path.metadata()?.len() + 4096));
-        let scratch = cell.stage(&job, sizes.sum::<io::Result<u64>>()?)?;
-        test.options.files.iter().try_for_each(|file| scratch.write(&file.name, File::open(&file.path)?))?;
-    }
+    who.program.stage_with(cell, &job, &test.options.files)?;
     Ok(job)
 }
 

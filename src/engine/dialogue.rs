@@ -215,14 +215,18 @@ impl Jury<'_> {
         let [solution, interactor] = sides;
         let (mut solution, interactor) = (solution.run.finish()?, interactor.run.finish()?);
 
-        let (mut word, mut checker) = self.debrief(&worker.jury_cell, seat.0, &interactor, carried)?;
+        let (mut word, mut checker) = self.debrief(&worker.jury_cell, seat.0, test, &interactor, carried)?;
         if self.problem.checks_interactor_file
-            && word.verdict == Verdict::Ac
+            && (word.verdict == Verdict::Ac || word.credit.is_some())
             && solution.outcome.exit == Exit::Code(0)
         {
             let scratch = worker.jury_cell.scratch()?;
             let written = scratch.files("test.out").pop().map_or("/dev/null".into(), |file| file.1);
-            (word, checker) = self.rule_on(worker, test, &mut File::open(written)?)?;
+            let checked = self.rule_on(worker, test, &mut File::open(written)?)?;
+            // The checker cannot give back what the interactor withheld.
+            if word.verdict == Verdict::Ac || checked.0.verdict != Verdict::Ac {
+                (word, checker) = checked;
+            }
         }
         let usage = &mut solution.outcome.usage;
         usage.starved = usage.starved.max(interactor.outcome.usage.cpu + interactor.outcome.usage.starved);

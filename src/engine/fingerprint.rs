@@ -22,7 +22,7 @@ pub fn with_source(digest: Digest, source: &Source) -> Result<Digest> {
     let language = source
         .language()
         .map(|language| (&language.name, &language.compile, &language.run, language.time_factor));
-    with_files(digest.value(&(language, &source.entry, &source.constants)), &source.files)
+    with_files(digest.value(&(language, &source.entry, &source.origin.constants)), &source.files)
 }
 
 pub fn of_test(test: &Test) -> Result<String> {

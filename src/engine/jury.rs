@@ -14,7 +14,7 @@ use crate::check::Data;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::limits::Bytes;
 use crate::model::problem::{
-    Case, CaseOptions, Checker, Comparison, JuryProgram, Problem, Reference, Source,
+    Case, CaseOptions, Checker, Comparison, JuryProgram, Problem, Reference, Source, SourceFile,
 };
 use crate::model::text::{excerpt, file_name};
 use crate::model::verdict::exit_code_or_fault;
@@ -124,13 +124,15 @@ impl<'a> Jury<'a> {
         member: &Member,
         worker: &mut Worker,
         arguments: &[String],
-        input: Data,
+        (input, files): (Data, &[SourceFile]),
         output: &mut File,
     ) -> Result<(Result<i32, String>, String)> {
-        let job = self.program(member, worker)?.job(self.problem.jury_limits, arguments).patient();
+        let program = self.program(member, worker)?;
+        let job = program.job(self.problem.jury_limits, arguments).patient();
         let mut once = || {
             output.set_len(0).and_then(|()| output.rewind())?;
             let input = input.sealed(worker.comparer.spare())?;
+            program.stage_with(&mut worker.cell, &job, files)?;
             let mut run = worker.cell.start(&job, input.as_fd())?;
             io::copy(&mut run, output)?;
             output.rewind()?;
@@ -150,7 +152,7 @@ impl<'a> Jury<'a> {
         input: Data,
     ) -> Result<File> {
         let mut output = spool()?;
-        let (fault, said) = match self.run(member, worker, arguments, input, &mut output)? {
+        let (fault, said) = match self.run(member, worker, arguments, (input, &[]), &mut output)? {
             (Ok(0), _) => return Ok(output),
             (Ok(code), said) => (format!("exited with code {code}"), said),
             (Err(fault), said) => (fault, said),
@@ -185,16 +187,18 @@ impl<'a> Jury<'a> {
                 .validator_args
                 .iter()
                 .filter(|(target, _)| target.is_empty() || *target == name || *target == stem(&name));
-            let arguments: Vec<String> = given.flat_map(|(_, arguments)| arguments.clone()).collect();
+            let arguments: Vec<String> =
+                given.flat_map(|given| &given.1).chain(&options.solution_args).cloned().collect();
             let key = self
                 .key("valid", member, worker, input)?
+                .filter(|_| options.files.is_empty())
                 .map(|digest| digest.value(&(&arguments, validator.zero_is_valid)).finish());
             let cache = &self.engine.builder.cache;
             if key.as_ref().is_some_and(|key| cache.get::<()>(key).is_some()) {
                 continue;
             }
             let mut output = spool()?;
-            match self.run(member, worker, &arguments, input, &mut output)? {
+            match self.run(member, worker, &arguments, (input, &options.files), &mut output)? {
                 (Ok(code), _) if code == 42 || (code == 0 && validator.zero_is_valid) => {}
                 (ending, stderr) => {
                     let mut said = Vec::new();

@@ -50,17 +50,14 @@ impl Jury<'_> {
         .map(String::from)
         .to_vec();
         arguments.extend(seat.0.args.iter().chain(&test.options.checker_args).cloned());
-        let job = self
-            .program(&seat.1, worker)
-            .map_err(io::Error::other)?
-            .job(self.problem.jury_limits, &arguments)
-            .patient();
+        let program = self.program(&seat.1, worker).map_err(io::Error::other)?;
+        let job = program.job(self.problem.jury_limits, &arguments).patient();
         let output = output.filter(|_| matches!(seat.0.protocol, Protocol::Testlib { .. }));
         let kept: u64 = carried.feedback.iter().map(|file| file.1.len() as u64 + 4096).sum();
         let size = test.input.size_at_most()?
             + test.answer.size_at_most()?
             + output.map_or(Ok(0), |file| file.metadata().map(|file| file.len()))?;
-        let scratch = worker.jury_cell.stage(&job, size + kept)?;
+        let scratch = program.stage(&mut worker.jury_cell, &job, size + kept)?;
         scratch.write("test.in", test.input.open()?)?;
         scratch.write("test.ans", test.answer.open()?)?;
         output.into_iter().try_for_each(|output| scratch.write("test.out", output))?;
@@ -77,6 +74,7 @@ impl Jury<'_> {
         &self,
         cell: &Cell,
         program: &JuryProgram,
+        test: &Test,
         finished: &Finished,
         carried: &mut Carried,
     ) -> io::Result<(Ruling, String)> {
@@ -103,7 +101,8 @@ impl Jury<'_> {
                             carried.feedback.push((name, bytes))
                         }
                     }
-                    for_staff = excerpt(&carried.file("judgemessage.txt").unwrap_or_default(), 2000, 20);
+                    for_staff = self.judge_message(&carried.file("judgemessage.txt").unwrap_or_default());
+                    let scores = test.options.scores.unwrap_or(scores);
                     let team_message = carried.file("teammessage.txt").unwrap_or_default();
                     let feedback = Feedback {
                         team_message,
@@ -127,6 +126,15 @@ impl Jury<'_> {
         Ok((ruling, for_staff))
     }
 
+    /// Its start, and whatever an expectation looks for in the rest.
+    fn judge_message(&self, whole: &[u8]) -> String {
+        let start = excerpt(whole, 2000, 20);
+        let later = self.problem.sought_messages.iter().filter(|sought| {
+            !start.contains(*sought) && memchr::memmem::find(whole, sought.as_bytes()).is_some()
+        });
+        later.fold(start.clone(), |message, sought| format!("{message}\n{sought}"))
+    }
+
     /// The word of the problem's checkers on a stored output. All must accept.
     pub(super) fn refer(
         &self,
@@ -141,7 +149,7 @@ impl Jury<'_> {
             let job = self.brief(worker, seat, test, Some(output), carried)?;
             output.rewind()?;
             let finished = worker.jury_cell.start(&job, output.as_fd())?.finish()?;
-            word = self.debrief(&worker.jury_cell, seat.0, &finished, carried)?;
+            word = self.debrief(&worker.jury_cell, seat.0, test, &finished, carried)?;
             if word.0.verdict != Verdict::Ac {
                 break;
             }

@@ -6,7 +6,7 @@ use super::plan::Plan;
 use super::pool::Engine;
 use crate::model::error::{Error, Result, refuse};
 use crate::model::expect::Timing;
-use crate::model::problem::Problem;
+use crate::model::problem::{Problem, Solution};
 use crate::model::verdict::Verdict;
 
 /// While a limit is being derived, no solution that must fit may take longer.
@@ -43,7 +43,11 @@ impl Engine {
     /// Sets the limit of a package that states none.
     pub fn derive_time_limit(&self, problem: &mut Problem) -> Result<()> {
         let Some(derivation) = problem.derive_time.take() else { return Ok(()) };
-        let Some((name, slowest)) = self.time_solutions(problem, Timing::MustFit, LONGEST)?.pop() else {
+        let mut bounds = self.time_solutions(problem, Timing::MustFit, LONGEST)?;
+        for part in problem.solutions.iter().filter_map(|solution| part_that_must_fit(problem, solution)) {
+            bounds.extend(self.time_solutions(&part, Timing::MustFit, LONGEST)?);
+        }
+        let Some((name, slowest)) = bounds.into_iter().max_by_key(|bound| bound.1) else {
             refuse!(
                 "{} states no time limit, and has no accepted submission that runs here to derive one from; pass --time-limit",
                 problem.name
@@ -61,4 +65,17 @@ impl Engine {
         problem.limits.cpu = derivation.resolution.mul_f64(steps);
         Ok(())
     }
+}
+
+/// The problem cut down to a solution that may be too slow, and the cases where it may not.
+fn part_that_must_fit(problem: &Problem, solution: &Solution) -> Option<Problem> {
+    let rules =
+        Vec::from_iter(solution.expect.rules.iter().filter(|rule| rule.scope.is_some() && rule.must_fit()));
+    if rules.is_empty() || solution.expect.timing == Timing::MustFit {
+        return None;
+    }
+    let mut part = Problem { solutions: vec![solution.clone()], ..problem.clone() };
+    part.solutions[0].expect.timing = Timing::MustFit;
+    part.cases.retain(|case| rules.iter().any(|rule| rule.covers(&case.name)));
+    Some(part).filter(|part| !part.cases.is_empty())
 }

@@ -39,6 +39,8 @@ pub struct Rule {
     pub score: Option<(f64, f64)>,
     /// Some case's checker says this.
     pub message: Option<String>,
+    /// It has no bearing on a derived time limit.
+    pub untimed: bool,
 }
 
 impl Expectation {
@@ -66,10 +68,19 @@ impl Expectation {
     }
 }
 
+/// Whether a name, or a folder above it, matches.
+pub fn covers(globs: &GlobSet, name: &str) -> bool {
+    name.match_indices('/').map(|(at, _)| &name[..at]).chain([name]).any(|folder| globs.is_match(folder))
+}
+
 impl Rule {
-    fn covers(&self, name: &str) -> bool {
-        let mut folders = name.match_indices('/').map(|(at, _)| &name[..at]).chain([name]);
-        self.scope.as_ref().is_none_or(|scope| folders.any(|folder| scope.is_match(folder)))
+    pub fn covers(&self, name: &str) -> bool {
+        self.scope.as_ref().is_none_or(|scope| covers(scope, name))
+    }
+
+    /// Whether its cases bound the time limit from below.
+    pub fn must_fit(&self) -> bool {
+        !self.untimed && !self.permitted.is_empty() && !self.permitted.contains(&Verdict::Tle)
     }
 
     fn unmet(&self, result: &SolutionResult, all_cases: bool) -> Option<String> {
@@ -101,6 +112,8 @@ impl Rule {
         let (low, high) = self.score?;
         let scores: Vec<f64> = match &self.scope {
             None => result.score.into_iter().collect(),
+            // Samples earn nothing, so the whole score is that of `secret`.
+            Some(scope) if scope.is_match("secret") => result.score.into_iter().collect(),
             Some(scope) => {
                 let groups = result.groups.iter().map(|group| (&group.group, group.score));
                 let cases = result.cases.iter().map(|case| (&case.case, case.score));

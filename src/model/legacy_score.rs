@@ -111,6 +111,14 @@ fn grade_group(problem: &Problem, index: usize, cases: &mut [CaseResult], scores
         }
     }
     scores[index] = rules.score.combine(parts.iter().map(|part| part.1));
+    if scores[index] > rules.range.1 + 1e-6
+        && let Some(case) = cases.iter_mut().rfind(|case| case.case.starts_with(&problem.groups[index].name))
+    {
+        let (score, most) = (scores[index], rules.range.1);
+        case.verdict = Verdict::Je;
+        case.message =
+            format!("data/{} scores {score}, and its range ends at {most}", problem.groups[index].name);
+    }
     let got = |verdict: &Verdict| parts.iter().any(|part| part.0 == *verdict);
     let worst_first =
         [Verdict::Je, Verdict::Re, Verdict::Mle, Verdict::Tle, Verdict::Ole, Verdict::Wa, Verdict::Skip];

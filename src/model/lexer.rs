@@ -2,6 +2,8 @@
 
 use logos::Logos;
 
+use super::text::extension;
+
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"\s+")]
 pub enum Kind {
@@ -28,6 +30,15 @@ pub struct Token<'a> {
 pub enum Comments {
     Slashes,
     Hash,
+}
+
+impl Comments {
+    pub fn of_file(name: &str) -> Self {
+        match extension(name).as_str() {
+            "py" | "py3" | "pypy" | "rb" | "pl" | "pm" | "sh" | "jl" => Self::Hash,
+            _ => Self::Slashes,
+        }
+    }
 }
 
 /// The tokens of `source`, without comments. Triple-quoted text counts as a comment.

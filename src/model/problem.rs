@@ -1,5 +1,6 @@
 //! A problem with its cases and solutions, wherever they were loaded from.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -41,6 +42,8 @@ pub struct Problem {
     pub cases: Vec<Case>,
     pub solutions: Vec<Solution>,
     pub submissions: SubmissionRules,
+    /// What some solution expects the validator to say.
+    pub sought_messages: BTreeSet<String>,
     /// Files that were found and not used, with the reason.
     pub passed_over: Vec<(PathBuf, String)>,
 }
@@ -68,6 +71,7 @@ impl Problem {
             cases: Vec::new(),
             solutions: Vec::new(),
             submissions: SubmissionRules::default(),
+            sought_messages: BTreeSet::new(),
             passed_over: Vec::new(),
         }
     }
@@ -135,8 +139,8 @@ pub struct SubmissionRules {
     /// The only languages allowed, where there is such a list.
     pub languages: Option<Vec<String>>,
     pub code_limit: Option<Bytes>,
-    /// For the included files.
-    pub constants: Arc<Vec<(String, String)>>,
+    /// Of the included files.
+    pub origin: Arc<Origin>,
 }
 
 #[derive(Clone, Debug)]
@@ -203,6 +207,7 @@ pub enum Scores {
     Optional,
     Required,
     Forbidden,
+    Ignored,
 }
 
 #[derive(Clone, Debug)]
@@ -231,6 +236,9 @@ pub struct CaseOptions {
     pub validator_args: Vec<(String, Vec<String>)>,
     /// Replaces the problem's comparison.
     pub comparison: Option<Comparison>,
+    /// Replaces what the validator's protocol says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scores: Option<Scores>,
     /// Copied into the solution's working folder.
     #[serde(skip)]
     pub files: Vec<SourceFile>,
@@ -257,8 +265,22 @@ pub struct Source {
     pub files: Vec<SourceFile>,
     /// The file or class to start from, where it is not to be guessed.
     pub entry: Option<String>,
-    /// Values for `{{name}}` in the files.
-    pub constants: Arc<Vec<(String, String)>>,
+    pub origin: Arc<Origin>,
+}
+
+/// The package that some of a program's files come from. Only those have constants filled in, and are
+/// data for its working folder: a student's own `input.txt` must not stand in for a case.
+#[derive(Debug, Default)]
+pub struct Origin {
+    pub package: Option<PathBuf>,
+    /// Values for `{{name}}`.
+    pub constants: Vec<(String, String)>,
+}
+
+impl Origin {
+    pub fn holds(&self, file: &SourceFile) -> bool {
+        self.package.as_ref().is_some_and(|package| file.path.starts_with(package))
+    }
 }
 
 impl Source {

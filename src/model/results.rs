@@ -193,7 +193,7 @@ pub struct CaseResult {
     /// Students may learn the verdict and nothing else.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hidden: bool,
-    /// How often the case was run again alone, as a close call.
+    /// How often the case was run again alone, because its time was in doubt.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reruns: u8,
     /// With `--repeat`, the CPU time of every run; `cpu_ms` is their median.

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 
 use super::flags;
-use super::metadata::{Metadata, Version, read_yaml, words};
+use super::metadata::{Metadata, Version};
 use super::settings::Settings;
 use super::unpack::entries;
+use super::yaml::{read_yaml, words};
 use crate::model::error::{Blame, Result, refuse};
-use crate::model::problem::{Case, CaseOptions, Checker, Problem};
-use crate::model::score::{Group, Points};
+use crate::model::problem::{Case, CaseOptions, Checker, Problem, Scores};
+use crate::model::score::{Group, Points, Scorer, Scoring};
 use crate::model::text::file_name;
 use crate::sources;
 
@@ -35,22 +36,46 @@ pub fn read(metadata: &Metadata, problem: &mut Problem) -> Result<()> {
         }
         (version, testdata, _) => version == Version::Legacy || testdata.is_some(),
     };
-    Reader { metadata, problem, is_legacy }.folder(&data, "", 0, &Settings::default())
+    Reader { metadata, problem, is_legacy }.folder(&data, "", 0, &Settings::default())?;
+    if metadata.is_scoring && !is_legacy {
+        check_total(problem).or_bad_file(&data.join("secret"))?;
+    }
+    Ok(())
+}
+
+/// No solution may earn more than the `max_score` of `secret`.
+fn check_total(problem: &Problem) -> Result<(), String> {
+    let Some(secret) = problem.groups.iter().position(|group| group.name == "secret") else { return Ok(()) };
+    let has_groups = problem.groups.iter().any(|group| group.parent == Some(secret));
+    if let Some(case) = problem.cases.iter().find(|case| has_groups && case.group == secret) {
+        return Err(format!(
+            "{} is in no group, though others are; put it in a folder with a test_group.yaml",
+            case.name
+        ));
+    }
+    match (problem.groups[secret].points, Scorer::new(problem).points(secret)) {
+        (Points::Fixed(most), Some(sum)) if sum > most + 1e-6 => {
+            Err(format!("its groups are worth {sum}, and its max_score is {most}; correct one of them"))
+        }
+        _ => Ok(()),
+    }
 }
 
 impl Reader<'_> {
     fn folder(&mut self, folder: &Path, name: &str, parent: usize, inherited: &Settings) -> Result<()> {
         let file = folder.join(if self.is_legacy { "testdata.yaml" } else { "test_group.yaml" });
-        let settings = read_yaml::<Settings>(&file, &self.metadata.constants)?.inheriting(inherited);
+        let settings = read_yaml::<Settings>(&file, &self.metadata.origin.constants)?.inheriting(inherited);
         if settings.grading.as_ref().is_some_and(|grading| grading != "default") {
             refuse!("{}: a custom grader (`grading: custom`) is not supported", file.display());
         } else if settings.static_validation_score.is_some() {
             refuse!("{}: static validation (`static_validation_score`) is not supported", file.display());
+        } else if let Some(key) = settings.foreign_key(self.is_legacy).filter(|_| self.metadata.is_scoring) {
+            refuse!("{}: `{key}` belongs to another problem_format_version", file.display());
         } else if name.matches('/').count() > DEEPEST {
             refuse!("{}: more than {DEEPEST} folders deep", folder.display());
         }
         let group = self.group(name, parent, &settings, file.exists()).or_bad_file(&file)?;
-        let options = Arc::new(self.options(&settings).or_bad_file(&file)?);
+        let options = Arc::new(self.options(&settings, group).or_bad_file(&file)?);
         let mut paths = entries(folder)?;
         // Cases are ordered by their names without the extension.
         paths.sort_by_cached_key(|path| {
@@ -117,11 +142,18 @@ impl Reader<'_> {
         Ok(groups.len() - 1)
     }
 
-    fn options(&self, settings: &Settings) -> Result<CaseOptions, String> {
+    fn options(&self, settings: &Settings, group: usize) -> Result<CaseOptions, String> {
         let checker_args = [self.metadata.validator_flags.clone(), settings.checker_args()?].concat();
         let is_default =
             matches!(self.problem.checker, Checker::Diff(_)) && self.problem.interactor.is_none();
+        let group = &self.problem.groups[group];
+        let scores = match () {
+            () if self.is_legacy || !self.metadata.is_scoring => None,
+            () if group.name == "sample" => Some(Scores::Ignored),
+            () => (group.scoring == Scoring::All).then_some(Scores::Forbidden),
+        };
         Ok(CaseOptions {
+            scores,
             solution_args: settings.args.iter().flat_map(words).collect(),
             comparison: is_default
                 .then(|| flags::comparison(&checker_args, self.metadata.version == Version::Current))
@@ -148,8 +180,8 @@ impl Reader<'_> {
         }
         let mut options = Arc::clone(shared);
         if !self.is_legacy && yaml.is_file() {
-            let own = read_yaml::<Settings>(&yaml, &self.metadata.constants)?.inheriting(settings);
-            options = Arc::new(self.options(&own).or_bad_file(&yaml)?);
+            let own = read_yaml::<Settings>(&yaml, &self.metadata.origin.constants)?.inheriting(settings);
+            options = Arc::new(self.options(&own, group).or_bad_file(&yaml)?);
         }
         if files.is_dir() {
             Arc::make_mut(&mut options).files = sources::files_below(&files).or_bad_file(&files)?;

@@ -18,7 +18,7 @@ use crate::sources;
 pub struct Package {
     pub root: PathBuf,
     pub problem: Problem,
-    /// Input validators that cannot be run.
+    /// Faults that leave it fit to judge with, though not to pass an audit.
     pub warnings: Vec<String>,
     _unpacked: Option<TempDir>,
 }
@@ -40,7 +40,7 @@ impl Package {
                 .includes
                 .push((language, sources::files_below(&folder).or_bad_file(&folder)?));
         }
-        problem.submissions.constants = metadata.constants.clone().into();
+        problem.submissions.origin = metadata.origin.clone();
         read_output_validators(&root, &metadata, languages, &mut problem)?;
         let mut warnings = Vec::new();
         for path in
@@ -49,7 +49,7 @@ impl Package {
         {
             let source = programs::load(&path, &metadata, languages, true);
             match (&source.kind, extension(&path).as_str()) {
-                (_, "md" | "txt" | "h" | "hpp") => problem.passed_over.push((path, "not a program".into())),
+                _ if is_no_program(&path) => problem.passed_over.push((path, "not a program".into())),
                 (_, "ctd") => warnings.push(format!(
                     "{}: checktestdata scripts are not supported, so it is not run",
                     path.display()
@@ -63,7 +63,10 @@ impl Package {
             }
         }
         data::read(&metadata, &mut problem)?;
-        submissions::read(&root, &metadata, languages, &mut problem)?;
+        if !problem.cases.iter().any(|case| case.name.starts_with("secret")) {
+            warnings.push(format!("{}: data/secret has no cases", path.display()));
+        }
+        warnings.extend(submissions::read(&root, &metadata, languages, &mut problem)?);
         // For inputs that have no answer yet, as in `judge stress`.
         let accepted = problem
             .solutions
@@ -76,6 +79,10 @@ impl Package {
     }
 }
 
+fn is_no_program(path: &Path) -> bool {
+    ["md", "txt", "h", "hpp"].contains(&extension(path).as_str())
+}
+
 fn read_output_validators(
     root: &Path,
     metadata: &Metadata,
@@ -83,6 +90,7 @@ fn read_output_validators(
     problem: &mut Problem,
 ) -> Result<()> {
     let mut paths = entries(&root.join("output_validators"))?;
+    paths.retain(|path| !is_no_program(path));
     paths.extend(Some(root.join("output_validator")).filter(|path| path.is_dir()));
     let is_wanted = metadata.custom_validation || metadata.is_interactive || problem.passes > 1;
     match &paths[..] {

@@ -2,39 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use super::yaml::{read_yaml, scalar, words};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::limits::{Bytes, parse_time};
-use crate::model::problem::{Derivation, Margins, Problem};
-use crate::model::text::{read_text, with_constants};
-
-/// A missing or empty file has every default.
-pub fn read_yaml<T: DeserializeOwned + Default>(path: &Path, constants: &[(String, String)]) -> Result<T> {
-    if !path.exists() {
-        return Ok(T::default());
-    }
-    let text = with_constants(&read_text(path).or_bad_file(path)?, constants);
-    serde_saphyr::from_str::<Option<T>>(&text).map(Option::unwrap_or_default).or_bad_file(path)
-}
-
-/// A string split on whitespace, or a list as it is.
-pub fn words(value: &Value) -> Vec<String> {
-    match value {
-        Value::Null => Vec::new(),
-        Value::String(text) => text.split_whitespace().map(str::to_owned).collect(),
-        Value::Array(items) => items.iter().map(scalar).collect(),
-        other => vec![other.to_string()],
-    }
-}
-
-pub fn scalar(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
-}
+use crate::model::problem::{Derivation, Margins, Origin, Problem};
+use crate::model::text::read_text;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -114,7 +93,7 @@ pub struct Metadata {
     pub custom_validation: bool,
     pub custom_score: bool,
     pub validator_flags: Vec<String>,
-    pub constants: Vec<(String, String)>,
+    pub origin: Arc<Origin>,
 }
 
 /// Also sets the problem's limits.
@@ -149,11 +128,7 @@ pub fn read(root: &Path, problem: &mut Problem) -> Result<Metadata> {
     let limits = file.limits.unwrap_or_default();
     problem.passes = if has("multi-pass") { limits.validation_passes.unwrap_or(2).into() } else { 1 };
     apply_limits(&limits, version, problem).or_bad_file(&path)?;
-    if let Some(limit) = limits
-        .time_limit
-        .map(|_| problem.limits.cpu)
-        .map_or_else(|| domjudge_limit(root), |limit| Ok(Some(limit)))?
-    {
+    if let Some(limit) = limits.time_limit.map(|_| problem.limits.cpu).or(domjudge_limit(root)?) {
         (problem.limits.cpu, problem.derive_time) = (limit, None);
     }
     problem.submissions.languages =
@@ -181,7 +156,7 @@ pub fn read(root: &Path, problem: &mut Problem) -> Result<Metadata> {
         custom_validation: has("custom"),
         custom_score: has("score"),
         validator_flags: words(&file.validator_flags),
-        constants,
+        origin: Arc::new(Origin { package: Some(root.into()), constants }),
     })
 }
 

@@ -8,5 +8,6 @@ mod programs;
 mod settings;
 mod submissions;
 mod unpack;
+mod yaml;
 
 pub use load::Package;

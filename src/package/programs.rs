@@ -49,7 +49,7 @@ pub fn load(path: &Path, metadata: &Metadata, languages: &Languages, allow_scrip
     } else {
         kind
     };
-    Source { path: path.into(), kind, files, entry, constants: Arc::new(metadata.constants.clone()) }
+    Source { path: path.into(), kind, files, entry, origin: Arc::clone(&metadata.origin) }
 }
 
 /// By the format's code for a language.

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::metadata::{scalar, words};
+use super::yaml::{scalar, words};
 use crate::model::legacy_score::{LegacyGrading, ScoreMode, VerdictMode};
 use crate::model::score::{Points, Scoring};
 
@@ -62,6 +62,23 @@ impl Settings {
             range: self.range.or(parent.range),
             ..self
         }
+    }
+
+    /// A scoring key that this format would pass over.
+    pub fn foreign_key(&self, is_legacy: bool) -> Option<&'static str> {
+        let legacy = [
+            ("on_reject", self.on_reject.is_some()),
+            ("grader_flags", self.grader_flags.is_some()),
+            ("accept_score", self.accept_score.is_some()),
+            ("reject_score", self.reject_score.is_some()),
+            ("range", self.range.is_some()),
+        ];
+        let current = [
+            ("max_score", self.max_score.is_some()),
+            ("score_aggregation", self.score_aggregation.is_some()),
+            ("require_pass", !self.require_pass.is_null()),
+        ];
+        if is_legacy { &current[..] } else { &legacy }.iter().find(|key| key.1).map(|key| key.0)
     }
 
     /// By validator name, with "" for all.

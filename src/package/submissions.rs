@@ -5,11 +5,12 @@ use std::path::Path;
 use globset::{GlobBuilder, GlobSet};
 use serde_json::{Map, Value};
 
-use super::metadata::{Metadata, Version, read_yaml, scalar, words};
+use super::metadata::{Metadata, Version};
 use super::programs;
 use super::unpack::entries;
+use super::yaml::{read_yaml, scalar, words};
 use crate::model::error::{Blame, Result};
-use crate::model::expect::{Expectation, Rule, Timing};
+use crate::model::expect::{Expectation, Rule, Timing, covers};
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
 use crate::model::score::Scorer;
@@ -21,9 +22,15 @@ use crate::sources;
 const RTE: &[Verdict] = &[Re, Mle, Ole];
 const ANY: &[Verdict] = &[Ac, Wa, Tle, Re, Mle, Ole];
 
-pub fn read(root: &Path, metadata: &Metadata, languages: &Languages, problem: &mut Problem) -> Result<()> {
+/// Returns a warning for each demand that applies to nothing.
+pub fn read(
+    root: &Path,
+    metadata: &Metadata,
+    languages: &Languages,
+    problem: &mut Problem,
+) -> Result<Vec<String>> {
     let yaml = root.join("submissions/submissions.yaml");
-    let stated: Map<String, Value> = read_yaml(&yaml, &metadata.constants)?;
+    let stated: Map<String, Value> = read_yaml(&yaml, &metadata.origin.constants)?;
     let best = problem.groups[0].legacy.map(|rules| match metadata.lower_is_better {
         true => (rules.range.0 + 1e-5, f64::INFINITY),
         false if metadata.custom_score && rules.range.1.is_infinite() => (f64::NEG_INFINITY, f64::INFINITY),
@@ -42,7 +49,8 @@ pub fn read(root: &Path, metadata: &Metadata, languages: &Languages, problem: &m
             let source = programs::load(&path, metadata, languages, false);
             let expect = Expectation {
                 label: kind.clone(),
-                verdicts: ANY.into(),
+                // DOMjudge's folder for what must not compile.
+                verdicts: if kind == "compiler_error" { vec![Verdict::Ce] } else { ANY.into() },
                 rules: vec![by_folder(&kind, metadata, best)],
                 timing: Timing::Nothing,
             };
@@ -55,11 +63,39 @@ pub fn read(root: &Path, metadata: &Metadata, languages: &Languages, problem: &m
                     .or_bad_file(&yaml)?;
             }
             solution.expect.timing = timing.unwrap_or_else(|| bearing_on_time(&solution.expect, metadata));
+            let messages = solution.expect.rules.iter().filter_map(|rule| rule.message.clone());
+            problem.sought_messages.extend(messages);
             solution.source = sources::complete(solution.source, &problem.submissions);
             problem.solutions.push(solution);
         }
     }
-    Ok(())
+    let warnings = unmatched(&stated, problem).or_bad_file(&yaml)?;
+    Ok(warnings.iter().map(|warning| format!("{}: {warning}", yaml.display())).collect())
+}
+
+fn unmatched(stated: &Map<String, Value>, problem: &Problem) -> Result<Vec<String>, String> {
+    let mut warnings = Vec::new();
+    for (pattern, demands) in stated {
+        let matcher = glob(pattern)?;
+        // A bare folder name sets a default, whether or not the folder is in use.
+        if pattern.contains(['/', '.', '*'])
+            && !problem.solutions.iter().any(|solution| covers(&matcher, &solution.name))
+        {
+            warnings.push(format!("`{pattern}` matches no submission"));
+        }
+        for (key, _) in demands.as_object().into_iter().flatten().filter(|(key, value)| is_scope(key, value))
+        {
+            let matcher = glob(key)?;
+            if !problem.cases.iter().any(|case| covers(&matcher, &case.name)) {
+                warnings.push(format!("`{key}` matches no case"));
+            }
+        }
+    }
+    Ok(warnings)
+}
+
+fn is_scope(key: &str, value: &Value) -> bool {
+    value.is_object() && key != "authors"
 }
 
 /// `below_best` is the range of scores short of the best, in a legacy scoring package.
@@ -84,10 +120,9 @@ fn by_folder(folder: &str, metadata: &Metadata, below_best: Option<(f64, f64)>) 
 
 fn bearing_on_time(expect: &Expectation, metadata: &Metadata) -> Timing {
     let whole = || expect.rules.iter().filter(|rule| rule.scope.is_none());
-    let forbids_tle = whole().any(|rule| !rule.permitted.is_empty() && !rule.permitted.contains(&Tle));
-    if forbids_tle && (metadata.version != Version::Legacy || expect.label == "accepted") {
+    if whole().any(Rule::must_fit) && (metadata.version != Version::Legacy || expect.label == "accepted") {
         Timing::MustFit
-    } else if expect.rules.iter().any(|rule| rule.required == [Tle]) {
+    } else if expect.rules.iter().any(|rule| rule.required == [Tle] && !rule.untimed) {
         Timing::MustExceed
     } else {
         Timing::Nothing
@@ -106,12 +141,7 @@ fn apply(
     timing: &mut Option<Timing>,
     languages: &Languages,
 ) -> Result<(), String> {
-    let matcher = glob(pattern)?;
-    if !Path::new(&solution.name)
-        .ancestors()
-        .any(|name| !name.as_os_str().is_empty() && matcher.is_match(name))
-        || demands.is_null()
-    {
+    if !covers(&glob(pattern)?, &solution.name) || demands.is_null() {
         return Ok(());
     }
     // A bare folder name changes that folder's own rule; any other pattern adds one.
@@ -124,23 +154,36 @@ fn apply(
             ("entrypoint", _) => solution.source.entry = Some(scalar(value)),
             ("authors" | "model_solution", _) => {}
             ("use_for_time_limit", _) => {
-                *timing = match scalar(value).as_str() {
-                    "true" => None,
-                    "false" => Some(Timing::Nothing),
-                    "lower" => Some(Timing::MustFit),
-                    "upper" => Some(Timing::MustExceed),
-                    other => return Err(format!("use_for_time_limit cannot be `{other}`")),
-                }
+                *timing = (value == false).then_some(Timing::Nothing);
+                rules.extend(opted_in(value, None)?);
             }
             (_, Value::Object(narrower)) => {
                 let mut rule = Rule { scope: Some(glob(key)?), ..Rule::default() };
-                narrower.iter().try_for_each(|(key, value)| demand(&mut rule, key, value))?;
+                rule.untimed = demands["use_for_time_limit"] == false;
+                for (key, value) in narrower {
+                    if key == "use_for_time_limit" {
+                        rule.untimed = value == false;
+                        rules.extend(opted_in(value, rule.scope.clone())?);
+                    } else {
+                        demand(&mut rule, key, value)?;
+                    }
+                }
                 rules.push(rule);
             }
             _ => demand(&mut rules[index], key, value)?,
         }
     }
     Ok(())
+}
+
+/// The demand that `use_for_time_limit: lower` or `upper` stands for.
+fn opted_in(value: &Value, scope: Option<GlobSet>) -> Result<Option<Rule>, String> {
+    match scalar(value).as_str() {
+        "true" | "false" => Ok(None),
+        "lower" => Ok(Some(Rule { scope, permitted: [&[Ac, Wa], RTE].concat(), ..Rule::default() })),
+        "upper" => Ok(Some(Rule { scope, required: vec![Tle], ..Rule::default() })),
+        other => Err(format!("use_for_time_limit cannot be `{other}`")),
+    }
 }
 
 fn demand(rule: &mut Rule, key: &str, value: &Value) -> Result<(), String> {

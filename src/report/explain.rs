@@ -73,7 +73,7 @@ pub fn case_evidence(case: &CaseResult, reader: Reader) -> String {
     if case.reruns > 0 {
         let _ = writeln!(
             text,
-            "  a close call, so it was run again alone; its best time was {}",
+            "  its time was in doubt, so it was run again alone; its best time was {}",
             show_millis(case.cpu_ms)
         );
     }

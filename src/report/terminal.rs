@@ -122,9 +122,7 @@ fn remark(result: &SolutionResult) -> Cell {
         .groups
         .iter()
         .filter_map(|group| Some(format!("{} needs {}", group.group, group.blocked_by.as_ref()?)));
-    remarks.extend(
-        blocked.chain((reruns > 0).then(|| format!("{} run again alone", count(reruns, "close call")))),
-    );
+    remarks.extend(blocked.chain((reruns > 0).then(|| format!("{} run again alone", count(reruns, "case")))));
     Cell::styled(remarks.join("; "), if result.is_unexpected() { BAD } else { DIM })
 }
 

@@ -37,3 +37,4 @@ pub use landlock::abi as landlock_abi;
 pub use level::{Level, Sandbox};
 pub use protocol::PROGRAM_DIR;
 pub use run::{Finished, Run, pipe};
+pub use scratch::Scratch;

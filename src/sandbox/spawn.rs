@@ -135,7 +135,7 @@ fn become_program(plan: &mut Plan) -> io::Result<()> {
     rustix::process::chdir(plan.work)?;
     // Just over the limit, so that runaway recursion or writing is MLE and not a crash.
     let room = launch.memory + (1 << 20);
-    sys::limit(Resource::Stack, room)?;
+    sys::soft_limit(Resource::Stack, room)?;
     sys::limit(Resource::Fsize, room + launch.staged)?;
     if !plan.is_init {
         // Only matters if both helpers are killed, and nobody is left to watch the clock.

@@ -106,3 +106,9 @@ pub fn limit(resource: Resource, value: u64) -> io::Result<()> {
     let set = |value| setrlimit(resource, Rlimit { current: value, maximum: value });
     Ok(set(Some(value)).or_else(|_| set(getrlimit(resource).maximum))?)
 }
+
+/// A limit that the program may raise, as contest code does with its stack.
+pub fn soft_limit(resource: Resource, value: u64) -> io::Result<()> {
+    let maximum = getrlimit(resource).maximum;
+    Ok(setrlimit(resource, Rlimit { current: Some(value.min(maximum.unwrap_or(value))), maximum })?)
+}

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 
 use super::entry;
+use super::imports::imported_words;
 use crate::model::language::{Family, Language, Languages};
 use crate::model::limits::Bytes;
 use crate::model::problem::{Source, SourceFile, SourceKind};
@@ -17,6 +18,7 @@ use crate::model::text::{self, extension, file_name, natural_order};
 /// All the files of one program together.
 pub const LARGEST_SOURCE: Bytes = Bytes::mib(16);
 const MOST_FILES: usize = 2000;
+pub const HEADERS: [&str; 9] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "tpp"];
 /// Files that show their folder to be a tool's output.
 pub const GENERATED_MARKS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
 
@@ -87,7 +89,7 @@ pub fn load(path: &Path, languages: &Languages) -> Result<Source, Trouble> {
             kind: SourceKind::Executable,
             files,
             entry: None,
-            constants: Arc::default(),
+            origin: Arc::default(),
         })
     } else {
         Err(Trouble::Nothing)
@@ -138,26 +140,32 @@ pub fn assemble(path: &Path, mut files: Vec<SourceFile>, languages: &Languages) 
     };
     let (language, entry) = (Arc::clone(language), start.name.clone());
     // Other programs' files would clash at link time; Java's may be helpers with a `main` for trying out.
-    let clashes = |name: &String| match language.family {
-        Family::C | Family::Cpp | Family::Go | Family::Kotlin => all.contains(name),
-        Family::Java => {
-            name.to_lowercase().starts_with("test/") || name.contains("/test/") || name.ends_with("Test.java")
-        }
+    let clashes = |file: &SourceFile| match language.family {
+        Family::C | Family::Cpp | Family::Go | Family::Kotlin => all.contains(&file.name),
+        Family::Java => is_java_test(file),
         _ => false,
     };
     let is_part = |file: &SourceFile| {
-        const PARTS: [&str; 10] = ["h", "hh", "hpp", "hxx", "inc", "inl", "tpp", "json", "txt", "dat"];
+        let kind = extension(&file.name);
         let is_small = || file.path.metadata().is_ok_and(|file| file.len() <= Bytes::mib(1).0);
-        language_of(file).is_some() || (PARTS.contains(&extension(&file.name).as_str()) && is_small())
+        language_of(file).is_some()
+            || HEADERS.contains(&kind.as_str())
+            || (["json", "txt", "dat"].contains(&kind.as_str()) && is_small())
     };
-    files.retain(|file| file.name == entry || (!clashes(&file.name) && is_part(file)));
+    files.retain(|file| file.name == entry || (is_part(file) && !clashes(file)));
     Ok(Source {
         path: path.into(),
         kind: SourceKind::Code(language),
         files,
         entry: Some(entry),
-        constants: Arc::default(),
+        origin: Arc::default(),
     })
+}
+
+/// It needs a library that is not there. The name proves nothing: `PrimeTest` may test primes.
+fn is_java_test(file: &SourceFile) -> bool {
+    file.name.to_lowercase().split('/').any(|part| part == "test")
+        || imported_words(file).iter().any(|word| word == "junit" || word == "testng")
 }
 
 /// `.C` is C++ by Unix custom and C as Windows saves it, so the text decides.

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::entry::{imported_words, read, stem};
+use super::entry::{read, stem};
+use super::imports::imported_words;
 use crate::model::language::Family;
 use crate::model::lexer::{Comments, tokens};
 use crate::model::problem::{Source, SourceFile};
@@ -12,22 +13,21 @@ use crate::model::text::extension;
 pub fn borrow(source: &mut Source, mut others: Vec<SourceFile>) {
     let Some(language) = source.language().cloned() else { return };
     others.retain(|file| match language.family {
-        Family::C | Family::Cpp => ["h", "hh", "hpp", "hxx"].contains(&extension(&file.name).as_str()),
+        Family::C | Family::Cpp => super::HEADERS.contains(&extension(&file.name).as_str()),
         _ => language.extensions.contains(&extension(&file.name)),
     });
     let (mut used, mut searched) = (HashSet::new(), 0);
     let mut present: HashSet<String> = source.files.iter().map(|file| stem(&file.name)).collect();
     while searched < source.files.len() && !others.is_empty() {
         for file in &source.files[searched..] {
-            let text = read(file);
             if language.family == Family::Java {
                 // Classes of one package need no import.
-                for pair in tokens(&text, Comments::Slashes).windows(2) {
+                for pair in tokens(&read(file), Comments::Slashes).windows(2) {
                     let declares = ["class", "interface", "enum", "record"].contains(&pair[0].text);
                     if declares { &mut present } else { &mut used }.insert(pair[1].text.to_owned());
                 }
             } else {
-                used.extend(imported_words(&text).map(str::to_owned));
+                used.extend(imported_words(file));
             }
         }
         searched = source.files.len();

@@ -33,13 +33,14 @@ pub fn complete(mut source: Source, rules: &SubmissionRules) -> Source {
     };
     source.files.retain(|file| !included.iter().any(|other| other.name == file.name));
     source.files.extend(included.iter().cloned());
-    source.constants = Arc::clone(&rules.constants);
+    source.origin = Arc::clone(&rules.origin);
     // An included driver starts the program.
     let code: Vec<_> =
         source.files.iter().filter(|file| language.extensions.contains(&extension(&file.name))).collect();
     let starts = starting_files(language.family, &code);
     if let Some(start) =
         starts.iter().find(|file| is_called_main(&file.name)).or(starts.first().filter(|_| starts.len() == 1))
+        && included.iter().any(|file| file.name == start.name)
     {
         source.entry = Some(start.name.clone());
     }

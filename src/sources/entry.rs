@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::LARGEST_SOURCE;
+use super::imports::imported_words;
 use crate::model::language::Family;
 use crate::model::lexer::{Comments, Kind, tokens};
 use crate::model::problem::SourceFile;
@@ -28,36 +29,51 @@ pub fn looks_like_cpp(source: &str) -> bool {
         .any(|mark| source.contains(mark))
 }
 
-/// Every word on a line that may import something.
-pub(super) fn imported_words(source: &str) -> impl Iterator<Item = &str> {
-    source
-        .lines()
-        .filter(|line| ["import", "require", "from", "include"].iter().any(|word| line.contains(word)))
-        .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-'))
-}
-
 /// Those of one language's `files` that can start a program.
 pub fn starting_files<'a>(family: Family, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
     if matches!(family, Family::Python | Family::JavaScript | Family::Other) {
-        // A script starts a program unless another imports it.
-        let mut imported = HashSet::new();
-        for file in files {
-            let (source, own) = (read(file), stem(&file.name));
-            imported.extend(imported_words(&source).filter(|word| *word != own).map(str::to_owned));
-        }
-        let starts = |file: &&SourceFile| {
-            is_called_main(&file.name)
-                || !(imported.contains(&stem(&file.name)) || stem(&file.name) == "__init__")
-        };
-        return files.iter().copied().filter(starts).collect();
+        return starting_scripts(files);
     }
-    let defines_main = |file: &&SourceFile| {
-        let source = read(file);
-        tokens(&source, Comments::Slashes)
-            .windows(3)
-            .any(|three| three[0].text != "." && three[1].text == "main" && three[2].text == "(")
-    };
-    files.iter().copied().filter(defines_main).collect()
+    let mains = Vec::from_iter(files.iter().filter_map(|file| Some((main_is_compiled(&read(file))?, *file))));
+    let any_compiled = mains.iter().any(|main| main.0);
+    mains.into_iter().filter(|main| main.0 == any_compiled).map(|main| main.1).collect()
+}
+
+/// A script starts a program unless another imports it.
+fn starting_scripts<'a>(files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
+    let mut imported = HashSet::new();
+    for file in files {
+        let own = stem(&file.name);
+        imported.extend(imported_words(file).into_iter().filter(|word| *word != own));
+    }
+    let scripts = || files.iter().copied().filter(|file| stem(&file.name) != "__init__");
+    let starts = |file: &&SourceFile| is_called_main(&file.name) || !imported.contains(&stem(&file.name));
+    let starts: Vec<_> = scripts().filter(starts).collect();
+    // Where they import each other, any of them may be meant.
+    if starts.is_empty() { scripts().collect() } else { starts }
+}
+
+/// `None` without a `main`, and false for one that only `#ifdef TEST` or the like turns on.
+fn main_is_compiled(source: &str) -> Option<bool> {
+    // For each open condition, whether its branch is taken, where that is evident.
+    let (mut taken, mut found) = (Vec::<Option<bool>>::new(), None);
+    for three in tokens(source, Comments::Slashes).windows(3) {
+        match (three[0].text, three[1].text, three[2].text) {
+            ("#", "ifdef", name) => taken.push(Some(name == "ONLINE_JUDGE")),
+            ("#", "ifndef", name) => taken.push(Some(name != "ONLINE_JUDGE")),
+            ("#", "if", value) => taken.push((value == "0").then_some(false)),
+            ("#", "else" | "elif", _) => {
+                let last = taken.pop().flatten();
+                taken.push(last.map(|was| !was));
+            }
+            ("#", "endif", _) => drop(taken.pop()),
+            (before, "main", "(") if before != "." => {
+                found = found.max(Some(!taken.iter().take(64).any(|&branch| branch == Some(false))));
+            }
+            _ => {}
+        }
+    }
+    found
 }
 
 /// What javac and java need to know about one source file.

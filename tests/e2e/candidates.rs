@@ -179,3 +179,70 @@ fn builds_are_cached_by_content_flags_and_compiler() {
         seen.push(build());
     }
 }
+
+#[test]
+fn a_changed_library_is_built_and_judged_again() {
+    if !has(&["gcc"]) {
+        return;
+    }
+    let space = Space::echo().solution("a.c", "#include <say.h>\nint main() { puts(WORD); }");
+    let library = space.path("../home/library").display().to_string();
+    space.write("judge.toml", format!("[languages.c]\nflags = '-I{library}'\nreads = ['{library}']"));
+    for (word, verdict) in [("oops", "CE"), ("\"hello\"", "AC"), ("\"bye\"", "WA")] {
+        space.write("../home/library/say.h", format!("#include <stdio.h>\n#define WORD {word}"));
+        space.judge().gives(&[("a.c", verdict)]);
+    }
+}
+
+#[test]
+fn folders_as_people_lay_them_out() {
+    if !has(&["g++", "python3", "node", "javac"]) {
+        return;
+    }
+    let large_header = format!("// {}\n#include <cstdio>", "x".repeat(2 << 20));
+    all_accepted(
+        roomy(),
+        &[
+            ("py/solve.py", b"import words\nprint(words.WORD)"),
+            ("py/words.py", b"'''\nimport this from solve\n'''\n# import solve\nWORD = 'hello'"),
+            ("js/solve.js", b"console.log(require('./words'))"),
+            ("js/words.js", b"// require this from solve\nmodule.exports = 'hello'"),
+            ("java/Main.java", b"class Main { public static void main(String[] a) { PrimeTest.say(); } }"),
+            (
+                "java/PrimeTest.java",
+                b"class PrimeTest { static void say() { System.out.println(\"hello\"); } }",
+            ),
+            ("java/Checks.java", b"import org.junit.Test;\nclass Checks {}"),
+            ("cpp/solve.cpp", b"#include \"say.cpp\"\nvoid more();\nint main() { more(); say(); }"),
+            ("cpp/say.cpp", b"#include \"large.ipp\"\nvoid say() { std::puts(\"hello\"); }"),
+            ("cpp/more.cpp", b"void more() {}\n#ifdef TEST\nint main() { more(); }\n#endif\n"),
+            ("cpp/large.ipp", large_header.as_bytes()),
+        ],
+    );
+}
+
+#[test]
+fn node_prints_everything_before_it_exits() {
+    if !has(&["node"]) {
+        return;
+    }
+    let answer = "1234567\n".repeat(500_000);
+    for &setting in settings() {
+        roomy()
+            .case("1", "", &answer)
+            .solution("exits.js", "console.log('1234567\\n'.repeat(5e5)); process.exit(0)")
+            .solution("module.mjs", "process.stdout.write('1234567\\n'.repeat(5e5)); process.exit()")
+            .under(setting)
+            .judge()
+            .gives(&[("exits.js", "AC"), ("module.mjs", "AC")]);
+    }
+}
+
+#[test]
+fn a_program_may_raise_its_own_stack_limit() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source = "import resource\nresource.setrlimit(resource.RLIMIT_STACK, (2**30, 2**31))\nprint(input())";
+    all_accepted(roomy(), &[("a.py", source.as_bytes())]);
+}

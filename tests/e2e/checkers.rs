@@ -152,3 +152,12 @@ fn a_testlib_interactors_file_goes_to_the_checker_and_transcripts_are_bounded() 
     let transcript: Vec<_> = text(&case["detail"]["transcript"]).lines().collect();
     assert_eq!((transcript.len(), transcript[0], transcript[10], transcript[20]), (21, "< 0", "…", "> 499"));
 }
+
+#[test]
+fn a_testlib_interactors_points_need_the_checkers_consent() {
+    let commands =
+        ["the answer", "other"].map(|file| format!("echo {file} > $2; echo points 0.5 >&2; exit 7"));
+    let space = obeying("interactor", "kind = 'testlib'", &commands.each_ref().map(String::as_str));
+    space.write("judge.toml", space.read("judge.toml") + "checker = { kind = 'tokens' }");
+    assert_eq!(scores(&space.solution("cat", ECHO_SH).judge()), [25.0, 0.0]);
+}

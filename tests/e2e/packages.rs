@@ -79,12 +79,24 @@ fn scoring_in_both_formats() {
     }
 }
 
+const CURRENT: &str = "problem_format_version: 2025-09\n";
+const SCORING: &str = "problem_format_version: 2025-09\ntype: scoring\n";
+
+fn bare(yaml: &str) -> Space {
+    Space::new().file("t/problem.yaml", yaml).file("t/submissions/accepted/cat", ECHO_SH)
+}
+
 fn tiny(yaml: &str) -> Space {
-    Space::new()
-        .file("t/problem.yaml", yaml)
-        .file("t/data/secret/1.in", "x")
-        .file("t/data/secret/1.ans", "X")
-        .file("t/submissions/accepted/cat", ECHO_SH)
+    bare(yaml).file("t/data/secret/1.in", "x").file("t/data/secret/1.ans", "X")
+}
+
+fn scoring() -> Space {
+    tiny(SCORING)
+}
+
+fn group(space: Space, name: &str, yaml: &str) -> Space {
+    let file = |file: &str| format!("t/data/secret/{name}/{file}");
+    space.file(&file("test_group.yaml"), yaml).file(&file("1.in"), name).file(&file("1.ans"), name)
 }
 
 #[test]
@@ -101,15 +113,14 @@ fn time_limits_come_from_the_package_or_from_domjudge() {
 
 #[test]
 fn what_is_not_supported_is_refused_by_name() {
-    let current = "problem_format_version: 2025-09\n";
     for (space, name) in [
         (tiny("problem_format_version: 2031-01"), "2031-01"),
         (tiny("name: x\nlimtis: {}"), "limtis"),
-        (tiny(&format!("{current}type: submit-answer")), "submit-answer"),
-        (tiny(current).file("t/static_validator/v.py", ""), "static_validator"),
-        (tiny(current).file("t/data/secret/testdata.yaml", ""), "another problem_format_version"),
+        (tiny(&format!("{CURRENT}type: submit-answer")), "submit-answer"),
+        (tiny(CURRENT).file("t/static_validator/v.py", ""), "static_validator"),
+        (tiny(CURRENT).file("t/data/secret/testdata.yaml", ""), "another problem_format_version"),
         (
-            tiny(current).file(
+            tiny(CURRENT).file(
                 "t/data/secret/test_group.yaml",
                 "output_validator_args: [float_tolerance, 1, float_tolerance, 2]",
             ),
@@ -118,6 +129,13 @@ fn what_is_not_supported_is_refused_by_name() {
         (tiny("").file("t/data/testdata.yaml", "grading: custom"), "custom grader"),
         (tiny("validator_flags: fuzzy"), "fuzzy"),
         (tiny("validation: custom"), "needs an output validator"),
+        (
+            tiny("limits: {time_limit: 1}").file("t/domjudge-problem.ini", "special_compare = x"),
+            "special_compare",
+        ),
+        (scoring().file("t/data/secret/test_group.yaml", "accept_score: 3"), "`accept_score` belongs to"),
+        (group(scoring(), "a", "max_score: 30"), "secret/1 is in no group"),
+        (group(group(bare(SCORING), "a", "max_score: 60"), "b", "max_score: 70"), "its groups are worth 130"),
     ] {
         judge(&space, "t").exits(2).says(name);
     }
@@ -146,4 +164,72 @@ fn a_zipped_package_works_with_every_command() {
     }
     judge(&space, "bad.zip").exits(2).says("outside its folder");
     assert_eq!(std::fs::read_dir(space.temporary()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_score_that_the_package_does_not_allow_is_je() {
+    let validator = "#!/bin/sh\necho 70 > $3/score.txt; exit 42";
+    let space = group(bare(SCORING), "a", "max_score: 100")
+        .file("t/data/sample/1.in", "x")
+        .file("t/data/sample/1.ans", "x")
+        .file("t/output_validator/run", validator);
+    space.json(&["run", "--package", "t", "--time-limit", "5s"]).exits(3).cases_are("AC JE");
+    let space = tiny("type: scoring\nvalidation: custom score\nlimits: {time_limit: 5}")
+        .file("t/data/secret/2.in", "x")
+        .file("t/data/secret/2.ans", "x")
+        .file("t/data/testdata.yaml", "range: 0 100")
+        .file("t/output_validators/README.md", "")
+        .file("t/output_validators/v/run", validator);
+    judge(&space, "t").exits(3).says("its range ends at 100");
+}
+
+#[test]
+fn programs_get_arguments_constants_and_files_as_they_are_written() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let words = "n on 007 1.10 1e3 1234567890123456789012";
+    let solution =
+        "import sys\nprint(*sys.argv[1:], '{{big}}', open('table.txt').read(), open('own.txt').read())";
+    let settings = "limits: {time_limit: 5.00}\nallow_file_writing: yes\nconstants: {big: 1e9}";
+    let space = Space::new()
+        .file("t/problem.yaml", format!("{CURRENT}{settings}"))
+        .file("t/data/secret/test_group.yaml", format!("args: [{}]", words.replace(' ', ", ")))
+        .file("t/data/secret/1.in", "x")
+        .file("t/data/secret/1.ans", format!("{words} 1e9 shared mine"))
+        .file("t/data/secret/1.files/own.txt", "mine")
+        .file("t/include/default/table.txt", "shared")
+        .file("t/input_validators/v/run", "#!/bin/sh\n[ $1 = n ] && cat own.txt rules.txt && exit 42")
+        .file("t/input_validators/v/rules.txt", "")
+        .file("t/submissions/accepted/a.py", solution)
+        .file("mine.py", solution);
+    assert_eq!(judge(&space, "t").exits(0).document()["problems"][0]["time_limit_ms"], 5000.0);
+    space.json(&["run", "--package", "t", "--solution", "mine.py"]).cases_are("WA").says("{{big}}");
+}
+
+#[test]
+fn demands_on_part_of_a_submission() {
+    let slow_on_b = "#!/bin/sh\nread word; while [ $word = b ]; do :; done; echo $word";
+    let space = group(group(bare(SCORING), "a", "max_score: 40.0"), "b", "max_score: 60")
+        .file("t/submissions/rejected/slow", slow_on_b);
+    std::fs::remove_dir_all(space.path("t/submissions/accepted")).unwrap();
+    let demand = |demands: &str| {
+        space.write("t/submissions/submissions.yaml", format!("rejected/*:\n  {demands}"));
+        space.run(&["run", "--package", "t", "--time-limit", "200ms"])
+    };
+    demand("secret: {score: 40}").exits(0);
+    demand("secret: {score: 41}").exits(1).says("scored 40");
+    demand("secret/a: {use_for_time_limit: upper}").exits(1).says("expected TLE");
+    demand("secret/c: {permitted: [AC]}").says("`secret/c` matches no case");
+    demand("secret/a: {use_for_time_limit: lower}").exits(0);
+    assert_eq!(judge(&space, "t").exits(0).document()["problems"][0]["time_limit_ms"], 1000.0);
+}
+
+#[test]
+fn a_message_is_found_anywhere_in_what_the_validator_says() {
+    let validator = "#!/bin/sh\n(seq 5000; echo needle) > $3/judgemessage.txt; exit 42";
+    let space = tiny(CURRENT)
+        .file("t/output_validator/run", validator)
+        .file("t/submissions/submissions.yaml", "accepted/*: {message: needle}");
+    judge(&space, "t").exits(0);
 }

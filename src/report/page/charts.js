@@ -78,7 +78,8 @@ function growthChart(caption, curves, value, show) {
   const [x, y] = [axis(all.map((point) => point.size), 70, 450), axis(all.map(value), 270, 15)];
   const ends = curves.filter((curve) => measured(curve).length).map((curve) => ({ curve, last: measured(curve).at(-1) }));
   let below = 0;
-  const line = ({ curve, last }, index) => {
+  const line = ({ curve, last }) => {
+    const index = curves.indexOf(curve); // the same colour in every chart
     const stroke = `hsl(${215 + index * 137} 60% 48%)`;
     const path = measured(curve).map((point) => `${x.place(point.size)},${y.place(value(point))}`).join(" ");
     below = Math.max(below + 13, y.place(value(last)));

@@ -18,7 +18,7 @@ function sources(result, passages = []) {
 
 function caseDetails(run, isOpen) {
   const detail = run.detail ?? {};
-  const remarks = [run.hidden && "hidden", run.reruns && "a close call, run again alone"].filter(Boolean);
+  const remarks = [run.hidden && "hidden", run.reruns && "run again alone"].filter(Boolean);
   const usage = run.verdict === "SKIP" ? [] : [time(run.cpu_ms), memory(run.memory_kib)];
   return html("details", { open: isOpen ? "" : null },
     html("summary", {}, badge(run.verdict), ` ${run.case} `, html("span", { class: "faint" }, [...usage, ...remarks].join(" · "))),
