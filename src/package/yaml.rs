@@ -18,8 +18,8 @@ pub fn read_yaml<T: DeserializeOwned + Default>(path: &Path, constants: &[(Strin
     serde_saphyr::from_str::<Option<T>>(&text).map(Option::unwrap_or_default).or_bad_file(path)
 }
 
-/// Quotes `n`, `007` and `1e9`, which would otherwise reach a program as `false`, `7.0` and
-/// `1000000000.0`. A key that wants a number or a truth value still reads them as one.
+/// Below the keys that hold text, quotes `n`, `007` and `1e9`, which would otherwise reach a program
+/// as `false`, `7.0` and `1000000000.0`.
 fn spelling_kept(text: &str) -> String {
     let would_change = |word: &str| match serde_saphyr::from_str::<Value>(word) {
         Ok(Value::String(_) | Value::Null | Value::Array(_) | Value::Object(_)) => false,
@@ -27,15 +27,33 @@ fn spelling_kept(text: &str) -> String {
         Err(_) => word.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c)),
     };
     let (mut kept, mut copied) = (String::new(), 0);
+    // The depth of the key whose value is being read, if that holds text.
+    let (mut depth, mut text_key) = (0, None);
     for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
-        if let (Event::Scalar { style: ScalarStyle::Plain { .. }, .. }, Some(range)) =
-            (event, span.byte_range())
-            && let (Some(before), Some(word)) = (text.get(copied..range.start), text.get(range.clone()))
-            && would_change(word)
-        {
-            kept.extend([before, "'", word, "'"]);
-            copied = range.end;
+        match event {
+            Event::MappingStart { .. } | Event::SequenceStart { .. } => depth += 1,
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => depth -= 1,
+            Event::Scalar { value, .. } if text_key.is_none() => {
+                text_key = ["args", "flags", "constants", "message"]
+                    .iter()
+                    .any(|key| value.ends_with(key))
+                    .then_some(depth);
+                continue;
+            }
+            Event::Scalar { style: ScalarStyle::Plain { .. }, .. } => {
+                if let Some(range) = span.byte_range()
+                    && let (Some(before), Some(word)) =
+                        (text.get(copied..range.start), text.get(range.clone()))
+                    && would_change(word)
+                {
+                    kept.extend([before, "'", word, "'"]);
+                    copied = range.end;
+                }
+            }
+            Event::Scalar { .. } | Event::Alias { .. } => {}
+            _ => continue,
         }
+        text_key = text_key.filter(|&key| depth > key);
     }
     kept + &text[copied..]
 }

@@ -186,10 +186,10 @@ fn a_changed_library_is_built_and_judged_again() {
         return;
     }
     let space = Space::echo().solution("a.c", "#include <say.h>\nint main() { puts(WORD); }");
-    let library = space.path("../home/library").display().to_string();
+    let library = space.path("").with_file_name("library").display().to_string();
     space.write("judge.toml", format!("[languages.c]\nflags = '-I{library}'\nreads = ['{library}']"));
     for (word, verdict) in [("oops", "CE"), ("\"hello\"", "AC"), ("\"bye\"", "WA")] {
-        space.write("../home/library/say.h", format!("#include <stdio.h>\n#define WORD {word}"));
+        space.write("../library/say.h", format!("#include <stdio.h>\n#define WORD {word}"));
         space.judge().gives(&[("a.c", verdict)]);
     }
 }

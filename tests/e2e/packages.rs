@@ -191,7 +191,7 @@ fn programs_get_arguments_constants_and_files_as_they_are_written() {
     let words = "n on 007 1.10 1e3 1234567890123456789012";
     let solution =
         "import sys\nprint(*sys.argv[1:], '{{big}}', open('table.txt').read(), open('own.txt').read())";
-    let settings = "limits: {time_limit: 5.00}\nallow_file_writing: yes\nconstants: {big: 1e9}";
+    let settings = "constants:\n  big: 1e9 # why\nlimits: {time_limit: 5.00}\nallow_file_writing: yes";
     let space = Space::new()
         .file("t/problem.yaml", format!("{CURRENT}{settings}"))
         .file("t/data/secret/test_group.yaml", format!("args: [{}]", words.replace(' ', ", ")))
