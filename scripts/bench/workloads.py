@@ -103,7 +103,9 @@ def cpp(bench: Bench) -> Rows:
     plain = partial(two_at_a_time, f"g++ -O2 -o {bench.folder}/plain@ {folder}/s@.cpp")
     yield paired("20 C++ submissions, 1 case, cold", "`g++ -O2`", plain, partial(cold, workspace, command), 5)
     if bench.with_peers:
-        yield from beside("`g++ -O2`", plain, peers.package_judges(bench.folder, workspace / "testdata/add", sources, 2))
+        yield from beside(
+            "`g++ -O2`", plain, peers.package_judges(bench.folder, workspace / "testdata/add", sources, 2)
+        )
     yield paired("20 more, with the header cached", "`g++ -O2`", plain, with_header, 3)
 
 
