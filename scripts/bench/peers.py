@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import uuid
 import venv
 from collections.abc import Callable
 from pathlib import Path
@@ -29,8 +30,8 @@ def package(folder: Path, version: str, cases: Path, sources: list[Path]) -> Pat
     """The same cases and sources as a problem package. Making it is not timed."""
     shutil.rmtree(folder, ignore_errors=True)
     limits = "limits: {time_limit: 10, output: 256}"
-    write(folder / "problem.yaml", f"problem_format_version: {version}\nname: Add\nuuid: '1'\n{limits}\n")
-    write(folder / "statement/problem.en.md", "Add.\n")
+    write(folder / "problem.yaml", f"problem_format_version: {version}\nname: Add\nuuid: {uuid.uuid4()}\n{limits}\n")
+    write(folder / "statement/problem.en.tex", "\\problemname{Add}\n")
     shutil.copytree(cases, folder / "data/secret")
     (folder / "submissions/accepted").mkdir(parents=True)
     for source in sources:
@@ -44,7 +45,8 @@ def package_judges(folder: Path, cases: Path, sources: list[Path], jobs: int) ->
 
     def bapctools() -> float:
         run([program("bapctools", "bt"), "tmp", "--clean"], cwd=final)
-        return run([program("bapctools", "bt"), "run", "--no-generate", "--no-bar", "-j", str(jobs)], cwd=final)
+        options = ["--no-generate", "--no-bar", "--no-test-case-sanity-checks", "-j", str(jobs)]
+        return run([program("bapctools", "bt"), "run", *options], cwd=final)
 
     verify = program("problemtools", "verifyproblem")
     return {
