@@ -57,7 +57,7 @@ def package_judges(folder: Path, cases: Path, sources: list[Path], jobs: int) ->
 
 def oj(executable: Path, cases: Path, jobs: int) -> Peers:
     """With no sandbox and no memory figure, which is its fastest."""
-    renamed = cases.with_name(cases.name + "-oj")
+    renamed = cases.parents[1] / f"oj-{cases.name}"
     if not renamed.exists():
         renamed.mkdir()
         for file in cases.iterdir():
