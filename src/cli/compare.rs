@@ -14,6 +14,9 @@ use crate::model::results::{Document, SolutionResult};
 use crate::model::verdict::Verdict;
 use crate::report;
 
+/// A neighbour on the same core can halve a machine's speed for many seconds.
+const SECOND_CHANCES: usize = 3;
+
 /// List what got worse or better between two results documents
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -67,8 +70,8 @@ fn changes(old: &Document, new: &Document) -> Result<Vec<Change>> {
     })
 }
 
-/// Adds the changes to `new`. A solution that seems slower is measured once more, since a busy
-/// moment should not fail a build.
+/// Adds the changes to `new`. A solution that seems slower is measured again, since a busy spell
+/// should not fail a build.
 pub fn with_baseline(
     mut old: Document,
     new: &mut Document,
@@ -80,11 +83,32 @@ pub fn with_baseline(
     if new.interrupted || new.results.is_empty() {
         return Ok(());
     }
-    let first = changes(&old, new)?;
+    for _ in 0..SECOND_CHANCES {
+        let suspects = seemingly_slower(problems, &changes(&old, new)?);
+        if suspects.is_empty() || new.interrupted {
+            break;
+        }
+        console::note("measuring again what seems slower");
+        let again = run::judge(engine, &suspects, plan)?;
+        new.interrupted = again.interrupted;
+        for second in again.results {
+            let is_same = |result: &&mut SolutionResult| {
+                (&result.problem, &result.solution) == (&second.problem, &second.solution)
+            };
+            if let Some(first) = new.results.iter_mut().find(is_same) {
+                keep_faster_cases(first, second);
+            }
+        }
+    }
+    new.changes = Some(changes(&old, new)?);
+    Ok(())
+}
+
+fn seemingly_slower(problems: &[Problem], changes: &[Change]) -> Vec<Problem> {
     let mut suspects = problems.to_vec();
     for Problem { name, solutions, .. } in &mut suspects {
         solutions.retain(|solution| {
-            first.iter().any(|change| {
+            changes.iter().any(|change| {
                 change.kind == ChangeKind::Slower
                     && change.problem == *name
                     && change.solution == solution.name
@@ -92,23 +116,13 @@ pub fn with_baseline(
         });
     }
     suspects.retain(|problem| !problem.solutions.is_empty());
-    if !suspects.is_empty() {
-        console::note("measuring again what seems slower");
-        let again = run::judge(engine, &suspects, plan)?;
-        new.interrupted = again.interrupted;
-        let total = |result: &SolutionResult| result.cases.iter().map(|case| case.cpu_ms).sum::<f64>();
-        for second in again.results {
-            let is_same = |result: &&mut SolutionResult| {
-                (&result.problem, &result.solution, result.verdict, result.score)
-                    == (&second.problem, &second.solution, second.verdict, second.score)
-            };
-            if let Some(result) =
-                new.results.iter_mut().find(is_same).filter(|result| total(&second) < total(result))
-            {
-                *result = second;
-            }
+    suspects
+}
+
+fn keep_faster_cases(first: &mut SolutionResult, second: SolutionResult) {
+    for (kept, case) in first.cases.iter_mut().zip(second.cases) {
+        if (kept.verdict, kept.score) == (case.verdict, case.score) && case.best_ms() < kept.best_ms() {
+            *kept = case;
         }
     }
-    new.changes = Some(changes(&old, new)?);
-    Ok(())
 }

@@ -12,8 +12,6 @@ use super::verdict::Verdict;
 
 /// Halfway to twofold, as ratios go. A machine drifts between runs by more than any one run shows.
 const LEAST_RATIO: f64 = std::f64::consts::SQRT_2;
-/// However noisy the samples, this much is a change.
-const SURE_RATIO: f64 = 1.7;
 /// With single runs there is no measure of noise.
 const UNMEASURED_RATIO: f64 = 1.6;
 const LEAST_MEMORY_KIB: u64 = 4 << 10;
@@ -159,14 +157,6 @@ fn of_verdicts(old: &SolutionResult, new: &SolutionResult) -> Vec<Change> {
     whole.into_iter().chain(changes).collect()
 }
 
-/// The square of the standard error of a case's median time, from the samples' median deviation.
-fn variance(case: &CaseResult) -> Option<f64> {
-    let mut deviations: Vec<f64> =
-        case.cpu_samples_ms.iter().map(|sample| (sample - case.cpu_ms).abs()).collect();
-    deviations.sort_by(f64::total_cmp);
-    Some((1.86 * deviations.get(deviations.len() / 2)?).powi(2) / deviations.len() as f64)
-}
-
 /// Only cases that passed both times are compared, since a failure ends a run early.
 fn of_costs(old: &SolutionResult, new: &SolutionResult) -> Vec<Change> {
     let passed = |(before, case): (Option<_>, _)| {
@@ -175,22 +165,21 @@ fn of_costs(old: &SolutionResult, new: &SolutionResult) -> Vec<Change> {
     };
     let pairs: Vec<[&CaseResult; 2]> = paired(old, new).into_iter().filter_map(passed).collect();
     let timing = |pairs: &[[&CaseResult; 2]], case: Option<&CaseResult>| {
-        let [before, after] = [0, 1].map(|side| pairs.iter().map(|pair| pair[side].cpu_ms).sum::<f64>());
-        let (less, more) = (before.min(after), before.max(after));
-        let noise = pairs
-            .iter()
-            .flatten()
-            .map(|case| variance(case))
-            .sum::<Option<f64>>()
-            .map(|variance| 3.0 * variance.sqrt());
-        let ratio =
-            noise.map_or(UNMEASURED_RATIO, |noise| (1.0 + noise / less).clamp(LEAST_RATIO, SURE_RATIO));
+        let totals = |of: fn(&CaseResult) -> f64| {
+            [0, 1].map(|side| pairs.iter().map(|pair| of(pair[side])).sum::<f64>())
+        };
+        let (best, median) = (totals(CaseResult::best_ms), totals(|case| case.cpu_ms));
+        let (kind, quick, slow) =
+            if best[1] > best[0] { (ChangeKind::Slower, 0, 1) } else { (ChangeKind::Faster, 1, 0) };
+        let is_repeated = pairs.iter().flatten().all(|case| !case.cpu_samples_ms.is_empty());
+        let ratio = if is_repeated { LEAST_RATIO } else { UNMEASURED_RATIO };
         // One case among many gets as many chances to be unlucky, so it must show more.
-        let (ratio, least_ms) =
-            if case.is_some() { (ratio * 1.3, 50.0) } else { (ratio, 5.0 + pairs.len() as f64 / 2.0) };
-        let kind = if after > before { ChangeKind::Slower } else { ChangeKind::Faster };
-        (more > less * ratio && more - less > least_ms)
-            .then(|| change(new, case, kind, show_millis(before), show_millis(after)))
+        let (margin, least_ms) =
+            if case.is_some() { (1.3, 50.0) } else { (1.0, 5.0 + pairs.len() as f64 / 2.0) };
+        // The median keeps one lucky run from setting a standard that the same program rarely meets.
+        let beyond_noise = (best[quick] * ratio).max(median[quick]) * margin;
+        (best[slow] > beyond_noise && best[slow] - best[quick] > least_ms)
+            .then(|| change(new, case, kind, show_millis(best[0]), show_millis(best[1])))
     };
     let mut changes = Vec::from_iter(timing(&pairs, None));
     if changes.is_empty() {
@@ -219,30 +208,51 @@ mod tests {
 
     use super::*;
 
+    fn timed(cases: impl IntoIterator<Item = [f64; 5]>) -> SolutionResult {
+        let case = |(number, mut samples): (usize, [f64; 5])| {
+            samples.sort_by(f64::total_cmp);
+            CaseResult {
+                case: number.to_string(),
+                verdict: Verdict::Ac,
+                cpu_ms: samples[2],
+                cpu_samples_ms: samples.into(),
+                ..CaseResult::default()
+            }
+        };
+        SolutionResult {
+            cases: cases.into_iter().enumerate().map(case).collect(),
+            ..SolutionResult::default()
+        }
+    }
+
     #[test]
     fn noise_raises_no_alarm_and_twofold_always_does() {
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
         for trial in 0..2000 {
             let mut run = |factor: f64| {
                 let drift = factor * random.random_range(0.93..1.07);
-                let case = |number: usize| {
-                    let mut samples =
-                        Vec::from_iter((0..5).map(|_| 100.0 * drift * random.random_range(0.9..1.1)));
-                    samples[0] *= random.random_range(0.5..3.0);
-                    samples.sort_by(f64::total_cmp);
-                    CaseResult {
-                        case: number.to_string(),
-                        verdict: Verdict::Ac,
-                        cpu_ms: samples[2],
-                        cpu_samples_ms: samples,
-                        ..CaseResult::default()
-                    }
-                };
-                SolutionResult { cases: (0..=trial % 9).map(case).collect(), ..SolutionResult::default() }
+                timed((0..=trial % 9).map(|_| {
+                    let mut samples = [100.0 * drift; 5].map(|time| time * random.random_range(0.9..1.1));
+                    // A busy neighbour takes up to four of the five runs.
+                    let (disturbed, slowdown) = (random.random_range(0..5), random.random_range(1.0..1.3));
+                    samples[..disturbed].iter_mut().for_each(|time| *time *= slowdown);
+                    samples[0] *= random.random_range(1.0..3.0);
+                    samples
+                }))
             };
             let (old, same, slow) = (run(1.0), run(1.0), run(2.0));
             assert!(of_costs(&old, &same).is_empty(), "{trial}");
             assert!(of_costs(&old, &slow)[0].regression && !of_costs(&slow, &old)[0].regression, "{trial}");
         }
+    }
+
+    #[test]
+    fn a_machine_with_two_speeds_raises_no_alarm() {
+        let quiet = timed([[325.0, 330.0, 328.0, 340.0, 333.0]]);
+        let mostly_busy = timed([[615.0, 662.0, 640.0, 341.0, 638.0]]);
+        let busy = timed([[629.0, 604.0, 585.0, 578.0, 590.0]]);
+        assert!(of_costs(&quiet, &mostly_busy).is_empty());
+        assert!(of_costs(&mostly_busy, &busy).is_empty());
+        assert!(of_costs(&mostly_busy, &timed([[670.0, 680.0, 675.0, 690.0, 1200.0]]))[0].regression);
     }
 }

@@ -207,6 +207,11 @@ impl CaseResult {
     pub fn not_run(verdict: Verdict, message: String) -> Self {
         Self { verdict, message, ..Self::default() }
     }
+
+    /// The least CPU time of any run. A busy machine only ever adds time.
+    pub fn best_ms(&self) -> f64 {
+        self.cpu_samples_ms.iter().copied().fold(self.cpu_ms, f64::min)
+    }
 }
 
 /// Short excerpts that explain a case.
