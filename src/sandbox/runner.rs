@@ -11,6 +11,7 @@ use rustix::process::{
     set_parent_process_death_signal, setsid,
 };
 use rustix::thread::{CapabilitySet, set_no_new_privs};
+use rustix::time::{ClockId, clock_gettime};
 
 use super::footprint::Footprint;
 use super::landlock::Confinement;
@@ -24,6 +25,7 @@ use super::{jail, scratch, seccomp};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 
 const SAMPLE_EVERY: Duration = Duration::from_millis(5);
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// How long a program must stay blocked to count as idle.
 const IDLE_AFTER: Duration = Duration::from_millis(200);
 /// Even a patient run ends at this many times its wall limit.
@@ -39,6 +41,10 @@ pub fn unprivileged_id() -> Option<u32> {
         _ => false,
     };
     (geteuid().is_root() && map.lines().any(holds_nobody)).then_some(NOBODY)
+}
+
+fn own_cpu_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
 struct Runner {
@@ -187,6 +193,7 @@ impl Runner {
             if now < next_sample {
                 continue;
             }
+            let spent = own_cpu_time();
             let sample = meter.sample(if launch.reports_memory { 0 } else { launch.memory });
             if meter.status.is_some() {
                 return Ok(None);
@@ -212,9 +219,9 @@ impl Runner {
                 }
                 _ => {}
             }
-            // A large tree is slow to sample, and must get its share of the CPU too.
-            next_sample =
-                started.elapsed() + SAMPLE_EVERY.max(started.elapsed() - now).min(SAMPLE_EVERY * 10);
+            // A large tree is slow to sample, and its forks wait meanwhile, so it gets as long again.
+            let cost = own_cpu_time().saturating_sub(spent);
+            next_sample = started.elapsed() + cost.clamp(SAMPLE_EVERY, LONGEST_PAUSE);
         }
     }
 
