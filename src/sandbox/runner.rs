@@ -25,7 +25,6 @@ use super::{jail, scratch, seccomp};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 
 const SAMPLE_EVERY: Duration = Duration::from_millis(5);
-const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// How long a program must stay blocked to count as idle.
 const IDLE_AFTER: Duration = Duration::from_millis(200);
 /// Even a patient run ends at this many times its wall limit.
@@ -220,8 +219,9 @@ impl Runner {
                 _ => {}
             }
             // A large tree is slow to sample, and its forks wait meanwhile, so it gets as long again.
+            // One slow sample of a small tree must not leave it unwatched.
             let cost = own_cpu_time().saturating_sub(spent);
-            next_sample = started.elapsed() + cost.clamp(SAMPLE_EVERY, LONGEST_PAUSE);
+            next_sample = started.elapsed() + cost.clamp(SAMPLE_EVERY, SAMPLE_EVERY * (10 + sample.tasks));
         }
     }
 

@@ -83,10 +83,10 @@ int main(void) {
         }
     }
     ON("write") fill(creat("file", 0600), amount);
-    ON("write-and-touch") fill(creat("file", 0600), amount), touch(amount, MAP_PRIVATE), usleep(500000);
+    ON("write-and-touch") fill(creat("file", 0600), amount), touch(amount, MAP_PRIVATE), sleep(60);
     ON("write-unnamed") {
         for (int i = 0; i < 4; i++) fill(creat("file", 0600), amount / 4), unlink("file");
-        usleep(500000);
+        sleep(60);
     }
     ON("map-input") {
         struct stat input;
