@@ -74,11 +74,15 @@ fn curve(jury: &Jury, worker: &mut Worker, solution: &Solution, inputs: &[Input]
             break;
         }
     }
+    Ok(fitted(curve))
+}
+
+fn fitted(curve: Scaling) -> Scaling {
     let passed = || curve.points.iter().filter(|point| point.verdict == Verdict::Ac);
     let time = exponent(passed().map(|point| (point.size as f64, point.cpu_ms)).collect(), 0.5);
     let memory =
         exponent(passed().map(|point| (point.size as f64, point.memory_kib as f64)).collect(), 1024.0);
-    Ok(Scaling { time_exponent: time, memory_exponent: memory, ..curve })
+    Scaling { time_exponent: time, memory_exponent: memory, ..curve }
 }
 
 /// The k of cost = start-up + a × size^k, by least squares on the logarithms. Costs that are not
@@ -99,6 +103,25 @@ fn exponent(points: Vec<(f64, f64)>, noise: f64) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn time_tells_linear_from_quadratic() {
+        let fit = |times: [f64; 8]| {
+            let point = |(step, cpu_ms)| ScalePoint {
+                size: 100 << step,
+                // The last run was stopped, so its time says nothing.
+                verdict: if step == 7 { Verdict::Tle } else { Verdict::Ac },
+                cpu_ms,
+                memory_kib: 9000,
+            };
+            let points = times.into_iter().enumerate().map(point).collect();
+            let curve = fitted(Scaling { points, ..Scaling::default() });
+            (curve.time_exponent.map(|power| (power * 4.0).round() / 4.0), curve.memory_exponent)
+        };
+        assert_eq!(fit([21.0, 20.6, 23.5, 32.0, 46.1, 69.3, 123.0, 3500.0]), (Some(1.0), None));
+        assert_eq!(fit([1.1, 1.0, 1.9, 5.8, 21.5, 79.0, 331.0, 400.0]), (Some(2.0), None));
+        assert_eq!(fit([20.4, 19.8, 21.0, 20.1, 22.3, 20.9, 21.7, 3500.0]), (None, None));
+    }
 
     #[test]
     fn the_exponent_is_found_beneath_any_start_up() {

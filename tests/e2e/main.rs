@@ -19,5 +19,6 @@ mod regressions;
 mod running;
 mod shards;
 mod sharing;
+mod snapshots;
 mod stored;
 mod stress;

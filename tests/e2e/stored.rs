@@ -20,6 +20,7 @@ fn holds(new: &Value, old: &Value) -> bool {
     }
 }
 
+/// `snapshots.rs` pins every other report of them.
 #[test]
 fn results_documents() {
     let space = version_1();
@@ -27,11 +28,6 @@ fn results_documents() {
         let stored = serde_json::from_str(&space.read(name)).unwrap();
         assert!(holds(&space.json(&["report", name]).exits(0).document(), &stored), "{name}");
         crate::ci::obeys("results", &stored).unwrap();
-        for kind in ["text", "html", "junit", "markdown", "gradescope", "csv", "canvas", "moodle"] {
-            assert!(
-                !space.run(&["report", name, "--report", &format!("{kind}=-")]).exits(0).stdout.is_empty()
-            );
-        }
     }
     space.write("newer.json", "{\"schema\": 99}");
     space.run(&["report", "newer.json"]).exits(2).says("upgrade the judge");

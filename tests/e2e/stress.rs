@@ -90,8 +90,8 @@ fn other_problems_shrink_by_size_and_tokens_the_same_at_any_j() {
 }
 
 #[test]
-fn scale_tells_linear_from_quadratic() {
-    // Memory grows as time does, and unlike time it is the same on every machine.
+fn scale_tells_linear_memory_from_quadratic() {
+    // Memory is the same on every machine. The fit of time is tested on fixed samples, beside its code.
     let solution = |power: u32| {
         let source =
             std::fs::read_to_string(repository().join("docs/class/submissions/sampledelta_1004_5004_ddr.c"))
