@@ -4,17 +4,21 @@
 mod archive;
 mod build;
 mod builtin;
-mod check;
+mod checker;
 mod class;
 mod cli;
 mod engine;
 mod model;
 mod package;
 mod report;
+mod results;
 mod sandbox;
+mod scoring;
+mod similarity;
 mod sources;
 mod store;
 mod stress;
+mod text;
 mod workspace;
 
 use std::process::ExitCode;

@@ -14,12 +14,12 @@ use super::builder::{Builder, Once, compiler_job, run_compiler};
 use super::program::Program;
 use super::recipe::{OUTPUT, Recipe};
 use crate::model::language::Family;
-use crate::model::lexer::{Comments, tokens};
 use crate::model::limits::Limits;
-use crate::model::problem::Source;
-use crate::model::text::file_name;
-use crate::sandbox::{Cell, Job};
+use crate::model::source::Source;
+use crate::sandbox::{Job, Sandbox};
 use crate::store::digest::Digest;
+use crate::text::file_name;
+use crate::text::lexer::{Comments, tokens};
 
 /// Fewer sources than this do not repay the making.
 const WORTHWHILE: usize = 4;
@@ -101,9 +101,9 @@ impl Builder {
     }
 
     /// The recipe's compiler job with a head start, where there is one.
-    pub(super) fn faster_job(&self, recipe: &Recipe, cell: &mut Cell) -> Option<Job> {
+    pub(super) fn faster_job(&self, recipe: &Recipe, sandbox: &mut Sandbox) -> Option<Job> {
         let kind = compiler_kind(recipe)?;
-        let (folder, mut job) = (self.accelerator(kind, recipe, cell)?, compiler_job(recipe));
+        let (folder, mut job) = (self.accelerator(kind, recipe, sandbox)?, compiler_job(recipe));
         match kind {
             Kind::Header => job.argv.push(format!("-I{}", folder.to_str()?)),
             _ => job.argv = after_program(job.argv, jvm_flags("-J", folder.join(ARCHIVE).to_str()?)),
@@ -112,10 +112,10 @@ impl Builder {
         Some(job)
     }
 
-    pub(super) fn speed_up_start(&self, program: &mut Program, recipe: &Recipe, cell: &mut Cell) {
+    pub(super) fn speed_up_start(&self, program: &mut Program, recipe: &Recipe, sandbox: &mut Sandbox) {
         if compiler_kind(recipe) == Some(Kind::Compiler)
             && recipe.language.run.first().is_some_and(|runtime| runtime == "java")
-            && let Some(folder) = self.accelerator(Kind::Runtime, recipe, cell)
+            && let Some(folder) = self.accelerator(Kind::Runtime, recipe, sandbox)
         {
             program.run = after_program(
                 std::mem::take(&mut program.run),
@@ -125,7 +125,7 @@ impl Builder {
         }
     }
 
-    fn accelerator(&self, kind: Kind, recipe: &Recipe, cell: &mut Cell) -> Option<PathBuf> {
+    fn accelerator(&self, kind: Kind, recipe: &Recipe, sandbox: &mut Sandbox) -> Option<PathBuf> {
         let Accelerators { cached, worthwhile, claimed, made, .. } = &self.accelerators;
         let key = Digest::of("accelerator").value(&(kind, &recipe.language, &recipe.tools)).finish();
         if let Some(folder) = cached.get(&key, || self.cache.get::<()>(&key).map(|entry| entry.files)) {
@@ -136,7 +136,7 @@ impl Builder {
         let slot = made.get(&key, Default::default);
         // Other builds go on without it meanwhile. Runs wait, so that all are timed alike.
         if kind == Kind::Runtime || claimed.lock().ok()?.insert(key.clone()) {
-            slot.get_or_init(|| self.make(kind, &key, recipe, cell).ok());
+            slot.get_or_init(|| self.make(kind, &key, recipe, sandbox).ok());
         }
         slot.get()?.clone()
     }
@@ -158,7 +158,7 @@ impl Builder {
             .is_some()
     }
 
-    fn make(&self, kind: Kind, key: &str, like: &Recipe, cell: &mut Cell) -> io::Result<PathBuf> {
+    fn make(&self, kind: Kind, key: &str, like: &Recipe, sandbox: &mut Sandbox) -> io::Result<PathBuf> {
         let failed = |what: &str| io::Error::other(what.to_owned());
         let (name, text) =
             if kind == Kind::Header { ("main.cpp", HEADER) } else { ("Main.java", TYPICAL_JAVA) };
@@ -196,10 +196,10 @@ impl Builder {
                 (ARCHIVE, ARCHIVE)
             }
         };
-        if let Some(error) = run_compiler(&recipe, &job, cell)? {
+        if let Some(error) = run_compiler(&recipe, &job, sandbox)? {
             return Err(failed(&error));
         }
-        let (scratch, draft) = (cell.scratch()?, self.cache.draft()?);
+        let (scratch, draft) = (sandbox.scratch()?, self.cache.draft()?);
         let file = scratch
             .files(OUTPUT)
             .into_iter()

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 use std::os::fd::AsFd;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -14,11 +16,11 @@ use super::samples::known_good;
 use super::toolchain::Tools;
 use crate::model::language::Language;
 use crate::model::limits::Limits;
-use crate::model::problem::Source;
-use crate::model::text::excerpt;
-use crate::model::verdict::exit_code_or_fault;
-use crate::sandbox::{Cell, Job};
+use crate::model::source::Source;
+use crate::sandbox::{Job, Sandbox};
+use crate::scoring::exit_code_or_fault;
 use crate::store::cache::{Cache, Draft, Entry};
+use crate::text::excerpt;
 
 #[derive(Clone, Debug)]
 pub enum Failure {
@@ -94,8 +96,8 @@ impl Builder {
         Recipe::of_code(language, vec![(name.into(), text.into())], None, Limits::COMPILE, &self.tools)
     }
 
-    pub fn build(&self, recipe: &Recipe, cell: &mut Cell) -> Result<Arc<Program>, Failure> {
-        self.built.get(&recipe.key, || self.fetch_or_compile(recipe, cell)).map_err(|failure| {
+    pub fn build(&self, recipe: &Recipe, sandbox: &mut Sandbox) -> Result<Arc<Program>, Failure> {
+        self.built.get(&recipe.key, || self.fetch_or_compile(recipe, sandbox)).map_err(|failure| {
             match (failure, &recipe.renamed) {
                 (Failure::Compile(message), Some((built_as, own))) => {
                     Failure::Compile(message.replace(built_as, own))
@@ -106,18 +108,18 @@ impl Builder {
     }
 
     /// The cache's note on a build is its compile error, if it had one.
-    fn fetch_or_compile(&self, recipe: &Recipe, cell: &mut Cell) -> Result<Arc<Program>, Failure> {
+    fn fetch_or_compile(&self, recipe: &Recipe, sandbox: &mut Sandbox) -> Result<Arc<Program>, Failure> {
         let judge_failed = |cause| Failure::Judge(format!("the build could not be run or stored: {cause}"));
         let entry: Entry<Option<String>> = match self.cache.get::<Option<String>>(&recipe.key) {
             Some(entry) if entry.note.is_none() || !self.distrust_failures => entry,
             stale => {
                 let (draft, error) = self
-                    .compile(recipe, cell)
-                    .or_else(|_| self.compile(recipe, cell))
+                    .compile(recipe, sandbox)
+                    .or_else(|_| self.compile(recipe, sandbox))
                     .map_err(judge_failed)?;
                 if error.is_some() {
                     self.health
-                        .get(&recipe.language.name, || self.check_toolchain(&recipe.language, cell))?;
+                        .get(&recipe.language.name, || self.check_toolchain(&recipe.language, sandbox))?;
                 }
                 if stale.is_some() {
                     self.cache.remove(&recipe.key).map_err(judge_failed)?;
@@ -137,14 +139,14 @@ impl Builder {
             data: recipe.data.clone(),
             opens_a_file: recipe.opens_a_file(),
         };
-        self.speed_up_start(&mut program, recipe, cell);
+        self.speed_up_start(&mut program, recipe, sandbox);
         Ok(Arc::new(program))
     }
 
     /// A compile error counts only if the toolchain can compile anything at all.
-    fn check_toolchain(&self, language: &Language, cell: &mut Cell) -> Result<(), Failure> {
+    fn check_toolchain(&self, language: &Language, sandbox: &mut Sandbox) -> Result<(), Failure> {
         let Some(sample) = self.sample(language).transpose()? else { return Ok(()) };
-        match self.compile(&sample, cell).map_err(|cause| Failure::Judge(cause.to_string()))?.1 {
+        match self.compile(&sample, sandbox).map_err(|cause| Failure::Judge(cause.to_string()))?.1 {
             None => Ok(()),
             Some(message) => Err(Failure::Judge(format!(
                 "the {} toolchain cannot compile even a trivial program; check its flags, or {}\n{message}",
@@ -154,7 +156,7 @@ impl Builder {
     }
 
     /// The program's files, or the compile error.
-    fn compile(&self, recipe: &Recipe, cell: &mut Cell) -> io::Result<(Draft, Option<String>)> {
+    fn compile(&self, recipe: &Recipe, sandbox: &mut Sandbox) -> io::Result<(Draft, Option<String>)> {
         let draft = self.cache.draft()?;
         let runs_from_source =
             recipe.language.run.iter().any(|word| word.contains("{main}") || word == "{sources}");
@@ -166,12 +168,12 @@ impl Builder {
         }
         // Only the plain command may find a source at fault.
         let is_built = self
-            .faster_job(recipe, cell)
-            .is_some_and(|job| matches!(run_compiler(recipe, &job, cell), Ok(None)));
-        if !is_built && let Some(error) = run_compiler(recipe, &compiler_job(recipe), cell)? {
+            .faster_job(recipe, sandbox)
+            .is_some_and(|job| matches!(run_compiler(recipe, &job, sandbox), Ok(None)));
+        if !is_built && let Some(error) = run_compiler(recipe, &compiler_job(recipe), sandbox)? {
             return Ok((draft, Some(error)));
         }
-        collect(cell, if recipe.in_place { "" } else { OUTPUT }, &draft)?;
+        collect(sandbox, if recipe.in_place { "" } else { OUTPUT }, &draft)?;
         Ok((draft, None))
     }
 }
@@ -184,11 +186,11 @@ pub(super) fn compiler_job(recipe: &Recipe) -> Job {
 }
 
 /// Returns the compile error, if there is one.
-pub(super) fn run_compiler(recipe: &Recipe, job: &Job, cell: &mut Cell) -> io::Result<Option<String>> {
-    let scratch = cell.stage(job, recipe.files.iter().map(|file| file.1.len() as u64 + 4096).sum())?;
+pub(super) fn run_compiler(recipe: &Recipe, job: &Job, sandbox: &mut Sandbox) -> io::Result<Option<String>> {
+    let scratch = sandbox.stage(job, recipe.files.iter().map(|file| file.1.len() as u64 + 4096).sum())?;
     scratch.make_folder(Path::new(OUTPUT))?;
     recipe.files.iter().try_for_each(|(name, bytes)| scratch.write(name, &bytes[..]))?;
-    let mut run = cell.start(job, File::open("/dev/null")?.as_fd())?;
+    let mut run = sandbox.start(job, File::open("/dev/null")?.as_fd())?;
     let mut said = Vec::new();
     (&mut run).take(8 << 10).read_to_end(&mut said)?;
     let finished = run.finish()?;
@@ -206,8 +208,8 @@ pub(super) fn run_compiler(recipe: &Recipe, job: &Job, cell: &mut Cell) -> io::R
 }
 
 /// Copies what a compiler left below `folder` of its scratch folder.
-fn collect(cell: &Cell, folder: &str, draft: &Draft) -> io::Result<()> {
-    let scratch = cell.scratch()?;
+fn collect(sandbox: &Sandbox, folder: &str, draft: &Draft) -> io::Result<()> {
+    let scratch = sandbox.scratch()?;
     // The bound is for sparse files, which cost the compiler nothing.
     scratch
         .files(folder)

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use crate::model::language::Family;
 use crate::model::limits::Limits;
-use crate::model::problem::SourceFile;
-use crate::sandbox::{Cell, Job, PROGRAM_DIR, Scratch};
+use crate::model::source::SourceFile;
+use crate::sandbox::{Job, PROGRAM_DIR, Sandbox, Scratch};
 
 #[derive(Debug)]
 pub struct Program {
@@ -61,20 +61,20 @@ impl Program {
     }
 
     /// The working folder for the next run of `job`, with the program's data and room for `bytes` more.
-    pub fn stage(&self, cell: &mut Cell, job: &Job, bytes: u64) -> io::Result<Scratch> {
+    pub fn stage(&self, sandbox: &mut Sandbox, job: &Job, bytes: u64) -> io::Result<Scratch> {
         let own: u64 = self.data.iter().map(|file| file.1.len() as u64 + 4096).sum();
-        let scratch = cell.stage(job, own + bytes)?;
+        let scratch = sandbox.stage(job, own + bytes)?;
         self.data.iter().try_for_each(|(name, bytes)| scratch.write(name, &bytes[..]))?;
         Ok(scratch)
     }
 
     /// Does nothing where there are no files, so that an untouched folder serves again.
-    pub fn stage_with(&self, cell: &mut Cell, job: &Job, files: &[SourceFile]) -> io::Result<()> {
+    pub fn stage_with(&self, sandbox: &mut Sandbox, job: &Job, files: &[SourceFile]) -> io::Result<()> {
         if self.data.is_empty() && files.is_empty() {
             return Ok(());
         }
         let sizes = files.iter().map(|file| Ok(file.path.metadata()?.len() + 4096));
-        let scratch = self.stage(cell, job, sizes.sum::<io::Result<u64>>()?)?;
+        let scratch = self.stage(sandbox, job, sizes.sum::<io::Result<u64>>()?)?;
         files.iter().try_for_each(|file| scratch.write(&file.name, File::open(&file.path)?))
     }
 

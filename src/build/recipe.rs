@@ -6,12 +6,15 @@ use std::path::{Path, PathBuf};
 use super::builder::Failure;
 use super::toolchain::{Tool, Tools};
 use crate::model::language::{Family, Language};
-use crate::model::limits::{Bytes, Limits};
-use crate::model::problem::{Source, SourceFile, SourceKind};
-use crate::model::text::{self, extension};
-use crate::sources::entry::{JavaOutline, looks_like_cpp, stem};
+use crate::model::limits::Limits;
+use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::sources::entry::{JavaOutline, looks_like_cpp};
 use crate::sources::{HEADERS, LARGEST_SOURCE, included_names};
 use crate::store::digest::Digest;
+use crate::text::units::Bytes;
+use crate::text::{
+    extension, stem, {self},
+};
 
 const LARGEST_EXECUTABLE: Bytes = Bytes::mib(512);
 

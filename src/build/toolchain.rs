@@ -1,4 +1,4 @@
-//! Finding the real compiler or runtime behind a command's name.
+//! StressResult the real compiler or runtime behind a command's name.
 //!
 //! Version managers put shims on PATH. A shim is slow and needs the user's home folder, so it is asked
 //! once where the real program is. The answer is cached until something that could change it does.
@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::builder::Once;
-use crate::model::text::{excerpt, file_name};
 use crate::store::cache::Cache;
 use crate::store::digest::Digest;
+use crate::text::{excerpt, file_name};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tool {

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::registry::{Builtin, Invalid, Shape, words};
-use crate::model::cuts::{stretches, without};
-use crate::model::text::excerpt;
+use super::definition::{Builtin, Invalid, Shape, words};
+use super::shrinking::{stretches, without};
+use crate::text::excerpt;
 
 const MOST_STEPS: usize = 100_000;
 const UNREACHABLE: u32 = u32::MAX / 2;
@@ -127,7 +127,7 @@ impl Builtin for Ddr {
         render(&pattern.into_iter().cycle().take(size).collect::<Vec<_>>())
     }
 
-    fn cuts(&self, input: &[u8]) -> Box<dyn Iterator<Item = String> + Send> {
+    fn smaller_inputs(&self, input: &[u8]) -> Box<dyn Iterator<Item = String> + Send> {
         let steps = parse(input).unwrap_or_default();
         Box::new(stretches(steps.len()).map(move |stretch| render(&without(&steps, stretch))))
     }

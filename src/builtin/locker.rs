@@ -11,9 +11,9 @@ use std::fmt::Write;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::registry::{Builtin, Invalid, Shape, words};
-use crate::model::cuts::{stretches, without};
-use crate::model::text::excerpt;
+use super::definition::{Builtin, Invalid, Shape, words};
+use super::shrinking::{stretches, without};
+use crate::text::excerpt;
 
 const MOST_PAIRS: usize = 49;
 const MOST_WHEELS: usize = 1000;
@@ -183,7 +183,7 @@ impl Builtin for Locker {
         render(&(0..pairs).map(lock).collect::<Vec<Lock>>())
     }
 
-    fn cuts(&self, input: &[u8]) -> Box<dyn Iterator<Item = String> + Send> {
+    fn smaller_inputs(&self, input: &[u8]) -> Box<dyn Iterator<Item = String> + Send> {
         let locks = parse(input).unwrap_or_default();
         let fewer_pairs: Vec<_> =
             stretches(locks.len()).skip(1).map(|stretch| render(&without(&locks, stretch))).collect();

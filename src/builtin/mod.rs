@@ -1,7 +1,10 @@
 //! Problems that come with an optimal solver, a validator, a generator and a shrinker.
 
 mod ddr;
+mod definition;
 mod locker;
 mod registry;
+pub mod shrinking;
 
-pub use registry::{Builtin, Shape, find, names};
+pub use definition::{Builtin, Shape};
+pub use registry::{find, names};

@@ -8,8 +8,8 @@ use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
 use crate::archive::{Archive, Budget, Fault};
-use crate::model::text::{is_clutter, natural_order};
 use crate::sources::GENERATED_MARKS;
+use crate::text::{is_clutter, natural_order};
 
 /// In one zip or folder, clutter included.
 const MOST_ENTRIES: usize = 500_000;

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use super::download::Entry;
 use super::names::{is_number, mentions, squeezed};
-use crate::model::class::Layout;
 use crate::model::language::Languages;
-use crate::model::text::extension;
-use crate::sources::entry::stem;
+use crate::results::class::Layout;
+use crate::text::{extension, stem};
 
 /// Students hand these in, and they are not opened.
 pub const OTHER_ARCHIVES: [&str; 5] = ["rar", "7z", "gz", "tgz", "tar"];

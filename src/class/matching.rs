@@ -6,21 +6,24 @@ use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::decoys::Decoys;
-use super::intake::Upload;
 use super::layout::{Course, OTHER_ARCHIVES, before_resubmission};
 use super::names::mentions;
-use crate::model::class::Student;
-use crate::model::problem::{Problem, Source, SourceFile, SourceKind};
-use crate::model::text::extension;
-use crate::sources::entry::{is_called_main, stem};
-use crate::sources::{self, Trouble};
+use super::tests_and_starter::TestsAndStarter;
+use super::unpacker::Upload;
+use crate::model::problem::Problem;
+use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::results::class::Student;
+use crate::sources::entry::is_called_main;
+use crate::sources::{
+    Trouble, {self},
+};
+use crate::text::{extension, stem};
 
 pub struct Matcher<'a> {
     course: &'a Course<'a>,
     graded: &'a [Problem],
     /// For each graded problem.
-    decoys: Vec<Decoys>,
+    tests_and_starter: Vec<TestsAndStarter>,
     patterns: Vec<(&'a str, GlobMatcher)>,
 }
 
@@ -38,7 +41,12 @@ impl<'a> Matcher<'a> {
             let globs = problem.submissions.patterns.iter().filter_map(compile);
             globs.map(|glob| (problem.name.as_str(), glob.compile_matcher()))
         });
-        Self { course, graded, decoys: graded.iter().map(Decoys::of).collect(), patterns: patterns.collect() }
+        Self {
+            course,
+            graded,
+            tests_and_starter: graded.iter().map(TestsAndStarter::of).collect(),
+            patterns: patterns.collect(),
+        }
     }
 
     /// By pattern, or else by the innermost part of its path that names any problem.
@@ -107,14 +115,18 @@ impl<'a> Matcher<'a> {
             uploads.iter().zip(&homes).filter(|(_, homes)| wanted(homes)).map(|found| found.0).collect()
         };
         let shared = pick(&|homes| homes.is_empty());
-        let program = |(problem, decoys): (&Problem, &Decoys)| {
+        let program = |(problem, tests_and_starter): (&Problem, &TestsAndStarter)| {
             let own = pick(&|homes| homes.contains(&problem.name.as_str()));
             let takes_any = self.graded.len() == 1 && problem.submissions.patterns.is_empty();
             let is_found =
                 own.iter().chain(shared.iter().filter(|_| takes_any)).any(|upload| is_program(upload));
             let assemble = || {
                 let (files, own_names) = latest(&own, &shared, student);
-                if has_code { self.source(files, &own_names, decoys) } else { executable(files, &own_names) }
+                if has_code {
+                    self.source(files, &own_names, tests_and_starter)
+                } else {
+                    executable(files, &own_names)
+                }
             };
             let why = match is_found.then(assemble) {
                 Some(Ok((mut source, passed_over))) => {
@@ -151,13 +163,19 @@ impl<'a> Matcher<'a> {
             student.undecided = true;
             None
         };
-        self.graded.iter().zip(&self.decoys).map(program).collect()
+        self.graded.iter().zip(&self.tests_and_starter).map(program).collect()
     }
 
     /// A program that starts in one of the problem's own files outranks any other.
-    fn source(&self, mut files: Vec<SourceFile>, own_names: &[String], decoys: &Decoys) -> Choice {
-        let has_more = files.iter().any(|file| self.is_code(file) && !decoys.is_unit_test(file));
-        let tests = Vec::from_iter(files.extract_if(.., |file| has_more && decoys.is_unit_test(file)));
+    fn source(
+        &self,
+        mut files: Vec<SourceFile>,
+        own_names: &[String],
+        tests_and_starter: &TestsAndStarter,
+    ) -> Choice {
+        let has_more = files.iter().any(|file| self.is_code(file) && !tests_and_starter.is_unit_test(file));
+        let tests =
+            Vec::from_iter(files.extract_if(.., |file| has_more && tests_and_starter.is_unit_test(file)));
         let (all, starts) = (files.clone(), sources::starting_names(&files, self.course.languages));
         if starts.iter().any(|start| own_names.contains(start)) {
             files.retain(|file| own_names.contains(&file.name) || !starts.contains(&file.name));
@@ -167,13 +185,13 @@ impl<'a> Matcher<'a> {
         source.path = entry.clone().into();
         let (chosen, others): (Vec<_>, Vec<_>) =
             all.iter().filter(|file| self.is_code(file)).partition(|file| file.name == entry);
-        let others: Vec<_> = others.into_iter().filter(|file| !decoys.is_starter(file)).collect();
+        let others: Vec<_> = others.into_iter().filter(|file| !tests_and_starter.is_starter(file)).collect();
         let is_rival = |file: &&SourceFile| starts.contains(&file.name);
         let names = |files: Vec<&SourceFile>| files.into_iter().map(|file| file.name.clone()).collect();
         // A test imports the real program, which then seems to start nothing.
         let is_doubtful = chosen.iter().any(|file| {
-            (decoys.is_named_as_test(file) && !others.is_empty())
-                || (decoys.is_starter(file) && others.iter().any(is_rival))
+            (tests_and_starter.is_named_as_test(file) && !others.is_empty())
+                || (tests_and_starter.is_starter(file) && others.iter().any(is_rival))
         });
         // Where the choice has no telling name, what seemed a test may have been the program.
         let is_evident = own_names.contains(&entry) || is_called_main(&entry);

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::names::{is_number, squeezed};
-use crate::model::class::Student;
 use crate::model::error::{Error, Result};
-use crate::model::text::read_text;
+use crate::results::class::Student;
+use crate::text::read_text;
 
 const NAME: &[&str] = &["student", "name", "fullname", "studentname", "displayname"];
 const FIRST: &[&str] = &["firstname", "givenname", "first", "forename"];

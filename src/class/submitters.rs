@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
-use crate::model::class::Student;
+use crate::results::class::Student;
 
 /// Who made each submission, by its folder, from Gradescope's `submission_metadata.yml`.
 pub fn gradescope(metadata: &str) -> Result<HashMap<String, Vec<Student>>, String> {

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{
+    Seek, Write, {self},
+};
 use std::path::{Component, Path, PathBuf};
 
 use serde_json::json;
@@ -14,8 +16,8 @@ use super::project::{Project, require_cases};
 use super::run::settle_time_limit;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
-use crate::model::text::one_line;
 use crate::store::atomic;
+use crate::text::one_line;
 use crate::workspace::FILE;
 
 /// Build the zip that Gradescope takes as an autograder

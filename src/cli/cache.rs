@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::context::Context;
 use crate::model::error::{Blame, Result};
-use crate::model::limits::Bytes;
-use crate::model::text::one_line;
+use crate::text::one_line;
+use crate::text::units::Bytes;
 
 /// Show or clear the cache of builds and answers
 #[derive(clap::Args)]

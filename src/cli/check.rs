@@ -6,11 +6,11 @@ use super::context::Context;
 use super::progress::Progress;
 use super::project::require_cases;
 use super::run::settle_time_limit;
-use crate::model::audit::Audit;
 use crate::model::error::Result;
 use crate::report;
+use crate::results::check::ProblemCheck;
 
-/// Audit problems before students see them
+/// ProblemCheck problems before students see them
 #[derive(clap::Args)]
 #[command(after_help = "\
 Checks the inputs, the answers, duplicates, expected verdicts, the time limit, and whether guessing
@@ -48,6 +48,6 @@ impl Args {
         context.show(&json!({"problems": audits}), |out| {
             audits.iter().try_for_each(|audit| report::audit::write(audit, out))
         })?;
-        Ok(audits.iter().map(Audit::exit_code).max().unwrap_or(0))
+        Ok(audits.iter().map(ProblemCheck::exit_code).max().unwrap_or(0))
     }
 }

@@ -7,12 +7,13 @@ use serde_json::json;
 use super::context::{Context, Reports};
 use super::{console, github, grade_folder, run};
 use crate::engine::{Engine, Plan};
-use crate::model::change::{self, Change, ChangeKind};
 use crate::model::error::{Error, Result, refuse};
 use crate::model::problem::Problem;
-use crate::model::results::{Document, SolutionResult};
 use crate::model::verdict::Verdict;
 use crate::report;
+use crate::results::change::{Change, ChangeKind};
+use crate::results::compare;
+use crate::results::document::{Document, SolutionResult};
 
 /// A neighbour on the same core can halve a machine's speed for many seconds.
 const SECOND_CHANCES: usize = 3;
@@ -65,7 +66,7 @@ pub fn read_whole(path: &Path) -> Result<Document> {
 }
 
 fn changes(old: &Document, new: &Document) -> Result<Vec<Change>> {
-    change::between(old, new).ok_or_else(|| {
+    compare::between(old, new).ok_or_else(|| {
         Error::Usage("the two runs have no solution in common, so nothing can be compared".into())
     })
 }

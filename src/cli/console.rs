@@ -1,10 +1,12 @@
 //! Results to standard output; everything else to standard error.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{
+    BufWriter, Write, {self},
+};
 
 use crate::model::error::{Blame, Result};
-use crate::model::text::printable;
 use crate::report::table::{BAD, NOTICE};
+use crate::text::printable;
 
 /// A reader that has seen enough, as `| head` has, is no failure.
 fn unless_closed(result: io::Result<()>) -> Result<()> {

@@ -1,7 +1,9 @@
 //! The flags that every command takes, and what they set up.
 
 use std::cell::OnceCell;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -13,13 +15,12 @@ use super::project::Project;
 use crate::build::Builder;
 use crate::engine::{Engine, default_jobs};
 use crate::model::error::{Blame, Result};
-use crate::model::interrupt::Interrupt;
-use crate::model::limits::{Bytes, parse_time};
 use crate::model::problem::Problem;
-use crate::model::results::Document;
 use crate::report::{Target, json, terminal};
-use crate::sandbox::{Level, Sandbox};
+use crate::results::document::Document;
+use crate::sandbox::{Interrupt, Level, Sandbox, SandboxConfig};
 use crate::store::atomic;
+use crate::text::units::{Bytes, parse_time};
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Common options")]
@@ -125,7 +126,7 @@ impl Context {
     /// `private` is whatever else, beyond the project, programs must not see.
     pub fn engine(&self, project: &Project, problems: &[Problem], private: &[PathBuf]) -> Result<Engine> {
         let memory = problems.iter().map(|problem| problem.limits.memory).max().unwrap_or(Bytes(0));
-        if let Some(ceiling) = Sandbox::stack_ceiling().filter(|ceiling| *ceiling < memory) {
+        if let Some(ceiling) = SandboxConfig::stack_ceiling().filter(|ceiling| *ceiling < memory) {
             console::warn(&format!(
                 "this shell caps the stack at {ceiling}, so deep recursion may crash; start the judge without `ulimit -s`"
             ));
@@ -133,11 +134,11 @@ impl Context {
         let mut secrets = project.folders();
         secrets.extend(problems.iter().map(|problem| problem.data.clone()).chain(private.iter().cloned()));
         let builder = Builder::new(project.cache()?);
-        let cell = Sandbox::open(self.options.sandbox.level(), &secrets, &self.interrupt()?)?;
-        if cell.sandbox().level == Level::None {
+        let sandbox = Sandbox::open(self.options.sandbox.level(), &secrets, &self.interrupt()?)?;
+        if sandbox.config().level == Level::None {
             console::warn("programs run with no sandbox, and can read answers and change your files");
         }
-        Engine::new(cell, builder, self.options.jobs.map_or_else(|| default_jobs(memory), usize::from))
+        Engine::new(sandbox, builder, self.options.jobs.map_or_else(|| default_jobs(memory), usize::from))
     }
 
     /// Prints a result in the chosen format.

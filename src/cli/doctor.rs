@@ -1,18 +1,22 @@
 //! `judge doctor`.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use serde::Serialize;
 
 use super::context::Context;
 use crate::build::Builder;
-use crate::engine::probes::{self, Probe, Toolchain};
+use crate::engine::probes::{
+    Probe, Toolchain, {self},
+};
 use crate::engine::{Engine, default_jobs};
 use crate::model::error::Result;
 use crate::model::limits::Limits;
-use crate::model::text::printable;
 use crate::report::table::{BAD, BOLD, Cell, GOOD, NOTICE, Table};
 use crate::sandbox::{Level, Sandbox, landlock_abi};
+use crate::text::printable;
 
 /// Try the sandbox, the toolchains and the clock, and say how to fix what is missing
 #[derive(clap::Args)]
@@ -55,8 +59,8 @@ impl Args {
                 note: cause.unwrap_or(works),
             });
         }
-        if let Ok(cell) = Sandbox::open(context.options.sandbox.level(), &project.folders(), &interrupt) {
-            let engine = Engine::new(cell, Builder::new(project.cache()?), findings.jobs)?;
+        if let Ok(sandbox) = Sandbox::open(context.options.sandbox.level(), &project.folders(), &interrupt) {
+            let engine = Engine::new(sandbox, Builder::new(project.cache()?), findings.jobs)?;
             let cgroup = engine.sandbox.cgroup().map(|folder| format!("hard caps in {}", folder.display()));
             let advice = "none delegated, so limits rest on sampling; for hard caps: systemd-run --user --scope -p Delegate=yes judge …";
             findings.levels.push(Probe {

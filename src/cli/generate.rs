@@ -11,13 +11,13 @@ use super::console;
 use super::context::Context;
 use super::project::Project;
 use crate::builtin::Shape;
-use crate::check::Data;
+use crate::checker::Data;
 use crate::engine::{Jury, Worker};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::Problem;
-use crate::model::text::{count, one_line, read_text};
 use crate::store::atomic;
 use crate::store::digest::Digest;
+use crate::text::{count, one_line, read_text};
 
 /// Write generated cases into a problem's test data
 #[derive(clap::Args)]
@@ -85,12 +85,12 @@ enum Kind {
 
 /// What `judge gen` has made, kept beside the cases so that it travels with them.
 #[derive(Serialize, Deserialize)]
-struct Ledger {
+struct GeneratedFiles {
     schema: u32,
     files: BTreeMap<PathBuf, String>,
 }
 
-const LEDGER: &str = ".generated.json";
+const GENERATED_FILES: &str = ".generated.json";
 
 /// Without line-end conversions, which git may make.
 fn digest(data: Data) -> std::io::Result<String> {
@@ -169,7 +169,9 @@ impl Args {
         };
         let (seed, size) = (self.seed.wrapping_add(number.into()), self.size.unwrap_or(grown));
         let input = jury.generate(worker, shape, seed, size)?;
-        if let Some(cause) = jury.objection(worker, Data::Memory(&input), &jury.problem.general_options())? {
+        if let Some(cause) =
+            jury.why_invalid(worker, Data::Memory(&input), &jury.problem.general_options())?
+        {
             refuse!("the generator made an invalid input with seed {seed} and size {size}: {cause}");
         }
         let folder = self.group.join(format!("{label}-{seed}"));
@@ -188,12 +190,12 @@ impl Args {
 
 /// Writes all the files, or none if one would replace somebody's work.
 fn store(root: &Path, files: Vec<(PathBuf, Vec<u8>)>) -> Result<Vec<String>> {
-    let path = root.join(LEDGER);
-    let mut ledger = match path.exists() {
+    let path = root.join(GENERATED_FILES);
+    let mut generated = match path.exists() {
         true => serde_json::from_str(&read_text(&path).or_bad_file(&path)?).or_bad_file(&path)?,
-        false => Ledger { schema: 1, files: BTreeMap::new() },
+        false => GeneratedFiles { schema: 1, files: BTreeMap::new() },
     };
-    if ledger.schema != 1 {
+    if generated.schema != 1 {
         refuse!("{} was written by a newer judge; upgrade this one", path.display());
     }
     let mut stale = Vec::new();
@@ -216,7 +218,7 @@ fn store(root: &Path, files: Vec<(PathBuf, Vec<u8>)>) -> Result<Vec<String>> {
             // An answer to the old input would be wrong for the new one.
             for replaced in [name, &answer] {
                 match present(replaced) {
-                    Some(old) if ledger.files.get(replaced) != Some(&old) => {
+                    Some(old) if generated.files.get(replaced) != Some(&old) => {
                         return Err(in_the_way(replaced));
                     }
                     Some(_) if replaced != name => stale.push(root.join(replaced)),
@@ -228,9 +230,9 @@ fn store(root: &Path, files: Vec<(PathBuf, Vec<u8>)>) -> Result<Vec<String>> {
     stale.iter().try_for_each(|path| std::fs::remove_file(path).or_cannot_write(path))?;
     let written = files.iter().try_for_each(|(name, bytes)| {
         atomic::write(&root.join(name), bytes)?;
-        ledger.files.insert(name.clone(), digest(Data::Memory(bytes)).or_judge("hashing")?);
+        generated.files.insert(name.clone(), digest(Data::Memory(bytes)).or_judge("hashing")?);
         Ok(())
     });
-    atomic::write_with(&path, |out| Ok(serde_json::to_writer_pretty(out, &ledger)?)).and(written)?;
+    atomic::write_with(&path, |out| Ok(serde_json::to_writer_pretty(out, &generated)?)).and(written)?;
     Ok(files.iter().map(|file| root.join(&file.0).to_string_lossy().into_owned()).collect())
 }

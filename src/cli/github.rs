@@ -7,8 +7,8 @@ use std::path::PathBuf;
 
 use super::console;
 use super::context::{Context, Format, Reports};
-use crate::model::results::Document;
 use crate::report::{github, markdown};
+use crate::results::document::Document;
 
 /// Failing at this changes no result, so it only warns.
 pub fn announce(context: &Context, document: &Document, reports: &Reports) {

@@ -10,14 +10,16 @@ use super::project::{Project, require_cases};
 use super::run::settle_time_limit;
 use super::slurm::Array;
 use super::{console, grade_folder, merge};
-use crate::class::{self, Request};
+use crate::class::{
+    Request, {self},
+};
 use crate::engine::{Engine, Plan, Shard};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
-use crate::model::results::Document;
-use crate::model::text::count;
 use crate::report;
+use crate::results::document::Document;
 use crate::store::history::History;
+use crate::text::count;
 
 /// Grade a class: an LMS download in, a gradebook and feedback out
 #[derive(clap::Args)]
@@ -85,7 +87,7 @@ impl Args {
             interrupt: &context.interrupt()?,
             own_output: self.out.as_deref(),
         };
-        let (class, unpacked) = class::enrol(&request, &mut for_students)?;
+        let (class, unpacked) = class::find_students(&request, &mut for_students)?;
         let Some(out) = self.out.as_ref().filter(|_| !self.dry_run) else {
             let found = report::class::found(&for_students);
             context.show(&json!({"class": class, "found": found}), |out| {

@@ -5,10 +5,12 @@ use std::path::Path;
 
 use super::console;
 use super::context::{Context, Format, Reports};
-use crate::class::similarity;
 use crate::model::error::{Blame, Result};
-use crate::model::results::Document;
-use crate::report::{self, Render, feedback, gradebook, html, json, spreadsheet};
+use crate::report::{
+    Render, feedback, gradebook, html, json, spreadsheet, {self},
+};
+use crate::results::document::Document;
+use crate::similarity;
 use crate::store::atomic;
 
 pub const RESULTS: &str = "results.json";

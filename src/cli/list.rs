@@ -1,16 +1,18 @@
 //! `judge list`.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use serde_json::{Value, json};
 
 use super::context::Context;
 use crate::engine::describe_problem;
 use crate::model::error::Result;
-use crate::model::limits::show_time;
 use crate::model::problem::{Case, Problem, Solution};
-use crate::model::text::{count, one_line};
 use crate::report::table::{BOLD, Table};
+use crate::text::units::show_time;
+use crate::text::{count, one_line};
 
 /// Show the solutions and cases that were found, and the files that were passed over
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use clap_mangen::Man;
 use super::command::Cli;
 use super::console;
 use crate::model::error::Result;
-use crate::model::results::Document;
+use crate::results::document::Document;
 use crate::workspace::Config;
 
 /// Print a shell's completion script

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::context::{Context, Reports};
 use super::grade_folder;
 use crate::model::error::{Result, refuse};
-use crate::model::merge::merge;
-use crate::model::results::Document;
 use crate::model::verdict::Verdict;
+use crate::results::document::Document;
+use crate::results::merge::merge;
 
 /// Join the results of shards into those of one run
 #[derive(clap::Args)]

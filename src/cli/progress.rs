@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::console;
 use crate::engine::Event;
-use crate::model::text::one_line;
+use crate::text::one_line;
 
 #[derive(Default)]
 pub struct Progress {

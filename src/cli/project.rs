@@ -9,11 +9,11 @@ use crate::engine::Shard;
 use crate::model::error::{Error, Result, refuse};
 use crate::model::expect::Expectation;
 use crate::model::language::Languages;
-use crate::model::problem::{Problem, Solution};
-use crate::model::text::file_name;
+use crate::model::problem::{Problem, Reference, Solution};
 use crate::package::Package;
 use crate::sources;
 use crate::store::cache::Cache;
+use crate::text::file_name;
 use crate::workspace::Workspace;
 
 pub struct Project {
@@ -128,7 +128,7 @@ impl Project {
                 refuse!("the package's problem is `{}`, not `{name}`", package.problem.name)
             }
             (None, Some(builtin)) if !self.names().contains(&name) => {
-                let reference = Some(crate::model::problem::Reference::Builtin(builtin.name().into()));
+                let reference = Some(Reference::Builtin(builtin.name().into()));
                 Problem {
                     reference,
                     ..Problem::new(builtin.name().into(), Path::new("testdata").join(builtin.name()))

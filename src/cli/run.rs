@@ -10,11 +10,11 @@ use super::project::{Project, require_cases};
 use super::{compare, console};
 use crate::engine::{Engine, Plan, Shard};
 use crate::model::error::{Error, Result, refuse};
-use crate::model::limits::show_time;
 use crate::model::problem::{Problem, Solution};
-use crate::model::results::Document;
-use crate::model::text::extension;
 use crate::model::verdict::Verdict;
+use crate::results::document::Document;
+use crate::text::extension;
+use crate::text::units::show_time;
 
 /// Judge solutions against their cases
 #[derive(clap::Args)]

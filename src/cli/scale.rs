@@ -8,9 +8,9 @@ use super::run::{choose_solutions, settle_time_limit};
 use super::stress::Inputs;
 use crate::engine::{Jury, blank_document, describe_problem};
 use crate::model::error::{Result, refuse};
-use crate::model::results::Document;
-use crate::model::text::one_line;
+use crate::results::document::Document;
 use crate::stress::scale;
+use crate::text::one_line;
 
 /// Sizes double up to the largest, in at most this many steps.
 const STEPS: u32 = 14;

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 
 use super::{console, grade_folder};
 use crate::model::error::{Blame, Error, Result};
-use crate::model::interrupt::Interrupt;
-use crate::model::text::decode;
+use crate::sandbox::Interrupt;
 use crate::store::atomic;
+use crate::text::decode;
 
 /// Submissions of one shard, the first included.
 const TRIES: usize = 3;

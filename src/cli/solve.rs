@@ -1,13 +1,15 @@
 //! `judge solve`.
 
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 
 use serde_json::json;
 
 use super::console;
 use super::context::{Context, Format};
 use crate::builtin;
-use crate::check::Data;
+use crate::checker::Data;
 use crate::engine::Jury;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::limits::Limits;
@@ -34,7 +36,7 @@ impl Args {
         } else if self.explain && builtin.is_none() {
             refuse!("only a built-in reference can explain its answer");
         }
-        let (mut input, limit) = (Vec::new(), Limits::JURY.output);
+        let (mut input, limit) = (Vec::new(), Limits::HELPER.output);
         let source: Box<dyn Read> =
             if problem.raw { Box::new(io::stdin()) } else { Box::new(Data::normalise(io::stdin())) };
         if source.take(limit.0 + 1).read_to_end(&mut input).or_bad_file("standard input".as_ref())? as u64
@@ -52,7 +54,7 @@ impl Args {
                 let engine = context.engine(&project, std::slice::from_ref(&problem), &[])?;
                 let (jury, input) = (Jury::new(&engine, &problem), Data::Memory(&input));
                 let options = problem.general_options();
-                let answer = engine.on_one(|worker| match jury.objection(worker, input, &options)? {
+                let answer = engine.on_one(|worker| match jury.why_invalid(worker, input, &options)? {
                     Some(cause) => Err(invalid(cause)),
                     None => jury.answer(worker, input),
                 })?;

@@ -10,12 +10,12 @@ use super::project::Project;
 use super::run::settle_time_limit;
 use crate::engine::Jury;
 use crate::model::error::{Result, refuse};
-use crate::model::limits::parse_time;
 use crate::model::problem::Problem;
 use crate::report;
 use crate::store::atomic;
 use crate::store::digest::Digest;
 use crate::stress::{Search, stress};
+use crate::text::units::parse_time;
 
 /// Find an input on which a solution fails, then shrink it
 #[derive(clap::Args)]

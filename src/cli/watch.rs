@@ -12,10 +12,10 @@ use super::progress::Progress;
 use super::{console, run};
 use crate::engine::{Event, Plan};
 use crate::model::error::{Blame, Error, Result};
-use crate::model::results::SolutionResult;
-use crate::model::text::{file_name, is_clutter};
+use crate::results::document::SolutionResult;
 use crate::store::digest::Digest;
 use crate::store::history::History;
+use crate::text::{file_name, is_clutter};
 
 /// An editor saves in several steps.
 const SETTLE: Duration = Duration::from_millis(80);

@@ -1,25 +1,28 @@
 //! One run of one solution on one test, with its ruling and the reasons.
 
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 use std::os::fd::AsFd;
 
 use super::jury::Jury;
 use super::pool::Worker;
 use super::referee::Carried;
 use crate::build::Program;
-use crate::check::Data;
+use crate::checker::Data;
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 use crate::model::problem::CaseOptions;
-use crate::model::results::Detail;
-use crate::model::text::excerpt;
-use crate::model::verdict::{Ruling, Verdict, decide};
-use crate::sandbox::{Cell, Finished, Job};
+use crate::model::verdict::{Ruling, Verdict};
+use crate::results::document::Detail;
+use crate::sandbox::{Finished, Job, Sandbox};
+use crate::scoring::decide;
+use crate::text::excerpt;
 
 /// Lines of an optimal plan that are still worth reading.
 const SHORT_PLAN: usize = 24;
 
 #[derive(Clone, Copy)]
-pub struct Contestant<'a> {
+pub struct Candidate<'a> {
     pub program: &'a Program,
     pub limits: Limits,
 }
@@ -45,7 +48,7 @@ pub struct Attempt {
 impl Attempt {
     /// `checker` is the checker's word on the output.
     pub(super) fn new(
-        who: Contestant,
+        who: Candidate,
         finished: &Finished,
         checker: Ruling,
         mut detail: Detail,
@@ -141,14 +144,14 @@ impl<R: Read> Read for Keeping<R> {
 
 /// The solution's job, with the case's own files in its folder.
 pub(super) fn stage_solution(
-    cell: &mut Cell,
-    who: Contestant,
+    sandbox: &mut Sandbox,
+    who: Candidate,
     test: &Test,
     patient: bool,
 ) -> io::Result<Job> {
     let mut job = who.program.job(who.limits, &test.options.solution_args);
     (job.cpu_cutoff, job.patient) = (who.limits.cpu_cutoff(), patient);
-    who.program.stage_with(cell, &job, &test.options.files)?;
+    who.program.stage_with(sandbox, &job, &test.options.files)?;
     Ok(job)
 }
 
@@ -157,7 +160,7 @@ impl Jury<'_> {
     pub(super) fn attempt(
         &self,
         worker: &mut Worker,
-        who: Contestant,
+        who: Candidate,
         test: &Test,
         patient: bool,
     ) -> io::Result<Attempt> {
@@ -199,7 +202,7 @@ impl Jury<'_> {
     fn pass(
         &self,
         worker: &mut Worker,
-        who: Contestant,
+        who: Candidate,
         test: &Test,
         patient: bool,
         carried: &mut Carried,
@@ -207,12 +210,12 @@ impl Jury<'_> {
         if self.interactor.is_some() {
             return self.converse(worker, who, test, patient, carried);
         }
-        let job = stage_solution(&mut worker.cell, who, test, patient)?;
+        let job = stage_solution(&mut worker.sandbox, who, test, patient)?;
         let input = test.input.sealed(worker.comparer.spare())?;
         if !self.checkers.is_empty() {
             return self.run_and_refer(worker, who, test, (&job, input), carried);
         }
-        let mut run = worker.cell.start(&job, input.as_fd())?;
+        let mut run = worker.sandbox.start(&job, input.as_fd())?;
         // The program now runs while the judge does its own share of the work.
         drop(input);
         let mut output = Keeping::new(&mut run, test.keep);

@@ -8,29 +8,29 @@ use super::jury::{Answer, Jury};
 use super::plan::Plan;
 use super::pool::{Engine, Worker};
 use super::session::Event;
-use crate::model::audit::{Audit, Catch, Timed, Timing};
 use crate::model::error::{Blame, Error, Result};
 use crate::model::expect;
-use crate::model::limits::{millis, show_millis};
 use crate::model::problem::{Case, Problem};
-use crate::model::results::{CaseResult, SolutionResult};
-use crate::model::score::Scorer;
-use crate::model::text::{excerpt, show_points};
 use crate::model::verdict::Verdict;
+use crate::results::check::{ProblemCheck, SolutionCheck, Timed, Timing};
+use crate::results::document::{CaseResult, SolutionResult};
+use crate::scoring::Scorer;
 use crate::store::digest::Digest;
+use crate::text::units::{millis, show_millis};
+use crate::text::{excerpt, show_points};
 
 /// No one would guess a longer answer.
 const LONGEST_GUESS: u64 = 256;
 
 impl Engine {
-    pub fn audit(&self, problem: &Problem, events: &(dyn Fn(Event) + Sync)) -> Result<Audit> {
+    pub fn audit(&self, problem: &Problem, events: &(dyn Fn(Event) + Sync)) -> Result<ProblemCheck> {
         let jury = Jury::new(self, problem);
         jury.seat()?;
-        let mut audit = Audit {
+        let mut audit = ProblemCheck {
             problem: problem.name.clone(),
             cases: problem.cases.len(),
             validated: jury.can_validate(),
-            ..Audit::default()
+            ..ProblemCheck::default()
         };
         let prepared = self.map(&problem.cases, |worker, case| match examine(&jury, worker, case) {
             Err(Error::Usage(fault)) => Ok(Err(fault)),
@@ -128,11 +128,11 @@ fn rounded_up(millis: f64) -> f64 {
         .unwrap_or((millis / 1000.0).ceil() * 1000.0)
 }
 
-fn catch(result: SolutionResult) -> Catch {
+fn catch(result: SolutionResult) -> SolutionCheck {
     let caught_by =
         result.cases.iter().filter(|case| case.verdict.is_failure()).map(|case| case.case.clone()).collect();
     let message = result.deciding_case().map_or(&result.message, |case| &case.message).clone();
-    Catch {
+    SolutionCheck {
         solution: result.solution,
         verdict: result.verdict,
         unexpected: result.unexpected,
@@ -172,7 +172,7 @@ fn examine(jury: &Jury, worker: &mut Worker, case: &Case) -> Result<Option<Answe
 }
 
 /// A repeat in another group may be meant, as when one subtask includes another.
-fn find_duplicates(jury: &Jury, audit: &mut Audit) -> Result<()> {
+fn find_duplicates(jury: &Jury, audit: &mut ProblemCheck) -> Result<()> {
     let problem = jury.problem;
     let digests = jury.engine.map(&problem.cases, |_, case| {
         let input = Test::of_case(problem, case, None).input.open();
@@ -200,7 +200,7 @@ fn find_duplicates(jury: &Jury, audit: &mut Audit) -> Result<()> {
 }
 
 /// Scores the empty output and the commonest answers as if a solution always printed them.
-fn try_guessing(jury: &Jury, answers: &[Option<Answer>], audit: &mut Audit) -> Result<()> {
+fn try_guessing(jury: &Jury, answers: &[Option<Answer>], audit: &mut ProblemCheck) -> Result<()> {
     let problem = jury.problem;
     let tests: Vec<Test> = problem
         .cases

@@ -7,10 +7,10 @@ use super::fingerprint;
 use super::jury::{Answer, Jury};
 use super::plan::Plan;
 use super::pool::Engine;
-use crate::check::Data;
+use crate::checker::Data;
 use crate::model::error::Result;
 use crate::model::problem::{Case, Problem};
-use crate::model::score::Scorer;
+use crate::scoring::Scorer;
 
 pub struct Bench<'a> {
     pub jury: Jury<'a>,

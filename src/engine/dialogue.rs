@@ -6,24 +6,25 @@
 //! solution had already given a wrong answer.
 
 use std::fs::File;
-use std::io::{self, PipeWriter, Write};
+use std::io::{
+    PipeWriter, Write, {self},
+};
 use std::os::fd::AsFd;
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
-use super::attempt::{Attempt, Contestant, Test, stage_solution};
+use super::attempt::{Attempt, Candidate, Test, stage_solution};
 use super::jury::Jury;
 use super::pool::Worker;
 use super::referee::Carried;
-use crate::model::interrupt::Interrupt;
 use crate::model::limits::{Exit, Stop};
 use crate::model::problem::Protocol;
-use crate::model::results::Detail;
-use crate::model::text::excerpt;
 use crate::model::verdict::{Ruling, Verdict};
-use crate::sandbox::{Run, pipe};
+use crate::results::document::Detail;
+use crate::sandbox::{Interrupt, Run, pipe};
+use crate::text::excerpt;
 
 /// A side that is this far ahead of its reader waits, as it would on a pipe.
 const BACKLOG: usize = 1 << 20;
@@ -169,7 +170,7 @@ impl Jury<'_> {
     pub(super) fn converse(
         &self,
         worker: &mut Worker,
-        who: Contestant,
+        who: Candidate,
         test: &Test,
         patient: bool,
         carried: &mut Carried,
@@ -177,12 +178,12 @@ impl Jury<'_> {
         let seat =
             self.interactor.as_ref().ok_or_else(|| io::Error::other("the problem has no interactor"))?;
         let mut theirs = self.brief(worker, seat, test, None, carried)?;
-        let mut ours = stage_solution(&mut worker.cell, who, test, patient)?;
+        let mut ours = stage_solution(&mut worker.sandbox, who, test, patient)?;
         if patient {
             // The first attempt may have spent its wall time waiting for the interactor.
-            ours.wall += self.problem.jury_limits.cpu;
+            ours.wall += self.problem.helper_limits.cpu;
         }
-        theirs.wall = ours.wall * if patient { 4 } else { 1 } + self.problem.jury_limits.cpu;
+        theirs.wall = ours.wall * if patient { 4 } else { 1 } + self.problem.helper_limits.cpu;
         // Taking turns is several times faster on one CPU than across two.
         (ours.pin, theirs.pin) = (Some(worker.cpu), Some(worker.cpu));
         let ((our_input, to_solution), (their_input, to_interactor)) = (pipe()?, pipe()?);
@@ -190,12 +191,12 @@ impl Jury<'_> {
             .into_iter()
             .try_for_each(|outlet| fcntl_setfl(outlet, OFlags::NONBLOCK))?;
         let interactor = Side {
-            run: worker.jury_cell.start(&theirs, their_input.as_fd())?,
+            run: worker.checker_sandbox.start(&theirs, their_input.as_fd())?,
             backlog: Vec::new(),
             outlet: Some(to_solution),
         };
         let solution = Side {
-            run: worker.cell.start(&ours, our_input.as_fd())?,
+            run: worker.sandbox.start(&ours, our_input.as_fd())?,
             backlog: Vec::new(),
             outlet: Some(to_interactor),
         };
@@ -215,12 +216,13 @@ impl Jury<'_> {
         let [solution, interactor] = sides;
         let (mut solution, interactor) = (solution.run.finish()?, interactor.run.finish()?);
 
-        let (mut word, mut checker) = self.debrief(&worker.jury_cell, seat.0, test, &interactor, carried)?;
+        let (mut word, mut checker) =
+            self.debrief(&worker.checker_sandbox, seat.0, test, &interactor, carried)?;
         if self.problem.checks_interactor_file
             && (word.verdict == Verdict::Ac || word.credit.is_some())
             && solution.outcome.exit == Exit::Code(0)
         {
-            let scratch = worker.jury_cell.scratch()?;
+            let scratch = worker.checker_sandbox.scratch()?;
             let written = scratch.files("test.out").pop().map_or("/dev/null".into(), |file| file.1);
             let checked = self.rule_on(worker, test, &mut File::open(written)?)?;
             // The checker cannot give back what the interactor withheld.

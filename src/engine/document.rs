@@ -5,15 +5,16 @@ use std::io::Read;
 
 use super::attempt::Attempt;
 use super::pool::Engine;
-use crate::model::limits::millis;
-use crate::model::problem::{Problem, Solution, SourceFile, SourceKind};
-use crate::model::results::{
+use crate::model::problem::{Problem, Solution};
+use crate::model::source::{SourceFile, SourceKind};
+use crate::model::verdict::Verdict;
+use crate::results::document::{
     CaseResult, Detail, Document, GroupInfo, ProblemInfo, SCHEMA, SolutionResult, SourceText,
 };
-use crate::model::score::Scorer;
-use crate::model::text::{decode, extension};
-use crate::model::verdict::Verdict;
+use crate::scoring::Scorer;
 use crate::sources;
+use crate::text::units::millis;
+use crate::text::{decode, extension};
 
 /// The source text kept for one solution.
 const SOURCE_KEPT: u64 = 256 << 10;

@@ -3,7 +3,8 @@
 use super::attempt::Test;
 use super::jury::Jury;
 use crate::model::error::{Error, Result};
-use crate::model::problem::{Checker, Problem, Source, SourceFile};
+use crate::model::problem::{Checker, Problem};
+use crate::model::source::{Source, SourceFile};
 use crate::store::digest::Digest;
 
 fn unreadable(cause: std::io::Error) -> Error {
@@ -12,7 +13,7 @@ fn unreadable(cause: std::io::Error) -> Error {
 
 fn with_files(digest: Digest, files: &[SourceFile]) -> Result<Digest> {
     let add = |digest: Digest, file: &SourceFile| {
-        digest.value(&file.name).stream(crate::check::Data::Raw(&file.path).open()?)
+        digest.value(&file.name).stream(crate::checker::Data::Raw(&file.path).open()?)
     };
     files.iter().try_fold(digest, add).map_err(unreadable)
 }
@@ -39,7 +40,7 @@ pub fn of_checking(jury: &Jury) -> Result<String> {
     let mut digest = Digest::of("checking").value(&(
         comparison,
         problem.passes,
-        problem.jury_limits,
+        problem.helper_limits,
         problem.builtin(),
         jury.checkers.len(),
     ));

@@ -2,24 +2,26 @@
 //! data, never a verdict.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{
+    Read, Seek, {self},
+};
 use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::pool::{Engine, Worker};
 use crate::build::{Failure, Program};
-use crate::builtin::{self, Builtin, Shape};
-use crate::check::Data;
-use crate::model::error::{Blame, Error, Result, refuse};
-use crate::model::limits::Bytes;
-use crate::model::problem::{
-    Case, CaseOptions, Checker, Comparison, JuryProgram, Problem, Reference, Source, SourceFile,
+use crate::builtin::{
+    Builtin, Shape, {self},
 };
-use crate::model::text::{excerpt, file_name};
-use crate::model::verdict::exit_code_or_fault;
-use crate::sources::entry::stem;
+use crate::checker::Data;
+use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::problem::{Case, CaseOptions, Checker, CheckerProgram, Comparison, Problem, Reference};
+use crate::model::source::{Source, SourceFile};
+use crate::scoring::exit_code_or_fault;
 use crate::store::digest::Digest;
+use crate::text::units::Bytes;
+use crate::text::{excerpt, file_name, stem};
 
 /// Far above any valid input of a built-in problem.
 const LARGEST_BUILTIN_INPUT: Bytes = Bytes::mib(16);
@@ -55,8 +57,8 @@ pub struct Jury<'a> {
     pub engine: &'a Engine,
     pub problem: &'a Problem,
     pub builtin: Option<&'static dyn Builtin>,
-    pub(super) checkers: Vec<(&'a JuryProgram, Member<'a>)>,
-    pub(super) interactor: Option<(&'a JuryProgram, Member<'a>)>,
+    pub(super) checkers: Vec<(&'a CheckerProgram, Member<'a>)>,
+    pub(super) interactor: Option<(&'a CheckerProgram, Member<'a>)>,
     validators: Vec<Member<'a>>,
     reference: Option<Member<'a>>,
     generator: Option<Member<'a>>,
@@ -64,7 +66,7 @@ pub struct Jury<'a> {
 
 impl<'a> Jury<'a> {
     pub fn new(engine: &'a Engine, problem: &'a Problem) -> Self {
-        let seat = |program: &'a JuryProgram| (program, Member::new(&program.source));
+        let seat = |program: &'a CheckerProgram| (program, Member::new(&program.source));
         Self {
             engine,
             problem,
@@ -88,15 +90,15 @@ impl<'a> Jury<'a> {
         let build = || {
             let builder = &self.engine.builder;
             let recipe = builder.recipe(member.source, self.problem.compile_limits);
-            recipe.and_then(|recipe| builder.build(&recipe, &mut worker.cell)).map_err(
-                |failure| match failure {
+            recipe.and_then(|recipe| builder.build(&recipe, &mut worker.sandbox)).map_err(|failure| {
+                match failure {
                     Failure::Compile(message) => Error::Usage(format!("{path} does not compile:\n{message}")),
                     Failure::Unsupported(why) => Error::Usage(format!("{path}: {why}")),
                     Failure::MissingToolchain(why) | Failure::Judge(why) => {
                         Error::Judge(format!("{path}: {why}"))
                     }
-                },
-            )
+                }
+            })
         };
         member.program.get_or_init(build).clone()
     }
@@ -128,12 +130,12 @@ impl<'a> Jury<'a> {
         output: &mut File,
     ) -> Result<(Result<i32, String>, String)> {
         let program = self.program(member, worker)?;
-        let job = program.job(self.problem.jury_limits, arguments).patient();
+        let job = program.job(self.problem.helper_limits, arguments).patient();
         let mut once = || {
             output.set_len(0).and_then(|()| output.rewind())?;
             let input = input.sealed(worker.comparer.spare())?;
-            program.stage_with(&mut worker.cell, &job, files)?;
-            let mut run = worker.cell.start(&job, input.as_fd())?;
+            program.stage_with(&mut worker.sandbox, &job, files)?;
+            let mut run = worker.sandbox.start(&job, input.as_fd())?;
             io::copy(&mut run, output)?;
             output.rewind()?;
             run.finish()
@@ -170,7 +172,7 @@ impl<'a> Jury<'a> {
     }
 
     /// Why an input is invalid, if it is. Stored inputs that have passed are remembered.
-    pub fn objection(
+    pub fn why_invalid(
         &self,
         worker: &mut Worker,
         input: Data,
@@ -268,8 +270,8 @@ impl<'a> Jury<'a> {
             Error::Usage(message) => Error::Usage(format!("{path}: {message}")),
             other => other,
         };
-        if let Some(objection) = self.objection(worker, input, &case.options).map_err(about_input)? {
-            refuse!("{path}: invalid input: {objection}");
+        if let Some(why_invalid) = self.why_invalid(worker, input, &case.options).map_err(about_input)? {
+            refuse!("{path}: invalid input: {why_invalid}");
         }
         match &case.answer {
             None if self.can_answer() => self.answer(worker, input).map(Some).map_err(about_input),

@@ -17,7 +17,7 @@ mod session;
 mod sheet;
 mod time_limit;
 
-pub use attempt::{Attempt, Contestant, Test};
+pub use attempt::{Attempt, Candidate, Test};
 pub use document::{blank_document, describe_problem};
 pub use jury::Jury;
 pub use plan::{Plan, Shard};

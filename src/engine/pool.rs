@@ -4,16 +4,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 use crate::build::Builder;
-use crate::check::Comparer;
+use crate::checker::Comparer;
 use crate::model::error::{Blame, Result};
-use crate::model::interrupt::Interrupt;
-use crate::model::limits::Bytes;
-use crate::sandbox::{Cell, Sandbox};
+use crate::sandbox::{Interrupt, Sandbox, SandboxConfig};
+use crate::text::units::Bytes;
 
 pub struct Worker {
-    pub cell: Cell,
+    pub sandbox: Sandbox,
     /// For checkers and interactors. It costs nothing until it is used.
-    pub(super) jury_cell: Cell,
+    pub(super) checker_sandbox: Sandbox,
     pub(super) comparer: Comparer,
     /// Where an interactive pair runs.
     pub(super) cpu: usize,
@@ -23,7 +22,7 @@ pub struct Engine {
     pool: rayon::ThreadPool,
     workers: Vec<Mutex<Worker>>,
     pub builder: Builder,
-    pub sandbox: Arc<Sandbox>,
+    pub sandbox: Arc<SandboxConfig>,
     /// Held shared by all work, and exclusively by a run that must be alone.
     pub(super) floor: RwLock<()>,
 }
@@ -33,8 +32,8 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Engine {
-    pub fn new(first: Cell, builder: Builder, jobs: usize) -> Result<Self> {
-        let sandbox = Arc::clone(first.sandbox());
+    pub fn new(first: Sandbox, builder: Builder, jobs: usize) -> Result<Self> {
+        let sandbox = Arc::clone(first.config());
         let allowed = rustix::thread::sched_getaffinity(None).or_judge("reading the CPU set")?;
         let cpus: Vec<usize> =
             (0..rustix::thread::CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu)).collect();
@@ -42,8 +41,8 @@ impl Engine {
         let here = cpus.iter().position(|&cpu| cpu == rustix::thread::sched_getcpu()).unwrap_or(0);
         let mut first = Some(first);
         let worker = |index: usize| Worker {
-            cell: first.take().unwrap_or_else(|| Cell::new(Arc::clone(&sandbox))),
-            jury_cell: Cell::new(Arc::clone(&sandbox)),
+            sandbox: first.take().unwrap_or_else(|| Sandbox::new(Arc::clone(&sandbox))),
+            checker_sandbox: Sandbox::new(Arc::clone(&sandbox)),
             comparer: Comparer::default(),
             cpu: cpus[(here + index) % cpus.len()],
         };

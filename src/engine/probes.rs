@@ -1,6 +1,8 @@
 //! Real runs that show what this machine enforces. Each aims only at things made here for it.
 
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 use std::net::TcpListener;
 use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;
@@ -10,12 +12,14 @@ use serde::Serialize;
 
 use super::pool::{Engine, Worker};
 use crate::build::Failure;
-use crate::check::Data;
+use crate::checker::Data;
 use crate::model::error::{Blame, Result};
 use crate::model::language::Languages;
-use crate::model::limits::{Bytes, Limits, Outcome};
-use crate::model::verdict::{Ruling, Verdict, decide};
+use crate::model::limits::{Limits, Outcome};
+use crate::model::verdict::{Ruling, Verdict};
 use crate::sandbox::Job;
+use crate::scoring::decide;
+use crate::text::units::Bytes;
 
 #[derive(Serialize)]
 pub struct Probe {
@@ -35,7 +39,7 @@ const LIMITS: Limits = Limits { cpu: Duration::from_secs(5), memory: Bytes::mib(
 
 fn run(worker: &mut Worker, job: &Job) -> io::Result<(Outcome, String)> {
     let input = Data::Memory(&[]).sealed(worker.comparer.spare())?;
-    let (mut run, mut output) = (worker.cell.start(job, input.as_fd())?, Vec::new());
+    let (mut run, mut output) = (worker.sandbox.start(job, input.as_fd())?, Vec::new());
     (&mut run).take(100).read_to_end(&mut output)?;
     Ok((run.finish()?.outcome, String::from_utf8_lossy(&output).trim().into()))
 }
@@ -122,7 +126,7 @@ pub fn toolchains(engine: &Engine, languages: &Languages) -> Result<Vec<Toolchai
     engine.map(&languages.0, |worker, language| {
         let trial = |recipe| {
             let job = builder
-                .build(&recipe, &mut worker.cell)?
+                .build(&recipe, &mut worker.sandbox)?
                 .job(Limits { cpu: LIMITS.cpu, ..Limits::DEFAULT }, &[])
                 .patient();
             match run(worker, &job).map_err(|cause| Failure::Judge(cause.to_string()))? {

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::PoisonError;
 
-use super::attempt::{Attempt, Contestant, Test};
+use super::attempt::{Attempt, Candidate, Test};
 use super::jury::Jury;
 use super::pool::Worker;
 use crate::model::limits::{Exit, Stop};
@@ -17,7 +17,7 @@ const TRIES: usize = 3;
 
 impl Jury<'_> {
     /// Judges one test. An error is the judge's own, after retries.
-    pub fn judge(&self, worker: &mut Worker, who: Contestant, test: &Test) -> io::Result<Attempt> {
+    pub fn judge(&self, worker: &mut Worker, who: Candidate, test: &Test) -> io::Result<Attempt> {
         let floor = &self.engine.floor;
         let mut best = {
             let _shared = floor.read().unwrap_or_else(PoisonError::into_inner);
@@ -49,11 +49,11 @@ impl Jury<'_> {
         Ok(best)
     }
 
-    /// A cell replaces a helper that has failed, so trying again is all it takes.
+    /// A sandbox replaces a helper that has failed, so trying again is all it takes.
     fn attempt_with_retries(
         &self,
         worker: &mut Worker,
-        who: Contestant,
+        who: Candidate,
         test: &Test,
         patient: bool,
     ) -> io::Result<Attempt> {

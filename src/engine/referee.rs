@@ -1,20 +1,25 @@
 //! Asking a custom checker or interactor for its word.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{
+    Read, Seek, {self},
+};
 use std::os::fd::AsFd;
 use std::path::Path;
 
-use super::attempt::{Attempt, Contestant, Keeping, Test};
+use super::attempt::{Attempt, Candidate, Keeping, Test};
 use super::jury::{Jury, Member, spool};
 use super::pool::Worker;
-use crate::check::protocol::{self, Feedback};
-use crate::model::limits::Bytes;
-use crate::model::problem::{JuryProgram, Protocol};
-use crate::model::results::Detail;
-use crate::model::text::{excerpt, file_name, read_bounded};
-use crate::model::verdict::{Ruling, Verdict, exit_code_or_fault};
-use crate::sandbox::{Cell, Finished, Job};
+use crate::checker::protocol::{
+    Feedback, {self},
+};
+use crate::model::problem::{CheckerProgram, Protocol};
+use crate::model::verdict::{Ruling, Verdict};
+use crate::results::document::Detail;
+use crate::sandbox::{Finished, Job, Sandbox};
+use crate::scoring::exit_code_or_fault;
+use crate::text::units::Bytes;
+use crate::text::{excerpt, file_name, read_bounded};
 
 /// All of a validator's feedback files together.
 const MOST_FEEDBACK: Bytes = Bytes::mib(128);
@@ -38,7 +43,7 @@ impl Jury<'_> {
     pub(super) fn brief(
         &self,
         worker: &mut Worker,
-        seat: &(&JuryProgram, Member),
+        seat: &(&CheckerProgram, Member),
         test: &Test,
         output: Option<&File>,
         carried: &Carried,
@@ -51,13 +56,13 @@ impl Jury<'_> {
         .to_vec();
         arguments.extend(seat.0.args.iter().chain(&test.options.checker_args).cloned());
         let program = self.program(&seat.1, worker).map_err(io::Error::other)?;
-        let job = program.job(self.problem.jury_limits, &arguments).patient();
+        let job = program.job(self.problem.helper_limits, &arguments).patient();
         let output = output.filter(|_| matches!(seat.0.protocol, Protocol::Testlib { .. }));
         let kept: u64 = carried.feedback.iter().map(|file| file.1.len() as u64 + 4096).sum();
         let size = test.input.size_at_most()?
             + test.answer.size_at_most()?
             + output.map_or(Ok(0), |file| file.metadata().map(|file| file.len()))?;
-        let scratch = program.stage(&mut worker.jury_cell, &job, size + kept)?;
+        let scratch = program.stage(&mut worker.checker_sandbox, &job, size + kept)?;
         scratch.write("test.in", test.input.open()?)?;
         scratch.write("test.ans", test.answer.open()?)?;
         output.into_iter().try_for_each(|output| scratch.write("test.out", output))?;
@@ -72,15 +77,15 @@ impl Jury<'_> {
     /// Reads the ruling of a checker or interactor that has ended. Also returns what it said for staff.
     pub(super) fn debrief(
         &self,
-        cell: &Cell,
-        program: &JuryProgram,
+        sandbox: &Sandbox,
+        program: &CheckerProgram,
         test: &Test,
         finished: &Finished,
         carried: &mut Carried,
     ) -> io::Result<(Ruling, String)> {
         let mut for_staff = String::new();
         let mut ruling =
-            match (exit_code_or_fault(&self.problem.jury_limits, &finished.outcome), program.protocol) {
+            match (exit_code_or_fault(&self.problem.helper_limits, &finished.outcome), program.protocol) {
                 (Err(fault), _) => Ruling::new(
                     Verdict::Je,
                     format!("{fault}\n{}", excerpt(&finished.stderr, 2000, 20)).trim_end(),
@@ -90,7 +95,7 @@ impl Jury<'_> {
                 }
                 (Ok(code), Protocol::Kattis { scores }) => {
                     *carried = Carried::default();
-                    let (scratch, mut room) = (cell.scratch()?, MOST_FEEDBACK);
+                    let (scratch, mut room) = (sandbox.scratch()?, MOST_FEEDBACK);
                     for (name, path) in scratch.files("feedback") {
                         let bytes = read_bounded(&path, room)
                             .map_err(|cause| io::Error::other(format!("the validator's {name}: {cause}")))?;
@@ -148,8 +153,8 @@ impl Jury<'_> {
             output.rewind()?;
             let job = self.brief(worker, seat, test, Some(output), carried)?;
             output.rewind()?;
-            let finished = worker.jury_cell.start(&job, output.as_fd())?.finish()?;
-            word = self.debrief(&worker.jury_cell, seat.0, test, &finished, carried)?;
+            let finished = worker.checker_sandbox.start(&job, output.as_fd())?.finish()?;
+            word = self.debrief(&worker.checker_sandbox, seat.0, test, &finished, carried)?;
             if word.0.verdict != Verdict::Ac {
                 break;
             }
@@ -160,12 +165,12 @@ impl Jury<'_> {
     pub(super) fn run_and_refer(
         &self,
         worker: &mut Worker,
-        who: Contestant,
+        who: Candidate,
         test: &Test,
         (job, input): (&Job, File),
         carried: &mut Carried,
     ) -> io::Result<Attempt> {
-        let mut run = worker.cell.start(job, input.as_fd())?;
+        let mut run = worker.sandbox.start(job, input.as_fd())?;
         let (mut stored, mut output) =
             (spool().map_err(io::Error::other)?, Keeping::new(&mut run, test.keep));
         io::copy(&mut output, &mut stored)?;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::attempt::{Contestant, Test};
+use super::attempt::{Candidate, Test};
 use super::bench::Bench;
 use super::document::{blank_document, case_result, describe_problem, result_of};
 use super::fingerprint;
@@ -17,8 +17,9 @@ use crate::build::{Failure, Program};
 use crate::model::error::{Error, Result};
 use crate::model::language::Family;
 use crate::model::problem::{Problem, Solution};
-use crate::model::results::{CaseResult, Document, ShardInfo, SolutionResult};
 use crate::model::verdict::Verdict;
+use crate::results::document::{CaseResult, Document, ShardInfo, SolutionResult};
+use crate::scoring::expectations;
 use crate::store::digest::Digest;
 
 pub enum Event<'a> {
@@ -196,7 +197,7 @@ impl Session<'_> {
             self.conclude(entry, None);
         } else {
             let _shared = self.engine.floor.read().unwrap_or_else(PoisonError::into_inner);
-            match builder.build(&recipe, &mut worker.cell) {
+            match builder.build(&recipe, &mut worker.sandbox) {
                 Ok(program) => drop(entry.built.set((program, key))),
                 Err(failure) => return not_run(failure, recipe.hint()),
             }
@@ -212,7 +213,7 @@ impl Session<'_> {
             let result = self.measure(
                 worker,
                 &bench.jury,
-                Contestant { program, limits: problem.limits_for(&entry.solution.source) },
+                Candidate { program, limits: problem.limits_for(&entry.solution.source) },
                 &bench.test(case),
             )?;
             if let Some(history) = self.plan.history.filter(|_| result.verdict != Verdict::Je) {
@@ -230,7 +231,7 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn measure(&self, worker: &mut Worker, jury: &Jury, who: Contestant, test: &Test) -> Result<CaseResult> {
+    fn measure(&self, worker: &mut Worker, jury: &Jury, who: Candidate, test: &Test) -> Result<CaseResult> {
         let mut attempts = Vec::with_capacity(1);
         while attempts.len() <= self.plan.repeats
             && attempts.iter().all(|attempt: &super::Attempt| attempt.ruling.verdict == Verdict::Ac)
@@ -284,7 +285,7 @@ impl Session<'_> {
             if !matches!(result.verdict, Verdict::Skip | Verdict::Je) {
                 let stopped_early = self.plan.fail_fast && result.verdict != Verdict::Ac;
                 let all_cases = !self.plan.partial && !stopped_early;
-                result.unexpected = expect.unmet(&result, all_cases);
+                result.unexpected = expectations::unmet(expect, &result, all_cases);
             }
         }
         (self.events)(Event::Finished(entry.result.get_or_init(|| result)));

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::model::legacy_score;
 use crate::model::problem::Problem;
-use crate::model::results::CaseResult;
 use crate::model::verdict::Verdict;
+use crate::results::document::CaseResult;
+use crate::scoring::legacy;
 
 /// Later failures keep their message, and lose their excerpts.
 const DETAILED_FAILURES: usize = 100;
@@ -23,7 +23,7 @@ pub struct Sheet {
 
 /// The cases after a failed one that need not run.
 fn made_pointless(problem: &Problem, failed: usize, fail_fast: bool) -> Range<usize> {
-    failed + 1..if fail_fast { problem.cases.len() } else { legacy_score::resumes_at(problem, failed) }
+    failed + 1..if fail_fast { problem.cases.len() } else { legacy::resumes_at(problem, failed) }
 }
 
 impl Sheet {

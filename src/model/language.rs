@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::text;
+use crate::text;
 
 /// What a language's sources and runtime need beyond their commands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

@@ -8,9 +8,10 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::expect::Expectation;
-use super::language::Language;
-use super::limits::{Bytes, Limits};
-use super::score::Group;
+use super::group::Group;
+use super::limits::Limits;
+use super::source::{Origin, Source, SourceFile};
+use crate::text::units::Bytes;
 
 #[derive(Clone, Debug)]
 pub struct Problem {
@@ -18,7 +19,7 @@ pub struct Problem {
     /// The folder that holds the cases.
     pub data: PathBuf,
     pub limits: Limits,
-    pub jury_limits: Limits,
+    pub helper_limits: Limits,
     pub compile_limits: Limits,
     /// Set where the time limit has yet to be derived from the solutions.
     pub derive_time: Option<Derivation>,
@@ -29,7 +30,7 @@ pub struct Problem {
     /// A solution whose toolchain is missing is SKIP instead of JE.
     pub skip_missing_toolchain: bool,
     pub checker: Checker,
-    pub interactor: Option<JuryProgram>,
+    pub interactor: Option<CheckerProgram>,
     /// The file that a testlib interactor writes goes on to the checker.
     pub checks_interactor_file: bool,
     /// The most times that a checker may have a solution run on one case.
@@ -54,7 +55,7 @@ impl Problem {
             name,
             data,
             limits: Limits::DEFAULT,
-            jury_limits: Limits::JURY,
+            helper_limits: Limits::HELPER,
             compile_limits: Limits::COMPILE,
             derive_time: None,
             margins: Margins { accepted: 2.0, too_slow: 1.5 },
@@ -153,7 +154,7 @@ pub enum Reference {
 pub enum Checker {
     Diff(Comparison),
     /// All must accept.
-    Programs(Vec<JuryProgram>),
+    Programs(Vec<CheckerProgram>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -184,7 +185,7 @@ pub struct Tolerance {
 }
 
 #[derive(Clone, Debug)]
-pub struct JuryProgram {
+pub struct CheckerProgram {
     pub protocol: Protocol,
     pub source: Source,
     pub args: Vec<String>,
@@ -254,67 +255,4 @@ pub struct Solution {
     pub expect: Expectation,
     /// Who handed it in: their name, and the key that tells namesakes apart.
     pub student: Option<(String, String)>,
-}
-
-/// Something that can be made into a program.
-#[derive(Clone, Debug)]
-pub struct Source {
-    /// The file or folder, for messages.
-    pub path: PathBuf,
-    pub kind: SourceKind,
-    pub files: Vec<SourceFile>,
-    /// The file or class to start from, where it is not to be guessed.
-    pub entry: Option<String>,
-    pub origin: Arc<Origin>,
-}
-
-/// The package that some of a program's files come from. Only those have constants filled in, and are
-/// data for its working folder: a student's own `input.txt` must not stand in for a case.
-#[derive(Debug, Default)]
-pub struct Origin {
-    pub package: Option<PathBuf>,
-    /// Values for `{{name}}`.
-    pub constants: Vec<(String, String)>,
-}
-
-impl Origin {
-    pub fn holds(&self, file: &SourceFile) -> bool {
-        self.package.as_ref().is_some_and(|package| file.path.starts_with(package))
-    }
-}
-
-impl Source {
-    pub fn language_name(&self) -> &str {
-        match &self.kind {
-            SourceKind::Code(language) => &language.name,
-            SourceKind::Executable | SourceKind::Scripted => "executable",
-            SourceKind::Unsupported(_) | SourceKind::Refused(_) => "unknown",
-        }
-    }
-
-    pub fn language(&self) -> Option<&Arc<Language>> {
-        match &self.kind {
-            SourceKind::Code(language) => Some(language),
-            _ => None,
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum SourceKind {
-    Executable,
-    Code(Arc<Language>),
-    /// A package's folder with `build` or `run` scripts.
-    Scripted,
-    /// A program that the judge has no way to run, and why.
-    Unsupported(String),
-    /// A submission that breaks its problem's rules, and how.
-    Refused(String),
-}
-
-#[derive(Clone, Debug)]
-pub struct SourceFile {
-    /// Its relative path when it is built.
-    pub name: String,
-    pub path: PathBuf,
 }

@@ -11,10 +11,11 @@ use super::settings::Settings;
 use super::unpack::entries;
 use super::yaml::{read_yaml, words};
 use crate::model::error::{Blame, Result, refuse};
+use crate::model::group::{Group, Points, Scoring};
 use crate::model::problem::{Case, CaseOptions, Checker, Problem, Scores};
-use crate::model::score::{Group, Points, Scorer, Scoring};
-use crate::model::text::file_name;
+use crate::scoring::Scorer;
 use crate::sources;
+use crate::text::file_name;
 
 const DEEPEST: usize = 32;
 

@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::metadata::{self, Metadata, Version};
+use super::metadata::{
+    Metadata, Version, {self},
+};
 use super::unpack::{entries, locate};
 use super::{data, programs, submissions};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::language::Languages;
-use crate::model::problem::{
-    Checker, JuryProgram, Problem, Protocol, Reference, Scores, SourceKind, Validator,
-};
-use crate::model::text::{extension, file_name};
+use crate::model::problem::{Checker, CheckerProgram, Problem, Protocol, Reference, Scores, Validator};
+use crate::model::source::SourceKind;
 use crate::sources;
+use crate::text::{extension, file_name};
 
 pub struct Package {
     pub root: PathBuf,
@@ -115,7 +116,7 @@ fn read_output_validators(
         Version::Legacy => Scores::Forbidden,
         _ => Scores::Optional,
     };
-    let program = |path: &PathBuf| JuryProgram {
+    let program = |path: &PathBuf| CheckerProgram {
         protocol: Protocol::Kattis { scores },
         source: programs::load(path, metadata, languages, true),
         args: Vec::new(),

@@ -11,9 +11,10 @@ use serde_json::Value;
 
 use super::yaml::{read_yaml, scalar, words};
 use crate::model::error::{Blame, Result, refuse};
-use crate::model::limits::{Bytes, parse_time};
-use crate::model::problem::{Derivation, Margins, Origin, Problem};
-use crate::model::text::read_text;
+use crate::model::problem::{Derivation, Margins, Problem};
+use crate::model::source::Origin;
+use crate::text::read_text;
+use crate::text::units::{Bytes, parse_time};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -170,10 +171,10 @@ fn apply_limits(limits: &Limits, version: Version, problem: &mut Problem) -> Res
     };
     (problem.compile_limits.cpu, problem.compile_limits.memory) =
         (time(limits.compilation_time, 60.0)?, size(limits.compilation_memory, 2048.0)?);
-    (problem.jury_limits.cpu, problem.jury_limits.memory) =
+    (problem.helper_limits.cpu, problem.helper_limits.memory) =
         (time(limits.validation_time, 60.0)?, size(limits.validation_memory, 2048.0)?);
     if limits.validation_output.is_some() {
-        problem.jury_limits.output = size(limits.validation_output, 0.0)?.max(problem.limits.output);
+        problem.helper_limits.output = size(limits.validation_output, 0.0)?.max(problem.limits.output);
     }
     problem.submissions.code_limit = limits.code.map(|kib| size(Some(kib / 1024.0), 0.0)).transpose()?;
     let defaults = if version == Version::Legacy { (5.0, 2.0) } else { (2.0, 1.5) };

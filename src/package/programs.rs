@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use super::metadata::{Metadata, Version};
 use crate::model::language::Languages;
-use crate::model::problem::{Source, SourceFile, SourceKind};
-use crate::model::text::{extension, file_name, read_text};
-use crate::sources::{self, Trouble};
+use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::sources::{
+    Trouble, {self},
+};
+use crate::text::{extension, file_name, read_text};
 
 /// What the judge cannot run comes back as `SourceKind::Unsupported`.
 pub fn load(path: &Path, metadata: &Metadata, languages: &Languages, allow_scripts: bool) -> Source {

@@ -5,8 +5,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::yaml::{scalar, words};
-use crate::model::legacy_score::{LegacyGrading, ScoreMode, VerdictMode};
-use crate::model::score::{Points, Scoring};
+use crate::model::group::{LegacyGrading, Points, ScoreMode, Scoring, VerdictMode};
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -13,10 +13,12 @@ use crate::model::error::{Blame, Result};
 use crate::model::expect::{Expectation, Rule, Timing, covers};
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
-use crate::model::score::Scorer;
-use crate::model::text::{extension, file_name};
-use crate::model::verdict::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
+use crate::model::verdict::Verdict::{
+    Ac, Mle, Ole, Re, Tle, Wa, {self},
+};
+use crate::scoring::Scorer;
 use crate::sources;
+use crate::text::{extension, file_name};
 
 /// The format has one verdict for crashing and for passing any limit but time.
 const RTE: &[Verdict] = &[Re, Mle, Ole];

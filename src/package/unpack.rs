@@ -9,8 +9,8 @@ use walkdir::WalkDir;
 
 use crate::archive::{Archive, Budget, Fault, plain_parts};
 use crate::model::error::{Blame, Error, Result, refuse};
-use crate::model::limits::Bytes;
-use crate::model::text::{file_name, is_clutter};
+use crate::text::units::Bytes;
+use crate::text::{file_name, is_clutter};
 
 const BUDGET: Budget = Budget::new(Bytes::mib(16 << 10), 500_000);
 

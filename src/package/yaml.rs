@@ -7,7 +7,7 @@ use serde_json::Value;
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 
 use crate::model::error::{Blame, Result};
-use crate::model::text::{read_text, with_constants};
+use crate::text::{read_text, with_constants};
 
 /// A missing or empty file has every default.
 pub fn read_yaml<T: DeserializeOwned + Default>(path: &Path, constants: &[(String, String)]) -> Result<T> {

@@ -1,16 +1,18 @@
 //! A problem's audit, for people.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::table::{BAD, BOLD, Cell, GOOD, NOTICE, Table};
-use crate::model::audit::{Audit, Timed};
-use crate::model::limits::show_millis;
-use crate::model::text::{count, one_line, printable};
 use crate::model::verdict::Verdict;
+use crate::results::check::{ProblemCheck, Timed};
+use crate::text::units::show_millis;
+use crate::text::{count, one_line, printable};
 
 const CASES_NAMED: usize = 8;
 
-pub fn write(audit: &Audit, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(audit: &ProblemCheck, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{BOLD}{}{BOLD:#}: {}", one_line(&audit.problem), count(audit.cases, "case"))?;
     let mut table = Table::new(["solution", "verdict", "caught by"]);
     for catch in &audit.solutions {

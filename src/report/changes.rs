@@ -1,10 +1,12 @@
 //! A comparison with earlier results, for people.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::table::{BAD, Cell, DIM, Table};
-use crate::model::change::Change;
-use crate::model::text::count;
+use crate::results::change::Change;
+use crate::text::count;
 
 /// The rest are in the JSON.
 const SHOWN: usize = 200;

@@ -1,17 +1,19 @@
 //! A class in the terminal: the grades, then whoever needs the teacher's attention.
 
 use std::collections::HashMap;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use serde::Serialize;
 
 use super::explain::score;
 use super::gradebook::{Row, rows};
 use super::table::{BOLD, Cell, NOTICE, Table, style_of};
-use crate::model::class::{Class, Student};
 use crate::model::problem::Problem;
-use crate::model::results::Document;
-use crate::model::text::{count, one_line};
+use crate::results::class::{Class, Student};
+use crate::results::document::Document;
+use crate::text::{count, one_line};
 
 pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Result<()> {
     if let Some(shard) = &document.shard {

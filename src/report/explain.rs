@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use crate::model::limits::{Bytes, show_millis};
-use crate::model::results::{CaseResult, SolutionResult};
-use crate::model::text::{one_line, printable, show_points};
 use crate::model::verdict::Verdict;
+use crate::results::document::{CaseResult, SolutionResult};
+use crate::text::units::{Bytes, show_millis};
+use crate::text::{one_line, printable, show_points};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reader {

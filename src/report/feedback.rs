@@ -2,12 +2,14 @@
 
 use std::fmt::Write;
 
-use super::explain::{self, Reader, memory};
+use super::explain::{
+    Reader, memory, {self},
+};
 use super::gradebook::{Row, points};
-use crate::model::limits::show_millis;
-use crate::model::results::{Document, GroupResult, ProblemInfo, SolutionResult};
-use crate::model::text::{one_line, show_points};
 use crate::model::verdict::Verdict;
+use crate::results::document::{Document, GroupResult, ProblemInfo, SolutionResult};
+use crate::text::units::show_millis;
+use crate::text::{one_line, show_points};
 
 /// Failures explained in full in one group. More would only repeat the lesson.
 const EXPLAINED: usize = 5;

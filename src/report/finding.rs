@@ -1,13 +1,15 @@
 //! The result of `judge stress`, for people.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::explain::quote;
 use super::table::{BOLD, GOOD, style_of};
-use crate::model::finding::Finding;
-use crate::model::text::{count, excerpt, one_line};
+use crate::results::stress::StressResult;
+use crate::text::{count, excerpt, one_line};
 
-pub fn write(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(finding: &StressResult, out: &mut dyn Write) -> io::Result<()> {
     let (name, runs) =
         (one_line(&format!("{}/{}", finding.problem, finding.solution)), count(finding.runs as usize, "run"));
     let Some(input) = &finding.input else {

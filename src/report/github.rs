@@ -1,12 +1,14 @@
 //! Annotations for GitHub Actions.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::Path;
 
 use super::explain;
-use crate::model::results::Document;
-use crate::model::text::{excerpt, one_line, printable};
 use crate::model::verdict::Verdict;
+use crate::results::document::Document;
+use crate::text::{excerpt, one_line, printable};
 
 /// Of one severity in one step.
 const MOST: usize = 10;

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::model::class::Student;
-use crate::model::results::{Document, SolutionResult};
 use crate::model::verdict::Verdict;
+use crate::results::class::Student;
+use crate::results::document::{Document, SolutionResult};
 
 #[derive(Serialize)]
 pub struct Row {

@@ -1,14 +1,18 @@
 //! Gradescope's `results.json`, which the student reads. Each group is one test.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use serde_json::{Value, json};
 
-use super::feedback::{self, NOT_JUDGED};
+use super::feedback::{
+    NOT_JUDGED, {self},
+};
 use super::json;
-use crate::model::results::{Document, SolutionResult};
-use crate::model::text::one_line;
 use crate::model::verdict::Verdict;
+use crate::results::document::{Document, SolutionResult};
+use crate::text::one_line;
 
 pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     let students = document.class.iter().flat_map(|class| &class.students);

@@ -1,12 +1,16 @@
 //! The staff report: one page that holds the results document and draws it.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use serde::Serialize;
 
-use super::gradebook::{self, Row};
+use super::gradebook::{
+    Row, {self},
+};
 use super::{json, terminal};
-use crate::model::results::Document;
+use crate::results::document::Document;
 
 const STYLE: &str = include_str!("page/style.css");
 const BODY: &str = include_str!("page/body.html");

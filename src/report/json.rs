@@ -1,15 +1,17 @@
 //! The results document as JSON, written and read.
 
 use std::fs::File;
-use std::io::{self, BufReader, Write};
+use std::io::{
+    BufReader, Write, {self},
+};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
 
 use crate::model::error::{Blame, Result, refuse};
-use crate::model::results::{Document, SCHEMA};
-use crate::model::text::without_bom;
+use crate::results::document::{Document, SCHEMA};
+use crate::text::without_bom;
 
 /// Puts each item of a list on its own line, and escapes all that a terminal or a CI log would act on.
 struct Inert {

@@ -1,12 +1,16 @@
 //! JUnit XML: a suite for each solution, and a test for each case. A failure that was expected passes.
 
 use std::collections::HashSet;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
-use super::explain::{self, Reader, escaped};
-use crate::model::results::{Document, SolutionResult};
-use crate::model::text::{one_line, printable};
+use super::explain::{
+    Reader, escaped, {self},
+};
 use crate::model::verdict::Verdict;
+use crate::results::document::{Document, SolutionResult};
+use crate::text::{one_line, printable};
 
 /// GitLab reads no file over 30 MB, so evidence stops well before that.
 const EVIDENCE: usize = 10 << 20;

@@ -1,11 +1,13 @@
 //! The formats that `--report KIND=PATH` can write.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use super::{gradescope, html, json, junit, markdown, spreadsheet, terminal};
-use crate::model::results::Document;
+use crate::results::document::Document;
 
 pub type Render = fn(&Document, &mut dyn Write) -> io::Result<()>;
 

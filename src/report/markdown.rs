@@ -1,13 +1,17 @@
 //! A summary in Markdown, for a pull request or a CI job's page.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
-use super::explain::{self, memory, score};
+use super::explain::{
+    memory, score, {self},
+};
 use super::{changes, gradebook, scaling, terminal};
-use crate::model::limits::show_millis;
-use crate::model::results::{Document, SolutionResult};
-use crate::model::text::{one_line, printable};
 use crate::model::verdict::Verdict;
+use crate::results::document::{Document, SolutionResult};
+use crate::text::units::show_millis;
+use crate::text::{one_line, printable};
 
 /// GitHub drops a step's whole summary if it is any larger.
 pub const LARGEST: usize = 1 << 20;

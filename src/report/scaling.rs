@@ -1,12 +1,14 @@
 //! The table of `judge scale`.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::explain::memory;
 use super::table::{Cell, Table};
-use crate::model::limits::show_millis;
-use crate::model::results::Scaling;
 use crate::model::verdict::Verdict;
+use crate::results::document::Scaling;
+use crate::text::units::show_millis;
 
 pub const HEADINGS: [&str; 8] =
     [">rank", "solution", ">passes size", ">time", ">memory", ">time grows", ">memory grows", "then"];

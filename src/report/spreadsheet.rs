@@ -1,12 +1,14 @@
 //! The gradebook as CSV: for the teacher, for Canvas and for Moodle.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::explain::score;
 use super::gradebook::{Row, points, rows};
-use crate::model::class::Layout;
-use crate::model::results::Document;
-use crate::model::text::one_line;
+use crate::results::class::Layout;
+use crate::results::document::Document;
+use crate::text::one_line;
 
 /// A spreadsheet would run anything that starts like a formula.
 fn text(value: &str) -> String {

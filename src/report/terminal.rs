@@ -1,13 +1,17 @@
 //! The report for people: each failure explained, then a table for each problem.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
-use super::explain::{self, memory};
+use super::explain::{
+    memory, {self},
+};
 use super::table::{BAD, BOLD, Cell, DIM, GOOD, NOTICE, Table, style_of};
-use crate::model::limits::show_millis;
-use crate::model::results::{Document, ProblemInfo, SolutionResult};
-use crate::model::text::{count, one_line, show_points};
 use crate::model::verdict::Verdict;
+use crate::results::document::{Document, ProblemInfo, SolutionResult};
+use crate::text::units::show_millis;
+use crate::text::{count, one_line, show_points};
 
 pub fn write_plain(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     let mut plain = anstream::StripStream::new(Vec::new());

@@ -1,7 +1,9 @@
 //! The file system that programs see at the `namespaces` level.
 
 use std::ffi::CString;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -14,12 +16,14 @@ use rustix::mount::{
 use super::exposure::DEVICES;
 use super::protocol::Arrangement;
 use super::scratch;
-use super::sys::{self, Step};
+use super::sys::{
+    Step, {self},
+};
 
-/// The jail is built on a tmpfs over /sys, in the keeper's private mount namespace. Nothing is needed
+/// The jail is built on a tmpfs over /sys, in the manager's private mount namespace. Nothing is needed
 /// from there, and no folder is made on the host for a killed judge to leave behind.
 const STAGE: &str = "/sys";
-/// The jail's own files, which only the keeper can write.
+/// The jail's own files, which only the manager can write.
 const SKELETON: &str = "/sys/skeleton";
 /// The same files read-only, with everything else mounted on them.
 const ROOT: &str = "/sys/root";

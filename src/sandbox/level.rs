@@ -1,19 +1,19 @@
 //! Choosing how programs are contained.
 
-use std::fmt;
-use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::{fmt, io};
 
 use rustix::process::{Resource, getrlimit};
 use serde::{Deserialize, Serialize};
 
-use super::cell::{Cell, Job};
 use super::cgroup::Delegation;
 use super::exposure::Secrets;
+use super::instance::{Job, Sandbox};
+use super::interrupt::Interrupt;
 use crate::model::error::{Error, Result};
-use crate::model::interrupt::Interrupt;
-use crate::model::limits::{Bytes, Exit, Limits};
+use crate::model::limits::{Exit, Limits};
+use crate::text::units::Bytes;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Level {
@@ -45,8 +45,8 @@ impl Level {
     }
 }
 
-/// What all the cells of one command share.
-pub struct Sandbox {
+/// What all the sandboxs of one command share.
+pub struct SandboxConfig {
     pub level: Level,
     pub interrupt: Interrupt,
     pub(super) secrets: Secrets,
@@ -55,19 +55,24 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// The strongest level that completes a real run, or the one `wanted`. Returns the cell that
+    /// The strongest level that completes a real run, or the one `wanted`. Returns the sandbox that
     /// did so, ready for use. `secrets` are folders that no program may see.
-    pub fn open(wanted: Option<Level>, secrets: &[PathBuf], interrupt: &Interrupt) -> Result<Cell> {
+    pub fn open(wanted: Option<Level>, secrets: &[PathBuf], interrupt: &Interrupt) -> Result<Sandbox> {
         let cgroup = Delegation::find()?.map(Arc::new);
         let mut failures = String::new();
         for level in wanted.map_or(vec![Level::Namespaces, Level::Landlock], |level| vec![level]) {
             let secrets = Secrets::new(secrets);
             let system = secrets.system_paths();
-            let sandbox =
-                Self { level, interrupt: interrupt.clone(), secrets, system, cgroup: cgroup.clone() };
-            let mut cell = Cell::new(Arc::new(sandbox));
-            match probe(&mut cell) {
-                Ok(()) => return Ok(cell),
+            let config = SandboxConfig {
+                level,
+                interrupt: interrupt.clone(),
+                secrets,
+                system,
+                cgroup: cgroup.clone(),
+            };
+            let mut sandbox = Sandbox::new(Arc::new(config));
+            match probe(&mut sandbox) {
+                Ok(()) => return Ok(sandbox),
                 Err(cause) => failures += &format!("\n  {level}: {cause}\n    fix: {}", level.remedy()),
             }
             interrupt.check()?;
@@ -76,7 +81,9 @@ impl Sandbox {
             "no sandbox works here, so nothing was run{failures}\n  For code that you trust, pass --sandbox none."
         )))
     }
+}
 
+impl SandboxConfig {
     /// The delegated cgroup that holds the runs, if there is one.
     pub fn cgroup(&self) -> Option<PathBuf> {
         self.cgroup.as_ref().map(|delegation| delegation.folder.clone())
@@ -89,9 +96,9 @@ impl Sandbox {
 }
 
 /// Some systems allow `unshare` and refuse a later step, so only a whole run proves a level.
-fn probe(cell: &mut Cell) -> io::Result<()> {
+fn probe(sandbox: &mut Sandbox) -> io::Result<()> {
     let job = Job::new(vec!["/bin/sh".into(), "-c".into(), "exit 7".into()], Limits::DEFAULT).patient();
-    match cell.run_quietly(&job)?.outcome.exit {
+    match sandbox.run_quietly(&job)?.outcome.exit {
         Exit::Code(7) => Ok(()),
         other => Err(io::Error::other(format!("a trial run ended with {other:?}"))),
     }

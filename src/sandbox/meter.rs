@@ -9,8 +9,11 @@ use std::time::Duration;
 
 use super::level::Level;
 use super::scratch;
-use super::sys::{self, Reaped};
-use crate::model::limits::{Bytes, Usage};
+use super::sys::{
+    Reaped, {self},
+};
+use crate::model::limits::Usage;
+use crate::text::units::Bytes;
 
 pub struct Process {
     pub pid: i32,

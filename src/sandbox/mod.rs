@@ -1,10 +1,10 @@
 //! Runs untrusted programs, contained and measured.
 //!
-//! A worker owns a [`Cell`]: two long-lived, single-threaded helper processes.
+//! A worker owns a [`Sandbox`]: two long-lived, single-threaded helper processes.
 //!
-//! - The *keeper* is the judge's binary, executed again. It makes the namespaces, keeps its view of
+//! - The *manager* is the judge's binary, executed again. It makes the namespaces, keeps its view of
 //!   the host, and arranges what a program will see. It runs nothing.
-//! - The *runner* is the keeper's child. It starts each program, measures it, and kills and reaps all
+//! - The *runner* is the manager's child. It starts each program, measures it, and kills and reaps all
 //!   that it left. At the `namespaces` level it is PID 1, already jailed, unprivileged and filtered,
 //!   so a run costs one `vfork`. At the `landlock` level each child confines itself before `exec`.
 //!
@@ -13,14 +13,15 @@
 
 #![allow(unsafe_code)]
 
-mod cell;
 mod cgroup;
 mod exposure;
 mod footprint;
+mod instance;
+mod interrupt;
 mod jail;
-mod keeper;
 mod landlock;
 mod level;
+mod manager;
 mod meter;
 mod protocol;
 mod run;
@@ -31,10 +32,11 @@ mod spawn;
 mod supervisor;
 mod sys;
 
-pub use cell::{Cell, Job};
-pub use keeper::{HELPER_ARGUMENT, helper_main};
+pub use instance::{Job, Sandbox};
+pub use interrupt::Interrupt;
 pub use landlock::abi as landlock_abi;
-pub use level::{Level, Sandbox};
+pub use level::{Level, SandboxConfig};
+pub use manager::{HELPER_ARGUMENT, helper_main};
 pub use protocol::PROGRAM_DIR;
 pub use run::{Finished, Run, pipe};
 pub use scratch::Scratch;

@@ -1,6 +1,8 @@
 //! The messages between the judge and its helpers, and the socket that carries them.
 
-use std::io::{self, IoSlice, IoSliceMut};
+use std::io::{
+    IoSlice, IoSliceMut, {self},
+};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::PathBuf;
@@ -33,7 +35,7 @@ pub struct Setup {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum ToKeeper {
+pub enum ToManager {
     Setup(Setup),
     /// The judge has written the user namespace's maps; the runner is to take this id, if any.
     Mapped {

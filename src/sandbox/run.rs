@@ -1,6 +1,8 @@
 //! A program while it runs: its output as a stream, then its outcome.
 
-use std::io::{self, PipeReader, PipeWriter, Read};
+use std::io::{
+    PipeReader, PipeWriter, Read, {self},
+};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
@@ -8,10 +10,11 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, fchmod};
 use rustix::io::Errno;
 
-use super::cell::Helper;
-use super::level::Sandbox;
+use super::instance::Helper;
+use super::level::SandboxConfig;
 use super::protocol::{Reply, ToRunner};
-use crate::model::limits::{Bytes, Exit, Outcome, Stop, Usage};
+use crate::model::limits::{Exit, Outcome, Stop, Usage};
+use crate::text::units::Bytes;
 
 /// Kept from each end of standard error.
 const STDERR_KEPT: usize = 8 << 10;
@@ -35,7 +38,7 @@ pub struct Finished {
 
 pub struct Run<'a> {
     helper: &'a mut Helper,
-    sandbox: &'a Sandbox,
+    config: &'a SandboxConfig,
     /// `None` once drained to its end.
     stdout: Option<PipeReader>,
     stderr: Option<PipeReader>,
@@ -51,14 +54,14 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     pub(super) fn new(
         helper: &'a mut Helper,
-        sandbox: &'a Sandbox,
+        config: &'a SandboxConfig,
         stdout: PipeReader,
         stderr: PipeReader,
         output_limit: Bytes,
     ) -> Self {
         Self {
             helper,
-            sandbox,
+            config,
             stdout: Some(stdout),
             stderr: Some(stderr),
             stderr_kept: Vec::new(),
@@ -110,7 +113,7 @@ impl<'a> Run<'a> {
     /// The descriptors to poll for [`Self::attend`]: the helper, standard error and standard output.
     /// One that has nothing more to say is replaced by the interrupt, which is polled in any case.
     pub fn descriptors(&self) -> [BorrowedFd<'_>; 3] {
-        let interrupt = self.sandbox.interrupt.as_fd();
+        let interrupt = self.config.interrupt.as_fd();
         let helper = if self.outcome.is_none() { self.helper.runner.as_fd() } else { interrupt };
         let [stderr, stdout] =
             [&self.stderr, &self.stdout].map(|pipe| pipe.as_ref().map_or(interrupt, AsFd::as_fd));
@@ -119,7 +122,7 @@ impl<'a> Run<'a> {
 
     /// Serves those of [`Self::descriptors`] that are `ready`, and returns how much output it read.
     pub fn attend(&mut self, ready: [bool; 3], buffer: &mut [u8]) -> io::Result<usize> {
-        if self.sandbox.interrupt.is_raised() {
+        if self.config.interrupt.is_raised() {
             return Err(io::Error::other("interrupted"));
         }
         if ready[0] && self.outcome.is_none() {
@@ -188,7 +191,7 @@ impl<'a> Run<'a> {
     fn wait(&mut self) -> io::Result<[bool; 3]> {
         let first = !std::mem::replace(&mut self.waited, true);
         let [helper, stderr, stdout] = self.descriptors();
-        let mut polled = [self.sandbox.interrupt.as_fd(), helper, stderr, stdout]
+        let mut polled = [self.config.interrupt.as_fd(), helper, stderr, stdout]
             .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
         let quiet = Timespec::try_from(QUIET_START).ok().filter(|_| first);
         match poll(&mut polled[..if first { 2 } else { 4 }], quiet.as_ref()) {

@@ -16,11 +16,17 @@ use rustix::time::{ClockId, clock_gettime};
 use super::footprint::Footprint;
 use super::landlock::Confinement;
 use super::level::Level;
-use super::meter::{self, Meter};
+use super::meter::{
+    Meter, {self},
+};
 use super::protocol::{Channel, Launch, NOBODY, Reply, Setup, ToRunner};
-use super::spawn::{self, Child, Spawner};
+use super::spawn::{
+    Child, Spawner, {self},
+};
 use super::supervisor::Supervisor;
-use super::sys::{self, Step};
+use super::sys::{
+    Step, {self},
+};
 use super::{jail, scratch, seccomp};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 

@@ -7,11 +7,15 @@ use std::path::Path;
 use std::time::Duration;
 
 use rustix::process::{Gid, Resource, Signal, Uid, set_parent_process_death_signal, setsid};
-use rustix::thread::{self, CapabilitySet, CapabilitySets, CpuSet};
+use rustix::thread::{
+    CapabilitySet, CapabilitySets, CpuSet, {self},
+};
 
 use super::landlock::{Confinement, Prepared};
 use super::protocol::{Launch, PROGRAM_DIR};
-use super::sys::{self, Step};
+use super::sys::{
+    Step, {self},
+};
 
 pub struct Child {
     pub pid: i32,

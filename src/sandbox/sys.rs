@@ -27,7 +27,7 @@ pub fn check(result: impl Into<i64>) -> io::Result<i64> {
 
 /// Returns the child's id in the parent, and `None` in the child.
 pub fn fork() -> io::Result<Option<i32>> {
-    // SAFETY: only the keeper calls this, and it has one thread.
+    // SAFETY: only the manager calls this, and it has one thread.
     let pid = check(unsafe { libc::fork() })?;
     Ok((pid != 0).then_some(pid as i32))
 }

@@ -11,9 +11,11 @@ use walkdir::WalkDir;
 use super::entry;
 use super::imports::imported_words;
 use crate::model::language::{Family, Language, Languages};
-use crate::model::limits::Bytes;
-use crate::model::problem::{Source, SourceFile, SourceKind};
-use crate::model::text::{self, extension, file_name, natural_order};
+use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::text::units::Bytes;
+use crate::text::{
+    extension, file_name, natural_order, {self},
+};
 
 /// All the files of one program together.
 pub const LARGEST_SOURCE: Bytes = Bytes::mib(16);

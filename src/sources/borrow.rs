@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::entry::{read, stem};
+use super::entry::read;
 use super::imports::imported_words;
 use crate::model::language::Family;
-use crate::model::lexer::{Comments, tokens};
-use crate::model::problem::{Source, SourceFile};
-use crate::model::text::extension;
+use crate::model::source::{Source, SourceFile};
+use crate::text::lexer::{Comments, tokens};
+use crate::text::{extension, stem};
 
 /// Takes only what is used, so that a fault in another program cannot break this one's build.
 pub fn borrow(source: &mut Source, mut others: Vec<SourceFile>) {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::entry::{is_called_main, starting_files};
-use crate::model::problem::{Source, SourceFile, SourceKind, SubmissionRules};
-use crate::model::text::{extension, file_name};
+use crate::model::problem::SubmissionRules;
+use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::text::{extension, file_name};
 
 /// The files that everyone was given.
 pub fn starter_files(rules: &SubmissionRules) -> impl Iterator<Item = SourceFile> {

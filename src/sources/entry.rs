@@ -1,22 +1,18 @@
-//! Finding where a program starts.
+//! StressResult where a program starts.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use super::LARGEST_SOURCE;
 use super::imports::imported_words;
 use crate::model::language::Family;
-use crate::model::lexer::{Comments, Kind, tokens};
-use crate::model::problem::SourceFile;
-use crate::model::text;
+use crate::model::source::SourceFile;
+use crate::text;
+use crate::text::lexer::{Comments, Kind, tokens};
+use crate::text::stem;
 
 /// An unreadable file is reported when it is built.
 pub fn read(file: &SourceFile) -> String {
     text::decode(&text::read_bounded(&file.path, LARGEST_SOURCE).unwrap_or_default())
-}
-
-pub fn stem(name: &str) -> String {
-    Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 pub fn is_called_main(name: &str) -> bool {

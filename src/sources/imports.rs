@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::entry::read;
-use crate::model::lexer::{Comments, Kind, Token, tokens};
-use crate::model::problem::SourceFile;
+use crate::model::source::SourceFile;
+use crate::text::lexer::{Comments, Kind, Token, tokens};
 
 /// Every word on a line that imports something.
 pub(super) fn imported_words(file: &SourceFile) -> HashSet<String> {

@@ -3,8 +3,12 @@
 //! An entry is a folder that appears by one rename, and carries a digest of itself. A damaged entry
 //! therefore reads as absent, and two judges can share a cache.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, Read};
+use std::fs::{
+    File, Permissions, {self},
+};
+use std::io::{
+    Read, {self},
+};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,7 +21,7 @@ use walkdir::WalkDir;
 
 use super::digest::Digest;
 use crate::model::error::{Blame, Result};
-use crate::model::limits::Bytes;
+use crate::text::units::Bytes;
 
 const FOLDER: &str = "cache-v1";
 const RECORD: &str = "entry.json";

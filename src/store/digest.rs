@@ -1,6 +1,8 @@
 //! Content hashes, which name everything that is stored.
 
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 
 use serde::Serialize;
 

@@ -9,7 +9,7 @@ use rusqlite::Connection;
 
 use super::digest::Digest;
 use crate::model::error::{Error, Result};
-use crate::model::results::CaseResult;
+use crate::results::document::CaseResult;
 
 const VERSION: u32 = 1;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::model::cuts::{stretches, without};
+use crate::builtin::shrinking::{stretches, without};
 
 type Lines = Vec<Vec<Vec<u8>>>;
 

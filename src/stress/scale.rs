@@ -5,10 +5,10 @@ use crate::build::Failure;
 use crate::builtin::Shape;
 use crate::engine::{Jury, Worker};
 use crate::model::error::{Error, Result};
-use crate::model::limits::millis;
 use crate::model::problem::Solution;
-use crate::model::results::{ScalePoint, Scaling};
 use crate::model::verdict::Verdict;
+use crate::results::document::{ScalePoint, Scaling};
+use crate::text::units::millis;
 
 /// Runs at each size, of which the fastest counts, since noise only adds time. A slow solution gets fewer.
 const RUNS: usize = 5;
@@ -108,7 +108,7 @@ mod tests {
     fn time_tells_linear_from_quadratic() {
         let fit = |times: [f64; 8]| {
             let point = |(step, cpu_ms)| ScalePoint {
-                size: 100 << step,
+                size: 100u64 << step,
                 // The last run was stopped, so its time says nothing.
                 verdict: if step == 7 { Verdict::Tle } else { Verdict::Ac },
                 cpu_ms,

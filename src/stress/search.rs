@@ -10,14 +10,14 @@ use super::shrink::Shrinker;
 use super::trial::{KEPT, Subject, generated};
 use crate::build::Failure;
 use crate::builtin::Shape;
-use crate::check::Data;
+use crate::checker::Data;
 use crate::engine::Jury;
 use crate::model::error::{Error, Result};
-use crate::model::finding::Finding;
 use crate::model::problem::Solution;
-use crate::model::results::Detail;
-use crate::model::text::one_line;
 use crate::model::verdict::Verdict;
+use crate::results::document::Detail;
+use crate::results::stress::StressResult;
+use crate::text::one_line;
 
 const PLAN_LINES: usize = 60;
 
@@ -62,7 +62,7 @@ pub fn stress(
     solution: &Solution,
     search: &Search,
     tell: &dyn Fn(&str),
-) -> Result<(Finding, [Vec<u8>; 2])> {
+) -> Result<(StressResult, [Vec<u8>; 2])> {
     jury.seat()?;
     let subject = jury.engine.on_one(|worker| {
         Subject::new(jury, solution, worker).map_err(|failure| match failure {
@@ -86,24 +86,24 @@ pub fn stress(
         passed.fetch_add(1, Ordering::Relaxed);
         Ok((trial.attempt.ruling.verdict != Verdict::Ac).then_some((run, order, trial)))
     })?;
-    let mut finding = Finding {
+    let mut finding = StressResult {
         problem: jury.problem.name.clone(),
         solution: solution.name.clone(),
         sandbox: jury.engine.sandbox.level.to_string(),
         seed: search.seed,
         runs: passed.into_inner(),
         seconds: started.elapsed().as_secs_f64(),
-        ..Finding::default()
+        ..StressResult::default()
     };
     let Some((run, order, trial)) = found else {
-        return Ok((Finding { verdict: Verdict::Ac, ..finding }, Default::default()));
+        return Ok((StressResult { verdict: Verdict::Ac, ..finding }, Default::default()));
     };
     (finding.found, finding.runs, finding.bytes_before_shrinking) = (true, run + 1, trial.input.len());
     tell(&format!("{} on run {}, at size {}; shrinking", trial.attempt.ruling.verdict, run + 1, order.size));
     let (trial, is_finished) = Shrinker::new(&subject, &trial, search.shrink_time).shrink(trial, order)?;
     let text = |bytes: &[u8]| Some(String::from_utf8_lossy(bytes).into_owned());
     let attempt = trial.attempt;
-    let finding = Finding {
+    let finding = StressResult {
         input: text(&trial.input),
         expected: text(&trial.answer[..trial.answer.len().min(KEPT)]),
         actual: text(&attempt.output),

@@ -39,7 +39,7 @@ impl<'a> Shrinker<'a> {
     pub fn shrink(&self, mut best: Trial, order: Order) -> Result<(Trial, bool)> {
         let jury = self.subject.jury;
         if let Some(builtin) = jury.builtin {
-            self.to_fixed_point(&mut best, |input| builtin.cuts(input).map(String::into_bytes))?;
+            self.to_fixed_point(&mut best, |input| builtin.smaller_inputs(input).map(String::into_bytes))?;
             let (length, tiniest) = (best.input.len(), builtin.tiniest().into_iter().map(String::into_bytes));
             best = self
                 .first_failing(tiniest.take_while(|input| input.len() <= length), |_, input| {

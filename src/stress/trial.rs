@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::build::{Failure, Program};
 use crate::builtin::Shape;
-use crate::check::Data;
-use crate::engine::{Attempt, Contestant, Jury, Test, Worker};
+use crate::checker::Data;
+use crate::engine::{Attempt, Candidate, Jury, Test, Worker};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::limits::Limits;
 use crate::model::problem::{CaseOptions, Solution};
@@ -31,7 +31,7 @@ impl<'a> Subject<'a> {
     pub fn new(jury: &'a Jury<'a>, solution: &Solution, worker: &mut Worker) -> Result<Self, Failure> {
         let (problem, builder) = (jury.problem, &jury.engine.builder);
         let program =
-            builder.build(&builder.recipe(&solution.source, problem.compile_limits)?, &mut worker.cell)?;
+            builder.build(&builder.recipe(&solution.source, problem.compile_limits)?, &mut worker.sandbox)?;
         Ok(Self {
             jury,
             program,
@@ -41,7 +41,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn is_valid(&self, worker: &mut Worker, input: &[u8]) -> Result<bool> {
-        Ok(self.jury.objection(worker, Data::Memory(input), &self.options)?.is_none())
+        Ok(self.jury.why_invalid(worker, Data::Memory(input), &self.options)?.is_none())
     }
 
     /// An error is never the solution's.
@@ -52,7 +52,7 @@ impl<'a> Subject<'a> {
             options: &self.options,
             keep: KEPT,
         };
-        let who = Contestant { program: &self.program, limits: self.limits };
+        let who = Candidate { program: &self.program, limits: self.limits };
         let attempt = self.jury.judge(worker, who, &test).or_judge("running the solution")?;
         if attempt.ruling.verdict == Verdict::Je {
             Err(Error::Judge(attempt.ruling.message))
@@ -80,7 +80,8 @@ pub fn generated(jury: &Jury, worker: &mut Worker, shape: Shape, seed: u64, size
     let input = jury.generate(worker, shape, seed, size)?;
     // A built-in reference checks its input anyway when it answers.
     if (jury.problem.generator.is_some() || !jury.problem.validators.is_empty())
-        && let Some(cause) = jury.objection(worker, Data::Memory(&input), &jury.problem.general_options())?
+        && let Some(cause) =
+            jury.why_invalid(worker, Data::Memory(&input), &jury.problem.general_options())?
     {
         refuse!(
             "the generator made an invalid input with seed {seed} and size {size}: {cause}; correct it, or lower --max-size"

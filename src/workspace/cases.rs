@@ -1,4 +1,4 @@
-//! Finding a problem's cases below `testdata/<problem>/`.
+//! StressResult a problem's cases below `testdata/<problem>/`.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::{Case, Problem};
-use crate::model::text::{is_clutter, natural_order};
+use crate::text::{is_clutter, natural_order};
 
 const MOST_CASES: usize = 1_000_000;
 const DEEPEST: usize = 32;

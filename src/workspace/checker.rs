@@ -4,7 +4,7 @@ use super::config::{CheckerConfig, CheckerKind};
 use super::load::Workspace;
 use super::values::{Amount, At};
 use crate::model::error::Result;
-use crate::model::problem::{Checker, Comparison, JuryProgram, Protocol, Scores, Spacing, Tolerance};
+use crate::model::problem::{Checker, CheckerProgram, Comparison, Protocol, Scores, Spacing, Tolerance};
 
 const DEFAULT_TOLERANCE: f64 = 1e-6;
 
@@ -32,7 +32,7 @@ pub fn checker(workspace: &Workspace, settings: &At<CheckerConfig>) -> Result<Ch
             .as_ref()
             .ok_or_else(|| workspace.config.error(settings, "add path = \"…\", the program's source"))?;
         let args = settings.args.clone().map(|args| args.0).unwrap_or_default();
-        Ok(Checker::Programs(vec![JuryProgram { protocol, source: workspace.program(path)?, args }]))
+        Ok(Checker::Programs(vec![CheckerProgram { protocol, source: workspace.program(path)?, args }]))
     };
     let spacing = match settings.kind {
         Testlib => {
@@ -60,7 +60,7 @@ pub fn checker(workspace: &Workspace, settings: &At<CheckerConfig>) -> Result<Ch
     Ok(Checker::Diff(Comparison { spacing, ignore_case: settings.ignore_case.unwrap_or(false), tolerance }))
 }
 
-pub fn interactor(workspace: &Workspace, settings: &At<CheckerConfig>) -> Result<JuryProgram> {
+pub fn interactor(workspace: &Workspace, settings: &At<CheckerConfig>) -> Result<CheckerProgram> {
     match checker(workspace, settings)? {
         Checker::Programs(mut programs) => programs.pop(),
         Checker::Diff(_) => None,

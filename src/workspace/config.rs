@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::values::{Amount, At, Factor, List, Size, Time, Verdicts, Words};
 use crate::model::error::{Blame, Error, Result, refuse};
-use crate::model::text::{read_text, suggestion};
+use crate::text::{read_text, suggestion};
 
 pub const FILE: &str = "judge.toml";
 const VERSION: u32 = 1;

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use super::config::{Config, GroupConfig, ScoringConfig};
 use super::values::At;
 use crate::model::error::Result;
+use crate::model::group::{Group, Points, Scoring};
 use crate::model::problem::Problem;
-use crate::model::score::{Group, Points, Scorer, Scoring};
-use crate::model::text::{show_points, suggestion};
+use crate::scoring::Scorer;
+use crate::text::{show_points, suggestion};
 
 type Settings = BTreeMap<At<String>, GroupConfig>;
 
@@ -94,7 +95,7 @@ pub fn assign(problem: &mut Problem, config: &Config, all: &Settings, own: &Sett
 
 /// A warning when cases that were given no points take what nobody can have meant for them: most of
 /// the total, or a share just for having been saved by `stress`.
-pub fn windfall(problem: &Problem) -> Option<String> {
+pub fn unweighted_groups_warning(problem: &Problem) -> Option<String> {
     if problem.groups.iter().all(|group| group.points == Points::Pooled) {
         return None;
     }

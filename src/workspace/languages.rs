@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::config::Config;
 use crate::model::error::Result;
 use crate::model::language::{Language, Languages};
-use crate::model::text::suggestion;
+use crate::text::suggestion;
 
 const PLACEHOLDERS: [&str; 11] = [
     "sources",

@@ -9,9 +9,10 @@ use super::values::At;
 use super::{cases, checker, groups, languages, solutions};
 use crate::model::error::{Result, refuse};
 use crate::model::language::{Family, Languages};
-use crate::model::limits::Bytes;
-use crate::model::problem::{Checker, Problem, Protocol, Reference, Source, SourceFile, Validator};
-use crate::model::text::{extension, file_name, is_clutter, natural_order, suggestion};
+use crate::model::problem::{Checker, Problem, Protocol, Reference, Validator};
+use crate::model::source::{Source, SourceFile};
+use crate::text::units::Bytes;
+use crate::text::{extension, file_name, is_clutter, natural_order, suggestion};
 use crate::{builtin, sources};
 
 /// The workspace in the current folder.
@@ -59,13 +60,14 @@ impl Workspace {
             self.config.problems.get(name).cloned().unwrap_or_default().or(self.config.defaults.clone());
         let has_checker = settings.checker.is_some();
         let mut problem = Problem::new(name.into(), Path::new("testdata").join(name));
-        let Problem { limits, compile_limits, jury_limits, .. } = &mut problem;
+        let Problem { limits, compile_limits, helper_limits, .. } = &mut problem;
         limits.cpu = settings.time_limit.map_or(limits.cpu, |time| time.0);
         limits.memory = settings.memory_limit.map_or(limits.memory, |size| size.0);
         limits.output = settings.output_limit.map_or(limits.output, |size| size.0);
         compile_limits.cpu = settings.compile_time_limit.map_or(compile_limits.cpu, |time| time.0);
-        jury_limits.cpu = settings.jury_time_limit.map_or(jury_limits.cpu.max(limits.cpu * 5), |time| time.0);
-        jury_limits.memory = jury_limits.memory.max(limits.memory);
+        helper_limits.cpu =
+            settings.jury_time_limit.map_or(helper_limits.cpu.max(limits.cpu * 5), |time| time.0);
+        helper_limits.memory = helper_limits.memory.max(limits.memory);
         problem.raw = settings.raw.unwrap_or(false);
         problem.skip_missing_toolchain = settings.missing_toolchain == Some(MissingToolchain::Skip);
         problem.reference = settings.reference.map(|reference| self.reference(&reference)).transpose()?;
@@ -121,7 +123,7 @@ impl Workspace {
             &all.expect.unwrap_or_default(),
             &own.expect.unwrap_or_default(),
         )?;
-        warnings.extend(groups::windfall(&problem));
+        warnings.extend(groups::unweighted_groups_warning(&problem));
         problem.passed_over.sort();
         Ok((problem, warnings))
     }

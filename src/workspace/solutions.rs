@@ -1,4 +1,4 @@
-//! Finding a problem's solutions below `solutions/<problem>/`, and what each is expected to get.
+//! StressResult a problem's solutions below `solutions/<problem>/`, and what each is expected to get.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -12,8 +12,10 @@ use crate::model::error::{Blame, Result, refuse};
 use crate::model::expect::Expectation;
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
-use crate::model::text::{file_name, is_clutter, natural_order, suggestion};
-use crate::sources::{self, Trouble};
+use crate::sources::{
+    Trouble, {self},
+};
+use crate::text::{file_name, is_clutter, natural_order, suggestion};
 
 /// A folder that holds one program is a solution; one that holds several is searched in turn.
 pub fn discover(problem: &mut Problem, root: &Path, languages: &Languages) -> Result<()> {

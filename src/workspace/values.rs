@@ -7,10 +7,12 @@ use std::time::Duration;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
-use serde::de::{self, Deserializer, SeqAccess, Visitor};
+use serde::de::{
+    Deserializer, SeqAccess, Visitor, {self},
+};
 
-use crate::model::limits::{Bytes, parse_time};
 use crate::model::verdict::Verdict;
+use crate::text::units::{Bytes, parse_time};
 
 /// A value and where it stands in the file.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,0 +1,196 @@
+//! The built-in checkers: streaming, byte-safe comparison of an output with an answer.
+
+use std::io::{
+    Read, {self},
+};
+
+use super::difference::Difference;
+use super::number;
+use super::window::{Window, is_space};
+use crate::model::problem::{Comparison, Spacing, Tolerance};
+
+const WINDOW: usize = 256 << 10;
+/// A longer token is compared as text.
+const LONGEST_NUMBER: usize = 4 << 10;
+
+/// Holds the buffers, so that a small case allocates nothing.
+pub struct Comparer {
+    buffers: Vec<u8>,
+}
+
+impl Default for Comparer {
+    fn default() -> Self {
+        Self { buffers: vec![0; 2 * WINDOW] }
+    }
+}
+
+impl Comparer {
+    /// A buffer to borrow between comparisons.
+    pub fn spare(&mut self) -> &mut [u8] {
+        &mut self.buffers[..WINDOW]
+    }
+
+    pub fn first_difference(
+        &mut self,
+        how: &Comparison,
+        answer: &mut dyn Read,
+        output: &mut dyn Read,
+    ) -> io::Result<Option<Difference>> {
+        let (first, second) = self.buffers.split_at_mut(WINDOW);
+        let (mut answer, mut output) = (Window::new(answer, first), Window::new(output, second));
+        let same = match &how.tolerance {
+            Some(tolerance) => same_numbers(how, tolerance, &mut answer, &mut output)?,
+            None => same_text(how, &mut answer, &mut output)?,
+        };
+        if same { Ok(None) } else { Difference::at(how, &mut answer, &mut output).map(Some) }
+    }
+}
+
+fn same_byte(how: &Comparison, a: u8, b: u8) -> bool {
+    a == b || (how.ignore_case && a.eq_ignore_ascii_case(&b))
+}
+
+/// Leaves both cursors at the first difference.
+fn same_text<'a>(how: &Comparison, answer: &mut Window<'a>, output: &mut Window<'a>) -> io::Result<bool> {
+    loop {
+        let (a, b) = (answer.ahead(1)?, output.ahead(1)?);
+        let (in_answer, in_output) = if how.spacing == Spacing::Tokens {
+            equal_tokens(a, b)
+        } else {
+            (common_prefix(a, b), common_prefix(a, b))
+        };
+        answer.advance(in_answer);
+        output.advance(in_output);
+        match (answer.peek()?, output.peek()?) {
+            (None, None) => return Ok(true),
+            (Some(a), Some(b)) if same_byte(how, a, b) => {
+                answer.advance(1);
+                output.advance(1);
+            }
+            _ if forgive_spacing(how.spacing, answer, output)? => {}
+            _ => return Ok(false),
+        }
+    }
+}
+
+/// At two bytes that differ: moves on and returns true if only whitespace that does not count differs.
+fn forgive_spacing<'a>(
+    spacing: Spacing,
+    answer: &mut Window<'a>,
+    output: &mut Window<'a>,
+) -> io::Result<bool> {
+    match spacing {
+        Spacing::Exact => Ok(false),
+        Spacing::Tokens => {
+            let next = [answer.peek()?, output.peek()?];
+            let both_end_a_token = next.iter().all(|byte| byte.is_none_or(is_space));
+            let between_tokens =
+                answer.at_token_start() && next.iter().any(|byte| byte.is_some_and(is_space));
+            if both_end_a_token || between_tokens {
+                answer.skip_while(is_space)?;
+                output.skip_while(is_space)?;
+            }
+            Ok(both_end_a_token || between_tokens)
+        }
+        Spacing::Lines => {
+            let is_blank = |byte| byte != b'\n' && is_space(byte);
+            answer.skip_while(is_blank)?;
+            output.skip_while(is_blank)?;
+            let longer = match (answer.peek()?, output.peek()?) {
+                (Some(b'\n'), Some(b'\n')) => return Ok(true),
+                (None, _) => output,
+                (_, None) => answer,
+                _ => return Ok(false),
+            };
+            longer.skip_while(is_space)?;
+            Ok(longer.peek()?.is_none())
+        }
+    }
+}
+
+fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    let blocks = a.chunks_exact(1024).zip(b.chunks_exact(1024)).take_while(|(a, b)| a == b).count() * 1024;
+    blocks + a[blocks..].iter().zip(&b[blocks..]).take_while(|(a, b)| a == b).count()
+}
+
+/// How far two buffers hold the same tokens, a word at a time. Stops early at anything unusual.
+fn equal_tokens(a: &[u8], b: &[u8]) -> (usize, usize) {
+    // Each step looks at a fixed span, so that nothing within it needs a bounds check.
+    type Span = [u8; 32];
+    let word = |span: &Span, index: usize| u64::from_le_bytes(span.as_chunks().0[index]);
+    let past_spaces = |span: &Span, mut at: usize| {
+        while is_space(span[at]) && at < span.len() - 1 {
+            at += 1;
+        }
+        at
+    };
+    let start = common_prefix(a, b);
+    let (mut rest_a, mut rest_b) = (&a[start..], &b[start..]);
+    while let (Some(x), Some(y)) = (rest_a.first_chunk(), rest_b.first_chunk()) {
+        let same = match word(x, 0) ^ word(y, 0) {
+            0 => 8 + (word(x, 1) ^ word(y, 1)).trailing_zeros() as usize / 8,
+            bits => bits.trailing_zeros() as usize / 8,
+        };
+        let follows_space = || a[..a.len() - rest_a.len() + same].last().copied().is_some_and(is_space);
+        let (i, j) = match (is_space(x[same]), is_space(y[same])) {
+            (true, true) => (past_spaces(x, same + 1), past_spaces(y, same + 1)),
+            _ if same == 16 => (same, same),
+            (true, false) | (false, true) if follows_space() => (past_spaces(x, same), past_spaces(y, same)),
+            _ => break,
+        };
+        (rest_a, rest_b) = (&rest_a[i..], &rest_b[j..]);
+    }
+    (a.len() - rest_a.len(), b.len() - rest_b.len())
+}
+
+fn same_numbers(
+    how: &Comparison,
+    tolerance: &Tolerance,
+    answer: &mut Window,
+    output: &mut Window,
+) -> io::Result<bool> {
+    fn token(bytes: &[u8]) -> &[u8] {
+        let length = bytes.iter().take(LONGEST_NUMBER).position(|&byte| is_space(byte));
+        &bytes[..length.unwrap_or(if bytes.len() < LONGEST_NUMBER { bytes.len() } else { 0 })]
+    }
+    loop {
+        if how.spacing == Spacing::Tokens {
+            answer.skip_while(is_space)?;
+            output.skip_while(is_space)?;
+        } else if !same_run(how, is_space, answer, output)? {
+            return Ok(false);
+        }
+        if answer.peek()?.is_none() {
+            return Ok(output.peek()?.is_none());
+        }
+        let (a, b) = (token(answer.ahead(LONGEST_NUMBER)?), token(output.ahead(LONGEST_NUMBER)?));
+        let lengths = (a.len(), b.len());
+        match number::matches(a, b, tolerance) {
+            Some(true) => {
+                answer.advance(lengths.0);
+                output.advance(lengths.1);
+            }
+            None if same_run(how, |byte| !is_space(byte), answer, output)? => {}
+            _ => return Ok(false),
+        }
+    }
+}
+
+/// Whether both streams go on with the same run of bytes of one kind.
+fn same_run(
+    how: &Comparison,
+    in_run: impl Fn(u8) -> bool,
+    answer: &mut Window,
+    output: &mut Window,
+) -> io::Result<bool> {
+    loop {
+        match [answer.peek()?, output.peek()?].map(|byte| byte.filter(|&byte| in_run(byte))) {
+            [None, None] => return Ok(true),
+            [Some(a), Some(b)] if same_byte(how, a, b) => {
+                answer.advance(1);
+                output.advance(1);
+            }
+            _ => return Ok(false),
+        }
+    }
+}

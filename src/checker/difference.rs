@@ -1,0 +1,108 @@
+//! Explaining the first difference between an output and an answer.
+
+use std::io;
+
+use similar::TextDiff;
+
+use super::window::{Window, is_space};
+use crate::model::problem::{Comparison, Spacing};
+use crate::text::excerpt;
+
+/// Bytes shown on each side of the difference, and lines after it.
+const MARGIN: usize = 40;
+const LINES_AFTER: usize = 2;
+
+#[derive(Debug)]
+pub struct Difference {
+    pub message: String,
+    pub diff: String,
+    pub hint: &'static str,
+}
+
+impl Difference {
+    /// Both cursors are at the difference.
+    pub(super) fn at(how: &Comparison, answer: &mut Window, output: &mut Window) -> io::Result<Self> {
+        let line = output.line();
+        let (expected, actual) = (token_at(answer, how.spacing)?, token_at(output, how.spacing)?);
+        let message = match (expected, actual) {
+            (Some(expected), None) if output.behind().is_empty() => format!("no output; expected {expected}"),
+            (Some(expected), None) => format!("line {line}: expected {expected}, but the output ended"),
+            (None, Some(actual)) => format!("line {line}: expected the end of the output, got {actual}"),
+            (Some(expected), Some(actual)) if expected != actual => {
+                format!("line {line}: expected {expected}, got {actual}")
+            }
+            (Some(token), _) if token.to_lowercase().contains("nan") => {
+                format!("line {line}: {token} never passes")
+            }
+            _ => format!("line {line}: the spacing differs"),
+        };
+        let (expected, actual) = (surroundings(answer)?, surroundings(output)?);
+        let diff = TextDiff::from_lines(expected.as_str(), actual.as_str());
+        let diff =
+            diff.iter_all_changes().map(|change| format!("{}{}", change.tag(), change.value())).collect();
+        let hint = match (answer.whole()?, output.whole()?) {
+            (Some(answer), Some(output)) => hint(answer, output),
+            _ => "",
+        };
+        Ok(Self { message, diff, hint })
+    }
+}
+
+/// The token at the cursor in backquotes, or the whitespace there by name.
+fn token_at(window: &mut Window, spacing: Spacing) -> io::Result<Option<String>> {
+    let start = window.behind().iter().rev().take(MARGIN + 1).take_while(|&&byte| !is_space(byte)).count();
+    let mut token = window.behind()[window.behind().len() - start..].to_vec();
+    let ahead = window.ahead(MARGIN + 1)?;
+    match ahead.first() {
+        Some(b'\n') if spacing != Spacing::Tokens => return Ok(Some("a line end".into())),
+        Some(b' ') if spacing != Spacing::Tokens => return Ok(Some("a space".into())),
+        Some(&byte) if spacing != Spacing::Tokens && is_space(byte) => {
+            return Ok(Some(format!("`{}`", byte.escape_ascii())));
+        }
+        None if spacing != Spacing::Tokens => return Ok(None),
+        _ => token.extend(ahead.iter().take(MARGIN + 1).take_while(|&&byte| !is_space(byte))),
+    }
+    let cut = if start > MARGIN { "…" } else { "" };
+    Ok((!token.is_empty()).then(|| format!("`{cut}{}`", excerpt(&token, start + MARGIN, 1))))
+}
+
+/// The cursor's line and its neighbours, each cut short.
+fn surroundings(window: &mut Window) -> io::Result<String> {
+    let tail = |line: &[u8]| {
+        let kept = String::from_utf8_lossy(&line[line.len().saturating_sub(MARGIN)..]);
+        format!("{}{kept}", if line.len() > MARGIN { "…" } else { "" })
+    };
+    let head = |line: &[u8]| {
+        let kept = String::from_utf8_lossy(&line[..line.len().min(MARGIN)]);
+        format!("{kept}{}", if line.len() > MARGIN { "…" } else { "" })
+    };
+    let mut before: Vec<String> = window.behind().rsplit(|&byte| byte == b'\n').take(2).map(tail).collect();
+    before.reverse();
+    let ahead = window.ahead(1 << 10)?;
+    let after: Vec<String> = ahead[..ahead.len().min(1 << 10)]
+        .split(|&byte| byte == b'\n')
+        .take(1 + LINES_AFTER)
+        .map(head)
+        .collect();
+    let text = before.join("\n") + &after.join("\n");
+    Ok(text.lines().flat_map(|line| [line, "\n"]).collect())
+}
+
+fn hint(answer: &[u8], output: &[u8]) -> &'static str {
+    let squeezed = |bytes: &[u8]| bytes.iter().copied().filter(|&byte| !is_space(byte)).collect::<Vec<_>>();
+    fn tokens(bytes: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+        bytes.split(|&byte| is_space(byte)).filter(|token| !token.is_empty())
+    }
+    let mut printed = tokens(output);
+    if squeezed(answer) == squeezed(output) {
+        if answer == output { "" } else { "only the whitespace differs" }
+    } else if squeezed(answer).eq_ignore_ascii_case(&squeezed(output)) {
+        "only the letter case differs"
+    } else if tokens(answer).next().is_some()
+        && tokens(answer).all(|wanted| printed.any(|token| token == wanted))
+    {
+        "the answer is there among extra output; send prompts and debug output to standard error"
+    } else {
+        ""
+    }
+}

@@ -1,0 +1,69 @@
+//! The files that make a program.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::language::Language;
+
+/// Something that can be made into a program.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The file or folder, for messages.
+    pub path: PathBuf,
+    pub kind: SourceKind,
+    pub files: Vec<SourceFile>,
+    /// The file or class to start from, where it is not to be guessed.
+    pub entry: Option<String>,
+    pub origin: Arc<Origin>,
+}
+
+/// The package that some of a program's files come from. Only those have constants filled in, and are
+/// data for its working folder: a student's own `input.txt` must not stand in for a case.
+#[derive(Debug, Default)]
+pub struct Origin {
+    pub package: Option<PathBuf>,
+    /// Values for `{{name}}`.
+    pub constants: Vec<(String, String)>,
+}
+
+impl Origin {
+    pub fn holds(&self, file: &SourceFile) -> bool {
+        self.package.as_ref().is_some_and(|package| file.path.starts_with(package))
+    }
+}
+
+impl Source {
+    pub fn language_name(&self) -> &str {
+        match &self.kind {
+            SourceKind::Code(language) => &language.name,
+            SourceKind::Executable | SourceKind::Scripted => "executable",
+            SourceKind::Unsupported(_) | SourceKind::Refused(_) => "unknown",
+        }
+    }
+
+    pub fn language(&self) -> Option<&Arc<Language>> {
+        match &self.kind {
+            SourceKind::Code(language) => Some(language),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum SourceKind {
+    Executable,
+    Code(Arc<Language>),
+    /// A package's folder with `build` or `run` scripts.
+    Scripted,
+    /// A program that the judge has no way to run, and why.
+    Unsupported(String),
+    /// A submission that breaks its problem's rules, and how.
+    Refused(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// Its relative path when it is built.
+    pub name: String,
+    pub path: PathBuf,
+}

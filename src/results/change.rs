@@ -1,0 +1,40 @@
+//! One difference between two results documents.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Change {
+    pub problem: String,
+    pub solution: String,
+    /// Absent for a change in the solution as a whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub case: Option<String>,
+    pub kind: ChangeKind,
+    pub regression: bool,
+    /// For people.
+    pub old: String,
+    pub new: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Worse,
+    Better,
+    /// Another verdict, neither better nor worse.
+    Changed,
+    Added,
+    Gone,
+    Slower,
+    Faster,
+    MoreMemory,
+    LessMemory,
+}
+
+impl ChangeKind {
+    pub fn word(self) -> &'static str {
+        ["worse", "better", "changed", "added", "gone", "slower", "faster", "more memory", "less memory"]
+            [self as usize]
+    }
+}

@@ -1,0 +1,264 @@
+//! The results document. Every report is a function of it. Its comments become the JSON Schema.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::change::Change;
+use super::class::Class;
+use super::defaults::is_default;
+use crate::model::verdict::{Credit, Verdict};
+
+pub const SCHEMA: u32 = 1;
+
+/// What `judge run` and `judge grade` found.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Document {
+    /// The version of this format.
+    pub schema: u32,
+    /// The sandbox level used: namespaces, landlock or none.
+    pub sandbox: String,
+    /// The command was stopped before it had run everything.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub interrupted: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardInfo>,
+    #[serde(default)]
+    pub problems: Vec<ProblemInfo>,
+    /// Everyone in a graded class, including those with nothing to judge.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<Class>,
+    pub results: Vec<SolutionResult>,
+    /// What `judge scale` measured.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scaling: Vec<Scaling>,
+    /// With `--baseline`, what differs from it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Vec<Change>>,
+}
+
+impl Document {
+    pub fn problem(&self, name: &str) -> Option<&ProblemInfo> {
+        self.problems.iter().find(|problem| problem.problem == name)
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        if self.interrupted {
+            130
+        } else if self.results.iter().any(|result| result.verdict == Verdict::Je) {
+            3
+        } else {
+            let regressed = self.changes.iter().flatten().any(|change| change.regression);
+            u8::from(regressed || self.results.iter().any(SolutionResult::is_unexpected))
+        }
+    }
+}
+
+/// Which part of a split job this document is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ShardInfo {
+    /// From 1.
+    pub index: usize,
+    pub count: usize,
+    /// A digest of the whole job's test data, checkers, limits and scoring.
+    pub tests: String,
+    /// A digest of the whole job's solutions.
+    pub solutions: String,
+    /// Where each of this document's results stands in the whole job.
+    pub positions: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ProblemInfo {
+    pub problem: String,
+    pub time_limit_ms: f64,
+    pub memory_limit_kib: u64,
+    pub output_limit_kib: u64,
+    /// The best possible score; null where it is unbounded.
+    pub points: Option<f64>,
+    pub groups: Vec<GroupInfo>,
+    /// Code that everyone was given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub starter: Vec<SourceText>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GroupInfo {
+    /// Empty for cases in no folder.
+    pub group: String,
+    pub points: Option<f64>,
+    pub hidden: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct SolutionResult {
+    pub problem: String,
+    pub solution: String,
+    /// The name of the student who handed it in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub student: Option<String>,
+    /// The `key` of that student in the class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub student_key: Option<String>,
+    /// Where the solution is, from the current folder.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub path: String,
+    #[serde(default)]
+    pub language: String,
+    pub verdict: Verdict,
+    /// What the graders of a legacy scoring package make of the cases.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub package_verdict: Option<Verdict>,
+    /// Null for JE and SKIP.
+    pub score: Option<f64>,
+    /// The compiler's message, or why the solution was not run.
+    #[serde(default)]
+    pub message: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub hint: String,
+    /// The verdict that the solution was supposed to get.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub expected: String,
+    /// How the solution fell short of that; absent where it did not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unexpected: Option<String>,
+    /// The problem's limit times the language's factor.
+    #[serde(default)]
+    pub time_limit_ms: f64,
+    #[serde(default)]
+    pub groups: Vec<GroupResult>,
+    pub cases: Vec<CaseResult>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<SourceText>,
+}
+
+impl SolutionResult {
+    pub fn is_unexpected(&self) -> bool {
+        self.unexpected.is_some()
+    }
+
+    /// The case that gave the solution its verdict, if one failed.
+    pub fn deciding_case(&self) -> Option<&CaseResult> {
+        self.cases.iter().find(|case| case.verdict == self.verdict && case.verdict.is_failure())
+    }
+
+    pub fn passed(&self) -> usize {
+        self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
+    }
+
+    pub fn slowest_ms(&self) -> f64 {
+        self.cases.iter().map(|case| case.cpu_ms).fold(0.0, f64::max)
+    }
+
+    pub fn peak_kib(&self) -> u64 {
+        self.cases.iter().map(|case| case.memory_kib).max().unwrap_or(0)
+    }
+
+    /// The solution's name, after its student's where it has one.
+    pub fn label(&self) -> String {
+        match &self.student {
+            Some(student) => format!("{student}: {}", self.solution),
+            None => self.solution.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct GroupResult {
+    pub group: String,
+    pub verdict: Verdict,
+    pub score: f64,
+    /// A required group that was not passed, so that this one earns nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blocked_by: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct CaseResult {
+    pub case: String,
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    pub message: String,
+    /// What the case earned by itself, before its group's rule.
+    #[serde(default)]
+    pub score: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credit: Option<Credit>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub group: String,
+    /// Students may learn the verdict and nothing else.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hidden: bool,
+    /// How often the case was run again alone, because its time was in doubt.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reruns: u8,
+    /// With `--repeat`, the CPU time of every run; `cpu_ms` is their median.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cpu_samples_ms: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Box<Detail>>,
+}
+
+impl CaseResult {
+    pub fn not_run(verdict: Verdict, message: String) -> Self {
+        Self { verdict, message, ..Self::default() }
+    }
+
+    /// The least CPU time of any run. A busy machine only ever adds time.
+    pub fn best_ms(&self) -> f64 {
+        self.cpu_samples_ms.iter().copied().fold(self.cpu_ms, f64::min)
+    }
+}
+
+/// Short excerpts that explain a case.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Detail {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub hint: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub input: String,
+    /// Lines start with `-` (the answer), `+` (the output) or a space (both).
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub diff: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
+    /// An optimal plan, for a built-in problem.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub plan: String,
+    /// Lines start with `<` (from the interactor) or `>` (from the solution).
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub transcript: String,
+    /// What a checker or an interactor wrote for staff only.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub checker: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SourceText {
+    pub name: String,
+    pub text: String,
+}
+
+/// How one solution's cost grows with the size given to the generator.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Scaling {
+    pub problem: String,
+    pub solution: String,
+    /// The k of time ~ size^k; null where the time never rose above start-up.
+    pub time_exponent: Option<f64>,
+    pub memory_exponent: Option<f64>,
+    pub points: Vec<ScalePoint>,
+    /// Why there are no points.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ScalePoint {
+    pub size: u64,
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+    pub memory_kib: u64,
+}

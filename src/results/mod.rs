@@ -1,0 +1,10 @@
+//! What came out: the results document, and what `check` and `stress` found.
+
+pub mod change;
+pub mod check;
+pub mod class;
+pub mod compare;
+mod defaults;
+pub mod document;
+pub mod merge;
+pub mod stress;

@@ -1,0 +1,128 @@
+//! The default grader of legacy Kattis packages.
+
+use crate::model::group::{ScoreMode, VerdictMode};
+use crate::model::problem::Problem;
+use crate::model::verdict::{Credit, Verdict};
+use crate::results::document::CaseResult;
+
+impl ScoreMode {
+    fn combine(self, scores: impl ExactSizeIterator<Item = f64>) -> f64 {
+        let count = scores.len().max(1) as f64;
+        match self {
+            Self::Sum => scores.sum(),
+            Self::Average => scores.sum::<f64>() / count,
+            Self::Min => scores.reduce(f64::min).unwrap_or(0.0),
+            Self::Max => scores.reduce(f64::max).unwrap_or(0.0),
+        }
+    }
+}
+
+enum Member {
+    Case(usize),
+    Group(usize),
+}
+
+/// A group's cases and subgroups that count, in the order of their first cases.
+fn members(problem: &Problem, index: usize) -> Vec<Member> {
+    let ignore_sample = index == 0 && problem.groups[0].legacy.is_some_and(|rules| rules.ignore_sample);
+    let mut members = Vec::new();
+    for (number, case) in problem.cases.iter().enumerate() {
+        let mut ancestors = std::iter::successors(Some(case.group), |&group| problem.groups[group].parent);
+        if case.group == index {
+            members.push(Member::Case(number));
+        } else if let Some(child) = ancestors.find(|&group| problem.groups[group].parent == Some(index))
+            && !matches!(members.last(), Some(Member::Group(last)) if *last == child)
+            && !(ignore_sample && problem.groups[child].name == "sample")
+        {
+            members.push(Member::Group(child));
+        }
+    }
+    members
+}
+
+/// The top of a group's range, or else what passing all its cases earns.
+pub fn best(problem: &Problem, index: usize) -> Option<f64> {
+    let rules = problem.groups[index].legacy?;
+    if rules.range.1.is_finite() && index == 0 {
+        return Some(rules.range.1);
+    }
+    let part = |member: &Member| match *member {
+        Member::Case(_) => Some(rules.accept_score),
+        Member::Group(child) => best(problem, child),
+    };
+    let parts: Vec<f64> = members(problem, index).iter().map(part).collect::<Option<_>>()?;
+    Some(rules.score.combine(parts.into_iter()))
+}
+
+/// Scores every case and group, and returns the root's verdict.
+pub fn grade(problem: &Problem, cases: &mut [CaseResult], scores: &mut [f64]) -> Verdict {
+    let verdict = grade_group(problem, 0, cases, scores);
+    if verdict != Verdict::Ac {
+        scores[0] = 0.0;
+    }
+    verdict
+}
+
+fn grade_group(problem: &Problem, index: usize, cases: &mut [CaseResult], scores: &mut [f64]) -> Verdict {
+    let Some(rules) = problem.groups[index].legacy else { return Verdict::Je };
+    let mut parts = Vec::new();
+    for member in members(problem, index) {
+        let (verdict, score) = match member {
+            Member::Group(child) => (grade_group(problem, child, cases, scores), scores[child]),
+            Member::Case(number) => {
+                let case = &mut cases[number];
+                case.score = match (case.verdict, case.credit) {
+                    (Verdict::Ac, Some(Credit::Points(points))) => points,
+                    (Verdict::Ac, _) => rules.accept_score,
+                    _ => rules.reject_score,
+                };
+                (case.verdict, case.score)
+            }
+        };
+        parts.push((verdict, score));
+        if verdict != Verdict::Ac && rules.stop_at_rejection {
+            break;
+        }
+    }
+    scores[index] = rules.score.combine(parts.iter().map(|part| part.1));
+    if scores[index] > rules.range.1 + 1e-6
+        && let Some(case) = cases.iter_mut().rfind(|case| case.case.starts_with(&problem.groups[index].name))
+    {
+        let (score, most) = (scores[index], rules.range.1);
+        case.verdict = Verdict::Je;
+        case.message =
+            format!("data/{} scores {score}, and its range ends at {most}", problem.groups[index].name);
+    }
+    let got = |verdict: &Verdict| parts.iter().any(|part| part.0 == *verdict);
+    let worst_first =
+        [Verdict::Je, Verdict::Re, Verdict::Mle, Verdict::Tle, Verdict::Ole, Verdict::Wa, Verdict::Skip];
+    let error = match rules.verdict {
+        _ if rules.accept_if_any_accepted && got(&Verdict::Ac) => None,
+        VerdictMode::AlwaysAccept => None,
+        VerdictMode::FirstError => parts.iter().map(|part| part.0).find(|verdict| *verdict != Verdict::Ac),
+        VerdictMode::WorstError => worst_first.into_iter().find(got),
+    };
+    error.unwrap_or(Verdict::Ac)
+}
+
+/// The next case that still matters after one has been rejected, given `on_reject: break`.
+pub fn resumes_at(problem: &Problem, rejected: usize) -> usize {
+    let ancestors = |case: usize| {
+        std::iter::successors(Some(problem.cases[case].group), |&group| problem.groups[group].parent)
+    };
+    let mut abandoned = None;
+    for group in ancestors(rejected) {
+        let Some(rules) = problem.groups[group].legacy else { break };
+        if rules.stop_at_rejection {
+            abandoned = Some(group);
+        }
+        let is_ignored = problem.groups[group].name == "sample"
+            && problem.groups[0].legacy.is_some_and(|root| root.ignore_sample);
+        if rules.accept_if_any_accepted || rules.verdict == VerdictMode::AlwaysAccept || is_ignored {
+            break;
+        }
+    }
+    let is_abandoned =
+        |case: &usize| abandoned.is_some_and(|abandoned| ancestors(*case).any(|group| group == abandoned));
+    rejected + 1 + (rejected + 1..problem.cases.len()).take_while(is_abandoned).count()
+}

@@ -1,0 +1,9 @@
+//! From runs to verdicts, and from verdicts to points.
+
+mod decide;
+pub mod expectations;
+pub mod legacy;
+mod scorer;
+
+pub use decide::{decide, exit_code_or_fault};
+pub use scorer::Scorer;

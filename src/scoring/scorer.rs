@@ -1,0 +1,182 @@
+//! From the verdicts of cases to the scores of groups and solutions.
+
+use super::legacy;
+use crate::model::group::{Group, Points, Scoring};
+use crate::model::problem::Problem;
+use crate::model::verdict::{Credit, Verdict};
+use crate::results::document::{CaseResult, GroupResult, SolutionResult};
+use crate::text::show_points;
+
+/// What a problem's groups and cases are worth.
+pub struct Scorer<'a> {
+    problem: &'a Problem,
+    /// For each group, its own cases.
+    members: Vec<Vec<usize>>,
+    /// For each group, the most that its own cases earn; `None` is unbounded.
+    own_points: Vec<Option<f64>>,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(problem: &'a Problem) -> Self {
+        let mut members = vec![Vec::new(); problem.groups.len()];
+        for (index, case) in problem.cases.iter().enumerate() {
+            members[case.group].push(index);
+        }
+        let groups = || problem.groups.iter().zip(&members);
+        let fixed = |group: &Group| if let Points::Fixed(points) = group.points { points } else { 0.0 };
+        let pool = (100.0 - problem.groups.iter().map(fixed).sum::<f64>()).max(0.0);
+        let pooled: usize =
+            groups().filter(|(group, _)| group.points == Points::Pooled).map(|(_, own)| own.len()).sum();
+        let own_points = groups()
+            .map(|(group, own)| match group.points {
+                _ if own.is_empty() => Some(0.0),
+                Points::Fixed(points) => Some(points),
+                Points::Pooled => Some(pool * own.len() as f64 / pooled as f64),
+                Points::Unbounded => None,
+            })
+            .collect();
+        Self { problem, members, own_points }
+    }
+
+    fn children(&self, parent: usize) -> impl Iterator<Item = usize> {
+        (parent + 1..self.problem.groups.len())
+            .filter(move |&child| self.problem.groups[child].parent == Some(parent))
+    }
+
+    /// Every case in a group or below it, in case order.
+    fn cases_below(&self, group: usize) -> Vec<usize> {
+        let mut cases = self.members[group].clone();
+        cases.extend(self.children(group).flat_map(|child| self.cases_below(child)));
+        cases.sort_unstable();
+        cases
+    }
+
+    /// The most that a group earns, where that is bounded. Group 0 is the whole problem.
+    pub fn points(&self, index: usize) -> Option<f64> {
+        self.unrounded_points(index).map(tidy)
+    }
+
+    fn unrounded_points(&self, index: usize) -> Option<f64> {
+        let group = &self.problem.groups[index];
+        if group.legacy.is_some() {
+            return legacy::best(self.problem, index);
+        }
+        match group.points {
+            Points::Fixed(points) if group.scoring != Scoring::Each => Some(points),
+            _ => self
+                .children(index)
+                .map(|child| self.unrounded_points(child))
+                .chain([self.own_points[index]])
+                .sum(),
+        }
+    }
+
+    /// Groups that reports show: those with cases of their own.
+    pub fn shown_groups(&self) -> impl Iterator<Item = usize> {
+        (0..self.members.len()).filter(|&group| !self.members[group].is_empty())
+    }
+
+    /// The name and worth of each group that was given no points of its own.
+    pub fn pooled_groups(&self) -> impl Iterator<Item = (&'a str, f64)> {
+        let groups = &self.problem.groups;
+        self.shown_groups().filter(|&index| groups[index].points == Points::Pooled).map(|index| {
+            let name = if groups[index].name.is_empty() { "the top folder" } else { &groups[index].name };
+            (name, self.own_points[index].unwrap_or(0.0))
+        })
+    }
+
+    /// Fills in the scores, the groups and the verdict of a result whose cases are done.
+    pub fn score(&self, result: &mut SolutionResult) {
+        let mut scores = vec![0.0; self.members.len()];
+        if self.problem.groups[0].legacy.is_some() {
+            result.package_verdict = Some(legacy::grade(self.problem, &mut result.cases, &mut scores));
+        } else {
+            self.score_group(0, &mut result.cases, &mut scores);
+        }
+        if !result.cases.iter().all(|case| case.verdict == Verdict::Skip) {
+            result.verdict = Verdict::of_solution(result.cases.iter().map(|case| case.verdict));
+        }
+        if matches!(result.verdict, Verdict::Ce | Verdict::Je | Verdict::Skip) {
+            result.package_verdict = None;
+        }
+        result.score = (!matches!(result.verdict, Verdict::Je | Verdict::Skip)).then_some(tidy(scores[0]));
+        let group_result = |index: usize| GroupResult {
+            group: self.problem.groups[index].name.clone(),
+            verdict: match result.verdict {
+                Verdict::Ce => Verdict::Ce,
+                _ => Verdict::of_solution(self.members[index].iter().map(|&case| result.cases[case].verdict)),
+            },
+            score: tidy(scores[index]),
+            blocked_by: self
+                .blocker(index, &result.cases)
+                .map(|group| self.problem.groups[group].name.clone()),
+        };
+        result.groups = self.shown_groups().map(group_result).collect();
+    }
+
+    /// A required group that was not passed, directly or through another.
+    fn blocker(&self, index: usize, cases: &[CaseResult]) -> Option<usize> {
+        let mut required = self.problem.groups[index].requires.clone();
+        let mut next = 0;
+        while let Some(&group) = required.get(next) {
+            if self.cases_below(group).iter().any(|&case| cases[case].verdict != Verdict::Ac) {
+                return Some(group);
+            }
+            for &further in &self.problem.groups[group].requires {
+                if !required.contains(&further) {
+                    required.push(further);
+                }
+            }
+            next += 1;
+        }
+        None
+    }
+
+    fn score_group(&self, index: usize, cases: &mut [CaseResult], scores: &mut [f64]) -> f64 {
+        let group = &self.problem.groups[index];
+        let own = &self.members[index];
+        let shares = if group.scoring == Scoring::Each { own.len() as f64 } else { 1.0 };
+        let worth = self.own_points[index].map(|points| points / shares);
+        let mut parts: Vec<f64> = own.iter().map(|&case| score_case(&mut cases[case], worth)).collect();
+        let own_in_full = parts.iter().all(|part| worth.is_none_or(|worth| *part >= worth - 1e-9));
+        parts.extend(self.children(index).map(|child| self.score_group(child, cases, scores)));
+        scores[index] = match group.scoring {
+            _ if self.blocker(index, cases).is_some() => 0.0,
+            Scoring::Each => parts.iter().sum(),
+            Scoring::Min => parts.into_iter().reduce(f64::min).unwrap_or(0.0),
+            Scoring::All => {
+                let below = self.cases_below(index);
+                let passed =
+                    !below.is_empty() && below.iter().all(|&case| cases[case].verdict == Verdict::Ac);
+                if passed && own_in_full { self.unrounded_points(index).unwrap_or(0.0) } else { 0.0 }
+            }
+        };
+        scores[index]
+    }
+}
+
+/// A score that the case cannot have is the checker's fault.
+fn score_case(case: &mut CaseResult, worth: Option<f64>) -> f64 {
+    let score = match (case.credit, worth) {
+        _ if worth == Some(0.0) => Ok(0.0),
+        (Some(Credit::Points(points)), Some(worth)) if points > worth + 1e-6 => {
+            Err(format!("the checker gave {points} points for a case worth {}", show_points(worth)))
+        }
+        (Some(Credit::Points(points)), _) => Ok(points),
+        (Some(Credit::Fraction(share)), Some(worth)) => Ok(share * worth),
+        _ if case.verdict != Verdict::Ac => Ok(0.0),
+        (_, Some(worth)) => Ok(worth),
+        (_, None) => Err("the validator wrote no score.txt for a case with an unbounded score".into()),
+    };
+    let score = score.unwrap_or_else(|fault| {
+        (case.verdict, case.message) = (Verdict::Je, fault);
+        0.0
+    });
+    case.score = tidy(score);
+    score
+}
+
+/// Removes the dust of adding up shares, so that three thirds are 100.
+fn tidy(score: f64) -> f64 {
+    (score * 1e6).round() / 1e6 + 0.0
+}

@@ -1,0 +1,5 @@
+//! Submissions that are alike.
+
+mod winnowing;
+
+pub use winnowing::find;

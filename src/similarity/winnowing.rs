@@ -1,0 +1,196 @@
+//! Submissions that are alike, by winnowing (Schleimer, Wilkerson and Aiken, 2003).
+//!
+//! Names and literals are blanked, and comments, layout and imports dropped. Every run of `GRAM`
+//! tokens is hashed, and the least hash of every `WINDOW` runs is a fingerprint.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use crate::results::class::{Passage, SimilarPair, SimilarSide};
+use crate::results::document::{Document, SolutionResult, SourceText};
+use crate::text::lexer::{Comments, Kind, tokens};
+
+const GRAM: usize = 10;
+const WINDOW: usize = 4;
+/// A submission with fewer fingerprints of its own is too short to match in full.
+const ENOUGH: f64 = 12.0;
+const LEAST_SCORE: f64 = 0.25;
+/// Each submission is compared with its likeliest partners only, which keeps the work linear.
+const VISITS: usize = 2000;
+const NEIGHBOURS: usize = 24;
+const PARTNERS: usize = 12;
+
+const KEYWORDS: &str = "and break case catch class continue def do elif else except fn for func function if impl in \
+    lambda loop match new not or return struct switch throw try while with yield";
+
+struct Gram {
+    hash: u64,
+    passage: Passage,
+}
+
+/// FNV-1a, since the result must be the same on every machine.
+fn hash(values: impl Iterator<Item = u64>) -> u64 {
+    let mixed =
+        values.fold(0xcbf2_9ce4_8422_2325, |hash: u64, value| (hash ^ value).wrapping_mul(0x100_0000_01b3));
+    mixed ^ (mixed >> 29)
+}
+
+fn grams(file: usize, source: &SourceText, keywords: &HashSet<&str>) -> Vec<Gram> {
+    let all = tokens(&source.text, Comments::of_file(&source.name));
+    let is_import = |line: &&[crate::text::lexer::Token]| {
+        let starts = ["import", "from", "using", "use", "package"].contains(&line[0].text)
+            || line.get(1).is_some_and(|token| token.text == "include");
+        starts && line.len() < 24
+    };
+    let kept = all.chunk_by(|a, b| a.line == b.line).filter(|line| !is_import(line)).flatten();
+    let blanked: Vec<(u64, usize)> = kept
+        .filter(|token| !["{", "}", ";"].contains(&token.text))
+        .map(|token| {
+            let text = match token.kind {
+                Kind::Word if !keywords.contains(token.text) => "name",
+                Kind::Number => "0",
+                Kind::Quoted => "text",
+                _ => token.text,
+            };
+            (hash(text.bytes().map(u64::from)), token.line)
+        })
+        .collect();
+    let gram = |run: &[(u64, usize)]| Gram {
+        hash: hash(run.iter().map(|token| token.0)),
+        passage: Passage { file, first_line: run[0].1, last_line: run[GRAM - 1].1 },
+    };
+    blanked.windows(GRAM).map(gram).collect()
+}
+
+type Prints = BTreeMap<u64, Vec<Passage>>;
+
+fn fingerprints(sources: &[SourceText], keywords: &HashSet<&str>, given: &HashSet<u64>) -> Prints {
+    let mut prints = Prints::new();
+    for (file, source) in sources.iter().enumerate() {
+        let grams = grams(file, source, keywords);
+        let least = grams.windows(WINDOW).filter_map(|window| window.iter().min_by_key(|gram| gram.hash));
+        for gram in least.filter(|gram| !given.contains(&gram.hash)) {
+            let places = prints.entry(gram.hash).or_default();
+            places.extend(Some(gram.passage).filter(|passage| places.last() != Some(passage)));
+        }
+    }
+    prints
+}
+
+/// Each problem's most similar pairs, the closest first.
+pub fn find(document: &Document) -> Vec<SimilarPair> {
+    let keywords: HashSet<&str> = KEYWORDS.split_whitespace().collect();
+    let students = document.class.iter().flat_map(|class| &class.students);
+    let teams: HashMap<&str, &str> = students.map(|student| (&*student.key, &*student.team)).collect();
+    let mut pairs = Vec::new();
+    for problem in &document.problems {
+        let given = problem
+            .starter
+            .iter()
+            .flat_map(|source| grams(0, source, &keywords))
+            .map(|gram| gram.hash)
+            .collect();
+        let mut seen = HashSet::new();
+        let is_first_of_team = |result: &&SolutionResult| {
+            let team = result.student_key.as_deref().and_then(|key| teams.get(key));
+            team.is_some_and(|team| team.is_empty() || seen.insert(*team))
+        };
+        let results: Vec<_> = document
+            .results
+            .iter()
+            .filter(|result| result.problem == problem.problem)
+            .filter(is_first_of_team)
+            .collect();
+        let class = Comparison::new(
+            results.iter().map(|result| fingerprints(&result.sources, &keywords, &given)).collect(),
+        );
+        for (score, a, b) in class.closest() {
+            let side = |own: usize, other: usize| SimilarSide {
+                student_key: results[own].student_key.clone().unwrap_or_default(),
+                passages: class.passages(own, other),
+            };
+            pairs.push(SimilarPair {
+                problem: problem.problem.clone(),
+                score,
+                sides: [side(a, b), side(b, a)],
+            });
+        }
+    }
+    pairs.sort_by(|a, b| b.score.total_cmp(&a.score));
+    pairs
+}
+
+struct Comparison {
+    prints: Vec<Prints>,
+    /// Who has each fingerprint, in order.
+    holders: HashMap<u64, Vec<usize>>,
+}
+
+impl Comparison {
+    fn new(mut prints: Vec<Prints>) -> Self {
+        let mut holders = HashMap::<_, Vec<_>>::new();
+        for (who, own) in prints.iter().enumerate() {
+            own.keys().for_each(|&print| holders.entry(print).or_default().push(who));
+        }
+        // What most of a class shares is boilerplate; in a very small class it may be a ring of copies.
+        holders.retain(|_, holders| {
+            holders.len() * 2 <= prints.len() || holders.len() < prints.len().clamp(3, 5)
+        });
+        prints.iter_mut().for_each(|own| own.retain(|print, _| holders.contains_key(print)));
+        Self { prints, holders }
+    }
+
+    /// The rarer a fingerprint, the more it says.
+    fn weight(&self, holders: usize) -> f64 {
+        (1.0 + self.prints.len() as f64 / holders.max(2) as f64).ln()
+    }
+
+    /// Those who share the most of someone's rarest fingerprints.
+    fn partners(&self, who: usize) -> impl Iterator<Item = usize> {
+        let mut lists: Vec<&Vec<usize>> = self.prints[who].keys().map(|print| &self.holders[print]).collect();
+        lists.sort_by_key(|list| list.len());
+        let nearest = lists.iter().flat_map(|list| {
+            let after = list.partition_point(|&holder| holder <= who);
+            list[after..].iter().chain(&list[..after - 1]).take(NEIGHBOURS)
+        });
+        let mut shared = BTreeMap::<usize, usize>::new();
+        nearest.take(VISITS).for_each(|&other| *shared.entry(other).or_default() += 1);
+        let mut ranked = Vec::from_iter(shared);
+        ranked.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        ranked.into_iter().take(PARTNERS).map(|partner| partner.0)
+    }
+
+    /// A score is the shared part of the smaller submission, so that padding a copy does not help.
+    fn closest(&self) -> Vec<(f64, usize, usize)> {
+        let everyone = 0..self.prints.len();
+        let weigh = |own: &Prints| {
+            own.keys().map(|&print| (print, self.weight(self.holders[&print].len()))).collect()
+        };
+        let weights: Vec<Vec<(u64, f64)>> = self.prints.iter().map(weigh).collect();
+        let totals: Vec<f64> = weights.iter().map(|own| own.iter().map(|print| print.1).sum()).collect();
+        let pairs: BTreeSet<_> =
+            everyone.flat_map(|a| self.partners(a).map(move |b| (a.min(b), a.max(b)))).collect();
+        let score = |(a, b): (usize, usize)| {
+            let shared =
+                weights[a].iter().filter(|print| self.prints[b].contains_key(&print.0)).map(|print| print.1);
+            let score = shared.sum::<f64>() / totals[a].min(totals[b]).max(ENOUGH * self.weight(2));
+            ((score * 1000.0).round() / 1000.0, a, b)
+        };
+        let mut scored: Vec<_> = pairs.into_iter().map(score).filter(|pair| pair.0 >= LEAST_SCORE).collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        scored.truncate(self.prints.len().max(100));
+        scored
+    }
+
+    /// The lines of one submission that another shares.
+    fn passages(&self, own: usize, other: usize) -> Vec<Passage> {
+        let shared = self.prints[own].iter().filter(|(print, _)| self.prints[other].contains_key(print));
+        let mut passages: Vec<Passage> = shared.flat_map(|(_, places)| places.clone()).collect();
+        passages.sort_unstable();
+        passages.dedup_by(|next, last| {
+            let touches = next.file == last.file && next.first_line <= last.last_line + 1;
+            last.last_line = if touches { last.last_line.max(next.last_line) } else { last.last_line };
+            touches
+        });
+        passages
+    }
+}

@@ -1,0 +1,13 @@
+//! Text from people and programs: decoding it, ordering it and making it safe to show.
+
+mod decoding;
+mod file_names;
+pub mod lexer;
+mod safe;
+pub mod units;
+mod wording;
+
+pub use decoding::{decode, read_bounded, read_text, without_bom};
+pub use file_names::{extension, file_name, is_clutter, natural_order, stem};
+pub use safe::{excerpt, one_line, printable};
+pub use wording::{count, show_points, suggestion, with_constants};

@@ -1,0 +1,43 @@
+//! Making text from people and programs safe to show.
+
+/// Spells out whatever a terminal, an XML parser or a CI log would act on. Keeps tabs and line ends.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        let hidden = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+        if hidden || (c.is_control() && c != '\n' && c != '\t') {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
+        }
+    }
+    // GitHub's runner obeys `::` at the start of a line, and `##[` anywhere.
+    let defused = |line: &str| {
+        if line.trim_start().starts_with("::") { line.replacen("::", "\\::", 1) } else { line.into() }
+    };
+    safe.replace("##[", "##\\[").split_inclusive('\n').map(defused).collect()
+}
+
+/// [`printable`], on one line.
+pub fn one_line(text: &str) -> String {
+    printable(text).replace('\n', "\\n").replace('\t', "\\t")
+}
+
+/// The start of some bytes as text, marked where it was cut.
+pub fn excerpt(bytes: &[u8], max_bytes: usize, max_lines: usize) -> String {
+    let bytes = bytes.trim_ascii_end();
+    let line_cut = memchr::memchr_iter(b'\n', bytes).nth(max_lines - 1).unwrap_or(bytes.len());
+    let cut = line_cut.min(max_bytes);
+    let mark = if cut < bytes.len() { " …" } else { "" };
+    format!("{}{mark}", String::from_utf8_lossy(&bytes[..cut]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_spelled_out() {
+        assert_eq!(printable("a\x1b[2J\r\u{9b}\u{202e}é\n"), "a\\u{1b}[2J\\r\\u{9b}\\u{202e}é\n");
+    }
+}
