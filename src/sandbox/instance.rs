@@ -1,31 +1,21 @@
-//! The judge's side of one sandbox: starts its helpers, and replaces them when they fail.
+//! The judge's side of one sandbox: prepares and starts each job, and replaces helpers that fail.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::File;
 use std::io::{
     PipeReader, PipeWriter, {self},
 };
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::process::CommandExt;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
-use rustix::process::{getegid, geteuid};
-use tempfile::TempDir;
-
-use super::cgroup::Leaf;
+use super::config::SandboxConfig;
 use super::exposure::is_covered;
-use super::level::{Level, SandboxConfig};
-use super::manager::HELPER_ARGUMENT;
-use super::protocol::{Arrangement, Channel, Launch, NOBODY, Setup, ToManager, ToRunner};
+use super::helper::Helper;
+use super::level::Level;
+use super::protocol::{Arrangement, Launch, ToManager, ToRunner};
 use super::run::{Finished, Run, pipe};
-use super::scratch::{
-    Scratch, {self},
-};
-use super::sys::Step;
+use super::scratch::Scratch;
 use crate::model::limits::Limits;
 
 /// One program to run. It starts in an empty scratch folder, the only place it can write.
@@ -73,27 +63,6 @@ impl Job {
 pub struct Sandbox {
     config: Arc<SandboxConfig>,
     helper: Option<Helper>,
-}
-
-pub(super) struct Helper {
-    process: Child,
-    manager: Channel,
-    pub runner: Channel,
-    pub cgroup: Option<Leaf>,
-    base: Option<TempDir>,
-    reads: Vec<PathBuf>,
-    program: PathBuf,
-    /// The scratch folder and its size.
-    scratch: Option<(OwnedFd, u64)>,
-    pub scratch_used: bool,
-    /// What the judge has put in the scratch folder for the next run.
-    staged: Option<u64>,
-    /// For the next run, made while the judge would otherwise wait for this one.
-    pipes: Option<[(PipeReader, PipeWriter); 2]>,
-    /// What the runner last started, unless anything has been arranged since.
-    last: Option<Launch>,
-    /// A run was started and its end was not seen, so the helper's state is unknown.
-    pub broken: bool,
 }
 
 impl Sandbox {
@@ -205,89 +174,4 @@ fn output_pipes() -> io::Result<[(PipeReader, PipeWriter); 2]> {
 
 fn readable(config: &SandboxConfig, job: &Job) -> Vec<PathBuf> {
     config.secrets.carve(job.reads.iter().filter(|path| !is_covered(path, &config.system)).cloned())
-}
-
-impl Helper {
-    fn start(config: &SandboxConfig) -> io::Result<Self> {
-        let base = match config.level {
-            Level::Namespaces => None,
-            _ => Some(tempfile::Builder::new().prefix("judge-").tempdir().step("making a scratch folder")?),
-        };
-        let cgroup = config.cgroup.as_ref().map(Leaf::new).transpose()?;
-        let ((manager, keeper_end), (runner, runner_end)) = (Channel::pair()?, Channel::pair()?);
-        let process = Command::new("/proc/self/exe")
-            .arg0("judge")
-            .arg(HELPER_ARGUMENT)
-            .env_clear()
-            // Out of the terminal's group, so that Ctrl-C reaches the judge alone.
-            .process_group(0)
-            .stdin(keeper_end)
-            .stdout(runner_end)
-            .stderr(Stdio::null())
-            .spawn()
-            .step("starting the sandbox helper")?;
-        let (reads, program) = (Vec::new(), PathBuf::new());
-        let mut helper = Self {
-            process,
-            manager,
-            runner,
-            cgroup,
-            base,
-            reads,
-            program,
-            scratch: None,
-            scratch_used: false,
-            staged: None,
-            pipes: None,
-            last: None,
-            broken: false,
-        };
-        let base =
-            helper.base.as_ref().map(|base| base.path().canonicalize()).transpose()?.unwrap_or_default();
-        let setup = Setup { level: config.level, system: config.system.clone(), base };
-        let entrance: Vec<_> = helper.cgroup.iter().map(Leaf::entrance).collect();
-        helper.manager.send(&ToManager::Setup(setup), &entrance)?;
-        if config.level == Level::Namespaces {
-            helper.manager.reply()?;
-            let run_as = map_ids(helper.process.id()).step("mapping user ids")?;
-            helper.manager.send(&ToManager::Mapped { run_as }, &[])?;
-        }
-        helper.manager.reply()?;
-        helper.runner.reply()?;
-        Ok(helper)
-    }
-
-    /// Whether the disk under the scratch folder is so full that it may have failed a program.
-    pub fn disk_is_full(&self) -> bool {
-        let space = self.base.as_ref().and_then(|base| rustix::fs::statvfs(base.path()).ok());
-        space.is_some_and(|space| space.f_bavail * space.f_frsize < 1 << 20)
-    }
-}
-
-/// Programs always see themselves as `NOBODY`. Under root that is real, and the manager stays root so
-/// that it can reach toolchains in root's home. Otherwise it is the judge's own user in disguise.
-fn map_ids(pid: u32) -> io::Result<Option<u32>> {
-    let write = |file: &str, text: &str| fs::write(format!("/proc/{pid}/{file}"), text);
-    let both = format!("0 0 1\n{NOBODY} {NOBODY} 1");
-    if geteuid().is_root() && write("uid_map", &both).is_ok() {
-        let own = getegid().as_raw();
-        write("gid_map", &format!("0 {own} 1\n{NOBODY} {NOBODY} 1"))?;
-        return Ok(Some(NOBODY));
-    }
-    write("setgroups", "deny")?;
-    write("uid_map", &format!("{NOBODY} {} 1", geteuid().as_raw()))?;
-    write("gid_map", &format!("{NOBODY} {} 1", getegid().as_raw()))?;
-    Ok(None)
-}
-
-impl Drop for Helper {
-    fn drop(&mut self) {
-        self.runner.hang_up();
-        self.manager.hang_up();
-        // The manager outlives every process of the sandbox.
-        let _ = self.process.wait();
-        if let Some(base) = &self.base {
-            let _ = scratch::remove(base.path());
-        }
-    }
 }

@@ -9,9 +9,8 @@ use rustix::fs::{Mode, OFlags, open};
 use rustix::thread::{CapabilitySet, capabilities, set_no_new_privs};
 
 use super::exposure::DEVICES;
-use super::runner::unprivileged_id;
+use super::privileges::{drop_privileges, unprivileged_id};
 use super::seccomp::Filter;
-use super::spawn::drop_privileges;
 use super::sys::{Step, check};
 
 const EXECUTE: u64 = 1 << 0;

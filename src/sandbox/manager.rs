@@ -22,7 +22,7 @@ use super::protocol::{Arrangement, Channel, Reply, Setup, ToManager};
 use super::sys::{
     Step, {self},
 };
-use super::{meter, runner, scratch};
+use super::{meter, privileges, runner, scratch};
 
 pub const HELPER_ARGUMENT: &str = "--sandbox-helper";
 
@@ -126,7 +126,7 @@ fn arrange_folders(base: &Path, change: &Arrangement) -> io::Result<File> {
     let work = base.join("work");
     scratch::remove(&work).step("emptying the scratch folder")?;
     fs::create_dir(&work).step("making the scratch folder")?;
-    let owner = runner::unprivileged_id();
+    let owner = privileges::unprivileged_id();
     std::os::unix::fs::chown(&work, owner, owner)?;
     scratch::backdate(&work)
 }

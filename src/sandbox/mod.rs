@@ -14,8 +14,10 @@
 #![allow(unsafe_code)]
 
 mod cgroup;
+mod config;
 mod exposure;
 mod footprint;
+mod helper;
 mod instance;
 mod interrupt;
 mod jail;
@@ -23,6 +25,8 @@ mod landlock;
 mod level;
 mod manager;
 mod meter;
+mod open;
+mod privileges;
 mod protocol;
 mod run;
 mod runner;
@@ -32,11 +36,13 @@ mod spawn;
 mod supervisor;
 mod sys;
 
+pub use config::SandboxConfig;
 pub use instance::{Job, Sandbox};
 pub use interrupt::Interrupt;
 pub use landlock::abi as landlock_abi;
-pub use level::{Level, SandboxConfig};
+pub use level::Level;
 pub use manager::{HELPER_ARGUMENT, helper_main};
+pub use open::Unavailable;
 pub use protocol::PROGRAM_DIR;
 pub use run::{Finished, Run, pipe};
 pub use scratch::Scratch;

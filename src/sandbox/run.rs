@@ -10,8 +10,8 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, fchmod};
 use rustix::io::Errno;
 
-use super::instance::Helper;
-use super::level::SandboxConfig;
+use super::config::SandboxConfig;
+use super::helper::Helper;
 use super::protocol::{Reply, ToRunner};
 use crate::model::limits::{Exit, Outcome, Stop, Usage};
 use crate::text::units::Bytes;

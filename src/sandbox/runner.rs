@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{
-    DumpableBehavior, Resource, Signal, geteuid, getpid, set_child_subreaper, set_dumpable_behavior,
+    DumpableBehavior, Resource, Signal, getpid, set_child_subreaper, set_dumpable_behavior,
     set_parent_process_death_signal, setsid,
 };
 use rustix::thread::{CapabilitySet, set_no_new_privs};
@@ -19,15 +19,13 @@ use super::level::Level;
 use super::meter::{
     Meter, {self},
 };
-use super::protocol::{Channel, Launch, NOBODY, Reply, Setup, ToRunner};
-use super::spawn::{
-    Child, Spawner, {self},
-};
+use super::protocol::{Channel, Launch, Reply, Setup, ToRunner};
+use super::spawn::{Child, Spawner};
 use super::supervisor::Supervisor;
 use super::sys::{
     Step, {self},
 };
-use super::{jail, scratch, seccomp};
+use super::{jail, privileges, scratch, seccomp};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 
 const SAMPLE_EVERY: Duration = Duration::from_millis(5);
@@ -35,18 +33,6 @@ const SAMPLE_EVERY: Duration = Duration::from_millis(5);
 const IDLE_AFTER: Duration = Duration::from_millis(200);
 /// Even a patient run ends at this many times its wall limit.
 const PATIENCE: u32 = 20;
-
-/// The id for programs to take outside a user namespace: only root can give one, and only where
-/// that id exists.
-pub fn unprivileged_id() -> Option<u32> {
-    let map = std::fs::read_to_string("/proc/self/uid_map").unwrap_or_else(|_| format!("0 0 {}", u32::MAX));
-    let holds_nobody = |line: &str| match line.split_whitespace().flat_map(str::parse).collect::<Vec<u64>>()[..]
-    {
-        [first, _, count] => (first..first + count).contains(&NOBODY.into()),
-        _ => false,
-    };
-    (geteuid().is_root() && map.lines().any(holds_nobody)).then_some(NOBODY)
-}
 
 fn own_cpu_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
@@ -99,7 +85,7 @@ fn settle(setup: &Setup, run_as: Option<u32>) -> io::Result<(PathBuf, Spawner)> 
     jail::enter()?;
     // Counted for this user namespace alone. The room to spare lets the meter see the limit passed.
     sys::limit(Resource::Nproc, u64::from(Limits::TASKS) + 8)?;
-    spawn::drop_privileges(run_as, CapabilitySet::empty()).step("dropping privileges")?;
+    privileges::drop_privileges(run_as, CapabilitySet::empty()).step("dropping privileges")?;
     set_no_new_privs(true)?;
     // Programs share the runner's user id; this keeps them out of its memory and descriptors.
     set_dumpable_behavior(DumpableBehavior::NotDumpable)?;

@@ -2,6 +2,9 @@
 //!
 //! An allow-list would break with each new C library, so this denies what is dangerous or outlives a
 //! run. A denied call fails with an error, as it might anywhere; the verdict follows from the rest.
+//!
+//! The filter is assembled here because seccompiler 0.5 cannot express it: it has no USER_NOTIF action,
+//! no listener or SPEC_ALLOW flag, one match action for each filter, and no "call number at least N" rule.
 
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};

@@ -6,9 +6,9 @@ use std::os::fd::{BorrowedFd, FromRawFd, OwnedFd};
 use std::path::Path;
 use std::time::Duration;
 
-use rustix::process::{Gid, Resource, Signal, Uid, set_parent_process_death_signal, setsid};
+use rustix::process::{Resource, Signal, set_parent_process_death_signal, setsid};
 use rustix::thread::{
-    CapabilitySet, CapabilitySets, CpuSet, {self},
+    CpuSet, {self},
 };
 
 use super::landlock::{Confinement, Prepared};
@@ -163,24 +163,5 @@ fn become_program(plan: &mut Plan) -> io::Result<()> {
     rustix::stdio::dup2_stderr(plan.stdio[2])?;
     // SAFETY: both arrays end in null, and point to strings that outlive the call.
     unsafe { libc::execve(plan.argv[0], plan.argv.as_ptr(), plan.envp.as_ptr()) };
-    Ok(())
-}
-
-/// Takes the id `run_as`, and gives up every capability but `kept`. Does not allocate.
-pub fn drop_privileges(run_as: Option<u32>, kept: CapabilitySet) -> io::Result<()> {
-    if let Some(id) = run_as {
-        if !kept.is_empty() {
-            // Otherwise changing user, and `access`, would each drop what is kept.
-            thread::set_capabilities_secure_bits(thread::CapabilitiesSecureBits::NO_SETUID_FIXUP)?;
-        }
-        let (user, group) = (Uid::from_raw(id), Gid::from_raw(id));
-        thread::set_thread_groups(&[])?;
-        thread::set_thread_res_gid(group, group, group)?;
-        thread::set_thread_res_uid(user, user, user)?;
-    }
-    thread::set_capabilities(None, CapabilitySets { effective: kept, permitted: kept, inheritable: kept })?;
-    if !kept.is_empty() {
-        thread::configure_capability_in_ambient_set(kept, true)?;
-    }
     Ok(())
 }
