@@ -40,7 +40,8 @@ struct Plan<'a> {
     argv: Vec<*const c_char>,
     envp: Vec<*const c_char>,
     is_init: bool,
-    confinement: Option<&'a Prepared<'a>>,
+    /// The child takes it, and closes its ruleset in the descriptor table that both still share.
+    confinement: Option<Prepared<'a>>,
     listener: Option<OwnedFd>,
     failure: Option<io::Error>,
 }
@@ -97,12 +98,12 @@ impl Spawner {
                 .chain([std::ptr::null()])
                 .collect(),
             is_init: rustix::process::getpid().is_init(),
-            confinement: prepared.as_ref(),
+            confinement: prepared,
             listener: None,
             failure: None,
         };
         // The listener is made in the child; sharing the descriptor table is how it gets here.
-        let shared_files = if prepared.is_some() { libc::CLONE_FILES } else { 0 };
+        let shared_files = if plan.confinement.is_some() { libc::CLONE_FILES } else { 0 };
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD | shared_files;
         let stack_top = self.stack.as_mut_ptr_range().end.map_addr(|address| address & !15);
         let mut pidfd: c_int = -1;
@@ -151,7 +152,7 @@ fn become_program(plan: &mut Plan) -> io::Result<()> {
         only.set(cpu);
         thread::sched_setaffinity(None, &only)?;
     }
-    if let Some(confinement) = plan.confinement {
+    if let Some(confinement) = plan.confinement.take() {
         plan.listener = Some(confinement.enter()?);
         sys::unshare_descriptors()?;
     }
