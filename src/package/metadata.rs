@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::yaml::{read_yaml, scalar, words};
+use super::yaml::{Field, Mapping, any_size, read_yaml, scalar, words};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::{Derivation, Margins, Problem};
 use crate::model::source::Origin;
@@ -23,12 +23,14 @@ struct File {
     #[serde(rename = "type")]
     kind: Value,
     validation: Value,
+    #[serde(deserialize_with = "any_size")]
     validator_flags: Value,
     limits: Option<Limits>,
     #[serde(alias = "scoring")]
     grading: Option<Grading>,
     languages: Value,
-    constants: Option<BTreeMap<String, Value>>,
+    #[serde(deserialize_with = "any_size")]
+    constants: Option<Constants>,
     // What follows describes the problem and has no bearing on a verdict.
     name: IgnoredAny,
     uuid: IgnoredAny,
@@ -43,6 +45,24 @@ struct File {
     keywords: IgnoredAny,
     /// Every program gets a private folder that it may write.
     allow_file_writing: IgnoredAny,
+}
+
+impl Mapping for File {
+    fn field(&mut self, key: &str) -> Field<'_> {
+        match (key, &mut self.constants) {
+            ("validator_flags", _) => Field::Text(&mut self.validator_flags),
+            ("constants", Some(constants)) => Field::Nested(constants),
+            _ => Field::Other,
+        }
+    }
+}
+
+type Constants = BTreeMap<String, Value>;
+
+impl Mapping for Constants {
+    fn field(&mut self, name: &str) -> Field<'_> {
+        self.get_mut(name).map_or(Field::Other, Field::Text)
+    }
 }
 
 #[derive(Default, Deserialize)]

@@ -4,16 +4,17 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::yaml::{scalar, words};
+use super::yaml::{Field, Mapping, any_size, scalar, words};
 use crate::model::group::{LegacyGrading, Points, ScoreMode, Scoring, VerdictMode};
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    #[serde(deserialize_with = "any_size")]
     pub args: Option<Value>,
-    #[serde(alias = "input_validator_flags")]
+    #[serde(alias = "input_validator_flags", deserialize_with = "any_size")]
     input_validator_args: Option<Value>,
-    #[serde(alias = "output_validator_flags")]
+    #[serde(alias = "output_validator_flags", deserialize_with = "any_size")]
     output_validator_args: Option<Value>,
     pub full_feedback: Option<bool>,
 
@@ -35,6 +36,18 @@ pub struct Settings {
     output_visualizer_args: IgnoredAny,
     hint: IgnoredAny,
     description: IgnoredAny,
+}
+
+impl Mapping for Settings {
+    fn field(&mut self, key: &str) -> Field<'_> {
+        let arguments = match key {
+            "args" => self.args.as_mut(),
+            "input_validator_args" | "input_validator_flags" => self.input_validator_args.as_mut(),
+            "output_validator_args" | "output_validator_flags" => self.output_validator_args.as_mut(),
+            _ => None,
+        };
+        arguments.map_or(Field::Other, Field::Text)
+    }
 }
 
 fn number(value: &Value, key: &str) -> Result<f64, String> {

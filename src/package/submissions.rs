@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::metadata::{Metadata, Version};
 use super::programs;
 use super::unpack::entries;
-use super::yaml::{read_yaml, scalar, words};
+use super::yaml::{Field, Mapping, any_size, read_yaml, scalar, words};
 use crate::model::error::{Blame, Result};
 use crate::model::expect::{Expectation, Rule, Timing, covers};
 use crate::model::language::Languages;
@@ -24,6 +25,29 @@ use crate::text::{extension, file_name};
 const RTE: &[Verdict] = &[Re, Mle, Ole];
 const ANY: &[Verdict] = &[Ac, Wa, Tle, Re, Mle, Ole];
 
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+struct File(#[serde(deserialize_with = "any_size")] Demands);
+
+impl Mapping for File {
+    fn field(&mut self, pattern: &str) -> Field<'_> {
+        self.0.field(pattern)
+    }
+}
+
+/// `submissions.yaml`, or any map within it.
+type Demands = Map<String, Value>;
+
+impl Mapping for Demands {
+    fn field(&mut self, key: &str) -> Field<'_> {
+        match self.get_mut(key) {
+            Some(Value::Object(narrower)) => Field::Nested(narrower),
+            Some(message) if key == "message" => Field::Text(message),
+            _ => Field::Other,
+        }
+    }
+}
+
 /// Returns a warning for each demand that applies to nothing.
 pub fn read(
     root: &Path,
@@ -32,7 +56,7 @@ pub fn read(
     problem: &mut Problem,
 ) -> Result<Vec<String>> {
     let yaml = root.join("submissions/submissions.yaml");
-    let stated: Map<String, Value> = read_yaml(&yaml, &metadata.origin.constants)?;
+    let File(stated) = read_yaml(&yaml, &metadata.origin.constants)?;
     let best = problem.groups[0].legacy.map(|rules| match metadata.lower_is_better {
         true => (rules.range.0 + 1e-5, f64::INFINITY),
         false if metadata.custom_score && rules.range.1.is_infinite() => (f64::NEG_INFINITY, f64::INFINITY),
@@ -75,7 +99,7 @@ pub fn read(
     Ok(warnings.iter().map(|warning| format!("{}: {warning}", yaml.display())).collect())
 }
 
-fn unmatched(stated: &Map<String, Value>, problem: &Problem) -> Result<Vec<String>, String> {
+fn unmatched(stated: &Demands, problem: &Problem) -> Result<Vec<String>, String> {
     let mut warnings = Vec::new();
     for (pattern, demands) in stated {
         let matcher = glob(pattern)?;
@@ -216,4 +240,26 @@ fn demand(rule: &mut Rule, key: &str, value: &Value) -> Result<(), String> {
         _ => return Err(format!("the key `{key}` is not supported here")),
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_message_keeps_its_spelling_however_it_is_reached() {
+        let yaml = "a: &a {message: 007, use_for_time_limit: no, score: &n 1.10}\n\
+            b: {<<: *a, secret: {message: *n}}\nc: {message: [-99999999999999999999, 1e999, .INF, 0x1F, !!int 5, ~, {1.0: y}]}\nd:\n";
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, yaml).unwrap();
+        let File(read) = read_yaml(file.path(), &[]).unwrap();
+        assert_eq!(read["a"], json!({"message": "007", "use_for_time_limit": false, "score": 1.1}));
+        assert_eq!((&read["b"]["message"], &read["b"]["secret"]["message"]), (&json!("007"), &json!("1.10")));
+        assert_eq!(
+            read["c"]["message"],
+            json!(["-99999999999999999999", "1e999", ".INF", "0x1F", 5, null, {"1.0": "y"}])
+        );
+    }
 }
