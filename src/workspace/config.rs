@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::ops::Range;
 use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::snippet::point_at;
 use super::values::{Amount, At, Factor, List, Size, Time, Verdicts, Words};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::text::{read_text, suggestion};
@@ -203,12 +203,14 @@ impl Config {
         }
         match toml::from_str(&text) {
             Ok(config) => Ok(Self { text, ..config }),
-            Err(error) => Err(point_at(&text, error.span().unwrap_or(0..0), &with_advice(&text, &error))),
+            Err(error) => {
+                Err(point_at(FILE, &text, error.span().unwrap_or(0..0), &with_advice(&text, &error)))
+            }
         }
     }
 
     pub(super) fn error<T>(&self, value: &At<T>, message: impl Display) -> Error {
-        point_at(&self.text, value.span(), &message.to_string())
+        point_at(FILE, &self.text, value.span(), &message.to_string())
     }
 }
 
@@ -234,16 +236,4 @@ fn with_advice(text: &str, error: &toml::de::Error) -> String {
         }
         _ => message.into(),
     }
-}
-
-fn point_at(text: &str, span: Range<usize>, message: &str) -> Error {
-    let before = text.get(..span.start).unwrap_or_default();
-    let start = before.rfind('\n').map_or(0, |at| at + 1);
-    let line: String =
-        text[start..].lines().next().unwrap_or_default().replace('\t', " ").chars().take(200).collect();
-    let (number, column) = (before.matches('\n').count() + 1, before[start..].chars().count());
-    let width =
-        text.get(span).unwrap_or_default().lines().next().unwrap_or_default().chars().count().clamp(1, 200);
-    let marker = format!("{}{}", " ".repeat(column.min(200)), "^".repeat(width));
-    Error::Usage(format!("{FILE}:{number}:{}: {message}\n  | {line}\n  | {marker}", column + 1))
 }

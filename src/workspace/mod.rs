@@ -6,6 +6,7 @@ mod config;
 mod groups;
 mod languages;
 mod load;
+mod snippet;
 mod solutions;
 mod values;
 
