@@ -8,7 +8,7 @@ use std::io::{
 use serde::Serialize;
 
 use super::explain::score;
-use super::gradebook::{Row, rows};
+use super::gradebook::{Row, Status, rows};
 use super::table::{BOLD, Cell, NOTICE, Table, style_of};
 use crate::model::problem::Problem;
 use crate::results::class::{Class, Student};
@@ -35,7 +35,7 @@ pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Res
             ),
             None => "-".into(),
         };
-        let status = format!("{}{}", row.status, if row.student.late { ", late" } else { "" });
+        let status = format!("{}{}", row.status.words(), if row.student.late { ", late" } else { "" });
         let who = [&row.student.name, &row.student.id].map(Cell::from);
         table.row(
             who.into_iter()
@@ -50,12 +50,15 @@ pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Res
 
 pub fn summary(document: &Document, class: &Class) -> String {
     let rows = rows(document);
-    let tally = |status: &str| {
+    let tally = |status: Status| {
         Some(rows.iter().filter(|row| row.status == status).count()).filter(|&number| number > 0)
     };
-    let statuses = ["graded", "incomplete", "missing", "needs attention", "judge error"];
-    let tallies: Vec<_> =
-        statuses.iter().filter_map(|status| Some(format!("{} {status}", tally(status)?))).collect();
+    let statuses =
+        [Status::Graded, Status::Incomplete, Status::Missing, Status::NeedsAttention, Status::JudgeError];
+    let tallies: Vec<_> = statuses
+        .into_iter()
+        .filter_map(|status| Some(format!("{} {}", tally(status)?, status.words())))
+        .collect();
     let (students, layout) = (count(rows.len(), "student"), class.layout.description());
     format!("{students} from {layout}: {} (sandbox: {})", tallies.join(", "), one_line(&document.sandbox))
 }

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use super::explain::{
-    Reader, memory, {self},
-};
+use super::evidence::{Evidence, Reader};
+use super::evidence_text;
+use super::explain::memory;
 use super::gradebook::{Row, points};
 use crate::model::verdict::Verdict;
 use crate::results::document::{Document, GroupResult, ProblemInfo, SolutionResult};
@@ -61,7 +61,7 @@ pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> String {
     let Some(score) = result.score else { return format!("{title}\n{NOT_JUDGED}") };
     let limits = format!("{} and {}", show_millis(result.time_limit_ms), memory(problem.memory_limit_kib));
     let evidence = if result.verdict == Verdict::Ce {
-        explain::build_evidence(result)
+        evidence_text::plain(&Evidence::of_build(result))
     } else {
         format!("Limits: {limits}")
     };
@@ -90,7 +90,7 @@ pub fn cases(result: &SolutionResult, group: &GroupResult) -> String {
         };
         if verdict.is_failure() && !case.hidden && explained < EXPLAINED {
             explained += 1;
-            text += &explain::case_evidence(case, Reader::Student);
+            text += &evidence_text::plain(&Evidence::of_case(case, Reader::Student));
         }
     }
     text

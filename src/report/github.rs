@@ -5,7 +5,8 @@ use std::io::{
 };
 use std::path::Path;
 
-use super::explain;
+use super::evidence::Evidence;
+use super::{evidence_text, explain};
 use crate::model::verdict::Verdict;
 use crate::results::document::Document;
 use crate::text::{excerpt, one_line, printable};
@@ -43,7 +44,11 @@ pub fn annotate(document: &Document, folder: &Path, out: &mut dyn Write) -> io::
                 format!(
                     "{file}title={}::{}",
                     property(&title),
-                    data(&format!("{}\n{}", explain::headline(result), explain::evidence(result)))
+                    data(&format!(
+                        "{}\n{}",
+                        explain::headline(result),
+                        evidence_text::plain(&Evidence::of_solution(result))
+                    ))
                 )
             },
         );

@@ -16,7 +16,42 @@ pub struct Row {
     /// For each problem. `None` is a blank, which is never to be read as zero.
     pub scores: Vec<Option<f64>>,
     pub total: Option<f64>,
-    pub status: &'static str,
+    pub status: Status,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(into = "&'static str")]
+pub enum Status {
+    Graded,
+    Incomplete,
+    Missing,
+    NeedsAttention,
+    JudgeError,
+    // The rest are for a solution's row, outside a class.
+    Skipped,
+    Unexpected,
+    AsExpected,
+}
+
+impl Status {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Graded => "graded",
+            Self::Incomplete => "incomplete",
+            Self::Missing => "missing",
+            Self::NeedsAttention => "needs attention",
+            Self::JudgeError => "judge error",
+            Self::Skipped => "skipped",
+            Self::Unexpected => "unexpected",
+            Self::AsExpected => "as expected",
+        }
+    }
+}
+
+impl From<Status> for &'static str {
+    fn from(status: Status) -> Self {
+        status.words()
+    }
 }
 
 /// Without a class, each solution has a row.
@@ -46,11 +81,11 @@ pub fn rows(document: &Document) -> Vec<Row> {
             .collect();
         let total = scores.iter().copied().sum::<Option<f64>>();
         let status = match () {
-            () if judged().any(|result| result.verdict == Verdict::Je) => "judge error",
-            () if total.is_none() => "needs attention",
-            () if !student.submitted => "missing",
-            () if results.contains(&None) => "incomplete",
-            () => "graded",
+            () if judged().any(|result| result.verdict == Verdict::Je) => Status::JudgeError,
+            () if total.is_none() => Status::NeedsAttention,
+            () if !student.submitted => Status::Missing,
+            () if results.contains(&None) => Status::Incomplete,
+            () => Status::Graded,
         };
         Row { student: student.clone(), results, scores, total, status }
     };
@@ -77,10 +112,10 @@ fn of_solution(document: &Document, index: usize, result: &SolutionResult) -> Ro
         results,
         total: result.score,
         status: match result.verdict {
-            Verdict::Je => "judge error",
-            Verdict::Skip => "skipped",
-            _ if result.is_unexpected() => "unexpected",
-            _ => "as expected",
+            Verdict::Je => Status::JudgeError,
+            Verdict::Skip => Status::Skipped,
+            _ if result.is_unexpected() => Status::Unexpected,
+            _ => Status::AsExpected,
         },
     }
 }

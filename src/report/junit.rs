@@ -4,135 +4,132 @@ use std::collections::HashSet;
 use std::io::{
     Write, {self},
 };
+use std::time::Duration;
 
-use super::explain::{
-    Reader, escaped, {self},
-};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::evidence::{Evidence, Reader};
+use super::{evidence_text, explain};
 use crate::model::verdict::Verdict;
 use crate::results::document::{Document, SolutionResult};
-use crate::text::{one_line, printable};
+use crate::text::one_line;
 
 /// GitLab reads no file over 30 MB, so evidence stops well before that.
 const EVIDENCE: usize = 10 << 20;
 
-struct Test {
-    name: String,
-    seconds: f64,
-    /// `failure`, `error`, `skipped` or `system-out`, with its verdict, message and evidence.
-    outcome: Option<(&'static str, Verdict, String, String)>,
+/// What a test that is not a plain pass holds.
+#[derive(Clone, Copy)]
+enum Element {
+    Failure,
+    Error,
+    Skipped,
+    /// The test passes, since its failure was expected.
+    SystemOut,
 }
 
-fn tests(document: &Document, result: &SolutionResult, room: &mut usize) -> Vec<Test> {
+fn explained(name: &str, element: Element, verdict: Verdict, message: &str, evidence: &str) -> TestCase {
+    let mut test = TestCase::new(one_line(name), TestCaseStatus::success());
+    // quick-junit deletes tabs, which would join the words on either side.
+    let (message, evidence) = (one_line(message), evidence.replace('\t', "\\t"));
+    let failed = |kind| {
+        let mut status = TestCaseStatus::non_success(kind);
+        status
+            .set_type(verdict.to_string())
+            .set_message(&message)
+            .set_description(format!("{message}\n{evidence}"));
+        status
+    };
+    match element {
+        Element::Failure => test.status = failed(NonSuccessKind::Failure),
+        Element::Error => test.status = failed(NonSuccessKind::Error),
+        Element::Skipped => {
+            test.status = TestCaseStatus::skipped();
+            test.status.set_message(&message);
+        }
+        Element::SystemOut => {
+            test.set_system_out(format!("{message} (as expected)\n{evidence}"));
+        }
+    }
+    test
+}
+
+fn tests(document: &Document, result: &SolutionResult, room: &mut usize) -> Vec<TestCase> {
     let is_wrong = result.is_unexpected() || (document.class.is_some() && result.verdict != Verdict::Ac);
     let element = |verdict| match verdict {
-        Verdict::Je => "error",
-        Verdict::Skip => "skipped",
-        _ if is_wrong => "failure",
-        _ => "system-out",
+        Verdict::Je => Element::Error,
+        Verdict::Skip => Element::Skipped,
+        _ if is_wrong => Element::Failure,
+        _ => Element::SystemOut,
     };
     let mut tests = Vec::new();
+    // No case shows a compile error, or an AC that should have been a WA.
+    if result.deciding_case().is_none() && (is_wrong || matches!(result.verdict, Verdict::Ce | Verdict::Je)) {
+        let message = explain::headline(result)
+            + &result.unexpected.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
+        let evidence = evidence_text::plain(&Evidence::of_build(result));
+        tests.push(explained("(the solution)", element(result.verdict), result.verdict, &message, &evidence));
+    }
     for case in &result.cases {
-        let outcome = (case.verdict != Verdict::Ac).then(|| {
+        let mut test = if case.verdict == Verdict::Ac {
+            TestCase::new(one_line(&case.case), TestCaseStatus::success())
+        } else {
             let message = format!(
                 "{}: {}",
                 case.verdict,
                 case.message.lines().next().unwrap_or(case.verdict.meaning())
             );
-            let evidence =
-                if *room > 0 { explain::case_evidence(case, Reader::Staff) } else { String::new() };
+            let evidence = if *room > 0 {
+                evidence_text::plain(&Evidence::of_case(case, Reader::Staff))
+            } else {
+                String::new()
+            };
             *room = room.saturating_sub(evidence.len());
-            (element(case.verdict), case.verdict, message, evidence)
-        });
-        tests.push(Test { name: case.case.clone(), seconds: case.wall_ms / 1000.0, outcome });
-    }
-    // No case shows a compile error, or an AC that should have been a WA.
-    if result.deciding_case().is_none() && (is_wrong || matches!(result.verdict, Verdict::Ce | Verdict::Je)) {
-        let message = explain::headline(result)
-            + &result.unexpected.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
-        let outcome =
-            Some((element(result.verdict), result.verdict, message, explain::build_evidence(result)));
-        tests.insert(0, Test { name: "(the solution)".into(), seconds: 0.0, outcome });
+            explained(&case.case, element(case.verdict), case.verdict, &message, &evidence)
+        };
+        test.time = Duration::try_from_secs_f64(case.wall_ms / 1000.0).ok();
+        tests.push(test);
     }
     let regressions =
         document.changes.iter().flatten().filter(|change| change.regression && change.case.is_none());
-    tests.extend(
-        regressions
-            .filter(|change| change.problem == result.problem && change.solution == result.label())
-            .map(|change| Test {
-                name: format!("(against the baseline: {})", change.kind.word()),
-                seconds: 0.0,
-                outcome: Some((
-                    "failure",
-                    result.verdict,
-                    format!("{} -> {}", change.old, change.new),
-                    String::new(),
-                )),
-            }),
-    );
+    for change in
+        regressions.filter(|change| change.problem == result.problem && change.solution == result.label())
+    {
+        let name = format!("(against the baseline: {})", change.kind.word());
+        tests.push(explained(
+            &name,
+            Element::Failure,
+            result.verdict,
+            &format!("{} -> {}", change.old, change.new),
+            "",
+        ));
+    }
     tests
 }
 
-fn counts<'a>(tests: impl Iterator<Item = &'a Test> + Clone) -> String {
-    let with = |element| {
-        tests.clone().filter(|test| test.outcome.as_ref().is_some_and(|outcome| outcome.0 == element)).count()
-    };
-    let seconds = tests.clone().fold(0.0, |sum, test| sum + test.seconds);
-    let [failures, errors, skipped] = ["failure", "error", "skipped"].map(with);
-    format!(
-        r#"tests="{}" failures="{failures}" errors="{errors}" skipped="{skipped}" time="{seconds:.3}""#,
-        tests.count()
-    )
+fn total(times: impl Iterator<Item = Option<Duration>>) -> Duration {
+    times.flatten().fold(Duration::ZERO, Duration::saturating_add)
 }
 
 pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
-    let attribute = |text: &str| escaped(&one_line(text));
-    let (mut room, mut classes) = (EVIDENCE, HashSet::new());
-    let suites: Vec<_> =
-        document.results.iter().map(|result| (result, tests(document, result, &mut room))).collect();
-    writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-    writeln!(out, r#"<testsuites name="judge" {}>"#, counts(suites.iter().flat_map(|suite| &suite.1)))?;
-    for (result, tests) in &suites {
+    let (mut report, mut room, mut classes) = (Report::new("judge"), EVIDENCE, HashSet::new());
+    for result in &document.results {
         let name = result.student_key.as_ref().unwrap_or(&result.solution);
         // Jenkins splits a class name at its last dot; GitLab drops tests whose names repeat.
-        let mut class = attribute(&format!("{}.{}", result.problem, name.replace('.', "_")));
+        let mut class = one_line(&format!("{}.{}", result.problem, name.replace('.', "_")));
         while !classes.insert(class.clone()) {
             class.push('_');
         }
-        let file = if result.path.is_empty() {
-            String::new()
-        } else {
-            format!(r#" file="{}""#, attribute(&result.path))
-        };
-        writeln!(
-            out,
-            r#"  <testsuite name="{}" {}>"#,
-            attribute(&format!("{}/{name}", result.problem)),
-            counts(tests.iter())
-        )?;
-        for test in tests {
-            write!(
-                out,
-                r#"    <testcase classname="{class}" name="{}"{file} time="{:.3}""#,
-                attribute(&test.name),
-                test.seconds
-            )?;
-            let Some((element, verdict, message, evidence)) = &test.outcome else {
-                writeln!(out, "/>")?;
-                continue;
-            };
-            let (message, evidence) = (attribute(message), escaped(&printable(evidence)));
-            match *element {
-                "skipped" => writeln!(out, r#"><skipped message="{message}"/></testcase>"#)?,
-                "system-out" => {
-                    writeln!(out, "><system-out>{message} (as expected)\n{evidence}</system-out></testcase>")?
-                }
-                _ => writeln!(
-                    out,
-                    "><{element} type=\"{verdict}\" message=\"{message}\">{message}\n{evidence}</{element}></testcase>"
-                )?,
+        let mut suite = TestSuite::new(one_line(&format!("{}/{name}", result.problem)));
+        for mut test in tests(document, result, &mut room) {
+            test.set_classname(&class).time.get_or_insert_default();
+            if !result.path.is_empty() {
+                test.extra.insert("file".into(), one_line(&result.path).into());
             }
+            suite.add_test_case(test);
         }
-        writeln!(out, "  </testsuite>")?;
+        suite.set_time(total(suite.test_cases.iter().map(|test| test.time)));
+        report.add_test_suite(suite);
     }
-    writeln!(out, "</testsuites>")
+    report.set_time(total(report.test_suites.iter().map(|suite| suite.time)));
+    out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
 }

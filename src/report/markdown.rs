@@ -4,10 +4,11 @@ use std::io::{
     Write, {self},
 };
 
+use super::evidence::Evidence;
 use super::explain::{
     memory, score, {self},
 };
-use super::{changes, gradebook, scaling, terminal};
+use super::{changes, evidence_text, gradebook, scaling, terminal};
 use crate::model::verdict::Verdict;
 use crate::results::document::{Document, SolutionResult};
 use crate::text::units::show_millis;
@@ -63,7 +64,7 @@ fn table<const N: usize>(
 }
 
 fn failure(result: &SolutionResult) -> String {
-    let evidence = printable(&explain::evidence(result));
+    let evidence = printable(&evidence_text::plain(&Evidence::of_solution(result)));
     let fence = "`".repeat(evidence.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
     let why = result.unexpected.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
     let title = text(&format!("{}/{}{why}", result.problem, result.label()));
@@ -89,7 +90,7 @@ fn parts(document: &Document) -> Vec<String> {
                 row.student.name.clone(),
                 row.student.id.clone(),
                 score(row.total),
-                row.status.into(),
+                row.status.words().into(),
                 row.remarks(document).join("; "),
             ]
         };

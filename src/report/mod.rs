@@ -3,6 +3,8 @@
 pub mod audit;
 pub mod changes;
 pub mod class;
+mod evidence;
+mod evidence_text;
 pub mod explain;
 pub mod feedback;
 pub mod finding;

@@ -43,7 +43,7 @@ pub fn gradebook(document: &Document, out: &mut dyn Write) -> io::Result<()> {
         [
             cells([&student.name, &student.id]),
             numbers,
-            cells([late, row.status, &student.email, &student.section, &notes]),
+            cells([late, row.status.words(), &student.email, &student.section, &notes]),
         ]
         .concat()
     };

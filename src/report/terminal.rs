@@ -4,10 +4,12 @@ use std::io::{
     Write, {self},
 };
 
+use super::evidence::Evidence;
+use super::evidence_text;
 use super::explain::{
     memory, {self},
 };
-use super::table::{BAD, BOLD, Cell, DIM, GOOD, NOTICE, Table, style_of};
+use super::table::{BAD, BOLD, Cell, DIM, Table, style_of};
 use crate::model::verdict::Verdict;
 use crate::results::document::{Document, ProblemInfo, SolutionResult};
 use crate::text::units::show_millis;
@@ -56,24 +58,7 @@ fn write_failure(result: &SolutionResult, out: &mut dyn Write) -> io::Result<()>
         None => format!(" {DIM}(as expected){DIM:#}"),
     };
     writeln!(out, "{BOLD}{name}{BOLD:#}{remark}\n  {style}{}{style:#}", explain::headline(result))?;
-    write_evidence(&explain::evidence(result), out)?;
-    writeln!(out)
-}
-
-/// Colours the lines of a diff.
-pub fn write_evidence(evidence: &str, out: &mut dyn Write) -> io::Result<()> {
-    let mut in_diff = false;
-    for line in evidence.lines() {
-        in_diff = line.starts_with("  difference") || (in_diff && line.starts_with("  |"));
-        let style = match line.get(..5) {
-            Some("  | -") if in_diff => GOOD,
-            Some("  | +") if in_diff => BAD,
-            Some("  hin") => NOTICE,
-            _ => anstyle::Style::new(),
-        };
-        writeln!(out, "{style}{line}{style:#}")?;
-    }
-    Ok(())
+    writeln!(out, "{}", evidence_text::coloured(&Evidence::of_solution(result)))
 }
 
 fn write_problem(problem: &ProblemInfo, results: &[&SolutionResult], out: &mut dyn Write) -> io::Result<()> {

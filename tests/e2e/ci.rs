@@ -27,6 +27,15 @@ fn junit_is_well_formed_and_fails_only_surprises() {
 }
 
 #[test]
+fn junit_keeps_words_apart_that_a_tab_separates() {
+    let space = Space::echo().solution("tab", "#!/bin/sh\nprintf 'left\\t<right>' >&2");
+    let xml = space.run(&["run", "--report", "junit=-"]).exits(1).stdout;
+    let report = roxmltree::Document::parse(&xml).unwrap();
+    let failure = report.descendants().find(|node| node.has_tag_name("failure")).unwrap();
+    assert!(failure.text().unwrap().contains("left\\t<right>"), "{xml}");
+}
+
+#[test]
 fn on_github_candidates_cannot_issue_commands() {
     let space = mixed();
     let run = |format: &str| {

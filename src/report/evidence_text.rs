@@ -1,0 +1,76 @@
+//! Evidence as indented lines that are safe to show, plain or coloured.
+
+use anstyle::Style;
+
+use super::evidence::{Evidence, Section, Side, Subject};
+use super::table::{BAD, GOOD, NOTICE};
+use crate::text::units::show_millis;
+use crate::text::{excerpt, one_line, printable};
+
+type Line = (Style, String);
+
+pub fn plain(evidence: &Evidence) -> String {
+    lines(evidence).map(|(_, text)| text + "\n").collect()
+}
+
+pub fn coloured(evidence: &Evidence) -> String {
+    lines(evidence).map(|(style, text)| format!("{style}{text}{style:#}\n")).collect()
+}
+
+fn lines(evidence: &Evidence) -> impl Iterator<Item = Line> {
+    evidence.sections.iter().flat_map(|section| section_lines(section, evidence.subject))
+}
+
+fn section_lines(section: &Section, subject: Subject) -> Vec<Line> {
+    let block = |title: &str, text: &str| {
+        let body = match subject {
+            Subject::Judged => quote(text),
+            Subject::Counterexample if text.is_empty() => vec![own("(nothing)")],
+            Subject::Counterexample => quote(&excerpt(text.as_bytes(), 2000, 60)),
+        };
+        [own(&format!("{title}:"))].into_iter().chain(body).collect()
+    };
+    match section {
+        Section::Message(text) => quote(text),
+        Section::Rerun { best_ms } => vec![own(&format!(
+            "its time was in doubt, so it was run again alone; its best time was {}",
+            show_millis(*best_ms)
+        ))],
+        Section::Input(text) => block("input", text),
+        Section::Expected(text) => block("expected", text),
+        Section::Printed(text) => block("printed", text),
+        Section::Difference(lines) => {
+            let body = lines.iter().map(|line| (colour(line.side), quoted(&printable(line.text))));
+            [own("difference (- expected, + printed):")].into_iter().chain(body).collect()
+        }
+        Section::Transcript(text) if subject == Subject::Counterexample => block("conversation", text),
+        Section::Transcript(text) => block("conversation (< interactor, > solution)", text),
+        Section::CheckerNote(text) => block("the checker's note", text),
+        Section::StandardError(text) => block("standard error", text),
+        Section::Plan(text) => block("an optimal plan", text),
+        Section::Hint(text) if subject == Subject::Counterexample => block("hint", text),
+        Section::Hint(text) => vec![(NOTICE, format!("  hint: {}", one_line(text)))],
+    }
+}
+
+fn colour(side: Side) -> Style {
+    match side {
+        Side::Expected => GOOD,
+        Side::Printed => BAD,
+        Side::Both => Style::new(),
+    }
+}
+
+/// The judge's own words.
+fn own(text: &str) -> Line {
+    (Style::new(), format!("  {text}"))
+}
+
+/// Someone else's text, marked line by line so that it cannot pass for the judge's.
+fn quote(text: &str) -> Vec<Line> {
+    printable(text).lines().map(|line| (Style::new(), quoted(line))).collect()
+}
+
+fn quoted(line: &str) -> String {
+    format!("  | {line}")
+}
