@@ -1,6 +1,7 @@
 //! `judge`: an online-judge grading harness. The command line and the results document are its
 //! interface; `docs/architecture.md` maps the modules.
 
+mod app;
 mod archive;
 mod build;
 mod builtin;
@@ -8,6 +9,7 @@ mod checker;
 mod class;
 mod cli;
 mod engine;
+mod lang;
 mod model;
 mod package;
 mod report;
@@ -15,7 +17,6 @@ mod results;
 mod sandbox;
 mod scoring;
 mod similarity;
-mod sources;
 mod store;
 mod stress;
 mod text;

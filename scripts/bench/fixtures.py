@@ -61,6 +61,7 @@ class Bench:
     folder: Path
     judge: Path
     with_peers: bool
+    before: Path | None = None
 
     def compiled(self, name: str, source: str) -> Path:
         program = self.folder / "bin" / name

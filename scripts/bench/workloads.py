@@ -190,4 +190,21 @@ def alarms(bench: Bench) -> Rows:
     yield row.noting(f"alarms in 20 tries: {counts[2]}; against itself: {counts[1]}")
 
 
-ALL = {workload.__name__: workload for workload in (tiny, many, large, cpp, java, start, stress, grade, alarms)}
+def versions(bench: Bench) -> Rows:
+    """This judge beside the one given with `--before`."""
+    if not bench.before:
+        return
+    arguments: Command = ["run", "--solution", bench.compiled("add", ADD), "-j2"]
+    command = bench.command(bench.additions("tiny", 1000), *arguments)
+    old = [bench.before, *command[1:]]
+    yield paired("1,000 tiny cases, `-j2`", "`--before`", partial(run, old), partial(run, command), 31)
+    workspace = bench.additions("versions", 1)
+    for number in range(20):
+        write(workspace / f"solutions/add/s{number}.cpp", CPP.replace("NUMBER", str(number)))
+    command = bench.command(workspace, "run", "-j2")
+    before, now = partial(cold, workspace, [bench.before, *command[1:]]), partial(cold, workspace, command)
+    yield paired("20 C++ submissions, 1 case, cold", "`--before`", before, now, 3)
+
+
+WORKLOADS = (tiny, many, large, cpp, java, start, stress, grade, alarms, versions)
+ALL = {workload.__name__: workload for workload in WORKLOADS}

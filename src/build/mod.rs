@@ -1,11 +1,13 @@
 //! Turning sources into programs: contained, cached, and once for identical sources.
 
-mod accelerator;
 mod builder;
+mod compiler;
+mod once;
 mod program;
 mod recipe;
-pub mod samples;
-mod toolchain;
+mod shared_work;
+mod tools;
 
-pub use builder::{Builder, Failure};
+pub use builder::Builder;
 pub use program::Program;
+pub use recipe::Failure;

@@ -7,7 +7,7 @@ use std::io::{
 use super::difference::Difference;
 use super::number;
 use super::window::{Window, is_space};
-use crate::model::problem::{Comparison, Spacing, Tolerance};
+use crate::model::judging::{Comparison, Spacing, Tolerance};
 
 const WINDOW: usize = 256 << 10;
 /// A longer token is compared as text.

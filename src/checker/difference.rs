@@ -5,7 +5,7 @@ use std::io;
 use similar::TextDiff;
 
 use super::window::{Window, is_space};
-use crate::model::problem::{Comparison, Spacing};
+use crate::model::judging::{Comparison, Spacing};
 use crate::text::excerpt;
 
 /// Bytes shown on each side of the difference, and lines after it.

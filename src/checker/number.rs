@@ -1,6 +1,6 @@
 //! Comparing two tokens as numbers.
 
-use crate::model::problem::Tolerance;
+use crate::model::judging::Tolerance;
 
 /// Decimal notation only: not `inf`, `nan` or hexadecimal, and nothing that overflows.
 pub fn parse(token: &[u8]) -> Option<f64> {

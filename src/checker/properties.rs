@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::window::is_space;
 use super::{Comparer, Data};
-use crate::model::problem::{Comparison, Spacing, Tolerance};
+use crate::model::judging::{Comparison, Spacing, Tolerance};
 
 /// Gives its bytes a few at a time, as a pipe may.
 struct Trickle<'a>(&'a [u8], usize);

@@ -1,7 +1,8 @@
 //! What the exit of a testlib or Kattis checker or interactor means.
 
 use super::number;
-use crate::model::problem::Scores;
+use crate::lang;
+use crate::model::judging::Scores;
 use crate::model::verdict::{Credit, Ruling, Verdict};
 use crate::text::excerpt;
 
@@ -54,13 +55,11 @@ pub fn testlib(code: i32, stderr: &[u8], full_points: f64) -> Ruling {
 
 /// Managed runtimes exit with 1 or 2 on an uncaught error, the very codes of a rejection.
 fn crashed(stderr: &[u8]) -> bool {
-    const MARKS: [&str; 4] =
-        ["Traceback (most recent call last)", "Exception in thread \"", "Node.js v", "panic: "];
     const REJECTIONS: [&str; 3] = ["wrong answer", "wrong output format", "unexpected eof"];
     // A rejection may quote the solution's output, which must not be able to forge a crash.
     let text = String::from_utf8_lossy(stderr);
     let mut lines = text.lines().take_while(|line| !REJECTIONS.iter().any(|word| line.starts_with(word)));
-    lines.any(|line| MARKS.iter().any(|mark| line.starts_with(mark)))
+    lines.any(|line| lang::marks(|language| language.crash_marks()).any(|mark| line.starts_with(mark)))
 }
 
 /// The files that a Kattis validator may leave in its feedback folder.

@@ -7,7 +7,9 @@ use std::io::{
 use std::path::Path;
 
 use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
+use serde::Serialize;
 
+use crate::store::digest::Digest;
 use crate::text::without_bom;
 
 #[derive(Clone, Copy)]
@@ -68,6 +70,14 @@ impl<'a> Data<'a> {
         fcntl_add_seals(&copy, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL)?;
         copy.rewind()?;
         Ok(copy)
+    }
+}
+
+/// By its content.
+impl Serialize for Data<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let content = self.open().and_then(|content| Digest::default().stream(content));
+        content.map_err(serde::ser::Error::custom)?.finish().serialize(serializer)
     }
 }
 

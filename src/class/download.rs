@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
 use crate::archive::{Archive, Budget, Fault};
-use crate::sources::GENERATED_MARKS;
+use crate::lang::sources::GENERATED_MARKS;
 use crate::text::{is_clutter, natural_order};
 
 /// In one zip or folder, clutter included.

@@ -10,13 +10,13 @@ use super::layout::{Course, OTHER_ARCHIVES, before_resubmission};
 use super::names::mentions;
 use super::tests_and_starter::TestsAndStarter;
 use super::unpacker::Upload;
+use crate::lang::is_called_main;
+use crate::lang::sources::{
+    Trouble, {self},
+};
 use crate::model::problem::Problem;
 use crate::model::source::{Source, SourceFile, SourceKind};
 use crate::results::class::Student;
-use crate::sources::entry::is_called_main;
-use crate::sources::{
-    Trouble, {self},
-};
 use crate::text::{extension, stem};
 
 pub struct Matcher<'a> {
@@ -82,12 +82,13 @@ impl<'a> Matcher<'a> {
     }
 
     fn is_code(&self, file: &SourceFile) -> bool {
-        self.course.languages.of_file(&file.name).is_some()
+        sources::is_code(file, self.course.languages)
     }
 
     /// The program for each graded problem. Whatever keeps one from being found goes in the student's row.
     pub fn programs(&self, student: &mut Student, uploads: &[Upload]) -> Vec<Option<Source>> {
-        let has_code = uploads.iter().any(|upload| self.is_code(&upload.file));
+        let all = Vec::from_iter(uploads.iter().map(|upload| upload.file.clone()));
+        let has_code = !sources::code_files(&all, self.course.languages).is_empty();
         let is_program = |upload: &Upload| {
             if has_code { self.is_code(&upload.file) } else { sources::is_executable(&upload.file.path) }
         };

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use super::names::words;
+use crate::lang;
+use crate::lang::read;
+use crate::lang::sources::starter_files;
 use crate::model::problem::Problem;
 use crate::model::source::SourceFile;
-use crate::sources::entry::read;
-use crate::sources::starter_files;
 use crate::text::stem;
 
 pub struct TestsAndStarter {
@@ -36,19 +37,9 @@ impl TestsAndStarter {
     }
 
     pub fn is_unit_test(&self, file: &SourceFile) -> bool {
-        const FRAMEWORKS: [&str; 8] = [
-            "unittest",
-            "pytest",
-            "def test_",
-            "org.junit",
-            "gtest",
-            "node:test",
-            "describe(",
-            "\"testing\"",
-        ];
         self.is_named_as_test(file) && {
             let text = read(file);
-            FRAMEWORKS.iter().any(|mark| text.contains(mark))
+            lang::marks(|language| language.unit_test_marks()).any(|mark| text.contains(mark))
         }
     }
 

@@ -1,11 +1,9 @@
 //! `judge cache`.
 
-use serde_json::json;
-
-use super::context::Context;
-use crate::model::error::{Blame, Result};
+use super::invocation::Invocation;
+use crate::app;
+use crate::model::error::Result;
 use crate::text::one_line;
-use crate::text::units::Bytes;
 
 /// Show or clear the cache of builds and answers
 #[derive(clap::Args)]
@@ -27,15 +25,10 @@ enum Action {
 }
 
 impl Args {
-    pub fn execute(self, context: &Context) -> Result<u8> {
-        let project = context.project()?;
-        let cache = project.cache()?;
-        if self.action == Action::Clear {
-            cache.trim_to(Bytes(0)).or_judge("cannot clear the cache")?;
-        }
-        let (folder, size, cap) = (project.state().to_string_lossy().into_owned(), cache.size(), cache.cap());
-        context.show(&json!({"folder": folder, "bytes": size, "max_bytes": cap}), |out| {
-            writeln!(out, "{} holds {size} of at most {cap}", one_line(&folder))
+    pub fn execute(self, invocation: &Invocation) -> Result<u8> {
+        let cache = app::cache::measure(&invocation.app, self.action == Action::Clear)?;
+        invocation.show(&cache, |out| {
+            writeln!(out, "{} holds {} of at most {}", one_line(&cache.folder), cache.bytes, cache.max_bytes)
         })?;
         Ok(0)
     }

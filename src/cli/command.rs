@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use super::context::{Context, Options};
+use super::invocation::{Invocation, Options};
 use super::*;
 use crate::model::error::Result;
 
@@ -60,25 +60,25 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Result<u8> {
-    let context = Context::new(cli.options)?;
+    let invocation = Invocation::new(cli.options)?;
     match cli.command {
-        Command::Run(args) => args.execute(&context),
-        Command::Grade(args) => args.execute(&context),
-        Command::Stress(args) => args.execute(&context),
-        Command::Scale(args) => args.execute(&context),
-        Command::Compare(args) => args.execute(&context),
-        Command::Merge(args) => args.execute(&context),
-        Command::Cache(args) => args.execute(&context),
-        Command::Report(args) => args.execute(&context),
-        Command::Autograder(args) => args.execute(&context),
-        Command::Solve(args) => args.execute(&context),
-        Command::Gen(args) => args.execute(&context),
-        Command::Check(args) => args.execute(&context),
-        Command::List(args) => args.execute(&context),
-        Command::Init(args) => args.execute(&context),
-        Command::Doctor(args) => args.execute(&context),
+        Command::Run(args) => args.execute(&invocation),
+        Command::Grade(args) => args.execute(&invocation),
+        Command::Stress(args) => args.execute(&invocation),
+        Command::Scale(args) => args.execute(&invocation),
+        Command::Compare(args) => args.execute(&invocation),
+        Command::Merge(args) => args.execute(&invocation),
+        Command::Cache(args) => args.execute(&invocation),
+        Command::Report(args) => args.execute(&invocation),
+        Command::Autograder(args) => args.execute(&invocation),
+        Command::Solve(args) => args.execute(&invocation),
+        Command::Gen(args) => args.execute(&invocation),
+        Command::Check(args) => args.execute(&invocation),
+        Command::List(args) => args.execute(&invocation),
+        Command::Init(args) => args.execute(&invocation),
+        Command::Doctor(args) => args.execute(&invocation),
         Command::Schema(args) => args.execute(),
-        Command::Completions(args) => args.execute(),
-        Command::Man(args) => args.execute(),
+        Command::Completions(args) => args.execute(Cli::command()),
+        Command::Man(args) => args.execute(Cli::command()),
     }
 }

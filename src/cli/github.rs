@@ -6,12 +6,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::console;
-use super::context::{Context, Format, Reports};
 use crate::report::{github, markdown};
 use crate::results::document::Document;
 
 /// Failing at this changes no result, so it only warns.
-pub fn announce(context: &Context, document: &Document, reports: &Reports) {
+pub fn announce(document: &Document, stdout_is_text: bool) {
     if env::var_os("GITHUB_ACTIONS").is_none_or(|value| value != "true") {
         return;
     }
@@ -19,7 +18,7 @@ pub fn announce(context: &Context, document: &Document, reports: &Reports) {
         || Some(env::current_dir().ok()?.strip_prefix(env::var_os("GITHUB_WORKSPACE")?).ok()?.to_owned());
     let annotate = |out: &mut dyn Write| github::annotate(document, &below_top().unwrap_or_default(), out);
     // The runner reads both streams, and standard output may be someone's data.
-    if context.options.format == Format::Human && !reports.takes_stdout() {
+    if stdout_is_text {
         let _ = console::print(annotate);
     } else {
         console::print_aside(annotate);

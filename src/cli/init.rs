@@ -4,21 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::context::Context;
-use crate::model::error::{Result, refuse};
-use crate::store::atomic;
-use crate::workspace::FILE;
-
-const FILES: [(&str, &str); 8] = [
-    (FILE, include_str!("starter/judge.toml")),
-    ("solutions/ddr/optimal.rs", include_str!("starter/optimal.rs")),
-    ("solutions/ddr/optimal.py", include_str!("starter/optimal.py")),
-    ("solutions/ddr/greedy.py", include_str!("starter/greedy.py")),
-    ("testdata/ddr/sample/input.txt", "1 2 2 4 0\n"),
-    ("testdata/ddr/sample/expected.txt", "8\n"),
-    ("testdata/ddr/no-steps/input.txt", "0\n"),
-    ("testdata/ddr/look-ahead/input.txt", "1 2 3 2 0\n"),
-];
+use super::invocation::Invocation;
+use crate::app;
+use crate::model::error::Result;
 
 /// Write a small working workspace
 #[derive(clap::Args)]
@@ -29,15 +17,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, context: &Context) -> Result<u8> {
-        let folder = self.folder.unwrap_or_default();
-        let paths = FILES.map(|(name, _)| folder.join(name));
-        if let Some(path) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
-            refuse!("{} already exists, so nothing was written", path.display());
-        }
-        paths.iter().zip(FILES).try_for_each(|(path, (_, text))| atomic::write(path, text.as_bytes()))?;
-        let names = paths.map(|path| path.to_string_lossy().into_owned());
-        context.show(&json!({"files": names}), |out| {
+    pub fn execute(self, invocation: &Invocation) -> Result<u8> {
+        let names = app::init::init(&self.folder.unwrap_or_default())?;
+        invocation.show(&json!({"files": names}), |out| {
             writeln!(out, "{}\n\nNext, in that folder: judge run", names.join("\n"))
         })?;
         Ok(0)

@@ -6,7 +6,8 @@ use std::io::{
 
 use serde_json::{Value, json};
 
-use super::context::Context;
+use super::invocation::Invocation;
+use crate::app;
 use crate::engine::describe_problem;
 use crate::model::error::Result;
 use crate::model::problem::{Case, Problem, Solution};
@@ -25,17 +26,17 @@ pub struct Args {
 fn answer(problem: &Problem, case: &Case) -> &'static str {
     match (&case.answer, &problem.reference) {
         (Some(_), _) => "file",
-        _ if !problem.needs_answers() => "not needed",
+        _ if !problem.judging.needs_answers() => "not needed",
         (None, Some(_)) => "reference",
         (None, None) => "missing",
     }
 }
 
 impl Args {
-    pub fn execute(self, context: &Context) -> Result<u8> {
-        let problems = context.project()?.problems(&self.problems)?;
+    pub fn execute(self, invocation: &Invocation) -> Result<u8> {
+        let problems = app::list::list(&invocation.app, &self.problems)?;
         let listing = json!({"problems": problems.iter().map(as_json).collect::<Vec<_>>()});
-        context.show(&listing, |out| problems.iter().try_for_each(|problem| write(problem, out)))?;
+        invocation.show(&listing, |out| problems.iter().try_for_each(|problem| write(problem, out)))?;
         Ok(0)
     }
 }

@@ -1,9 +1,8 @@
 //! `judge completions`, `judge man` and `judge schema`: the judge describing itself to other tools.
 
-use clap::{CommandFactory, ValueEnum};
+use clap::ValueEnum;
 use clap_mangen::Man;
 
-use super::command::Cli;
 use super::console;
 use crate::model::error::Result;
 use crate::results::document::Document;
@@ -19,9 +18,9 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn execute(self) -> Result<u8> {
+    pub fn execute(self, mut all: clap::Command) -> Result<u8> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "judge", &mut script);
+        clap_complete::generate(self.shell, &mut all, "judge", &mut script);
         console::print_data(|out| out.write_all(&script)).map(|()| 0)
     }
 }
@@ -33,11 +32,11 @@ pub struct Manual {}
 
 impl Manual {
     /// One page, with a section for each command.
-    pub fn execute(self) -> Result<u8> {
+    pub fn execute(self, all: clap::Command) -> Result<u8> {
         let mut page = Vec::new();
         let write = |out: &mut dyn std::io::Write| {
-            Man::new(Cli::command().disable_help_subcommand(true)).render(&mut page)?;
-            for command in Cli::command().get_subcommands() {
+            Man::new(all.clone().disable_help_subcommand(true)).render(&mut page)?;
+            for command in all.get_subcommands() {
                 let help = command
                     .clone()
                     .bin_name(format!("judge {}", command.get_name()))

@@ -2,12 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::context::{Context, Reports};
-use super::grade_folder;
+use super::invocation::{Invocation, Reports};
+use crate::app;
 use crate::model::error::{Result, refuse};
 use crate::model::verdict::Verdict;
-use crate::results::document::Document;
-use crate::results::merge::merge;
 
 /// Join the results of shards into those of one run
 #[derive(clap::Args)]
@@ -29,21 +27,13 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, context: &Context) -> Result<u8> {
-        let mut document = read_and_merge(&self.shards)?;
-        grade_folder::publish(context, &mut document, self.out.as_deref(), &self.reports)?;
+    pub fn execute(self, invocation: &Invocation) -> Result<u8> {
+        let graded = app::merge::merge_into(&self.shards, self.out.as_deref())?;
+        invocation.publish_graded(&graded, self.out.as_deref(), &self.reports)?;
+        let document = graded.document;
         if document.results.iter().all(|result| result.verdict == Verdict::Skip) {
             refuse!("nothing was judged in any shard");
         }
         Ok(document.exit_code())
     }
-}
-
-pub fn read_and_merge(paths: &[PathBuf]) -> Result<Document> {
-    merge(
-        paths
-            .iter()
-            .map(|path| Ok((path.display().to_string(), grade_folder::read(path)?)))
-            .collect::<Result<_>>()?,
-    )
 }

@@ -1,18 +1,34 @@
 //! Progress on standard error: a live bar on a terminal, and plain lines elsewhere.
 
 use std::io::IsTerminal;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::console;
+use crate::app::context::Observer;
 use crate::engine::Event;
 use crate::text::one_line;
 
-#[derive(Default)]
-pub struct Progress {
+/// Tells the user what the judge is doing.
+pub struct Console;
+
+impl Observer for Console {
+    fn note(&self, message: &str) {
+        console::note(message);
+    }
+
+    fn warn(&self, message: &str) {
+        console::warn(message);
+    }
+
+    fn progress(&self) -> Box<dyn Fn(Event) + Sync> {
+        let progress = Progress::new();
+        Box::new(move |event| progress.handle(event))
+    }
+}
+
+struct Progress {
     bar: Option<ProgressBar>,
-    ran: AtomicUsize,
 }
 
 impl Progress {
@@ -22,17 +38,14 @@ impl Progress {
             .filter(|_| std::io::stderr().is_terminal())
             .map(|style| ProgressBar::new(0).with_style(style.progress_chars("=> ")));
         bar.iter().for_each(|bar| bar.enable_steady_tick(std::time::Duration::from_millis(250)));
-        Self { bar: bar.filter(|bar| !bar.is_hidden()), ran: AtomicUsize::new(0) }
+        Self { bar: bar.filter(|bar| !bar.is_hidden()) }
     }
 
     pub fn handle(&self, event: Event) {
         match (event, &self.bar) {
             (Event::Planned { cases }, Some(bar)) => bar.set_length(cases as u64),
             (Event::Planned { .. }, None) => {}
-            (Event::Advanced { cases, ran }, bar) => {
-                self.ran.fetch_add(if ran { cases } else { 0 }, Ordering::Relaxed);
-                bar.iter().for_each(|bar| bar.inc(cases as u64));
-            }
+            (Event::Advanced { cases, .. }, bar) => bar.iter().for_each(|bar| bar.inc(cases as u64)),
             (Event::Finished(result), bar) => {
                 let line = format!(
                     "{:<4} {}",
@@ -45,11 +58,6 @@ impl Progress {
                 }
             }
         }
-    }
-
-    /// Clears the bar, and returns how many cases were really run.
-    pub fn finish(self) -> usize {
-        self.ran.load(Ordering::Relaxed)
     }
 }
 

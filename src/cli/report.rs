@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::context::{Context, Reports};
-use super::grade_folder;
+use super::invocation::{Invocation, Reports};
+use crate::app::grade_folder;
 use crate::model::error::Result;
 
 /// Render stored results again, without running anything
@@ -24,12 +24,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, context: &Context) -> Result<u8> {
+    pub fn execute(self, invocation: &Invocation) -> Result<u8> {
         let document = grade_folder::read(&self.results)?;
         if let Some(out) = &self.out {
             grade_folder::write(&document, out)?;
         }
-        context.publish(&document, &self.reports)?;
+        invocation.publish(&document, &self.reports)?;
         Ok(0)
     }
 }

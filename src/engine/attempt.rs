@@ -1,39 +1,45 @@
 //! One run of one solution on one test, with its ruling and the reasons.
 
+use std::fs::File;
 use std::io::{
     Read, {self},
 };
-use std::os::fd::AsFd;
 
-use super::jury::Jury;
-use super::pool::Worker;
-use super::referee::Carried;
+use serde::Serialize;
+
 use crate::build::Program;
 use crate::checker::Data;
+use crate::model::error::{Blame, Result};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
-use crate::model::problem::CaseOptions;
+use crate::model::problem::{Case, CaseOptions, Problem};
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::Detail;
 use crate::sandbox::{Finished, Job, Sandbox};
 use crate::scoring::decide;
 use crate::text::excerpt;
 
-/// Lines of an optimal plan that are still worth reading.
-const SHORT_PLAN: usize = 24;
-
-#[derive(Clone, Copy)]
-pub struct Candidate<'a> {
-    pub program: &'a Program,
+/// `P` is the built program, or before the build its key.
+#[derive(Clone, Copy, Serialize)]
+pub struct Candidate<P> {
+    pub program: P,
     pub limits: Limits,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize)]
 pub struct Test<'a> {
     pub input: Data<'a>,
     pub answer: Data<'a>,
     pub options: &'a CaseOptions,
     /// How much of the output to keep.
     pub keep: usize,
+}
+
+impl<'a> Test<'a> {
+    pub fn of_case(problem: &Problem, case: &'a Case, computed: Option<Data<'a>>) -> Self {
+        let given = case.answer.as_ref().map(|path| Data::file(path, problem.raw));
+        let answer = given.or(computed).unwrap_or(Data::Memory(&[]));
+        Self { input: Data::file(&case.input, problem.raw), answer, options: &case.options, keep: 512 }
+    }
 }
 
 pub struct Attempt {
@@ -48,7 +54,7 @@ pub struct Attempt {
 impl Attempt {
     /// `checker` is the checker's word on the output.
     pub(super) fn new(
-        who: Candidate,
+        who: Candidate<&Program>,
         finished: &Finished,
         checker: Ruling,
         mut detail: Detail,
@@ -62,19 +68,14 @@ impl Attempt {
         }
         if ruling.verdict.is_failure() {
             detail.stderr = ends_of(&finished.stderr);
-            let said = |text: &str| detail.stderr.contains(text);
+            let crash_hint = who.program.language.crash_hint(&detail.stderr);
             let hint = match ruling.verdict {
                 Verdict::Wa | Verdict::Re
                     if finished.outcome.usage.output.0 == 0 && who.program.opens_a_file =>
                 {
                     "the source opens a file; read standard input and print to standard output instead"
                 }
-                Verdict::Re if said("RecursionError") => {
-                    "Python stops at 1,000 nested calls; raise that with sys.setrecursionlimit"
-                }
-                Verdict::Re if said("bad_alloc") || said("MemoryError") => {
-                    "it asked for more memory at once than the machine has"
-                }
+                Verdict::Re if crash_hint.is_some() => crash_hint.unwrap_or_default(),
                 Verdict::Re
                     if output_is_right
                         && matches!(finished.outcome.exit, Exit::Code(_))
@@ -91,12 +92,12 @@ impl Attempt {
         Self { ruling, outcome: finished.outcome, detail, output, reruns: 0 }
     }
 
-    pub(super) fn met_the_wall(&self) -> bool {
+    pub(super) fn hit_wall_limit(&self) -> bool {
         self.ruling.verdict == Verdict::Tle && self.outcome.exit == Exit::Stopped(Stop::Wall)
     }
 }
 
-fn input_excerpt(input: &[u8]) -> String {
+pub(super) fn input_excerpt(input: &[u8]) -> String {
     excerpt(input, 600, 16)
         .lines()
         .map(|line| excerpt(line.as_bytes(), 120, 1))
@@ -122,19 +123,19 @@ fn ends_of(stderr: &[u8]) -> String {
 }
 
 /// Keeps the start of what is read through it.
-pub(super) struct Keeping<R> {
+pub(super) struct KeepStart<R> {
     source: R,
     pub kept: Vec<u8>,
     most: usize,
 }
 
-impl<R> Keeping<R> {
+impl<R> KeepStart<R> {
     pub fn new(source: R, most: usize) -> Self {
         Self { source, kept: Vec::new(), most }
     }
 }
 
-impl<R: Read> Read for Keeping<R> {
+impl<R: Read> Read for KeepStart<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.source.read(buffer)?;
         self.kept.extend(&buffer[..count.min(self.most - self.kept.len())]);
@@ -145,7 +146,7 @@ impl<R: Read> Read for Keeping<R> {
 /// The solution's job, with the case's own files in its folder.
 pub(super) fn stage_solution(
     sandbox: &mut Sandbox,
-    who: Candidate,
+    who: Candidate<&Program>,
     test: &Test,
     patient: bool,
 ) -> io::Result<Job> {
@@ -155,84 +156,9 @@ pub(super) fn stage_solution(
     Ok(job)
 }
 
-impl Jury<'_> {
-    /// Every pass of one test. An error is the judge's own.
-    pub(super) fn attempt(
-        &self,
-        worker: &mut Worker,
-        who: Candidate,
-        test: &Test,
-        patient: bool,
-    ) -> io::Result<Attempt> {
-        let mut carried = Carried::default();
-        let mut attempt = self.pass(worker, who, test, patient, &mut carried)?;
-        for pass in 2.. {
-            let Some(input) = carried.next_input.take().filter(|_| attempt.ruling.verdict == Verdict::Ac)
-            else {
-                break;
-            };
-            if pass > self.problem.passes {
-                attempt.ruling = Ruling::new(
-                    Verdict::Je,
-                    format!(
-                        "the validator asked for pass {pass}, and the problem allows {}",
-                        self.problem.passes
-                    ),
-                );
-                break;
-            }
-            let earlier = attempt.outcome.usage;
-            attempt = self.pass(
-                worker,
-                who,
-                &Test { input: Data::Memory(&input), ..*test },
-                patient,
-                &mut carried,
-            )?;
-            let usage = &mut attempt.outcome.usage;
-            (usage.cpu, usage.memory) = (usage.cpu.max(earlier.cpu), usage.memory.max(earlier.memory));
-        }
-        if attempt.ruling.verdict.is_failure() && self.interactor.is_none() {
-            attempt.detail.input = input_excerpt(&test.input.head(2048)?);
-            attempt.detail.plan = self.plan(test.input, SHORT_PLAN).unwrap_or_default();
-        }
-        Ok(attempt)
-    }
-
-    fn pass(
-        &self,
-        worker: &mut Worker,
-        who: Candidate,
-        test: &Test,
-        patient: bool,
-        carried: &mut Carried,
-    ) -> io::Result<Attempt> {
-        if self.interactor.is_some() {
-            return self.converse(worker, who, test, patient, carried);
-        }
-        let job = stage_solution(&mut worker.sandbox, who, test, patient)?;
-        let input = test.input.sealed(worker.comparer.spare())?;
-        if !self.checkers.is_empty() {
-            return self.run_and_refer(worker, who, test, (&job, input), carried);
-        }
-        let mut run = worker.sandbox.start(&job, input.as_fd())?;
-        // The program now runs while the judge does its own share of the work.
-        drop(input);
-        let mut output = Keeping::new(&mut run, test.keep);
-        let compared = test.answer.open().and_then(|mut answer| {
-            worker.comparer.first_difference(&self.comparison(test.options), &mut answer, &mut output)
-        });
-        let (checker, detail) = match compared? {
-            None => (Ruling::accepted(), Detail::default()),
-            Some(found) => {
-                io::copy(&mut (&mut output).take(test.keep as u64), &mut io::sink())?;
-                (
-                    Ruling::new(Verdict::Wa, found.message),
-                    Detail { diff: found.diff, hint: found.hint.into(), ..Detail::default() },
-                )
-            }
-        };
-        let output = output.kept;
-        Ok(Attempt::new(who, &run.finish()?, checker, detail, output))
-    }
+/// A nameless file for a program's output, which may be too large for the judge's own memory.
+pub(super) fn memory_file() -> Result<File> {
+    rustix::fs::memfd_create("output", rustix::fs::MemfdFlags::CLOEXEC)
+        .map(File::from)
+        .or_judge("making a temporary file")
 }

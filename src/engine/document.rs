@@ -5,6 +5,7 @@ use std::io::Read;
 
 use super::attempt::Attempt;
 use super::pool::Engine;
+use crate::lang::sources;
 use crate::model::problem::{Problem, Solution};
 use crate::model::source::{SourceFile, SourceKind};
 use crate::model::verdict::Verdict;
@@ -12,7 +13,6 @@ use crate::results::document::{
     CaseResult, Detail, Document, GroupInfo, ProblemInfo, SCHEMA, SolutionResult, SourceText,
 };
 use crate::scoring::Scorer;
-use crate::sources;
 use crate::text::units::millis;
 use crate::text::{decode, extension};
 

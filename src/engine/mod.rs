@@ -1,25 +1,29 @@
 //! Problems in; a stream of events and a results document out.
 
 mod attempt;
-mod audit;
-mod bench;
-mod dialogue;
+mod case_results;
+mod case_runner;
+mod check;
+mod custom_checker;
 mod document;
-mod fingerprint;
-mod jury;
+mod event;
+mod interaction;
+mod output_check;
 mod plan;
 mod pool;
+mod prepared;
 pub mod probes;
-mod recheck;
-mod referee;
 mod schedule;
 mod session;
-mod sheet;
+mod shard;
+mod test_data;
 mod time_limit;
+mod transcript;
 
 pub use attempt::{Attempt, Candidate, Test};
+pub use case_runner::CaseRunner;
 pub use document::{blank_document, describe_problem};
-pub use jury::Jury;
+pub use event::Event;
 pub use plan::{Plan, Shard};
 pub use pool::{Engine, Worker, default_jobs};
-pub use session::Event;
+pub use test_data::TestData;

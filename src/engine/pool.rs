@@ -3,9 +3,11 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
-use crate::build::Builder;
+use crate::build::{Builder, Failure, Program};
 use crate::checker::Comparer;
-use crate::model::error::{Blame, Result};
+use crate::model::error::{Blame, Error, Result};
+use crate::model::limits::Limits;
+use crate::model::source::Source;
 use crate::sandbox::{Interrupt, Sandbox, SandboxConfig};
 use crate::text::units::Bytes;
 
@@ -24,7 +26,7 @@ pub struct Engine {
     pub builder: Builder,
     pub sandbox: Arc<SandboxConfig>,
     /// Held shared by all work, and exclusively by a run that must be alone.
-    pub(super) floor: RwLock<()>,
+    pub(super) exclusive: RwLock<()>,
 }
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -48,7 +50,26 @@ impl Engine {
         };
         let workers = (0..jobs).map(worker).map(Mutex::new).collect();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build().or_judge("starting threads")?;
-        Ok(Self { pool, workers, builder, sandbox, floor: RwLock::new(()) })
+        Ok(Self { pool, workers, builder, sandbox, exclusive: RwLock::new(()) })
+    }
+
+    /// Builds one of a problem's own programs, whose faults are bad test data and never a verdict.
+    pub(super) fn build_helper(
+        &self,
+        worker: &mut Worker,
+        source: &Source,
+        limits: Limits,
+    ) -> Result<Arc<Program>> {
+        let (path, recipe) = (source.path.display(), self.builder.recipe(source, limits));
+        recipe.and_then(|recipe| self.builder.build(&recipe, &mut worker.sandbox)).map_err(|failure| {
+            match failure {
+                Failure::Compile(message) => Error::Usage(format!("{path} does not compile:\n{message}")),
+                Failure::Unsupported(why) => Error::Usage(format!("{path}: {why}")),
+                Failure::MissingToolchain(why) | Failure::Judge(why) => {
+                    Error::Judge(format!("{path}: {why}"))
+                }
+            }
+        })
     }
 
     pub fn interrupt(&self) -> &Interrupt {

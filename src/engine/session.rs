@@ -5,42 +5,31 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::attempt::{Candidate, Test};
-use super::bench::Bench;
+use super::case_results::CaseResults;
+use super::case_runner::CaseRunner;
 use super::document::{blank_document, case_result, describe_problem, result_of};
-use super::fingerprint;
-use super::jury::Jury;
-use super::plan::{Plan, Shard};
+use super::event::Event;
+use super::plan::Plan;
 use super::pool::{Engine, Worker, lock};
+use super::prepared::PreparedProblem;
 use super::schedule::{Schedule, Task};
-use super::sheet::Sheet;
+use super::shard::describe_shard;
 use crate::build::{Failure, Program};
-use crate::model::error::{Error, Result};
-use crate::model::language::Family;
+use crate::lang;
+use crate::model::error::{Blame, Error, Result};
 use crate::model::problem::{Problem, Solution};
 use crate::model::verdict::Verdict;
-use crate::results::document::{CaseResult, Document, ShardInfo, SolutionResult};
+use crate::results::document::{CaseResult, Document, SolutionResult};
 use crate::scoring::expectations;
-use crate::store::digest::Digest;
-
-pub enum Event<'a> {
-    Planned {
-        cases: usize,
-    },
-    /// Some cases have been run, recalled or skipped.
-    Advanced {
-        cases: usize,
-        ran: bool,
-    },
-    Finished(&'a SolutionResult),
-}
+use crate::store::digest::key_of;
 
 /// One solution of one problem.
 struct Entry<'a> {
-    bench: &'a Bench<'a>,
+    prepared: &'a PreparedProblem<'a>,
     solution: &'a Solution,
     /// The program, and its key in the history.
     built: OnceLock<(Arc<Program>, String)>,
-    sheet: Mutex<Sheet>,
+    cases: Mutex<CaseResults>,
     result: OnceLock<SolutionResult>,
 }
 
@@ -60,34 +49,38 @@ impl Engine {
         plan: &Plan,
         events: &(dyn Fn(Event) + Sync),
     ) -> Result<Document> {
-        let benches =
-            problems.iter().map(|problem| Bench::new(self, problem, plan)).collect::<Result<Vec<_>>>()?;
-        let entry = |bench, solution| Entry {
-            bench,
+        let all_prepared = problems
+            .iter()
+            .map(|problem| PreparedProblem::new(self, problem, plan))
+            .collect::<Result<Vec<_>>>()?;
+        let entry = |prepared, solution| Entry {
+            prepared,
             solution,
             built: OnceLock::new(),
-            sheet: Mutex::default(),
+            cases: Mutex::default(),
             result: OnceLock::new(),
         };
-        let mut entries: Vec<Entry> = benches
+        let mut entries: Vec<Entry> = all_prepared
             .iter()
-            .flat_map(|bench| bench.jury.problem.solutions.iter().map(move |solution| entry(bench, solution)))
+            .flat_map(|prepared| {
+                prepared.problem.solutions.iter().map(move |solution| entry(prepared, solution))
+            })
             .collect();
         let mut document = blank_document(self);
         document.problems = problems.iter().map(describe_problem).collect();
         if let Some(shard) = plan.shard {
-            document.shard = Some(describe_shard(shard, plan, &benches, &entries)?);
+            document.shard = Some(describe_shard(shard, plan, &all_prepared)?);
             entries = entries.into_iter().skip(shard.index - 1).step_by(shard.count).collect();
         }
-        events(Event::Planned { cases: entries.iter().map(|entry| entry.bench.order.len()).sum() });
+        events(Event::Planned { cases: entries.iter().map(|entry| entry.prepared.order.len()).sum() });
 
-        self.builder.foresee(
-            entries.iter().map(|entry| (&entry.solution.source, entry.bench.jury.problem.compile_limits)),
+        self.builder.expect(
+            entries.iter().map(|entry| (&entry.solution.source, entry.prepared.problem.compile_limits)),
         );
         let mut order: Vec<usize> = (0..entries.len()).collect();
         order.sort_by_cached_key(|&index| {
-            let Entry { bench, solution, .. } = entries[index];
-            let is_urgent = plan.urgent.contains(&(bench.jury.problem.name.clone(), solution.name.clone()));
+            let Entry { prepared, solution, .. } = entries[index];
+            let is_urgent = plan.urgent.contains(&(prepared.problem.name.clone(), solution.name.clone()));
             Reverse((is_urgent, expected_cost(solution)))
         });
         let (schedule, session) =
@@ -107,35 +100,8 @@ impl Engine {
 
 /// A rough rank of how long a solution will take.
 fn expected_cost(solution: &Solution) -> (bool, u8) {
-    let to_build = match solution.source.language().map(|language| language.family) {
-        Some(Family::Kotlin | Family::Go) => 4,
-        Some(Family::Java) => 3,
-        Some(Family::Python | Family::JavaScript | Family::Other) => 2,
-        Some(Family::Cpp | Family::Rust) => 1,
-        Some(Family::C) | None => 0,
-    };
+    let to_build = solution.source.language().map_or(0, |language| lang::of(language).cost());
     (solution.expect.timing == crate::model::expect::Timing::MustExceed, to_build)
-}
-
-fn describe_shard(shard: Shard, plan: &Plan, benches: &[Bench], all: &[Entry]) -> Result<ShardInfo> {
-    let tests = benches.iter().fold(
-        Digest::of("job").value(&(env!("CARGO_PKG_VERSION"), plan.fail_fast, plan.repeats)),
-        |digest, bench| digest.value(&(fingerprint::of_rules(bench.jury.problem), &bench.keys)),
-    );
-    let solutions = all.iter().try_fold(Digest::of("solutions"), |digest, Entry { solution, .. }| {
-        fingerprint::with_source(
-            digest.value(&(&solution.name, &solution.student, &solution.expect.label)),
-            &solution.source,
-        )
-    })?;
-    let positions = (shard.index - 1..all.len()).step_by(shard.count).collect();
-    Ok(ShardInfo {
-        index: shard.index,
-        count: shard.count,
-        tests: tests.finish(),
-        solutions: solutions.finish(),
-        positions,
-    })
 }
 
 impl Session<'_> {
@@ -164,8 +130,8 @@ impl Session<'_> {
 
     /// Recalls what is stored and builds if anything is left. Returns the cases to run.
     fn begin(&self, worker: &mut Worker, entry: &Entry) -> Result<VecDeque<usize>> {
-        let (bench, builder) = (entry.bench, &self.engine.builder);
-        let problem = bench.jury.problem;
+        let (prepared, builder) = (entry.prepared, &self.engine.builder);
+        let problem = prepared.problem;
         let not_run = |failure, hint| {
             self.engine.interrupt().check()?;
             (self.events)(Event::Advanced { cases: problem.cases.len(), ran: false });
@@ -176,27 +142,26 @@ impl Session<'_> {
             Ok(recipe) => recipe,
             Err(failure) => return not_run(failure, ""),
         };
-        let is_contained = self.engine.sandbox.level != crate::sandbox::Level::None;
-        let key = Digest::of("result")
-            .value(&(&recipe.key, problem.limits_for(&entry.solution.source), &bench.keys.0, is_contained))
-            .finish();
-        let mut sheet = lock(&entry.sheet);
-        sheet.open(problem);
+        let who = Candidate { program: &recipe.key, limits: problem.limits_for(&entry.solution.source) };
+        let key = key_of("result", &(&prepared.runner, who)).or_judge("naming a result")?;
+        let mut results = lock(&entry.cases);
+        results.open(problem);
         if let Some(history) = self.plan.history.filter(|_| !self.plan.rerun) {
             let stored = history.recall(&key)?;
             for (case, result) in
-                bench.keys.1.iter().enumerate().filter_map(|(case, key)| Some((case, stored.get(key)?)))
+                prepared.test_keys.iter().enumerate().filter_map(|(case, key)| Some((case, stored.get(key)?)))
             {
-                sheet.record(problem, case, result.clone(), self.plan.fail_fast);
+                results.record(problem, case, result.clone(), self.plan.fail_fast);
             }
         }
-        let cases: VecDeque<usize> = bench.order.iter().copied().filter(|&case| sheet.wants(case)).collect();
-        sheet.outstanding = cases.len();
-        drop(sheet);
+        let cases: VecDeque<usize> =
+            prepared.order.iter().copied().filter(|&case| results.wants(case)).collect();
+        results.outstanding = cases.len();
+        drop(results);
         if cases.is_empty() {
             self.conclude(entry, None);
         } else {
-            let _shared = self.engine.floor.read().unwrap_or_else(PoisonError::into_inner);
+            let _shared = self.engine.exclusive.read().unwrap_or_else(PoisonError::into_inner);
             match builder.build(&recipe, &mut worker.sandbox) {
                 Ok(program) => drop(entry.built.set((program, key))),
                 Err(failure) => return not_run(failure, recipe.hint()),
@@ -207,36 +172,42 @@ impl Session<'_> {
     }
 
     fn run(&self, worker: &mut Worker, entry: &Entry, case: usize) -> Result<()> {
-        let (bench, problem) = (entry.bench, entry.bench.jury.problem);
-        let ready = entry.built.get().filter(|_| lock(&entry.sheet).wants(case));
+        let (prepared, problem) = (entry.prepared, entry.prepared.problem);
+        let ready = entry.built.get().filter(|_| lock(&entry.cases).wants(case));
         if let Some((program, key)) = ready {
             let result = self.measure(
                 worker,
-                &bench.jury,
+                &prepared.runner,
                 Candidate { program, limits: problem.limits_for(&entry.solution.source) },
-                &bench.test(case),
+                &prepared.test(case),
             )?;
             if let Some(history) = self.plan.history.filter(|_| result.verdict != Verdict::Je) {
-                history.record(key, &bench.keys.1[case], &result)?;
+                history.record(key, &prepared.test_keys[case], &result)?;
             }
-            lock(&entry.sheet).record(problem, case, result, self.plan.fail_fast);
+            lock(&entry.cases).record(problem, case, result, self.plan.fail_fast);
         }
         (self.events)(Event::Advanced { cases: 1, ran: ready.is_some() });
-        let mut sheet = lock(&entry.sheet);
-        sheet.outstanding -= 1;
-        if sheet.outstanding == 0 {
-            drop(sheet);
+        let mut results = lock(&entry.cases);
+        results.outstanding -= 1;
+        if results.outstanding == 0 {
+            drop(results);
             self.conclude(entry, None);
         }
         Ok(())
     }
 
-    fn measure(&self, worker: &mut Worker, jury: &Jury, who: Candidate, test: &Test) -> Result<CaseResult> {
+    fn measure(
+        &self,
+        worker: &mut Worker,
+        runner: &CaseRunner,
+        who: Candidate<&Program>,
+        test: &Test,
+    ) -> Result<CaseResult> {
         let mut attempts = Vec::with_capacity(1);
         while attempts.len() <= self.plan.repeats
             && attempts.iter().all(|attempt: &super::Attempt| attempt.ruling.verdict == Verdict::Ac)
         {
-            match jury.judge(worker, who, test) {
+            match runner.judge(worker, who, test) {
                 Ok(attempt) => attempts.push(attempt),
                 Err(cause) => {
                     return self
@@ -251,15 +222,15 @@ impl Session<'_> {
     }
 
     fn conclude(&self, entry: &Entry, unbuilt: Option<(Failure, &str)>) {
-        let (problem, expect) = (entry.bench.jury.problem, &entry.solution.expect);
+        let (problem, expect) = (entry.prepared.problem, &entry.solution.expect);
         let mut result = result_of(problem, entry.solution);
         if unbuilt.is_some() {
             // Whatever was recalled from an earlier build no longer stands.
-            *lock(&entry.sheet) = Sheet::default();
+            *lock(&entry.cases) = CaseResults::default();
         }
-        result.cases = lock(&entry.sheet).close(problem, self.plan.fail_fast);
+        result.cases = lock(&entry.cases).close(problem, self.plan.fail_fast);
         let is_whole =
-            unbuilt.is_some() || entry.built.get().is_none_or(|_| lock(&entry.sheet).outstanding == 0);
+            unbuilt.is_some() || entry.built.get().is_none_or(|_| lock(&entry.cases).outstanding == 0);
         if let Some((failure, hint)) = unbuilt {
             (result.verdict, result.message) = match failure {
                 Failure::Compile(message) => (Verdict::Ce, message),
@@ -274,7 +245,7 @@ impl Session<'_> {
             };
             result.hint = hint.into();
         }
-        entry.bench.scorer.score(&mut result);
+        entry.prepared.scorer.score(&mut result);
         if !is_whole || (result.verdict == Verdict::Skip && result.message.is_empty()) {
             (result.verdict, result.score, result.message) = (Verdict::Skip, None, "interrupted".into());
             entry.result.get_or_init(|| result);

@@ -3,6 +3,7 @@
 pub mod error;
 pub mod expect;
 pub mod group;
+pub mod judging;
 pub mod language;
 pub mod limits;
 pub mod problem;

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::expect::Expectation;
 use super::group::Group;
+use super::judging::{Comparison, Judging, Scores};
 use super::limits::Limits;
 use super::source::{Origin, Source, SourceFile};
 use crate::text::units::Bytes;
@@ -29,10 +30,7 @@ pub struct Problem {
     pub raw: bool,
     /// A solution whose toolchain is missing is SKIP instead of JE.
     pub skip_missing_toolchain: bool,
-    pub checker: Checker,
-    pub interactor: Option<CheckerProgram>,
-    /// The file that a testlib interactor writes goes on to the checker.
-    pub checks_interactor_file: bool,
+    pub judging: Judging,
     /// The most times that a checker may have a solution run on one case.
     pub passes: u32,
     pub reference: Option<Reference>,
@@ -61,9 +59,7 @@ impl Problem {
             margins: Margins { accepted: 2.0, too_slow: 1.5 },
             raw: false,
             skip_missing_toolchain: false,
-            checker: Checker::Diff(Comparison::default()),
-            interactor: None,
-            checks_interactor_file: false,
+            judging: Judging::Diff(Comparison::default()),
             passes: 1,
             reference: None,
             generator: None,
@@ -95,10 +91,9 @@ impl Problem {
 
     /// The files and folders that the problem is made of, apart from its solutions.
     pub fn own_paths(&self) -> Vec<PathBuf> {
-        let checkers = if let Checker::Programs(programs) = &self.checker { &programs[..] } else { &[] };
         let reference =
             if let Some(Reference::Program(source)) = &self.reference { Some(source) } else { None };
-        let programs = checkers.iter().chain(&self.interactor).map(|program| &program.source);
+        let programs = self.judging.programs().into_iter().map(|program| &program.source);
         let sources = programs
             .chain(reference)
             .chain(&self.generator)
@@ -109,11 +104,6 @@ impl Problem {
 
     pub fn limits_for(&self, source: &Source) -> Limits {
         self.limits.with_time_factor(source.language().map_or(1.0, |language| language.time_factor))
-    }
-
-    /// Whether a case cannot be judged without an answer. An interactor may need only the input.
-    pub fn needs_answers(&self) -> bool {
-        self.interactor.is_none() || (self.checks_interactor_file && matches!(self.checker, Checker::Diff(_)))
     }
 }
 
@@ -151,67 +141,6 @@ pub enum Reference {
 }
 
 #[derive(Clone, Debug)]
-pub enum Checker {
-    Diff(Comparison),
-    /// All must accept.
-    Programs(Vec<CheckerProgram>),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Comparison {
-    pub spacing: Spacing,
-    pub ignore_case: bool,
-    pub tolerance: Option<Tolerance>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub enum Spacing {
-    /// Any run of whitespace is as good as another.
-    #[default]
-    Tokens,
-    /// Whitespace counts, except at the end of a line or of the output.
-    Lines,
-    Exact,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Tolerance {
-    pub absolute: f64,
-    pub relative: f64,
-    /// What the answer writes as an integer must be matched as text.
-    pub exact_integers: bool,
-    /// `nan` fails even where the answer has it too.
-    pub reject_nan: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct CheckerProgram {
-    pub protocol: Protocol,
-    pub source: Source,
-    pub args: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub enum Protocol {
-    /// `full_points` is the value of `quitp` that earns all of a case.
-    Testlib {
-        full_points: f64,
-    },
-    Kattis {
-        scores: Scores,
-    },
-}
-
-/// What becomes of a Kattis validator's score files.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub enum Scores {
-    Optional,
-    Required,
-    Forbidden,
-    Ignored,
-}
-
-#[derive(Clone, Debug)]
 pub struct Validator {
     pub source: Source,
     /// Exit code 42 always means valid; in a package, 0 does not.
@@ -241,9 +170,8 @@ pub struct CaseOptions {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scores: Option<Scores>,
     /// Copied into the solution's working folder.
-    #[serde(skip)]
     pub files: Vec<SourceFile>,
-    /// Replaces the group's setting.
+    /// Replaces the group's setting. It decides who sees a result, and not the result.
     #[serde(skip)]
     pub hidden: Option<bool>,
 }

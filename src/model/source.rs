@@ -1,14 +1,19 @@
 //! The files that make a program.
 
+use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::language::Language;
+use serde::Serialize;
+
+use super::language::LanguageSettings;
 
 /// Something that can be made into a program.
-#[derive(Clone, Debug)]
+/// It is written down by content alone, so that its digest is the same on every machine.
+#[derive(Clone, Debug, Serialize)]
 pub struct Source {
     /// The file or folder, for messages.
+    #[serde(skip)]
     pub path: PathBuf,
     pub kind: SourceKind,
     pub files: Vec<SourceFile>,
@@ -19,8 +24,9 @@ pub struct Source {
 
 /// The package that some of a program's files come from. Only those have constants filled in, and are
 /// data for its working folder: a student's own `input.txt` must not stand in for a case.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize)]
 pub struct Origin {
+    #[serde(skip)]
     pub package: Option<PathBuf>,
     /// Values for `{{name}}`.
     pub constants: Vec<(String, String)>,
@@ -41,7 +47,7 @@ impl Source {
         }
     }
 
-    pub fn language(&self) -> Option<&Arc<Language>> {
+    pub fn language(&self) -> Option<&Arc<LanguageSettings>> {
         match &self.kind {
             SourceKind::Code(language) => Some(language),
             _ => None,
@@ -49,10 +55,10 @@ impl Source {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum SourceKind {
     Executable,
-    Code(Arc<Language>),
+    Code(Arc<LanguageSettings>),
     /// A package's folder with `build` or `run` scripts.
     Scripted,
     /// A program that the judge has no way to run, and why.
@@ -66,4 +72,14 @@ pub struct SourceFile {
     /// Its relative path when it is built.
     pub name: String,
     pub path: PathBuf,
+}
+
+impl Serialize for SourceFile {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let content =
+            File::open(&self.path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
+        let content = content
+            .map_err(|cause| serde::ser::Error::custom(format!("{}: {cause}", self.path.display())))?;
+        (&self.name, content.to_hex().as_str()).serialize(serializer)
+    }
 }

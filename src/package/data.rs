@@ -10,11 +10,12 @@ use super::metadata::{Metadata, Version};
 use super::settings::Settings;
 use super::unpack::entries;
 use super::yaml::{read_yaml, words};
+use crate::lang::sources;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::group::{Group, Points, Scoring};
-use crate::model::problem::{Case, CaseOptions, Checker, Problem, Scores};
+use crate::model::judging::{Judging, Scores};
+use crate::model::problem::{Case, CaseOptions, Problem};
 use crate::scoring::Scorer;
-use crate::sources;
 use crate::text::file_name;
 
 const DEEPEST: usize = 32;
@@ -145,8 +146,7 @@ impl Reader<'_> {
 
     fn options(&self, settings: &Settings, group: usize) -> Result<CaseOptions, String> {
         let checker_args = [self.metadata.validator_flags.clone(), settings.checker_args()?].concat();
-        let is_default =
-            matches!(self.problem.checker, Checker::Diff(_)) && self.problem.interactor.is_none();
+        let is_default = matches!(self.problem.judging, Judging::Diff(_));
         let group = &self.problem.groups[group];
         let scores = match () {
             () if self.is_legacy || !self.metadata.is_scoring => None,
@@ -176,7 +176,7 @@ impl Reader<'_> {
     ) -> Result<()> {
         let (answer, yaml, files) =
             (input.with_extension("ans"), input.with_extension("yaml"), input.with_extension("files"));
-        if !answer.is_file() && self.problem.interactor.is_none() {
+        if !answer.is_file() && !self.problem.judging.is_interactive() {
             refuse!("{}: there is no .ans file beside it", input.display());
         }
         let mut options = Arc::clone(shared);

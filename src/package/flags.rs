@@ -1,6 +1,6 @@
 //! The arguments of the default output validator.
 
-use crate::model::problem::{Comparison, Spacing, Tolerance};
+use crate::model::judging::{Comparison, Spacing, Tolerance};
 
 /// Before 2025-09, the last of repeated tolerances wins; since then, repeating is an error.
 pub fn comparison(arguments: &[String], refuse_repeats: bool) -> Result<Comparison, String> {

@@ -9,11 +9,12 @@ use super::metadata::{
 };
 use super::unpack::{entries, locate};
 use super::{data, programs, submissions};
+use crate::lang::sources;
 use crate::model::error::{Blame, Result, refuse};
+use crate::model::judging::{CheckerProgram, Judging, Protocol, Scores};
 use crate::model::language::Languages;
-use crate::model::problem::{Checker, CheckerProgram, Problem, Protocol, Reference, Scores, Validator};
+use crate::model::problem::{Problem, Reference, Validator};
 use crate::model::source::SourceKind;
-use crate::sources;
 use crate::text::{extension, file_name};
 
 pub struct Package {
@@ -122,10 +123,9 @@ fn read_output_validators(
         args: Vec::new(),
     };
     let mut programs: Vec<_> = paths.iter().map(program).collect();
-    if metadata.is_interactive {
-        problem.interactor = programs.pop()
-    } else {
-        problem.checker = Checker::Programs(programs)
-    }
+    problem.judging = match programs.pop_if(|_| metadata.is_interactive) {
+        Some(interactor) => Judging::Interactive { interactor, checker: None },
+        None => Judging::Programs(programs),
+    };
     Ok(())
 }

@@ -4,12 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::metadata::{Metadata, Version};
-use crate::model::language::Languages;
-use crate::model::source::{Source, SourceFile, SourceKind};
-use crate::sources::{
+use crate::lang;
+use crate::lang::sources::{
     Trouble, {self},
 };
-use crate::text::{extension, file_name, read_text};
+use crate::model::language::Languages;
+use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::text::{extension, file_name};
 
 /// What the judge cannot run comes back as `SourceKind::Unsupported`.
 pub fn load(path: &Path, metadata: &Metadata, languages: &Languages, allow_scripts: bool) -> Source {
@@ -40,17 +41,13 @@ pub fn load(path: &Path, metadata: &Metadata, languages: &Languages, allow_scrip
         }
         Err(Trouble::Unreadable(cause)) => (SourceKind::Unsupported(cause), None),
     };
-    let names_python2 = |file: &SourceFile| {
-        extension(&file.name) == "py"
-            && read_text(&file.path).is_ok_and(|text| {
-                text.starts_with("#!") && text.lines().take(1).any(|line| line.contains("python2"))
-            })
-    };
-    let kind = if metadata.version == Version::Legacy && !is_scripted && files.iter().any(names_python2) {
-        by_name("python2", languages)
-    } else {
-        kind
-    };
+    let legacy_code = |file: &SourceFile| lang::of(languages.of_file(&file.name)?).legacy_package_code(file);
+    let is_legacy = metadata.version == Version::Legacy && !is_scripted;
+    let kind = files
+        .iter()
+        .filter(|_| is_legacy)
+        .find_map(legacy_code)
+        .map_or(kind, |code| by_name(code, languages));
     Source { path: path.into(), kind, files, entry, origin: Arc::clone(&metadata.origin) }
 }
 

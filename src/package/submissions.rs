@@ -10,6 +10,7 @@ use super::metadata::{Metadata, Version};
 use super::programs;
 use super::unpack::entries;
 use super::yaml::{Field, Mapping, any_size, read_yaml, scalar, words};
+use crate::lang::sources;
 use crate::model::error::{Blame, Result};
 use crate::model::expect::{Expectation, Rule, Timing, covers};
 use crate::model::language::Languages;
@@ -18,7 +19,6 @@ use crate::model::verdict::Verdict::{
     Ac, Mle, Ole, Re, Tle, Wa, {self},
 };
 use crate::scoring::Scorer;
-use crate::sources;
 use crate::text::{extension, file_name};
 
 /// The format has one verdict for crashing and for passing any limit but time.

@@ -1,13 +1,12 @@
 //! Every report is a function of the results document.
 
-pub mod audit;
 pub mod changes;
+pub mod check;
 pub mod class;
 mod evidence;
 mod evidence_text;
 pub mod explain;
 pub mod feedback;
-pub mod finding;
 pub mod github;
 pub mod gradebook;
 mod gradescope;
@@ -18,6 +17,7 @@ mod kind;
 pub mod markdown;
 mod scaling;
 pub mod spreadsheet;
+pub mod stress;
 pub mod table;
 pub mod terminal;
 

@@ -48,12 +48,12 @@ pub struct Timed {
 
 impl ProblemCheck {
     pub fn exit_code(&self) -> u8 {
-        if self.solutions.iter().any(|catch| catch.verdict == Verdict::Je) {
+        if self.solutions.iter().any(|solution| solution.verdict == Verdict::Je) {
             3
         } else if !self.errors.is_empty() {
             2
         } else {
-            u8::from(self.solutions.iter().any(|catch| catch.unexpected.is_some()))
+            u8::from(self.solutions.iter().any(|solution| solution.unexpected.is_some()))
         }
     }
 }

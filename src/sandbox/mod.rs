@@ -42,7 +42,6 @@ pub use interrupt::Interrupt;
 pub use landlock::abi as landlock_abi;
 pub use level::Level;
 pub use manager::{HELPER_ARGUMENT, helper_main};
-pub use open::Unavailable;
 pub use protocol::PROGRAM_DIR;
 pub use run::{Finished, Run, pipe};
 pub use scratch::Scratch;

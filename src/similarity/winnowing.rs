@@ -5,9 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use crate::lang;
+use crate::lang::lexer::{Kind, tokens};
 use crate::results::class::{Passage, SimilarPair, SimilarSide};
 use crate::results::document::{Document, SolutionResult, SourceText};
-use crate::text::lexer::{Comments, Kind, tokens};
 
 const GRAM: usize = 10;
 const WINDOW: usize = 4;
@@ -35,8 +36,8 @@ fn hash(values: impl Iterator<Item = u64>) -> u64 {
 }
 
 fn grams(file: usize, source: &SourceText, keywords: &HashSet<&str>) -> Vec<Gram> {
-    let all = tokens(&source.text, Comments::of_file(&source.name));
-    let is_import = |line: &&[crate::text::lexer::Token]| {
+    let all = tokens(&source.text, lang::comments_of(&source.name));
+    let is_import = |line: &&[crate::lang::lexer::Token]| {
         let starts = ["import", "from", "using", "use", "package"].contains(&line[0].text)
             || line.get(1).is_some_and(|token| token.text == "include");
         starts && line.len() < 24

@@ -195,7 +195,7 @@ fn digest_of(entry: &Path, note: &str) -> io::Result<String> {
         let name = file.path().strip_prefix(entry).unwrap_or(file.path());
         digest = digest
             .bytes(name.as_os_str().as_encoded_bytes())
-            .value(&(file.path().metadata()?.permissions().mode() & 0o555));
+            .value(&(file.path().metadata()?.permissions().mode() & 0o555))?;
         if file.file_type().is_file() {
             digest = digest.stream(File::open(file.path())?)?;
         }

@@ -3,7 +3,7 @@
 use super::trial::{Subject, answer, generated};
 use crate::build::Failure;
 use crate::builtin::Shape;
-use crate::engine::{Jury, Worker};
+use crate::engine::{CaseRunner, TestData, Worker};
 use crate::model::error::{Error, Result};
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;
@@ -20,18 +20,18 @@ type Input = (u64, Vec<u8>, Vec<u8>);
 
 /// The solutions, best first: those that pass the largest size, and among them the fastest.
 pub fn scale(
-    jury: &Jury,
+    data: &TestData,
     sizes: &[u64],
     seed: u64,
     tell: &(dyn Fn(&Scaling) + Sync),
 ) -> Result<Vec<Scaling>> {
-    jury.seat()?;
-    let inputs = jury.engine.map(sizes, |worker, &size| {
-        let input = generated(jury, worker, Shape::Worst, seed, size)?;
-        Ok((size, answer(jury, worker, &input)?, input))
+    let runner = &CaseRunner::new(data.engine, data.problem)?;
+    let inputs = data.engine.map(sizes, |worker, &size| {
+        let input = generated(data, worker, Shape::Worst, seed, size)?;
+        Ok((size, answer(data, worker, &input)?, input))
     })?;
-    let mut curves = jury.engine.map(&jury.problem.solutions, |worker, solution| {
-        curve(jury, worker, solution, &inputs).inspect(tell)
+    let mut curves = data.engine.map(&data.problem.solutions, |worker, solution| {
+        curve(data, runner, worker, solution, &inputs).inspect(tell)
     })?;
     let best = |curve: &Scaling| {
         let passed = curve.points.iter().take_while(|point| point.verdict == Verdict::Ac).last();
@@ -41,13 +41,19 @@ pub fn scale(
     Ok(curves)
 }
 
-fn curve(jury: &Jury, worker: &mut Worker, solution: &Solution, inputs: &[Input]) -> Result<Scaling> {
+fn curve(
+    data: &TestData,
+    runner: &CaseRunner,
+    worker: &mut Worker,
+    solution: &Solution,
+    inputs: &[Input],
+) -> Result<Scaling> {
     let mut curve =
-        Scaling { problem: jury.problem.name.clone(), solution: solution.name.clone(), ..Scaling::default() };
-    let subject = match Subject::new(jury, solution, worker) {
+        Scaling { problem: data.problem.name.clone(), solution: solution.name.clone(), ..Scaling::default() };
+    let subject = match Subject::new(data, runner, solution, worker) {
         Ok(subject) => subject,
         Err(Failure::Compile(_)) => return Ok(Scaling { message: "does not compile".into(), ..curve }),
-        Err(Failure::MissingToolchain(message)) if jury.problem.skip_missing_toolchain => {
+        Err(Failure::MissingToolchain(message)) if data.problem.skip_missing_toolchain => {
             return Ok(Scaling { message, ..curve });
         }
         Err(Failure::Unsupported(message)) => return Ok(Scaling { message, ..curve }),

@@ -7,11 +7,11 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::shrink::Shrinker;
-use super::trial::{KEPT, Subject, generated};
+use super::trial::{InputRequest, KEPT, Subject, generated};
 use crate::build::Failure;
 use crate::builtin::Shape;
 use crate::checker::Data;
-use crate::engine::Jury;
+use crate::engine::{CaseRunner, TestData};
 use crate::model::error::{Error, Result};
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;
@@ -29,18 +29,10 @@ pub struct Search {
     pub shrink_time: Duration,
 }
 
-/// What the generator is asked for.
-#[derive(Clone, Copy)]
-pub struct Order {
-    pub shape: Shape,
-    pub seed: u64,
-    pub size: u64,
-}
-
 impl Search {
     /// Most faults show on small inputs, which are also the cheapest. Every eighth run is larger,
     /// under a ceiling that keeps rising.
-    fn order(&self, run: u64) -> Order {
+    fn order(&self, run: u64) -> InputRequest {
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
         random.set_stream(run);
         let shape = [Shape::Random, Shape::Random, Shape::Edge, Shape::Worst][random.random_range(0..4)];
@@ -52,20 +44,20 @@ impl Search {
             _ => random.random_range(1..=(run / 2 + 1).min(12)),
         };
         // A generator may read its seed into a 32-bit integer.
-        Order { shape, seed: random.random_range(0..1 << 31), size: size.min(self.max_size) }
+        InputRequest { shape, seed: random.random_range(0..1 << 31), size: size.min(self.max_size) }
     }
 }
 
 /// Also returns the failing input and its answer, byte for byte. `tell` hears of each stage.
 pub fn stress(
-    jury: &Jury,
+    data: &TestData,
     solution: &Solution,
     search: &Search,
     tell: &dyn Fn(&str),
 ) -> Result<(StressResult, [Vec<u8>; 2])> {
-    jury.seat()?;
-    let subject = jury.engine.on_one(|worker| {
-        Subject::new(jury, solution, worker).map_err(|failure| match failure {
+    let runner = &CaseRunner::new(data.engine, data.problem)?;
+    let subject = data.engine.on_one(|worker| {
+        Subject::new(data, runner, solution, worker).map_err(|failure| match failure {
             Failure::Compile(message) => {
                 Error::Usage(format!("{} does not compile:\n{message}", one_line(&solution.name)))
             }
@@ -75,21 +67,21 @@ pub fn stress(
     })?;
     let (started, passed) = (Instant::now(), AtomicU64::new(0));
     // A generator of one's own starts at size 1; a built-in one also has its empty input.
-    let smallest = u64::from(jury.problem.generator.is_some());
+    let smallest = u64::from(data.problem.generator.is_some());
     let runs = (0..search.runs)
         .take_while(|&run| run == 0 || search.time.is_none_or(|time| started.elapsed() < time));
-    let found = jury.engine.find_first(runs, |worker, run| {
+    let found = data.engine.find_first(runs, |worker, run| {
         let mut order = search.order(run);
         order.size = if run == 0 { smallest } else { order.size };
-        let input = generated(jury, worker, order.shape, order.seed, order.size)?;
+        let input = generated(data, worker, order.shape, order.seed, order.size)?;
         let trial = subject.try_on(worker, input)?;
         passed.fetch_add(1, Ordering::Relaxed);
         Ok((trial.attempt.ruling.verdict != Verdict::Ac).then_some((run, order, trial)))
     })?;
     let mut finding = StressResult {
-        problem: jury.problem.name.clone(),
+        problem: data.problem.name.clone(),
         solution: solution.name.clone(),
-        sandbox: jury.engine.sandbox.level.to_string(),
+        sandbox: data.engine.sandbox.level.to_string(),
         seed: search.seed,
         runs: passed.into_inner(),
         seconds: started.elapsed().as_secs_f64(),
@@ -109,7 +101,7 @@ pub fn stress(
         actual: text(&attempt.output),
         verdict: attempt.ruling.verdict,
         message: attempt.ruling.message,
-        plan: jury.plan(Data::Memory(&trial.input), PLAN_LINES),
+        plan: runner.plan(Data::Memory(&trial.input), PLAN_LINES),
         detail: Detail { input: String::new(), diff: String::new(), plan: String::new(), ..attempt.detail },
         shrinking_stopped: !is_finished,
         ..finding

@@ -3,8 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::edits;
-use super::search::Order;
-use super::trial::{Subject, Trial};
+use super::trial::{InputRequest, Subject, Trial};
 use crate::engine::Worker;
 use crate::model::error::{Error, Result};
 use crate::model::limits::Exit;
@@ -36,9 +35,9 @@ impl<'a> Shrinker<'a> {
     }
 
     /// Also returns whether it ran out of things to try, and not of time.
-    pub fn shrink(&self, mut best: Trial, order: Order) -> Result<(Trial, bool)> {
-        let jury = self.subject.jury;
-        if let Some(builtin) = jury.builtin {
+    pub fn shrink(&self, mut best: Trial, order: InputRequest) -> Result<(Trial, bool)> {
+        let data = self.subject.data;
+        if let Some(builtin) = data.builtin {
             self.to_fixed_point(&mut best, |input| builtin.smaller_inputs(input).map(String::into_bytes))?;
             let (length, tiniest) = (best.input.len(), builtin.tiniest().into_iter().map(String::into_bytes));
             best = self
@@ -52,14 +51,14 @@ impl<'a> Shrinker<'a> {
             let orders = sizes
                 .flat_map(|size| (0..SEEDS).map(move |offset| ((order.seed + offset) % (1 << 31), size)));
             let smaller = self.first_failing(orders, |worker, &(seed, size)| {
-                jury.generate(worker, order.shape, seed, size)
+                data.generate(worker, order.shape, seed, size)
             })?;
             best = smaller
                 .map(|found| found.1)
                 .filter(|smaller| smaller.input.len() < best.input.len())
                 .unwrap_or(best);
             // Without a validator, an edited input might only fail because it is invalid.
-            if jury.can_validate() {
+            if data.can_validate() {
                 self.to_fixed_point(&mut best, edits::smaller)?;
             }
         }
@@ -90,7 +89,7 @@ impl<'a> Shrinker<'a> {
         make: impl Fn(&mut Worker, &C) -> Result<Vec<u8>> + Sync,
     ) -> Result<Option<(C, Trial)>> {
         let in_time = candidates.take_while(|_| Instant::now() < self.deadline);
-        self.subject.jury.engine.find_first(in_time, |worker, candidate| {
+        self.subject.data.engine.find_first(in_time, |worker, candidate| {
             let mut attempt = || {
                 let input = make(worker, &candidate)?;
                 if self.subject.is_valid(worker, &input)? {

@@ -2,7 +2,7 @@
 
 mod decoding;
 mod file_names;
-pub mod lexer;
+
 mod safe;
 pub mod units;
 mod wording;

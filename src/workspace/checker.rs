@@ -1,14 +1,14 @@
 //! `checker = { … }` and `interactor = { … }`.
 
 use super::config::{CheckerConfig, CheckerKind};
-use super::load::Workspace;
+use super::files::ConfiguredFiles;
 use super::values::{Amount, At};
 use crate::model::error::Result;
-use crate::model::problem::{Checker, CheckerProgram, Comparison, Protocol, Scores, Spacing, Tolerance};
+use crate::model::judging::{CheckerProgram, Comparison, Judging, Protocol, Scores, Spacing, Tolerance};
 
 const DEFAULT_TOLERANCE: f64 = 1e-6;
 
-pub fn checker(workspace: &Workspace, settings: &At<CheckerConfig>) -> Result<Checker> {
+pub fn checker(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<Judging> {
     use CheckerKind::{Exact, Float, Kattis, Lines, Testlib, Tokens};
     let uses: [(&str, bool, &[CheckerKind]); 8] = [
         ("ignore_case", settings.ignore_case.is_some(), &[Tokens, Lines, Exact, Float]),
@@ -24,15 +24,15 @@ pub fn checker(workspace: &Workspace, settings: &At<CheckerConfig>) -> Result<Ch
         uses.iter().find(|(_, is_set, kinds)| *is_set && !kinds.contains(&settings.kind))
     {
         let kinds: Vec<_> = kinds.iter().map(|kind| format!("\"{kind:?}\"").to_lowercase()).collect();
-        return Err(workspace.config.error(settings, format!("`{key}` needs kind = {}", kinds.join(" or "))));
+        return Err(files.config.error(settings, format!("`{key}` needs kind = {}", kinds.join(" or "))));
     }
     let program = |protocol| {
         let path = settings
             .path
             .as_ref()
-            .ok_or_else(|| workspace.config.error(settings, "add path = \"…\", the program's source"))?;
+            .ok_or_else(|| files.config.error(settings, "add path = \"…\", the program's source"))?;
         let args = settings.args.clone().map(|args| args.0).unwrap_or_default();
-        Ok(Checker::Programs(vec![CheckerProgram { protocol, source: workspace.program(path)?, args }]))
+        Ok(Judging::Programs(vec![CheckerProgram { protocol, source: files.program(path)?, args }]))
     };
     let spacing = match settings.kind {
         Testlib => {
@@ -57,15 +57,15 @@ pub fn checker(workspace: &Workspace, settings: &At<CheckerConfig>) -> Result<Ch
         exact_integers: settings.exact_integers.unwrap_or(true),
         reject_nan: true,
     });
-    Ok(Checker::Diff(Comparison { spacing, ignore_case: settings.ignore_case.unwrap_or(false), tolerance }))
+    Ok(Judging::Diff(Comparison { spacing, ignore_case: settings.ignore_case.unwrap_or(false), tolerance }))
 }
 
-pub fn interactor(workspace: &Workspace, settings: &At<CheckerConfig>) -> Result<CheckerProgram> {
-    match checker(workspace, settings)? {
-        Checker::Programs(mut programs) => programs.pop(),
-        Checker::Diff(_) => None,
+pub fn interactor(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<CheckerProgram> {
+    match checker(files, settings)? {
+        Judging::Programs(mut programs) => programs.pop(),
+        _ => None,
     }
     .ok_or_else(|| {
-        workspace.config.error(settings, "an interactor needs kind = \"testlib\" or \"kattis\", and a path")
+        files.config.error(settings, "an interactor needs kind = \"testlib\" or \"kattis\", and a path")
     })
 }

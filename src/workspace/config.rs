@@ -184,9 +184,9 @@ pub struct CacheConfig {
 }
 
 impl Config {
-    /// The file in the current folder. Without one, everything has its default.
-    pub(super) fn read() -> Result<Self> {
-        let path = Path::new(FILE);
+    /// Without the file, everything has its default.
+    pub(super) fn read(root: &Path) -> Result<Self> {
+        let path = &root.join(FILE);
         if path.symlink_metadata().is_err() {
             return Ok(Self::default());
         }

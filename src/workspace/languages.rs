@@ -1,11 +1,12 @@
 //! The built-in languages, with `[languages.*]` applied.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::config::Config;
+use crate::lang;
 use crate::model::error::Result;
-use crate::model::language::{Language, Languages};
+use crate::model::language::{LanguageSettings, Languages};
 use crate::text::suggestion;
 
 const PLACEHOLDERS: [&str; 11] = [
@@ -22,23 +23,25 @@ const PLACEHOLDERS: [&str; 11] = [
     "heap_mb",
 ];
 
-pub fn configured(config: &Config) -> Result<Languages> {
-    let mut languages = Languages::built_in();
+pub fn configured(config: &Config, root: &Path) -> Result<Languages> {
+    let mut languages = lang::built_in();
     for (name, settings) in &config.languages {
-        let mut language = match languages.named(name) {
-            Some(built_in) => Language::clone(built_in),
-            None if settings.run.is_some() && settings.extensions.is_some() => {
-                let install = format!("install it, or correct [languages.{}]", **name);
-                Language { name: name.to_string(), time_factor: 1.0, install, ..Language::default() }
-            }
-            None => {
-                let close = suggestion(name, languages.0.iter().map(|language| language.name.as_str()));
-                return Err(config.error(
-                    name,
-                    format!("`{}` is not built in, so it needs `extensions` and `run`{close}", **name),
-                ));
-            }
-        };
+        let defines_it = settings.run.is_some() && settings.extensions.is_some();
+        let mut language =
+            match languages.named(name).filter(|_| !(defines_it && lang::can_be_replaced(name))) {
+                Some(built_in) => LanguageSettings::clone(built_in),
+                None if defines_it => {
+                    let install = format!("install it, or correct [languages.{}]", **name);
+                    LanguageSettings { name: name.to_string(), install, ..lang::unknown().defaults() }
+                }
+                None => {
+                    let close = suggestion(name, languages.0.iter().map(|language| language.name.as_str()));
+                    return Err(config.error(
+                        name,
+                        format!("`{}` is not built in, so it needs `extensions` and `run`{close}", **name),
+                    ));
+                }
+            };
         let settings = settings.clone();
         language.compile = settings.compile.map_or(language.compile, |command| command.0);
         language.run = settings.run.map_or(language.run, |command| command.0);
@@ -57,7 +60,7 @@ pub fn configured(config: &Config) -> Result<Languages> {
         }
         if let Some(reads) = &settings.reads {
             let find = |path: &String| {
-                PathBuf::from(path)
+                root.join(path)
                     .canonicalize()
                     .map_err(|cause| config.error(reads, format!("{path}: {cause}")))
             };

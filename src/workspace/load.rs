@@ -5,26 +5,25 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::config::{Config, MissingToolchain};
-use super::values::At;
+use super::files::ConfiguredFiles;
 use super::{cases, checker, groups, languages, solutions};
 use crate::model::error::{Result, refuse};
-use crate::model::language::{Family, Languages};
-use crate::model::problem::{Checker, Problem, Protocol, Reference, Validator};
-use crate::model::source::{Source, SourceFile};
+use crate::model::judging::{Judging, Protocol};
+use crate::model::language::Languages;
+use crate::model::problem::{Problem, Validator};
 use crate::text::units::Bytes;
-use crate::text::{extension, file_name, is_clutter, natural_order, suggestion};
-use crate::{builtin, sources};
+use crate::text::{file_name, is_clutter, natural_order, suggestion};
 
-/// The workspace in the current folder.
 pub struct Workspace {
-    pub(super) config: Config,
+    pub root: PathBuf,
+    config: Config,
     pub languages: Languages,
 }
 
 impl Workspace {
-    pub fn open() -> Result<Self> {
-        let config = Config::read()?;
-        Ok(Self { languages: languages::configured(&config)?, config })
+    pub fn open(root: &Path) -> Result<Self> {
+        let config = Config::read(root)?;
+        Ok(Self { root: root.into(), languages: languages::configured(&config, root)?, config })
     }
 
     pub fn cache_cap(&self) -> Option<Bytes> {
@@ -35,7 +34,7 @@ impl Workspace {
     pub fn problem_names(&self) -> Vec<String> {
         let folders = ["solutions", "testdata"]
             .into_iter()
-            .flat_map(|top| fs::read_dir(top).into_iter().flatten().flatten());
+            .flat_map(|top| fs::read_dir(self.root.join(top)).into_iter().flatten().flatten());
         let folders =
             folders.map(|entry| entry.path()).filter(|path| path.is_dir()).map(|path| file_name(&path));
         let names: BTreeSet<String> =
@@ -58,8 +57,8 @@ impl Workspace {
         }
         let settings =
             self.config.problems.get(name).cloned().unwrap_or_default().or(self.config.defaults.clone());
-        let has_checker = settings.checker.is_some();
-        let mut problem = Problem::new(name.into(), Path::new("testdata").join(name));
+        let named = ConfiguredFiles { root: &self.root, config: &self.config, languages: &self.languages };
+        let mut problem = Problem::new(name.into(), self.root.join("testdata").join(name));
         let Problem { limits, compile_limits, helper_limits, .. } = &mut problem;
         limits.cpu = settings.time_limit.map_or(limits.cpu, |time| time.0);
         limits.memory = settings.memory_limit.map_or(limits.memory, |size| size.0);
@@ -70,25 +69,26 @@ impl Workspace {
         helper_limits.memory = helper_limits.memory.max(limits.memory);
         problem.raw = settings.raw.unwrap_or(false);
         problem.skip_missing_toolchain = settings.missing_toolchain == Some(MissingToolchain::Skip);
-        problem.reference = settings.reference.map(|reference| self.reference(&reference)).transpose()?;
-        problem.generator = settings.generator.map(|path| self.program(&path)).transpose()?;
+        problem.reference = settings.reference.map(|reference| named.reference(&reference)).transpose()?;
+        problem.generator = settings.generator.map(|path| named.program(&path)).transpose()?;
         for path in settings.validator.iter() {
-            problem.validators.push(Validator { source: self.program(path)?, zero_is_valid: true });
+            problem.validators.push(Validator { source: named.program(path)?, zero_is_valid: true });
         }
-        if let Some(settings) = &settings.checker {
-            problem.checker = checker::checker(self, settings)?;
-        }
-        if let Some(settings) = &settings.interactor {
-            let interactor = checker::interactor(self, settings)?;
-            problem.checks_interactor_file =
-                matches!(interactor.protocol, Protocol::Testlib { .. }) && has_checker;
-            if !problem.checks_interactor_file && matches!(problem.checker, Checker::Programs(_)) {
-                return Err(self
-                    .config
-                    .error(settings, "a kattis interactor is its own checker; remove `checker`"));
+        let checker =
+            settings.checker.as_ref().map(|settings| checker::checker(&named, settings)).transpose()?;
+        problem.judging = match (&settings.interactor, checker) {
+            (None, checker) => checker.unwrap_or(problem.judging),
+            (Some(settings), checker) => {
+                let interactor = checker::interactor(&named, settings)?;
+                let writes_a_file = matches!(interactor.protocol, Protocol::Testlib { .. });
+                if !writes_a_file && matches!(checker, Some(Judging::Programs(_))) {
+                    return Err(self
+                        .config
+                        .error(settings, "a kattis interactor is its own checker; remove `checker`"));
+                }
+                Judging::Interactive { interactor, checker: checker.filter(|_| writes_a_file).map(Box::new) }
             }
-            problem.interactor = Some(interactor);
-        }
+        };
         if let Some(files) = &settings.files {
             files
                 .0
@@ -99,7 +99,7 @@ impl Workspace {
         }
         if let Some(starter) = &settings.starter {
             problem.submissions.starter =
-                starter.0.iter().map(|path| self.existing(starter, path)).collect::<Result<_>>()?;
+                starter.0.iter().map(|path| named.existing(starter, path)).collect::<Result<_>>()?;
         }
         Ok(problem)
     }
@@ -116,7 +116,7 @@ impl Workspace {
             &all.groups.unwrap_or_default(),
             &own.groups.unwrap_or_default(),
         )?;
-        solutions::discover(&mut problem, &Path::new("solutions").join(name), &self.languages)?;
+        solutions::discover(&mut problem, &self.root.join("solutions").join(name), &self.languages)?;
         let mut warnings = solutions::expect(
             &mut problem,
             &self.config,
@@ -126,49 +126,5 @@ impl Workspace {
         warnings.extend(groups::unweighted_groups_warning(&problem));
         problem.passed_over.sort();
         Ok((problem, warnings))
-    }
-
-    fn reference(&self, value: &At<String>) -> Result<Reference> {
-        match value.strip_prefix("builtin:") {
-            Some(name) if builtin::find(name).is_some() => Ok(Reference::Builtin(name.into())),
-            Some(_) => {
-                let known: Vec<_> = builtin::names().map(|name| format!("builtin:{name}")).collect();
-                Err(self.config.error(value, format!("the built-in references are {}", known.join(" and "))))
-            }
-            None => self.program(value).map(Reference::Program),
-        }
-    }
-
-    fn existing<T>(&self, value: &At<T>, path: &str) -> Result<PathBuf> {
-        let advice = if path.contains('\\') {
-            "write it with / between folders"
-        } else {
-            "paths start at the folder of judge.toml"
-        };
-        fs::metadata(path)
-            .map(|_| path.into())
-            .map_err(|cause| self.config.error(value, format!("{path}: {cause}; {advice}")))
-    }
-
-    /// One of the problem's own programs.
-    pub(super) fn program(&self, value: &At<String>) -> Result<Source> {
-        let path = self.existing(value, value)?;
-        let mut source = sources::load(&path, &self.languages)
-            .map_err(|trouble| self.config.error(value, format!("{}: {trouble}", **value)))?;
-        if path.is_file()
-            && source.language().is_some_and(|language| matches!(language.family, Family::C | Family::Cpp))
-        {
-            // Such as testlib.h.
-            let beside = fs::read_dir(Path::new(".").join(&path).with_file_name(""))
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path());
-            let mut headers: Vec<_> =
-                beside.filter(|path| ["h", "hpp"].contains(&extension(path).as_str())).collect();
-            headers.sort();
-            source.files.extend(headers.into_iter().map(|path| SourceFile { name: file_name(&path), path }));
-        }
-        Ok(source)
     }
 }

@@ -3,6 +3,7 @@
 mod cases;
 mod checker;
 mod config;
+mod files;
 mod groups;
 mod languages;
 mod load;

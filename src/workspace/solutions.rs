@@ -8,13 +8,13 @@ use globset::Glob;
 
 use super::config::Config;
 use super::values::{At, Verdicts};
+use crate::lang::sources::{
+    Trouble, {self},
+};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::expect::Expectation;
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
-use crate::sources::{
-    Trouble, {self},
-};
 use crate::text::{file_name, is_clutter, natural_order, suggestion};
 
 /// A folder that holds one program is a solution; one that holds several is searched in turn.

@@ -246,3 +246,25 @@ fn a_program_may_raise_its_own_stack_limit() {
     let source = "import resource\nresource.setrlimit(resource.RLIMIT_STACK, (2**30, 2**31))\nprint(input())";
     all_accepted(roomy(), &[("a.py", source.as_bytes())]);
 }
+
+#[test]
+fn bash_is_a_language_and_scripts_beside_a_program_are_not() {
+    let space = Space::echo()
+        .solution("plain.sh", "read -r word\r\n[[ $word ]] && echo $word\r\n")
+        .solution("typo.sh", "if then\n")
+        .solution("own_line.sh", "#!/bin/cat\n")
+        .solution("build.sh", "gcc main.c\n")
+        .solution("parts/start.sh", "#!/bin/bash\nsource \"$(dirname \"$0\")/say.sh\"\nsay\n")
+        .solution("parts/say.sh", "say() { cat; }\n")
+        .solution("project/echo.c", ECHO_C)
+        .solution("project/build.sh", "#!/bin/sh\ngcc echo.c\n")
+        .solution("project/go.sh", "./a.out\n");
+    let verdicts =
+        [("plain.sh", "AC"), ("typo.sh", "CE"), ("own_line.sh", "WA"), ("parts", "AC"), ("project", "AC")];
+    let ran = space.judge().gives(&verdicts);
+    let languages = ["plain.sh", "own_line.sh", "project"].map(|name| ran.result(name)["language"].clone());
+    assert_eq!(languages, ["bash", "executable", "c"]);
+    // As a workspace may have done before Bash was built in.
+    space.write("judge.toml", "[languages.bash]\nextensions = 'sh'\nrun = 'bash {main}'");
+    assert_eq!(space.json(&["run", "-s", "own_line.sh"]).result("own_line.sh")["language"], "bash");
+}

@@ -3,6 +3,7 @@
 mod browser;
 mod harness;
 
+mod architecture;
 mod candidates;
 mod checkers;
 mod ci;

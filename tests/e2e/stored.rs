@@ -45,8 +45,37 @@ fn a_workspace_with_generated_cases() {
 #[test]
 fn a_history() {
     let space = version_1().copy("tests/formats/v1/history.sqlite", ".judge/history.sqlite");
-    space
-        .run(&["grade", "solutions/p", "--problem", "p", "--out", "out"])
-        .exits(0)
-        .says("ran 0 cases, and reused 4");
+    let rows = || {
+        let history = rusqlite::Connection::open(space.path(".judge/history.sqlite")).unwrap();
+        history.query_row("SELECT count(*) FROM results", [], |row| row.get::<_, u32>(0)).unwrap()
+    };
+    // Its keys left some settings out, so its cases run once more; nothing in it is lost.
+    let (grade, before) = (["grade", "solutions/p", "--problem", "p", "--out", "out"], rows());
+    space.write("out/results.json", space.read("history-results.json"));
+    space.run(&grade).exits(0).says("ran 4 cases, and reused 0").says("No grade changed.");
+    assert_eq!((before, rows()), (4, 8));
+    space.write("out/results.json", space.read("history-results.json"));
+    space.write("solutions/p/wrong", ECHO_SH.replace("exec ", ""));
+    space.run(&grade).exits(0).says("ran 2 cases, and reused 2").says("wrong: 0 -> 100");
+}
+
+#[test]
+fn no_setting_is_left_out_of_a_stored_result() {
+    let talk = "#!/bin/sh\ncat $1; read said; echo $said > $2\n";
+    let space = Space::new()
+        .case("1", "1 2\n", "3\n")
+        .file("talk", talk)
+        .file("in/ann", "#!/bin/sh\nread a; echo 3.0\n");
+    let interactor = "interactor = { kind = 'testlib', path = 'talk' }";
+    let steps = [
+        ("", "100"),
+        ("checker = { kind = 'tokens' }", "0"),
+        ("checker = { kind = 'float', exact_integers = false }", "100"),
+        ("checker = { kind = 'float' }", "0"),
+    ];
+    for (checker, total) in steps {
+        space.write("judge.toml", format!("[problems.p]\n{interactor}\n{checker}"));
+        space.run(&["grade", "in", "--out", "out"]).exits(0).says("ran 1 case,");
+        assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), [total], "{checker}");
+    }
 }

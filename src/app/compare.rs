@@ -1,0 +1,93 @@
+//! Comparing results with earlier ones.
+
+use std::path::Path;
+
+use super::context::Context;
+use super::grade_folder;
+use crate::engine::{Engine, Plan};
+use crate::model::error::{Error, Result, refuse};
+use crate::model::problem::Problem;
+use crate::results::change::{Change, ChangeKind};
+use crate::results::compare::between;
+use crate::results::document::{Document, SolutionResult};
+
+/// A neighbour on the same core can halve a machine's speed for many seconds.
+const SECOND_CHANCES: usize = 3;
+
+/// The new document, with its changes.
+pub fn compare(old: &Path, new: &Path) -> Result<Document> {
+    let (old, new) = (read_whole(old)?, read_whole(new)?);
+    Ok(Document { changes: Some(changes(&old, &new)?), ..new })
+}
+
+pub fn read_whole(path: &Path) -> Result<Document> {
+    let document = grade_folder::read(path)?;
+    if document.interrupted {
+        refuse!("{}: that run was interrupted; run it again", path.display());
+    }
+    Ok(document)
+}
+
+fn changes(old: &Document, new: &Document) -> Result<Vec<Change>> {
+    between(old, new).ok_or_else(|| {
+        Error::Usage("the two runs have no solution in common, so nothing can be compared".into())
+    })
+}
+
+/// Adds the changes to `new`. A solution that seems slower is measured again, since a busy spell
+/// should not fail a build.
+pub fn with_baseline(
+    context: &Context,
+    mut old: Document,
+    new: &mut Document,
+    engine: &Engine,
+    problems: &[Problem],
+    plan: &Plan,
+) -> Result<()> {
+    old.results.retain(|result| new.problem(&result.problem).is_some());
+    if new.interrupted || new.results.is_empty() {
+        return Ok(());
+    }
+    for _ in 0..SECOND_CHANCES {
+        let suspects = seemingly_slower(problems, &changes(&old, new)?);
+        if suspects.is_empty() || new.interrupted {
+            break;
+        }
+        context.observer.note("measuring again what seems slower");
+        let again = engine.judge(&suspects, plan, &context.observer.progress())?;
+        new.interrupted = again.interrupted;
+        for second in again.results {
+            let is_same = |result: &&mut SolutionResult| {
+                (&result.problem, &result.solution) == (&second.problem, &second.solution)
+            };
+            if let Some(first) = new.results.iter_mut().find(is_same) {
+                keep_faster_cases(first, second);
+            }
+        }
+    }
+    new.changes = Some(changes(&old, new)?);
+    Ok(())
+}
+
+fn seemingly_slower(problems: &[Problem], changes: &[Change]) -> Vec<Problem> {
+    let mut suspects = problems.to_vec();
+    for Problem { name, solutions, .. } in &mut suspects {
+        solutions.retain(|solution| {
+            changes.iter().any(|change| {
+                change.kind == ChangeKind::Slower
+                    && change.problem == *name
+                    && change.solution == solution.name
+            })
+        });
+    }
+    suspects.retain(|problem| !problem.solutions.is_empty());
+    suspects
+}
+
+fn keep_faster_cases(first: &mut SolutionResult, second: SolutionResult) {
+    for (kept, case) in first.cases.iter_mut().zip(second.cases) {
+        if (kept.verdict, kept.score) == (case.verdict, case.score) && case.best_ms() < kept.best_ms() {
+            *kept = case;
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Trying the sandbox, the toolchains and the clock.
+
+use serde::Serialize;
+
+use super::context::Context;
+use super::project::Project;
+use crate::build::Builder;
+use crate::engine::probes::{Probe, Toolchain};
+use crate::engine::{Engine, default_jobs, probes};
+use crate::model::error::Result;
+use crate::model::limits::Limits;
+use crate::sandbox::{Level, Sandbox, landlock_abi};
+
+#[derive(Default, Serialize)]
+pub struct Findings {
+    /// The level that `judge run` would use.
+    pub sandbox: Option<String>,
+    pub levels: Vec<Probe>,
+    pub enforced: Vec<Probe>,
+    pub toolchains: Vec<Toolchain>,
+    pub jobs: usize,
+    /// How much the CPU time of a fixed loop varies, in percent.
+    pub timing_noise: Option<f64>,
+}
+
+pub fn examine(context: &Context) -> Result<Findings> {
+    let (project, interrupt) = (Project::open(context)?, context.interrupt()?);
+    let mut findings = Findings { jobs: default_jobs(Limits::DEFAULT.memory), ..Findings::default() };
+    for level in [Level::Namespaces, Level::Landlock] {
+        let works = if level == Level::Landlock {
+            format!("works (ABI {})", landlock_abi().unwrap_or(0))
+        } else {
+            "works".into()
+        };
+        let cause = match Sandbox::try_level(level, &[], &interrupt) {
+            Ok(tried) => {
+                tried.err().map(|failed| format!("{level}: {}; fix: {}", failed.cause, level.remedy()))
+            }
+            Err(error) => Some(error.to_string()),
+        };
+        findings.levels.push(Probe {
+            name: level.to_string(),
+            ok: cause.is_none(),
+            note: cause.unwrap_or(works),
+        });
+    }
+    if let Ok(sandbox) = Sandbox::open(context.settings.sandbox, &project.folders(), &interrupt) {
+        let engine = Engine::new(sandbox, Builder::new(project.cache()?), findings.jobs)?;
+        let cgroup = engine.sandbox.cgroup().map(|folder| format!("hard caps in {}", folder.display()));
+        let advice = "none delegated, so limits rest on sampling; for hard caps: systemd-run --user --scope -p Delegate=yes judge …";
+        findings.levels.push(Probe {
+            name: "cgroup v2".into(),
+            ok: cgroup.is_some(),
+            note: cgroup.unwrap_or(advice.into()),
+        });
+        findings.sandbox = Some(engine.sandbox.level.to_string());
+        findings.enforced = probes::containment(&engine)?;
+        findings.toolchains = probes::toolchains(&engine, project.languages())?;
+        findings.timing_noise = Some(probes::timing_noise(&engine)?);
+    }
+    interrupt.check()?;
+    Ok(findings)
+}

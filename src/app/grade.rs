@@ -1,0 +1,100 @@
+//! Grading a class.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::context::Context;
+use super::grade_folder;
+use super::grade_folder::Graded;
+use super::grade_on_slurm::judge_on_slurm;
+use super::grade_request::GradeRequest;
+use super::project::{Project, require_cases};
+use crate::class;
+use crate::engine::{Engine, Event, Plan};
+use crate::model::error::{Blame, Result};
+use crate::model::problem::Problem;
+use crate::results::class::Class;
+use crate::results::document::Document;
+use crate::store::history::History;
+use crate::text::count;
+
+pub enum GradeOutcome {
+    /// From a dry run: the class, and the problems with its programs.
+    Found(Class, Vec<Problem>),
+    /// What was judged is stored, and nothing else is written.
+    Interrupted,
+    Graded(Box<Graded>),
+}
+
+pub fn grade(context: &Context, request: &GradeRequest) -> Result<GradeOutcome> {
+    let project = Project::open(context)?;
+    let mut problems = project.problems(&request.problems)?;
+    problems.iter().try_for_each(require_cases)?;
+    request.submissions.metadata().or_bad_file(&request.submissions)?;
+    let mut for_students = problems.clone();
+    let wanted = class::Request {
+        submissions: &request.submissions,
+        student: request.student.as_deref(),
+        roster: request.roster.as_deref(),
+        assignment: request.assignment.as_deref(),
+        languages: project.languages(),
+        all_problems: &project.names(),
+        interrupt: &context.interrupt()?,
+        own_output: request.out.as_deref(),
+    };
+    let (class, unpacked) = class::find_students(&wanted, &mut for_students)?;
+    let Some(out) = request.out.as_ref().filter(|_| !request.dry_run) else {
+        return Ok(GradeOutcome::Found(class, for_students));
+    };
+    std::fs::create_dir_all(out).or_cannot_write(out)?;
+    let document = match request.slurm {
+        Some(shards) => judge_on_slurm(request, &project, &mut problems, shards.into(), out)?,
+        None => {
+            let private = [&request.submissions, out, &unpacked.path().into()].map(PathBuf::clone);
+            let mut engine = project.engine(&problems, &private)?;
+            engine.builder.distrust_failures = request.rerun;
+            for (problem, students) in problems.iter_mut().zip(for_students) {
+                project.settle_time_limit(&engine, problem)?;
+                problem.solutions = students.solutions;
+            }
+            Document { class: Some(class), ..judge_here(request, &engine, &project, &problems)? }
+        }
+    };
+    if document.interrupted {
+        return Ok(GradeOutcome::Interrupted);
+    }
+    Ok(GradeOutcome::Graded(Box::new(grade_folder::complete(document, Some(out))?)))
+}
+
+fn judge_here(
+    request: &GradeRequest,
+    engine: &Engine,
+    project: &Project,
+    problems: &[Problem],
+) -> Result<Document> {
+    let history = History::open(&project.history(request.shard))?;
+    let plan = Plan {
+        fail_fast: request.fail_fast,
+        shard: request.shard,
+        history: Some(&history),
+        rerun: request.rerun,
+        ..Plan::default()
+    };
+    let (progress, ran) = (project.context.observer.progress(), AtomicUsize::new(0));
+    let document = engine.judge(problems, &plan, &|event| {
+        if let Event::Advanced { cases, ran: true } = event {
+            ran.fetch_add(cases, Ordering::Relaxed);
+        }
+        progress(event);
+    })?;
+    drop(progress);
+    let judged: usize =
+        document.results.iter().flat_map(|result| &result.cases).filter(|case| case.wall_ms > 0.0).count();
+    let ran = ran.into_inner();
+    project.context.observer.note(&format!(
+        "ran {}, and reused {}",
+        count(ran, "case"),
+        count(judged.saturating_sub(ran), "stored result")
+    ));
+    Ok(document)
+}

@@ -1,0 +1,20 @@
+//! What `grade` is asked to do.
+
+use std::path::PathBuf;
+
+use crate::engine::Shard;
+
+pub struct GradeRequest {
+    pub submissions: PathBuf,
+    pub problems: Vec<String>,
+    pub out: Option<PathBuf>,
+    pub roster: Option<PathBuf>,
+    pub assignment: Option<String>,
+    pub student: Option<String>,
+    pub dry_run: bool,
+    pub rerun: bool,
+    pub fail_fast: bool,
+    pub shard: Option<Shard>,
+    pub slurm: Option<u16>,
+    pub sbatch: Vec<String>,
+}

@@ -1,0 +1,28 @@
+//! Writing a small working workspace.
+
+use std::path::Path;
+
+use crate::model::error::{Result, refuse};
+use crate::store::atomic;
+use crate::workspace::FILE;
+
+const FILES: [(&str, &str); 8] = [
+    (FILE, include_str!("starter/judge.toml")),
+    ("solutions/ddr/optimal.rs", include_str!("starter/optimal.rs")),
+    ("solutions/ddr/optimal.py", include_str!("starter/optimal.py")),
+    ("solutions/ddr/greedy.py", include_str!("starter/greedy.py")),
+    ("testdata/ddr/sample/input.txt", "1 2 2 4 0\n"),
+    ("testdata/ddr/sample/expected.txt", "8\n"),
+    ("testdata/ddr/no-steps/input.txt", "0\n"),
+    ("testdata/ddr/look-ahead/input.txt", "1 2 3 2 0\n"),
+];
+
+/// Returns the files that it wrote.
+pub fn init(folder: &Path) -> Result<Vec<String>> {
+    let paths = FILES.map(|(name, _)| folder.join(name));
+    if let Some(path) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
+        refuse!("{} already exists, so nothing was written", path.display());
+    }
+    paths.iter().zip(FILES).try_for_each(|(path, (_, text))| atomic::write(path, text.as_bytes()))?;
+    Ok(paths.map(|path| path.to_string_lossy().into_owned()).into())
+}

@@ -1,0 +1,30 @@
+//! Where the inputs of `stress` and `scale` come from.
+
+use std::path::PathBuf;
+
+use super::project::Project;
+use crate::model::error::Result;
+use crate::model::problem::Problem;
+
+pub struct InputSource {
+    pub generator: Option<PathBuf>,
+    pub max_size: Option<u64>,
+}
+
+impl InputSource {
+    /// The problem with its solutions, and the largest size.
+    pub fn problem(&self, project: &Project, name: Option<&String>) -> Result<(Problem, u64)> {
+        let name = project.choose(name)?;
+        let mut problem = match project.names().contains(&name) {
+            true => project.problems(&[name])?.remove(0),
+            false => project.definition(Some(&name))?,
+        };
+        project.replace_generator(&mut problem, self.generator.as_ref())?;
+        let own = problem.builtin().and_then(crate::builtin::find).filter(|_| problem.generator.is_none());
+        let largest = match own.map(|builtin| builtin.largest()) {
+            Some(largest) => self.max_size.map_or(largest, |size| size.min(largest)),
+            None => self.max_size.unwrap_or(100),
+        };
+        Ok((problem, largest))
+    }
+}

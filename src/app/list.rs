@@ -1,0 +1,10 @@
+//! Finding what a workspace holds, without running anything.
+
+use super::context::Context;
+use super::project::Project;
+use crate::model::error::Result;
+use crate::model::problem::Problem;
+
+pub fn list(context: &Context, names: &[String]) -> Result<Vec<Problem>> {
+    Project::open(context)?.problems(names)
+}

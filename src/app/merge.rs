@@ -1,0 +1,22 @@
+//! Joining the results of shards.
+
+use std::path::{Path, PathBuf};
+
+use super::grade_folder;
+use super::grade_folder::Graded;
+use crate::model::error::Result;
+use crate::results::document::Document;
+use crate::results::merge::merge;
+
+pub fn merge_into(shards: &[PathBuf], out: Option<&Path>) -> Result<Graded> {
+    grade_folder::complete(read_and_merge(shards)?, out)
+}
+
+pub fn read_and_merge(paths: &[PathBuf]) -> Result<Document> {
+    merge(
+        paths
+            .iter()
+            .map(|path| Ok((path.display().to_string(), grade_folder::read(path)?)))
+            .collect::<Result<_>>()?,
+    )
+}

@@ -1,0 +1,130 @@
+//! Judging solutions against their cases.
+
+use std::path::{Path, PathBuf};
+
+use globset::{Glob, GlobSetBuilder};
+
+use super::context::Context;
+use super::project::{Project, require_cases};
+use crate::engine::{Engine, Plan, Shard};
+use crate::lang;
+use crate::model::error::{Error, Result, refuse};
+use crate::model::problem::Problem;
+use crate::results::document::Document;
+
+pub struct Request {
+    pub problems: Vec<String>,
+    pub solutions: Vec<PathBuf>,
+    pub cases: Vec<Glob>,
+    pub fail_fast: bool,
+    pub shard: Option<Shard>,
+    pub repeat: Option<u16>,
+    pub baseline: Option<PathBuf>,
+}
+
+use super::compare;
+
+pub fn run(context: &Context, request: &Request) -> Result<Document> {
+    let baseline = request.baseline.as_deref().map(compare::read_whole).transpose()?;
+    let project = Project::open(context)?;
+    let (engine, problems) = prepare(request, &project)?;
+    let plan = plan(request, baseline.as_ref());
+    let mut document = engine.judge(&problems, &plan, &context.observer.progress())?;
+    if let Some(baseline) = baseline {
+        compare::with_baseline(context, baseline, &mut document, &engine, &problems, &plan)?;
+    }
+    Ok(document)
+}
+
+pub fn plan(request: &Request, baseline: Option<&Document>) -> Plan<'static> {
+    let cases = baseline.iter().flat_map(|baseline| &baseline.results).flat_map(|result| &result.cases);
+    let as_before = cases.map(|case| case.cpu_samples_ms.len()).max().unwrap_or(0).clamp(1, 1000);
+    Plan {
+        fail_fast: request.fail_fast,
+        repeats: request.repeat.map_or(as_before, usize::from) - 1,
+        partial: !request.cases.is_empty(),
+        shard: request.shard,
+        ..Plan::default()
+    }
+}
+
+/// The problems, cut down to what was asked for.
+pub fn prepare(request: &Request, project: &Project) -> Result<(Engine, Vec<Problem>)> {
+    let homes: Option<Vec<String>> = request.solutions.iter().map(|path| home_of(project, path)).collect();
+    let by_folder =
+        homes.filter(|homes| request.problems.is_empty() && !project.is_package() && !homes.is_empty());
+    if request.problems.is_empty() && !request.solutions.is_empty() && by_folder.is_none() {
+        project.choose(None)?;
+    }
+    let mut problems = project.problems(by_folder.as_ref().unwrap_or(&request.problems))?;
+    let mut chosen = Vec::new();
+    for problem in &problems {
+        let is_elsewhere = |path: &&PathBuf| {
+            home_of(project, path)
+                .is_some_and(|home| home != problem.name && problems.iter().any(|other| other.name == home))
+        };
+        chosen.push(project.solutions(problem, request.solutions.iter().filter(|path| !is_elsewhere(path)))?);
+    }
+    let engine = project.engine(&problems, &request.solutions)?;
+    for (problem, chosen) in problems.iter_mut().zip(chosen) {
+        project.settle_time_limit(&engine, problem)?;
+        if request.solutions.is_empty() {
+            warn_of_unjudged(project, problem);
+        } else {
+            problem.solutions = chosen;
+        }
+        if !problem.solutions.is_empty() {
+            require_cases(problem)?;
+        } else if request.solutions.is_empty() && !request.problems.is_empty() {
+            refuse!("{} has no solutions; put one in solutions/{0}/, or pass --solution", problem.name);
+        }
+    }
+    problems.retain(|problem| !problem.solutions.is_empty());
+    if problems.is_empty() {
+        refuse!("there are no solutions to judge; put one in solutions/PROBLEM/, or pass --solution");
+    }
+    keep_matching_cases(&mut problems, &request.cases)?;
+    Ok((engine, problems))
+}
+
+/// The problem in whose folder of solutions a path lies.
+fn home_of(project: &Project, path: &Path) -> Option<String> {
+    let (path, top) = (std::path::absolute(path).ok()?, std::path::absolute(project.path("solutions")).ok()?);
+    Some(path.strip_prefix(top).ok()?.iter().next()?.to_str()?.into())
+}
+
+/// Source code in a language that is not configured must not go unjudged in silence.
+fn warn_of_unjudged(project: &Project, problem: &Problem) {
+    for (path, why) in problem
+        .passed_over
+        .iter()
+        .filter(|(path, _)| path.starts_with(project.path("solutions")) && lang::is_unsupported_code(path))
+    {
+        project.context.observer.warn(&format!("{} is not judged: {why}", path.display()));
+    }
+}
+
+fn keep_matching_cases(problems: &mut Vec<Problem>, globs: &[Glob]) -> Result<()> {
+    if globs.is_empty() {
+        return Ok(());
+    }
+    let set = globs
+        .iter()
+        .fold(&mut GlobSetBuilder::new(), |set, glob| set.add(glob.clone()))
+        .build()
+        .map_err(|cause| Error::Usage(cause.to_string()))?;
+    let mut used = vec![false; globs.len()];
+    for problem in problems.iter_mut() {
+        problem.cases.retain(|case| {
+            let matches: Vec<usize> =
+                Path::new(&case.name).ancestors().flat_map(|name| set.matches(name)).collect();
+            matches.iter().for_each(|&glob| used[glob] = true);
+            !matches.is_empty()
+        });
+    }
+    if let Some(unused) = used.iter().position(|used| !used) {
+        refuse!("no case matches `{}`; `judge list` shows their names", globs[unused]);
+    }
+    problems.retain(|problem| !problem.cases.is_empty());
+    Ok(())
+}

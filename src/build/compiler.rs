@@ -1,0 +1,57 @@
+//! One run of a compiler in the sandbox.
+
+use std::fs::File;
+use std::io::{
+    Read, {self},
+};
+use std::os::fd::AsFd;
+use std::path::Path;
+
+use super::recipe::Recipe;
+use crate::lang::OUTPUT;
+use crate::model::limits::Limits;
+use crate::sandbox::{Job, Sandbox};
+use crate::scoring::exit_code_or_fault;
+use crate::store::cache::Draft;
+use crate::text::excerpt;
+
+pub(super) fn compiler_job(recipe: &Recipe) -> Job {
+    let mut job = Job::new(recipe.plan.compile.clone(), recipe.limits).patient();
+    (job.env, job.reads, job.wall) =
+        (recipe.toolchain.compile_env.clone(), recipe.toolchain.compile_reads.clone(), job.limits.cpu);
+    job.reports_memory = false;
+    job
+}
+
+/// Returns the compile error, if there is one.
+pub(super) fn run_compiler(recipe: &Recipe, job: &Job, sandbox: &mut Sandbox) -> io::Result<Option<String>> {
+    let scratch =
+        sandbox.stage(job, recipe.plan.files.iter().map(|file| file.bytes.len() as u64 + 4096).sum())?;
+    scratch.make_folder(Path::new(OUTPUT))?;
+    recipe.plan.files.iter().try_for_each(|file| scratch.write(&file.name, &file.bytes[..]))?;
+    let mut run = sandbox.start(job, File::open("/dev/null")?.as_fd())?;
+    let mut said = Vec::new();
+    (&mut run).take(8 << 10).read_to_end(&mut said)?;
+    let finished = run.finish()?;
+    said.extend(finished.stderr);
+    let said = excerpt(&said, 6000, 60);
+    match exit_code_or_fault(&job.limits, &finished.outcome) {
+        Ok(0) => Ok(None),
+        Ok(126 | 127) if !recipe.plan.in_place => {
+            Err(io::Error::other(format!("the compiler could not start: {said}")))
+        }
+        Ok(code) if said.is_empty() => Ok(Some(format!("the compiler exited with code {code}"))),
+        Ok(_) => Ok(Some(said)),
+        Err(fault) => Ok(Some(format!("the compiler was stopped: {fault}\n{said}").trim_end().into())),
+    }
+}
+
+/// Copies what a compiler left below `folder` of its scratch folder.
+pub(super) fn collect(sandbox: &Sandbox, folder: &str, draft: &Draft) -> io::Result<()> {
+    let scratch = sandbox.scratch()?;
+    // The bound is for sparse files, which cost the compiler nothing.
+    scratch
+        .files(folder)
+        .iter()
+        .try_for_each(|(name, path)| draft.add(name, File::open(path)?.take(Limits::COMPILE.memory.0)))
+}

@@ -1,0 +1,112 @@
+//! Work that many builds or runs would repeat, done once. Each language says what that is.
+//!
+//! It is made from the judge's own source, never a candidate's, and is shown to programs read-only.
+//! Failing to make it only costs time.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::compiler::{compiler_job, run_compiler};
+use super::once::Once;
+use super::recipe::Recipe;
+use super::tools::Tools;
+use crate::lang;
+use crate::lang::{OUTPUT, SharedWork, Stage};
+use crate::model::limits::Limits;
+use crate::model::source::Source;
+use crate::sandbox::{Job, Sandbox};
+use crate::store::cache::Cache;
+use crate::store::digest::key_of;
+
+/// Fewer sources than this do not repay the making.
+const WORTHWHILE: usize = 4;
+
+pub struct SharedFiles {
+    cache: Arc<Cache>,
+    tools: Arc<Tools>,
+    /// What this command is going to build.
+    expected: Mutex<Vec<(Source, Limits)>>,
+    cached: Once<Option<PathBuf>>,
+    worthwhile: Once<bool>,
+    claimed: Mutex<HashSet<String>>,
+    made: Once<Arc<OnceLock<Option<PathBuf>>>>,
+}
+
+impl SharedFiles {
+    pub fn new(cache: Arc<Cache>, tools: Arc<Tools>) -> Self {
+        let (expected, cached, worthwhile, claimed, made) = Default::default();
+        Self { cache, tools, expected, cached, worthwhile, claimed, made }
+    }
+
+    pub fn expect<'a>(&self, sources: impl Iterator<Item = (&'a Source, Limits)>) {
+        let may_gain = |source: &Source| {
+            source.language().is_some_and(|language| !lang::of(language).shared_work().is_empty())
+        };
+        if let Ok(mut expected) = self.expected.lock() {
+            *expected = sources
+                .filter(|(source, _)| may_gain(source))
+                .map(|(source, limits)| (source.clone(), limits))
+                .collect();
+        }
+    }
+
+    /// Gives a command a head start, where there is one. Returns the folder that it must then read.
+    pub fn speed_up(
+        &self,
+        stage: Stage,
+        command: &mut Vec<String>,
+        recipe: &Recipe,
+        sandbox: &mut Sandbox,
+    ) -> Option<PathBuf> {
+        let all = lang::of(&recipe.language).shared_work();
+        let work = all.iter().find(|work| work.stage == stage && (work.helps)(&recipe.plan))?;
+        let folder = self.folder(work, recipe, sandbox)?;
+        (work.apply)(command, folder.to_str()?);
+        Some(folder)
+    }
+
+    fn folder(&self, work: &SharedWork, recipe: &Recipe, sandbox: &mut Sandbox) -> Option<PathBuf> {
+        let key =
+            key_of("shared work", &(work.stage, work.source, &recipe.language, &recipe.toolchain)).ok()?;
+        if let Some(folder) = self.cached.get(&key, || self.cache.get::<()>(&key).map(|entry| entry.files)) {
+            return Some(folder);
+        } else if !self.worthwhile.get(&key, || self.is_worthwhile(work, recipe)) {
+            return None;
+        }
+        let slot = self.made.get(&key, Default::default);
+        // Other builds go on without it meanwhile. Runs wait, so that all are timed alike.
+        if work.stage == Stage::Run || self.claimed.lock().ok()?.insert(key.clone()) {
+            slot.get_or_init(|| self.make(work, &key, recipe, sandbox));
+        }
+        slot.get()?.clone()
+    }
+
+    fn is_worthwhile(&self, work: &SharedWork, like: &Recipe) -> bool {
+        let Ok(expected) = self.expected.lock() else { return false };
+        let alike = expected.iter().filter(|(source, _)| source.language_name() == like.language.name);
+        let mut seen = HashSet::new();
+        let gains = |recipe: &Recipe| {
+            work.stage == Stage::Run
+                || ((work.helps)(&recipe.plan)
+                    && seen.insert(recipe.key.clone())
+                    && !self.cache.has(&recipe.key))
+        };
+        let recipes = alike.filter_map(|(source, limits)| Recipe::of(source, *limits, &self.tools).ok());
+        recipes.filter(gains).nth(WORTHWHILE - 1).is_some()
+    }
+
+    fn make(&self, work: &SharedWork, key: &str, like: &Recipe, sandbox: &mut Sandbox) -> Option<PathBuf> {
+        let recipe = Recipe::of_text(&like.language, work.source, &self.tools).ok()?;
+        let mut job = Job { argv: (work.command)(&recipe.plan)?, ..compiler_job(&recipe) };
+        job.reads.extend(recipe.toolchain.run_reads.iter().cloned());
+        if run_compiler(&recipe, &job, sandbox).ok()?.is_some() {
+            return None;
+        }
+        let (scratch, draft) = (sandbox.scratch().ok()?, self.cache.draft().ok()?);
+        let (_, made) = scratch.files(OUTPUT).into_iter().find(|file| file.0 == work.made)?;
+        File::open(made).and_then(|file| draft.add(work.kept, file)).ok()?;
+        Some(self.cache.put(key, draft, ()).ok()?.files)
+    }
+}

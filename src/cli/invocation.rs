@@ -1,0 +1,175 @@
+//! The flags that every command takes, and what they set up.
+
+use std::io::{
+    Write, {self},
+};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{ColorChoice, ValueEnum};
+use serde::Serialize;
+
+use super::console;
+use super::progress::Console;
+use crate::app::context::{Context, Settings};
+use crate::app::grade_folder::Graded;
+use crate::model::error::{Blame, Result};
+use crate::report;
+use crate::report::{Target, json, terminal};
+use crate::results::document::Document;
+use crate::sandbox::Level;
+use crate::store::atomic;
+use crate::text::units::parse_time;
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Common options")]
+pub struct Options {
+    /// Work as if started in this folder
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    pub directory: Option<PathBuf>,
+    /// Use a Kattis/ICPC package (a folder or a zip) instead of a workspace
+    #[arg(long, value_name = "PATH", global = true)]
+    pub package: Option<PathBuf>,
+    /// Replace the problem's time limit
+    #[arg(long, value_name = "TIME", global = true, value_parser = parse_time)]
+    pub time_limit: Option<Duration>,
+    /// Runs at a time [default: as many as cores and memory allow]
+    #[arg(short, long, value_name = "N", global = true, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub jobs: Option<u16>,
+    /// What goes to standard output
+    #[arg(long, global = true, default_value = "human")]
+    pub format: Format,
+    /// How programs are contained
+    #[arg(long, global = true, default_value = "auto", env = "JUDGE_SANDBOX")]
+    pub sandbox: SandboxChoice,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", num_args = 0..=1, default_missing_value = "always")]
+    pub color: ColorChoice,
+}
+
+impl Options {
+    fn settings(&self) -> Settings {
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        Settings {
+            root: PathBuf::new(),
+            package: self.package.clone(),
+            time_limit: self.time_limit,
+            jobs: self.jobs.map(usize::from),
+            sandbox: self.sandbox.level(),
+            state_folder: variable("JUDGE_STATE_DIR"),
+            user_cache: variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache"))),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum SandboxChoice {
+    Auto,
+    Namespaces,
+    Landlock,
+    None,
+}
+
+impl SandboxChoice {
+    pub fn level(self) -> Option<Level> {
+        match self {
+            Self::Auto => None,
+            Self::Namespaces => Some(Level::Namespaces),
+            Self::Landlock => Some(Level::Landlock),
+            Self::None => Some(Level::None),
+        }
+    }
+}
+
+#[derive(clap::Args, Clone, Default)]
+pub struct Reports {
+    /// Also write a report: json, text, html, junit, markdown, gradescope, or for a class csv, canvas, moodle
+    #[arg(long = "report", value_name = "KIND=PATH")]
+    pub targets: Vec<Target>,
+}
+
+/// One command's settings, and where its results go.
+pub struct Invocation {
+    pub options: Options,
+    pub app: Context,
+}
+
+impl Invocation {
+    pub fn new(options: Options) -> Result<Self> {
+        match options.color {
+            ColorChoice::Auto => {}
+            ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+            ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+        }
+        if let Some(directory) = &options.directory {
+            std::env::set_current_dir(directory).or_bad_file(directory)?;
+        }
+        Ok(Self { app: Context::new(options.settings(), &Console), options })
+    }
+
+    /// Prints a result in the chosen format.
+    pub fn show(
+        &self,
+        value: &impl Serialize,
+        human: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        match self.options.format {
+            Format::Human => console::print(human),
+            Format::Json => console::print_data(|out| json::write(value, out)),
+        }
+    }
+
+    pub fn announce(&self, document: &Document, reports: &Reports) {
+        super::github::announce(document, self.options.format == Format::Human && !reports.takes_stdout());
+    }
+
+    /// Also tells whose grade changed, and where the files are.
+    pub fn publish_graded(&self, graded: &Graded, out: Option<&Path>, reports: &Reports) -> Result<()> {
+        self.publish(&graded.document, reports)?;
+        let tell = |to: &mut dyn Write| {
+            graded
+                .earlier
+                .iter()
+                .try_for_each(|earlier| report::class::write_changes(earlier, &graded.document, to))
+        };
+        match self.options.format {
+            Format::Human => console::print(tell)?,
+            Format::Json => console::print_aside(tell),
+        }
+        out.iter().for_each(|out| console::note(&format!("wrote {}", out.display())));
+        Ok(())
+    }
+
+    /// Prints a results document and writes its reports.
+    pub fn publish(&self, document: &Document, reports: &Reports) -> Result<()> {
+        let shown = if reports.takes_stdout() {
+            Ok(())
+        } else {
+            self.show(document, |out| terminal::write(document, out))
+        };
+        self.announce(document, reports);
+        reports.write(document).and(shown)
+    }
+}
+
+impl Reports {
+    /// A report that is sent to standard output has it to itself.
+    pub fn takes_stdout(&self) -> bool {
+        self.targets.iter().any(|target| target.path.as_os_str() == "-")
+    }
+
+    /// One report that cannot be written does not cost the others.
+    pub fn write(&self, document: &Document) -> Result<()> {
+        let write = |target: &Target| match target.path.to_str() {
+            Some("-") => console::print_data(|out| (target.render)(document, out)),
+            _ => atomic::write_with(&target.path, |out| (target.render)(document, out)),
+        };
+        self.targets.iter().map(write).collect::<Vec<_>>().into_iter().collect()
+    }
+}

@@ -1,0 +1,178 @@
+//! Judging one test, with a verdict that is true in spite of a busy machine or a lost helper.
+
+use std::io;
+use std::io::Read;
+use std::sync::PoisonError;
+
+use serde::Serialize;
+
+use super::attempt::{Attempt, Candidate, Test, input_excerpt};
+use super::custom_checker::{CustomChecker, PassFiles};
+use super::interaction::interact;
+use super::output_check::{check_output, run_and_check, run_and_compare};
+use super::pool::{Engine, Worker};
+use crate::build::Program;
+use crate::builtin;
+use crate::checker::Data;
+use crate::model::error::Result;
+use crate::model::judging::Judging;
+use crate::model::limits::{Exit, Stop};
+use crate::model::problem::Problem;
+use crate::model::verdict::{Ruling, Verdict};
+use crate::sandbox::Level;
+
+/// From this share of the time limit up to the cutoff, a run is a close call.
+const NEAR: f64 = 0.95;
+/// A rerun that still misses by less than this gets one more.
+const VERY_NEAR: f64 = 1.1;
+const TRIES: usize = 3;
+
+/// Lines of an optimal plan that are still worth reading.
+const SHORT_PLAN: usize = 24;
+
+/// All that a run depends on, apart from its candidate and its test. A stored result's key is a digest of
+/// those three, and this cannot see the problem, so no setting can be used and left out of the key.
+#[derive(Serialize)]
+pub struct CaseRunner<'a> {
+    #[serde(skip)]
+    engine: &'a Engine,
+    judging: Judging<CustomChecker>,
+    passes: u32,
+    builtin: Option<&'a str>,
+    is_contained: bool,
+}
+
+impl<'a> CaseRunner<'a> {
+    pub fn new(engine: &'a Engine, problem: &'a Problem) -> Result<Self> {
+        let judging = engine.on_one(|worker| {
+            problem.judging.try_map(&mut |checker| CustomChecker::build(engine, worker, problem, checker))
+        })?;
+        let is_contained = engine.sandbox.level != Level::None;
+        Ok(Self { engine, judging, passes: problem.passes, builtin: problem.builtin(), is_contained })
+    }
+
+    /// The ruling on an output that is already there.
+    pub fn check_output(
+        &self,
+        worker: &mut Worker,
+        test: &Test,
+        output: &mut dyn Read,
+    ) -> io::Result<Ruling> {
+        Ok(check_output(worker, &self.judging, test, output)?.0)
+    }
+
+    /// An optimal plan, where there is one of at most `lines` lines.
+    pub fn plan(&self, input: Data, lines: usize) -> Option<String> {
+        let builtin = builtin::find(self.builtin?)?;
+        let input = input.head(lines as u64 * 64 + 1).ok().filter(|input| input.len() <= lines * 64)?;
+        builtin.explain(&input).ok().filter(|plan| plan.lines().count() <= lines)
+    }
+
+    /// Judges one test. An error is the judge's own, after retries.
+    pub fn judge(&self, worker: &mut Worker, who: Candidate<&Program>, test: &Test) -> io::Result<Attempt> {
+        let exclusive = &self.engine.exclusive;
+        let mut best = {
+            let _shared = exclusive.read().unwrap_or_else(PoisonError::into_inner);
+            self.attempt_with_retries(worker, who, test, false)?
+        };
+        let share = |attempt: &Attempt| attempt.outcome.usage.cpu.div_duration_f64(who.limits.cpu);
+        let is_close = |attempt: &Attempt| {
+            matches!(attempt.ruling.verdict, Verdict::Ac | Verdict::Tle)
+                && attempt.outcome.exit != Exit::Stopped(Stop::Cpu)
+                && share(attempt) >= NEAR
+        };
+        let starved = best.hit_wall_limit() && best.outcome.was_starved();
+        if !starved && !is_close(&best) {
+            return Ok(best);
+        }
+        let _alone = exclusive.write().unwrap_or_else(PoisonError::into_inner);
+        for reruns in 1..=2 {
+            let again = self.attempt_with_retries(worker, who, test, true)?;
+            // The time of a starved run says nothing, since it never finished.
+            if (starved && reruns == 1) || again.ruling.verdict == Verdict::Je || share(&again) < share(&best)
+            {
+                best = again;
+            }
+            best.reruns = reruns;
+            if best.ruling.verdict != Verdict::Tle || !is_close(&best) || share(&best) > VERY_NEAR {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    /// A sandbox replaces a helper that has failed, so trying again is all it takes.
+    fn attempt_with_retries(
+        &self,
+        worker: &mut Worker,
+        who: Candidate<&Program>,
+        test: &Test,
+        patient: bool,
+    ) -> io::Result<Attempt> {
+        let mut result = Err(io::Error::other("interrupted"));
+        for _ in (0..TRIES).take_while(|_| !self.engine.interrupt().is_raised()) {
+            result = self.attempt(worker, who, test, patient);
+            if result.is_ok() {
+                break;
+            }
+        }
+        result
+    }
+
+    /// Every pass of one test. An error is the judge's own.
+    fn attempt(
+        &self,
+        worker: &mut Worker,
+        who: Candidate<&Program>,
+        test: &Test,
+        patient: bool,
+    ) -> io::Result<Attempt> {
+        let mut carried = PassFiles::default();
+        let mut attempt = self.pass(worker, who, test, patient, &mut carried)?;
+        for pass in 2.. {
+            let Some(input) = carried.next_input.take().filter(|_| attempt.ruling.verdict == Verdict::Ac)
+            else {
+                break;
+            };
+            if pass > self.passes {
+                attempt.ruling = Ruling::new(
+                    Verdict::Je,
+                    format!("the validator asked for pass {pass}, and the problem allows {}", self.passes),
+                );
+                break;
+            }
+            let earlier = attempt.outcome.usage;
+            attempt = self.pass(
+                worker,
+                who,
+                &Test { input: Data::Memory(&input), ..*test },
+                patient,
+                &mut carried,
+            )?;
+            let usage = &mut attempt.outcome.usage;
+            (usage.cpu, usage.memory) = (usage.cpu.max(earlier.cpu), usage.memory.max(earlier.memory));
+        }
+        if attempt.ruling.verdict.is_failure() && !self.judging.is_interactive() {
+            attempt.detail.input = input_excerpt(&test.input.head(2048)?);
+            attempt.detail.plan = self.plan(test.input, SHORT_PLAN).unwrap_or_default();
+        }
+        Ok(attempt)
+    }
+
+    fn pass(
+        &self,
+        worker: &mut Worker,
+        who: Candidate<&Program>,
+        test: &Test,
+        patient: bool,
+        carried: &mut PassFiles,
+    ) -> io::Result<Attempt> {
+        match &self.judging {
+            Judging::Diff(how) => run_and_compare(worker, who, test, *how, patient),
+            Judging::Programs(checkers) => run_and_check(worker, who, test, checkers, patient, carried),
+            Judging::Interactive { interactor, checker } => {
+                interact(self.engine, (interactor, checker.as_deref()), worker, who, test, patient, carried)
+            }
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! Checking a problem before students see it.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use super::attempt::Test;
+use super::case_runner::CaseRunner;
+use super::event::Event;
+use super::plan::Plan;
+use super::pool::{Engine, Worker};
+use super::test_data::{Answer, TestData};
+use crate::model::error::{Blame, Error, Result};
+use crate::model::expect;
+use crate::model::problem::{Case, Problem};
+use crate::model::verdict::Verdict;
+use crate::results::check::{ProblemCheck, SolutionCheck, Timed, Timing};
+use crate::results::document::{CaseResult, SolutionResult};
+use crate::scoring::Scorer;
+use crate::store::digest::key_of;
+use crate::text::units::{millis, show_millis};
+use crate::text::{excerpt, show_points};
+
+/// No one would guess a longer answer.
+const LONGEST_GUESS: u64 = 256;
+
+impl Engine {
+    pub fn check(&self, problem: &Problem, events: &(dyn Fn(Event) + Sync)) -> Result<ProblemCheck> {
+        let data = TestData::new(self, problem);
+        let runner = CaseRunner::new(self, problem)?;
+        let mut check = ProblemCheck {
+            problem: problem.name.clone(),
+            cases: problem.cases.len(),
+            validated: data.can_validate(),
+            ..ProblemCheck::default()
+        };
+        let prepared =
+            self.map(&problem.cases, |worker, case| match examine(&data, &runner, worker, case) {
+                Err(Error::Usage(fault)) => Ok(Err(fault)),
+                other => other.map(Ok),
+            })?;
+        check.errors.extend(prepared.iter().filter_map(|case| case.as_ref().err().cloned()));
+        check.errors.dedup();
+        let answers: Option<Vec<_>> = prepared.into_iter().map(Result::ok).collect();
+        find_duplicates(&data, &mut check)?;
+        if !check.validated {
+            check.warnings.push("there is no validator, so the inputs were not checked".into());
+        }
+        let scorer = Scorer::new(problem);
+        let worthless =
+            scorer.pooled_groups().filter(|group| group.1 == 0.0 && !group.0.starts_with("sample"));
+        check.warnings.extend(worthless.map(|(name, _)| {
+            format!("the cases in {name} earn nothing, since other groups have all the points")
+        }));
+        let Some(answers) = answers else { return Ok(check) };
+        if !problem.judging.is_interactive() && problem.passes == 1 {
+            try_guessing(&data, &runner, &answers, &mut check)?;
+        }
+        let document = self.judge(std::slice::from_ref(problem), &Plan::default(), events)?;
+        self.interrupt().check()?;
+        check.timing = self.time_margins(problem, &document.results, &mut check.warnings)?;
+        check.solutions = document.results.into_iter().map(solution_check).collect();
+        if !check.solutions.iter().any(|solution| solution.verdict == Verdict::Ac) {
+            check.warnings.push(
+                "no solution is accepted, so nothing shows that the problem can be solved within its limits"
+                    .into(),
+            );
+        }
+        Ok(check)
+    }
+
+    fn time_margins(
+        &self,
+        problem: &Problem,
+        results: &[SolutionResult],
+        warnings: &mut Vec<String>,
+    ) -> Result<Option<Timing>> {
+        let (limit, margins) = (millis(problem.limits.cpu), problem.margins);
+        let accepted = results.iter().zip(&problem.solutions).filter(|(result, solution)| {
+            result.verdict == Verdict::Ac && solution.expect.timing == expect::Timing::MustFit
+        });
+        let timed = accepted.map(|(result, _)| Timed {
+            solution: result.solution.clone(),
+            cpu_ms: result.slowest_ms() / result.time_limit_ms * limit,
+            at_least: false,
+        });
+        let Some(slowest) = timed.max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms)) else { return Ok(None) };
+        let allowed = problem.limits.cpu.mul_f64(margins.too_slow);
+        let fastest = self.time_solutions(problem, expect::Timing::MustExceed, allowed)?.into_iter().next();
+        let fastest = fastest.map(|(solution, time)| Timed {
+            solution,
+            cpu_ms: millis(time),
+            at_least: time >= allowed.mul_f64(1.7),
+        });
+        let suggested = rounded_up(slowest.cpu_ms * margins.accepted);
+        if slowest.cpu_ms * margins.accepted > limit {
+            let time = show_millis(slowest.cpu_ms);
+            warnings.push(format!(
+                "{} takes {time}, which leaves less than {} times that within the limit",
+                slowest.solution, margins.accepted
+            ));
+        }
+        if let Some(fastest) = fastest
+            .as_ref()
+            .filter(|fastest| fastest.cpu_ms < limit.max(suggested) * margins.too_slow && !fastest.at_least)
+        {
+            warnings.push(format!(
+                "{} takes only {}, and may pass on a faster machine; add a larger case",
+                fastest.solution,
+                show_millis(fastest.cpu_ms)
+            ));
+        }
+        let margin = fastest
+            .as_ref()
+            .map(|fastest| (fastest.cpu_ms / slowest.cpu_ms.max(0.001) * 10.0).round() / 10.0);
+        Ok(Some(Timing {
+            time_limit_ms: limit,
+            slowest_accepted: slowest,
+            fastest_too_slow: fastest,
+            margin,
+            suggested_time_limit_ms: suggested,
+        }))
+    }
+}
+
+/// To a limit that a person would write.
+fn rounded_up(millis: f64) -> f64 {
+    [100.0, 200.0, 300.0, 500.0, 1000.0, 1500.0]
+        .into_iter()
+        .find(|step| millis <= *step)
+        .unwrap_or((millis / 1000.0).ceil() * 1000.0)
+}
+
+fn solution_check(result: SolutionResult) -> SolutionCheck {
+    let caught_by =
+        result.cases.iter().filter(|case| case.verdict.is_failure()).map(|case| case.case.clone()).collect();
+    let message = result.deciding_case().map_or(&result.message, |case| &case.message).clone();
+    SolutionCheck {
+        solution: result.solution,
+        verdict: result.verdict,
+        unexpected: result.unexpected,
+        message,
+        caught_by,
+    }
+}
+
+/// Prepares a case, and holds its answer file against the reference.
+fn examine(data: &TestData, runner: &CaseRunner, worker: &mut Worker, case: &Case) -> Result<Option<Answer>> {
+    let computed = data.prepare(worker, case)?;
+    let is_plain =
+        data.problem.passes == 1 && case.options.files.is_empty() && case.options.solution_args.is_empty();
+    if let Some(file) =
+        case.answer.as_ref().filter(|_| data.can_answer() && data.builtin.is_none() && is_plain)
+    {
+        let test = Test::of_case(data.problem, case, None);
+        let reference = data.answer(worker, test.input)?;
+        let ruling = reference
+            .data()
+            .open()
+            .and_then(|mut output| runner.check_output(worker, &test, &mut output))
+            .or_judge("checking an answer")?;
+        match ruling.verdict {
+            Verdict::Ac => {}
+            Verdict::Je => return Err(Error::Judge(ruling.message)),
+            _ => {
+                return Err(Error::Usage(format!(
+                    "{}: disagrees with the reference, whose output gets: {}",
+                    file.display(),
+                    ruling.message
+                )));
+            }
+        }
+    }
+    Ok(computed)
+}
+
+/// A repeat in another group may be meant, as when one subtask includes another.
+fn find_duplicates(data: &TestData, check: &mut ProblemCheck) -> Result<()> {
+    let problem = data.problem;
+    let digests = data.engine.map(&problem.cases, |_, case| {
+        key_of("input", &(Test::of_case(problem, case, None).input, &case.options)).or_bad_file(&case.input)
+    })?;
+    let (mut anywhere, mut in_group) = (HashMap::new(), HashMap::new());
+    for (case, digest) in problem.cases.iter().zip(&digests) {
+        let message = |first: &str| format!("duplicate cases: {} has the same input as {first}", case.name);
+        match (
+            *in_group.entry((digest, case.group)).or_insert(&case.name),
+            *anywhere.entry(digest).or_insert(&case.name),
+        ) {
+            (first, _) if *first != case.name => check.errors.push(message(first)),
+            (_, first) if *first != case.name && !case.input.is_symlink() => {
+                check.warnings.push(message(first))
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Scores the empty output and the commonest answers as if a solution always printed them.
+fn try_guessing(
+    data: &TestData,
+    runner: &CaseRunner,
+    answers: &[Option<Answer>],
+    check: &mut ProblemCheck,
+) -> Result<()> {
+    let problem = data.problem;
+    let tests: Vec<Test> = problem
+        .cases
+        .iter()
+        .zip(answers)
+        .map(|(case, computed)| Test::of_case(problem, case, computed.as_ref().map(Answer::data)))
+        .collect();
+    let mut counts: BTreeMap<Vec<u8>, usize> = BTreeMap::new();
+    for test in &tests {
+        let answer = test.answer.head(LONGEST_GUESS + 1).or_judge("reading an answer")?;
+        if answer.len() as u64 <= LONGEST_GUESS && !answer.trim_ascii().is_empty() {
+            *counts.entry([answer.trim_ascii_end(), b"\n"].concat()).or_default() += 1;
+        }
+    }
+    let mut commonest = Vec::from_iter(counts);
+    commonest.sort_by_key(|(_, count)| Reverse(*count));
+    let scorer = Scorer::new(problem);
+    for guess in [Vec::new()].into_iter().chain(commonest.into_iter().take(3).map(|(answer, _)| answer)) {
+        let rulings = data.engine.map(&tests, |worker, test| {
+            runner.check_output(worker, test, &mut &guess[..]).or_judge("checking a guess")
+        })?;
+        let cases = rulings
+            .into_iter()
+            .map(|ruling| CaseResult {
+                credit: ruling.credit,
+                ..CaseResult::not_run(ruling.verdict, ruling.message)
+            })
+            .collect();
+        let mut result = SolutionResult { cases, ..SolutionResult::default() };
+        scorer.score(&mut result);
+        let what = if guess.is_empty() {
+            "an empty output".into()
+        } else {
+            format!("the constant output `{}`", excerpt(&guess, 40, 1))
+        };
+        // Any answer passes its own case, which is no flaw unless that case is worth a great deal.
+        let is_notable = |score: f64| {
+            guess.is_empty() || result.passed() > 1 || scorer.points(0).is_some_and(|all| score * 2.0 > all)
+        };
+        match (result.score, result.deciding_case()) {
+            (Some(score), _) if score > 0.0 && is_notable(score) => {
+                check.warnings.push(format!(
+                    "{what} would earn {} points, passing {} of {} cases",
+                    show_points(score),
+                    result.passed(),
+                    tests.len()
+                ));
+            }
+            (None, Some(case)) => check
+                .warnings
+                .push(format!("{what} would be JE, since the checker fails on it: {}", case.message)),
+            _ => {}
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! Bash.
+
+use std::collections::HashSet;
+
+use super::language::Language;
+use super::lexer::Comments;
+use super::registry::BuiltIn;
+use super::scanning::read;
+use crate::model::language::LanguageSettings;
+use crate::model::source::SourceFile;
+use crate::text::stem;
+
+pub struct Bash;
+inventory::submit!(BuiltIn(&Bash));
+
+impl Language for Bash {
+    fn defaults(&self) -> LanguageSettings {
+        LanguageSettings::built_in("bash", "sh", "bash -n {main}", "bash {main}", "apt install bash")
+    }
+
+    fn sample(&self) -> Option<&'static str> {
+        Some("echo ok")
+    }
+
+    fn comments(&self) -> Comments {
+        Comments::Hash
+    }
+
+    fn language_of(&self, file: &SourceFile, own: &str) -> Option<String> {
+        let name = stem(&file.name).to_lowercase();
+        let is_chore = name.split(['-', '_']).next().is_some_and(|word| CHORES.contains(&word));
+        (!is_chore).then(|| own.into())
+    }
+
+    fn is_auxiliary(&self) -> bool {
+        true
+    }
+
+    fn imports(&self, file: &SourceFile) -> HashSet<String> {
+        let source = read(file);
+        let lines = source
+            .lines()
+            .map(str::trim)
+            .filter(|line| line.starts_with("source ") || line.starts_with(". "));
+        lines.flat_map(|line| line.split([' ', '"', '\'', ';'])).map(stem).collect()
+    }
+}
+
+/// How the names of scripts start that build or try a program, and are not one.
+const CHORES: [&str; 9] =
+    ["build", "compile", "make", "configure", "setup", "install", "clean", "run", "test"];

@@ -1,0 +1,56 @@
+//! A language that `judge.toml` defines, and a program that comes ready to run.
+
+use std::collections::HashSet;
+
+use super::language::Language;
+use super::plan::BuildFile;
+use super::registry::{all, comments_of, named};
+use super::scanning::imported_words;
+use crate::model::language::LanguageSettings;
+use crate::model::source::SourceFile;
+use crate::text::stem;
+
+/// It may run on any other language's runtime.
+pub struct Configured;
+
+impl Language for Configured {
+    fn defaults(&self) -> LanguageSettings {
+        LanguageSettings { time_factor: 1.0, ..LanguageSettings::default() }
+    }
+
+    fn sample(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn imports(&self, file: &SourceFile) -> HashSet<String> {
+        imported_words(file, comments_of(&file.name))
+    }
+
+    fn encode(&self, source: Vec<u8>) -> Vec<u8> {
+        source
+    }
+
+    fn file_stem(&self, file: &BuildFile, _: bool) -> String {
+        stem(&file.name)
+    }
+
+    fn loads_compiler_libraries(&self) -> bool {
+        true
+    }
+
+    fn crash_hint(&self, stderr: &str) -> Option<&'static str> {
+        all().find_map(|language| language.crash_hint(stderr))
+    }
+}
+
+pub fn unknown() -> &'static dyn Language {
+    &Configured
+}
+
+pub fn of(settings: &LanguageSettings) -> &'static dyn Language {
+    named(&settings.name).filter(|_| settings.is_built_in).unwrap_or(unknown())
+}
+
+pub fn owner_of_tool(name: &str) -> &'static dyn Language {
+    all().find(|language| language.owns_tool(name)).unwrap_or(unknown())
+}

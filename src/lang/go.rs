@@ -1,0 +1,65 @@
+//! Go.
+
+use std::path::{Path, PathBuf};
+
+use super::asking::ask_path;
+use super::language::Language;
+use super::registry::BuiltIn;
+use super::scanning::defining_main;
+use crate::model::language::LanguageSettings;
+use crate::model::source::SourceFile;
+
+pub struct Go;
+inventory::submit!(BuiltIn(&Go));
+
+impl Language for Go {
+    fn defaults(&self) -> LanguageSettings {
+        LanguageSettings::built_in(
+            "go",
+            "go",
+            "go build -tags ONLINE_JUDGE -o {exe} {sources}",
+            "{exe}",
+            "apt install golang-go",
+        )
+    }
+
+    fn sample(&self) -> Option<&'static str> {
+        Some("package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(\"ok\\n\") }")
+    }
+
+    fn starting_files<'a>(&self, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
+        defining_main(files)
+    }
+
+    fn clashes(&self, _: &SourceFile, starts_a_program: bool) -> bool {
+        starts_a_program
+    }
+
+    fn unit_test_marks(&self) -> &'static [&'static str] {
+        &["\"testing\""]
+    }
+
+    fn environment(&self) -> &'static [&'static str] {
+        &["CGO_ENABLED=0", "GO111MODULE=off", "GOTOOLCHAIN=local"]
+    }
+
+    fn cost(&self) -> u8 {
+        4
+    }
+
+    fn owns_tool(&self, name: &str) -> bool {
+        name == "go"
+    }
+
+    fn locate_tool(&self, _: &str, found: &Path) -> Option<PathBuf> {
+        Some(ask_path(found, &["env", "GOROOT"])?.join("bin/go"))
+    }
+
+    fn version_flag(&self) -> &'static str {
+        "version"
+    }
+
+    fn crash_marks(&self) -> &'static [&'static str] {
+        &["panic: "]
+    }
+}

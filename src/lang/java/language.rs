@@ -1,0 +1,145 @@
+//! How Java programs are found, built and run.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::class_archives::{FOR_JAVA, FOR_JAVAC};
+use super::outline::JavaOutline;
+use crate::lang::asking::ask;
+use crate::lang::language::{Language, SharedWork};
+use crate::lang::lexer::{Comments, tokens};
+use crate::lang::plan::{BuildFile, BuildPlan};
+use crate::lang::registry::BuiltIn;
+use crate::lang::scanning::{defining_main, imported_words, read};
+use crate::model::language::LanguageSettings;
+use crate::model::source::SourceFile;
+use crate::text::{extension, file_name, stem};
+
+pub struct Java;
+inventory::submit!(BuiltIn(&Java));
+
+impl Language for Java {
+    fn defaults(&self) -> LanguageSettings {
+        LanguageSettings::built_in(
+            "java",
+            "java",
+            "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Xss64m \
+             -proc:none -encoding UTF-8 -d {dir} {sources}",
+            &format!("{JVM} -cp {{dir}} {{class}}"),
+            "apt install default-jdk-headless",
+        )
+    }
+
+    fn sample(&self) -> Option<&'static str> {
+        Some("public class Main { public static void main(String[] a) { System.out.println(\"ok\"); } }")
+    }
+
+    /// Classes of one package need no import.
+    fn imports(&self, file: &SourceFile) -> HashSet<String> {
+        words(file, false)
+    }
+
+    fn definitions(&self, file: &SourceFile) -> HashSet<String> {
+        words(file, true)
+    }
+
+    fn starting_files<'a>(&self, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
+        defining_main(files)
+    }
+
+    /// A helper may have a `main` for trying it out, but a test needs a library that is not there.
+    /// The name proves nothing: `PrimeTest` may test primes.
+    fn clashes(&self, file: &SourceFile, _: bool) -> bool {
+        file.name.to_lowercase().split('/').any(|part| part == "test")
+            || imported_words(file, Comments::Slashes).iter().any(|word| word == "junit" || word == "testng")
+    }
+
+    fn unit_test_marks(&self) -> &'static [&'static str] {
+        &["org.junit"]
+    }
+
+    fn file_stem(&self, file: &BuildFile, is_alone: bool) -> String {
+        let class = JavaOutline::of(&file.text()).public_class.filter(|name| name.len() < 200);
+        class.unwrap_or_else(|| if is_alone { "main".into() } else { stem(&file.name) })
+    }
+
+    fn complete_plan(&self, plan: &mut BuildPlan, entry: Option<&str>) {
+        let (first, rest): (Vec<_>, Vec<_>) = plan
+            .files
+            .iter()
+            .filter(|file| plan.sources.contains(&file.name))
+            .partition(|file| file.name == plan.main);
+        // A package may name the class itself.
+        let named = entry.filter(|entry| extension(entry) != "java").map(str::to_owned);
+        plan.class = named
+            .or_else(|| first.iter().chain(&rest).find_map(|file| JavaOutline::of(&file.text()).main_class));
+        if plan.class.is_none() {
+            plan.defect = Some("no class has `public static void main(String[] args)`".into());
+        }
+    }
+
+    fn cost(&self) -> u8 {
+        3
+    }
+
+    fn shared_work(&self) -> &'static [SharedWork] {
+        &[FOR_JAVAC, FOR_JAVA]
+    }
+
+    fn owns_tool(&self, name: &str) -> bool {
+        ["java", "javac"].contains(&name)
+    }
+
+    fn locate_tool(&self, name: &str, found: &Path) -> Option<PathBuf> {
+        if found.canonicalize().ok()?.with_file_name("../release").exists() {
+            return Some(found.into());
+        }
+        let settings =
+            ask(found, &[if name == "java" { "-XshowSettings" } else { "-J-XshowSettings" }, "-version"])?;
+        let home = settings.lines().find_map(|line| line.trim().strip_prefix("java.home = "))?;
+        Some(Path::new(home).join("bin").join(name))
+    }
+
+    /// Distributions link the JDK's configuration into /etc.
+    fn tool_reads(&self) -> Vec<PathBuf> {
+        let entries = std::fs::read_dir("/etc").into_iter().flatten().flatten();
+        entries.map(|entry| entry.path()).filter(|path| file_name(path).starts_with("java")).collect()
+    }
+
+    /// A class must run on the JDK that compiled it, whichever `java` comes first on PATH.
+    fn adapt_runtime(&self, plan: &mut BuildPlan) {
+        let beside = plan.compile.first().map(|compiler| Path::new(compiler).with_file_name("java"));
+        if let Some(java) = beside.filter(|java| plan.run[0] == "java" && java.exists()) {
+            plan.run[0] = java.to_string_lossy().into_owned();
+        }
+    }
+
+    fn out_of_heap_marks(&self) -> &'static [&'static str] {
+        &[
+            "java.lang.OutOfMemoryError: Java heap space",
+            "java.lang.OutOfMemoryError thrown from",
+            "java.lang.OutOfMemoryError: Cannot reserve",
+        ]
+    }
+
+    fn crash_marks(&self) -> &'static [&'static str] {
+        &["Exception in thread \""]
+    }
+
+    fn file_opening_marks(&self) -> &'static [&'static str] {
+        &["new File", "Paths.get("]
+    }
+}
+
+pub const JVM: &str = "java -XX:+UseSerialGC -XX:-UsePerfData -Xss{stack_mb}m -Xmx{memory_mb}m -Xms{young_mb}m \
+                       -XX:MaxNewSize={young_mb}m -Dfile.encoding=UTF-8 -DONLINE_JUDGE=true";
+
+/// The words that a file declares as types, or else all its others.
+fn words(file: &SourceFile, declared: bool) -> HashSet<String> {
+    let source = read(file);
+    let tokens = tokens(&source, Comments::Slashes);
+    let wanted = tokens
+        .windows(2)
+        .filter(|pair| ["class", "interface", "enum", "record"].contains(&pair[0].text) == declared);
+    wanted.map(|pair| pair[1].text.to_owned()).collect()
+}

@@ -1,0 +1,7 @@
+//! Java, and the JVM that Kotlin runs on too.
+
+mod class_archives;
+mod language;
+mod outline;
+
+pub use language::{JVM, Java};

@@ -1,0 +1,60 @@
+//! Kotlin.
+
+use super::java::{JVM, Java};
+use super::language::Language;
+use super::plan::BuildPlan;
+use super::registry::BuiltIn;
+use super::scanning::defining_main;
+use crate::model::language::LanguageSettings;
+use crate::model::source::SourceFile;
+
+pub struct Kotlin;
+inventory::submit!(BuiltIn(&Kotlin));
+
+impl Language for Kotlin {
+    fn defaults(&self) -> LanguageSettings {
+        LanguageSettings::built_in(
+            "kotlin",
+            "kt",
+            "kotlinc {sources} -include-runtime -d {dir}/main.jar",
+            &format!("{JVM} -jar {{dir}}/main.jar"),
+            "apt install kotlin",
+        )
+    }
+
+    fn sample(&self) -> Option<&'static str> {
+        Some("fun main(args: Array<String>) { println(\"ok\") }")
+    }
+
+    fn starting_files<'a>(&self, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
+        defining_main(files)
+    }
+
+    fn clashes(&self, _: &SourceFile, starts_a_program: bool) -> bool {
+        starts_a_program
+    }
+
+    fn cost(&self) -> u8 {
+        4
+    }
+
+    fn owns_tool(&self, name: &str) -> bool {
+        name == "kotlinc"
+    }
+
+    fn version_flag(&self) -> &'static str {
+        "-version"
+    }
+
+    fn compiler_needs<'a>(&self, plan: &'a BuildPlan) -> Option<&'a str> {
+        plan.run.first().map(String::as_str).filter(|runtime| !runtime.starts_with("{dir}"))
+    }
+
+    fn out_of_heap_marks(&self) -> &'static [&'static str] {
+        Java.out_of_heap_marks()
+    }
+
+    fn file_opening_marks(&self) -> &'static [&'static str] {
+        Java.file_opening_marks()
+    }
+}

@@ -1,0 +1,187 @@
+//! What the judge asks of a language. The defaults suit a scripting language.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::lexer::Comments;
+use super::plan::{BuildFile, BuildPlan};
+use super::scanning::{as_text, imported_words, unimported};
+use crate::model::language::LanguageSettings;
+use crate::model::source::SourceFile;
+use crate::text::stem;
+
+pub trait Language: Sync {
+    fn defaults(&self) -> LanguageSettings;
+
+    /// A program that prints `ok`. If it fails, the toolchain is at fault and not a candidate.
+    fn sample(&self) -> Option<&'static str>;
+
+    // Finding a program.
+
+    fn comments(&self) -> Comments {
+        Comments::Slashes
+    }
+
+    /// The language of a file with one of this language's extensions. `None` where it is no program.
+    fn language_of(&self, _file: &SourceFile, own: &str) -> Option<String> {
+        Some(own.into())
+    }
+
+    /// The language that a legacy package means by this file, where that is not this one.
+    fn legacy_package_code(&self, _file: &SourceFile) -> Option<&'static str> {
+        None
+    }
+
+    /// Its files often lie beside other programs, so they make a program only where there is no other,
+    /// and one with a `#!` line stays an executable.
+    fn is_auxiliary(&self) -> bool {
+        false
+    }
+
+    /// The extensions of files that its sources include.
+    fn headers(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The names, without extensions, of the files that this one may need.
+    fn imports(&self, file: &SourceFile) -> HashSet<String> {
+        imported_words(file, self.comments())
+    }
+
+    /// The names that this file gives to others, besides its own.
+    fn definitions(&self, _file: &SourceFile) -> HashSet<String> {
+        HashSet::new()
+    }
+
+    /// Those of its `files` that can start a program.
+    fn starting_files<'a>(&self, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
+        unimported(files, |file| self.imports(file))
+    }
+
+    /// Whether a file would break the build of a program that starts elsewhere.
+    fn clashes(&self, _file: &SourceFile, _starts_a_program: bool) -> bool {
+        false
+    }
+
+    /// Text that shows a file to be a unit test.
+    fn unit_test_marks(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    // Building it.
+
+    fn compiles(&self, settings: &LanguageSettings, name: &str) -> bool {
+        settings.has_extension_of(name)
+    }
+
+    /// Most toolchains refuse a whole file for one comment in a legacy encoding.
+    fn encode(&self, source: Vec<u8>) -> Vec<u8> {
+        as_text(&source)
+    }
+
+    /// The name to build a source under, without its extension. Every lone source gets the same, so that
+    /// copies share a build and `heapq.py` hides no module.
+    fn file_stem(&self, file: &BuildFile, is_alone: bool) -> String {
+        if is_alone { "main".into() } else { stem(&file.name) }
+    }
+
+    /// Changes the plan before its commands are filled in. `entry` is what the program was said to start from.
+    fn complete_plan(&self, _plan: &mut BuildPlan, _entry: Option<&str>) {}
+
+    fn environment(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// A rough rank of how long its solutions take, from 0 to 4, so that slow ones start first.
+    fn cost(&self) -> u8 {
+        2
+    }
+
+    fn shared_work(&self) -> &'static [SharedWork] {
+        &[]
+    }
+
+    /// What evidently caused a compile error.
+    fn compile_hint(&self, _plan: &BuildPlan) -> Option<&'static str> {
+        None
+    }
+
+    // Its toolchain. These are asked of the language that owns a tool, whichever language uses it.
+
+    fn owns_tool(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// The real program behind what may be a version manager's shim.
+    fn locate_tool(&self, _name: &str, found: &Path) -> Option<PathBuf> {
+        Some(found.into())
+    }
+
+    fn version_flag(&self) -> &'static str {
+        "--version"
+    }
+
+    /// What its tools read outside their prefix.
+    fn tool_reads(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Changes a plan whose `run` command starts with one of its tools, once the compiler is found.
+    fn adapt_runtime(&self, _plan: &mut BuildPlan) {}
+
+    /// A tool that its compiler starts.
+    fn compiler_needs<'a>(&self, _plan: &'a BuildPlan) -> Option<&'a str> {
+        None
+    }
+
+    /// Whether its programs may load libraries that came with the compiler.
+    fn loads_compiler_libraries(&self) -> bool {
+        false
+    }
+
+    // Explaining a failed run.
+
+    /// What its runtime says when the heap, which is sized from the memory limit, runs out.
+    fn out_of_heap_marks(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// How a line starts in which its runtime reports an uncaught error.
+    fn crash_marks(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Text that shows a source to open a file by name.
+    fn file_opening_marks(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// What standard error shows to have ended the run.
+    fn crash_hint(&self, _stderr: &str) -> Option<&'static str> {
+        None
+    }
+}
+
+pub(super) const TOO_LARGE_A_REQUEST: &str = "it asked for more memory at once than the machine has";
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub enum Stage {
+    Compile,
+    Run,
+}
+
+/// A file that speeds up many builds or runs. It is made by building `source`, never a candidate's code.
+pub struct SharedWork {
+    pub stage: Stage,
+    pub helps: fn(&BuildPlan) -> bool,
+    pub source: &'static str,
+    /// The command that makes it, from the plan of `source`.
+    pub command: fn(&BuildPlan) -> Option<Vec<String>>,
+    /// Its name as that command leaves it, and as it is kept.
+    pub made: &'static str,
+    pub kept: &'static str,
+    /// Makes a command use it, given the folder that it is kept in.
+    pub apply: fn(&mut Vec<String>, &str),
+}

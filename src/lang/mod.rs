@@ -1,0 +1,29 @@
+//! All that is known of each language. To add one, write its file and declare it here.
+
+mod bash;
+mod c;
+mod cpp;
+mod go;
+mod java;
+mod javascript;
+mod kotlin;
+mod python;
+mod rust;
+
+mod asking;
+mod configured;
+mod language;
+pub mod lexer;
+mod plan;
+mod planning;
+mod registry;
+mod scanning;
+pub mod sources;
+pub mod toolchain;
+
+pub use configured::{of, unknown};
+pub use language::{Language, SharedWork, Stage};
+pub use plan::{BuildFile, BuildPlan, OUTPUT};
+pub use planning::{plan_executable, plan_sources, with_sizes};
+pub use registry::{built_in, can_be_replaced, comments_of, is_unsupported_code, marks};
+pub use scanning::{LARGEST_SOURCE, is_called_main, read};

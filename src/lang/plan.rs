@@ -1,0 +1,53 @@
+//! A program's files and commands, as its language wants them.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+/// Where a compiler writes, within its scratch folder.
+pub const OUTPUT: &str = ".out";
+
+#[derive(Clone, Debug)]
+pub struct BuildFile {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl BuildFile {
+    pub fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.bytes)
+    }
+}
+
+impl Serialize for BuildFile {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.name, blake3::hash(&self.bytes).to_hex().as_str()).serialize(serializer)
+    }
+}
+
+#[derive(Clone, Default, Serialize)]
+pub struct BuildPlan {
+    /// Under the names, and in the encoding, that the toolchain needs.
+    pub files: Vec<BuildFile>,
+    /// What `{main}`, `{sources}` and `{class}` stand for.
+    pub main: String,
+    pub sources: Vec<String>,
+    pub class: Option<String>,
+    pub compile: Vec<String>,
+    /// Still holds the placeholders that depend on limits and on the sandbox.
+    pub run: Vec<String>,
+    /// The program needs its sources when it runs.
+    pub keeps_sources: bool,
+    /// The build happens in place, so everything that it leaves is the program.
+    pub in_place: bool,
+    /// Why the program could not start even if it compiles.
+    pub defect: Option<String>,
+    /// The name under which a lone source is built, and its own. Copies under other names share a build.
+    #[serde(skip)]
+    pub renamed: Option<(String, String)>,
+}
+
+/// Puts flags right after a command's program.
+pub(super) fn insert_flags(command: &mut Vec<String>, flags: impl IntoIterator<Item = impl Into<String>>) {
+    command.splice(1..1, flags.into_iter().map(Into::into));
+}

@@ -1,0 +1,92 @@
+//! Python, on CPython or PyPy.
+
+use std::path::{Path, PathBuf};
+
+use super::asking::ask_path;
+use super::language::{Language, TOO_LARGE_A_REQUEST};
+use super::lexer::Comments;
+use super::registry::BuiltIn;
+use super::scanning::{as_text, read};
+use crate::model::language::LanguageSettings;
+use crate::model::source::SourceFile;
+
+pub struct Python {
+    name: &'static str,
+    extensions: &'static str,
+    tool: &'static str,
+}
+inventory::submit!(BuiltIn(&Python { name: "python", extensions: "py py3", tool: "python3" }));
+inventory::submit!(BuiltIn(&Python { name: "pypy", extensions: "pypy", tool: "pypy3" }));
+
+impl Language for Python {
+    fn defaults(&self) -> LanguageSettings {
+        let Self { name, extensions, tool } = self;
+        let (compile, run) = (format!("{tool} {SYNTAX_CHECK}"), format!("{tool} -B {{main}}"));
+        let settings =
+            LanguageSettings::built_in(name, extensions, &compile, &run, &format!("apt install {tool}"));
+        LanguageSettings { package_code: (*name == "python").then_some("python3"), ..settings }
+    }
+
+    fn sample(&self) -> Option<&'static str> {
+        Some("print('ok')")
+    }
+
+    fn comments(&self) -> Comments {
+        Comments::Hash
+    }
+
+    fn legacy_package_code(&self, file: &SourceFile) -> Option<&'static str> {
+        let is_old = |line: &str| line.starts_with("#!") && line.contains("python2");
+        read(file).lines().next().is_some_and(is_old).then_some("python2")
+    }
+
+    fn unit_test_marks(&self) -> &'static [&'static str] {
+        &["unittest", "pytest", "def test_"]
+    }
+
+    fn encode(&self, source: Vec<u8>) -> Vec<u8> {
+        if declares_encoding(&source) { source } else { as_text(&source) }
+    }
+
+    /// The same input must give the same verdict, in whatever order a set is walked.
+    fn environment(&self) -> &'static [&'static str] {
+        &["PYTHONHASHSEED=0"]
+    }
+
+    fn owns_tool(&self, name: &str) -> bool {
+        name.starts_with("python") || name.starts_with("pypy")
+    }
+
+    fn locate_tool(&self, _: &str, found: &Path) -> Option<PathBuf> {
+        ask_path(found, &["-I", "-S", "-c", "import sys; print(sys.executable)"])
+    }
+
+    fn crash_marks(&self) -> &'static [&'static str] {
+        &["Traceback (most recent call last)"]
+    }
+
+    fn file_opening_marks(&self) -> &'static [&'static str] {
+        &["open(\"", "open('"]
+    }
+
+    fn crash_hint(&self, stderr: &str) -> Option<&'static str> {
+        match stderr.contains("RecursionError") {
+            true => Some("Python stops at 1,000 nested calls; raise that with sys.setrecursionlimit"),
+            false => stderr.contains("MemoryError").then_some(TOO_LARGE_A_REQUEST),
+        }
+    }
+}
+
+/// Compiles without importing anything, so that a syntax error is CE and costs little to find.
+const SYNTAX_CHECK: &str = "-I -S -c 'import sys; sys.tracebacklimit = 0; \
+                            [compile(open(f, \"rb\").read(), f, \"exec\") for f in sys.argv[1:]]' {sources}";
+
+fn declares_encoding(source: &[u8]) -> bool {
+    let mut first_lines =
+        source.split(|&byte| byte == b'\n').take(2).map(|line| String::from_utf8_lossy(line).to_lowercase());
+    first_lines.any(|line| {
+        line.starts_with('#')
+            && (line.contains("coding:") || line.contains("coding="))
+            && !line.contains("utf")
+    })
+}

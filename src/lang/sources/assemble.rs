@@ -1,0 +1,120 @@
+//! From a file or a folder to one [`Source`].
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::files::{Trouble, files_below, is_executable};
+use crate::lang::configured::of;
+use crate::lang::registry::marks;
+use crate::lang::scanning::is_called_main;
+use crate::model::language::{LanguageSettings, Languages};
+use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::text::units::Bytes;
+use crate::text::{extension, file_name};
+
+/// An executable, one source file, or a folder of sources.
+pub fn load(path: &Path, languages: &Languages) -> Result<Source, Trouble> {
+    let kind = path.metadata().map_err(|cause| Trouble::Unreadable(cause.to_string()))?;
+    if kind.is_dir() {
+        return assemble(path, files_below(path)?, languages);
+    }
+    let files = vec![SourceFile { name: file_name(path), path: path.into() }];
+    if kind.is_file() && is_code(&files[0], languages) {
+        assemble(path, files, languages)
+    } else if is_executable(path) {
+        Ok(Source {
+            path: path.into(),
+            kind: SourceKind::Executable,
+            files,
+            entry: None,
+            origin: Arc::default(),
+        })
+    } else {
+        Err(Trouble::Nothing)
+    }
+}
+
+/// The files that can start a program, each with its language.
+fn starts<'a>(
+    files: &'a [SourceFile],
+    languages: &'a Languages,
+) -> Vec<(&'a Arc<LanguageSettings>, &'a SourceFile)> {
+    let mut code = code_files(files, languages);
+    if code.len() == 1 {
+        return code;
+    }
+    code.sort_by_key(|(language, _)| &language.name);
+    let of_one_language = |own: &[(&'a Arc<LanguageSettings>, &'a SourceFile)]| {
+        let (language, files) = (own[0].0, Vec::from_iter(own.iter().map(|found| found.1)));
+        of(language).starting_files(&files).into_iter().map(move |file| (language, file))
+    };
+    code.chunk_by(|a, b| a.0.name == b.0.name).flat_map(of_one_language).collect()
+}
+
+pub fn starting_names(files: &[SourceFile], languages: &Languages) -> Vec<String> {
+    starts(files, languages).into_iter().map(|start| start.1.name.clone()).collect()
+}
+
+/// The one program among `files`.
+pub fn assemble(path: &Path, mut files: Vec<SourceFile>, languages: &Languages) -> Result<Source, Trouble> {
+    let (starts, first_code) = (starts(&files, languages), code_files(&files, languages).first().copied());
+    let all: Vec<String> = starts.iter().map(|start| start.1.name.clone()).collect();
+    let named_main: Vec<_> = starts.iter().copied().filter(|start| is_called_main(&start.1.name)).collect();
+    // A `main` outranks its neighbours, but not the programs of other folders.
+    let folder = |name: &str| Path::new(name).parent().map(Path::to_path_buf).unwrap_or_default();
+    let outranks = |main: &SourceFile| {
+        all.iter().all(|other| {
+            other.to_lowercase().contains("test") || Path::new(other).starts_with(folder(&main.name))
+        })
+    };
+    let (language, start) = match (&starts[..], &named_main[..], first_code) {
+        ([start], ..) => *start,
+        (_, [main], _) if outranks(main.1) => *main,
+        // Let the compiler say what is missing.
+        ([], _, Some(first)) => first,
+        ([], ..) => return Err(Trouble::Nothing),
+        _ => return Err(Trouble::Several(all)),
+    };
+    let (language, entry) = (Arc::clone(language), start.name.clone());
+    let clashes = |file: &SourceFile| of(&language).clashes(file, all.contains(&file.name));
+    let is_part = |file: &SourceFile| {
+        let kind = extension(&file.name);
+        let is_small = || file.path.metadata().is_ok_and(|file| file.len() <= Bytes::mib(1).0);
+        languages.of_file(&file.name).is_some_and(|own| *own.name == language.name || !of(own).is_auxiliary())
+            || marks(|language| language.headers()).any(|header| header == kind)
+            || (["json", "txt", "dat"].contains(&kind.as_str()) && is_small())
+    };
+    files.retain(|file| file.name == entry || (is_part(file) && !clashes(file)));
+    Ok(Source {
+        path: path.into(),
+        kind: SourceKind::Code(language),
+        files,
+        entry: Some(entry),
+        origin: Arc::default(),
+    })
+}
+
+fn language_of<'a>(file: &SourceFile, languages: &'a Languages) -> Option<&'a Arc<LanguageSettings>> {
+    let settings = languages.of_file(&file.name)?;
+    languages.named(&of(settings).language_of(file, &settings.name)?)
+}
+
+/// Whether a file, taken alone, is a program's source.
+pub fn is_code(file: &SourceFile, languages: &Languages) -> bool {
+    !code_files(std::slice::from_ref(file), languages).is_empty()
+}
+
+/// The source code among `files`, each with its language.
+pub fn code_files<'a>(
+    files: &'a [SourceFile],
+    languages: &'a Languages,
+) -> Vec<(&'a Arc<LanguageSettings>, &'a SourceFile)> {
+    let code = files.iter().filter_map(|file| Some((language_of(file, languages)?, file)));
+    let (auxiliary, code): (Vec<_>, Vec<_>) = code.partition(|found| of(found.0).is_auxiliary());
+    let is_other_program =
+        |file: &SourceFile| languages.of_file(&file.name).is_none() && is_executable(&file.path);
+    let stands_alone = code.is_empty()
+        && auxiliary.iter().any(|found| !is_executable(&found.1.path))
+        && !files.iter().any(is_other_program);
+    if stands_alone { auxiliary } else { code }
+}

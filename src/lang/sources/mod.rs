@@ -1,0 +1,11 @@
+//! Recognising programs among files: their language, their parts, and where they start.
+
+mod assemble;
+mod borrow;
+mod complete;
+mod files;
+
+pub use assemble::{assemble, code_files, is_code, load, starting_names};
+pub use borrow::borrow;
+pub use complete::{complete, starter_files};
+pub use files::{GENERATED_MARKS, Trouble, files_below, is_executable};

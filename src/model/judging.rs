@@ -1,0 +1,118 @@
+//! The ways of judging a run.
+
+use serde::Serialize;
+
+use super::source::Source;
+
+/// `P` is a checker: as configured, or as the engine has built it.
+#[derive(Clone, Debug, Serialize)]
+pub enum Judging<P = CheckerProgram> {
+    Diff(Comparison),
+    /// All must accept.
+    Programs(Vec<P>),
+    /// The file that a testlib interactor writes may go on to a `checker`.
+    Interactive {
+        interactor: P,
+        checker: Option<Box<Self>>,
+    },
+}
+
+impl<P> Judging<P> {
+    pub fn is_interactive(&self) -> bool {
+        matches!(self, Self::Interactive { .. })
+    }
+
+    /// Whether a case cannot be judged without an answer. An interactor may need only the input.
+    pub fn needs_answers(&self) -> bool {
+        match self {
+            Self::Interactive { checker, .. } => matches!(checker.as_deref(), Some(Self::Diff(_))),
+            _ => true,
+        }
+    }
+
+    /// How two answers are compared.
+    pub fn comparison(&self) -> Comparison {
+        match self {
+            Self::Diff(comparison) => *comparison,
+            Self::Interactive { checker: Some(checker), .. } => checker.comparison(),
+            _ => Comparison::default(),
+        }
+    }
+
+    pub fn programs(&self) -> Vec<&P> {
+        match self {
+            Self::Diff(_) => Vec::new(),
+            Self::Programs(programs) => programs.iter().collect(),
+            Self::Interactive { interactor, checker } => {
+                checker.iter().flat_map(|checker| checker.programs()).chain([interactor]).collect()
+            }
+        }
+    }
+
+    pub fn try_map<Q, E>(&self, map: &mut impl FnMut(&P) -> Result<Q, E>) -> Result<Judging<Q>, E> {
+        Ok(match self {
+            Self::Diff(comparison) => Judging::Diff(*comparison),
+            Self::Programs(programs) => {
+                Judging::Programs(programs.iter().map(map).collect::<Result<_, _>>()?)
+            }
+            Self::Interactive { interactor, checker } => Judging::Interactive {
+                interactor: map(interactor)?,
+                checker: checker.as_ref().map(|checker| checker.try_map(map)).transpose()?.map(Box::new),
+            },
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Comparison {
+    pub spacing: Spacing,
+    pub ignore_case: bool,
+    pub tolerance: Option<Tolerance>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub enum Spacing {
+    /// Any run of whitespace is as good as another.
+    #[default]
+    Tokens,
+    /// Whitespace counts, except at the end of a line or of the output.
+    Lines,
+    Exact,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Tolerance {
+    pub absolute: f64,
+    pub relative: f64,
+    /// What the answer writes as an integer must be matched as text.
+    pub exact_integers: bool,
+    /// `nan` fails even where the answer has it too.
+    pub reject_nan: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CheckerProgram {
+    pub protocol: Protocol,
+    pub source: Source,
+    pub args: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Protocol {
+    /// `full_points` is the value of `quitp` that earns all of a case.
+    Testlib {
+        full_points: f64,
+    },
+    Kattis {
+        scores: Scores,
+    },
+}
+
+/// What becomes of a Kattis validator's score files.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Scores {
+    Optional,
+    Required,
+    Forbidden,
+    Ignored,
+}

@@ -1,0 +1,72 @@
+//! A problem's check, for people.
+
+use std::io::{
+    Write, {self},
+};
+
+use super::table::{BAD, BOLD, Cell, GOOD, NOTICE, Table};
+use crate::model::verdict::Verdict;
+use crate::results::check::{ProblemCheck, Timed};
+use crate::text::units::show_millis;
+use crate::text::{count, one_line, printable};
+
+const CASES_NAMED: usize = 8;
+
+pub fn write(check: &ProblemCheck, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{BOLD}{}{BOLD:#}: {}", one_line(&check.problem), count(check.cases, "case"))?;
+    let mut table = Table::new(["solution", "verdict", "caught by"]);
+    for solution in &check.solutions {
+        let mut named = solution.caught_by[..solution.caught_by.len().min(CASES_NAMED)].join(", ");
+        if solution.caught_by.len() > CASES_NAMED {
+            named += &format!(" and {} more", solution.caught_by.len() - CASES_NAMED);
+        }
+        let caught = if solution.verdict == Verdict::Skip { &solution.message } else { &named };
+        table.row([(&solution.solution).into(), Cell::verdict(solution.verdict), caught.into()]);
+    }
+    if !check.solutions.is_empty() {
+        table.write(out)?;
+    }
+    if let Some(timing) = &check.timing {
+        let timed = |timed: &Timed| {
+            format!(
+                "{}{} ({})",
+                if timed.at_least { "over " } else { "" },
+                show_millis(timed.cpu_ms),
+                one_line(&timed.solution)
+            )
+        };
+        writeln!(out, "  slowest accepted: {}", timed(&timing.slowest_accepted))?;
+        if let (Some(fastest), Some(margin)) = (&timing.fastest_too_slow, timing.margin) {
+            writeln!(out, "  fastest too slow: {}, a margin of {margin} times", timed(fastest))?;
+        }
+        writeln!(
+            out,
+            "  time limit: {}; suggested: {}",
+            show_millis(timing.time_limit_ms),
+            show_millis(timing.suggested_time_limit_ms)
+        )?;
+    }
+    let surprises = check
+        .solutions
+        .iter()
+        .filter(|solution| solution.unexpected.is_some() || solution.verdict == Verdict::Je)
+        .map(|solution| {
+            let why = solution.unexpected.as_deref().unwrap_or("the judge failed");
+            let colon = if solution.message.is_empty() { "" } else { ": " };
+            format!("{} got {} ({why}){colon}{}", solution.solution, solution.verdict, solution.message)
+        });
+    for error in check.errors.iter().cloned().chain(surprises) {
+        writeln!(out, "  {BAD}error:{BAD:#} {}", printable(error.trim_end()))?;
+    }
+    for warning in &check.warnings {
+        writeln!(out, "  {NOTICE}warning:{NOTICE:#} {}", printable(warning))?;
+    }
+    if check.exit_code() == 0 {
+        let inputs = if check.validated { "inputs are valid, " } else { "" };
+        writeln!(
+            out,
+            "  {GOOD}ok:{GOOD:#} {inputs}every case has its answer, and no solution gets an unexpected verdict"
+        )?;
+    }
+    writeln!(out)
+}

@@ -1,0 +1,66 @@
+//! The files and programs that `judge.toml` names.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::config::Config;
+use super::values::At;
+use crate::lang::sources;
+use crate::model::error::Result;
+use crate::model::language::Languages;
+use crate::model::problem::Reference;
+use crate::model::source::{Source, SourceFile};
+use crate::text::{extension, file_name};
+use crate::{builtin, lang};
+
+pub struct ConfiguredFiles<'a> {
+    pub root: &'a Path,
+    pub config: &'a Config,
+    pub languages: &'a Languages,
+}
+
+impl ConfiguredFiles<'_> {
+    pub fn reference(&self, value: &At<String>) -> Result<Reference> {
+        match value.strip_prefix("builtin:") {
+            Some(name) if builtin::find(name).is_some() => Ok(Reference::Builtin(name.into())),
+            Some(_) => {
+                let known: Vec<_> = builtin::names().map(|name| format!("builtin:{name}")).collect();
+                Err(self.config.error(value, format!("the built-in references are {}", known.join(" and "))))
+            }
+            None => self.program(value).map(Reference::Program),
+        }
+    }
+
+    pub fn existing<T>(&self, value: &At<T>, path: &str) -> Result<PathBuf> {
+        let advice = if path.contains('\\') {
+            "write it with / between folders"
+        } else {
+            "paths start at the folder of judge.toml"
+        };
+        fs::metadata(self.root.join(path))
+            .map(|_| self.root.join(path))
+            .map_err(|cause| self.config.error(value, format!("{path}: {cause}; {advice}")))
+    }
+
+    /// One of the problem's own programs.
+    pub fn program(&self, value: &At<String>) -> Result<Source> {
+        let path = self.existing(value, value)?;
+        let mut source = sources::load(&path, self.languages)
+            .map_err(|trouble| self.config.error(value, format!("{}: {trouble}", **value)))?;
+        if path.is_file()
+            && source.language().is_some_and(|language| !lang::of(language).headers().is_empty())
+        {
+            // Such as testlib.h.
+            let beside = fs::read_dir(Path::new(".").join(&path).with_file_name(""))
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path());
+            let mut headers: Vec<_> =
+                beside.filter(|path| ["h", "hpp"].contains(&extension(path).as_str())).collect();
+            headers.sort();
+            source.files.extend(headers.into_iter().map(|path| SourceFile { name: file_name(&path), path }));
+        }
+        Ok(source)
+    }
+}
