@@ -1,11 +1,7 @@
 //! One entry at a time, so that a bad entry can be held against its owner alone.
 
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    BufReader, Read, Write, {self},
-};
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;

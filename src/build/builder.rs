@@ -1,6 +1,6 @@
 //! Runs a recipe in the sandbox, or finds its result in the cache.
 
-use std::io::{self};
+use std::io;
 use std::sync::Arc;
 
 use super::compiler::{collect, compiler_job, run_compiler};

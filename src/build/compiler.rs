@@ -1,9 +1,7 @@
 //! One run of a compiler in the sandbox.
 
 use std::fs::File;
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::path::Path;
 

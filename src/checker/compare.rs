@@ -1,8 +1,6 @@
 //! The built-in checkers: streaming, byte-safe comparison of an output with an answer.
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 
 use super::difference::Difference;
 use super::number;

@@ -1,8 +1,6 @@
 //! The streaming comparers against obvious definitions, on seeded random text.
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;

@@ -1,9 +1,7 @@
 //! Test data as programs and checkers get it: plain UTF-8 with LF, whatever saved it.
 
 use std::fs::File;
-use std::io::{
-    BufRead, BufReader, Read, Seek, Write, {self},
-};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
 
 use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};

@@ -1,8 +1,6 @@
 //! A cursor on a stream of any length, in fixed memory.
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 
 /// What stays readable behind the cursor, for showing a difference.
 const HISTORY: usize = 1 << 10;

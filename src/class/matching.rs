@@ -11,9 +11,7 @@ use super::names::mentions;
 use super::tests_and_starter::TestsAndStarter;
 use super::unpacker::Upload;
 use crate::lang::is_called_main;
-use crate::lang::sources::{
-    Trouble, {self},
-};
+use crate::lang::sources::{self, Trouble};
 use crate::model::problem::Problem;
 use crate::model::source::{Source, SourceFile, SourceKind};
 use crate::results::class::Student;

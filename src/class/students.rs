@@ -9,9 +9,7 @@ use tempfile::TempDir;
 use super::layout::Course;
 use super::matching::Matcher;
 use super::names::{plain_id, slug, spellings, squeezed};
-use super::roster::{
-    Roster, Row, {self},
-};
+use super::roster::{self, Roster, Row};
 use super::unpacker::{Submission, Unpacker};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::expect::Expectation;

@@ -1,8 +1,6 @@
 //! Results to standard output; everything else to standard error.
 
-use std::io::{
-    BufWriter, Write, {self},
-};
+use std::io::{self, BufWriter, Write};
 
 use crate::model::error::{Blame, Result};
 use crate::report::table::{BAD, NOTICE};

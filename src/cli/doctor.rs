@@ -1,8 +1,6 @@
 //! `judge doctor`.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::invocation::Invocation;
 use crate::app;

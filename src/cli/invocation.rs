@@ -1,8 +1,6 @@
 //! The flags that every command takes, and what they set up.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 

@@ -1,8 +1,6 @@
 //! `judge list`.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! `judge solve`.
 
-use std::io::{self};
+use std::io;
 
 use serde_json::json;
 

@@ -1,9 +1,7 @@
 //! One run of one solution on one test, with its ruling and the reasons.
 
 use std::fs::File;
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 
 use serde::Serialize;
 

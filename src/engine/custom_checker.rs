@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{
-    Seek, {self},
-};
+use std::io::{self, Seek};
 use std::os::fd::AsFd;
 use std::path::Path;
 use std::sync::Arc;
@@ -14,9 +12,7 @@ use serde::Serialize;
 use super::attempt::Test;
 use super::pool::{Engine, Worker};
 use crate::build::Program;
-use crate::checker::protocol::{
-    Feedback, {self},
-};
+use crate::checker::protocol::{self, Feedback};
 use crate::model::error::Result;
 use crate::model::judging::{CheckerProgram, Protocol};
 use crate::model::limits::Limits;

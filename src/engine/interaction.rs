@@ -6,9 +6,7 @@
 //! solution had already given a wrong answer.
 
 use std::fs::File;
-use std::io::{
-    PipeWriter, Write, {self},
-};
+use std::io::{self, PipeWriter, Write};
 use std::os::fd::AsFd;
 
 use rustix::event::{PollFd, PollFlags, poll};

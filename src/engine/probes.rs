@@ -1,8 +1,6 @@
 //! Real runs that show what this machine enforces. Each aims only at things made here for it.
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 use std::net::TcpListener;
 use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;

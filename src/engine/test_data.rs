@@ -2,9 +2,7 @@
 //! data, never a verdict.
 
 use std::fs::File;
-use std::io::{
-    Read, Seek, {self},
-};
+use std::io::{self, Read, Seek};
 use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -14,9 +12,7 @@ use serde::Serialize;
 use super::attempt::memory_file;
 use super::pool::{Engine, Worker};
 use crate::build::Program;
-use crate::builtin::{
-    Builtin, Shape, {self},
-};
+use crate::builtin::{self, Builtin, Shape};
 use crate::checker::Data;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::{Case, CaseOptions, Problem, Reference};

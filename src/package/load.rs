@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::metadata::{
-    Metadata, Version, {self},
-};
+use super::metadata::{self, Metadata, Version};
 use super::unpack::{entries, locate};
 use super::{data, programs, submissions};
 use crate::lang::sources;

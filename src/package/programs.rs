@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use super::metadata::{Metadata, Version};
 use crate::lang;
-use crate::lang::sources::{
-    Trouble, {self},
-};
+use crate::lang::sources::{self, Trouble};
 use crate::model::language::Languages;
 use crate::model::source::{Source, SourceFile, SourceKind};
 use crate::text::{extension, file_name};

@@ -15,9 +15,7 @@ use crate::model::error::{Blame, Result};
 use crate::model::expect::{Expectation, Rule, Timing, covers};
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
-use crate::model::verdict::Verdict::{
-    Ac, Mle, Ole, Re, Tle, Wa, {self},
-};
+use crate::model::verdict::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
 use crate::scoring::Scorer;
 use crate::text::{extension, file_name};
 

@@ -1,8 +1,6 @@
 //! A comparison with earlier results, for people.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::table::{BAD, Cell, DIM, Table};
 use crate::results::change::Change;

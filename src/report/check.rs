@@ -1,8 +1,6 @@
 //! A problem's check, for people.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::table::{BAD, BOLD, Cell, GOOD, NOTICE, Table};
 use crate::model::verdict::Verdict;

@@ -1,9 +1,7 @@
 //! A class in the terminal: the grades, then whoever needs the teacher's attention.
 
 use std::collections::HashMap;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use serde::Serialize;
 

@@ -1,8 +1,6 @@
 //! Annotations for GitHub Actions.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::Path;
 
 use super::evidence::Evidence;

@@ -1,14 +1,10 @@
 //! Gradescope's `results.json`, which the student reads. Each group is one test.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::feedback::{
-    NOT_JUDGED, {self},
-};
+use super::feedback::{self, NOT_JUDGED};
 use super::json;
 use crate::model::verdict::Verdict;
 use crate::results::document::{Document, SolutionResult};

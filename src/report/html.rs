@@ -1,14 +1,10 @@
 //! The staff report: one page that holds the results document and draws it.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::gradebook::{
-    Row, {self},
-};
+use super::gradebook::{self, Row};
 use super::{json, terminal};
 use crate::results::document::Document;
 

@@ -1,9 +1,7 @@
 //! The results document as JSON, written and read.
 
 use std::fs::File;
-use std::io::{
-    BufReader, Write, {self},
-};
+use std::io::{self, BufReader, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};

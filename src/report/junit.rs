@@ -1,9 +1,7 @@
 //! JUnit XML: a suite for each solution, and a test for each case. A failure that was expected passes.
 
 use std::collections::HashSet;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};

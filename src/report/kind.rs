@@ -1,8 +1,6 @@
 //! The formats that `--report KIND=PATH` can write.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
 

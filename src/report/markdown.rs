@@ -1,13 +1,9 @@
 //! A summary in Markdown, for a pull request or a CI job's page.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::evidence::Evidence;
-use super::explain::{
-    memory, score, {self},
-};
+use super::explain::{self, memory, score};
 use super::{changes, evidence_text, gradebook, scaling, terminal};
 use crate::model::verdict::Verdict;
 use crate::results::document::{Document, SolutionResult};

@@ -1,8 +1,6 @@
 //! The table of `judge scale`.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::explain::memory;
 use super::table::{Cell, Table};

@@ -1,8 +1,6 @@
 //! The gradebook as CSV: for the teacher, for Canvas and for Moodle.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::explain::score;
 use super::gradebook::{Row, points, rows};

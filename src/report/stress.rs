@@ -1,8 +1,6 @@
 //! The result of `judge stress`, for people.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::evidence::Evidence;
 use super::evidence_text;

@@ -1,14 +1,10 @@
 //! The report for people: each failure explained, then a table for each problem.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::evidence::Evidence;
 use super::evidence_text;
-use super::explain::{
-    memory, {self},
-};
+use super::explain::{self, memory};
 use super::table::{BAD, BOLD, Cell, DIM, Table, style_of};
 use crate::model::verdict::Verdict;
 use crate::results::document::{Document, ProblemInfo, SolutionResult};

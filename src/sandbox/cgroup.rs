@@ -2,9 +2,7 @@
 //!
 //! The meter still decides verdicts. The caps are a backstop for what sampling can miss.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::MetadataExt;

@@ -3,12 +3,8 @@
 //! Nearly all of the runner's memory is code and constants that the kernel maps ahead of use. Dropping
 //! them costs a few page faults, so it is done only after a run long enough to have been sampled.
 
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    Write, {self},
-};
+use std::fs::{self, File};
+use std::io::{self, Write};
 
 /// Each stripe costs a system call at start-up. A debug build scatters the runner's code more widely.
 const STRIPE: usize = if cfg!(debug_assertions) { 8 << 10 } else { 64 << 10 };

@@ -1,9 +1,7 @@
 //! The judge's hold on one sandbox's helper processes: starting them, their state, and ending them.
 
-use std::fs::{self};
-use std::io::{
-    PipeReader, PipeWriter, {self},
-};
+use std::fs;
+use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;

@@ -1,9 +1,7 @@
 //! The judge's side of one sandbox: prepares and starts each job, and replaces helpers that fail.
 
 use std::fs::File;
-use std::io::{
-    PipeReader, PipeWriter, {self},
-};
+use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -1,9 +1,7 @@
 //! The file system that programs see at the `namespaces` level.
 
 use std::ffi::CString;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -16,9 +14,7 @@ use rustix::mount::{
 use super::exposure::DEVICES;
 use super::protocol::Arrangement;
 use super::scratch;
-use super::sys::{
-    Step, {self},
-};
+use super::sys::{self, Step};
 
 /// The jail is built on a tmpfs over /sys, in the manager's private mount namespace. Nothing is needed
 /// from there, and no folder is made on the host for a killed judge to leave behind.

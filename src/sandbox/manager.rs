@@ -1,11 +1,7 @@
 //! The outer helper: builds the sandbox, starts the runner, and arranges what programs see.
 
-use std::fs::{
-    File, Permissions, {self},
-};
-use std::io::{
-    Read, Write, {self},
-};
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -19,9 +15,7 @@ use super::footprint::Footprint;
 use super::jail::Jail;
 use super::level::Level;
 use super::protocol::{Arrangement, Channel, Reply, Setup, ToManager};
-use super::sys::{
-    Step, {self},
-};
+use super::sys::{self, Step};
 use super::{meter, privileges, runner, scratch};
 
 pub const HELPER_ARGUMENT: &str = "--sandbox-helper";

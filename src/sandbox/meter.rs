@@ -9,9 +9,7 @@ use std::time::Duration;
 
 use super::level::Level;
 use super::scratch;
-use super::sys::{
-    Reaped, {self},
-};
+use super::sys::{self, Reaped};
 use crate::model::limits::Usage;
 use crate::text::units::Bytes;
 

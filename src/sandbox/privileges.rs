@@ -3,9 +3,7 @@
 use std::io;
 
 use rustix::process::{Gid, Uid, geteuid};
-use rustix::thread::{
-    CapabilitySet, CapabilitySets, {self},
-};
+use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
 use super::protocol::NOBODY;
 

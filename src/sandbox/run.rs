@@ -1,8 +1,6 @@
 //! A program while it runs: its output as a stream, then its outcome.
 
-use std::io::{
-    PipeReader, PipeWriter, Read, {self},
-};
+use std::io::{self, PipeReader, PipeWriter, Read};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 

@@ -16,15 +16,11 @@ use rustix::time::{ClockId, clock_gettime};
 use super::footprint::Footprint;
 use super::landlock::Confinement;
 use super::level::Level;
-use super::meter::{
-    Meter, {self},
-};
+use super::meter::{self, Meter};
 use super::protocol::{Channel, Launch, Reply, Setup, ToRunner};
 use super::spawn::{Child, Spawner};
 use super::supervisor::Supervisor;
-use super::sys::{
-    Step, {self},
-};
+use super::sys::{self, Step};
 use super::{jail, privileges, scratch, seccomp};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 

@@ -1,11 +1,7 @@
 //! The one folder that a program can write, as the judge sees it between runs.
 
-use std::fs::{
-    File, Permissions, {self},
-};
-use std::io::{
-    Read, {self},
-};
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};

@@ -7,15 +7,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use rustix::process::{Resource, Signal, set_parent_process_death_signal, setsid};
-use rustix::thread::{
-    CpuSet, {self},
-};
+use rustix::thread::{self, CpuSet};
 
 use super::landlock::{Confinement, Prepared};
 use super::protocol::{Launch, PROGRAM_DIR};
-use super::sys::{
-    Step, {self},
-};
+use super::sys::{self, Step};
 
 pub struct Child {
     pub pid: i32,

@@ -1,11 +1,7 @@
 //! Replacing a file so that a reader sees the old one or the new one, never a part.
 
-use std::fs::{
-    File, Permissions, {self},
-};
-use std::io::{
-    BufWriter, Write, {self},
-};
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 

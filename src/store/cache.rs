@@ -3,12 +3,8 @@
 //! An entry is a folder that appears by one rename, and carries a digest of itself. A damaged entry
 //! therefore reads as absent, and two judges can share a cache.
 
-use std::fs::{
-    File, Permissions, {self},
-};
-use std::io::{
-    Read, {self},
-};
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};

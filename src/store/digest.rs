@@ -1,8 +1,6 @@
 //! Content hashes, which name everything that is stored.
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 
 use serde::Serialize;
 

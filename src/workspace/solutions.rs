@@ -8,9 +8,7 @@ use globset::Glob;
 
 use super::config::Config;
 use super::values::{At, Verdicts};
-use crate::lang::sources::{
-    Trouble, {self},
-};
+use crate::lang::sources::{self, Trouble};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::expect::Expectation;
 use crate::model::language::Languages;

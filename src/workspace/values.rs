@@ -7,9 +7,7 @@ use std::time::Duration;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
-use serde::de::{
-    Deserializer, SeqAccess, Visitor, {self},
-};
+use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
 use crate::model::verdict::Verdict;
 use crate::text::units::{Bytes, parse_time};
