@@ -81,6 +81,11 @@ impl<'a> Run<'a> {
         self.outcome.is_some() && self.stdout.is_none()
     }
 
+    /// Whether all its output has been read, though it may still be running.
+    pub fn has_closed_output(&self) -> bool {
+        self.stdout.is_none()
+    }
+
     /// Whether the program has been blocked for a while, since [`Self::ask_when_idle`].
     pub fn is_idle(&self) -> bool {
         self.idle

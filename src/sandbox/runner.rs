@@ -120,7 +120,10 @@ impl Runner {
 
     fn run(&mut self, launch: &Launch, input: BorrowedFd, outputs: [OwnedFd; 2]) -> io::Result<Reply> {
         let started = Instant::now();
-        let child = self.spawner.spawn(launch, [input, outputs[0].as_fd(), outputs[1].as_fd()])?;
+        let [output, errors] = outputs;
+        let child = self.spawner.spawn(launch, [input, output.as_fd(), errors.as_fd()])?;
+        // A program that closes its output and lives on must give its reader the end of file.
+        drop(output);
         let mut meter = Meter::new(self.level, self.work.clone(), launch.staged, child.pid);
         let stop = self.watch(launch, child, &mut meter, started)?;
         let wall = started.elapsed();
