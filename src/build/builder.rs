@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
+use super::binary;
 use super::compiler::{collect, compiler_job, run_compiler};
 use super::once::Once;
 use super::program::Program;
@@ -105,6 +106,7 @@ impl Builder {
             data: recipe.data.clone(),
             opens_a_file: recipe.opens_a_file(),
         };
+        binary::check(&program, recipe.plan.in_place && recipe.plan.compile.is_empty(), sandbox)?;
         program.reads.extend(self.shared.speed_up(Stage::Run, &mut program.run, recipe, sandbox));
         Ok(Arc::new(program))
     }

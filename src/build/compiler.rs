@@ -7,11 +7,12 @@ use std::path::Path;
 
 use super::recipe::Recipe;
 use crate::lang::OUTPUT;
-use crate::model::limits::Limits;
+use crate::model::limits::{Exit, Limits, Stop};
 use crate::sandbox::{Job, Sandbox};
 use crate::scoring::exit_code_or_fault;
 use crate::store::cache::Draft;
 use crate::text::excerpt;
+use crate::text::units::show_time;
 
 pub(super) fn compiler_job(recipe: &Recipe) -> Job {
     let mut job = Job::new(recipe.plan.compile.clone(), recipe.limits).patient();
@@ -40,6 +41,14 @@ pub(super) fn run_compiler(recipe: &Recipe, job: &Job, sandbox: &mut Sandbox) ->
         }
         Ok(code) if said.is_empty() => Ok(Some(format!("the compiler exited with code {code}"))),
         Ok(_) => Ok(Some(said)),
+        Err(_) if matches!(finished.outcome.exit, Exit::Stopped(Stop::Cpu | Stop::Wall)) => {
+            let limit = show_time(job.limits.cpu);
+            Ok(Some(
+                format!("the compiler was stopped at the compile time limit of {limit}\n{said}")
+                    .trim_end()
+                    .into(),
+            ))
+        }
         Err(fault) => Ok(Some(format!("the compiler was stopped: {fault}\n{said}").trim_end().into())),
     }
 }

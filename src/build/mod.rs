@@ -1,10 +1,12 @@
 //! Turning sources into programs: contained, cached, and once for identical sources.
 
+mod binary;
 mod builder;
 mod compiler;
 mod once;
 mod program;
 mod recipe;
+mod script;
 mod shared_work;
 mod tools;
 

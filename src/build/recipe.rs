@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::script::{interpreter, with_line_feeds};
 use super::tools::Tools;
 use crate::lang;
 use crate::lang::toolchain::{Tool, adapt_to_runtime};
@@ -23,6 +24,7 @@ pub enum Failure {
     /// The source's fault, with the compiler's message.
     Compile(String),
     MissingToolchain(String),
+    /// It cannot be run here, which says nothing of whether it is right.
     Unsupported(String),
     Judge(String),
 }
@@ -91,9 +93,11 @@ impl Recipe {
         limits: Limits,
         tools: &Tools,
     ) -> Result<Self, Failure> {
-        let toolchain =
-            language.map(|language| Toolchain::resolve(language, &mut plan, tools)).transpose()?;
-        let (language, toolchain) = (language.cloned().unwrap_or_default(), toolchain.unwrap_or_default());
+        let toolchain = match language {
+            Some(language) => Toolchain::resolve(language, &mut plan, tools)?,
+            None => Toolchain::of_scripts(&mut plan, tools).map_err(Failure::Unsupported)?,
+        };
+        let language = language.cloned().unwrap_or_default();
         let recipe = Self { key: String::new(), language, plan, data, toolchain, limits };
         let key = key_of("build", &recipe)
             .map_err(|cause| Failure::Judge(format!("cannot name the build: {cause}")))?;
@@ -117,6 +121,26 @@ impl Recipe {
 }
 
 impl Toolchain {
+    /// Also puts its interpreter before each of the plan's commands that is a script.
+    fn of_scripts(plan: &mut BuildPlan, tools: &Tools) -> Result<Self, String> {
+        let mut toolchain = Self::default();
+        for (command, env, reads) in [
+            (&mut plan.compile, &mut toolchain.compile_env, &mut toolchain.compile_reads),
+            (&mut plan.run, &mut toolchain.run_env, &mut toolchain.run_reads),
+        ] {
+            let name = command.first().and_then(|path| path.rsplit('/').next());
+            let is_it = |file: &&mut BuildFile| Some(&*file.name) == name && file.bytes.starts_with(b"#!");
+            let Some(script) = plan.files.iter_mut().find(is_it) else { continue };
+            with_line_feeds(script);
+            let found = interpreter(script, tools)?;
+            command.splice(..0, found.command);
+            *env = found.env;
+            reads.extend(found.tool.iter().flat_map(|tool| tool.reads.clone()));
+            toolchain.tools.extend(found.tool);
+        }
+        Ok(toolchain)
+    }
+
     /// Also replaces the names in the plan's commands with the real programs.
     fn resolve(settings: &LanguageSettings, plan: &mut BuildPlan, tools: &Tools) -> Result<Self, Failure> {
         let (LanguageSettings { name: wanted_by, install, reads, .. }, language) =

@@ -26,7 +26,7 @@ impl Language for C {
     }
 
     fn sample(&self) -> Option<&'static str> {
-        Some("#include <stdio.h>\nint main(void) { puts(\"ok\"); }")
+        Some("#include <stdio.h>\nint main(void) { return puts(\"ok\") < 0; }\n")
     }
 
     /// `.C` is C++ by Unix custom and C as Windows saves it, so the text decides.

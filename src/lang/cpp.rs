@@ -25,7 +25,7 @@ impl Language for Cpp {
     }
 
     fn sample(&self) -> Option<&'static str> {
-        Some("#include <cstdio>\nint main() { std::puts(\"ok\"); }")
+        Some("#include <cstdio>\nint main() { return std::puts(\"ok\") < 0; }\n")
     }
 
     fn headers(&self) -> &'static [&'static str] {

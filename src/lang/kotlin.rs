@@ -23,7 +23,7 @@ impl Language for Kotlin {
     }
 
     fn sample(&self) -> Option<&'static str> {
-        Some("fun main(args: Array<String>) { println(\"ok\") }")
+        Some("fun main(args: Array<String>) { if (args.size == 0) println(\"ok\") }")
     }
 
     fn starting_files<'a>(&self, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {

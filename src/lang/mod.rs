@@ -12,6 +12,7 @@ mod rust;
 
 mod asking;
 mod configured;
+pub mod interpreters;
 mod language;
 pub mod lexer;
 mod plan;

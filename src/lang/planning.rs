@@ -65,10 +65,7 @@ fn filled(plan: &BuildPlan, template: &[String], sources_in: &str, outputs_in: &
 
 /// A binary, or a script with a `#!` line.
 pub fn plan_executable(files: Vec<BuildFile>) -> BuildPlan {
-    let program = |BuildFile { bytes, .. }| BuildFile {
-        name: "program".into(),
-        bytes: if bytes.starts_with(b"#!") && bytes.is_ascii() { as_text(&bytes) } else { bytes },
-    };
+    let program = |file| BuildFile { name: "program".into(), ..file };
     let (files, run) = (files.into_iter().map(program).collect(), vec!["{dir}/program".into()]);
     BuildPlan { files, run, in_place: true, keeps_sources: true, ..BuildPlan::default() }
 }

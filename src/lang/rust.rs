@@ -25,7 +25,7 @@ impl Language for Rust {
     }
 
     fn sample(&self) -> Option<&'static str> {
-        Some("fn main() { println!(\"ok\"); }")
+        Some("//! Prints ok.\nfn main() { println!(\"ok\"); }\n")
     }
 
     fn starting_files<'a>(&self, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {

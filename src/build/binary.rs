@@ -1,0 +1,107 @@
+//! Whether a binary can start on this machine. One that cannot is nobody's wrong answer.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::AsFd;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use super::program::Program;
+use super::recipe::Failure;
+use super::script::is_system_program;
+use crate::model::limits::Limits;
+use crate::sandbox::Sandbox;
+use crate::text::excerpt;
+
+const DAMAGED: &str = "it is cut short or damaged";
+/// The size of one entry in a 64-bit ELF file's table of segments.
+const ENTRY: u64 = 56;
+
+/// `is_ready_made` where it was not compiled here.
+pub fn check(program: &Program, is_ready_made: bool, sandbox: &mut Sandbox) -> Result<(), Failure> {
+    let Some(name) = program.run.first().and_then(|word| word.strip_prefix("{dir}/")) else { return Ok(()) };
+    let unrunnable = |why: &str| {
+        Failure::Unsupported(match is_ready_made {
+            true => format!("this binary cannot run here: {why}; use its source instead"),
+            false => format!("the build made nothing that can run: {why}"),
+        })
+    };
+    let judge_failed = |cause: io::Error| Failure::Judge(format!("cannot examine the program: {cause}"));
+    let file = match File::open(program.folder.join(name)) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+            return Err(unrunnable(&format!("there is no `{name}`")));
+        }
+        opened => opened.map_err(judge_failed)?,
+    };
+    let Some(loader) = loader_of(&file).map_err(unrunnable)?.filter(|_| is_ready_made) else { return Ok(()) };
+    if !is_system_program(&loader)
+        || File::open(&loader).map_or(true, |loader| {
+            loader_of(&loader) != Ok(None) || bytes_at(&loader, 0, 4) != Ok(b"\x7fELF".into())
+        })
+    {
+        let loader = excerpt(loader.as_os_str().as_encoded_bytes(), 100, 1);
+        return Err(unrunnable(&format!("it needs the loader {loader}")));
+    }
+    match missing_library(program, sandbox)
+        .or_else(|_| missing_library(program, sandbox))
+        .map_err(judge_failed)?
+    {
+        Some(line) => Err(unrunnable(&line)),
+        None => Ok(()),
+    }
+}
+
+fn bytes_at(file: &File, offset: u64, length: u64) -> Result<Vec<u8>, &'static str> {
+    let mut bytes = vec![0; length as usize];
+    file.read_exact_at(&mut bytes, offset).map(|()| bytes).map_err(|_| DAMAGED)
+}
+
+fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
+}
+
+/// Checks what the kernel would. `None` for a script or a static binary.
+fn loader_of(file: &File) -> Result<Option<PathBuf>, &'static str> {
+    match &bytes_at(file, 0, 4)?[..] {
+        [b'#', b'!', ..] => return Ok(None),
+        b"\x7fELF" => {}
+        _ => return Err("it is not a Linux program"),
+    }
+    let header = bytes_at(file, 0, 64)?;
+    let field = |at: usize, size: usize| little_endian(&header[at..at + size]);
+    let machine = if cfg!(target_arch = "aarch64") { libc::EM_AARCH64 } else { libc::EM_X86_64 };
+    if header[4..6] != [libc::ELFCLASS64, libc::ELFDATA2LSB] || field(18, 2) != u64::from(machine) {
+        return Err("it is for another kind of processor");
+    }
+    let (kind, start, table_at, entry_size, entries) =
+        (field(16, 2) as u16, field(24, 8), field(32, 8), field(54, 2), field(56, 2));
+    if ![libc::ET_EXEC, libc::ET_DYN].contains(&kind) || start == 0 {
+        return Err("it is a library or an object file, not a program");
+    } else if entry_size != ENTRY || !(1..=4096 / ENTRY).contains(&entries) {
+        return Err(DAMAGED);
+    }
+    let (length, mut loader) = (file.metadata().map_err(|_| DAMAGED)?.len(), None);
+    for segment in bytes_at(file, table_at, entries * ENTRY)?.chunks(ENTRY as usize) {
+        let [kind, offset, size] = [0..4, 8..16, 32..40].map(|range| little_endian(&segment[range]));
+        if kind == u64::from(libc::PT_LOAD) && size > 0 && offset.saturating_add(size) > length {
+            return Err(DAMAGED);
+        } else if kind == u64::from(libc::PT_INTERP) && loader.is_none() {
+            let path = bytes_at(file, offset, size.min(4096))?;
+            let path = path.strip_suffix(b"\0").filter(|_| size <= 4096).ok_or(DAMAGED)?;
+            loader = Some(Path::new(String::from_utf8_lossy(path).trim_end_matches('\0')).into());
+        }
+    }
+    Ok(loader)
+}
+
+/// Has the loader list the libraries instead of starting the program, as `ldd` does.
+fn missing_library(program: &Program, sandbox: &mut Sandbox) -> io::Result<Option<String>> {
+    let mut job = program.job(Limits::DEFAULT, &[]).patient();
+    job.env.push("LD_TRACE_LOADED_OBJECTS=1".into());
+    let (mut run, mut said) = (sandbox.start(&job, File::open("/dev/null")?.as_fd())?, Vec::new());
+    (&mut run).take(64 << 10).read_to_end(&mut said)?;
+    said.extend(run.finish()?.stderr);
+    let said = String::from_utf8_lossy(&said);
+    let missing = said.lines().find(|line| line.contains("not found") && !line.contains("weak version"));
+    Ok(missing.map(|line| excerpt(line.trim().as_bytes(), 200, 1)))
+}
