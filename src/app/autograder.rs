@@ -108,6 +108,12 @@ fn needed_files(project: &Project, problems: &[Problem]) -> Result<BTreeMap<Stri
         }
         tops.push((name, path));
     }
+    let root = project.path(".").canonicalize().or_bad_file(&project.path("."))?;
+    for folder in
+        project.languages().0.iter().flat_map(|language| &language.reads).filter(|folder| **folder != root)
+    {
+        tops.extend(folder.strip_prefix(&root).ok().map(|name| (name.into(), folder.clone())));
+    }
     let mut files = BTreeMap::new();
     for (name, top) in tops {
         for entry in WalkDir::new(&top)

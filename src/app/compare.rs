@@ -5,10 +5,10 @@ use std::path::Path;
 use super::context::Context;
 use super::grade_folder;
 use crate::engine::{Engine, Plan};
-use crate::model::error::{Error, Result, refuse};
+use crate::model::error::{Result, refuse};
 use crate::model::problem::Problem;
 use crate::results::change::{Change, ChangeKind};
-use crate::results::compare::between;
+use crate::results::compare::{between, share_a_case};
 use crate::results::document::{Document, SolutionResult};
 
 /// A neighbour on the same core can halve a machine's speed for many seconds.
@@ -29,9 +29,15 @@ pub fn read_whole(path: &Path) -> Result<Document> {
 }
 
 fn changes(old: &Document, new: &Document) -> Result<Vec<Change>> {
-    between(old, new).ok_or_else(|| {
-        Error::Usage("the two runs have no solution in common, so nothing can be compared".into())
-    })
+    let Some(changes) = between(old, new) else {
+        refuse!("the two runs have no solution in common, so nothing can be compared")
+    };
+    if !share_a_case(old, new) {
+        refuse!(
+            "the two runs have no case in common, so nothing can be compared; make the earlier one again"
+        );
+    }
+    Ok(changes)
 }
 
 /// Adds the changes to `new`. A solution that seems slower is measured again, since a busy spell

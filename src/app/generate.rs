@@ -7,8 +7,9 @@ use super::generated_files::store;
 use super::project::Project;
 use crate::builtin::Shape;
 use crate::checker::Data;
-use crate::engine::{TestData, Worker};
+use crate::engine::{TestData, Worker, with_input};
 use crate::model::error::{Blame, Result, refuse};
+use crate::stress::SAME_INPUT;
 
 pub struct Request {
     pub problem: Option<String>,
@@ -66,7 +67,9 @@ fn make(
     let folder = request.group.join(format!("{label}-{seed}"));
     let mut files = Vec::new();
     if request.answers {
-        let answer = data.answer(worker, Data::Memory(&input))?;
+        let answer = data
+            .answer(worker, Data::Memory(&input))
+            .map_err(|error| with_input(error, &input, seed, size))?;
         files.push((
             folder.join("expected.txt"),
             answer.data().head(u64::MAX).or_judge("reading the answer")?,
@@ -99,9 +102,12 @@ pub fn generate(context: &Context, request: &Request) -> Result<Generated> {
     for problem in &problems {
         let data = TestData::new(&engine, problem);
         let numbers: Vec<u32> = (0..request.count.unwrap_or(if request.stdout { 1 } else { 10 })).collect();
-        let files = engine
-            .map(&numbers, |worker, &number| make(request, &data, worker, number, numbers.len() as u32))?
-            .concat();
+        let cases = engine
+            .map(&numbers, |worker, &number| make(request, &data, worker, number, numbers.len() as u32))?;
+        if cases.len() > 1 && cases.iter().all(|files| files[0].1 == cases[0][0].1) {
+            context.observer.warn(&format!("{}: {SAME_INPUT}", problem.name));
+        }
+        let files = cases.concat();
         if request.stdout {
             return Ok(Generated::Inputs(files.into_iter().flat_map(|file| file.1).collect()));
         }

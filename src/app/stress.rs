@@ -11,7 +11,7 @@ use crate::model::error::{Result, refuse};
 use crate::results::stress::StressResult;
 use crate::store::atomic;
 use crate::store::digest::Digest;
-use crate::stress::{Search, stress};
+use crate::stress::{SAME_INPUT, Search, stress};
 
 pub struct Request {
     pub problem: Option<String>,
@@ -44,6 +44,9 @@ pub fn find_failure(context: &Context, request: &Request) -> Result<StressResult
         stress(&TestData::new(&engine, &problem), &solution, &search, &|message| {
             context.observer.note(message)
         })?;
+    if finding.repeated_one_input {
+        context.observer.warn(SAME_INPUT);
+    }
     if finding.found && request.save {
         let folder = problem.data.join("stress").join(&Digest::default().bytes(&input).finish()[..8]);
         // The name is the input's digest, so a folder that is already there holds this case.

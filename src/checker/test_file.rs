@@ -24,6 +24,13 @@ impl<'a> Data<'a> {
         if raw { Self::Raw(path) } else { Self::Saved(path) }
     }
 
+    pub fn path(self) -> Option<&'a Path> {
+        match self {
+            Self::Saved(path) | Self::Raw(path) => Some(path),
+            Self::Memory(_) => None,
+        }
+    }
+
     /// The same, from any stream.
     pub fn normalise(source: impl Read) -> impl Read {
         LineFeeds { source: BufReader::new(without_bom(BufReader::new(source))) }

@@ -18,15 +18,19 @@ use crate::build::{Failure, Program};
 use crate::lang;
 use crate::model::error::{Blame, Error, Result};
 use crate::model::problem::{Problem, Solution};
+use crate::model::source::SourceKind;
 use crate::model::verdict::Verdict;
 use crate::results::document::{CaseResult, Document, SolutionResult};
 use crate::scoring::expectations;
 use crate::store::digest::key_of;
+use crate::store::stamps::Stamps;
 
 /// One solution of one problem.
 struct Entry<'a> {
     prepared: &'a PreparedProblem<'a>,
     solution: &'a Solution,
+    /// A student's files when judging began.
+    handed_in: Stamps,
     /// The program, and its key in the history.
     built: OnceLock<(Arc<Program>, String)>,
     cases: Mutex<CaseResults>,
@@ -56,6 +60,7 @@ impl Engine {
         let entry = |prepared, solution| Entry {
             prepared,
             solution,
+            handed_in: stamps_of_student(solution),
             built: OnceLock::new(),
             cases: Mutex::default(),
             result: OnceLock::new(),
@@ -98,6 +103,12 @@ impl Engine {
     }
 }
 
+fn stamps_of_student(solution: &Solution) -> Stamps {
+    Stamps::of(
+        solution.source.files.iter().filter(|_| solution.student.is_some()).map(|file| file.path.as_path()),
+    )
+}
+
 /// A rough rank of how long a solution will take.
 fn expected_cost(solution: &Solution) -> (bool, u8) {
     let to_build = solution.source.language().map_or(0, |language| lang::of(language).cost());
@@ -138,7 +149,8 @@ impl Session<'_> {
             self.conclude(entry, Some((failure, hint)));
             Ok(VecDeque::new())
         };
-        let recipe = match builder.recipe(&entry.solution.source, problem.compile_limits) {
+        let recipe = builder.recipe(&entry.solution.source, problem.compile_limits);
+        let recipe = match entry.handed_in.check().map_err(Failure::Judge).and(recipe) {
             Ok(recipe) => recipe,
             Err(failure) => return not_run(failure, ""),
         };
@@ -175,12 +187,10 @@ impl Session<'_> {
         let (prepared, problem) = (entry.prepared, entry.prepared.problem);
         let ready = entry.built.get().filter(|_| lock(&entry.cases).wants(case));
         if let Some((program, key)) = ready {
-            let result = self.measure(
-                worker,
-                &prepared.runner,
-                Candidate { program, limits: problem.limits_for(&entry.solution.source) },
-                &prepared.test(case),
-            )?;
+            let who = Candidate { program: &**program, limits: problem.limits_for(&entry.solution.source) };
+            let result = prepared
+                .on_unchanged_test(case, |test| self.measure(worker, &prepared.runner, who, test))
+                .unwrap_or_else(|changed| Ok(CaseResult::not_run(Verdict::Je, changed)))?;
             if let Some(history) = self.plan.history.filter(|_| result.verdict != Verdict::Je) {
                 history.record(key, &prepared.test_keys[case], &result)?;
             }
@@ -231,6 +241,9 @@ impl Session<'_> {
         result.cases = lock(&entry.cases).close(problem, self.plan.fail_fast);
         let is_whole =
             unbuilt.is_some() || entry.built.get().is_none_or(|_| lock(&entry.cases).outstanding == 0);
+        // A package's submission in a language that is not set up is no failure; a broken program is.
+        let is_broken = matches!(unbuilt, Some((Failure::Unsupported(_), _)))
+            && !matches!(entry.solution.source.kind, SourceKind::Unsupported(_));
         if let Some((failure, hint)) = unbuilt {
             (result.verdict, result.message) = match failure {
                 Failure::Compile(message) => (Verdict::Ce, message),
@@ -253,7 +266,9 @@ impl Session<'_> {
         }
         if result.student.is_none() {
             result.expected = expect.label.clone();
-            if !matches!(result.verdict, Verdict::Skip | Verdict::Je) {
+            if is_broken {
+                result.unexpected = Some(format!("expected {}", expect.label));
+            } else if !matches!(result.verdict, Verdict::Skip | Verdict::Je) {
                 let stopped_early = self.plan.fail_fast && result.verdict != Verdict::Ac;
                 let all_cases = !self.plan.partial && !stopped_early;
                 result.unexpected = expectations::unmet(expect, &result, all_cases);

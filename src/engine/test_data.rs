@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
 
-use super::attempt::memory_file;
+use super::attempt::{input_excerpt, memory_file};
 use super::pool::{Engine, Worker};
 use crate::build::Program;
 use crate::builtin::{self, Builtin, Shape};
@@ -19,6 +19,7 @@ use crate::model::problem::{Case, CaseOptions, Problem, Reference};
 use crate::model::source::{Source, SourceFile};
 use crate::scoring::exit_code_or_fault;
 use crate::store::digest::key_of;
+use crate::store::stamps::Stamps;
 use crate::text::units::Bytes;
 use crate::text::{excerpt, file_name, stem};
 
@@ -168,6 +169,9 @@ impl<'a> TestData<'a> {
                 .filter(|(target, _)| target.is_empty() || *target == name || *target == stem(&name));
             let arguments: Vec<String> =
                 given.flat_map(|given| &given.1).chain(&options.solution_args).cloned().collect();
+            let stamps = Stamps::of(
+                input.path().into_iter().chain(options.files.iter().map(|file| file.path.as_path())),
+            );
             let key = self.key(
                 "valid",
                 helper,
@@ -180,7 +184,9 @@ impl<'a> TestData<'a> {
                 continue;
             }
             let mut output = memory_file()?;
-            match self.run(helper, worker, &arguments, (input, &options.files), &mut output)? {
+            let ended = self.run(helper, worker, &arguments, (input, &options.files), &mut output)?;
+            stamps.check().map_err(Error::Judge)?;
+            match ended {
                 (Ok(code), _) if code == 42 || (code == 0 && validator.zero_is_valid) => {}
                 (ending, stderr) => {
                     let mut said = Vec::new();
@@ -228,11 +234,14 @@ impl<'a> TestData<'a> {
             refuse!("{} has no reference; set `reference` in [problems.{0}]", self.problem.name)
         };
         let cache = &self.engine.builder.cache;
+        let stamps = Stamps::of(input.path());
         let key = self.key("answer", reference, worker, input, &())?;
         if let Some(entry) = key.as_ref().and_then(|key| cache.get::<()>(key)) {
             return Ok(Answer::Cached(entry.files.join("answer")));
         }
-        let mut output = self.output_of(reference, worker, &[], input)?;
+        let output = self.output_of(reference, worker, &[], input);
+        stamps.check().map_err(Error::Judge)?;
+        let mut output = output?;
         let Some(key) = key else { return read_all(&mut output).map(Answer::Computed) };
         let stored = cache
             .draft()
@@ -285,12 +294,12 @@ impl<'a> TestData<'a> {
     pub fn generate(&self, worker: &mut Worker, shape: Shape, seed: u64, size: u64) -> Result<Vec<u8>> {
         match (&self.generator, self.builtin) {
             (Some(generator), _) => {
-                let mut output = self.output_of(
-                    generator,
-                    worker,
-                    &[seed.to_string(), size.to_string()],
-                    Data::Memory(&[]),
-                )?;
+                self.program(generator, worker)?;
+                let mut output = self
+                    .output_of(generator, worker, &[seed.to_string(), size.to_string()], Data::Memory(&[]))
+                    .map_err(|error| {
+                        with_note(error, &format!("It was given seed {seed} and size {size}."))
+                    })?;
                 if self.problem.raw { read_all(&mut output) } else { read_all(&mut Data::normalise(output)) }
             }
             (None, Some(builtin)) => Ok(builtin.generate(shape, seed, size).into_bytes()),
@@ -299,6 +308,19 @@ impl<'a> TestData<'a> {
                 self.problem.name
             ),
         }
+    }
+}
+
+/// Adds the generated input that led to an error.
+pub fn with_input(error: Error, input: &[u8], seed: u64, size: u64) -> Error {
+    with_note(error, &format!("The input, from seed {seed} and size {size}:\n{}", input_excerpt(input)))
+}
+
+fn with_note(error: Error, note: &str) -> Error {
+    match error {
+        Error::Usage(message) => Error::Usage(format!("{message}\n{note}")),
+        Error::Judge(message) => Error::Judge(format!("{message}\n{note}")),
+        Error::Interrupted => error,
     }
 }
 

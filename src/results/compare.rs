@@ -1,6 +1,6 @@
 //! What differs between two results documents, beyond noise.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::change::{Change, ChangeKind};
 use super::document::{CaseResult, Document, SolutionResult};
@@ -62,6 +62,17 @@ pub fn between(old: &Document, new: &Document) -> Option<Vec<Change>> {
         gone.map(|result| change(result, None, ChangeKind::Gone, result.verdict.to_string(), String::new())),
     );
     (earlier.len() < old.results.len()).then_some(changes)
+}
+
+pub fn share_a_case(old: &Document, new: &Document) -> bool {
+    fn names(document: &Document) -> HashSet<(&str, &str)> {
+        document
+            .results
+            .iter()
+            .flat_map(|result| result.cases.iter().map(|case| (&*result.problem, &*case.case)))
+            .collect()
+    }
+    !names(old).is_disjoint(&names(new))
 }
 
 fn direction(old: Verdict, new: Verdict) -> Option<ChangeKind> {

@@ -27,6 +27,9 @@ pub struct StressResult {
     pub bytes_before_shrinking: usize,
     /// Time ran out, so a smaller input may exist.
     pub shrinking_stopped: bool,
+    /// The generator made the same input every time.
+    #[serde(skip)]
+    pub repeated_one_input: bool,
     /// Repeats the find.
     pub command: Option<String>,
     pub saved: Option<String>,

@@ -4,3 +4,4 @@ pub mod atomic;
 pub mod cache;
 pub mod digest;
 pub mod history;
+pub mod stamps;

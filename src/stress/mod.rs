@@ -8,3 +8,4 @@ mod trial;
 
 pub use scale::scale;
 pub use search::{Search, stress};
+pub use trial::SAME_INPUT;

@@ -1,10 +1,10 @@
 //! How each solution's time and memory grow with the generator's size.
 
-use super::trial::{Subject, answer, generated};
+use super::trial::{SAME_INPUT, Subject, answer, generated};
 use crate::build::Failure;
 use crate::builtin::Shape;
-use crate::engine::{CaseRunner, TestData, Worker};
-use crate::model::error::{Error, Result};
+use crate::engine::{CaseRunner, TestData, Worker, with_input};
+use crate::model::error::{Error, Result, refuse};
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;
 use crate::results::document::{ScalePoint, Scaling};
@@ -28,8 +28,12 @@ pub fn scale(
     let runner = &CaseRunner::new(data.engine, data.problem)?;
     let inputs = data.engine.map(sizes, |worker, &size| {
         let input = generated(data, worker, Shape::Worst, seed, size)?;
-        Ok((size, answer(data, worker, &input)?, input))
+        let answer = answer(data, worker, &input).map_err(|error| with_input(error, &input, seed, size))?;
+        Ok((size, answer, input))
     })?;
+    if inputs.len() > 1 && inputs.iter().all(|input| input.2 == inputs[0].2) {
+        refuse!("{SAME_INPUT}");
+    }
     let mut curves = data.engine.map(&data.problem.solutions, |worker, solution| {
         curve(data, runner, worker, solution, &inputs).inspect(tell)
     })?;

@@ -1,6 +1,7 @@
 //! Looking for a failing input. What is tried depends on the seed and the run's number alone.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use rand::{RngExt, SeedableRng};
@@ -11,7 +12,7 @@ use super::trial::{InputRequest, KEPT, Subject, generated};
 use crate::build::Failure;
 use crate::builtin::Shape;
 use crate::checker::Data;
-use crate::engine::{CaseRunner, TestData};
+use crate::engine::{CaseRunner, TestData, with_input};
 use crate::model::error::{Error, Result};
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;
@@ -70,11 +71,15 @@ pub fn stress(
     let smallest = u64::from(data.problem.generator.is_some());
     let runs = (0..search.runs)
         .take_while(|&run| run == 0 || search.time.is_none_or(|time| started.elapsed() < time));
+    let (first_input, has_varied) = (OnceLock::new(), AtomicBool::new(false));
     let found = data.engine.find_first(runs, |worker, run| {
         let mut order = search.order(run);
         order.size = if run == 0 { smallest } else { order.size };
         let input = generated(data, worker, order.shape, order.seed, order.size)?;
-        let trial = subject.try_on(worker, input)?;
+        has_varied.fetch_or(*first_input.get_or_init(|| input.clone()) != input, Ordering::Relaxed);
+        let trial = subject
+            .try_on(worker, input.clone())
+            .map_err(|error| with_input(error, &input, order.seed, order.size))?;
         passed.fetch_add(1, Ordering::Relaxed);
         Ok((trial.attempt.ruling.verdict != Verdict::Ac).then_some((run, order, trial)))
     })?;
@@ -88,7 +93,11 @@ pub fn stress(
         ..StressResult::default()
     };
     let Some((run, order, trial)) = found else {
-        return Ok((StressResult { verdict: Verdict::Ac, ..finding }, Default::default()));
+        let repeated_one_input = finding.runs > 1 && !has_varied.into_inner();
+        return Ok((
+            StressResult { verdict: Verdict::Ac, repeated_one_input, ..finding },
+            Default::default(),
+        ));
     };
     (finding.found, finding.runs, finding.bytes_before_shrinking) = (true, run + 1, trial.input.len());
     tell(&format!("{} on run {}, at size {}; shrinking", trial.attempt.ruling.verdict, run + 1, order.size));

@@ -11,6 +11,9 @@ use crate::model::limits::Limits;
 use crate::model::problem::{CaseOptions, Solution};
 use crate::model::verdict::Verdict;
 
+pub const SAME_INPUT: &str =
+    "the generator made the same input every time; have it use its two arguments, SEED and SIZE";
+
 /// Of an output, for showing it.
 pub const KEPT: usize = 64 << 10;
 

@@ -5,6 +5,7 @@ use super::files::ConfiguredFiles;
 use super::values::{Amount, At};
 use crate::model::error::Result;
 use crate::model::judging::{CheckerProgram, Comparison, Judging, Protocol, Scores, Spacing, Tolerance};
+use crate::model::problem::Problem;
 
 const DEFAULT_TOLERANCE: f64 = 1e-6;
 
@@ -68,4 +69,17 @@ pub fn interactor(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Resu
     .ok_or_else(|| {
         files.config.error(settings, "an interactor needs kind = \"testlib\" or \"kattis\", and a path")
     })
+}
+
+pub fn unread_answers_warning(problem: &Problem) -> Option<String> {
+    let Judging::Interactive { interactor, checker: None } = &problem.judging else { return None };
+    let has_answers = || {
+        problem
+            .cases
+            .iter()
+            .filter_map(|case| case.answer.as_ref()?.metadata().ok())
+            .any(|file| file.len() > 0)
+    };
+    (matches!(interactor.protocol, Protocol::Testlib { .. }) && has_answers()).then(|| format!(
+"{} has answer files and no `checker`, so they go unread unless its interactor reads them; add checker = {{ kind = \"tokens\" }}", problem.name))
 }

@@ -124,6 +124,7 @@ impl Workspace {
             &own.expect.unwrap_or_default(),
         )?;
         warnings.extend(groups::unweighted_groups_warning(&problem));
+        warnings.extend(checker::unread_answers_warning(&problem));
         problem.passed_over.sort();
         Ok((problem, warnings))
     }

@@ -1,4 +1,4 @@
-//! StressResult a problem's solutions below `solutions/<problem>/`, and what each is expected to get.
+//! Finding a problem's solutions below `solutions/<problem>/`, and what each is expected to get.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -14,6 +14,9 @@ use crate::model::expect::Expectation;
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
 use crate::text::{file_name, is_clutter, natural_order, suggestion};
+
+/// Each warning quotes its line, which takes a pass over the file.
+const MOST_WARNINGS: usize = 5;
 
 /// A folder that holds one program is a solution; one that holds several is searched in turn.
 pub fn discover(problem: &mut Problem, root: &Path, languages: &Languages) -> Result<()> {
@@ -55,7 +58,7 @@ pub fn expect(
 ) -> Result<Vec<String>> {
     let mut rules: Vec<_> = all.iter().collect();
     rules.sort_by_key(|(key, _)| (!key.contains(['*', '?', '[', '{']), key.len()));
-    let mut warnings = Vec::new();
+    let mut unmatched = Vec::new();
     for (key, verdicts) in rules {
         let is_a_name = problem.solutions.iter().any(|solution| solution.name == **key);
         let pattern = if is_a_name { globset::escape(key) } else { key.trim_end_matches('/').to_owned() };
@@ -72,11 +75,20 @@ pub fn expect(
             }
         }
         if !matched && own.contains_key(key) {
-            let close = suggestion(key, problem.solutions.iter().map(|solution| solution.name.as_str()));
-            warnings.push(
-                config.error(key, format!("no solution of {} matches this{close}", problem.name)).to_string(),
-            );
+            unmatched.push(key);
         }
+    }
+    let warning = |key: &&At<String>| {
+        let close = suggestion(key, problem.solutions.iter().map(|solution| solution.name.as_str()));
+        config.error(*key, format!("no solution of {} matches this{close}", problem.name)).to_string()
+    };
+    let mut warnings = Vec::from_iter(unmatched.iter().take(MOST_WARNINGS).map(warning));
+    if unmatched.len() > MOST_WARNINGS {
+        warnings.push(format!(
+            "{} keys in [problems.{}.expect] match no solution; the first {MOST_WARNINGS} are shown",
+            unmatched.len(),
+            problem.name
+        ));
     }
     Ok(warnings)
 }

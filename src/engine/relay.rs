@@ -1,0 +1,196 @@
+//! The judge relays between solution and interactor, so that it can keep a transcript and decide when
+//! each side learns that the other has ended.
+//!
+//! That settles who failed first without a race. When a solution dies, the interactor is not told
+//! until it has used up what it was sent and is waiting for more. If it rejects before then, the
+//! solution had already given a wrong answer.
+
+use std::io::{self, PipeWriter, Write};
+use std::os::fd::AsFd;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, poll};
+
+use super::transcript::Transcript;
+use crate::model::limits::{Exit, Stop};
+use crate::sandbox::{Interrupt, Run};
+
+/// A side that is this far ahead of its reader waits, as it would on a pipe.
+const BACKLOG: usize = 1 << 20;
+/// More than this unread is not a side that waits for its turn.
+const FAR_AHEAD: u64 = 4096;
+/// How long the interactor may go on finding a wrong answer in what a stopped solution left.
+const GRACE: Duration = Duration::from_secs(1);
+/// How often to see whether the interactor is reading.
+const LOOK_EVERY: Duration = Duration::from_millis(10);
+
+/// One side, with what it has said that the other has yet to be given.
+pub struct Side<'a> {
+    pub run: Run<'a>,
+    backlog: Vec<u8>,
+    /// The other side's input, until it is closed.
+    outlet: Option<PipeWriter>,
+    said: u64,
+    last_spoke: Instant,
+}
+
+impl<'a> Side<'a> {
+    pub fn new(run: Run<'a>, outlet: PipeWriter) -> Self {
+        Self { run, backlog: Vec::new(), outlet: Some(outlet), said: 0, last_spoke: Instant::now() }
+    }
+
+    fn forward(&mut self) {
+        let Some(outlet) = self.outlet.as_mut().filter(|_| !self.backlog.is_empty()) else { return };
+        match outlet.write(&self.backlog) {
+            Ok(count) => drop(self.backlog.drain(..count)),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+            // The reader has ended.
+            Err(_) => self.backlog.clear(),
+        }
+    }
+
+    fn has_said_all(&self) -> bool {
+        self.run.has_closed_output() && self.backlog.is_empty()
+    }
+
+    /// How much of what it said the other side has yet to read.
+    fn unread(&self) -> u64 {
+        let in_pipe = self.outlet.as_ref().and_then(|pipe| rustix::io::ioctl_fionread(pipe).ok());
+        self.backlog.len() as u64 + in_pipe.unwrap_or(0)
+    }
+
+    fn exit(&self) -> Option<Exit> {
+        self.run.outcome().map(|outcome| outcome.exit)
+    }
+}
+
+#[derive(Default)]
+pub struct Ending {
+    pub transcript: Transcript,
+    /// The interactor ended without having seen the end of its input.
+    pub interactor_was_first: bool,
+    /// The interactor was stopped while it was still serving the solution.
+    pub kept_going: bool,
+    /// When the solution ended, each side had read everything and long been silent.
+    pub both_waited: bool,
+    /// When the solution ended, it was writing without reading the replies.
+    pub flooded: bool,
+}
+
+/// Tells an interactor that works through what it is sent from one that hangs or spins.
+struct Progress {
+    read: u64,
+    last_read: Instant,
+    last_look: Instant,
+}
+
+impl Progress {
+    fn look(&mut self, solution: &Side) {
+        let read = solution.said.saturating_sub(solution.unread());
+        self.last_look = Instant::now();
+        if read > self.read && solution.outlet.is_some() {
+            (self.read, self.last_read) = (read, self.last_look);
+        }
+    }
+
+    /// An interactor reads in blocks, so replies to a solution that is far ahead count too.
+    fn is_serving(&self, solution: &Side, interactor: &Side, lately: Duration) -> bool {
+        self.last_read.elapsed() < lately
+            || (interactor.last_spoke.elapsed() < lately && solution.unread() >= FAR_AHEAD)
+    }
+}
+
+/// Relays until both have ended. `accepts` and `time_limit` are the interactor's exit code and limit.
+pub fn relay(
+    sides: &mut [Side; 2],
+    accepts: i32,
+    time_limit: Duration,
+    interrupt: &Interrupt,
+    buffer: &mut [u8],
+) -> io::Result<Ending> {
+    let (mut ending, started) = (Ending::default(), Instant::now());
+    let mut progress = Progress { read: 0, last_read: started, last_look: started };
+    let lately = || started.elapsed().min(time_limit) / 4;
+    let (mut solution_ended, mut interactor_ended, mut asked, mut was_cut) = (None, false, false, false);
+    loop {
+        let [solution, interactor] = &mut *sides;
+        // What an interactor left unread is dropped when it ends, which is not reading.
+        if progress.last_look.elapsed() > LOOK_EVERY && !interactor.run.has_closed_output() {
+            progress.look(solution);
+        }
+        if solution.exit().is_some() && solution_ended.is_none() {
+            solution_ended = Some(Instant::now());
+            ending.flooded = solution.backlog.len() >= BACKLOG / 2 && interactor.unread() >= FAR_AHEAD;
+            ending.both_waited = [&*solution, &*interactor].iter().all(|side| {
+                side.outlet.is_some() && side.unread() == 0 && side.last_spoke.elapsed() > lately()
+            });
+        }
+        if let Some(exit) = interactor.exit().filter(|_| !interactor_ended) {
+            (interactor_ended, ending.interactor_was_first) = (true, solution.outlet.is_some());
+            ending.kept_going = match exit {
+                Exit::Stopped(Stop::Cpu | Stop::Wall) => progress.is_serving(solution, interactor, lately()),
+                Exit::Stopped(Stop::Asked) => was_cut,
+                _ => false,
+            };
+            // testlib's partial scores are not rejections.
+            if ![Exit::Code(accepts), Exit::Code(7)].contains(&exit) {
+                solution.run.stop()?;
+            }
+        }
+        if !(interactor_ended || was_cut)
+            && matches!(solution.exit(), Some(Exit::Stopped(_)))
+            && solution_ended.is_some_and(|at| at.elapsed() > GRACE)
+            && solution.unread() >= FAR_AHEAD
+            && progress.is_serving(solution, interactor, lately().min(GRACE / 2))
+        {
+            was_cut = true;
+            interactor.run.stop()?;
+        }
+        if interactor.has_said_all() {
+            interactor.outlet = None;
+        }
+        if solution.has_said_all() {
+            // An output also closes when its program crashes, just before the crash is known.
+            if solution.exit() == Some(Exit::Code(0)) || interactor.run.is_idle() {
+                solution.outlet = None;
+            } else if !std::mem::replace(&mut asked, true) {
+                interactor.run.ask_when_idle()?;
+            }
+        }
+        if sides.iter().all(|side| side.run.is_over()) {
+            return Ok(ending);
+        }
+        exchange(sides, interrupt, &mut ending.transcript, buffer)?;
+    }
+}
+
+/// Waits until something happens, and passes on what was said.
+fn exchange(
+    sides: &mut [Side; 2],
+    interrupt: &Interrupt,
+    transcript: &mut Transcript,
+    buffer: &mut [u8],
+) -> io::Result<()> {
+    let mut polled = Vec::with_capacity(8);
+    for side in &*sides {
+        let [helper, stderr, stdout] = side.run.descriptors();
+        let stdout = if side.backlog.len() < BACKLOG { stdout } else { interrupt.as_fd() };
+        polled.extend([helper, stderr, stdout].map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)));
+        polled.push(match side.outlet.as_ref().filter(|_| !side.backlog.is_empty()) {
+            Some(outlet) => PollFd::new(outlet, PollFlags::OUT),
+            None => PollFd::new(interrupt, PollFlags::IN),
+        });
+    }
+    rustix::io::retry_on_intr(|| poll(&mut polled, None))?;
+    let ready: Vec<bool> = polled.iter().map(|fd| !fd.revents().is_empty()).collect();
+    for (speaker, (side, ready)) in sides.iter_mut().zip(ready.chunks(4)).enumerate() {
+        let count = side.run.attend([ready[0], ready[1], ready[2]], buffer)?;
+        if count > 0 {
+            transcript.record(speaker, &buffer[..count]);
+            side.backlog.extend(&buffer[..count]);
+            (side.said, side.last_spoke) = (side.said + count as u64, Instant::now());
+        }
+        side.forward();
+    }
+    Ok(())
+}
