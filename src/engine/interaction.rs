@@ -71,7 +71,7 @@ pub fn interact(
     let ending = relay(
         &mut sides,
         if is_testlib { 0 } else { 42 },
-        program.limits.cpu,
+        [who.limits.wall(), program.limits.cpu],
         engine.interrupt(),
         worker.comparer.spare(),
     )?;
@@ -95,9 +95,10 @@ pub fn interact(
     }
     let usage = &mut solution.outcome.usage;
     // A slow interactor earns a second, longer run, but more time would not end a flood.
-    if !ending.flooded {
-        usage.starved = usage.starved.max(interactor.outcome.usage.cpu + interactor.outcome.usage.starved);
-    }
+    usage.starved = match ending.flooded {
+        true => Duration::ZERO,
+        false => usage.starved.max(interactor.outcome.usage.cpu + interactor.outcome.usage.starved),
+    };
     if ending.kept_going {
         let time = show_time(Duration::from_secs(usage.wall.as_secs().max(1)));
         ruling = Ruling::new(Verdict::Tle, format!("still keeping the interactor busy after {time}"));

@@ -100,17 +100,17 @@ impl Progress {
     }
 }
 
-/// Relays until both have ended. `accepts` and `time_limit` are the interactor's exit code and limit.
+/// Relays until both have ended. `accepts` is the interactor's exit code for a right answer.
 pub fn relay(
     sides: &mut [Side; 2],
     accepts: i32,
-    time_limit: Duration,
+    [solution_wall, interactor_time]: [Duration; 2],
     interrupt: &Interrupt,
     buffer: &mut [u8],
 ) -> io::Result<Ending> {
     let (mut ending, started) = (Ending::default(), Instant::now());
     let mut progress = Progress { read: 0, last_read: started, last_look: started };
-    let lately = || started.elapsed().min(time_limit) / 4;
+    let lately = || started.elapsed().min(interactor_time) / 4;
     let (mut solution_ended, mut interactor_ended, mut asked, mut was_cut) = (None, false, false, false);
     loop {
         let [solution, interactor] = &mut *sides;
@@ -118,9 +118,10 @@ pub fn relay(
         if progress.last_look.elapsed() > LOOK_EVERY && !interactor.run.has_closed_output() {
             progress.look(solution);
         }
+        let floods = solution.backlog.len() >= BACKLOG / 2 && interactor.unread() >= FAR_AHEAD;
         if solution.exit().is_some() && solution_ended.is_none() {
             solution_ended = Some(Instant::now());
-            ending.flooded = solution.backlog.len() >= BACKLOG / 2 && interactor.unread() >= FAR_AHEAD;
+            ending.flooded |= floods;
             ending.both_waited = [&*solution, &*interactor].iter().all(|side| {
                 side.outlet.is_some() && side.unread() == 0 && side.last_spoke.elapsed() > lately()
             });
@@ -137,13 +138,19 @@ pub fn relay(
                 solution.run.stop()?;
             }
         }
+        let is_overdue = match solution.exit() {
+            Some(Exit::Stopped(_)) => solution_ended.is_some_and(|at| at.elapsed() > GRACE),
+            Some(_) => false,
+            // A second run has longer, which a flood must not use up.
+            None => floods && started.elapsed() > solution_wall + GRACE,
+        };
         if !(interactor_ended || was_cut)
-            && matches!(solution.exit(), Some(Exit::Stopped(_)))
-            && solution_ended.is_some_and(|at| at.elapsed() > GRACE)
+            && is_overdue
             && solution.unread() >= FAR_AHEAD
             && progress.is_serving(solution, interactor, lately().min(GRACE / 2))
         {
             was_cut = true;
+            ending.flooded |= floods;
             interactor.run.stop()?;
         }
         if interactor.has_said_all() {
