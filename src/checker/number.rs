@@ -98,8 +98,11 @@ mod tests {
             let bound = random.random_range(1..100) * 10i128.pow(random.random_range(9..17));
             let expected = random.random_range(-999_999..=999_999) * 10i128.pow(random.random_range(9..17));
             let typed: f64 = show(bound).parse().unwrap();
-            let (absolute, relative, allowed) =
-                if trial % 2 == 0 { (typed, 0.0, bound) } else { (0.0, typed, bound * expected.abs() / ONE) };
+            let (absolute, relative, allowed) = if trial % 2 == 0 {
+                (typed, 0.0, bound)
+            } else {
+                (0.0, typed, bound / ONE.isqrt() * (expected.abs() / ONE.isqrt()))
+            };
             let tolerance = Tolerance { absolute, relative, exact_integers: false, reject_nan: true };
             for error in [allowed, allowed - 1, allowed + 1, allowed + 1000, allowed * 2]
                 .into_iter()
