@@ -11,7 +11,7 @@ use crate::model::expect::Expectation;
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Reference, Solution};
 use crate::package::Package;
-use crate::sandbox::{Level, Sandbox, SandboxConfig};
+use crate::sandbox::{Level, Sandbox};
 use crate::store::cache::Cache;
 use crate::text::file_name;
 use crate::text::units::{Bytes, show_time};
@@ -35,7 +35,9 @@ impl<'a> Project<'a> {
             .iter()
             .flat_map(|package| &package.warnings)
             .for_each(|warning| context.observer.warn(warning));
-        Ok(Self { context, workspace, package })
+        let project = Self { context, workspace, package };
+        project.folders().iter().try_for_each(|folder| require_utf8(folder))?;
+        Ok(project)
     }
 
     /// Of something in the workspace.
@@ -151,15 +153,15 @@ impl<'a> Project<'a> {
     pub fn engine(&self, problems: &[Problem], private: &[PathBuf]) -> Result<Engine> {
         let context = self.context;
         let memory = problems.iter().map(|problem| problem.limits.memory).max().unwrap_or(Bytes(0));
-        if let Some(ceiling) = SandboxConfig::stack_ceiling().filter(|ceiling| *ceiling < memory) {
-            context.observer.warn(&format!(
-                "this shell caps the stack at {ceiling}, so deep recursion may crash; start the judge without `ulimit -s`"
-            ));
-        }
         let mut secrets = self.folders();
         secrets.extend(problems.iter().map(|problem| problem.data.clone()).chain(private.iter().cloned()));
         let builder = Builder::new(self.cache()?);
         let sandbox = Sandbox::open(context.settings.sandbox, &secrets, &context.interrupt()?)?;
+        for limit in &sandbox.config().inherited {
+            if problems.iter().any(|problem| limit.is_tighter_than(&problem.limits)) {
+                context.observer.warn(&format!("{limit}, or a program that crashes may get JE"));
+            }
+        }
         if sandbox.config().level == Level::None {
             context.observer.warn("programs run with no sandbox, and can read answers and change your files");
         }
@@ -238,6 +240,15 @@ impl<'a> Project<'a> {
             student: None,
         })
     }
+}
+
+/// Paths go into commands, caches and results as text.
+fn require_utf8(folder: &Path) -> Result<()> {
+    let whole = folder.canonicalize().or_else(|_| std::path::absolute(folder)).unwrap_or(folder.into());
+    if whole.to_str().is_none() {
+        refuse!("the path {} is not UTF-8; rename the folder, or move the work to another", whole.display());
+    }
+    Ok(())
 }
 
 pub fn require_cases(problem: &Problem) -> Result<()> {

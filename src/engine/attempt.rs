@@ -150,6 +150,7 @@ pub(super) fn stage_solution(
 ) -> io::Result<Job> {
     let mut job = who.program.job(who.limits, &test.options.solution_args);
     (job.cpu_cutoff, job.patient) = (who.limits.cpu_cutoff(), patient);
+    job.is_solution = true;
     who.program.stage_with(sandbox, &job, &test.options.files)?;
     Ok(job)
 }

@@ -19,13 +19,15 @@ use crate::model::judging::Judging;
 use crate::model::limits::{Exit, Stop};
 use crate::model::problem::Problem;
 use crate::model::verdict::{Ruling, Verdict};
-use crate::sandbox::Level;
+use crate::sandbox::{InheritedLimit, Level, Paused};
 
 /// From this share of the time limit up to the cutoff, a run is a close call.
 const NEAR: f64 = 0.95;
 /// A rerun that still misses by less than this gets one more.
 const VERY_NEAR: f64 = 1.1;
 const TRIES: usize = 3;
+/// Tries that a pause spoils are counted apart.
+const MOST_PAUSES: usize = 20;
 
 /// Lines of an optimal plan that are still worth reading.
 const SHORT_PLAN: usize = 24;
@@ -39,7 +41,9 @@ pub struct CaseRunner<'a> {
     judging: Judging<CustomChecker>,
     passes: u32,
     builtin: Option<&'a str>,
-    is_contained: bool,
+    level: Level,
+    /// A program may go wrong under one of these without failing outright.
+    inherited: Vec<InheritedLimit>,
 }
 
 impl<'a> CaseRunner<'a> {
@@ -47,8 +51,8 @@ impl<'a> CaseRunner<'a> {
         let judging = engine.on_one(|worker| {
             problem.judging.try_map(&mut |checker| CustomChecker::build(engine, worker, problem, checker))
         })?;
-        let is_contained = engine.sandbox.level != Level::None;
-        Ok(Self { engine, judging, passes: problem.passes, builtin: problem.builtin(), is_contained })
+        let (level, inherited) = (engine.sandbox.level, engine.sandbox.inherited.clone());
+        Ok(Self { engine, judging, passes: problem.passes, builtin: problem.builtin(), level, inherited })
     }
 
     /// The ruling on an output that is already there.
@@ -73,7 +77,7 @@ impl<'a> CaseRunner<'a> {
         let exclusive = &self.engine.exclusive;
         let mut best = {
             let _shared = exclusive.read().unwrap_or_else(PoisonError::into_inner);
-            self.attempt_with_retries(worker, who, test, false)?
+            self.audited_attempt(worker, who, test, false)?
         };
         let share = |attempt: &Attempt| attempt.outcome.usage.cpu.div_duration_f64(who.limits.cpu);
         let is_close = |attempt: &Attempt| {
@@ -87,7 +91,7 @@ impl<'a> CaseRunner<'a> {
         }
         let _alone = exclusive.write().unwrap_or_else(PoisonError::into_inner);
         for reruns in 1..=2 {
-            let again = self.attempt_with_retries(worker, who, test, true)?;
+            let again = self.audited_attempt(worker, who, test, true)?;
             // The time of a starved run says nothing, since it never finished.
             if (starved && reruns == 1) || again.ruling.verdict == Verdict::Je || share(&again) < share(&best)
             {
@@ -101,6 +105,25 @@ impl<'a> CaseRunner<'a> {
         Ok(best)
     }
 
+    /// Where a run may have passed the memory limit unseen, a second one settles it.
+    fn audited_attempt(
+        &self,
+        worker: &mut Worker,
+        who: Candidate<&Program>,
+        test: &Test,
+        patient: bool,
+    ) -> io::Result<Attempt> {
+        let attempt = self.attempt_with_retries(worker, who, test, patient)?;
+        if !attempt.outcome.usage.memory_in_doubt || attempt.ruling.verdict == Verdict::Mle {
+            return Ok(attempt);
+        }
+        worker.sandbox.audits_memory = true;
+        let audit = self.attempt_with_retries(worker, who, test, patient);
+        worker.sandbox.audits_memory = false;
+        let audit = audit?;
+        Ok(Attempt { reruns: 1, ..if audit.ruling.verdict == Verdict::Mle { audit } else { attempt } })
+    }
+
     /// A sandbox replaces a helper that has failed, so trying again is all it takes.
     fn attempt_with_retries(
         &self,
@@ -109,14 +132,18 @@ impl<'a> CaseRunner<'a> {
         test: &Test,
         patient: bool,
     ) -> io::Result<Attempt> {
-        let mut result = Err(io::Error::other("interrupted"));
-        for _ in (0..TRIES).take_while(|_| !self.engine.interrupt().is_raised()) {
-            result = self.attempt(worker, who, test, patient);
-            if result.is_ok() {
-                break;
+        let (mut failures, mut pauses) = (0, 0);
+        while !self.engine.interrupt().is_raised() {
+            match self.attempt(worker, who, test, patient) {
+                Err(error) if Paused::caused(&error) && pauses < MOST_PAUSES => pauses += 1,
+                // What the judge's surroundings do not allow would only fail again.
+                Err(error) if error.kind() != io::ErrorKind::Unsupported && failures + 1 < TRIES => {
+                    failures += 1
+                }
+                result => return result,
             }
         }
-        result
+        Err(io::Error::other("interrupted"))
     }
 
     /// Every pass of one test. An error is the judge's own.
@@ -151,6 +178,7 @@ impl<'a> CaseRunner<'a> {
             )?;
             let usage = &mut attempt.outcome.usage;
             (usage.cpu, usage.memory) = (usage.cpu.max(earlier.cpu), usage.memory.max(earlier.memory));
+            usage.memory_in_doubt |= earlier.memory_in_doubt;
         }
         if attempt.ruling.verdict.is_failure() && !self.judging.is_interactive() {
             attempt.detail.input = input_excerpt(&test.input.head(2048)?);

@@ -42,9 +42,11 @@ impl Limits {
 pub struct Usage {
     pub cpu: Duration,
     pub wall: Duration,
-    /// Time spent ready to run with no CPU free. Measured only at the wall limit.
+    /// Time spent stopped, or ready to run with no CPU free. The latter is measured only at the wall limit.
     pub starved: Duration,
     pub memory: Bytes,
+    /// The true peak may be over the limit, which only an audit can tell.
+    pub memory_in_doubt: bool,
     pub output: Bytes,
 }
 
@@ -73,7 +75,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// Whether it met the wall limit after a real wait for a CPU.
+    /// Whether it met the wall limit after a real wait for a CPU, or after being stopped.
     pub fn was_starved(&self) -> bool {
         self.exit == Exit::Stopped(Stop::Wall) && self.usage.starved * 10 > self.usage.wall
     }

@@ -3,18 +3,18 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rustix::process::{Resource, getrlimit};
-
 use super::cgroup::Delegation;
 use super::exposure::Secrets;
+use super::inherited::{self, InheritedLimit};
 use super::interrupt::Interrupt;
 use super::level::Level;
-use crate::model::error::Result;
-use crate::text::units::Bytes;
+use super::pause;
+use crate::model::error::{Blame, Result};
 
 pub struct SandboxConfig {
     pub level: Level,
     pub interrupt: Interrupt,
+    pub inherited: Vec<InheritedLimit>,
     pub(super) secrets: Secrets,
     pub(super) system: Vec<PathBuf>,
     pub(super) cgroup: Option<Arc<Delegation>>,
@@ -22,18 +22,22 @@ pub struct SandboxConfig {
 
 impl SandboxConfig {
     pub(super) fn new(level: Level, secrets: &[PathBuf], interrupt: &Interrupt) -> Result<Self> {
+        let inherited = inherited::lift();
+        pause::start_watching().or_judge("starting a thread (see `ulimit -u` and `ulimit -v`)")?;
         let cgroup = Delegation::find()?.map(Arc::new);
         let secrets = Secrets::new(secrets);
-        Ok(Self { level, interrupt: interrupt.clone(), system: secrets.system_paths(), secrets, cgroup })
+        Ok(Self {
+            level,
+            inherited,
+            interrupt: interrupt.clone(),
+            system: secrets.system_paths(),
+            secrets,
+            cgroup,
+        })
     }
 
     /// The delegated cgroup that holds the runs, if there is one.
     pub fn cgroup(&self) -> Option<PathBuf> {
         self.cgroup.as_ref().map(|delegation| delegation.folder.clone())
-    }
-
-    /// The most that a stack can grow, where the shell that started the judge has capped it.
-    pub fn stack_ceiling() -> Option<Bytes> {
-        getrlimit(Resource::Stack).maximum.map(Bytes)
     }
 }

@@ -24,6 +24,8 @@ pub(super) struct Helper {
     pub runner: Channel,
     pub cgroup: Option<Leaf>,
     base: Option<TempDir>,
+    /// What the last job asked to read, and the part of that which is mounted for it.
+    pub asked_reads: Vec<PathBuf>,
     pub reads: Vec<PathBuf>,
     pub program: PathBuf,
     /// The scratch folder and its size.
@@ -37,6 +39,8 @@ pub(super) struct Helper {
     pub last: Option<Launch>,
     /// A run was started and its end was not seen, so the helper's state is unknown.
     pub broken: bool,
+    /// The last run was given up because its program had been stopped.
+    pub excused_stop: bool,
 }
 
 impl Helper {
@@ -65,6 +69,7 @@ impl Helper {
             runner,
             cgroup,
             base,
+            asked_reads: Vec::new(),
             reads,
             program,
             scratch: None,
@@ -73,6 +78,7 @@ impl Helper {
             pipes: None,
             last: None,
             broken: false,
+            excused_stop: false,
         };
         let base =
             helper.base.as_ref().map(|base| base.path().canonicalize()).transpose()?.unwrap_or_default();

@@ -5,14 +5,14 @@ use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::config::SandboxConfig;
 use super::exposure::is_covered;
 use super::helper::Helper;
 use super::level::Level;
 use super::protocol::{Arrangement, Launch, ToManager, ToRunner};
-use super::run::{Finished, Run, pipe};
+use super::run::{Finished, Run, Terms, pipe};
 use super::scratch::Scratch;
 use crate::model::limits::Limits;
 
@@ -34,6 +34,7 @@ pub struct Job {
     pub reports_memory: bool,
     /// The one CPU to run on.
     pub pin: Option<usize>,
+    pub is_solution: bool,
 }
 
 impl Job {
@@ -50,6 +51,7 @@ impl Job {
             patient: false,
             reports_memory: true,
             pin: None,
+            is_solution: false,
         }
     }
 
@@ -61,11 +63,14 @@ impl Job {
 pub struct Sandbox {
     config: Arc<SandboxConfig>,
     helper: Option<Helper>,
+    /// Runs lose what hides memory from the meter: children that nobody waits for, and mapping the
+    /// input. That may break a program, so only its memory means anything.
+    pub audits_memory: bool,
 }
 
 impl Sandbox {
     pub fn new(config: Arc<SandboxConfig>) -> Self {
-        Self { config, helper: None }
+        Self { config, helper: None, audits_memory: false }
     }
 
     pub fn config(&self) -> &Arc<SandboxConfig> {
@@ -89,7 +94,7 @@ impl Sandbox {
         if self.helper.as_ref().is_none_or(|helper| helper.broken || helper.staged.is_none()) {
             self.arrange(job, None)?;
         }
-        let Self { config, helper: Some(helper) } = self else {
+        let Self { config, helper: Some(helper), audits_memory } = self else {
             return Err(io::Error::other("no sandbox helper"));
         };
         let was_staged = helper.staged.take().is_some();
@@ -106,6 +111,7 @@ impl Sandbox {
             patient: job.patient,
             memory: job.limits.memory.0,
             reports_memory: job.reports_memory,
+            audits_memory: *audits_memory,
             staged,
             pin: job.pin,
         };
@@ -120,9 +126,16 @@ impl Sandbox {
         } else {
             ToRunner::Launch(helper.last.insert(launch).clone())
         };
+        let terms = Terms {
+            limits: job.limits,
+            is_solution: job.is_solution,
+            // Of the programs that the judge builds, all but solutions may answer with their exit code.
+            answers_by_code: job.program.is_some() && !job.is_solution,
+            started: Instant::now(),
+        };
         helper.runner.send(&request, &[stdin, stdout_end.as_fd(), stderr_end.as_fd()])?;
         helper.pipes = output_pipes().ok();
-        Ok(Run::new(helper, config, stdout, stderr, job.limits.output))
+        Ok(Run::new(helper, config, stdout, stderr, terms))
     }
 
     /// Runs `job` with no input, discarding its output.
@@ -141,20 +154,22 @@ impl Sandbox {
         // Over the limit by what can be written between samples, so that it is MLE and not a failed write.
         let size = job.limits.memory.0 + staged.unwrap_or(0) + (16 << 20);
         let mut change = Arrangement::default();
-        if self.config.level == Level::Namespaces {
-            change.reads = readable(&self.config, job);
-            change.reads.retain(|path| !is_covered(path, &helper.reads));
+        if self.config.level == Level::Namespaces && helper.asked_reads != job.reads {
+            helper.asked_reads.clone_from(&job.reads);
+            change.reads = Some(readable(&self.config, job)).filter(|reads| *reads != helper.reads);
         }
         change.program = (helper.program != program).then(|| program.to_path_buf());
         let fits = helper.scratch.as_ref().is_some_and(|scratch| scratch.1 == size);
         // A toolchain below /tmp is mounted inside the scratch folder, which hides changes to it.
-        let nested = change.reads.iter().chain(&helper.reads).any(|path| path.starts_with("/tmp"));
+        let nested = change.reads.iter().flatten().chain(&helper.reads).any(|path| path.starts_with("/tmp"));
         if helper.scratch_used || !fits || nested || change.program.is_some() {
             change.scratch = Some(size);
         }
-        if change.scratch.is_some() || !change.reads.is_empty() {
+        if change.scratch.is_some() || change.reads.is_some() {
             helper.broken = true;
-            helper.reads.extend(change.reads.iter().cloned());
+            if let Some(reads) = &change.reads {
+                helper.reads.clone_from(reads);
+            }
             (helper.scratch, helper.last) = (None, None);
             helper.manager.send(&ToManager::Arrange(change), &[])?;
             helper.scratch = helper.manager.reply()?.1.pop().map(|folder| (folder, size));

@@ -35,6 +35,23 @@ pub struct Jail {
     has_scratch: bool,
     /// Exposed paths that each fresh scratch folder covers up.
     below_scratch: Vec<PathBuf>,
+    /// The other exposed paths, in the order of their mounts.
+    exposed: Vec<Exposed>,
+}
+
+struct Exposed {
+    mount: PathBuf,
+    /// The mount point and the folders that were made for it, deepest first.
+    made: Vec<PathBuf>,
+}
+
+impl Exposed {
+    fn hide(&self) -> io::Result<()> {
+        unmount(&self.mount, UnmountFlags::DETACH).step("hiding a toolchain")?;
+        self.made
+            .iter()
+            .try_for_each(|path| if path.is_dir() { fs::remove_dir(path) } else { fs::remove_file(path) })
+    }
 }
 
 fn within(root: &str, path: impl AsRef<Path>) -> PathBuf {
@@ -60,7 +77,7 @@ impl Jail {
                     fs::create_dir_all(within(SKELETON, path.parent().unwrap_or(path)))?;
                     symlink(target, within(SKELETON, path))?;
                 }
-                _ => expose(path, SKELETON)?,
+                _ => drop(expose(path, SKELETON)?),
             }
         }
         let own = "/proc/self/fd";
@@ -75,11 +92,15 @@ impl Jail {
 
     /// Returns the scratch folder.
     pub fn arrange(&mut self, change: &Arrangement) -> io::Result<File> {
-        for path in &change.reads {
-            if path.starts_with(WORK) {
-                self.below_scratch.push(path.clone())
-            } else {
-                expose(path, SKELETON)?
+        if let Some(reads) = &change.reads {
+            self.exposed.drain(..).rev().try_for_each(|exposed| exposed.hide())?;
+            self.below_scratch.clear();
+            for path in reads {
+                if path.starts_with(WORK) {
+                    self.below_scratch.push(path.clone())
+                } else {
+                    self.exposed.extend(expose(path, SKELETON)?)
+                }
             }
         }
         if let Some(program) = &change.program {
@@ -101,24 +122,27 @@ impl Jail {
             let options = CString::new(format!("size={size},nr_inodes={},mode=777", scratch::MOST_FILES))?;
             mount("tmpfs", &work, "tmpfs", PLAIN | MountFlags::NOATIME, &*options)
                 .step("mounting the scratch folder")?;
-            self.below_scratch.iter().try_for_each(|path| expose(path, ROOT))?;
+            self.below_scratch.iter().try_for_each(|path| expose(path, ROOT).map(drop))?;
         }
         scratch::backdate(&work)
     }
 }
 
 /// Shows a host path read-only at the same place, making its mount point under `writable`.
-fn expose(path: &Path, writable: &str) -> io::Result<()> {
-    let Ok(kind) = fs::metadata(path) else { return Ok(()) };
+fn expose(path: &Path, writable: &str) -> io::Result<Option<Exposed>> {
+    let Ok(kind) = fs::metadata(path) else { return Ok(None) };
     let (point, target) = (within(writable, path), within(ROOT, path));
+    let mut made = Vec::new();
     if target.symlink_metadata().is_err() {
+        made.extend(point.ancestors().take_while(|path| path.symlink_metadata().is_err()).map(PathBuf::from));
         fs::create_dir_all(if kind.is_dir() { &point } else { point.parent().unwrap_or(&point) })?;
         if !kind.is_dir() {
             File::create(&point)?;
         }
     }
     mount_bind_recursive(path, &target).step(format_args!("exposing {}", path.display()))?;
-    sys::make_read_only(&target)
+    sys::make_read_only(&target)?;
+    Ok(Some(Exposed { mount: target, made }))
 }
 
 /// Moves the runner in. With no capability left and no descriptor of a folder outside, there is no

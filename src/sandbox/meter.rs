@@ -65,6 +65,8 @@ pub struct Sample {
     pub memory: u64,
     pub tasks: u32,
     pub running: bool,
+    /// Some process is stopped by a signal.
+    pub stopped: bool,
 }
 
 pub struct Meter {
@@ -76,6 +78,8 @@ pub struct Meter {
     pub status: Option<i32>,
     reaped_cpu: Duration,
     largest_rss: u64,
+    /// The highest peak that a sample showed for any process but the first.
+    largest_child: u64,
     /// Each process's own clock ticks when last seen, by id and start time. A parent that ignores
     /// SIGCHLD would otherwise make its children's time vanish.
     ticks: HashMap<(i32, u64), u64>,
@@ -95,6 +99,7 @@ impl Meter {
             status: None,
             reaped_cpu: Duration::ZERO,
             largest_rss: 0,
+            largest_child: 0,
             ticks: HashMap::new(),
             peak: 0,
             mapped_input: 0,
@@ -127,6 +132,7 @@ impl Meter {
             let own = number(14) + number(15);
             let seen = self.ticks.entry((pid, number(22))).or_default();
             sample.running |= own > *seen || matches!(fields.first(), Some(&"R" | &"D"));
+            sample.stopped |= fields.first() == Some(&"T");
             *seen = own.max(*seen);
             waited_for += own + number(16) + number(17);
             sample.tasks += threads.len() as u32;
@@ -138,6 +144,9 @@ impl Meter {
             let status = read(format!("{folder}/status"));
             let (rss, shared) = (kibibytes(&status, "VmRSS:"), kibibytes(&status, "RssShmem:"));
             resident += rss;
+            if pid != self.first {
+                self.largest_child = self.largest_child.max(kibibytes(&status, "VmHWM:"));
+            }
             // The kernel's PF_FORKNOEXEC flag.
             let unexecuted = number(9) & 0x40 != 0;
             live.push(Live { pid, parent: number(4) as i32, unexecuted, folder, rss, shared });
@@ -220,13 +229,22 @@ impl Meter {
     }
 
     /// A program can map its input and end between two samples. Input that it never read from may
-    /// therefore be in the kernel's peak, and must not be what passes the limit.
-    pub fn allow_for_unseen_input(&mut self, limit: u64, input: BorrowedFd) {
+    /// therefore be in the kernel's peak, and must not be what passes the limit. Returns whether
+    /// that is all that keeps it within the limit.
+    pub fn allow_for_unseen_input(&mut self, limit: u64, input: BorrowedFd) -> bool {
         if self.largest_rss.saturating_sub(self.mapped_input) > limit
             && let (Ok(file), Ok(read)) = (rustix::fs::fstat(input), rustix::fs::tell(input))
         {
             self.mapped_input = self.mapped_input.max((file.st_size as u64).saturating_sub(read));
+            return self.largest_rss.saturating_sub(self.mapped_input) <= limit;
         }
+        false
+    }
+
+    /// The kernel discards the peak of a child whose parent ignores SIGCHLD, so such a child may have
+    /// passed the limit after its last sample.
+    pub fn lost_a_large_child(&self, limit: u64) -> bool {
+        self.largest_child > self.largest_rss.max(limit / 8)
     }
 
     /// Call once everything has been reaped.
@@ -234,7 +252,7 @@ impl Meter {
         let files = if has_files { self.files(std::iter::empty()) } else { 0 };
         let memory = self.peak.max(self.largest_rss.saturating_sub(self.mapped_input)).max(files);
         let cpu = self.reaped_cpu.max(self.sampled_cpu());
-        Usage { cpu, wall, starved: self.starved, memory: Bytes(memory.min(1 << 40)), output: Bytes(0) }
+        Usage { cpu, wall, starved: self.starved, memory: Bytes(memory.min(1 << 40)), ..Usage::default() }
     }
 }
 

@@ -8,6 +8,7 @@ use super::config::SandboxConfig;
 use super::instance::{Job, Sandbox};
 use super::interrupt::Interrupt;
 use super::level::Level;
+use super::pause::Paused;
 use crate::model::error::{Error, Result};
 use crate::model::limits::{Exit, Limits};
 
@@ -44,17 +45,22 @@ impl Sandbox {
         interrupt: &Interrupt,
     ) -> Result<Result<Sandbox, Unavailable>> {
         let mut sandbox = Sandbox::new(Arc::new(SandboxConfig::new(level, secrets, interrupt)?));
-        let Err(cause) = probe(&mut sandbox) else { return Ok(Ok(sandbox)) };
+        let tried = probe(&mut sandbox)
+            .or_else(|error| if Paused::caused(&error) { probe(&mut sandbox) } else { Err(error) });
+        let Err(cause) = tried else { return Ok(Ok(sandbox)) };
         interrupt.check()?;
-        Ok(Err(Unavailable { level, cause: cause.to_string() }))
+        let limits = sandbox.config().inherited.iter().map(|limit| format!("\n    {limit}"));
+        Ok(Err(Unavailable { level, cause: format!("{cause}{}", limits.collect::<String>()) }))
     }
 }
 
 /// Some systems allow `unshare` and refuse a later step, so only a whole run proves a level.
 fn probe(sandbox: &mut Sandbox) -> io::Result<()> {
-    let job = Job::new(vec!["/bin/sh".into(), "-c".into(), "exit 7".into()], Limits::DEFAULT).patient();
-    match sandbox.run_quietly(&job)?.outcome.exit {
-        Exit::Code(7) => Ok(()),
+    let job =
+        Job::new(vec!["/bin/sh".into(), "-c".into(), "echo works >&2".into()], Limits::DEFAULT).patient();
+    let finished = sandbox.run_quietly(&job)?;
+    match finished.outcome.exit {
+        Exit::Code(0) if finished.stderr.ends_with(b"works\n") => Ok(()),
         other => Err(io::Error::other(format!("a trial run ended with {other:?}"))),
     }
 }

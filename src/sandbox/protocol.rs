@@ -46,7 +46,8 @@ pub enum ToManager {
 /// What has to change before the next run.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Arrangement {
-    pub reads: Vec<PathBuf>,
+    /// All that is to be readable, in place of what was.
+    pub reads: Option<Vec<PathBuf>>,
     /// A new program folder; an empty path takes the old one away.
     pub program: Option<PathBuf>,
     /// The size of a fresh scratch folder.
@@ -75,6 +76,7 @@ pub struct Launch {
     pub patient: bool,
     pub memory: u64,
     pub reports_memory: bool,
+    pub audits_memory: bool,
     /// What the judge put in the scratch folder, which is not the program's memory.
     pub staged: u64,
     pub pin: Option<usize>,
@@ -86,7 +88,12 @@ pub enum Reply {
     Ready,
     Arranged,
     Idle,
-    Done { outcome: Outcome, scratch_used: bool },
+    /// `was_stopped`: a signal held the program still for a good part of its time.
+    Done {
+        outcome: Outcome,
+        scratch_used: bool,
+        was_stopped: bool,
+    },
     Failed(String),
 }
 

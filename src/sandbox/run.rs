@@ -10,8 +10,11 @@ use rustix::io::Errno;
 
 use super::config::SandboxConfig;
 use super::helper::Helper;
+use super::level::Level;
+use super::pause::{self, Paused};
 use super::protocol::{Reply, ToRunner};
-use crate::model::limits::{Exit, Outcome, Stop, Usage};
+use super::refusals;
+use crate::model::limits::{Exit, Limits, Outcome, Stop, Usage};
 use crate::text::units::Bytes;
 
 /// Kept from each end of standard error.
@@ -34,6 +37,14 @@ pub struct Finished {
     pub stderr: Vec<u8>,
 }
 
+/// What a run needs to know of its job.
+pub(super) struct Terms {
+    pub limits: Limits,
+    pub is_solution: bool,
+    pub answers_by_code: bool,
+    pub started: Instant,
+}
+
 pub struct Run<'a> {
     helper: &'a mut Helper,
     config: &'a SandboxConfig,
@@ -42,8 +53,8 @@ pub struct Run<'a> {
     stderr: Option<PipeReader>,
     stderr_kept: Vec<u8>,
     printed: u64,
-    output_limit: Bytes,
-    started: Instant,
+    terms: Terms,
+    was_stopped: bool,
     waited: bool,
     idle: bool,
     outcome: Option<Outcome>,
@@ -55,7 +66,7 @@ impl<'a> Run<'a> {
         config: &'a SandboxConfig,
         stdout: PipeReader,
         stderr: PipeReader,
-        output_limit: Bytes,
+        terms: Terms,
     ) -> Self {
         Self {
             helper,
@@ -64,8 +75,8 @@ impl<'a> Run<'a> {
             stderr: Some(stderr),
             stderr_kept: Vec::new(),
             printed: 0,
-            output_limit,
-            started: Instant::now(),
+            terms,
+            was_stopped: false,
             waited: false,
             idle: false,
             outcome: None,
@@ -110,7 +121,46 @@ impl<'a> Run<'a> {
         if outcome.exit != Exit::Code(0) && self.helper.disk_is_full() {
             return Err(io::Error::other("the disk that holds TMPDIR is full; free some space"));
         }
+        self.rule_out_pause(&outcome)?;
+        self.rule_out_surroundings(&outcome)?;
         Ok(Finished { outcome, stderr: self.stderr_kept })
+    }
+
+    /// Fails with [`Paused`] where a pause may be why the run was out of time.
+    fn rule_out_pause(&mut self, outcome: &Outcome) -> io::Result<()> {
+        let waited = outcome.exit == Exit::Stopped(Stop::Wall);
+        // A virtual machine may charge its pause to whichever process was running.
+        let is_late = waited || outcome.usage.cpu > self.terms.limits.cpu;
+        // Nothing tells who stopped a program, so it is excused once. A solution is run again as starved.
+        let excused = waited && self.was_stopped && !self.terms.is_solution && !self.helper.excused_stop;
+        self.helper.excused_stop = excused;
+        if excused || is_late && pause::happened_since(self.terms.started) {
+            return Err(io::Error::other(Paused));
+        }
+        Ok(())
+    }
+
+    /// Fails where the judge's shell or sandbox level may be why the run did.
+    fn rule_out_surroundings(&self, outcome: &Outcome) -> io::Result<()> {
+        match outcome.exit {
+            Exit::Code(code) if code == 0 || self.terms.answers_by_code => return Ok(()),
+            _ => {}
+        }
+        let limits =
+            self.config.inherited.iter().filter(|limit| limit.may_explain(&self.terms.limits, outcome));
+        let mut causes: Vec<_> = limits.map(ToString::to_string).collect();
+        if self.config.level == Level::Landlock
+            && let Some(refused) = refusals::only_at_landlock(&self.stderr_kept)
+        {
+            causes.push(format!(
+                "the landlock sandbox refuses {refused}; use --sandbox namespaces (see `judge doctor`)"
+            ));
+        }
+        if causes.is_empty() {
+            return Ok(());
+        }
+        let message = format!("it failed, perhaps only because {}", causes.join(", or because "));
+        Err(io::Error::new(io::ErrorKind::Unsupported, message))
     }
 
     /// The descriptors to poll for [`Self::attend`]: the helper, standard error and standard output.
@@ -141,18 +191,19 @@ impl<'a> Run<'a> {
         let reply = self.helper.runner.reply();
         let out_of_memory = self.helper.cgroup.as_mut().is_some_and(|cgroup| cgroup.killed_for_memory());
         match reply {
-            Ok((Reply::Done { mut outcome, scratch_used }, _)) => {
+            Ok((Reply::Done { mut outcome, scratch_used, was_stopped }, _)) => {
                 if out_of_memory {
                     outcome.exit = Exit::Stopped(Stop::Memory);
                 }
                 self.helper.scratch_used |= scratch_used;
                 self.helper.broken = false;
+                self.was_stopped = was_stopped;
                 self.outcome = Some(outcome);
             }
             Ok(_) => self.idle = true,
             // The kernel may pick the runner when memory that no process maps fills the cgroup.
             Err(_) if out_of_memory => {
-                let usage = Usage { wall: self.started.elapsed(), ..Usage::default() };
+                let usage = Usage { wall: self.terms.started.elapsed(), ..Usage::default() };
                 self.outcome = Some(Outcome { exit: Exit::Stopped(Stop::Memory), usage });
             }
             Err(error) => return Err(error),
@@ -164,8 +215,8 @@ impl<'a> Run<'a> {
         let count = read_or_close(&mut self.stdout, buffer)?;
         let before = self.printed;
         self.printed += count as u64;
-        if self.printed > self.output_limit.0 {
-            if before <= self.output_limit.0 && self.outcome.is_none() {
+        if self.printed > self.terms.limits.output.0 {
+            if before <= self.terms.limits.output.0 && self.outcome.is_none() {
                 self.stop()?;
             }
             return Ok(0);

@@ -14,9 +14,11 @@ use rustix::thread::{CapabilitySet, set_no_new_privs};
 use rustix::time::{ClockId, clock_gettime};
 
 use super::footprint::Footprint;
+use super::inherited::OPEN_FILES;
 use super::landlock::Confinement;
 use super::level::Level;
 use super::meter::{self, Meter};
+use super::pause::{RunClock, SHORTEST_PAUSE};
 use super::protocol::{Channel, Launch, Reply, Setup, ToRunner};
 use super::spawn::{Child, Spawner};
 use super::supervisor::Supervisor;
@@ -64,7 +66,7 @@ fn settle(setup: &Setup, run_as: Option<u32>) -> io::Result<(PathBuf, Spawner)> 
     setsid()?;
     // 1, unlike 0, also stops a core dump from being piped to the host's handler.
     sys::limit(Resource::Core, 1)?;
-    sys::limit(Resource::Nofile, 1024)?;
+    sys::limit(Resource::Nofile, OPEN_FILES)?;
     if setup.level != Level::Namespaces {
         set_child_subreaper(Some(getpid()))?;
         std::fs::metadata("/proc/thread-self/children")
@@ -125,7 +127,8 @@ impl Runner {
         // A program that closes its output and lives on must give its reader the end of file.
         drop(output);
         let mut meter = Meter::new(self.level, self.work.clone(), launch.staged, child.pid);
-        let stop = self.watch(launch, child, &mut meter, started)?;
+        let mut clock = RunClock::default();
+        let stop = self.watch(launch, child, &mut meter, &mut clock, started)?;
         let wall = started.elapsed();
         self.kill_all(|reaped| meter.add(reaped));
         let scratch_used = self.stamp.is_none() || scratch::stamp(&self.work) != self.stamp;
@@ -137,9 +140,15 @@ impl Runner {
             (None, Some(status)) => Exit::Signal(libc::WTERMSIG(status)),
             (None, None) => return Err(io::Error::other("the program's exit status was lost")),
         };
-        meter.allow_for_unseen_input(launch.memory, input);
-        let usage = meter.finish(wall, scratch_used || launch.staged > 0);
-        Ok(Reply::Done { outcome: Outcome { exit, usage }, scratch_used })
+        let in_doubt = !launch.audits_memory && meter.allow_for_unseen_input(launch.memory, input);
+        let mut usage = meter.finish(wall, scratch_used || launch.staged > 0);
+        usage.memory_in_doubt = in_doubt || meter.lost_a_large_child(launch.memory);
+        usage.starved = usage.starved.max(clock.stopped).max(clock.lost);
+        Ok(Reply::Done {
+            outcome: Outcome { exit, usage },
+            scratch_used,
+            was_stopped: clock.stopped > SHORTEST_PAUSE,
+        })
     }
 
     /// Returns when the program's first process has ended, or with the reason to end it.
@@ -148,6 +157,7 @@ impl Runner {
         launch: &Launch,
         child: Child,
         meter: &mut Meter,
+        clock: &mut RunClock,
         started: Instant,
     ) -> io::Result<Option<Stop>> {
         let mut supervisor = child.listener.map(Supervisor::new);
@@ -185,6 +195,8 @@ impl Runner {
             }
             let spent = own_cpu_time();
             let sample = meter.sample(if launch.reports_memory { 0 } else { launch.memory });
+            let sampled = started.elapsed();
+            let counted = clock.advance(next_sample, sampled, sample.stopped);
             if meter.status.is_some() {
                 return Ok(None);
             } else if sample.tasks > Limits::TASKS {
@@ -193,16 +205,16 @@ impl Runner {
                 return Ok(Some(Stop::Memory));
             } else if sample.cpu > launch.cpu {
                 return Ok(Some(Stop::Cpu));
-            } else if now > launch.wall {
+            } else if counted > launch.wall {
                 let starved = meter.measure_starvation();
-                if !launch.patient || now.saturating_sub(starved) > launch.wall {
+                if !launch.patient || counted.saturating_sub(starved) > launch.wall {
                     return Ok(Some(Stop::Wall));
-                } else if now > launch.wall * PATIENCE {
+                } else if counted > launch.wall * PATIENCE {
                     return Err(io::Error::other("the machine is too busy to time a run"));
                 }
             }
             match busy_at {
-                Some(_) if sample.running => busy_at = Some(now),
+                Some(_) if sample.running || sample.stopped => busy_at = Some(now),
                 Some(since) if now - since > IDLE_AFTER => {
                     busy_at = None;
                     self.judge.send(&Reply::Idle, &[])?;
@@ -212,7 +224,7 @@ impl Runner {
             // A large tree is slow to sample, and its forks wait meanwhile, so it gets as long again.
             // One slow sample of a small tree must not leave it unwatched.
             let cost = own_cpu_time().saturating_sub(spent);
-            next_sample = started.elapsed() + cost.clamp(SAMPLE_EVERY, SAMPLE_EVERY * (10 + sample.tasks));
+            next_sample = sampled + cost.clamp(SAMPLE_EVERY, SAMPLE_EVERY * (10 + sample.tasks));
         }
     }
 

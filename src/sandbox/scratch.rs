@@ -6,9 +6,11 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
+use rustix::fs::{AtFlags, unlinkat};
 use walkdir::WalkDir;
 
 use super::level::Level;
+use super::walk::{is_folder, walk};
 
 /// Files and folders in a scratch folder.
 pub const MOST_FILES: u64 = 16_384;
@@ -77,36 +79,26 @@ pub(super) fn used(folder: &Path, level: Level) -> u64 {
         };
     }
     let mut total = 0;
-    for (number, entry) in WalkDir::new(folder).min_depth(1).into_iter().enumerate() {
-        match entry.map_err(io::Error::from).and_then(|entry| fs::symlink_metadata(entry.path())) {
-            _ if number as u64 >= MOST_FILES => return TOO_MUCH,
-            Ok(file) => total += file.blocks() * 512 / file.nlink().max(1),
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
-            // A folder that cannot be measured could hide anything.
-            Err(_) => return TOO_MUCH,
-        }
+    let walked = walk(folder, MOST_FILES, |_, _, file| {
+        let links = if is_folder(file) { 1 } else { file.st_nlink.max(1) };
+        total += (file.st_blocks as f64 * 512.0 / links as f64) as u64;
+        Ok(())
+    });
+    match walked {
+        // A folder that cannot be measured could hide anything.
+        Err(error) if error.kind() != io::ErrorKind::NotFound => TOO_MUCH,
+        _ => total,
     }
-    total
 }
 
 /// Removes a folder even where a program took its own permissions away.
 pub(super) fn remove(folder: &Path) -> io::Result<()> {
-    fn unlock(folder: &Path) {
-        let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let folders: Vec<_> = entries
-            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
-            .map(|entry| entry.path())
-            .collect();
-        folders.iter().for_each(|folder| unlock(folder));
-    }
-    match fs::remove_dir_all(folder) {
+    let emptied = walk(folder, u64::MAX, |parent, name, file| {
+        Ok(unlinkat(parent, name, if is_folder(file) { AtFlags::REMOVEDIR } else { AtFlags::empty() })?)
+    });
+    match emptied.and_then(|()| fs::remove_dir(folder)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        Err(_) => {
-            unlock(folder);
-            fs::remove_dir_all(folder)
-        }
-        done => done,
+        result => result,
     }
 }
 

@@ -133,15 +133,32 @@ impl Filter {
         filter.allow_the_rest()
     }
 
-    fn common() -> Self {
-        let mut filter = Self(vec![
+    /// Goes on top of a level's filter. Every child leaves its peak behind, since SIGCHLD cannot be
+    /// ignored, and no peak includes the input, since mapping it ends the process.
+    pub fn for_memory_audit(input_size: u64) -> Self {
+        let mut filter = Self::native_calls_only();
+        filter.rule(&[SYS_rt_sigaction], equals(0, SIGCHLD as u32), SECCOMP_RET_ERRNO);
+        filter.rule(&[SYS_mmap], When::AnyBit { argument: 3, bits: MAP_ANONYMOUS as u32 }, SECCOMP_RET_ALLOW);
+        // Under another descriptor, the input is known by its size.
+        for when in [equals(4, 0), equals(1, input_size as u32)] {
+            filter.rule(&[SYS_mmap], when, SECCOMP_RET_KILL_PROCESS);
+        }
+        filter.allow_the_rest()
+    }
+
+    fn native_calls_only() -> Self {
+        Self(vec![
             load(4),
             jump(BPF_JEQ, ARCHITECTURE, 1, 0),
             give(SECCOMP_RET_KILL_PROCESS),
             load(0),
             jump(BPF_JGE, FIRST_UNKNOWN, 0, 1),
             give(MISSING),
-        ]);
+        ])
+    }
+
+    fn common() -> Self {
+        let mut filter = Self::native_calls_only();
         filter.rule(FORBIDDEN, When::Always, DENY);
         filter.rule(ABSENT, When::Always, MISSING);
         let namespaces = CLONE_NEWUSER
@@ -202,6 +219,15 @@ impl Filter {
 
     pub fn install(&self) -> io::Result<()> {
         self.load(0).map(drop)
+    }
+
+    /// For a process whose filter already denies the `seccomp` call. Does not allocate.
+    pub fn install_on_top(&self) -> io::Result<()> {
+        rustix::thread::set_no_new_privs(true)?;
+        let program = sock_fprog { len: self.0.len() as u16, filter: self.0.as_ptr().cast_mut() };
+        // SAFETY: the kernel only reads the program, which outlives the call.
+        check(unsafe { prctl(PR_SET_SECCOMP, c_ulong::from(SECCOMP_MODE_FILTER), &raw const program) })
+            .map(drop)
     }
 
     pub fn install_with_listener(&self) -> io::Result<OwnedFd> {

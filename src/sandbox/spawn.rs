@@ -11,6 +11,7 @@ use rustix::thread::{self, CpuSet};
 
 use super::landlock::{Confinement, Prepared};
 use super::protocol::{Launch, PROGRAM_DIR};
+use super::seccomp::Filter;
 use super::sys::{self, Step};
 
 pub struct Child {
@@ -38,6 +39,7 @@ struct Plan<'a> {
     is_init: bool,
     /// The child takes it, and closes its ruleset in the descriptor table that both still share.
     confinement: Option<Prepared<'a>>,
+    audit: Option<Filter>,
     listener: Option<OwnedFd>,
     failure: Option<io::Error>,
 }
@@ -82,6 +84,8 @@ impl Spawner {
             .filter(|fixed| own_environment.iter().all(|own| name(own) != name(fixed)));
         let prepared =
             self.confinement.as_ref().map(|confinement| confinement.prepare(&launch.reads)).transpose()?;
+        let input_size =
+            launch.audits_memory.then(|| rustix::fs::fstat(stdio[0])).transpose()?.map(|input| input.st_size);
         let mut plan = Plan {
             launch,
             stdio,
@@ -95,6 +99,7 @@ impl Spawner {
                 .collect(),
             is_init: rustix::process::getpid().is_init(),
             confinement: prepared,
+            audit: input_size.map(|size| Filter::for_memory_audit(size as u64)),
             listener: None,
             failure: None,
         };
@@ -154,6 +159,9 @@ fn become_program(plan: &mut Plan) -> io::Result<()> {
     }
     if !plan.is_init {
         set_parent_process_death_signal(Some(Signal::KILL))?;
+    }
+    if let Some(filter) = &plan.audit {
+        filter.install_on_top()?;
     }
     rustix::stdio::dup2_stdin(plan.stdio[0])?;
     rustix::stdio::dup2_stdout(plan.stdio[1])?;

@@ -61,6 +61,12 @@ pub fn reset_signals() {
     }
 }
 
+/// A write past `ulimit -f` then fails with an error, and does not kill the judge.
+pub fn survive_file_size_limit() {
+    // SAFETY: installs no handler.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+}
+
 pub fn kill(pid: i32) {
     // SAFETY: takes no pointers. A process that has already gone needs no killing.
     unsafe { libc::kill(pid, libc::SIGKILL) };

@@ -29,7 +29,9 @@ fn memory_is_what_is_resident() {
         ("recurse 4000000", "MLE"),
     ];
     in_every_setting(SMALL, &orders, |ran| {
-        assert!(ran.case(0)["memory_kib"].as_u64().unwrap() < 4096, "{}", ran.case(0));
+        // A program's peak starts at the runner's, which is larger in a debug build.
+        let floor = if cfg!(debug_assertions) { 6144 } else { 4096 };
+        assert!(ran.case(0)["memory_kib"].as_u64().unwrap() < floor, "{}", ran.case(0));
         assert!(
             ran.case(3)["memory_kib"].as_u64().unwrap() < 1 << 20,
             "it was stopped before it had all it asked for"
@@ -72,6 +74,25 @@ fn memory_excludes_the_input() {
         &orders.each_ref().map(|order| (order.as_str(), "AC")),
         drop,
     );
+}
+
+#[test]
+fn memory_just_over_the_limit_is_always_seen() {
+    let unread = format!("touch 66000 load{}", " ".repeat(8 << 20));
+    let mut orders = [(unread.as_str(), "MLE"), ("touch-in-forgotten-child 66500", "MLE")].repeat(4);
+    orders.push(("touch-in-forgotten-child 50000", "AC"));
+    in_every_setting(SMALL, &orders, drop);
+}
+
+#[test]
+fn deep_and_unreadable_folders_are_measured_and_removed() {
+    let orders = ["write-deep 0", "write-unreadable 0", "write-deep 80000", "write-unreadable 80000"];
+    for &setting in settings() {
+        let space = Space::ordering("load", SMALL, &orders).under(setting);
+        let ran = space.judge().cases_are("AC AC MLE MLE");
+        assert!((2..4).all(|case| ran.case(case)["memory_kib"].as_u64().unwrap() < 100_000), "{ran:?}");
+        assert_eq!(std::fs::read_dir(space.temporary()).unwrap().count(), 0);
+    }
 }
 
 #[test]

@@ -26,4 +26,5 @@ mod sharing;
 mod snapshots;
 mod stored;
 mod stress;
+mod surroundings;
 mod unchecked;

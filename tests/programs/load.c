@@ -61,6 +61,11 @@ int main(void) {
             if (!fork()) touch(amount, MAP_PRIVATE), sleep(60), _exit(0);
         sleep(60);
     }
+    ON("touch-in-forgotten-child") {
+        signal(SIGCHLD, SIG_IGN);
+        if (!fork()) mmap(NULL, amount << 10, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0), _exit(0);
+        wait(NULL);
+    }
     ON("touch-then-fork") {
         touch(amount, MAP_PRIVATE);
         for (int i = 0; i < 4; i++)
@@ -88,6 +93,18 @@ int main(void) {
         for (int i = 0; i < 4; i++) fill(creat("file", 0600), amount / 4), unlink("file");
         sleep(60);
     }
+    ON("write-deep") {
+        for (int i = 0; i < 2100; i++)
+            if (mkdir("d", 0700) || chdir("d")) return 9;
+        for (int i = 0; i < 4; i++) fill(creat((char[]){'0' + i, 0}, 0600), amount / 4);
+    }
+    ON("write-unreadable") {
+        if (mkdir("shut", 0) || mkdir("d", 0300) || chdir("d")) return 9;
+        for (int i = 0; i < 4; i++) fill(creat((char[]){'0' + i, 0}, 0600), amount / 4);
+    }
+    ON("stop-self") raise(SIGSTOP);
+    ON("sleep-then-fill-errors") usleep(amount * 1000), fill(2, 1024);
+    ON("open") { for (int i = 0; i < amount; i++) if (dup(0) < 0) return 9; }
     ON("map-input") {
         struct stat input;
         fstat(0, &input);
@@ -127,6 +144,11 @@ int main(void) {
         for (int i = 0; i < amount; i++)
             if (!fork()) sleep(60), _exit(0);
         usleep(500000);
+    }
+    ON("fork-or-fail") {
+        for (int i = 0, child; i < amount; i++)
+            if ((child = fork()) < 0) return 9;
+            else if (!child) sleep(60), _exit(0);
     }
     else return 9;
     puts("ok");

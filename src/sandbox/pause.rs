@@ -1,0 +1,116 @@
+//! Notices that the judge stood still: Ctrl-Z, SIGSTOP, a frozen container or a sleeping laptop.
+//!
+//! A thread wakes at a steady rate, and a long gap that no wait for a CPU explains is a pause. A
+//! program can do nothing to that thread, so it cannot fake one.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{fmt, fs, io, thread};
+
+use rustix::time::{ClockId, clock_gettime};
+
+const TICK: Duration = Duration::from_millis(50);
+/// Every wall limit has a second to spare, so a shorter gap does no harm.
+pub const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
+
+/// The error of a run whose time says nothing. The caller runs it again.
+#[derive(Debug)]
+pub struct Paused;
+
+impl Paused {
+    pub fn caused(error: &io::Error) -> bool {
+        error.get_ref().is_some_and(|cause| cause.is::<Self>())
+    }
+}
+
+impl fmt::Display for Paused {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the run was paused each time that it was tried; run the judge again")
+    }
+}
+
+impl std::error::Error for Paused {}
+
+struct Watch {
+    /// Pauses until this moment have been noticed.
+    checked: Instant,
+    resumed: Option<Instant>,
+}
+
+static WATCH: Mutex<Option<Watch>> = Mutex::new(None);
+
+fn watch() -> MutexGuard<'static, Option<Watch>> {
+    WATCH.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Unlike `Instant`, this goes on while the machine sleeps.
+fn uptime() -> Duration {
+    clock_gettime(ClockId::Boottime).try_into().unwrap_or_default()
+}
+
+fn time_waiting_for_cpu() -> Duration {
+    let counters = fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
+    Duration::from_nanos(counters.split(' ').nth(1).and_then(|text| text.parse().ok()).unwrap_or(0))
+}
+
+/// Starts the thread, unless it is running.
+pub fn start_watching() -> io::Result<()> {
+    let mut shared = watch();
+    if shared.is_some() {
+        return Ok(());
+    }
+    let mut before = uptime();
+    thread::Builder::new().stack_size(128 << 10).spawn(move || {
+        loop {
+            thread::sleep(TICK);
+            let checked = Instant::now();
+            let now = uptime().saturating_sub(time_waiting_for_cpu());
+            if let Some(watch) = watch().as_mut() {
+                watch.checked = checked;
+                if now.saturating_sub(before) > TICK + SHORTEST_PAUSE {
+                    watch.resumed = Some(Instant::now());
+                }
+            }
+            before = now;
+        }
+    })?;
+    *shared = Some(Watch { checked: Instant::now(), resumed: None });
+    Ok(())
+}
+
+/// Waits for the next tick, since after a pause the caller may be the first thread to wake.
+pub fn happened_since(start: Instant) -> bool {
+    let now = Instant::now();
+    while watch().as_ref().is_some_and(|watch| watch.checked < now) {
+        thread::sleep(TICK / 10);
+    }
+    watch().as_ref().is_some_and(|watch| watch.resumed >= Some(start))
+}
+
+/// The runner's clock for one run, which leaves out the time that the runner itself stood still.
+#[derive(Default)]
+pub struct RunClock {
+    last: Duration,
+    gaps: u32,
+    pub lost: Duration,
+    /// How long some process of the program was stopped by a signal.
+    pub stopped: Duration,
+}
+
+impl RunClock {
+    /// A program can delay its runner, so it must not gain time that way for ever.
+    const MOST_GAPS: u32 = 16;
+
+    /// Call after each sample, which was `due` at that time. Returns the time that counts.
+    pub fn advance(&mut self, due: Duration, now: Duration, is_stopped: bool) -> Duration {
+        let late = now.saturating_sub(due);
+        if late > SHORTEST_PAUSE && self.gaps < Self::MOST_GAPS {
+            (self.gaps, self.lost) = (self.gaps + 1, self.lost + late);
+        }
+        if is_stopped {
+            self.stopped += now.saturating_sub(self.last);
+        }
+        self.last = now;
+        now.saturating_sub(self.lost)
+    }
+}

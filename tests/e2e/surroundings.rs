@@ -1,0 +1,175 @@
+//! The grader's machine and hands never become a verdict: pauses, `ulimit`, the level and the order.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::process::Stdio;
+use std::time::Duration;
+
+use rustix::process::Signal;
+
+use crate::harness::*;
+
+#[derive(Clone, Copy, Debug)]
+enum Target {
+    Judge,
+    Program,
+    RunnerAndProgram,
+}
+
+/// Stops the target for longer than the wall limit, once a process called `name` runs.
+fn judge_with_pause(space: &Space, name: &str, target: Target) -> Ran {
+    let mut command = space.command(&["run", "--format", "json"]);
+    let judge = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut program = None;
+    eventually("the program starts", || {
+        program = processes_named(name).pop();
+        program.is_some()
+    });
+    let program = program.unwrap() as u32;
+    let status = fs::read_to_string(format!("/proc/{program}/status")).unwrap();
+    let runner = status.lines().find_map(|line| line.strip_prefix("PPid:")).unwrap().trim().parse().unwrap();
+    let stopped = match target {
+        Target::Judge => vec![judge.id()],
+        Target::Program => vec![program],
+        Target::RunnerAndProgram => vec![runner, program],
+    };
+    stopped.iter().for_each(|&pid| signal(pid, Signal::STOP));
+    std::thread::sleep(Duration::from_millis(2500));
+    // A program that met its wall limit meanwhile is gone.
+    let is_there = |pid: &&u32| **pid != program || processes_named(name).contains(&(program as i32));
+    stopped.iter().rev().filter(is_there).for_each(|&pid| signal(pid, Signal::CONT));
+    judge.wait_with_output().unwrap().into()
+}
+
+#[test]
+fn a_pause_is_never_a_time_limit() {
+    std::thread::scope(|scope| {
+        for (number, &setting) in settings().iter().enumerate() {
+            for target in [Target::Judge, Target::Program, Target::RunnerAndProgram] {
+                scope.spawn(move || {
+                    let name = format!("p{}-{number}{}", std::process::id(), target as u8);
+                    let order = format!("sleep-then-fill-errors 700 {name}");
+                    let space = Space::ordering("load", "time_limit = '300ms'", &[&order]).under(setting);
+                    judge_with_pause(&space, &name, target).cases_are("AC");
+                });
+            }
+        }
+    });
+}
+
+#[test]
+fn a_pause_is_never_a_compile_timeout() {
+    for target in [Target::Judge, Target::Program] {
+        let name = format!("c{}-{}", std::process::id(), target as u8);
+        let script = "sleep 0.7; head -c 1000000 /dev/zero >&2";
+        let config = format!(
+            "compile_time_limit = '2s'\n[languages.x]\nextensions = 'x'\nrun = 'cat'\n\
+             compile = ['sh', '-c', 'cp /bin/sh {name} && exec ./{name} -c \"{script}; :\"']"
+        );
+        judge_with_pause(&Space::echo().config(&config).solution("a.x", "x"), &name, target).cases_are("AC");
+    }
+}
+
+#[test]
+fn a_program_that_stops_itself_is_out_of_time() {
+    let ran = Space::ordering("load", "time_limit = '100ms'", &["stop-self", "sleep 60000"]).judge();
+    assert_eq!(ran.cases_are("TLE TLE").case(0)["reruns"], 1);
+}
+
+fn judge_under(space: &Space, ulimit: &str) -> Ran {
+    let script = format!("ulimit {ulimit} && exec \"$@\"");
+    let wrapper = ["bash", "-c", &script, "bash"];
+    space.command_through(&wrapper, &["run", "-j1", "--format", "json"]).output().unwrap().into()
+}
+
+#[test]
+fn an_inherited_limit_is_lifted_or_named() {
+    let limits = [
+        ("-s 8192", "recurse 40000"),
+        ("-v 4000000", "reserve 8000000"),
+        ("-d 1000000", "reserve 8000000"),
+        ("-f 4000", "write 20000"),
+        ("-n 200", "open 500"),
+        ("-u 100", "fork-or-fail 150"),
+        ("-t 1", "spin 1200"),
+    ];
+    // Root may be able to lift a hard limit too.
+    for &setting in settings().iter().filter(|setting| setting.demoted || !is_root()) {
+        // An ordinary user's own session may have more processes than that.
+        for (limit, order) in limits.into_iter().filter(|limit| is_root() || !limit.0.starts_with("-u")) {
+            let space = Space::ordering("load", "time_limit = '5s'", &["nothing", order]).under(setting);
+            judge_under(&space, &format!("-S {limit}")).cases_are("AC AC");
+            let ran = judge_under(&space, limit).exits(3).cases_are("AC JE");
+            assert!(text(&ran.case(1)["message"]).contains(&format!("`ulimit {}`", &limit[..2])), "{ran:?}");
+        }
+    }
+}
+
+#[test]
+fn a_build_that_fails_under_an_inherited_limit_is_not_remembered() {
+    let Some(&setting) = settings().iter().find(|setting| setting.demoted || !is_root()) else { return };
+    let config = "[languages.x]\nextensions = 'x'\nrun = 'cat'\ncompile = 'truncate -s 20M large'";
+    let space = Space::echo().config(config).solution("a.x", "x").under(setting);
+    judge_under(&space, "-f 4000").gives(&[("a.x", "JE")]).says("ulimit -f");
+    space.judge().gives(&[("a.x", "AC")]);
+}
+
+#[test]
+fn what_fails_only_at_landlock_works_or_is_named() {
+    if !has(&["python3", "javac"]) {
+        return;
+    }
+    let java = "public class A { public static void main(String[] a) throws Exception {
+        java.io.File.createTempFile(\"abc\", \"d\"); System.out.println(\"hello\"); } }";
+    for &setting in settings().iter().filter(|setting| !setting.demoted) {
+        let refused = if setting.level == "landlock" { "JE" } else { "AC" };
+        Space::echo()
+            .config("time_limit = '10s'")
+            .solution("temporary.java", java)
+            .solution("lock.py", "import multiprocessing\nmultiprocessing.Lock()\nprint('hello')")
+            .solution("named.py", "open('/tmp/judge-test-refused', 'w')\nprint('hello')")
+            .solution("crash.py", "1 / 0")
+            .under(setting)
+            .judge()
+            .gives(&[
+                ("temporary.java", "AC"),
+                ("lock.py", refused),
+                ("named.py", refused),
+                ("crash.py", "RE"),
+            ]);
+    }
+}
+
+#[test]
+fn one_languages_reads_are_hidden_from_the_next() {
+    // The jail mounts what is below /tmp in another way.
+    for place in ["/tmp", "/var/tmp"] {
+        let library = tempfile::tempdir_in(place).unwrap();
+        let file = library.path().join("x");
+        fs::write(&file, "hello\n").unwrap();
+        let language =
+            |name: &str| format!("[languages.{name}]\nextensions = '{name}'\nrun = 'sh {{main}}'\n");
+        let config = format!("{}{}reads = {file:?}", language("bb"), language("aa"));
+        for &setting in settings() {
+            let names = ["1.aa", "2.bb", "3.aa", "4.bb"];
+            let add = |space: Space, name: &&str| space.solution(name, format!("cat {file:?} 2>&1 # {name}"));
+            let space = names.iter().fold(Space::echo().config(&config), add).under(setting);
+            fs::set_permissions(library.path(), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+            space.json(&["run", "-j1"]).gives(&[
+                ("1.aa", "AC"),
+                ("2.bb", "RE"),
+                ("3.aa", "AC"),
+                ("4.bb", "RE"),
+            ]);
+        }
+    }
+}
+
+#[test]
+fn a_workspace_path_that_is_not_utf8_is_refused() {
+    let space = Space::echo().solution("cat", ECHO_SH);
+    let odd = space.temporary().join(OsStr::from_bytes(b"x\xffy"));
+    fs::rename(space.path(""), &odd).unwrap();
+    Ran::from(space.command(&["run"]).current_dir(odd).output().unwrap()).exits(2).says("is not UTF-8");
+}
