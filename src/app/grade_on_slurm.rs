@@ -1,6 +1,6 @@
 //! Grading in shards, as a Slurm job array.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::grade_request::GradeRequest;
 use super::merge;
@@ -11,6 +11,7 @@ use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
 use crate::results::document::Document;
 use crate::store::history::History;
+use crate::workspace::Given;
 
 /// Each shard gets its own copy of the history, which comes back when the shard is done.
 pub fn judge_on_slurm(
@@ -33,9 +34,16 @@ pub fn judge_on_slurm(
         project.settle_time_limit(&project.engine(std::slice::from_ref(problem), &[])?, problem)?;
         options.time_limit = Some(problem.limits.cpu);
     }
+    let flags = &request.options;
+    let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.to_string_lossy().into_owned());
+    let text = |given: &Option<Given>| given.as_ref().map(|given| given.text.clone());
     let valued = [
-        ("roster", request.roster.as_ref().map(|path| path.to_string_lossy().into_owned())),
-        ("assignment", request.assignment.clone()),
+        ("roster", path(&flags.roster)),
+        ("marks", path(&flags.marks)),
+        ("assignment", flags.assignment.clone()),
+        ("layout", text(&flags.layout)),
+        ("late", text(&flags.late)),
+        ("due", text(&flags.due)),
         ("student", request.student.clone()),
         ("jobs", options.jobs.map(|jobs| jobs.to_string())),
     ];
@@ -43,7 +51,7 @@ pub fn judge_on_slurm(
     let mut arguments = options.passed_on();
     arguments.extend(named.chain(valued).filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))));
     arguments.extend(
-        [("--rerun", request.rerun), ("--fail-fast", request.fail_fast)]
+        [("--rerun", request.rerun), ("--rescale", flags.rescale), ("--fail-fast", request.fail_fast)]
             .iter()
             .filter(|flag| flag.1)
             .map(|flag| flag.0.into()),

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use crate::engine::Shard;
+use crate::workspace::GradeOptions;
 
 pub struct GradeRequest {
     pub submissions: PathBuf,
     pub problems: Vec<String>,
     pub out: Option<PathBuf>,
-    pub roster: Option<PathBuf>,
-    pub assignment: Option<String>,
+    /// What is not given here may come from `[grade]`.
+    pub options: GradeOptions,
     pub student: Option<String>,
     pub dry_run: bool,
     pub rerun: bool,

@@ -4,12 +4,17 @@ use std::path::{Path, PathBuf};
 
 use super::grade_folder;
 use super::grade_folder::Graded;
-use crate::model::error::Result;
+use crate::model::error::{Result, refuse};
+use crate::model::verdict::Verdict;
 use crate::results::document::Document;
 use crate::results::merge::merge;
 
 pub fn merge_into(shards: &[PathBuf], out: Option<&Path>) -> Result<Graded> {
-    grade_folder::complete(read_and_merge(shards)?, out)
+    let document = read_and_merge(shards)?;
+    if document.results.iter().all(|result| result.verdict == Verdict::Skip) {
+        refuse!("nothing was judged in any shard");
+    }
+    grade_folder::complete(document, out)
 }
 
 pub fn read_and_merge(paths: &[PathBuf]) -> Result<Document> {

@@ -20,7 +20,7 @@ use crate::workspace::Workspace;
 pub struct Project<'a> {
     pub context: &'a Context,
     /// With a package, this supplies only the languages.
-    workspace: Workspace,
+    pub workspace: Workspace,
     package: Option<Package>,
 }
 

@@ -78,14 +78,18 @@ impl Archive {
 
     /// The index and the name of every entry that is not a folder.
     pub fn files(&self) -> Vec<(usize, String)> {
-        self.entries().filter(|(_, name)| !name.ends_with('/')).collect()
+        // macOS decomposes accents.
+        self.entries()
+            .filter(|(_, name)| !name.ends_with('/'))
+            .map(|(index, name)| (index, name.nfc().collect()))
+            .collect()
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (usize, String)> {
-        // macOS writes UTF-8, decomposed, without saying so; Windows may write backslashes.
+        // macOS writes UTF-8 without saying so; Windows may write backslashes.
         let name = |(raw, decoded): (&[u8], Result<std::borrow::Cow<str>, _>)| {
             let name = str::from_utf8(raw).map_or_else(|_| decoded.unwrap_or_default(), Into::into);
-            name.replace('\\', "/").nfc().collect::<String>()
+            name.replace('\\', "/")
         };
         self.0.file_names_raw().zip(self.0.file_names()).map(name).enumerate()
     }

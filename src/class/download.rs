@@ -1,10 +1,9 @@
 //! A zip or a folder, as one list of names.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
 use crate::archive::{Archive, Budget, Fault};
@@ -13,6 +12,9 @@ use crate::text::{is_clutter, natural_order};
 
 /// In one zip or folder, clutter included.
 const MOST_ENTRIES: usize = 500_000;
+
+/// What a virtual environment keeps beside its `pyvenv.cfg`, which may lie among the sources.
+const ENVIRONMENT_FOLDERS: [&str; 7] = ["bin", "etc", "include", "lib", "lib64", "scripts", "share"];
 
 #[derive(Clone)]
 pub struct Entry {
@@ -76,9 +78,36 @@ impl Download {
     }
 }
 
+/// The files and folders at the top of a download. A folder's name ends in `/`.
+pub fn items(entries: &[Entry]) -> BTreeMap<&str, Vec<&Entry>> {
+    let mut items = BTreeMap::<_, Vec<_>>::new();
+    for entry in entries {
+        items.entry(entry.name.split_inclusive('/').next().unwrap_or_default()).or_default().push(entry);
+    }
+    items
+}
+
+pub fn item_names(entries: &[Entry]) -> Vec<&str> {
+    items(entries).into_keys().collect()
+}
+
+/// What lies in one of the folders at the top, by its path from there.
+pub fn inside(entries: &[Entry], folder: &str) -> Vec<Entry> {
+    let below = |entry: &Entry| {
+        Some(Entry {
+            name: entry.name.strip_prefix(folder).filter(|rest| !rest.is_empty())?.into(),
+            place: entry.place.clone(),
+        })
+    };
+    entries.iter().filter_map(below).collect()
+}
+
 fn walk(top: &Path) -> Vec<Entry> {
-    let name_of =
-        |path: &Path| path.strip_prefix(top).unwrap_or(path).to_string_lossy().nfc().collect::<String>();
+    // Bytes that are not UTF-8 are spelled out, so that two such names stay apart.
+    let name_of = |path: &Path| -> String {
+        let chunks = path.strip_prefix(top).unwrap_or(path).as_os_str().as_encoded_bytes().utf8_chunks();
+        chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+    };
     let is_wanted = |entry: &walkdir::DirEntry| !is_clutter(&entry.file_name().to_string_lossy());
     let found = WalkDir::new(top).min_depth(1).into_iter().filter_entry(is_wanted).map(|found| match found {
         Ok(entry) => {
@@ -103,6 +132,8 @@ fn without_clutter(mut entries: Vec<Entry>) -> Vec<Entry> {
         GENERATED_MARKS.contains(&name).then(|| folder.to_owned())
     };
     let generated: HashSet<String> = entries.iter().filter_map(marked).collect();
+    let environments: HashSet<String> =
+        entries.iter().filter_map(|entry| Some(entry.name.strip_suffix("pyvenv.cfg")?.to_owned())).collect();
     for entry in &mut entries {
         entry.name = entry.name.trim_start_matches("./").into();
         // A name that escapes must be refused, not overlooked.
@@ -113,8 +144,11 @@ fn without_clutter(mut entries: Vec<Entry>) -> Vec<Entry> {
         for part in entry.name.split_inclusive('/').take(65) {
             let (bare, end) = (part.trim_end_matches('/'), kept + part.len());
             let is_generated = generated.contains(entry.name[..end].trim_end_matches('/'));
+            let is_installed = part != bare
+                && ENVIRONMENT_FOLDERS.contains(&bare.to_lowercase().as_str())
+                && environments.contains(&entry.name[..kept]);
             // A build in a project's own folder leaves its mark beside the sources.
-            if (bare != "." && is_clutter(bare)) || (is_generated && is_build_folder(bare)) {
+            if (bare != "." && is_clutter(bare)) || is_installed || (is_generated && is_build_folder(bare)) {
                 entry.name.truncate(kept);
                 break;
             }

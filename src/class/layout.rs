@@ -1,9 +1,12 @@
-//! Telling from its name whose file something is, in the download of each LMS.
+//! Telling from its names how a download is laid out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeSet, HashSet};
 
-use super::download::Entry;
-use super::names::{is_number, mentions, squeezed};
+use super::download::{Entry, item_names, items};
+use super::lms;
+use super::lms::Lms;
+use super::names::{listed, mentions, plain_id, squeezed};
+use super::submission::Claim;
 use crate::model::language::Languages;
 use crate::results::class::Layout;
 use crate::text::{extension, stem};
@@ -11,76 +14,126 @@ use crate::text::{extension, stem};
 /// Students hand these in, and they are not opened.
 pub const OTHER_ARCHIVES: [&str; 5] = ["rar", "7z", "gz", "tgz", "tar"];
 
-/// What the name of something at the top of a download says about it.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Claim {
-    pub name: String,
-    /// The same for all of one student's files.
-    pub id: String,
-    pub late: bool,
-    /// Of a student's attempts only the last counts.
-    pub attempt: String,
-    /// Of two versions of one file the later has the higher number.
-    pub upload: u64,
-    /// The name that the student gave it. Empty for a folder that only holds their files.
-    pub file: String,
-}
-
 /// What names are read against.
 pub struct Course<'a> {
     pub languages: &'a Languages,
     pub problems: &'a [String],
-}
-
-/// The files and folders at the top of a download. A folder's name ends in `/`.
-pub fn items(entries: &[Entry]) -> BTreeMap<&str, Vec<&Entry>> {
-    let mut items = BTreeMap::<_, Vec<_>>::new();
-    for entry in entries {
-        items.entry(entry.name.split_inclusive('/').next().unwrap_or_default()).or_default().push(entry);
-    }
-    items
+    /// All that the roster holds, squeezed, with each way to spell a name.
+    pub listed: HashSet<String>,
 }
 
 impl Course<'_> {
-    fn may_hold_code(&self, item: &str) -> bool {
+    pub fn may_hold_code(&self, item: &str) -> bool {
         item.ends_with('/') || extension(item) == "zip" || self.languages.of_file(item).is_some()
     }
 
-    /// Whether these are the names of students, and not the parts of one student's work.
+    pub fn is_part_of_work(&self, item: &str) -> bool {
+        const PARTS: [&str; 12] = [
+            "main", "src", "solution", "include", "lib", "test", "tests", "app", "bin", "build", "code",
+            "util",
+        ];
+        PARTS.contains(&squeezed(&stem(item)).as_str())
+            || self.problems.iter().any(|problem| squeezed(problem) == squeezed(&stem(item)))
+    }
+
+    /// Whether these may be the names of students, and not the parts of one student's work.
     pub fn is_a_class(&self, items: &[&str]) -> bool {
-        let is_a_part = |item: &&&str| {
-            let name = squeezed(&stem(item));
-            ["main", "src", "solution"].contains(&name.as_str())
-                || self.problems.iter().any(|problem| squeezed(problem) == name)
-        };
         let work: Vec<&str> = items.iter().copied().filter(|item| self.may_hold_code(item)).collect();
         let is_plausible = work.len() > 1 || work.iter().any(|item| item.ends_with('/'));
-        !matches!(self.layout(items), Layout::Folders | Layout::Files)
-            || (is_plausible && work.iter().filter(is_a_part).count() * 2 < work.len())
+        self.lms(items).is_some()
+            || (is_plausible
+                && work.iter().filter(|item| self.is_part_of_work(item)).count() * 2 < work.len())
     }
 
     /// The one thing at the top that could hold the whole class, where there is just one.
     pub fn wrapper<'a>(&self, items: &[&'a str]) -> Option<&'a str> {
-        let is_plain = matches!(self.layout(items), Layout::Folders | Layout::Files);
+        let is_plain = self.lms(items).is_none();
         match items.iter().filter(|item| self.may_hold_code(item)).collect::<Vec<_>>()[..] {
             [only] if is_plain && !["/", "../"].contains(only) => Some(only),
             _ => None,
         }
     }
 
-    pub fn layout(&self, items: &[&str]) -> Layout {
-        let most = |is_its: &dyn Fn(&str) -> bool| {
-            let (its, others): (Vec<&str>, Vec<&str>) = items.iter().partition(|item| is_its(item));
-            !its.is_empty() && its.len() >= others.iter().filter(|item| self.may_hold_code(item)).count()
+    pub fn is_listed(&self, item: &str) -> bool {
+        let name = if item.ends_with('/') {
+            item.trim_end_matches('/').into()
+        } else {
+            self.without_problem(&stem(item))
         };
-        match () {
-            () if most(&|item| moodle(item).is_some()) => Layout::Moodle,
-            () if most(&|item| blackboard(item).is_some()) => Layout::Blackboard,
-            () if most(&|item| gradescope(item).is_some()) => Layout::Gradescope,
-            () if most(&|item| canvas(item, 0).is_some()) => Layout::Canvas,
-            () if most(&|item| item.ends_with('/')) => Layout::Folders,
-            () => Layout::Files,
+        self.listed.contains(&squeezed(&plain_id(&name)))
+    }
+
+    /// The system that named most of these.
+    fn lms(&self, items: &[&str]) -> Option<&'static dyn Lms> {
+        lms::ALL.into_iter().find(|lms| {
+            let claims = lms.claims(items);
+            let others =
+                items.iter().zip(&claims).filter(|(item, claim)| claim.is_none() && self.may_hold_code(item));
+            claims.iter().flatten().count() >= others.count().max(1)
+        })
+    }
+
+    /// The error names the readings, where two fit.
+    pub fn layout(&self, entries: &[Entry]) -> Result<Layout, String> {
+        let items = item_names(entries);
+        let (folders, files): (Vec<&str>, Vec<&str>) =
+            items.iter().filter(|item| self.may_hold_code(item)).partition(|item| item.ends_with('/'));
+        let plain = if folders.len() >= files.len().max(1) { Layout::Folders } else { Layout::Files };
+        let either = |first: Layout, why: String| {
+            Err(format!(
+                "this could be {} or {}; as the first, {why}. Pass --layout {} or --layout {}",
+                first.description(),
+                plain.description(),
+                first.name(),
+                plain.name()
+            ))
+        };
+        if let Some(lms) = self.lms(&items) {
+            let claims = Vec::from_iter(lms.claims(&items).into_iter().flatten());
+            let is_confirmed = claims.iter().all(|claim| {
+                self.is_listed(&format!("{}/", claim.id)) && self.listed.contains(&squeezed(&claim.name))
+            });
+            return lms
+                .doubt(&claims)
+                .filter(|_| !is_confirmed)
+                .map_or(Ok(lms.layout()), |why| either(lms.layout(), why));
         }
+        let inner = self.possible_students(entries);
+        let [on_top, below] = [folders.clone(), inner.concat()]
+            .map(|names| names.iter().filter(|name| self.is_listed(name)).count());
+        let distinct = HashSet::<&str>::from_iter(inner.concat());
+        let look_like_sections = inner.iter().filter(|students| students.len() > 1).count() * 2
+            >= folders.len()
+            && distinct.len() * 3 > inner.concat().len() * 2;
+        match plain {
+            Layout::Folders if below > on_top => Ok(Layout::Sections),
+            Layout::Folders if on_top == 0 && look_like_sections => either(
+                Layout::Sections,
+                format!(
+                    "the students are {}",
+                    listed(inner.concat().iter().map(|name| name.trim_end_matches('/')))
+                ),
+            ),
+            _ => Ok(plain),
+        }
+    }
+
+    /// For each folder with no code of its own, the folders in it that hold code and may be named after students.
+    fn possible_students<'a>(&self, entries: &'a [Entry]) -> Vec<Vec<&'a str>> {
+        let of_folder = |(folder, below): (&str, Vec<&'a Entry>)| {
+            let code = below
+                .into_iter()
+                .map(|entry| &entry.name[folder.len()..])
+                .filter(|name| !name.ends_with('/') && self.may_hold_code(name));
+            let inner = BTreeSet::from_iter(code.filter_map(|name| name.split_inclusive('/').next()));
+            let is_student = |name: &&str| {
+                (name.ends_with('/') || extension(name) == "zip" || self.is_listed(name))
+                    && !self.is_part_of_work(name)
+                    && !self.problems.iter().any(|problem| mentions(name, problem))
+            };
+            if inner.iter().all(is_student) { Vec::from_iter(inner) } else { Vec::new() }
+        };
+        items(entries).into_iter().filter(|item| item.0.ends_with('/')).map(of_folder).collect()
     }
 
     /// Whose something is when no LMS has named it: a folder or a file is called after its student.
@@ -111,129 +164,5 @@ impl Course<'_> {
             Some(rest.trim_matches([' ', '-', '_'])).filter(|rest| !rest.is_empty())
         };
         name.match_indices(['_', '-', ' ', '.']).find_map(other_part).unwrap_or(name).into()
-    }
-}
-
-/// The claims of an LMS's own names, in the order of `items`.
-pub fn lms_claims(layout: Layout, items: &[&str]) -> Vec<Option<Claim>> {
-    let mut lengths: Vec<usize> = items.iter().filter_map(|item| Some(canvas(item, 0)?.id.len())).collect();
-    lengths.sort_unstable();
-    let usual = lengths.get(lengths.len() / 2).copied().unwrap_or(0);
-    let claim = |item: &&str| match layout {
-        Layout::Canvas => canvas(item, usual),
-        Layout::Moodle => moodle(item),
-        Layout::Blackboard => blackboard(item),
-        Layout::Gradescope => gradescope(item),
-        Layout::Folders | Layout::Files => None,
-    };
-    items.iter().map(claim).collect()
-}
-
-/// `name[_LATE]_id_upload_file`. A name may end in a number too, so `usual` is how long ids are.
-fn canvas(item: &str, usual: usize) -> Option<Claim> {
-    let parts: Vec<&str> = item.split('_').collect();
-    let part = |index: usize| parts.get(index).copied().unwrap_or_default();
-    let is_late = |word: &str| word.eq_ignore_ascii_case("late");
-    let is_entry = |at: usize| ["text.html", "link.html"].contains(&part(at + 1));
-    let anonymous = usize::from(is_late(part(0)));
-    let is_id = |&at: &usize| {
-        (is_number(part(at)) || (part(anonymous) == "anon" && at == anonymous + 1))
-            && (is_entry(at) || (is_number(part(at + 1)) && parts.len() > at + 2))
-    };
-    let first = (1..parts.len()).find(is_id)?;
-    let is_of_the_name = part(first).len() + 1 < usual && !is_late(part(first - 1)) && is_id(&(first + 1));
-    let at = first + usize::from(is_of_the_name);
-    let late_at = [at - 1, 0].into_iter().find(|&index| at > 1 && is_late(part(index)));
-    let name: Vec<&str> = (0..at).filter(|&index| Some(index) != late_at).map(part).collect();
-    Some(Claim {
-        name: name.join("_"),
-        id: part(at).into(),
-        late: late_at.is_some(),
-        upload: part(at + 1).parse().unwrap_or(0),
-        file: parts[at + if is_entry(at) { 1 } else { 2 }..].join("_"),
-        ..Claim::default()
-    })
-}
-
-/// `Full Name_id_assignsubmission_plugin`, then a folder's end or a file's name.
-fn moodle(item: &str) -> Option<Claim> {
-    let (who, rest) = item.split_once("_assignsubmission_")?;
-    let (name, id) = who.rsplit_once('_').filter(|(_, id)| is_number(id))?;
-    let file = rest.split_once('_').map_or("", |(_plugin, file)| file).trim_start_matches('/');
-    let file = if file.is_empty() && !item.ends_with('/') { rest } else { file };
-    Some(Claim { name: name.into(), id: id.into(), file: file.into(), ..Claim::default() })
-}
-
-/// `assignment_username_attempt_YYYY-MM-DD-hh-mm-ss_file`. A receipt has no file's name. The id
-/// keeps the assignment for now, since both it and a username may hold underscores.
-fn blackboard(item: &str) -> Option<Claim> {
-    item.match_indices("_attempt_").find_map(|(at, mark)| {
-        let (time, rest) = item[at + mark.len()..].split_at_checked(19)?;
-        let file = rest.strip_prefix('_').or((rest == ".txt").then_some(""))?;
-        (time.split('-').count() == 6 && time.split('-').all(is_number)).then(|| Claim {
-            id: item[..at].into(),
-            attempt: time.into(),
-            file: file.into(),
-            ..Claim::default()
-        })
-    })
-}
-
-fn gradescope(item: &str) -> Option<Claim> {
-    let folder =
-        item.strip_suffix('/').filter(|folder| folder.strip_prefix("submission_").is_some_and(is_number))?;
-    Some(Claim { name: folder.into(), id: folder.into(), ..Claim::default() })
-}
-
-/// The name of a file before Canvas added `-1` or a UUID to tell it from an earlier upload.
-pub fn before_resubmission(name: &str) -> String {
-    let (stem, suffix) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-    let is_uuid =
-        |text: &str| text.split('-').count() == 6 && text.chars().all(|c| c == '-' || c.is_ascii_hexdigit());
-    let by_uuid = || stem.split_at_checked(stem.len().checked_sub(37)?).filter(|split| is_uuid(split.1));
-    let by_number = || stem.rsplit_once('-').filter(|split| is_number(split.1) && split.1.len() <= 3);
-    match by_uuid().or_else(by_number) {
-        Some((original, _)) if !original.is_empty() => format!("{original}{suffix}"),
-        _ => name.into(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::{RngExt, SeedableRng};
-
-    use super::*;
-
-    #[test]
-    fn canvas_names_come_apart_as_they_were_put_together() {
-        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
-        for _ in 0..2000 {
-            let mut pick = |choices: &[&'static str]| choices[random.random_range(0..choices.len())];
-            let (name, late) =
-                (pick(&["doejane", "de_la_x", "team_1", "김철수", "late"]), pick(&["", "_LATE"]));
-            let (id, file) = (pick(&["1234", "98765"]), pick(&["a.py", "1_2_a.py", "my_LATE_7.c", "é/"]));
-            let claim = canvas(&format!("{name}{late}_{id}_555_{file}"), 4).unwrap();
-            let expected = Claim {
-                name: name.into(),
-                id: id.into(),
-                late: !late.is_empty(),
-                upload: 555,
-                file: file.into(),
-                ..Claim::default()
-            };
-            assert_eq!(claim, expected);
-        }
-        let anonymous = canvas("LATE_anon_x7Kq2_555_a.py", 4).unwrap();
-        assert_eq!((&*anonymous.name, &*anonymous.id, anonymous.late), ("anon", "x7Kq2", true));
-    }
-
-    #[test]
-    fn resubmission_suffixes_come_off() {
-        for name in
-            ["Main.java", "Main-1.java", "Main-12.java", "Main-0a1b2c3d-0000-4000-8000-0123456789ab.java"]
-        {
-            assert_eq!(before_resubmission(name), "Main.java");
-        }
-        assert_eq!(before_resubmission("fall-2026.py"), "fall-2026.py");
     }
 }

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::layout::{Course, OTHER_ARCHIVES, before_resubmission};
-use super::names::mentions;
+use super::layout::{Course, OTHER_ARCHIVES};
+use super::lms::before_resubmission;
+use super::names::{listed, mentions};
+use super::submission::Upload;
 use super::tests_and_starter::TestsAndStarter;
-use super::unpacker::Upload;
 use crate::lang::is_called_main;
 use crate::lang::sources::{self, Trouble};
 use crate::model::problem::Problem;
@@ -23,13 +24,6 @@ pub struct Matcher<'a> {
     /// For each graded problem.
     tests_and_starter: Vec<TestsAndStarter>,
     patterns: Vec<(&'a str, GlobMatcher)>,
-}
-
-/// A few names, for a message.
-fn listed<'a>(names: impl Iterator<Item = &'a String>) -> String {
-    let names: Vec<&str> = names.map(String::as_str).collect();
-    let more = if names.len() > 5 { format!(" and {} more", names.len() - 5) } else { String::new() };
-    names[..names.len().min(5)].join(", ") + &more
 }
 
 impl<'a> Matcher<'a> {

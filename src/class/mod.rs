@@ -1,14 +1,21 @@
-//! A class: who handed in what, who did not, and whose work is alike.
+//! A class: who handed in what, who did not, the teacher's marks, and the way back to the LMS.
 
 mod download;
+mod handed_in;
+pub mod lateness;
 mod layout;
+pub mod lms;
+mod marks;
 mod matching;
 mod names;
+mod owners;
 mod roster;
 mod students;
+mod submission;
+mod table;
 mod tests_and_starter;
 mod unpacker;
+pub mod warnings;
+mod wrappers;
 
-mod submitters;
-
-pub use students::{Request, find_students};
+pub use students::{Policy, Request, find_students};

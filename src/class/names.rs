@@ -56,7 +56,23 @@ pub fn is_number(text: &str) -> bool {
 /// An id as it survives a spreadsheet, which drops leading zeros.
 pub fn plain_id(id: &str) -> String {
     let id = id.trim();
-    if is_number(id) { id.trim_start_matches('0').into() } else { id.to_lowercase() }
+    if is_number(id) {
+        id[..id.len() - 1].trim_start_matches('0').to_owned() + &id[id.len() - 1..]
+    } else {
+        id.to_lowercase().nfc().collect()
+    }
+}
+
+/// Whether two texts are one person's name, whichever part comes first.
+pub fn is_same_name(squeezed_or_not: &str, name: &str) -> bool {
+    spellings(name).contains(&squeezed(squeezed_or_not))
+}
+
+/// A few names, for a message.
+pub fn listed(names: impl Iterator<Item = impl AsRef<str>>) -> String {
+    let names = Vec::from_iter(names);
+    let more = if names.len() > 5 { format!(" and {} more", names.len() - 5) } else { String::new() };
+    Vec::from_iter(names.iter().take(5).map(AsRef::as_ref)).join(", ") + &more
 }
 
 /// Safe as a file name, and as a word in a command.

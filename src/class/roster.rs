@@ -1,17 +1,26 @@
-//! Reading a list of students, as a spreadsheet or an LMS saves it.
+//! A list of students, whoever made it.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
 
-use super::names::{is_number, squeezed};
-use crate::model::error::{Error, Result};
-use crate::results::class::Student;
-use crate::text::read_text;
+use super::lateness::Moment;
+use super::names::{is_number, plain_id, squeezed};
+use super::table::{Line, Mistake, Table};
+use crate::results::class::{Export, Student};
 
-const NAME: &[&str] = &["student", "name", "fullname", "studentname", "displayname"];
-const FIRST: &[&str] = &["firstname", "givenname", "first", "forename"];
-const LAST: &[&str] = &["lastname", "surname", "familyname", "last"];
-const EMAIL: &[&str] = &["email", "emailaddress", "mail", "studentemail"];
+const NAME: &[&str] = &[
+    "student",
+    "name",
+    "fullname",
+    "studentname",
+    "displayname",
+    "vollstandigername",
+    "nomcomplet",
+    "nombrecompleto",
+];
+const FIRST: &[&str] = &["firstname", "givenname", "first", "forename", "vorname", "prenom", "nombre"];
+const LAST: &[&str] =
+    &["lastname", "surname", "familyname", "last", "nachname", "nom", "apellido", "apellidos"];
+const EMAIL: &[&str] = &["email", "emailaddress", "mail", "studentemail", "emailadresse"];
 const SECTION: &[&str] = &["section", "sections"];
 /// The first that a row has is the student's id. A submission may be known by any.
 const IDS: &[&str] = &[
@@ -21,6 +30,7 @@ const IDS: &[&str] = &[
     "studentnumber",
     "studentno",
     "idnumber",
+    "orgdefinedid",
     "sisuserid",
     "userid",
     "username",
@@ -36,143 +46,182 @@ const IDS: &[&str] = &[
 #[derive(Default)]
 pub struct Roster {
     pub rows: Vec<Row>,
-    pub headings: Vec<String>,
-    /// What Canvas says each column is out of.
-    pub points_possible: Vec<String>,
+    /// Where the list is an LMS's own file, which the import fills in.
+    pub export: Option<Export>,
+    /// Whether its rows say who was late.
+    pub tells_lateness: bool,
+    pub warnings: Vec<String>,
 }
 
+#[derive(Clone, Default)]
 pub struct Row {
     pub student: Student,
     pub ids: Vec<String>,
-    /// Gradescope's number for the student's submission.
-    submission: String,
+    pub line: Line,
+    /// The group that hands in together.
+    pub group: String,
+    pub time: Option<Moment>,
+    /// The LMS says that this student handed something in.
+    pub has_submitted: bool,
+    /// No real student, so listed only with a submission.
+    pub is_optional: bool,
 }
 
-pub fn read(path: &Path) -> Result<Roster> {
-    let text = read_text(path).map_err(|cause| format!(" {cause}"));
-    text.and_then(|text| parse(&text)).map_err(|why| Error::Usage(format!("{}:{why}", path.display())))
+/// Where a table keeps what says who a student is.
+pub struct Columns {
+    /// Each a whole name, or the parts of one. The first that a row fills counts.
+    pub names: Vec<Vec<usize>>,
+    pub ids: Vec<usize>,
+    pub email: Option<usize>,
+    pub section: Option<usize>,
 }
 
-/// Who made each submission, by its folder, from Gradescope's `submission_metadata.csv`.
-pub fn by_submission(text: &str) -> Result<HashMap<String, Vec<Student>>, String> {
-    let mut teams = HashMap::<_, Vec<_>>::new();
-    for row in parse(text)?.rows.into_iter().filter(|row| !row.submission.is_empty()) {
-        teams.entry(format!("submission_{}", row.submission)).or_default().push(row.student);
+pub fn is_known(heading: &str) -> bool {
+    [NAME, FIRST, LAST, EMAIL, IDS].concat().contains(&squeezed(heading).as_str())
+}
+
+impl Columns {
+    pub fn by_heading(table: &Table) -> Self {
+        let parts = Vec::from_iter([FIRST, LAST].iter().filter_map(|names| table.column(names)));
+        // Beside a first name, `Name` is the last name.
+        let whole =
+            table.columns(NAME).into_iter().map(|name| match (table.column(FIRST), table.column(LAST)) {
+                (Some(first), None) => vec![first, name],
+                _ => vec![name],
+            });
+        Self {
+            names: whole.chain([parts]).collect(),
+            ids: table.columns(IDS),
+            email: table.column(EMAIL),
+            section: table.column(SECTION),
+        }
     }
-    Ok(teams)
-}
 
-fn records(text: &str, delimiter: u8) -> impl Iterator<Item = csv::StringRecord> {
-    let mut reader = csv::ReaderBuilder::new();
-    reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-    reader.from_reader(text.as_bytes()).into_records().flatten()
-}
-
-/// An error starts with the line's number.
-fn parse(text: &str) -> Result<Roster, String> {
-    if let Some(line) = text.lines().position(|line| line.contains(['\u{fffd}', '\0'])) {
-        return Err(format!("{}: this is not UTF-8 text; save the roster as \"CSV UTF-8\"", line + 1));
+    fn identity(&self) -> impl Iterator<Item = usize> {
+        self.names.iter().flatten().chain(&self.ids).chain(&self.email).copied()
     }
-    // Title rows may come first, so the heading is the row that names the most known columns.
-    let known = |record: &csv::StringRecord| {
-        let is_known =
-            |cell: &&str| [NAME, FIRST, LAST, EMAIL, IDS].concat().contains(&squeezed(cell).as_str());
-        record.iter().filter(is_known).count()
+}
+
+/// The column of unknown heading that holds most of the submissions' ids, where no known one does as well.
+fn id_column(table: &Table, known: &Columns, submitted: &[&Student]) -> Result<Option<usize>, Mistake> {
+    let wanted = HashSet::<String>::from_iter(submitted.iter().map(|student| plain_id(&student.id)));
+    let matches = |column: usize| {
+        Vec::from_iter(
+            table.rows.iter().map(|row| Some(plain_id(&row.cell(column))).filter(|id| wanted.contains(id))),
+        )
     };
-    let candidates = [b'|', b'\t', b';', b','].into_iter().flat_map(|delimiter| {
-        records(text, delimiter).take(30).enumerate().map(move |(row, record)| (delimiter, row, record))
-    });
-    let Some((delimiter, row, heading)) = candidates
-        .max_by_key(|found| (known(&found.2), std::cmp::Reverse(found.1)))
-        .filter(|found| known(&found.2) > 0)
-    else {
-        return Err("1: no heading names a known column; start with a row such as `name,id,email`".into());
-    };
-    let columns: Vec<String> = heading.iter().map(squeezed).collect();
-    let is_canvas = columns.starts_with(&["student".into(), "id".into()])
-        && columns.iter().any(|name| name == "sisloginid" || name == "sisuserid");
-    let mut roster = Roster { headings: heading.iter().map(str::to_owned).collect(), ..Roster::default() };
-    let mut seen = HashMap::new();
-    for record in records(text, delimiter).skip(row + 1).filter(|record| *record != heading) {
-        let line = record.position().map_or(0, csv::Position::line);
-        let cells = |names: &[&str]| -> Vec<String> {
-            let cell = |name: &&str| record.get(columns.iter().position(|column| column == name)?);
-            names.iter().filter_map(cell).map(unwrapped).filter(|cell| !cell.is_empty()).collect()
-        };
-        let first = |names| cells(names).into_iter().next().unwrap_or_default();
-        let whole = Some(first(NAME)).filter(|name| !name.is_empty());
-        let name = whole.unwrap_or_else(|| [cells(FIRST), cells(LAST)].concat().join(" "));
-        let (mut ids, email) = (cells(IDS), first(EMAIL));
-        if record.iter().skip(heading.len()).any(|cell| !cell.is_empty()) {
-            return Err(format!(
-                "{line}: this row has more cells than the heading; put a name that holds `{}` in quotes",
-                char::from(delimiter)
-            ));
-        } else if record.iter().any(|cell| {
-            cell.lines().count() > 1 && [&name, &email].into_iter().chain(&ids).any(|used| used == cell)
-        }) {
-            return Err(format!(
-                "{line}: a name or an id runs over several lines; look for a quote that is not closed"
-            ));
-        } else if let Some(id) = ids
-            .iter()
-            .find(|id| id.to_uppercase().contains("E+") && id.replace(',', ".").parse::<f64>().is_ok())
-        {
-            return Err(format!(
-                "{line}: a spreadsheet has rounded an id to `{id}`; format that column as text, and save it again"
+    let count = |column: &usize| HashSet::<String>::from_iter(matches(*column).into_iter().flatten()).len();
+    let others =
+        (0..table.heading.cells.len()).filter(|column| !known.identity().any(|other| other == *column));
+    let enough =
+        known.identity().map(|column| count(&column) + 1).max().unwrap_or(1).max(wanted.len().div_ceil(2));
+    let heading = |column: usize| table.heading.raw(column);
+    match Vec::from_iter(others.filter(|column| count(column) >= enough))[..] {
+        [first, second, ..] if matches(first) != matches(second) => Err((
+            table.heading.number,
+            format!(
+                "both `{}` and `{}` could hold the submissions' ids; head the right one `id`",
+                heading(first),
+                heading(second)
+            ),
+        )),
+        // With an id in place of a heading, the first student would be lost.
+        [first, ..] => Ok(Some(first)
+            .filter(|&first| !is_number(heading(first)) && !wanted.contains(&plain_id(heading(first))))),
+        [] => Ok(None),
+    }
+}
+
+impl Roster {
+    /// `submitted` are those whose ids may show which column holds ids.
+    pub fn plain(table: &Table, submitted: &[&Student]) -> Result<Self, Mistake> {
+        let mut columns = Columns::by_heading(table);
+        columns.ids.splice(..0, id_column(table, &columns, submitted)?);
+        if columns.identity().next().is_none() {
+            return Err((
+                1,
+                "no heading names a known column; start with a row such as `name,id,email`".into(),
             ));
         }
-        if squeezed(&name) == "pointspossible" {
-            roster.points_possible = record.iter().map(str::to_owned).collect();
-        }
-        let is_furniture = ["pointspossible", "studenttest", "teststudent"]
-            .contains(&squeezed(&name).as_str())
-            && (is_canvas || ids.is_empty());
-        if is_furniture || (name.is_empty() && ids.is_empty() && email.is_empty()) {
-            continue;
-        }
-        // Moodle's worksheet: `Participant 12`, with the word in the site's language.
-        let identifier = first(&["identifier"]);
-        let participant = identifier.rsplit_once(' ').map(|split| split.1).filter(|number| is_number(number));
-        let mut student = Student { email, section: first(SECTION), ..Student::default() };
-        if let Some(number) = participant {
-            ids.insert(0, number.into());
-            student.moodle_id = identifier.clone();
-        }
-        student.id = ids.first().unwrap_or(&student.email).clone();
-        student.name = if name.is_empty() { student.id.clone() } else { name };
-        student.canvas_id = if is_canvas { first(&["id"]) } else { String::new() };
-        student.late = first(&["status"]).ends_with(" late")
-            || first(&["latenesshms"]).contains(|c| matches!(c, '1'..='9'));
-        match seen.get(&student.id).filter(|_| !student.id.is_empty()) {
-            // Someone in two sections is listed twice.
-            Some((_, name)) if *name == student.name => {}
-            Some((earlier, _)) => {
-                return Err(format!(
-                    "{line}: the id `{}` is someone else's on line {earlier}; correct one of them",
-                    student.id
+        Self::from_columns(table, &columns, " ")
+    }
+
+    /// `joint` goes between the parts of a name.
+    pub fn from_columns(table: &Table, columns: &Columns, joint: &str) -> Result<Self, Mistake> {
+        let (mut roster, mut seen) = (Self::default(), HashMap::new());
+        for line in &table.rows {
+            let cells = |columns: &[usize]| {
+                Vec::from_iter(
+                    columns.iter().map(|&column| line.cell(column)).filter(|cell| !cell.is_empty()),
+                )
+            };
+            let name = columns
+                .names
+                .iter()
+                .map(|parts| cells(parts).join(joint))
+                .find(|name| !name.is_empty())
+                .unwrap_or_default();
+            // D2L writes `#` before an id.
+            let ids = Vec::from_iter(
+                cells(&columns.ids)
+                    .iter()
+                    .map(|id| id.trim_start_matches('#').to_owned())
+                    .filter(|id| !id.is_empty()),
+            );
+            let email = line.cell(columns.email);
+            if columns.identity().any(|column| line.raw(column).contains('\n')) {
+                return Err((
+                    line.number,
+                    "a name or an id runs over several lines; look for a quote that is not closed".into(),
+                ));
+            } else if let Some(id) = ids
+                .iter()
+                .find(|id| id.to_uppercase().contains("E+") && id.replace(',', ".").parse::<f64>().is_ok())
+            {
+                return Err((
+                    line.number,
+                    format!(
+                        "a spreadsheet has rounded an id to `{id}`; format that column as text, and save it again"
+                    ),
                 ));
             }
-            None => {
-                seen.insert(student.id.clone(), (line, student.name.clone()));
-                roster.rows.push(Row { student, ids, submission: first(&["submissionid"]) });
+            let is_nobody = (name.is_empty() && ids.is_empty() && email.is_empty())
+                || squeezed(&name) == "pointspossible";
+            if is_nobody || line.is_summary(columns.identity()) {
+                continue;
+            }
+            let is_optional = ids.is_empty() && is_test_student(&name);
+            let id = ids.first().unwrap_or(&email).clone();
+            let name = if name.is_empty() { id.clone() } else { name };
+            let student =
+                Student { name, id, email, section: line.cell(columns.section), ..Student::default() };
+            match seen.get(&plain_id(&student.id)).filter(|_| !student.id.is_empty()) {
+                // Someone in two sections is listed twice.
+                Some((_, name)) if *name == student.name => {}
+                Some((earlier, _)) => {
+                    return Err((
+                        line.number,
+                        format!(
+                            "the id `{}` is someone else's on line {earlier}; correct one of them",
+                            student.id
+                        ),
+                    ));
+                }
+                None => {
+                    seen.insert(plain_id(&student.id), (line.number, student.name.clone()));
+                    roster.rows.push(Row { student, ids, line: line.clone(), is_optional, ..Row::default() });
+                }
             }
         }
+        if roster.rows.is_empty() {
+            return Err((table.heading.number, "no student is listed below this heading".into()));
+        }
+        Ok(roster)
     }
-    if roster.rows.is_empty() {
-        return Err(format!(
-            "{}: no student is listed below this heading",
-            heading.position().map_or(1, csv::Position::line)
-        ));
-    }
-    Ok(roster)
 }
 
-/// Without what spreadsheets put around a value: `="007"`, `'007`, `7.0` and doubled spaces.
-fn unwrapped(cell: &str) -> String {
-    let cell = cell.strip_prefix("=\"").and_then(|cell| cell.strip_suffix('"')).unwrap_or(cell);
-    let number = cell.trim_start_matches('\'').trim_end_matches(".0");
-    if is_number(number) { number.into() } else { cell.split_whitespace().collect::<Vec<_>>().join(" ") }
+pub fn is_test_student(name: &str) -> bool {
+    ["studenttest", "teststudent"].contains(&squeezed(name).as_str())
 }
 
 #[cfg(test)]
@@ -199,7 +248,7 @@ mod tests {
                 junk[..random.random_range(0..3)].iter().chain([&heading]).chain(&people).chain(&junk[1..]);
             rows.for_each(|row| writer.write_record(row).unwrap());
             let text = String::from_utf8(writer.into_inner().unwrap()).unwrap();
-            let rows = parse(&text).unwrap().rows;
+            let rows = Roster::plain(&Table::parse(&text, is_known).unwrap(), &[]).unwrap().rows;
             assert_eq!(
                 Vec::from_iter(rows.iter().map(|row| [&*row.student.name, &row.student.id])),
                 people,

@@ -1,31 +1,51 @@
-//! Putting the submissions, the roster and the problems together.
+//! Putting the submissions, the roster, the marks and the problems together.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use super::handed_in::HandedIn;
+use super::lateness::Moment;
 use super::layout::Course;
+use super::lms::Wanted;
+use super::marks::apply_marks;
 use super::matching::Matcher;
-use super::names::{plain_id, slug, spellings, squeezed};
-use super::roster::{self, Roster, Row};
-use super::unpacker::{Submission, Unpacker};
+use super::names::{is_number, plain_id, slug, spellings, squeezed};
+use super::owners::match_roster;
+use super::roster::{Columns, Roster, is_known};
+use super::submission::Submission;
+use super::table::{Mistake, Table, in_file};
+use super::unpacker::{Unpacker, unreadable};
+use super::{handed_in, lms, warnings, wrappers};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::expect::Expectation;
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
-use crate::results::class::{Class, Layout, Student};
+use crate::results::class::{Class, Export, Layout, Student};
 use crate::sandbox::Interrupt;
 use crate::scoring::Scorer;
 use crate::text::{natural_order, show_points};
+
+/// What a course decides about a week's grading.
+#[derive(Clone, Default)]
+pub struct Policy {
+    pub roster: Option<PathBuf>,
+    pub marks: Option<PathBuf>,
+    pub assignment: Option<String>,
+    pub layout: Option<Layout>,
+    /// The share of the points possible that each day late costs.
+    pub late_rate: Option<f64>,
+    pub due: Option<Moment>,
+    pub rescale: bool,
+}
 
 pub struct Request<'a> {
     pub submissions: &'a Path,
     /// The name of the one student whose work it all is.
     pub student: Option<&'a str>,
-    pub roster: Option<&'a Path>,
-    pub assignment: Option<&'a str>,
+    pub policy: &'a Policy,
     pub languages: &'a Languages,
     /// Graded or not, so that a file for another problem is not taken for this one's.
     pub all_problems: &'a [String],
@@ -36,40 +56,213 @@ pub struct Request<'a> {
 
 /// Replaces the problems' solutions with the students'. Their files last as long as the returned folder.
 pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Class, TempDir)> {
-    let roster = request.roster.map(roster::read).transpose()?.unwrap_or_default();
+    let policy = request.policy;
+    let table = policy.roster.as_ref().map(|path| Table::read(path, is_known)).transpose()?;
     let folder = tempfile::Builder::new()
         .prefix("judge-class-")
         .permissions(PermissionsExt::from_mode(0o700))
         .tempdir()
         .or_judge("making a temporary folder")?;
-    let course = Course { languages: request.languages, problems: request.all_problems };
-    let mut unpacker = Unpacker {
-        course: &course,
-        interrupt: request.interrupt,
-        folder: folder.path(),
-        unpacked: 0,
-        notes: Vec::new(),
+    let course = Course {
+        languages: request.languages,
+        problems: request.all_problems,
+        listed: table.as_ref().map(listed_names).unwrap_or_default(),
     };
-    let (layout, mut submissions) = match request.student {
-        Some(name) => (Layout::Folders, vec![unpacker.of_one(request.submissions, name)?]),
-        None => unpacker.of_class(request.submissions, request.own_output)?,
-    };
-    if submissions.is_empty() {
-        refuse!(
-            "{}: holds no submissions; it needs an LMS download, or a folder or a file for each student",
-            request.submissions.display()
+    let mut found = handed_in(request, &course, &mut Unpacker { folder: folder.path(), unpacked: 0 })?;
+    let title = policy
+        .assignment
+        .clone()
+        .unwrap_or_else(|| Vec::from_iter(problems.iter().map(|problem| problem.name.as_str())).join(" + "));
+    let (mut roster, mut warnings) = (Roster::default(), Vec::new());
+    if let (Some(table), Some(path)) = (&table, &policy.roster) {
+        let submitted = Vec::from_iter(found.submissions.iter().map(|submission| &submission.student));
+        let wanted = Wanted {
+            layout: found.layout,
+            submitted: &submitted,
+            title: &title,
+            is_title_given: policy.assignment.is_some(),
+        };
+        roster = read_roster(table, &wanted).map_err(in_file(path))?;
+        warnings = [roster.warnings.clone(), match_roster(&mut found, &roster)].concat();
+    } else {
+        warnings.extend(
+            lms::of_layout(found.layout).and_then(|lms| lms.advice_without_roster()).map(String::from),
         );
     }
-    if request.roster.is_some() {
-        match_roster(layout, &mut submissions, &roster.rows);
+    let tells_lateness = apply_deadline(&mut found, policy.due.as_ref()) || roster.tells_lateness;
+    let HandedIn { layout, mut submissions, notes, .. } = found;
+    let marks = policy.marks.as_ref().map(|path| apply_marks(path, &mut submissions)).transpose()?;
+    let points = problems.iter().map(|problem| Scorer::new(problem).points(0)).sum::<Option<f64>>();
+    let points = points.map(|points| {
+        points + marks.iter().flat_map(|marks| &marks.parts).map(|part| part.points).sum::<f64>()
+    });
+    if policy.late_rate.is_some() && points.is_none() {
+        refuse!("--late takes a share of the points possible, and these problems have no most");
+    } else if policy.late_rate.is_some()
+        && !tells_lateness
+        && !marks.as_ref().is_some_and(|marks| marks.has_days_late)
+    {
+        let has_times = submissions.iter().any(|submission| submission.time.is_some());
+        refuse!(
+            "nothing says who was late, so --late cannot be applied; {}",
+            if has_times {
+                "pass --due"
+            } else {
+                "this download has no times, so give `days_late` in --marks"
+            }
+        );
+    } else if policy.due.is_some() && !tells_lateness {
+        warnings.push(
+            "this download has no times, so --due marks nobody late; give `days_late` in --marks".into(),
+        );
     }
+    let mut export = roster.export;
+    warnings.extend(check_scale(export.as_mut(), points, policy.rescale)?);
+    let students = assign_programs(&course, submissions, export.as_ref(), problems);
+    warnings.extend(warnings::of_students(&students));
+    let in_canvas = export.as_ref().filter(|export| export.lms == Layout::Canvas);
+    let assignment = in_canvas.map_or(title, |export| export.headings[export.grade_column].clone());
+    let manual_parts = marks.map(|marks| marks.parts).unwrap_or_default();
+    Ok((
+        Class {
+            layout,
+            assignment,
+            students,
+            notes,
+            similar: Vec::new(),
+            warnings,
+            manual_parts,
+            late_rate: policy.late_rate,
+            export,
+        },
+        folder,
+    ))
+}
+
+/// Whatever in a roster may be the name of a student's folder.
+fn listed_names(table: &Table) -> HashSet<String> {
+    let columns = Columns::by_heading(table);
+    let of_row =
+        |row: &super::table::Line| {
+            let names = columns.names.iter().flat_map(|parts| {
+                spellings(&Vec::from_iter(parts.iter().map(|&part| row.raw(part))).join(" "))
+            });
+            let ids =
+                columns.ids.iter().chain(&columns.email).map(|&column| {
+                    squeezed(&plain_id(row.cell(column).split('@').next().unwrap_or_default()))
+                });
+            // A long number is an id, whatever its heading.
+            let numbers =
+                row.cells.iter().filter(|cell| is_number(cell) && cell.len() > 4).map(|cell| plain_id(cell));
+            Vec::from_iter(names.chain(ids).chain(numbers).filter(|name| !name.is_empty()))
+        };
+    table.rows.iter().flat_map(of_row).collect()
+}
+
+fn handed_in(request: &Request, course: &Course, unpacker: &mut Unpacker) -> Result<HandedIn> {
+    let (path, given) = (request.submissions, request.policy.layout);
+    if let Some(name) = request.student {
+        return Ok(HandedIn {
+            layout: Layout::Folders,
+            submissions: vec![unpacker.of_one(path, name)?],
+            strays: Vec::new(),
+            notes: Vec::new(),
+        });
+    }
+    let opened =
+        wrappers::open(course, unpacker, path, request.own_output, given).map_err(unreadable(path))?;
+    let layout = given.map_or_else(|| course.layout(&opened.entries), Ok).or_bad_file(path)?;
+    let found = handed_in::collect(course, unpacker, opened, layout, (path, request.interrupt))?;
+    if found.submissions.is_empty() {
+        refuse!(
+            "{}: holds no submissions; it needs an LMS download, or a folder or a file for each student",
+            path.display()
+        );
+    }
+    Ok(found)
+}
+
+fn read_roster(table: &Table, wanted: &Wanted) -> Result<Roster, Mistake> {
+    let exported = lms::ALL.iter().find_map(|lms| lms.read_roster(table, wanted).transpose());
+    // Small numbers of an LMS's own could match any column by chance.
+    let has_own_ids = lms::of_layout(wanted.layout).is_none()
+        || wanted.submitted.iter().all(|student| student.moodle_id.is_empty() && student.id.len() > 2);
+    exported.unwrap_or_else(|| Roster::plain(table, if has_own_ids { wanted.submitted } else { &[] }))
+}
+
+/// Returns whether the download shows who was late.
+fn apply_deadline(found: &mut HandedIn, due: Option<&Moment>) -> bool {
+    let marks_late = lms::of_layout(found.layout).is_some_and(|lms| lms.marks_late());
+    let is_told = marks_late || found.submissions.iter().any(|submission| submission.student.late);
+    let Some(due) = due else { return is_told };
+    let times = || found.submissions.iter().filter_map(|submission| submission.time.as_ref());
+    let has_times = times().next().is_some();
+    if times().any(Moment::has_zone) && !due.has_zone() {
+        let zone = jiff::tz::TimeZone::system();
+        let offset =
+            zone.to_timestamp(due.clock).map(|due| zone.to_offset(due).to_string()).unwrap_or_default();
+        found.notes.push(format!(
+            "--due is read in this machine's time zone, UTC{offset}; for another, end it like -05:00"
+        ));
+    }
+    for Submission { student, time, .. } in
+        found.submissions.iter_mut().filter(|submission| submission.student.submitted)
+    {
+        match time.as_ref().and_then(|time| time.seconds_after(due)) {
+            Some(seconds) => {
+                (student.late, student.late_seconds) =
+                    (seconds > 0, Some(seconds).filter(|seconds| *seconds > 0))
+            }
+            None if has_times && !student.late && student.moodle_id.is_empty() => student
+                .attention
+                .push("the download does not say when this came, so it counts as in time".into()),
+            None => {}
+        }
+    }
+    is_told || has_times
+}
+
+/// Returns a warning where the LMS's column is out of another total, and is not to be scaled to.
+fn check_scale(export: Option<&mut Export>, ours: Option<f64>, rescale: bool) -> Result<Option<String>> {
+    let Some((theirs, ours, export)) =
+        export.and_then(|export| Some((export.points?, ours.filter(|ours| *ours > 0.0)?, export)))
+    else {
+        if rescale {
+            refuse!(
+                "--rescale needs the LMS's maximum; give Moodle's worksheet as --roster, or Canvas's export with --assignment"
+            );
+        }
+        return Ok(None);
+    };
+    export.rescale = rescale;
+    let (theirs, ours, column) =
+        (show_points(theirs), show_points(ours), &export.headings[export.grade_column]);
+    Ok((theirs != ours && !rescale).then(|| format!("`{column}` is out of {theirs} in {:?}, and these scores are out of {ours}; pass --rescale, or change the points there or in judge.toml, before importing", export.lms)))
+}
+
+fn assign_programs(
+    course: &Course,
+    mut submissions: Vec<Submission>,
+    export: Option<&Export>,
+    problems: &mut [Problem],
+) -> Vec<Student> {
     let order = |student: &Student| format!("{}/{}", student.name.to_lowercase(), student.id);
     submissions.sort_by(|a, b| natural_order(&order(&a.student), &order(&b.student)));
-    let (matcher, mut keys) = (Matcher::new(&course, problems), HashSet::new());
+    let (matcher, mut keys) = (Matcher::new(course, problems), HashSet::new());
     let mut solutions = vec![Vec::new(); problems.len()];
-    for Submission { student, files } in &mut submissions {
+    for Submission { student, files, left_files_behind, .. } in &mut submissions {
         student.key = unique_key(student, &mut keys);
-        for (source, solutions) in matcher.programs(student, files).into_iter().zip(&mut solutions) {
+        let programs = matcher.programs(student, files);
+        student.undecided |= *left_files_behind && programs.iter().any(Option::is_none);
+        let kept = export
+            .and_then(|export| student.exported.get(export.grade_column))
+            .filter(|grade| !grade.is_empty());
+        if let Some(grade) =
+            kept.filter(|_| student.excused || (!student.submitted && student.marks.r#override.is_none()))
+        {
+            student.attention.push(format!("the LMS has {grade}, which the import leaves as it is"));
+        }
+        for (source, solutions) in programs.into_iter().zip(&mut solutions) {
             solutions.extend(source.map(|source| Solution {
                 name: source.path.to_string_lossy().into_owned(),
                 source,
@@ -79,38 +272,7 @@ pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Cla
         }
     }
     problems.iter_mut().zip(solutions).for_each(|(problem, solutions)| problem.solutions = solutions);
-    let assignment = assignment(request, problems, &roster);
-    unpacker.notes.extend(other_scale(&assignment, problems, &roster));
-    let class = Class {
-        layout,
-        assignment,
-        students: submissions.into_iter().map(|submission| submission.student).collect(),
-        notes: unpacker.notes,
-        similar: Vec::new(),
-    };
-    Ok((class, folder))
-}
-
-/// Canvas heads an assignment's column `Title (id)`, and makes a new assignment for any other heading.
-fn assignment(request: &Request, problems: &[Problem], roster: &Roster) -> String {
-    let names = || problems.iter().map(|problem| problem.name.as_str()).collect::<Vec<_>>().join(" + ");
-    let title = request.assignment.map_or_else(names, str::to_owned);
-    let is_its = |heading: &&String| {
-        heading.rsplit_once(" (").is_some_and(|split| squeezed(split.0) == squeezed(&title))
-    };
-    roster.headings.iter().find(is_its).cloned().unwrap_or(title)
-}
-
-/// A note when Canvas's column is out of another total than the problems are.
-fn other_scale(assignment: &str, problems: &[Problem], roster: &Roster) -> Option<String> {
-    let column = roster.headings.iter().position(|heading| heading == assignment)?;
-    let theirs = show_points(roster.points_possible.get(column)?.replace(',', ".").parse().ok()?);
-    let ours = problems.iter().map(|problem| Scorer::new(problem).points(0)).sum::<Option<f64>>();
-    let ours = ours.map(show_points).filter(|ours| *ours != theirs)?;
-    Some(format!(
-        "`{assignment}` is out of {theirs} in Canvas, and these scores are out of {ours}; \
-         change its points there, or the groups' points in judge.toml, before importing"
-    ))
+    submissions.into_iter().map(|submission| submission.student).collect()
 }
 
 /// Unique even where file names ignore case.
@@ -125,107 +287,4 @@ fn unique_key(student: &Student, taken: &mut HashSet<String>) -> String {
         .chain(numbered)
         .find(|key| taken.insert(key.to_lowercase()))
         .unwrap_or_default()
-}
-
-fn index_by(rows: &[Row], keys: impl Fn(&Row) -> Vec<String>) -> HashMap<String, Vec<usize>> {
-    let mut index = HashMap::<_, Vec<_>>::new();
-    for (number, row) in rows.iter().enumerate() {
-        for key in HashSet::<String>::from_iter(keys(row)).into_iter().filter(|key| !key.is_empty()) {
-            index.entry(key).or_default().push(number);
-        }
-    }
-    index
-}
-
-/// Gives submissions their roster's names, and adds those who did not submit. A wrong match would
-/// give someone another's grade, so anything doubtful stays unmatched.
-fn match_roster(layout: Layout, submissions: &mut Vec<Submission>, rows: &[Row]) {
-    let by_id = index_by(rows, |row| match layout {
-        // A participant's number is not a user's id, though it looks like one.
-        Layout::Moodle if row.student.moodle_id.is_empty() => Vec::new(),
-        Layout::Moodle => vec![plain_id(&row.student.id)],
-        _ => {
-            let mailbox = row.student.email.split('@').next().unwrap_or_default();
-            row.ids.iter().map(String::as_str).chain([&row.student.email, mailbox]).map(plain_id).collect()
-        }
-    });
-    let by_name = index_by(rows, |row| spellings(&row.student.name));
-    let find =
-        |index: &HashMap<String, Vec<usize>>, key: String| index.get(&key).cloned().unwrap_or_default();
-    let leads = |Submission { student, .. }: &Submission| {
-        // A classroom's repositories are called `assignment-login`.
-        let tails = student
-            .id
-            .match_indices('-')
-            .filter(|_| layout == Layout::Folders)
-            .map(|(at, _)| &student.id[at + 1..]);
-        let ids = [&*student.id, &student.email]
-            .into_iter()
-            .chain(tails.filter(|tail| !super::names::is_number(tail)));
-        let with_id =
-            ids.map(|id| find(&by_id, plain_id(id))).find(|rows| !rows.is_empty()).unwrap_or_default();
-        let with_name = find(&by_name, squeezed(&student.name));
-        (
-            with_id.iter().copied().filter(|row| with_name.contains(row)).collect::<Vec<_>>(),
-            with_id,
-            with_name,
-        )
-    };
-    let leads: Vec<_> = submissions.iter().map(leads).collect();
-    let ids_decide =
-        !matches!(layout, Layout::Folders | Layout::Files) && leads.iter().any(|lead| !lead.0.is_empty());
-    let candidates: Vec<&[usize]> = leads
-        .iter()
-        .map(|(both, with_id, with_name)| match () {
-            () if !both.is_empty() => &both[..],
-            () if with_name.is_empty() => with_id,
-            // The roster has this LMS's ids, and this is not the id of the one with that name.
-            () if ids_decide => &[],
-            () => with_name,
-        })
-        .collect();
-    let mut claims = vec![0; rows.len()];
-    candidates.iter().copied().flatten().for_each(|&row| claims[row] += 1);
-    let mut has_submitted = vec![false; rows.len()];
-    for (Submission { student, .. }, candidates) in submissions.iter_mut().zip(&candidates) {
-        match **candidates {
-            [row] if claims[row] == 1 => {
-                has_submitted[row] = true;
-                merge(student, &rows[row].student, layout);
-            }
-            [] => student.attention.push("not on the roster".into()),
-            _ => student
-                .attention
-                .push("the roster cannot tell this student from a namesake; give it ids".into()),
-        }
-    }
-    let doubtful: HashSet<usize> = leads
-        .iter()
-        .zip(&candidates)
-        .flat_map(|(lead, chosen)| if chosen.is_empty() { &lead.2[..] } else { chosen })
-        .copied()
-        .collect();
-    for (number, row) in rows.iter().enumerate().filter(|(number, _)| !has_submitted[*number]) {
-        let undecided = doubtful.contains(&number);
-        let why = if undecided { "a submission under this name may be theirs" } else { "did not submit" };
-        let student = Student { attention: vec![why.into()], undecided, late: false, ..row.student.clone() };
-        submissions.push(Submission { student, files: Vec::new() });
-    }
-}
-
-fn merge(student: &mut Student, listed: &Student, layout: Layout) {
-    let prefer = |own: &mut String, other: &String| {
-        if !other.is_empty() {
-            own.clone_from(other);
-        }
-    };
-    if matches!(layout, Layout::Folders | Layout::Files) {
-        prefer(&mut student.id, &listed.id);
-    }
-    prefer(&mut student.name, &listed.name);
-    prefer(&mut student.email, &listed.email);
-    prefer(&mut student.section, &listed.section);
-    prefer(&mut student.canvas_id, &listed.canvas_id);
-    prefer(&mut student.moodle_id, &listed.moodle_id);
-    student.late |= listed.late;
 }

@@ -10,16 +10,20 @@ use crate::app::grade::GradeOutcome;
 use crate::app::grade_request::GradeRequest;
 use crate::engine::Shard;
 use crate::model::error::{Error, Result, refuse};
+use crate::scoring::gradebook::needs_attention;
+use crate::workspace::{Given, GradeOptions};
 use crate::{app, report};
 
 /// Grade a class: an LMS download in, a gradebook and feedback out
 #[derive(clap::Args)]
 #[command(after_help = "\
 Results are kept as they arrive, so the same command resumes, and runs only what has changed.
+Options that you repeat every week can stand in the [grade] table of judge.toml.
 
 Examples:
   judge grade submissions.zip --problem ddr --dry-run
   judge grade submissions.zip --problem ddr --roster roster.csv --out grades
+  judge grade hw3.zip --roster roster.csv --marks marks.csv --late 10%/day --out grades
   judge grade submissions.zip --out grades --slurm 16 -- --partition=short --time=20")]
 pub struct Args {
     /// A zip or a folder: an LMS download, or a folder or a file for each student
@@ -36,6 +40,24 @@ pub struct Args {
     /// The assignment's title in Canvas [default: the problems' names]
     #[arg(long, value_name = "TITLE")]
     assignment: Option<String>,
+    /// Your own CSV of manual parts, adjustments, days late and comments
+    #[arg(long, value_name = "CSV")]
+    marks: Option<PathBuf>,
+    /// What lateness costs, as a share of the points possible, such as 10%/day
+    #[arg(long, value_name = "RATE")]
+    late: Option<String>,
+    /// The deadline, such as '2026-10-05 23:59', for a download that has times
+    #[arg(long, value_name = "TIME")]
+    due: Option<String>,
+    /// canvas, moodle, blackboard, d2l, gradescope, folders, files or sections [default: recognised]
+    #[arg(long, value_name = "NAME", conflicts_with = "student")]
+    layout: Option<String>,
+    /// Scale the import to the LMS's maximum
+    #[arg(long)]
+    rescale: bool,
+    /// Exit 1 when a row needs attention, or the class has a warning
+    #[arg(long)]
+    strict: bool,
     /// SUBMISSIONS is the work of this one student
     #[arg(long, value_name = "NAME")]
     student: Option<String>,
@@ -63,27 +85,17 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
+        let [layout, late, due] = [self.layout, self.late, self.due].map(|text| text.map(Given::from));
+        let Self { roster, marks, assignment, rescale, strict, reports, .. } = self;
+        let options = GradeOptions { roster, marks, assignment, layout, late, due, rescale, strict };
         let Self {
-            submissions,
-            problems,
-            out,
-            roster,
-            assignment,
-            student,
-            dry_run,
-            rerun,
-            fail_fast,
-            shard,
-            slurm,
-            sbatch,
-            reports,
+            submissions, problems, out, student, dry_run, rerun, fail_fast, shard, slurm, sbatch, ..
         } = self;
         let request = GradeRequest {
             submissions,
             problems,
             out,
-            roster,
-            assignment,
+            options,
             student,
             dry_run,
             rerun,
@@ -92,13 +104,16 @@ impl Args {
             slurm,
             sbatch,
         };
-        match app::grade::grade(&invocation.app, &request)? {
+        let (outcome, is_strict) = app::grade::grade(&invocation.app, &request)?;
+        match outcome {
             GradeOutcome::Found(class, problems) => {
                 let found = report::class::found(&problems);
                 invocation.show(&json!({"class": class, "found": found}), |out| {
                     report::class::write_found(&class, &found, out)
                 })?;
-                Ok(0)
+                let is_doubtful =
+                    !class.warnings.is_empty() || class.students.iter().any(|student| student.undecided);
+                Ok(u8::from(is_strict && is_doubtful))
             }
             GradeOutcome::Interrupted => {
                 console::note(
@@ -106,13 +121,13 @@ impl Args {
                 );
                 Ok(Error::Interrupted.exit_code())
             }
+            GradeOutcome::NothingJudged(document) => {
+                invocation.publish(&document, &Reports::default())?;
+                refuse!("nothing was judged, or written: no submission holds a program for these problems")
+            }
             GradeOutcome::Graded(graded) => {
                 invocation.publish_graded(&graded, request.out.as_deref(), &reports)?;
-                if graded.document.results.is_empty() && request.shard.is_none() && request.student.is_none()
-                {
-                    refuse!("nothing was judged: no submission holds a program for these problems");
-                }
-                Ok(graded.document.exit_code())
+                Ok(graded.document.exit_code().max(u8::from(is_strict && needs_attention(&graded.document))))
             }
         }
     }

@@ -11,9 +11,10 @@ use super::console;
 use super::progress::Console;
 use crate::app::context::{Context, Settings};
 use crate::app::grade_folder::Graded;
+use crate::app::reports::Target;
 use crate::model::error::{Blame, Result};
 use crate::report;
-use crate::report::{Target, json, terminal};
+use crate::report::{json, terminal};
 use crate::results::document::Document;
 use crate::sandbox::Level;
 use crate::store::atomic;
@@ -140,6 +141,7 @@ impl Invocation {
             Format::Human => console::print(tell)?,
             Format::Json => console::print_aside(tell),
         }
+        graded.warnings.iter().for_each(|warning| console::warn(warning));
         out.iter().for_each(|out| console::note(&format!("wrote {}", out.display())));
         Ok(())
     }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::invocation::{Invocation, Reports};
 use crate::app;
-use crate::model::error::{Result, refuse};
-use crate::model::verdict::Verdict;
+use crate::model::error::Result;
+use crate::scoring::gradebook::needs_attention;
 
 /// Join the results of shards into those of one run
 #[derive(clap::Args)]
@@ -22,6 +22,9 @@ pub struct Args {
     /// Write all that `judge grade` writes to this folder
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Exit 1 when a row needs attention, or the class has a warning
+    #[arg(long)]
+    strict: bool,
     #[command(flatten)]
     reports: Reports,
 }
@@ -30,10 +33,6 @@ impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
         let graded = app::merge::merge_into(&self.shards, self.out.as_deref())?;
         invocation.publish_graded(&graded, self.out.as_deref(), &self.reports)?;
-        let document = graded.document;
-        if document.results.iter().all(|result| result.verdict == Verdict::Skip) {
-            refuse!("nothing was judged in any shard");
-        }
-        Ok(document.exit_code())
+        Ok(graded.document.exit_code().max(u8::from(self.strict && needs_attention(&graded.document))))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::console;
 use super::invocation::{Invocation, Reports};
 use crate::app::grade_folder;
 use crate::model::error::Result;
@@ -25,11 +26,9 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let document = grade_folder::read(&self.results)?;
-        if let Some(out) = &self.out {
-            grade_folder::write(&document, out)?;
-        }
-        invocation.publish(&document, &self.reports)?;
+        let graded = grade_folder::write(grade_folder::read(&self.results)?, self.out.as_deref())?;
+        invocation.publish(&graded.document, &self.reports)?;
+        graded.warnings.iter().for_each(|warning| console::warn(warning));
         Ok(0)
     }
 }

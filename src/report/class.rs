@@ -6,11 +6,12 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::explain::score;
-use super::gradebook::{Row, Status, rows};
-use super::table::{BOLD, Cell, NOTICE, Table, style_of};
+use super::remarks::{lateness, remarks};
+use super::table::{BAD, BOLD, Cell, NOTICE, Table, style_of};
 use crate::model::problem::Problem;
 use crate::results::class::{Class, Student};
 use crate::results::document::Document;
+use crate::scoring::gradebook::{Row, Status, rows};
 use crate::text::{count, one_line};
 
 pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Result<()> {
@@ -33,7 +34,8 @@ pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Res
             ),
             None => "-".into(),
         };
-        let status = format!("{}{}", row.status.words(), if row.student.late { ", late" } else { "" });
+        let status =
+            Vec::from_iter([row.status.words().into()].into_iter().chain(lateness(&row.student))).join(", ");
         let who = [&row.student.name, &row.student.id].map(Cell::from);
         table.row(
             who.into_iter()
@@ -42,7 +44,7 @@ pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Res
         );
     }
     table.write(out)?;
-    write_attention(class, rows.iter().map(|row| (&row.student, row.remarks(document))), out)?;
+    write_attention(class, rows.iter().map(|row| (&row.student, remarks(row, document))), out)?;
     writeln!(out, "\n{}", summary(document, class))
 }
 
@@ -51,8 +53,14 @@ pub fn summary(document: &Document, class: &Class) -> String {
     let tally = |status: Status| {
         Some(rows.iter().filter(|row| row.status == status).count()).filter(|&number| number > 0)
     };
-    let statuses =
-        [Status::Graded, Status::Incomplete, Status::Missing, Status::NeedsAttention, Status::JudgeError];
+    let statuses = [
+        Status::Graded,
+        Status::Incomplete,
+        Status::Missing,
+        Status::Excused,
+        Status::NeedsAttention,
+        Status::JudgeError,
+    ];
     let tallies: Vec<_> = statuses
         .into_iter()
         .filter_map(|status| Some(format!("{} {}", tally(status)?, status.words())))
@@ -74,15 +82,19 @@ fn write_attention<'a>(
     students: impl Iterator<Item = (&'a Student, Vec<String>)>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let remarks = students.filter(|(_, remarks)| !remarks.is_empty());
-    let lines: Vec<String> = remarks
+    let remarked = students.filter(|(_, remarks)| !remarks.is_empty());
+    let lines: Vec<String> = remarked
         .map(|(student, remarks)| format!("{}: {}", who(student), remarks.join("; ")))
         .chain(class.notes.clone())
         .collect();
     if !lines.is_empty() {
         writeln!(out, "\n{NOTICE}For your attention:{NOTICE:#}")?;
     }
-    lines.iter().try_for_each(|line| writeln!(out, "  {}", one_line(line)))
+    lines.iter().try_for_each(|line| writeln!(out, "  {}", one_line(line)))?;
+    if !class.warnings.is_empty() {
+        writeln!(out, "\n{BAD}The class as a whole:{BAD:#}")?;
+    }
+    class.warnings.iter().try_for_each(|line| writeln!(out, "  warning: {}", one_line(line)))
 }
 
 /// One program that `grade --dry-run` found.
@@ -130,7 +142,7 @@ pub fn write_found(class: &Class, found: &[Found], out: &mut dyn Write) -> io::R
         let otherwise = if student.undecided { "see below" } else { "nothing" };
         let found = programs.get(&*student.key).map_or(otherwise.into(), |programs| programs.join(", "));
         table.row(
-            [&*student.name, &student.id, if student.late { "late" } else { "" }, &found].map(Cell::from),
+            [&*student.name, &student.id, &lateness(student).unwrap_or_default(), &found].map(Cell::from),
         );
     }
     table.write(out)?;
@@ -156,7 +168,7 @@ pub fn write_changes(old: &Document, new: &Document, out: &mut dyn Write) -> io:
     for (row, before) in new.iter().zip(by_key) {
         match before.or_else(|| by_id.remove(&*row.student.id)) {
             None => lines.push(format!("{}: new, {}", who(&row.student), total(row))),
-            Some(before) if before.scores == row.scores => {}
+            Some(before) if before.scores == row.scores && total(before) == total(row) => {}
             Some(before) if total(before) == total(row) => {
                 lines.push(format!("{}: {} -> {}", who(&row.student), parts(before), parts(row)))
             }

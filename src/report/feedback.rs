@@ -5,11 +5,12 @@ use std::fmt::Write;
 use super::evidence::{Evidence, Reader};
 use super::evidence_text;
 use super::explain::memory;
-use super::gradebook::{Row, points};
+use super::remarks::{lateness, show_days};
 use crate::model::verdict::Verdict;
 use crate::results::document::{Document, GroupResult, ProblemInfo, SolutionResult};
+use crate::scoring::gradebook::{Row, points};
 use crate::text::units::show_millis;
-use crate::text::{one_line, show_points};
+use crate::text::{one_line, printable, show_points};
 
 /// Failures explained in full in one group. More would only repeat the lesson.
 const EXPLAINED: usize = 5;
@@ -29,7 +30,8 @@ pub fn letter(document: &Document, row: &Row) -> String {
     };
     let total = row.total.map_or("not decided yet".into(), |total| out_of(total, points(document)));
     let mut text = format!("Student: {}\nTotal: {total}\n", one_line(&format!("{}{id}", student.name)));
-    let late = student.late.then(|| "marked late".to_owned());
+    text += &parts_of_total(document, row);
+    let late = lateness(student).map(|late| format!("marked {late}"));
     for note in late.iter().chain(&student.attention) {
         let _ = writeln!(text, "Note: {}", one_line(note));
     }
@@ -45,6 +47,50 @@ pub fn letter(document: &Document, row: &Row) -> String {
     text
 }
 
+/// Nothing where the automatic score is the total.
+fn parts_of_total(document: &Document, row: &Row) -> String {
+    let (marks, breakdown) = (&row.student.marks, &row.breakdown);
+    let automatic_points = document.problems.iter().map(|problem| problem.points).sum();
+    let shown =
+        |score: Option<f64>, points| score.map_or("not decided yet".into(), |score| out_of(score, points));
+    let parts = document.class.iter().flat_map(|class| &class.manual_parts).enumerate();
+    let mut lines = Vec::from_iter(parts.filter(|_| row.student.submitted || !marks.parts.is_empty()).map(
+        |(index, part)| {
+            format!("{}: {}", part.name, shown(marks.parts.get(index).copied().flatten(), Some(part.points)))
+        },
+    ));
+    if marks.adjust != 0.0 {
+        lines.push(format!(
+            "Adjustment: {}{}",
+            if marks.adjust > 0.0 { "+" } else { "" },
+            show_points(marks.adjust)
+        ));
+    }
+    let rate = document.class.as_ref().and_then(|class| class.late_rate);
+    if let (Some(rate), Some(days)) = (rate, breakdown.days_late.filter(|days| *days > 0.0)) {
+        let extension = if marks.extension > 0.0 {
+            format!(", less an extension of {}", show_days(marks.extension))
+        } else {
+            String::new()
+        };
+        let (penalty, rate) = (show_points(-breakdown.penalty), show_points(rate * 100.0));
+        lines
+            .push(format!("Late penalty: {penalty} ({} late{extension}, at {rate}% a day)", show_days(days)));
+    }
+    if marks.r#override.is_some() {
+        lines = vec!["The total was set by the course staff.".into()];
+    }
+    if !lines.is_empty() {
+        lines.insert(0, format!("Automatic tests: {}", shown(row.automatic, automatic_points)));
+    }
+    let comment = if marks.comment.is_empty() {
+        String::new()
+    } else {
+        format!("Comment: {}\n", printable(&marks.comment).replace('\n', "\n  "))
+    };
+    lines.iter().map(|line| format!("  {}\n", one_line(line))).chain([comment]).collect()
+}
+
 pub fn group_points(problem: &ProblemInfo, group: &GroupResult) -> Option<f64> {
     problem.groups.iter().find(|info| info.group == group.group)?.points
 }
@@ -58,7 +104,14 @@ pub fn scored_groups(result: &SolutionResult) -> &[GroupResult] {
 pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> String {
     let title = one_line(&format!("{} ({})", problem.problem, result.solution));
     // A checker's dying words may hold the answer.
-    let Some(score) = result.score else { return format!("{title}\n{NOT_JUDGED}") };
+    let Some(score) = result.score else {
+        let why = if result.verdict == Verdict::Skip {
+            format!("This was not run: {}", one_line(&result.message))
+        } else {
+            NOT_JUDGED.into()
+        };
+        return format!("{title}\n{why}");
+    };
     let limits = format!("{} and {}", show_millis(result.time_limit_ms), memory(problem.memory_limit_kib));
     let evidence = if result.verdict == Verdict::Ce {
         evidence_text::plain(&Evidence::of_build(result))

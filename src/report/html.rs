@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::gradebook::{self, Row};
 use super::{json, terminal};
 use crate::results::document::Document;
+use crate::scoring::gradebook::{self, Row};
 
 const STYLE: &str = include_str!("page/style.css");
 const BODY: &str = include_str!("page/body.html");

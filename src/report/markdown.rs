@@ -4,9 +4,11 @@ use std::io::{self, Write};
 
 use super::evidence::Evidence;
 use super::explain::{self, memory, score};
-use super::{changes, evidence_text, gradebook, scaling, terminal};
+use super::remarks::remarks;
+use super::{changes, evidence_text, scaling, terminal};
 use crate::model::verdict::Verdict;
 use crate::results::document::{Document, SolutionResult};
+use crate::scoring::gradebook;
 use crate::text::units::show_millis;
 use crate::text::{one_line, printable};
 
@@ -80,14 +82,15 @@ fn parts(document: &Document) -> Vec<String> {
     }
     if !document.scaling.is_empty() {
         parts.extend(table(scaling::HEADINGS, scaling::lines(&document.scaling)));
-    } else if document.class.is_some() {
+    } else if let Some(class) = &document.class {
+        parts.extend(class.warnings.iter().map(|warning| format!("\nWarning: {}\n", text(warning))));
         let line = |row: gradebook::Row| {
             [
                 row.student.name.clone(),
                 row.student.id.clone(),
                 score(row.total),
                 row.status.words().into(),
-                row.remarks(document).join("; "),
+                remarks(&row, document).join("; "),
             ]
         };
         parts.extend(table(

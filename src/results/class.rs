@@ -1,5 +1,7 @@
 //! The part of the results document that describes a class.
 
+use std::str::FromStr;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +19,55 @@ pub struct Class {
     /// Pairs of submissions to look at, the closest first.
     #[serde(default)]
     pub similar: Vec<SimilarPair>,
+    /// What looks wrong with the class as a whole.
+    #[serde(default)]
+    pub warnings: Vec<String>,
+    /// The parts of the total that the teacher marks.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub manual_parts: Vec<ManualPart>,
+    /// The share of the points possible that each day late costs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub late_rate: Option<f64>,
+    /// The LMS's own file that the import fills in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub export: Option<Export>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ManualPart {
+    pub name: String,
+    pub points: f64,
+}
+
+/// One student's row of the teacher's marks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Marks {
+    /// Replaces the total.
+    pub r#override: Option<f64>,
+    pub adjust: f64,
+    /// Replaces what the download says.
+    pub days_late: Option<f64>,
+    /// In days.
+    pub extension: f64,
+    pub comment: String,
+    /// For each of the class's manual parts; null where it is not marked yet.
+    pub parts: Vec<Option<f64>>,
+}
+
+/// The shape of a gradebook export or a grading worksheet. Each student holds their own row.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Export {
+    pub lms: Layout,
+    pub delimiter: char,
+    pub decimal_mark: char,
+    pub headings: Vec<String>,
+    /// An index into `headings`.
+    pub grade_column: usize,
+    /// What the LMS says that column is out of.
+    pub points: Option<f64>,
+    /// Scores are scaled to those points.
+    pub rescale: bool,
 }
 
 /// Where the submissions came from.
@@ -29,15 +80,34 @@ pub enum Layout {
     Gradescope,
     Folders,
     Files,
+    D2l,
+    Sections,
+}
+
+impl FromStr for Layout {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        serde_json::from_value(text.to_lowercase().into()).map_err(|_| {
+            "the layouts are canvas, moodle, blackboard, d2l, gradescope, folders, files and sections".into()
+        })
+    }
 }
 
 impl Layout {
+    /// As `--layout` takes it.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
     pub fn description(self) -> &'static str {
         match self {
             Self::Canvas => "a Canvas download",
             Self::Moodle => "a Moodle download",
             Self::Blackboard => "a Blackboard download",
             Self::Gradescope => "a Gradescope export",
+            Self::D2l => "a D2L download",
+            Self::Sections => "a folder for each section",
             Self::Folders => "a folder for each student",
             Self::Files => "a file for each student",
         }
@@ -65,12 +135,29 @@ pub struct Student {
     pub team: String,
     pub submitted: bool,
     pub late: bool,
+    /// By how much, where the download says.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub late_seconds: Option<u64>,
     /// What the teacher should look at.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attention: Vec<String>,
     /// Something that was handed in needs a person's decision, so there is no total.
     #[serde(default, skip_serializing_if = "is_default")]
     pub undecided: bool,
+    /// This row is a submission that could not be matched to a person, so it is in no import.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unmatched: bool,
+    /// The LMS has excused the student, which the import leaves as it is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub excused: bool,
+    /// Canvas's number for one of the student's files, by which it takes feedback back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub canvas_attachment: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub marks: Marks,
+    /// The student's row of the class's `export`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exported: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -2,8 +2,10 @@
 
 mod decide;
 pub mod expectations;
+pub mod gradebook;
 pub mod legacy;
 mod scorer;
+pub mod total;
 
 pub use decide::{decide, exit_code_or_fault};
 pub use scorer::Scorer;

@@ -9,5 +9,5 @@ mod wording;
 
 pub use decoding::{decode, read_bounded, read_text, without_bom};
 pub use file_names::{extension, file_name, is_clutter, natural_order, stem};
-pub use safe::{excerpt, one_line, printable};
+pub use safe::{excerpt, one_line, printable, spreadsheet_cell};
 pub use wording::{count, show_points, suggestion, with_constants};

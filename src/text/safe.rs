@@ -23,6 +23,16 @@ pub fn one_line(text: &str) -> String {
     printable(text).replace('\n', "\\n").replace('\t', "\\t")
 }
 
+/// A spreadsheet would run anything that starts like a formula.
+pub fn spreadsheet_cell(value: &str) -> String {
+    let value = one_line(value);
+    if value.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+        format!("'{value}")
+    } else {
+        value
+    }
+}
+
 /// The start of some bytes as text, marked where it was cut.
 pub fn excerpt(bytes: &[u8], max_bytes: usize, max_lines: usize) -> String {
     let bytes = bytes.trim_ascii_end();

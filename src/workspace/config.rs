@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::snippet::point_at;
-use super::values::{Amount, At, Factor, List, Size, Time, Verdicts, Words};
+use super::values::{Amount, At, Factor, List, Size, Text, Time, Verdicts, Words};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::text::{read_text, suggestion};
 
@@ -33,6 +33,9 @@ pub struct Config {
     pub(super) languages: BTreeMap<At<String>, LanguageConfig>,
     #[serde(default)]
     pub(super) cache: CacheConfig,
+    /// Defaults for the flags of `judge grade`.
+    #[serde(default)]
+    pub(super) grade: GradeConfig,
     #[serde(skip)]
     text: String,
 }
@@ -181,6 +184,23 @@ pub struct LanguageConfig {
 #[serde(deny_unknown_fields)]
 pub struct CacheConfig {
     pub max_size: Option<Size>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct GradeConfig {
+    pub roster: Option<String>,
+    pub marks: Option<String>,
+    /// The assignment's title in Canvas.
+    pub assignment: Option<String>,
+    /// canvas, moodle, blackboard, d2l, gradescope, folders, files or sections.
+    pub layout: Option<At<Text>>,
+    /// Such as "10%/day".
+    pub late: Option<At<Text>>,
+    /// Such as "2026-10-05 23:59".
+    pub due: Option<At<Text>>,
+    pub rescale: bool,
+    pub strict: bool,
 }
 
 impl Config {

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::config::{Config, MissingToolchain};
 use super::files::ConfiguredFiles;
+use super::grade::{Given, GradeOptions};
 use super::{cases, checker, groups, languages, solutions};
-use crate::model::error::{Result, refuse};
+use crate::model::error::{Error, Result, refuse};
 use crate::model::judging::{Judging, Protocol};
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Validator};
@@ -28,6 +29,24 @@ impl Workspace {
 
     pub fn cache_cap(&self) -> Option<Bytes> {
         self.config.cache.max_size.as_ref().map(|size| size.0)
+    }
+
+    pub fn grade_options(&self, flags: GradeOptions) -> GradeOptions {
+        flags.or(&self.config.grade, &self.root)
+    }
+
+    /// Reads a flag's or a key's value, with an error that points at it.
+    pub fn read_given<T>(
+        &self,
+        given: &Option<Given>,
+        read: fn(&str) -> Result<T, String>,
+    ) -> Result<Option<T>> {
+        let read = |Given { text, place }: &Given| {
+            read(text).map_err(|why| {
+                place.as_ref().map_or(Error::Usage(why.clone()), |place| self.config.error(place, why))
+            })
+        };
+        given.as_ref().map(read).transpose()
     }
 
     /// Every problem that is configured or has a folder.

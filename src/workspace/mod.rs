@@ -4,6 +4,7 @@ mod cases;
 mod checker;
 mod config;
 mod files;
+mod grade;
 mod groups;
 mod languages;
 mod load;
@@ -12,4 +13,5 @@ mod solutions;
 mod values;
 
 pub use config::{Config, FILE};
+pub use grade::{Given, GradeOptions};
 pub use load::Workspace;

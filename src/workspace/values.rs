@@ -133,6 +133,7 @@ fn number(value: Loose, range: std::ops::RangeInclusive<f64>) -> Result<f64, Str
 }
 
 value!(Time(Duration), "a time such as \"2s\", or a number of seconds", {"type": ["string", "number"]}, |value| parse_time(&value.one()?));
+value!(Text(String), "text in quotes", {"type": "string"}, Loose::one);
 value!(Size(Bytes), "a size such as \"256MiB\"", {"type": "string"}, |value| value.one()?.parse());
 value!(Amount(f64), "a number that is not negative", {"type": "number", "minimum": 0}, |value| number(value, 0.0..=1e9));
 value!(Factor(f64), "a positive number", {"type": "number", "exclusiveMinimum": 0}, |value| number(value, 0.001..=1e6));

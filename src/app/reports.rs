@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use super::{gradescope, html, json, junit, markdown, spreadsheet, terminal};
+use crate::class::lms;
+use crate::report::{gradescope, html, json, junit, markdown, spreadsheet, terminal};
 use crate::results::document::Document;
 
 pub type Render = fn(&Document, &mut dyn Write) -> io::Result<()>;
@@ -17,8 +18,8 @@ const KINDS: &[(&str, Render)] = &[
     ("markdown", markdown::write),
     ("gradescope", gradescope::write),
     ("csv", spreadsheet::gradebook),
-    ("canvas", spreadsheet::canvas),
-    ("moodle", spreadsheet::moodle),
+    ("canvas", lms::write_canvas_import),
+    ("moodle", lms::write_moodle_import),
 ];
 
 #[derive(Clone, Debug)]

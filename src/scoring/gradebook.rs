@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
+use super::total::Breakdown;
 use crate::model::verdict::Verdict;
 use crate::results::class::Student;
 use crate::results::document::{Document, SolutionResult};
@@ -15,6 +16,9 @@ pub struct Row {
     pub results: Vec<Option<usize>>,
     /// For each problem. `None` is a blank, which is never to be read as zero.
     pub scores: Vec<Option<f64>>,
+    /// Their sum, before marks and lateness.
+    pub automatic: Option<f64>,
+    pub breakdown: Breakdown,
     pub total: Option<f64>,
     pub status: Status,
 }
@@ -25,6 +29,7 @@ pub enum Status {
     Graded,
     Incomplete,
     Missing,
+    Excused,
     NeedsAttention,
     JudgeError,
     // The rest are for a solution's row, outside a class.
@@ -38,6 +43,7 @@ impl Status {
         match self {
             Self::Graded => "graded",
             Self::Incomplete => "incomplete",
+            Self::Excused => "excused",
             Self::Missing => "missing",
             Self::NeedsAttention => "needs attention",
             Self::JudgeError => "judge error",
@@ -66,6 +72,7 @@ pub fn rows(document: &Document) -> Vec<Row> {
     };
     let keys = document.results.iter().map(|result| (result.student_key.as_deref(), result.problem.as_str()));
     let found: HashMap<_, usize> = keys.zip(0..).collect();
+    let possible = points(document);
     let row = |student: &Student| {
         let results: Vec<_> = document
             .problems
@@ -74,20 +81,25 @@ pub fn rows(document: &Document) -> Vec<Row> {
             .collect();
         let judged = || results.iter().flatten().map(|&index| &document.results[index]);
         // A shard holds only some of the results, so one that is absent says nothing.
-        let unjudged = (!student.undecided && document.shard.is_none()).then_some(0.0);
+        let is_excused = student.excused && !student.submitted;
+        let unjudged = (!student.undecided && !is_excused && document.shard.is_none()).then_some(0.0);
         let scores: Vec<_> = results
             .iter()
             .map(|found| found.map_or(unjudged, |index| document.results[index].score))
             .collect();
-        let total = scores.iter().copied().sum::<Option<f64>>();
+        let automatic = scores.iter().copied().sum::<Option<f64>>();
+        let breakdown = Breakdown::of(class, student, possible);
+        let total = student.marks.r#override.or(automatic.and_then(|automatic| breakdown.total(automatic)));
         let status = match () {
             () if judged().any(|result| result.verdict == Verdict::Je) => Status::JudgeError,
+            () if student.marks.r#override.is_some() => Status::Graded,
+            () if is_excused => Status::Excused,
             () if total.is_none() => Status::NeedsAttention,
             () if !student.submitted => Status::Missing,
             () if results.contains(&None) => Status::Incomplete,
             () => Status::Graded,
         };
-        Row { student: student.clone(), results, scores, total, status }
+        Row { student: student.clone(), results, scores, automatic, breakdown, total, status }
     };
     class.students.iter().map(row).collect()
 }
@@ -110,6 +122,8 @@ fn of_solution(document: &Document, index: usize, result: &SolutionResult) -> Ro
         },
         scores: results.iter().map(|own| own.and(result.score)).collect(),
         results,
+        automatic: result.score,
+        breakdown: Breakdown::default(),
         total: result.score,
         status: match result.verdict {
             Verdict::Je => Status::JudgeError,
@@ -124,17 +138,18 @@ impl Row {
     pub fn judged<'a>(&self, document: &'a Document) -> impl Iterator<Item = &'a SolutionResult> {
         self.results.iter().flatten().map(|&index| &document.results[index])
     }
-
-    /// Everything about this row that the teacher should know.
-    pub fn remarks(&self, document: &Document) -> Vec<String> {
-        let unscored = self.judged(document).filter(|result| result.score.is_none());
-        let unscored =
-            unscored.map(|result| format!("{}: {}", result.problem, super::explain::headline(result)));
-        self.student.attention.iter().cloned().chain(unscored).collect()
-    }
 }
 
-/// The best possible total, where there is one.
+/// The best possible total, manual parts included, where there is one.
 pub fn points(document: &Document) -> Option<f64> {
-    document.problems.iter().map(|problem| problem.points).sum()
+    let manual = document.class.iter().flat_map(|class| &class.manual_parts).map(|part| Some(part.points));
+    document.problems.iter().map(|problem| problem.points).chain(manual).sum()
+}
+
+/// Whether a row has no total, or the class has a warning. A shard cannot tell.
+pub fn needs_attention(document: &Document) -> bool {
+    let has_warnings = document.class.as_ref().is_some_and(|class| !class.warnings.is_empty());
+    document.shard.is_none()
+        && (has_warnings
+            || rows(document).iter().any(|row| row.status == Status::NeedsAttention || row.student.unmatched))
 }

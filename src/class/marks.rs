@@ -1,0 +1,192 @@
+//! The teacher's own file of marks, which is only ever read.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use super::names::{is_number, plain_id, spellings, squeezed};
+use super::owners::Index;
+use super::submission::Submission;
+use super::table::{Line, Mistake, Table, decimal, in_file};
+use crate::model::error::Result;
+use crate::results::class::{ManualPart, Marks};
+use crate::text::{show_points, suggestion};
+
+const KNOWN: [&str; 7] = ["id", "student", "override", "adjust", "days_late", "extension", "comment"];
+
+pub struct MarksFile {
+    pub parts: Vec<ManualPart>,
+    pub has_days_late: bool,
+}
+
+fn known(heading: &str) -> Option<&'static str> {
+    KNOWN.into_iter().find(|name| squeezed(name) == squeezed(heading))
+}
+
+/// `Style /10`.
+fn manual_part(heading: &str) -> Option<ManualPart> {
+    let (name, points) = heading.rsplit_once('/')?;
+    let name = Vec::from_iter(name.trim_end_matches([' ', '(']).split_whitespace()).join(" ");
+    Some(ManualPart { name, points: decimal(points.trim_end_matches(')'))? })
+        .filter(|part| part.points > 0.0 && !part.name.is_empty())
+}
+
+/// Gives each student that the file names their marks.
+pub fn apply_marks(path: &Path, submissions: &mut [Submission]) -> Result<MarksFile> {
+    let table = Table::read(path, |heading| known(heading).is_some() || manual_part(heading).is_some())?;
+    apply(&table, submissions).map_err(in_file(path))
+}
+
+fn apply(table: &Table, submissions: &mut [Submission]) -> Result<MarksFile, Mistake> {
+    let parts = check_headings(table)?;
+    let [id, name, replaced, adjust, days_late, extension, comment] =
+        KNOWN.map(|name| table.column(&[&squeezed(name)]));
+    let own_id = Index::of(submissions, |who| vec![plain_id(&who.student.id)]);
+    let other_id =
+        Index::of(submissions, |who| [who.ids.clone(), vec![plain_id(&who.student.email)]].concat());
+    let by_name = Index::of(submissions, |who| spellings(&who.student.name));
+    let by_id = |id: &str| {
+        Some(own_id.find(&plain_id(id)))
+            .filter(|found| !found.is_empty())
+            .unwrap_or_else(|| other_id.find(&plain_id(id)))
+    };
+    let mut marked = HashMap::new();
+    for row in &table.rows {
+        let (typed_id, typed_name) = (row.cell(id), row.cell(name));
+        let named = Some(by_name.find(&squeezed(&typed_name)))
+            .filter(|found| !found.is_empty())
+            .unwrap_or_else(|| by_id(&typed_name));
+        let (typed, found) =
+            if typed_id.is_empty() { (&typed_name, named.clone()) } else { (&typed_id, by_id(&typed_id)) };
+        let mistake = |why: String| Err((row.number, why));
+        let who = match found[..] {
+            [who] if named.is_empty() || named.contains(&who) => who,
+            [who] => {
+                return mistake(format!(
+                    "the id `{typed}` is that of {}, and not of {typed_name}; correct one of them",
+                    submissions[who].student.name
+                ));
+            }
+            [] if row.is_summary(id.into_iter().chain(name)) => continue,
+            [] if typed.is_empty() => {
+                return mistake("this row names no student; fill in its `id` or `student`".into());
+            }
+            [] => {
+                let close = suggestion(
+                    typed,
+                    submissions
+                        .iter()
+                        .map(|who| if typed_id.is_empty() { &*who.student.name } else { &*who.student.id }),
+                );
+                return mistake(format!(
+                    "there is no student `{typed}` in this class{}",
+                    if close.is_empty() { "; `judge grade --dry-run` lists them" } else { &close }
+                ));
+            }
+            _ => {
+                return mistake(format!(
+                    "several students go by `{typed}`; name this one by an `id` of their own"
+                ));
+            }
+        };
+        if let Some(earlier) = marked.insert(who, row.number) {
+            return mistake(format!("`{typed}` has marks on line {earlier} too; keep one row"));
+        }
+        if row.raw(comment).lines().skip(1).any(|line| {
+            line.split(table.delimiter).any(|cell| !own_id.find(&plain_id(cell)).is_empty())
+                && line.contains(table.delimiter)
+        }) {
+            return mistake(
+                "this comment runs into another student's row; look for a quote that is not closed".into(),
+            );
+        }
+        let before_comment = comment
+            .and_then(|column| column.checked_sub(1))
+            .filter(|column| ![id, name].contains(&Some(*column)));
+        if table.delimiter == ',' && is_number(row.raw(comment)) && decimal(row.raw(before_comment)).is_some()
+        {
+            return mistake(format!(
+                "`{},{}` may be one number; write it with a point, or add a word to the comment",
+                row.raw(before_comment),
+                row.raw(comment)
+            ));
+        }
+        let number = |column, least: f64, most: f64| number(table, row, column, least..=most);
+        let marks = Marks {
+            r#override: number(replaced, 0.0, f64::INFINITY)?,
+            adjust: number(adjust, f64::NEG_INFINITY, f64::INFINITY)?.unwrap_or(0.0),
+            days_late: number(days_late, 0.0, f64::INFINITY)?,
+            extension: number(extension, 0.0, f64::INFINITY)?.unwrap_or(0.0),
+            comment: row.raw(comment).into(),
+            parts: parts
+                .iter()
+                .map(|(column, part)| number(Some(*column), 0.0, part.points))
+                .collect::<Result<_, _>>()?,
+        };
+        let student = &mut submissions[who].student;
+        student.late = marks.days_late.map_or(student.late, |days| days > 0.0);
+        student.marks = marks;
+    }
+    Ok(MarksFile {
+        parts: parts.into_iter().map(|part| part.1).collect(),
+        has_days_late: days_late.is_some(),
+    })
+}
+
+/// Returns the manual parts, with their columns.
+fn check_headings(table: &Table) -> Result<Vec<(usize, ManualPart)>, Mistake> {
+    let (mut parts, mut seen) = (Vec::new(), HashSet::new());
+    let mistake = |why: String| Err((table.heading.number, why));
+    for (column, heading) in table.heading.cells.iter().enumerate() {
+        let part = manual_part(heading);
+        if heading.is_empty() {
+            let Some(row) = table.rows.iter().find(|row| !row.raw(column).is_empty()) else { continue };
+            return Err((
+                row.number,
+                format!(
+                    "`{}` stands in a column with no heading; give it one, or remove it",
+                    row.raw(column)
+                ),
+            ));
+        } else if part.is_none() && known(heading).is_none() {
+            let close = Some(suggestion(heading, KNOWN)).filter(|close| !close.is_empty());
+            return mistake(format!(
+                "unknown column `{heading}`{}",
+                close.unwrap_or(format!(
+                    "; use {}, or head a manual part like `{heading} /10`",
+                    KNOWN.join(", ")
+                ))
+            ));
+        } else if !seen.insert(part.as_ref().map_or(squeezed(heading), |part| part.name.to_lowercase() + "/"))
+        {
+            return mistake(format!("there are two columns `{heading}`; keep one"));
+        }
+        parts.extend(part.map(|part| (column, part)));
+    }
+    if table.column(&["id", "student"]).is_none() {
+        return mistake("add a column `id` or `student`, to say whose marks each row holds".into());
+    }
+    Ok(parts)
+}
+
+fn number(
+    table: &Table,
+    row: &Line,
+    column: Option<usize>,
+    range: std::ops::RangeInclusive<f64>,
+) -> Result<Option<f64>, Mistake> {
+    let (text, heading) = (row.cell(column), table.heading.raw(column));
+    let may_be_thousands = text
+        .split_once(',')
+        .is_some_and(|(whole, rest)| rest.len() == 3 && !whole.ends_with('0') || rest == "000");
+    let why = match decimal(&text) {
+        _ if text.is_empty() => return Ok(None),
+        Some(_) if may_be_thousands => {
+            "could be a decimal or thousands; write it with a point, or with no comma".into()
+        }
+        Some(number) if range.contains(&number) => return Ok(Some(number)),
+        Some(number) if number < 0.0 => "is below 0; to take points away, use `adjust`".into(),
+        Some(_) => format!("is more than {}; to give more, use `adjust`", show_points(*range.end())),
+        None => "is not a number; write one such as 7.5, or leave the cell empty".into(),
+    };
+    Err((row.number, format!("`{text}` under `{heading}` {why}")))
+}

@@ -1,0 +1,78 @@
+//! What looks wrong with a judged class as a whole.
+
+use std::collections::HashMap;
+
+use super::names::{listed, plain_id};
+use crate::model::verdict::Verdict;
+use crate::results::class::Student;
+use crate::results::document::Document;
+
+/// With fewer, one student's mistake would look like the course's.
+const SEVERAL: usize = 2;
+
+pub fn of_results(document: &Document) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for problem in &document.problems {
+        let scored = Vec::from_iter(
+            document
+                .results
+                .iter()
+                .filter(|result| result.problem == problem.problem && result.score.is_some()),
+        );
+        let ran = Vec::from_iter(scored.iter().filter(|result| result.verdict != Verdict::Ce));
+        if scored.len() >= SEVERAL
+            && scored.iter().all(|result| result.score == Some(0.0))
+            && problem.points != Some(0.0)
+        {
+            let suspect = if ran.is_empty() {
+                "the compiler's flags"
+            } else {
+                "the answers, the checker and the limits"
+            };
+            warnings.push(format!(
+                "{}: all {} submissions score 0; check that this is the right problem, and {suspect}",
+                problem.problem,
+                scored.len()
+            ));
+        } else if ran.len() >= SEVERAL {
+            let verdicts =
+                |index: usize| ran.iter().filter_map(move |result| Some(result.cases.get(index)?.verdict));
+            let is_unpassed = |index: usize| {
+                verdicts(index).all(|verdict| verdict != Verdict::Ac)
+                    && verdicts(index).filter(|verdict| verdict.is_failure()).count() >= SEVERAL
+            };
+            let unpassed = Vec::from_iter(
+                ran[0]
+                    .cases
+                    .iter()
+                    .enumerate()
+                    .filter(|(index, _)| is_unpassed(*index))
+                    .map(|(_, case)| &case.case),
+            );
+            if !unpassed.is_empty() {
+                warnings.push(format!(
+                    "{}: nobody passes {}; check the answer and the limits with `judge check`",
+                    problem.problem,
+                    listed(unpassed.iter())
+                ));
+            }
+        }
+    }
+    warnings
+}
+
+pub fn of_students(students: &[Student]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let expected = Vec::from_iter(students.iter().filter(|student| !student.unmatched && !student.excused));
+    let absent = expected.iter().filter(|student| !student.submitted).count();
+    if absent * 2 > expected.len() {
+        warnings.push(format!("{absent} of {} students have no submission; check that the roster and the download belong together", expected.len()));
+    }
+    let mut seen = HashMap::new();
+    for student in students.iter().filter(|student| student.submitted && !student.id.is_empty()) {
+        if let Some(other) = seen.insert(plain_id(&student.id), &student.key) {
+            warnings.push(format!("`{other}` and `{}` go by nearly the same id, and were graded as two students; if they are one, remove a submission", student.key));
+        }
+    }
+    warnings
+}

@@ -1,0 +1,35 @@
+//! What the teacher should know about one student's row.
+
+use super::explain::headline;
+use crate::results::class::Student;
+use crate::results::document::Document;
+use crate::scoring::gradebook::Row;
+use crate::text::{count, show_points};
+
+pub fn remarks(row: &Row, document: &Document) -> Vec<String> {
+    let unscored = row.judged(document).filter(|result| result.score.is_none());
+    let unscored = unscored.map(|result| format!("{}: {}", result.problem, headline(result)));
+    row.student.attention.iter().cloned().chain(unscored).chain(row.breakdown.lacking.clone()).collect()
+}
+
+/// "late by 2 hours", or as much of that as is known.
+pub fn lateness(student: &Student) -> Option<String> {
+    let by = match (student.marks.days_late, student.late_seconds) {
+        (Some(days), _) => show_days(days),
+        (None, Some(seconds)) => show_span(seconds),
+        (None, None) => return student.late.then(|| "late".into()),
+    };
+    student.late.then(|| format!("late by {by}"))
+}
+
+pub fn show_days(days: f64) -> String {
+    format!("{} day{}", show_points(days), if days == 1.0 { "" } else { "s" })
+}
+
+fn show_span(seconds: u64) -> String {
+    let parts = [(seconds / 86_400, "day"), (seconds / 3600 % 24, "hour"), (seconds / 60 % 60, "minute")];
+    let parts = Vec::from_iter(
+        parts.iter().filter(|part| part.0 > 0).map(|&(number, unit)| count(number as usize, unit)),
+    );
+    if parts.is_empty() { count(seconds as usize, "second") } else { parts.join(" ") }
+}
