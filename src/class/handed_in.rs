@@ -36,7 +36,7 @@ pub fn collect(
     let Opened { mut download, entries, mut notes } = opened;
     let (lms, mut teams, mut strays) = (lms::of_layout(layout), Teams::new(), Vec::new());
     // The same name in two sections is two students.
-    let mut owners = BTreeMap::<(bool, String, String), Vec<Owned>>::new();
+    let mut owners = BTreeMap::<(bool, String, String, String), Vec<Owned>>::new();
     let all = things(&entries, layout);
     let names = Vec::from_iter(all.iter().map(|thing| thing.1));
     let claims = lms.map_or(vec![None; all.len()], |lms| lms.claims(&names));
@@ -54,7 +54,9 @@ pub fn collect(
         match (claim.or_else(plain), lms.filter(|lms| lms.is_metadata(item))) {
             (Some(claim), _) => {
                 let claim = Claim { section: section.trim_end_matches('/').into(), ..claim };
-                owners.entry((is_by_lms, claim.id.clone(), section.into())).or_default().push((
+                let shares_ids = lms.is_some_and(|lms| lms.groups_share_numbers());
+                let name = if shares_ids { claim.name.nfc().collect() } else { String::new() };
+                owners.entry((is_by_lms, claim.id.clone(), section.into(), name)).or_default().push((
                     claim,
                     format!("{section}{item}"),
                     below,
@@ -71,7 +73,7 @@ pub fn collect(
         }
     }
     let mut submissions = Vec::new();
-    for ((is_by_lms, id, _), mut owned) in owners {
+    for ((is_by_lms, id, ..), mut owned) in owners {
         interrupt.check()?;
         let mut student = Student { submitted: true, ..Student::default() };
         let left_files_behind = keep_last_attempt(&mut owned, &mut student);

@@ -7,6 +7,7 @@ mod architecture;
 mod candidates;
 mod checkers;
 mod ci;
+mod classes;
 mod configuration;
 mod containment;
 mod edited_files;

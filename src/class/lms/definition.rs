@@ -68,6 +68,11 @@ pub trait Lms: Sync {
         false
     }
 
+    /// Whether a group may have the same number as a student, so that only their names tell them apart.
+    fn groups_share_numbers(&self) -> bool {
+        false
+    }
+
     fn feedback_name(&self, student: &Student) -> Option<String> {
         Some(plain_feedback_name(student))
     }

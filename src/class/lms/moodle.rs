@@ -24,6 +24,10 @@ impl Lms for Moodle {
         items.iter().map(|item| claim(item)).collect()
     }
 
+    fn groups_share_numbers(&self) -> bool {
+        true
+    }
+
     fn describe(&self, student: &mut Student, _: &[&Claim], _: &str) {
         student.moodle_id = format!("Participant {}", student.id);
     }
