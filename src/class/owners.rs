@@ -43,6 +43,9 @@ struct Candidates {
     under_another_name: bool,
 }
 
+/// The rows that have a submission's id and name, its id, and its name.
+type Leads = (Vec<usize>, Vec<usize>, Vec<usize>);
+
 fn by_id_and_name(
     layout: Layout,
     submissions: &[Submission],
@@ -66,28 +69,25 @@ fn by_id_and_name(
     ];
     let has_its_ids = !is_plain
         && (agreed * 2 > named || roster.export.as_ref().is_some_and(|export| export.lms == layout));
-    let choose =
-        |((both, with_id, with_name), submission): ((Vec<usize>, Vec<usize>, Vec<usize>), &Submission)| {
-            let is_nameless = |&row: &usize| roster.rows[row].student.name == roster.rows[row].student.id;
-            let id_suffices = !submission.needs_name
-                && (has_its_ids
-                    || !is_number(&submission.student.id)
-                    || is_plain
-                    || with_id.iter().all(is_nameless));
-            let under_another_name = both.is_empty() && !with_id.iter().all(is_nameless);
-            let rows = match () {
-                () if submission.student.unmatched => Vec::new(),
-                () if !both.is_empty() && (has_its_ids || with_name.len() == 1 || !submission.needs_name) => {
-                    both
-                }
-                () if with_name.is_empty() && id_suffices => with_id,
-                // The roster has this LMS's ids, and this is not the id of the one with that name.
-                () if has_its_ids => Vec::new(),
-                () if is_plain => [with_id, with_name].concat(),
-                () => with_name,
-            };
-            Candidates { rows, are_a_team: false, under_another_name }
+    let choose = |((both, with_id, with_name), submission): (Leads, &Submission)| {
+        let is_nameless = |&row: &usize| roster.rows[row].student.name == roster.rows[row].student.id;
+        let id_suffices = !submission.needs_name
+            && (has_its_ids
+                || !is_number(&submission.student.id)
+                || is_plain
+                || with_id.iter().all(is_nameless));
+        let under_another_name = both.is_empty() && !with_id.iter().all(is_nameless);
+        let rows = match () {
+            () if submission.student.unmatched => Vec::new(),
+            () if !both.is_empty() && (has_its_ids || with_name.len() == 1 || !submission.needs_name) => both,
+            () if with_name.is_empty() && id_suffices => with_id,
+            // The roster has this LMS's ids, and this is not the id of the one with that name.
+            () if has_its_ids => Vec::new(),
+            () if is_plain => [with_id, with_name].concat(),
+            () => with_name,
         };
+        Candidates { rows, are_a_team: false, under_another_name }
+    };
     leads.into_iter().zip(submissions).map(choose).collect()
 }
 
