@@ -166,9 +166,14 @@ def grade(bench: Bench) -> Rows:
         "`grade`, 300 students, 50 cases, unchanged", "its first run", partial(cold, *usual), partial(run, usual[1]), 3
     )
     yield row.noting(f"first run {memory:.0f} MiB")
-    row = paired("`grade`, 3,000 students", "300 students", partial(cold, *usual), partial(cold, *huge), 1)
-    yield row.noting(f"{len(json.loads((huge[0] / 'out/results.json').read_text())['class']['similar'])} similar pairs")
-    yield paired("the same, unchanged", "300 students", partial(run, usual[1]), partial(run, huge[1]), 5)
+    small, started = cold(*usual), time.perf_counter()
+    memory = peak_mib(huge[1])
+    first = time.perf_counter() - started
+    row = Row("`grade`, 3,000 students", "300 students", small, first, first / small)
+    pairs = len(json.loads((huge[0] / "out/results.json").read_text())["class"]["similar"])
+    yield row.noting(f"{memory:.0f} MiB; {pairs} similar pairs")
+    row = paired("the same, unchanged", "its first run", lambda: first, partial(run, huge[1]), 3)
+    yield row.noting(f"{peak_mib(huge[1]):.0f} MiB")
 
 
 def alarms(bench: Bench) -> Rows:

@@ -46,7 +46,8 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     // With no score Gradescope reports a failed autograder, which is the truth, and not a zero.
     let is_judged = |result: &&SolutionResult| result.verdict != Verdict::Skip || document.class.is_some();
     let scores: Vec<_> = document.results.iter().filter(is_judged).map(|result| result.score).collect();
-    // What a student must put right is told to them, with no number.
+    let is_one_student = document.class.as_ref().is_some_and(|class| class.students.len() == 1);
+// What a student must put right is told to them, with no number.
     let is_undecided = document
         .class
         .iter()
@@ -54,7 +55,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
         .any(|student| student.undecided)
         || document.results.iter().any(|result| result.student.is_some() && result.verdict == Verdict::Skip);
     match scores.iter().copied().sum::<Option<f64>>() {
-        _ if is_undecided && !document.interrupted => {}
+        _ if is_undecided && is_one_student && !document.interrupted => {}
         Some(score) if !document.interrupted && (!scores.is_empty() || document.results.is_empty()) => {
             (report["score"], report["tests"]) = ((score + 0.0).into(), Value::from(tests));
         }

@@ -23,6 +23,7 @@ const PARTNERS: usize = 12;
 const KEYWORDS: &str = "and break case catch class continue def do elif else except fn for func function if impl in \
     lambda loop match new not or return struct switch throw try while with yield";
 
+#[derive(Clone, Copy)]
 struct Gram {
     hash: u64,
     passage: Passage,
@@ -62,19 +63,13 @@ fn grams(file: usize, source: &SourceText, keywords: &HashSet<&str>) -> Vec<Gram
     blanked.windows(GRAM).map(gram).collect()
 }
 
-type Prints = BTreeMap<u64, Vec<Passage>>;
-
-fn fingerprints(sources: &[SourceText], keywords: &HashSet<&str>, given: &HashSet<u64>) -> Prints {
-    let mut prints = Prints::new();
-    for (file, source) in sources.iter().enumerate() {
+fn fingerprints(sources: &[SourceText], keywords: &HashSet<&str>, given: &HashSet<u64>) -> Vec<Gram> {
+    let of_file = |(file, source)| {
         let grams = grams(file, source, keywords);
         let least = grams.windows(WINDOW).filter_map(|window| window.iter().min_by_key(|gram| gram.hash));
-        for gram in least.filter(|gram| !given.contains(&gram.hash)) {
-            let places = prints.entry(gram.hash).or_default();
-            places.extend(Some(gram.passage).filter(|passage| places.last() != Some(passage)));
-        }
-    }
-    prints
+        Vec::from_iter(least.filter(|gram| !given.contains(&gram.hash)).copied())
+    };
+    sources.iter().enumerate().flat_map(of_file).collect()
 }
 
 /// Each problem's most similar pairs, the closest first.
@@ -101,13 +96,14 @@ pub fn find(document: &Document) -> Vec<SimilarPair> {
             .filter(|result| result.problem == problem.problem)
             .filter(is_first_of_team)
             .collect();
-        let class = Comparison::new(
-            results.iter().map(|result| fingerprints(&result.sources, &keywords, &given)).collect(),
-        );
+        // Only the hashes are kept, since places for a whole class would take most of the judge's memory.
+        let prints_of = |who: usize| fingerprints(&results[who].sources, &keywords, &given);
+        let hashes = |who| Vec::from_iter(BTreeSet::from_iter(prints_of(who).iter().map(|gram| gram.hash)));
+        let class = Comparison::new((0..results.len()).map(hashes).collect());
         for (score, a, b) in class.closest() {
             let side = |own: usize, other: usize| SimilarSide {
                 student_key: results[own].student_key.clone().unwrap_or_default(),
-                passages: class.passages(own, other),
+                passages: class.passages(prints_of(own), other),
             };
             pairs.push(SimilarPair {
                 problem: problem.problem.clone(),
@@ -121,23 +117,36 @@ pub fn find(document: &Document) -> Vec<SimilarPair> {
 }
 
 struct Comparison {
-    prints: Vec<Prints>,
-    /// Who has each fingerprint, in order.
-    holders: HashMap<u64, Vec<usize>>,
+    /// Each submission's fingerprints, in order.
+    prints: Vec<Vec<u64>>,
+    /// Each fingerprint with each of its holders, in order.
+    holdings: Vec<(u64, usize)>,
 }
 
 impl Comparison {
-    fn new(mut prints: Vec<Prints>) -> Self {
-        let mut holders = HashMap::<_, Vec<_>>::new();
-        for (who, own) in prints.iter().enumerate() {
-            own.keys().for_each(|&print| holders.entry(print).or_default().push(who));
-        }
+    fn new(prints: Vec<Vec<u64>>) -> Self {
+        let mut holdings = Vec::with_capacity(prints.iter().map(Vec::len).sum());
+        holdings.extend(
+            prints.iter().enumerate().flat_map(|(who, own)| own.iter().map(move |&print| (print, who))),
+        );
+        holdings.sort_unstable();
+        let (size, mut class) = (prints.len(), Self { prints: Vec::new(), holdings });
         // What most of a class shares is boilerplate; in a very small class it may be a ring of copies.
-        holders.retain(|_, holders| {
-            holders.len() * 2 <= prints.len() || holders.len() < prints.len().clamp(3, 5)
-        });
-        prints.iter_mut().for_each(|own| own.retain(|print, _| holders.contains_key(print)));
-        Self { prints, holders }
+        let is_telling = |print: &u64| {
+            Some(class.holders(*print).len())
+                .is_some_and(|holders| holders * 2 <= size || holders < size.clamp(3, 5))
+        };
+        class.prints = prints.into_iter().map(|own| own.into_iter().filter(is_telling).collect()).collect();
+        class
+    }
+
+    fn holders(&self, print: u64) -> &[(u64, usize)] {
+        let from = &self.holdings[self.holdings.partition_point(|held| held.0 < print)..];
+        &from[..from.partition_point(|held| held.0 == print)]
+    }
+
+    fn has(&self, who: usize, print: u64) -> bool {
+        self.prints[who].binary_search(&print).is_ok()
     }
 
     /// The rarer a fingerprint, the more it says.
@@ -147,14 +156,14 @@ impl Comparison {
 
     /// Those who share the most of someone's rarest fingerprints.
     fn partners(&self, who: usize) -> impl Iterator<Item = usize> {
-        let mut lists: Vec<&Vec<usize>> = self.prints[who].keys().map(|print| &self.holders[print]).collect();
+        let mut lists = Vec::from_iter(self.prints[who].iter().map(|&print| self.holders(print)));
         lists.sort_by_key(|list| list.len());
         let nearest = lists.iter().flat_map(|list| {
-            let after = list.partition_point(|&holder| holder <= who);
+            let after = list.partition_point(|held| held.1 <= who);
             list[after..].iter().chain(&list[..after - 1]).take(NEIGHBOURS)
         });
         let mut shared = BTreeMap::<usize, usize>::new();
-        nearest.take(VISITS).for_each(|&other| *shared.entry(other).or_default() += 1);
+        nearest.take(VISITS).for_each(|&(_, other)| *shared.entry(other).or_default() += 1);
         let mut ranked = Vec::from_iter(shared);
         ranked.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         ranked.into_iter().take(PARTNERS).map(|partner| partner.0)
@@ -163,16 +172,18 @@ impl Comparison {
     /// A score is the shared part of the smaller submission, so that padding a copy does not help.
     fn closest(&self) -> Vec<(f64, usize, usize)> {
         let everyone = 0..self.prints.len();
-        let weigh = |own: &Prints| {
-            own.keys().map(|&print| (print, self.weight(self.holders[&print].len()))).collect()
-        };
-        let weights: Vec<Vec<(u64, f64)>> = self.prints.iter().map(weigh).collect();
-        let totals: Vec<f64> = weights.iter().map(|own| own.iter().map(|print| print.1).sum()).collect();
+        let weigh =
+            |own: &Vec<u64>| own.iter().map(|&print| self.weight(self.holders(print).len())).collect();
+        let weights: Vec<Vec<f64>> = self.prints.iter().map(weigh).collect();
+        let totals: Vec<f64> = weights.iter().map(|own| own.iter().sum()).collect();
         let pairs: BTreeSet<_> =
             everyone.flat_map(|a| self.partners(a).map(move |b| (a.min(b), a.max(b)))).collect();
         let score = |(a, b): (usize, usize)| {
-            let shared =
-                weights[a].iter().filter(|print| self.prints[b].contains_key(&print.0)).map(|print| print.1);
+            let shared = self.prints[a]
+                .iter()
+                .zip(&weights[a])
+                .filter(|print| self.has(b, *print.0))
+                .map(|print| print.1);
             let score = shared.sum::<f64>() / totals[a].min(totals[b]).max(ENOUGH * self.weight(2));
             ((score * 1000.0).round() / 1000.0, a, b)
         };
@@ -183,9 +194,9 @@ impl Comparison {
     }
 
     /// The lines of one submission that another shares.
-    fn passages(&self, own: usize, other: usize) -> Vec<Passage> {
-        let shared = self.prints[own].iter().filter(|(print, _)| self.prints[other].contains_key(print));
-        let mut passages: Vec<Passage> = shared.flat_map(|(_, places)| places.clone()).collect();
+    fn passages(&self, own: Vec<Gram>, other: usize) -> Vec<Passage> {
+        let mut passages =
+            Vec::from_iter(own.iter().filter(|gram| self.has(other, gram.hash)).map(|gram| gram.passage));
         passages.sort_unstable();
         passages.dedup_by(|next, last| {
             let touches = next.file == last.file && next.first_line <= last.last_line + 1;

@@ -65,8 +65,8 @@ fn a_judge_error_is_a_blank_and_never_a_zero() {
         columns(&space.read("out/gradebook.csv"), &["p", "total", "status"]),
         ["||judge error", "100|100|graded"]
     );
-    assert_eq!(columns(&space.read("out/canvas.csv"), &["p"]), ["100", "", "100"]);
-    assert_eq!(columns(&space.read("out/moodle.csv"), &["Grade"]), ["", "100"]);
+    assert_eq!(columns(&space.read("out/canvas.csv"), &["p"]), ["100", "100"]);
+    assert_eq!(columns(&space.read("out/moodle.csv"), &["Grade"]), ["100"]);
     assert!(!space.read("g.json").contains("score\""));
 }
 
@@ -203,5 +203,6 @@ fn the_autograder_runs_in_gradescopes_layout() {
     let wrong = grade(TELLTALE);
     assert_eq!((wrong["score"].as_f64(), text(&wrong["tests"][1]["status"])), (Some(0.0), "failed"));
     assert!(wrong.to_string().contains("said-plain") && !wrong.to_string().contains("cipher"), "{wrong}");
-    assert!(text(&grade("an essay")["output"]).contains("nothing usable"));
+    let essay = grade("an essay");
+    assert!(text(&essay["output"]).contains("nothing usable") && essay["score"].is_null());
 }

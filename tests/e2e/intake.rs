@@ -235,7 +235,7 @@ fn a_roster_shows_who_did_not_submit() {
         [
             "001|100|graded",
             "002|0|graded",
-            "003|0|missing",
+            "003||needs attention",
             "stranger|100|graded",
             "004||needs attention",
             "005||needs attention",

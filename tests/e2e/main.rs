@@ -17,6 +17,8 @@ mod grading;
 mod intake;
 mod interaction;
 mod limits;
+mod lms;
+mod marks;
 mod packages;
 mod page;
 mod problems;

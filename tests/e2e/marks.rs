@@ -1,0 +1,72 @@
+//! The teacher's own marks, lateness, and warnings about a whole class.
+
+use crate::harness::*;
+
+const GRADE: [&str; 4] = ["grade", "in", "--out", "out"];
+
+fn class() -> Space {
+    let names = ["ann_101", "bo_LATE_102", "cy_LATE_103", "di_104", "ed_105", "flo_LATE_106"];
+    let space = Space::echo().file("judge.toml", "[grade]\nmarks = 'marks.csv'\nlate = '10%/day'\n");
+    names.iter().fold(space, |space, name| space.file(&format!("in/{name}_9_p"), ECHO_SH))
+}
+
+#[test]
+fn a_total_is_the_sum_of_its_parts() {
+    let marks = "ID;Student;Style /20;Adjust;Days late;Extension;Override;Comment\r\n\
+        101;;17,5;-2;;;;Neat work\r\n;bo;20;;3;1;;\r\n103;;20;;;;;\r\n104;;;;;;55;\r\n105;;;;;;;\r\n106;;0;;30;;;\r\n";
+    let space = class().file("marks.csv", marks);
+    space.run(&GRADE).exits(0).says("days are missing").says("Style is not marked yet");
+    assert_eq!(
+        columns(&space.read("out/gradebook.csv"), &["total", "automatic"]),
+        ["115.5|100", "96|100", "|100", "55|100", "|100", "0|100"]
+    );
+    assert!(space.read("out/feedback/ann_101.txt").contains("115.5 / 120\n  Automatic tests: 100 / 100\n  Style: 17.5 / 20\n  Adjustment: -2\nComment: Neat work\n"));
+    assert!(
+        space
+            .read("out/feedback/bo_102.txt")
+            .contains("Late penalty: -24 (3 days late, less an extension of 1 day")
+    );
+    assert_eq!(space.read("marks.csv"), marks);
+    space.run(&[&GRADE[..], &["--strict", "--late", "50%"]].concat()).exits(1).says("bo (102): 96 -> 0");
+    space.run(&["report", "out", "--out", "again"]).exits(0);
+    assert_eq!(space.read("again/gradebook.csv"), space.read("out/gradebook.csv"));
+}
+
+#[test]
+fn a_mistake_in_the_marks_names_its_line() {
+    let space = class();
+    for (marks, complaint) in [
+        ("id,adjust\n101,1\n999,1", "marks.csv:3: there is no student `999`"),
+        ("id,adjsut\n101,1", "marks.csv:1: unknown column `adjsut`; did you mean `adjust`?"),
+        ("id,Style /5\n101,6", "marks.csv:2: `6` under `Style /5` is more than 5"),
+        ("id,adjust\n101,lots", "is not a number"),
+        ("id,student\n101,bo", "is that of ann"),
+        ("id,adjust\n101,1\n101,2", "has marks on line 2 too"),
+        ("id,adjust,comment\n101,7,5", "may be one number"),
+    ] {
+        space.write("marks.csv", marks);
+        space.run(&GRADE).exits(2).says(complaint);
+    }
+    space.write("judge.toml", "[grade]\nlate = '10'");
+    space.run(&GRADE).exits(2).says("judge.toml:2:8: `10` is not a late penalty");
+    assert!(!space.path("out").exists());
+}
+
+#[test]
+fn what_looks_wrong_with_a_whole_class_is_said() {
+    let space = Space::echo()
+        .file("in/ann", ECHO_SH)
+        .file("in/bo", ECHO_SH)
+        .file("roster.csv", "name\nann\nbo\ncy\ndi\ned");
+    let warnings = |extra: &[&str], code| {
+        space.json(&[&GRADE[..], &["--strict"], extra].concat()).exits(code).document()["class"]["warnings"]
+            .to_string()
+    };
+    assert_eq!(warnings(&[], 0), "[]");
+    assert!(warnings(&["--roster", "roster.csv"], 1).contains("3 of 5 students have no submission"));
+    space.write("testdata/p/2.in", "a");
+    space.write("testdata/p/2.ans", "typo");
+    assert!(warnings(&[], 1).contains("nobody passes 2"));
+    space.write("testdata/p/1.ans", "typo");
+    assert!(warnings(&[], 1).contains("all 2 submissions score 0"));
+}
