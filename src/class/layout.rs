@@ -121,10 +121,10 @@ impl Course<'_> {
     /// For each folder with no code of its own, the folders in it that hold code and may be named after students.
     fn possible_students<'a>(&self, entries: &'a [Entry]) -> Vec<Vec<&'a str>> {
         let of_folder = |(folder, below): (&str, Vec<&'a Entry>)| {
-            let code = below
-                .into_iter()
-                .map(|entry| &entry.name[folder.len()..])
-                .filter(|name| !name.ends_with('/') && self.may_hold_code(name));
+            let code = below.into_iter().map(|entry| &entry.name[folder.len()..]).filter(|name| {
+                !name.ends_with('/')
+                    && (self.may_hold_code(name) || (name.contains('/') && extension(name).is_empty()))
+            });
             let inner = BTreeSet::from_iter(code.filter_map(|name| name.split_inclusive('/').next()));
             let is_student = |name: &&str| {
                 (name.ends_with('/') || extension(name) == "zip" || self.is_listed(name))

@@ -47,7 +47,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     let is_judged = |result: &&SolutionResult| result.verdict != Verdict::Skip || document.class.is_some();
     let scores: Vec<_> = document.results.iter().filter(is_judged).map(|result| result.score).collect();
     let is_one_student = document.class.as_ref().is_some_and(|class| class.students.len() == 1);
-// What a student must put right is told to them, with no number.
+    // What a student must put right is told to them, with no number.
     let is_undecided = document
         .class
         .iter()
