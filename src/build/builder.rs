@@ -130,6 +130,7 @@ impl Builder {
     /// The program's files, or the compile error.
     fn compile(&self, recipe: &Recipe, sandbox: &mut Sandbox) -> io::Result<(Draft, Option<String>)> {
         let draft = self.cache.draft()?;
+        recipe.plan.resources.iter().try_for_each(|file| draft.add(&file.name, &file.bytes[..]))?;
         if recipe.plan.keeps_sources {
             recipe.plan.files.iter().try_for_each(|file| draft.add(&file.name, &file.bytes[..]))?;
         }
@@ -142,7 +143,18 @@ impl Builder {
         // Only the plain command may find a source at fault.
         let is_built = shared.is_some() && matches!(run_compiler(recipe, &faster, sandbox), Ok(None));
         if !is_built && let Some(error) = run_compiler(recipe, &compiler_job(recipe), sandbox)? {
-            return Ok((draft, Some(error)));
+            return Ok((
+                draft,
+                Some(
+                    recipe
+                        .plan
+                        .likely_cause
+                        .iter()
+                        .map(|cause| format!("{cause}\n"))
+                        .chain([error])
+                        .collect(),
+                ),
+            ));
         }
         collect(sandbox, if recipe.plan.in_place { "" } else { OUTPUT }, &draft)?;
         Ok((draft, None))

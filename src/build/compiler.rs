@@ -15,7 +15,7 @@ use crate::text::excerpt;
 use crate::text::units::show_time;
 
 pub(super) fn compiler_job(recipe: &Recipe) -> Job {
-    let mut job = Job::new(recipe.plan.compile.clone(), recipe.limits).patient();
+    let mut job = Job::new(recipe.plan.compile_command(), recipe.limits).patient();
     (job.env, job.reads, job.wall) =
         (recipe.toolchain.compile_env.clone(), recipe.toolchain.compile_reads.clone(), job.limits.cpu);
     job.reports_memory = false;

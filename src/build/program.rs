@@ -38,7 +38,7 @@ impl Program {
         };
         let mut job = Job::new(self.run.iter().map(fill).chain(arguments.iter().cloned()).collect(), limits);
         (job.program, job.reads) = (Some(self.folder.clone()), self.reads.clone());
-        job.env = self.env.clone();
+        job.env = self.env.iter().map(fill).collect();
         job
     }
 

@@ -9,7 +9,7 @@ use super::script::{interpreter, with_line_feeds};
 use super::tools::Tools;
 use crate::lang;
 use crate::lang::toolchain::{Tool, adapt_to_runtime};
-use crate::lang::{BuildFile, BuildPlan, LARGEST_SOURCE, plan_executable, plan_sources};
+use crate::lang::{BuildFile, BuildPlan, LARGEST_SOURCE, Unplanned, plan_executable, plan_sources};
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::source::{Source, SourceFile, SourceKind};
@@ -27,6 +27,15 @@ pub enum Failure {
     /// It cannot be run here, which says nothing of whether it is right.
     Unsupported(String),
     Judge(String),
+}
+
+impl From<Unplanned> for Failure {
+    fn from(why: Unplanned) -> Self {
+        match why {
+            Unplanned::Broken(why) => Self::Compile(why),
+            Unplanned::Ambiguous(why) => Self::Unsupported(why),
+        }
+    }
 }
 
 /// The key is a digest of all the rest, so that nothing that a build uses can be left out of it.
@@ -61,9 +70,7 @@ impl Recipe {
         let plan = match &source.kind {
             SourceKind::Unsupported(why) => return Err(Failure::Unsupported(why.clone())),
             SourceKind::Refused(why) => return Err(Failure::Compile(why.clone())),
-            SourceKind::Code(language) => {
-                plan_sources(language, files, source.entry.as_deref()).map_err(Failure::Compile)?
-            }
+            SourceKind::Code(language) => plan_sources(language, files, source.entry.as_deref())?,
             SourceKind::Executable => plan_executable(files),
             SourceKind::Scripted => {
                 let compile =
@@ -82,17 +89,18 @@ impl Recipe {
         tools: &Tools,
     ) -> Result<Self, Failure> {
         let file = BuildFile { name: "main".into(), bytes: text.into() };
-        let plan = plan_sources(language, vec![file], None).map_err(Failure::Judge)?;
+        let plan = plan_sources(language, vec![file], None)?;
         Self::new(Some(language), plan, Vec::new(), Limits::COMPILE, tools)
     }
 
     fn new(
         language: Option<&Arc<LanguageSettings>>,
         mut plan: BuildPlan,
-        data: Vec<BuildFile>,
+        mut data: Vec<BuildFile>,
         limits: Limits,
         tools: &Tools,
     ) -> Result<Self, Failure> {
+        data.splice(..0, std::mem::take(&mut plan.data));
         let toolchain = match language {
             Some(language) => Toolchain::resolve(language, &mut plan, tools)?,
             None => Toolchain::of_scripts(&mut plan, tools).map_err(Failure::Unsupported)?,
@@ -165,12 +173,27 @@ impl Toolchain {
         let builders = || compiler.iter().chain(&helper);
         let folders: String =
             builders().filter_map(|tool| Some(format!("{}:", tool.path.parent()?.display()))).collect();
-        let run_env = Vec::from_iter(language.environment().iter().map(|variable| variable.to_string()));
+        let with_defaults = |own: &[String]| {
+            let is_set = |variable: &&&str| {
+                own.iter().any(|other| other.split('=').next() == variable.split('=').next())
+            };
+            Vec::from_iter(
+                language
+                    .environment()
+                    .iter()
+                    .filter(|variable| !is_set(variable))
+                    .map(|variable| variable.to_string())
+                    .chain(own.to_vec()),
+            )
+        };
         let runners = runtime.iter().chain(compiler.iter().filter(|_| language.loads_compiler_libraries()));
         Ok(Self {
-            compile_env: [vec![format!("PATH={folders}/usr/local/bin:/usr/bin:/bin")], run_env.clone()]
-                .concat(),
-            run_env,
+            compile_env: [
+                vec![format!("PATH={folders}/usr/local/bin:/usr/bin:/bin")],
+                with_defaults(&plan.compile_env),
+            ]
+            .concat(),
+            run_env: with_defaults(&plan.run_env),
             compile_reads: builders().flat_map(|tool| tool.reads.clone()).chain(reads.clone()).collect(),
             run_reads: runners.flat_map(|tool| tool.reads.clone()).chain(reads.clone()).collect(),
             libraries: tools.libraries(reads),

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::hints::Hints;
 use super::language::Language;
 use super::lexer::Comments;
 use super::registry::BuiltIn;
@@ -49,3 +50,5 @@ impl Language for Bash {
 /// How the names of scripts start that build or try a program, and are not one.
 const CHORES: [&str; 9] =
     ["build", "compile", "make", "configure", "setup", "install", "clean", "run", "test"];
+
+impl Hints for Bash {}

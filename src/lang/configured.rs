@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::hints::Hints;
 use super::language::Language;
 use super::plan::BuildFile;
 use super::registry::{all, comments_of, named};
@@ -37,10 +38,6 @@ impl Language for Configured {
     fn loads_compiler_libraries(&self) -> bool {
         true
     }
-
-    fn crash_hint(&self, stderr: &str) -> Option<&'static str> {
-        all().find_map(|language| language.crash_hint(stderr))
-    }
 }
 
 pub fn unknown() -> &'static dyn Language {
@@ -53,4 +50,10 @@ pub fn of(settings: &LanguageSettings) -> &'static dyn Language {
 
 pub fn owner_of_tool(name: &str) -> &'static dyn Language {
     all().find(|language| language.owns_tool(name)).unwrap_or(unknown())
+}
+
+impl Hints for Configured {
+    fn crash_hint(&self, stderr: &str) -> Option<&'static str> {
+        all().find_map(|language| language.crash_hint(stderr))
+    }
 }

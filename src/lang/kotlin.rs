@@ -1,5 +1,6 @@
 //! Kotlin.
 
+use super::hints::Hints;
 use super::java::{JVM, Java};
 use super::language::Language;
 use super::plan::BuildPlan;
@@ -49,7 +50,9 @@ impl Language for Kotlin {
     fn compiler_needs<'a>(&self, plan: &'a BuildPlan) -> Option<&'a str> {
         plan.run.first().map(String::as_str).filter(|runtime| !runtime.starts_with("{dir}"))
     }
+}
 
+impl Hints for Kotlin {
     fn out_of_heap_marks(&self) -> &'static [&'static str] {
         Java.out_of_heap_marks()
     }

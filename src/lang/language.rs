@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::hints::Hints;
 use super::lexer::Comments;
 use super::plan::{BuildFile, BuildPlan};
 use super::scanning::{as_text, imported_words, unimported};
@@ -12,13 +13,18 @@ use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 use crate::text::stem;
 
-pub trait Language: Sync {
+pub trait Language: Hints + Sync {
     fn defaults(&self) -> LanguageSettings;
 
     /// A program that prints `ok`. If it fails, the toolchain is at fault and not a candidate.
     fn sample(&self) -> Option<&'static str>;
 
     // Finding a program.
+
+    /// Answers every question about its sources.
+    fn grammar(&self) -> Option<tree_sitter::Language> {
+        None
+    }
 
     fn comments(&self) -> Comments {
         Comments::Slashes
@@ -103,11 +109,6 @@ pub trait Language: Sync {
         &[]
     }
 
-    /// What evidently caused a compile error.
-    fn compile_hint(&self, _plan: &BuildPlan) -> Option<&'static str> {
-        None
-    }
-
     // Its toolchain. These are asked of the language that owns a tool, whichever language uses it.
 
     fn owns_tool(&self, _name: &str) -> bool {
@@ -140,31 +141,7 @@ pub trait Language: Sync {
     fn loads_compiler_libraries(&self) -> bool {
         false
     }
-
-    // Explaining a failed run.
-
-    /// What its runtime says when the heap, which is sized from the memory limit, runs out.
-    fn out_of_heap_marks(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// How a line starts in which its runtime reports an uncaught error.
-    fn crash_marks(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// Text that shows a source to open a file by name.
-    fn file_opening_marks(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// What standard error shows to have ended the run.
-    fn crash_hint(&self, _stderr: &str) -> Option<&'static str> {
-        None
-    }
 }
-
-pub(super) const TOO_LARGE_A_REQUEST: &str = "it asked for more memory at once than the machine has";
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 pub enum Stage {

@@ -36,6 +36,19 @@ pub struct BuildPlan {
     pub compile: Vec<String>,
     /// Still holds the placeholders that depend on limits and on the sandbox.
     pub run: Vec<String>,
+    /// Arguments for a run of the compiler that comes first, such as one that builds a library.
+    pub first_step: Vec<String>,
+    /// What a run is given in place of `{main}`, where that is not the file.
+    pub run_main: Option<Vec<String>>,
+    /// Variables beyond the language's own. In those of a run, `{dir}` is the program's folder.
+    pub compile_env: Vec<String>,
+    pub run_env: Vec<String>,
+    /// Put in the program's folder, beside what the build makes.
+    pub resources: Vec<BuildFile>,
+    /// What every run finds in its working folder.
+    pub data: Vec<BuildFile>,
+    /// Said before the compiler's message, if the build fails.
+    pub likely_cause: Option<String>,
     /// The program needs its sources when it runs.
     pub keeps_sources: bool,
     /// The build happens in place, so everything that it leaves is the program.
@@ -45,6 +58,29 @@ pub struct BuildPlan {
     /// The name under which a lone source is built, and its own. Copies under other names share a build.
     #[serde(skip)]
     pub renamed: Option<(String, String)>,
+}
+
+impl BuildPlan {
+    /// The whole build as one command.
+    pub fn compile_command(&self) -> Vec<String> {
+        let Some(compiler) = self.compile.first().filter(|_| !self.first_step.is_empty()) else {
+            return self.compile.clone();
+        };
+        let first = shlex::try_join([compiler].into_iter().chain(&self.first_step).map(String::as_str))
+            .unwrap_or("false".into());
+        [
+            vec!["/bin/sh".into(), "-c".into(), format!("{first} && exec \"$@\""), "sh".into()],
+            self.compile.clone(),
+        ]
+        .concat()
+    }
+}
+
+pub enum Unplanned {
+    /// The source's fault.
+    Broken(String),
+    /// It could be put together in two ways.
+    Ambiguous(String),
 }
 
 /// Puts flags right after a command's program.

@@ -3,18 +3,17 @@
 use std::path::Path;
 
 use super::configured::of;
-use super::plan::{BuildFile, BuildPlan, OUTPUT};
+use super::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
 use super::scanning::as_text;
 use crate::model::language::LanguageSettings;
 use crate::text::extension;
 use crate::text::units::Bytes;
 
-/// The error is the source's fault.
 pub fn plan_sources(
     settings: &LanguageSettings,
     mut files: Vec<BuildFile>,
     entry: Option<&str>,
-) -> Result<BuildPlan, String> {
+) -> Result<BuildPlan, Unplanned> {
     let (language, is_alone) = (of(settings), files.len() == 1);
     let (mut plan, mut main) = (BuildPlan::default(), None);
     for file in files.iter_mut().filter(|file| is_alone || language.compiles(settings, &file.name)) {
@@ -34,8 +33,9 @@ pub fn plan_sources(
         plan.renamed = is_alone.then(|| (file.name.clone(), own));
         plan.sources.push(file.name.clone());
     }
-    plan.main =
-        main.ok_or_else(|| format!("there is no {} to start from", entry.unwrap_or("source file")))?;
+    plan.main = main.ok_or_else(|| {
+        Unplanned::Broken(format!("there is no {} to start from", entry.unwrap_or("source file")))
+    })?;
     plan.files = files;
     plan.keeps_sources = settings.compile.is_empty()
         || settings.run.iter().any(|word| word.contains("{main}") || word == "{sources}");

@@ -30,6 +30,10 @@ impl Language for Java {
         )
     }
 
+    fn grammar(&self) -> Option<tree_sitter::Language> {
+        Some(tree_sitter_java::LANGUAGE.into())
+    }
+
     fn sample(&self) -> Option<&'static str> {
         Some("public class Main { public static void main(String[] a) { System.out.println(\"ok\"); } }")
     }
@@ -112,22 +116,6 @@ impl Language for Java {
         if let Some(java) = beside.filter(|java| plan.run[0] == "java" && java.exists()) {
             plan.run[0] = java.to_string_lossy().into_owned();
         }
-    }
-
-    fn out_of_heap_marks(&self) -> &'static [&'static str] {
-        &[
-            "java.lang.OutOfMemoryError: Java heap space",
-            "java.lang.OutOfMemoryError thrown from",
-            "java.lang.OutOfMemoryError: Cannot reserve",
-        ]
-    }
-
-    fn crash_marks(&self) -> &'static [&'static str] {
-        &["Exception in thread \""]
-    }
-
-    fn file_opening_marks(&self) -> &'static [&'static str] {
-        &["new File", "Paths.get("]
     }
 }
 

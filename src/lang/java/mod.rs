@@ -1,6 +1,7 @@
 //! Java, and the JVM that Kotlin runs on too.
 
 mod class_archives;
+mod hints;
 mod language;
 mod outline;
 

@@ -1,12 +1,12 @@
-//! C, and what C++ shares with it.
+//! How C programs are found, built and run.
 
 use std::collections::HashSet;
 
-use super::language::Language;
-use super::lexer::{Comments, tokens};
-use super::plan::BuildPlan;
-use super::registry::BuiltIn;
-use super::scanning::{defining_main, read};
+use crate::lang::language::Language;
+use crate::lang::lexer::{Comments, tokens};
+use crate::lang::plan::BuildPlan;
+use crate::lang::registry::BuiltIn;
+use crate::lang::scanning::{defining_main, read};
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 use crate::text::file_name;
@@ -23,6 +23,10 @@ impl Language for C {
             "{exe}",
             "apt install gcc",
         )
+    }
+
+    fn grammar(&self) -> Option<tree_sitter::Language> {
+        Some(tree_sitter_c::LANGUAGE.into())
     }
 
     fn sample(&self) -> Option<&'static str> {
@@ -61,22 +65,11 @@ impl Language for C {
     fn cost(&self) -> u8 {
         0
     }
-
-    fn compile_hint(&self, plan: &BuildPlan) -> Option<&'static str> {
-        plan.files
-            .iter()
-            .any(|file| looks_like_cpp(&file.text()))
-            .then_some("this is C++ in a .c file; rename it to .cpp")
-    }
-
-    fn file_opening_marks(&self) -> &'static [&'static str] {
-        &["open(\""]
-    }
 }
 
-pub(super) const HEADERS: &[&str] = &["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "tpp"];
+pub const HEADERS: &[&str] = &["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "tpp"];
 
-fn looks_like_cpp(source: &str) -> bool {
+pub fn looks_like_cpp(source: &str) -> bool {
     ["<iostream>", "<bits/stdc++.h>", "<cstdio>", "<vector>", "using namespace", "std::"]
         .iter()
         .any(|mark| source.contains(mark))
@@ -90,7 +83,7 @@ fn included_names(source: &str) -> Vec<String> {
 }
 
 /// A source that another includes would be defined twice if it were also compiled alone.
-pub(super) fn leave_out_included(plan: &mut BuildPlan) {
+pub fn leave_out_included(plan: &mut BuildPlan) {
     if plan.files.len() > 1 {
         let included =
             HashSet::<String>::from_iter(plan.files.iter().flat_map(|file| included_names(&file.text())));
@@ -100,7 +93,7 @@ pub(super) fn leave_out_included(plan: &mut BuildPlan) {
 
 /// In Shift JIS, Big5 and GBK a character can end in the byte of a backslash. Last in a `//` comment,
 /// it would silently make the next line a comment too.
-pub(super) fn without_false_continuations(mut bytes: Vec<u8>) -> Vec<u8> {
+pub fn without_false_continuations(mut bytes: Vec<u8>) -> Vec<u8> {
     for line in bytes.split_mut(|&byte| byte == b'\n') {
         let length = line.trim_ascii_end().len();
         if matches!(line[..length], [.., 0x81..=0xfe, b'\\'])

@@ -1,12 +1,12 @@
-//! Python, on CPython or PyPy.
+//! How Python programs are found, built and run.
 
 use std::path::{Path, PathBuf};
 
-use super::asking::ask_path;
-use super::language::{Language, TOO_LARGE_A_REQUEST};
-use super::lexer::Comments;
-use super::registry::BuiltIn;
-use super::scanning::{as_text, read};
+use crate::lang::asking::ask_path;
+use crate::lang::language::Language;
+use crate::lang::lexer::Comments;
+use crate::lang::registry::BuiltIn;
+use crate::lang::scanning::{as_text, read};
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 
@@ -25,6 +25,10 @@ impl Language for Python {
         let settings =
             LanguageSettings::built_in(name, extensions, &compile, &run, &format!("apt install {tool}"));
         LanguageSettings { package_code: (*name == "python").then_some("python3"), ..settings }
+    }
+
+    fn grammar(&self) -> Option<tree_sitter::Language> {
+        Some(tree_sitter_python::LANGUAGE.into())
     }
 
     fn sample(&self) -> Option<&'static str> {
@@ -59,21 +63,6 @@ impl Language for Python {
 
     fn locate_tool(&self, _: &str, found: &Path) -> Option<PathBuf> {
         ask_path(found, &["-I", "-S", "-c", "import sys; print(sys.executable)"])
-    }
-
-    fn crash_marks(&self) -> &'static [&'static str] {
-        &["Traceback (most recent call last)"]
-    }
-
-    fn file_opening_marks(&self) -> &'static [&'static str] {
-        &["open(\"", "open('"]
-    }
-
-    fn crash_hint(&self, stderr: &str) -> Option<&'static str> {
-        match stderr.contains("RecursionError") {
-            true => Some("Python stops at 1,000 nested calls; raise that with sys.setrecursionlimit"),
-            false => stderr.contains("MemoryError").then_some(TOO_LARGE_A_REQUEST),
-        }
     }
 }
 

@@ -1,12 +1,12 @@
-//! Rust.
+//! How Rust programs are found, built and run.
 
 use std::path::{Path, PathBuf};
 
-use super::asking::ask_path;
-use super::language::Language;
-use super::plan::BuildPlan;
-use super::registry::BuiltIn;
-use super::scanning::defining_main;
+use crate::lang::asking::ask_path;
+use crate::lang::language::Language;
+use crate::lang::plan::BuildPlan;
+use crate::lang::registry::BuiltIn;
+use crate::lang::scanning::defining_main;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 
@@ -22,6 +22,10 @@ impl Language for Rust {
             "{exe}",
             "rustup toolchain install stable",
         )
+    }
+
+    fn grammar(&self) -> Option<tree_sitter::Language> {
+        Some(tree_sitter_rust::LANGUAGE.into())
     }
 
     fn sample(&self) -> Option<&'static str> {
@@ -46,9 +50,5 @@ impl Language for Rust {
 
     fn compiler_needs<'a>(&self, _: &'a BuildPlan) -> Option<&'a str> {
         Some("cc")
-    }
-
-    fn file_opening_marks(&self) -> &'static [&'static str] {
-        &["File::open", "File::create"]
     }
 }

@@ -1,11 +1,11 @@
-//! JavaScript, on Node.
+//! How JavaScript programs are found, built and run.
 
 use std::path::{Path, PathBuf};
 
-use super::asking::ask_path;
-use super::language::Language;
-use super::plan::{BuildFile, BuildPlan, insert_flags};
-use super::registry::BuiltIn;
+use crate::lang::asking::ask_path;
+use crate::lang::language::Language;
+use crate::lang::plan::{BuildFile, BuildPlan, insert_flags};
+use crate::lang::registry::BuiltIn;
 use crate::model::language::LanguageSettings;
 
 pub struct JavaScript;
@@ -20,6 +20,10 @@ impl Language for JavaScript {
             "node --stack-size={stack_kb} --max-old-space-size={heap_mb} --max-semi-space-size={semi_mb} {main}",
             "apt install nodejs",
         )
+    }
+
+    fn grammar(&self) -> Option<tree_sitter::Language> {
+        Some(tree_sitter_javascript::LANGUAGE.into())
     }
 
     fn sample(&self) -> Option<&'static str> {
@@ -45,21 +49,7 @@ impl Language for JavaScript {
 
     fn adapt_runtime(&self, plan: &mut BuildPlan) {
         insert_flags(&mut plan.run, ["--require", "{dir}/.blocking.cjs"]);
-        plan.files.push(BuildFile {
-            name: ".blocking.cjs".into(),
-            bytes: include_bytes!("javascript_blocking.cjs").into(),
-        });
-    }
-
-    fn out_of_heap_marks(&self) -> &'static [&'static str] {
-        &["JavaScript heap out of memory", "Fatal javascript OOM", "Fatal JavaScript out of memory"]
-    }
-
-    fn crash_marks(&self) -> &'static [&'static str] {
-        &["Node.js v"]
-    }
-
-    fn file_opening_marks(&self) -> &'static [&'static str] {
-        &["FileSync(\"", "FileSync('"]
+        plan.files
+            .push(BuildFile { name: ".blocking.cjs".into(), bytes: include_bytes!("blocking.cjs").into() });
     }
 }

@@ -1,11 +1,11 @@
-//! C++.
+//! How C++ programs are found, built and run.
 
-use super::c::{HEADERS, leave_out_included, without_false_continuations};
-use super::language::{Language, SharedWork, Stage, TOO_LARGE_A_REQUEST};
-use super::lexer::{Comments, tokens};
-use super::plan::{BuildPlan, insert_flags};
-use super::registry::BuiltIn;
-use super::scanning::defining_main;
+use crate::lang::c::{HEADERS, leave_out_included, without_false_continuations};
+use crate::lang::language::{Language, SharedWork, Stage};
+use crate::lang::lexer::{Comments, tokens};
+use crate::lang::plan::{BuildPlan, insert_flags};
+use crate::lang::registry::BuiltIn;
+use crate::lang::scanning::defining_main;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 use crate::text::{extension, file_name};
@@ -22,6 +22,10 @@ impl Language for Cpp {
             "{exe}",
             "apt install g++",
         )
+    }
+
+    fn grammar(&self) -> Option<tree_sitter::Language> {
+        Some(tree_sitter_cpp::LANGUAGE.into())
     }
 
     fn sample(&self) -> Option<&'static str> {
@@ -66,14 +70,6 @@ impl Language for Cpp {
 
     fn shared_work(&self) -> &'static [SharedWork] {
         &[PRECOMPILED_HEADER]
-    }
-
-    fn file_opening_marks(&self) -> &'static [&'static str] {
-        &["open(\"", "fstream"]
-    }
-
-    fn crash_hint(&self, stderr: &str) -> Option<&'static str> {
-        stderr.contains("bad_alloc").then_some(TOO_LARGE_A_REQUEST)
     }
 }
 

@@ -1,11 +1,11 @@
-//! Go.
+//! How Go programs are found, built and run.
 
 use std::path::{Path, PathBuf};
 
-use super::asking::ask_path;
-use super::language::Language;
-use super::registry::BuiltIn;
-use super::scanning::defining_main;
+use crate::lang::asking::ask_path;
+use crate::lang::language::Language;
+use crate::lang::registry::BuiltIn;
+use crate::lang::scanning::defining_main;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 
@@ -21,6 +21,10 @@ impl Language for Go {
             "{exe}",
             "apt install golang-go",
         )
+    }
+
+    fn grammar(&self) -> Option<tree_sitter::Language> {
+        Some(tree_sitter_go::LANGUAGE.into())
     }
 
     fn sample(&self) -> Option<&'static str> {
@@ -57,9 +61,5 @@ impl Language for Go {
 
     fn version_flag(&self) -> &'static str {
         "version"
-    }
-
-    fn crash_marks(&self) -> &'static [&'static str] {
-        &["panic: "]
     }
 }

@@ -1,0 +1,4 @@
+//! C++.
+
+mod hints;
+mod language;

@@ -1,0 +1,4 @@
+//! Go.
+
+mod hints;
+mod language;

@@ -1,0 +1,4 @@
+//! JavaScript, on Node.
+
+mod hints;
+mod language;

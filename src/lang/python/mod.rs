@@ -1,0 +1,4 @@
+//! Python, on CPython or PyPy.
+
+mod hints;
+mod language;

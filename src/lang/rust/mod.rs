@@ -1,0 +1,4 @@
+//! Rust.
+
+mod hints;
+mod language;
