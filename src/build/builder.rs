@@ -9,6 +9,7 @@ use super::once::Once;
 use super::program::Program;
 use super::recipe::{Failure, Recipe};
 use super::shared_work::SharedFiles;
+use super::suspects::Suspects;
 use super::tools::Tools;
 use crate::lang;
 use crate::lang::{OUTPUT, Stage};
@@ -63,14 +64,12 @@ impl Builder {
     }
 
     pub fn build(&self, recipe: &Recipe, sandbox: &mut Sandbox) -> Result<Arc<Program>, Failure> {
-        self.built.get(&recipe.key, || self.fetch_or_compile(recipe, sandbox)).map_err(|failure| {
-            match (failure, &recipe.plan.renamed) {
-                (Failure::Compile(message), Some((built_as, own))) => {
-                    Failure::Compile(message.replace(built_as, own))
-                }
-                (failure, _) => failure,
-            }
-        })
+        self.built.get(&recipe.key, || self.fetch_or_compile(recipe, sandbox)).map_err(
+            |failure| match failure {
+                Failure::Compile(message) => Failure::Compile(recipe.own_name().restore(&message)),
+                failure => failure,
+            },
+        )
     }
 
     /// The cache's note on a build is its compile error, if it had one.
@@ -104,7 +103,7 @@ impl Builder {
             env: recipe.toolchain.run_env.clone(),
             language: lang::of(&recipe.language),
             data: recipe.data.clone(),
-            opens_a_file: recipe.opens_a_file(),
+            suspects: Suspects::of(lang::of(&recipe.language), &recipe.plan),
         };
         binary::check(&program, recipe.plan.in_place && recipe.plan.compile.is_empty(), sandbox)?;
         program.reads.extend(self.shared.speed_up(Stage::Run, &mut program.run, recipe, sandbox));

@@ -5,9 +5,11 @@ use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::path::Path;
 
+use super::messages::{errors_first, own_words};
 use super::recipe::Recipe;
-use crate::lang::OUTPUT;
-use crate::model::limits::{Exit, Limits, Stop};
+use crate::lang::hints::position;
+use crate::lang::{self, OUTPUT};
+use crate::model::limits::{Exit, Limits, Outcome, Stop};
 use crate::sandbox::{Job, Sandbox};
 use crate::scoring::exit_code_or_fault;
 use crate::store::cache::Draft;
@@ -24,24 +26,29 @@ pub(super) fn compiler_job(recipe: &Recipe) -> Job {
 
 /// Returns the compile error, if there is one.
 pub(super) fn run_compiler(recipe: &Recipe, job: &Job, sandbox: &mut Sandbox) -> io::Result<Option<String>> {
-    let scratch =
-        sandbox.stage(job, recipe.plan.files.iter().map(|file| file.bytes.len() as u64 + 4096).sum())?;
-    scratch.make_folder(Path::new(OUTPUT))?;
-    recipe.plan.files.iter().try_for_each(|file| scratch.write(&file.name, &file.bytes[..]))?;
-    let mut run = sandbox.start(job, File::open("/dev/null")?.as_fd())?;
-    let mut said = Vec::new();
-    (&mut run).take(8 << 10).read_to_end(&mut said)?;
-    let finished = run.finish()?;
-    said.extend(finished.stderr);
-    let said = excerpt(&said, 6000, 60);
-    match exit_code_or_fault(&job.limits, &finished.outcome) {
+    let (mut said, outcome) = run_once(recipe, job, sandbox)?;
+    if outcome.exit == Exit::Code(0) && exit_code_or_fault(&job.limits, &outcome).is_ok() {
+        return Ok(None);
+    }
+    // The sandbox keeps only the two ends of standard error, and warnings may have filled the first.
+    if matches!(outcome.exit, Exit::Code(_))
+        && said.len() >= 16 << 10
+        && position("warning: ", &String::from_utf8_lossy(&said[..8 << 10])).is_some()
+    {
+        let mut merged = compiler_job(recipe);
+        merged.argv.splice(..0, ["/bin/sh", "-c", "exec \"$@\" 2>&1", "sh"].map(String::from));
+        said = run_once(recipe, &merged, sandbox)?.0;
+    }
+    let said = errors_first(&own_words(lang::of(&recipe.language), &said));
+    let said = excerpt(said.trim_start_matches('\n').as_bytes(), 6000, 60);
+    match exit_code_or_fault(&job.limits, &outcome) {
         Ok(0) => Ok(None),
         Ok(126 | 127) if !recipe.plan.in_place => {
             Err(io::Error::other(format!("the compiler could not start: {said}")))
         }
         Ok(code) if said.is_empty() => Ok(Some(format!("the compiler exited with code {code}"))),
         Ok(_) => Ok(Some(said)),
-        Err(_) if matches!(finished.outcome.exit, Exit::Stopped(Stop::Cpu | Stop::Wall)) => {
+        Err(_) if matches!(outcome.exit, Exit::Stopped(Stop::Cpu | Stop::Wall)) => {
             let limit = show_time(job.limits.cpu);
             Ok(Some(
                 format!("the compiler was stopped at the compile time limit of {limit}\n{said}")
@@ -51,6 +58,19 @@ pub(super) fn run_compiler(recipe: &Recipe, job: &Job, sandbox: &mut Sandbox) ->
         }
         Err(fault) => Ok(Some(format!("the compiler was stopped: {fault}\n{said}").trim_end().into())),
     }
+}
+
+fn run_once(recipe: &Recipe, job: &Job, sandbox: &mut Sandbox) -> io::Result<(Vec<u8>, Outcome)> {
+    let scratch =
+        sandbox.stage(job, recipe.plan.files.iter().map(|file| file.bytes.len() as u64 + 4096).sum())?;
+    scratch.make_folder(Path::new(OUTPUT))?;
+    recipe.plan.files.iter().try_for_each(|file| scratch.write(&file.name, &file.bytes[..]))?;
+    let mut run = sandbox.start(job, File::open("/dev/null")?.as_fd())?;
+    let mut said = Vec::new();
+    (&mut run).take(1 << 20).read_to_end(&mut said)?;
+    let finished = run.finish()?;
+    said.extend(finished.stderr);
+    Ok((said, finished.outcome))
 }
 
 /// Copies what a compiler left below `folder` of its scratch folder.

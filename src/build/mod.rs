@@ -3,13 +3,18 @@
 mod binary;
 mod builder;
 mod compiler;
+mod globals;
+mod messages;
 mod once;
 mod program;
 mod recipe;
 mod script;
 mod shared_work;
+mod suspects;
 mod tools;
 
 pub use builder::Builder;
+pub use globals::are_too_large_to_link;
+pub use messages::{OwnName, own_words};
 pub use program::Program;
 pub use recipe::Failure;

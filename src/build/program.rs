@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::suspects::Suspects;
 use crate::lang::{BuildFile, Language, with_sizes};
 use crate::model::limits::Limits;
 use crate::model::source::SourceFile;
@@ -19,8 +20,7 @@ pub struct Program {
     pub(super) env: Vec<String>,
     pub language: &'static dyn Language,
     pub(super) data: Vec<BuildFile>,
-    /// Its source seems to open a file by name.
-    pub opens_a_file: bool,
+    pub suspects: Suspects,
 }
 
 /// Its key stands for all that it was built from.

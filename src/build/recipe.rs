@@ -111,21 +111,6 @@ impl Recipe {
             .map_err(|cause| Failure::Judge(format!("cannot name the build: {cause}")))?;
         Ok(Self { key, ..recipe })
     }
-
-    pub(super) fn opens_a_file(&self) -> bool {
-        let calls = lang::of(&self.language).file_opening_marks();
-        let opens = |line: &str| {
-            calls.iter().any(|call| line.contains(call))
-                && !line.contains("/dev/std")
-                && !line.starts_with(['/', '#'])
-        };
-        !calls.is_empty() && self.plan.files.iter().any(|file| file.text().lines().map(str::trim).any(opens))
-    }
-
-    /// What evidently caused a compile error, if anything.
-    pub fn hint(&self) -> &'static str {
-        lang::of(&self.language).compile_hint(&self.plan).unwrap_or_default()
-    }
 }
 
 impl Toolchain {

@@ -4,9 +4,10 @@ use std::io;
 
 use similar::TextDiff;
 
+use super::near_miss;
 use super::window::{Window, is_space};
 use crate::model::judging::{Comparison, Spacing};
-use crate::text::excerpt;
+use crate::text::{excerpt, revealed};
 
 /// Bytes shown on each side of the difference, and lines after it.
 const MARGIN: usize = 40;
@@ -16,7 +17,7 @@ const LINES_AFTER: usize = 2;
 pub struct Difference {
     pub message: String,
     pub diff: String,
-    pub hint: &'static str,
+    pub hint: String,
 }
 
 impl Difference {
@@ -36,15 +37,17 @@ impl Difference {
             }
             _ => format!("line {line}: the spacing differs"),
         };
+        let of_words = near_miss::of_words(&word_at(answer)?, &word_at(output)?);
         let (expected, actual) = (surroundings(answer)?, surroundings(output)?);
         let diff = TextDiff::from_lines(expected.as_str(), actual.as_str());
         let diff =
             diff.iter_all_changes().map(|change| format!("{}{}", change.tag(), change.value())).collect();
-        let hint = match (answer.whole()?, output.whole()?) {
-            (Some(answer), Some(output)) => hint(answer, output),
-            _ => "",
-        };
-        Ok(Self { message, diff, hint })
+        let of_whole = answer
+            .whole()?
+            .zip(output.whole()?)
+            .and_then(|(answer, output)| near_miss::of_outputs(answer, output));
+        let hint = of_words.or(of_whole.map(String::from)).unwrap_or_default();
+        Ok(Self { message: revealed(&message), diff, hint })
     }
 }
 
@@ -66,6 +69,15 @@ fn token_at(window: &mut Window, spacing: Spacing) -> io::Result<Option<String>>
     Ok((!token.is_empty()).then(|| format!("`{cut}{}`", excerpt(&token, start + MARGIN, 1))))
 }
 
+/// The word that the cursor is in or just after, cut short.
+fn word_at(window: &mut Window) -> io::Result<String> {
+    let is_in_word = |byte: &&u8| !is_space(**byte);
+    let start = window.behind().iter().rev().take(MARGIN).take_while(is_in_word).count();
+    let mut word = window.behind()[window.behind().len() - start..].to_vec();
+    word.extend(window.ahead(MARGIN)?.iter().take(MARGIN).take_while(is_in_word));
+    Ok(String::from_utf8_lossy(&word).into())
+}
+
 /// The cursor's line and its neighbours, each cut short.
 fn surroundings(window: &mut Window) -> io::Result<String> {
     let tail = |line: &[u8]| {
@@ -85,24 +97,5 @@ fn surroundings(window: &mut Window) -> io::Result<String> {
         .map(head)
         .collect();
     let text = before.join("\n") + &after.join("\n");
-    Ok(text.lines().flat_map(|line| [line, "\n"]).collect())
-}
-
-fn hint(answer: &[u8], output: &[u8]) -> &'static str {
-    let squeezed = |bytes: &[u8]| bytes.iter().copied().filter(|&byte| !is_space(byte)).collect::<Vec<_>>();
-    fn tokens(bytes: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-        bytes.split(|&byte| is_space(byte)).filter(|token| !token.is_empty())
-    }
-    let mut printed = tokens(output);
-    if squeezed(answer) == squeezed(output) {
-        if answer == output { "" } else { "only the whitespace differs" }
-    } else if squeezed(answer).eq_ignore_ascii_case(&squeezed(output)) {
-        "only the letter case differs"
-    } else if tokens(answer).next().is_some()
-        && tokens(answer).all(|wanted| printed.any(|token| token == wanted))
-    {
-        "the answer is there among extra output; send prompts and debug output to standard error"
-    } else {
-        ""
-    }
+    Ok(revealed(&text).lines().flat_map(|line| [line, "\n"]).collect())
 }

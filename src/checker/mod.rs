@@ -2,6 +2,7 @@
 
 mod compare;
 mod difference;
+mod near_miss;
 mod number;
 #[cfg(test)]
 mod properties;

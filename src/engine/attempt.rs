@@ -5,6 +5,7 @@ use std::io::{self, Read};
 
 use serde::Serialize;
 
+use super::diagnosis::{diagnose, failed_to_load};
 use crate::build::Program;
 use crate::checker::Data;
 use crate::model::error::{Blame, Result};
@@ -59,33 +60,14 @@ impl Attempt {
         output: Vec<u8>,
     ) -> Self {
         let output_is_right = checker.verdict == Verdict::Ac && !output.is_empty();
-        let ruling =
-            decide(&who.limits, &finished.outcome, who.program.ran_out_of_heap(&finished.stderr), checker);
+        let ruling = failed_to_load(who.program, &who.limits, &finished.outcome).unwrap_or_else(|| {
+            decide(&who.limits, &finished.outcome, who.program.ran_out_of_heap(&finished.stderr), checker)
+        });
         if ruling.verdict != Verdict::Wa {
             (detail.diff, detail.hint) = Default::default();
         }
         if ruling.verdict.is_failure() {
-            detail.stderr = ends_of(&finished.stderr);
-            let crash_hint = who.program.language.crash_hint(&detail.stderr);
-            let hint = match ruling.verdict {
-                Verdict::Wa | Verdict::Re
-                    if finished.outcome.usage.output.0 == 0 && who.program.opens_a_file =>
-                {
-                    "the source opens a file; read standard input and print to standard output instead"
-                }
-                Verdict::Re if crash_hint.is_some() => crash_hint.unwrap_or_default(),
-                Verdict::Re
-                    if output_is_right
-                        && matches!(finished.outcome.exit, Exit::Code(_))
-                        && detail.stderr.is_empty() =>
-                {
-                    "a program must exit with code 0"
-                }
-                _ => "",
-            };
-            if !hint.is_empty() {
-                detail.hint = hint.into();
-            }
+            diagnose(who.program, finished, ruling.verdict, output_is_right, &mut detail);
         }
         Self { ruling, outcome: finished.outcome, detail, output, reruns: 0 }
     }
@@ -101,23 +83,6 @@ pub(super) fn input_excerpt(input: &[u8]) -> String {
         .map(|line| excerpt(line.as_bytes(), 120, 1))
         .collect::<Vec<_>>()
         .join("\n")
-}
-
-/// A stack trace says most at one end or the other, depending on the language.
-fn ends_of(stderr: &[u8]) -> String {
-    let stderr = stderr.trim_ascii();
-    let lines: Vec<&[u8]> = stderr.split(|&byte| byte == b'\n').collect();
-    let short = |line: &&[u8]| excerpt(line, 160, 1);
-    match lines.len() {
-        ..=9 => lines.iter().map(short).collect::<Vec<_>>(),
-        count => lines[..5]
-            .iter()
-            .map(short)
-            .chain(["…".into()])
-            .chain(lines[count - 3..].iter().map(short))
-            .collect(),
-    }
-    .join("\n")
 }
 
 /// Keeps the start of what is read through it.

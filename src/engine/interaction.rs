@@ -126,6 +126,7 @@ pub fn interact(
                 "both sides were waiting; flush standard output after every line"
             }
             Verdict::Tle if ending.flooded => "it kept writing without reading the replies",
+            Verdict::Re | Verdict::Mle => &attempt.detail.hint,
             _ => "",
         }
         .into();

@@ -5,6 +5,7 @@ mod case_results;
 mod case_runner;
 mod check;
 mod custom_checker;
+mod diagnosis;
 mod document;
 mod event;
 mod interaction;

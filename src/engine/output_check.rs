@@ -12,7 +12,7 @@ use crate::build::Program;
 use crate::model::judging::{Comparison, Judging};
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::Detail;
-use crate::text::excerpt;
+use crate::text::{excerpt, revealed};
 
 /// Compares the output as it arrives.
 pub fn run_and_compare(
@@ -37,7 +37,7 @@ pub fn run_and_compare(
             io::copy(&mut (&mut output).take(test.keep as u64), &mut io::sink())?;
             (
                 Ruling::new(Verdict::Wa, found.message),
-                Detail { diff: found.diff, hint: found.hint.into(), ..Detail::default() },
+                Detail { diff: found.diff, hint: found.hint, ..Detail::default() },
             )
         }
     };
@@ -67,7 +67,7 @@ pub fn run_and_check(
         return Ok(unchecked);
     }
     let (ruling, checker) = ask_all(worker, checkers, test, &stored, carried)?;
-    let diff = excerpt(&output, 400, 6).lines().flat_map(|line| ["+", line, "\n"]).collect();
+    let diff = revealed(&excerpt(&output, 400, 6)).lines().flat_map(|line| ["+", line, "\n"]).collect();
     Ok(Attempt::new(who, &finished, ruling, Detail { checker, diff, ..Detail::default() }, output))
 }
 

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::attempt::{Candidate, Test};
 use super::case_results::CaseResults;
 use super::case_runner::CaseRunner;
+use super::diagnosis::failed_to_link;
 use super::document::{blank_document, case_result, describe_problem, result_of};
 use super::event::Event;
 use super::plan::Plan;
@@ -14,7 +15,7 @@ use super::pool::{Engine, Worker, lock};
 use super::prepared::PreparedProblem;
 use super::schedule::{Schedule, Task};
 use super::shard::describe_shard;
-use crate::build::{Failure, Program};
+use crate::build::{Failure, OwnName, Program, are_too_large_to_link};
 use crate::lang;
 use crate::model::error::{Blame, Error, Result};
 use crate::model::problem::{Problem, Solution};
@@ -33,6 +34,7 @@ struct Entry<'a> {
     handed_in: Stamps,
     /// The program, and its key in the history.
     built: OnceLock<(Arc<Program>, String)>,
+    own_name: OnceLock<OwnName>,
     cases: Mutex<CaseResults>,
     result: OnceLock<SolutionResult>,
 }
@@ -62,6 +64,7 @@ impl Engine {
             solution,
             handed_in: stamps_of_student(solution),
             built: OnceLock::new(),
+            own_name: OnceLock::new(),
             cases: Mutex::default(),
             result: OnceLock::new(),
         };
@@ -143,7 +146,7 @@ impl Session<'_> {
     fn begin(&self, worker: &mut Worker, entry: &Entry) -> Result<VecDeque<usize>> {
         let (prepared, builder) = (entry.prepared, &self.engine.builder);
         let problem = prepared.problem;
-        let not_run = |failure, hint| {
+        let not_run = |failure, hint: &str| {
             self.engine.interrupt().check()?;
             (self.events)(Event::Advanced { cases: problem.cases.len(), ran: false });
             self.conclude(entry, Some((failure, hint)));
@@ -154,6 +157,7 @@ impl Session<'_> {
             Ok(recipe) => recipe,
             Err(failure) => return not_run(failure, ""),
         };
+        entry.own_name.get_or_init(|| recipe.own_name());
         let who = Candidate { program: &recipe.key, limits: problem.limits_for(&entry.solution.source) };
         let key = key_of("result", &(&prepared.runner, who)).or_judge("naming a result")?;
         let mut results = lock(&entry.cases);
@@ -176,7 +180,19 @@ impl Session<'_> {
             let _shared = self.engine.exclusive.read().unwrap_or_else(PoisonError::into_inner);
             match builder.build(&recipe, &mut worker.sandbox) {
                 Ok(program) => drop(entry.built.set((program, key))),
-                Err(failure) => return not_run(failure, recipe.hint()),
+                Err(Failure::Compile(message)) if are_too_large_to_link(&message) => {
+                    for case in cases {
+                        lock(&entry.cases).record(problem, case, failed_to_link(), self.plan.fail_fast);
+                    }
+                    (self.events)(Event::Advanced { cases: problem.cases.len(), ran: false });
+                    self.conclude(entry, None);
+                    return Ok(VecDeque::new());
+                }
+                Err(Failure::Compile(message)) => {
+                    let hint = recipe.hint(&message);
+                    return not_run(Failure::Compile(message), &hint);
+                }
+                Err(failure) => return not_run(failure, ""),
             }
         }
         (self.events)(Event::Advanced { cases: problem.cases.len() - cases.len(), ran: false });
@@ -239,6 +255,11 @@ impl Session<'_> {
             *lock(&entry.cases) = CaseResults::default();
         }
         result.cases = lock(&entry.cases).close(problem, self.plan.fail_fast);
+        if let Some(own_name) = entry.own_name.get() {
+            for detail in result.cases.iter_mut().filter_map(|case| case.detail.as_mut()) {
+                detail.stderr = own_name.restore(&detail.stderr);
+            }
+        }
         let is_whole =
             unbuilt.is_some() || entry.built.get().is_none_or(|_| lock(&entry.cases).outstanding == 0);
         // A package's submission in a language that is not set up is no failure; a broken program is.

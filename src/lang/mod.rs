@@ -12,7 +12,7 @@ mod rust;
 
 mod asking;
 mod configured;
-mod hints;
+pub mod hints;
 pub mod interpreters;
 mod language;
 pub mod lexer;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::build::{Failure, Program};
+use crate::build::{Failure, OwnName, Program};
 use crate::builtin::Shape;
 use crate::checker::Data;
 use crate::engine::{Attempt, Candidate, CaseRunner, Test, TestData, Worker};
@@ -21,6 +21,7 @@ pub struct Subject<'a> {
     pub data: &'a TestData<'a>,
     runner: &'a CaseRunner<'a>,
     program: Arc<Program>,
+    own_name: OwnName,
     limits: Limits,
     options: CaseOptions,
 }
@@ -39,12 +40,13 @@ impl<'a> Subject<'a> {
         worker: &mut Worker,
     ) -> Result<Self, Failure> {
         let (problem, builder) = (data.problem, &data.engine.builder);
-        let program =
-            builder.build(&builder.recipe(&solution.source, problem.compile_limits)?, &mut worker.sandbox)?;
+        let recipe = builder.recipe(&solution.source, problem.compile_limits)?;
+        let program = builder.build(&recipe, &mut worker.sandbox)?;
         Ok(Self {
             data,
             runner,
             program,
+            own_name: recipe.own_name(),
             limits: problem.limits_for(&solution.source),
             options: problem.general_options(),
         })
@@ -63,7 +65,8 @@ impl<'a> Subject<'a> {
             keep: KEPT,
         };
         let who = Candidate { program: &*self.program, limits: self.limits };
-        let attempt = self.runner.judge(worker, who, &test).or_judge("running the solution")?;
+        let mut attempt = self.runner.judge(worker, who, &test).or_judge("running the solution")?;
+        attempt.detail.stderr = self.own_name.restore(&attempt.detail.stderr);
         if attempt.ruling.verdict == Verdict::Je {
             Err(Error::Judge(attempt.ruling.message))
         } else {

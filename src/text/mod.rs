@@ -9,5 +9,5 @@ mod wording;
 
 pub use decoding::{decode, read_bounded, read_text, without_bom};
 pub use file_names::{extension, file_name, is_clutter, natural_order, stem};
-pub use safe::{excerpt, one_line, printable, spreadsheet_cell};
+pub use safe::{excerpt, is_invisible, one_line, printable, revealed, spreadsheet_cell};
 pub use wording::{count, show_points, suggestion, with_constants};

@@ -23,6 +23,17 @@ pub fn one_line(text: &str) -> String {
     printable(text).replace('\n', "\\n").replace('\t', "\\t")
 }
 
+/// Whether it looks like a plain space, or like nothing at all.
+pub fn is_invisible(c: char) -> bool {
+    !c.is_ascii() && c.is_whitespace()
+        || matches!(c, '\u{ad}' | '\u{34f}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{2800}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}')
+}
+
+/// Spells out invisible characters. It is for outputs only, since names in some scripts need them.
+pub fn revealed(text: &str) -> String {
+    text.chars().map(|c| if is_invisible(c) { c.escape_unicode().to_string() } else { c.into() }).collect()
+}
+
 /// A spreadsheet would run anything that starts like a formula.
 pub fn spreadsheet_cell(value: &str) -> String {
     let value = one_line(value);

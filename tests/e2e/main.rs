@@ -14,6 +14,7 @@ mod edited_files;
 mod executables;
 mod faults;
 mod grading;
+mod hints;
 mod intake;
 mod interaction;
 mod limits;

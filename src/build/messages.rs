@@ -1,0 +1,74 @@
+//! What compilers and runtimes say, put in terms of the author's own files.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::recipe::Recipe;
+use crate::lang::hints::position;
+use crate::lang::{self, Language};
+
+/// Without the sandbox's paths and the judge's frames.
+pub fn own_words(language: &dyn Language, said: &[u8]) -> String {
+    static FOLDER: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#"(?m)(^|[ \t"'(])(file://)?(/[^ \t\n"'():/]+)*?/program/"#).ok());
+    let said = String::from_utf8_lossy(said);
+    match FOLDER.as_ref().filter(|_| said.contains("/program/")) {
+        Some(folder) => language.own_frames(&folder.replace_all(&said, "$1")),
+        None => language.own_frames(&said),
+    }
+}
+
+/// Moves each warning, with the lines that belong to it, behind the rest.
+pub(super) fn errors_first(message: &str) -> String {
+    let (mut parts, mut current) = ([String::new(), String::new()], 0);
+    // Lines such as "In function" belong to what follows them.
+    let mut waiting = String::new();
+    for line in message.lines() {
+        let heading = [r"^(\S.*: )?(fatal )?error(\[\w+\])?: ", r"^(\S.*: )?(warning|\w+Warning): "]
+            .iter()
+            .position(|pattern| position(pattern, line).is_some());
+        let continues = waiting.is_empty()
+            && position(r"^( |\t|\d+ +\||$)", line).is_some()
+            && !line.starts_with("  File \"");
+        current = heading.unwrap_or(current);
+        waiting.extend([line, "\n"]);
+        if heading.is_some() || continues || line.contains(": note: ") || line.trim() == "^" {
+            parts[current] += &std::mem::take(&mut waiting);
+        }
+    }
+    let [errors, warnings] = parts;
+    errors + &waiting + &warnings
+}
+
+/// The name under which a lone source was built, and its own. Builds and stored results are shared between
+/// copies, so they hold only the first.
+#[derive(Clone, Default)]
+pub struct OwnName(Option<(String, String)>);
+
+impl OwnName {
+    pub fn restore(&self, text: &str) -> String {
+        let Some((built_as, own)) = &self.0 else { return text.into() };
+        let is_in_name = |c: char| c.is_alphanumeric() || "_-/".contains(c);
+        let (mut restored, mut done) = (String::new(), 0);
+        for (at, _) in text.match_indices(built_as) {
+            let (before, end) = (&text[..at], at + built_as.len());
+            if !before.trim_end_matches("./").ends_with(is_in_name) && !text[end..].starts_with(is_in_name) {
+                restored.extend([&text[done..at], own]);
+                done = end;
+            }
+        }
+        restored + &text[done..]
+    }
+}
+
+impl Recipe {
+    pub fn own_name(&self) -> OwnName {
+        OwnName(self.plan.renamed.clone())
+    }
+
+    /// What evidently caused this compile error, if anything.
+    pub fn hint(&self, message: &str) -> String {
+        lang::of(&self.language).compile_hint(&self.plan, message).unwrap_or_default()
+    }
+}
