@@ -3,14 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use walkdir::WalkDir;
-
 use super::flags;
 use super::metadata::{Metadata, Version};
+use super::names::{entries, files_below, find};
 use super::settings::Settings;
-use super::unpack::entries;
 use super::yaml::{read_yaml, words};
-use crate::lang::sources;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::group::{Group, Points, Scoring};
 use crate::model::judging::{Judging, Scores};
@@ -23,22 +20,28 @@ const DEEPEST: usize = 32;
 struct Reader<'a> {
     metadata: &'a Metadata,
     problem: &'a mut Problem,
-    /// Groups are described by `testdata.yaml`.
+    group_file: &'a str,
+    /// Groups are scored by the default grader.
     is_legacy: bool,
 }
 
 pub fn read(metadata: &Metadata, problem: &mut Problem) -> Result<()> {
     let data = problem.data.clone();
-    let find = |name: &str| WalkDir::new(&data).into_iter().flatten().find(|entry| entry.file_name() == name);
-    let is_legacy = match (metadata.version, find("testdata.yaml"), find("test_group.yaml")) {
+    let (older, newer) = (find(&data, "testdata.yaml"), find(&data, "test_group.yaml"));
+    let (group_file, mut is_legacy) = match (metadata.version, older.first(), newer.first()) {
         (Version::Legacy, _, Some(stray))
         | (Version::Current, Some(stray), _)
         | (Version::Draft, Some(stray), Some(_)) => {
-            refuse!("{}: this file belongs to another problem_format_version", stray.path().display())
+            refuse!("{}: this file belongs to another problem_format_version", stray.display())
         }
-        (version, testdata, _) => version == Version::Legacy || testdata.is_some(),
+        (Version::Legacy, ..) | (_, Some(_), _) => ("testdata.yaml", true),
+        _ => ("test_group.yaml", false),
     };
-    Reader { metadata, problem, is_legacy }.folder(&data, "", 0, &Settings::default())?;
+    // The draft took up today's scoring before it renamed the file.
+    for file in older.iter().filter(|_| metadata.version == Version::Draft) {
+        is_legacy &= !read_yaml::<Settings>(file, &metadata.origin.constants)?.has_draft_scoring();
+    }
+    Reader { metadata, problem, group_file, is_legacy }.folder(&data, "", 0, &Settings::default())?;
     if metadata.is_scoring && !is_legacy {
         check_total(problem).or_bad_file(&data.join("secret"))?;
     }
@@ -50,10 +53,7 @@ fn check_total(problem: &Problem) -> Result<(), String> {
     let Some(secret) = problem.groups.iter().position(|group| group.name == "secret") else { return Ok(()) };
     let has_groups = problem.groups.iter().any(|group| group.parent == Some(secret));
     if let Some(case) = problem.cases.iter().find(|case| has_groups && case.group == secret) {
-        return Err(format!(
-            "{} is in no group, though others are; put it in a folder with a test_group.yaml",
-            case.name
-        ));
+        return Err(format!("{} is in no group, though others are; put it in a group's folder", case.name));
     }
     match (problem.groups[secret].points, Scorer::new(problem).points(secret)) {
         (Points::Fixed(most), Some(sum)) if sum > most + 1e-6 => {
@@ -65,8 +65,14 @@ fn check_total(problem: &Problem) -> Result<(), String> {
 
 impl Reader<'_> {
     fn folder(&mut self, folder: &Path, name: &str, parent: usize, inherited: &Settings) -> Result<()> {
-        let file = folder.join(if self.is_legacy { "testdata.yaml" } else { "test_group.yaml" });
-        let settings = read_yaml::<Settings>(&file, &self.metadata.origin.constants)?.inheriting(inherited);
+        let file = folder.join(self.group_file);
+        let mut settings =
+            read_yaml::<Settings>(&file, &self.metadata.origin.constants)?.inheriting(inherited);
+        if self.metadata.version == Version::Draft {
+            settings.take_draft_scoring().or_bad_file(&file)?;
+        } else if settings.has_draft_scoring() {
+            refuse!("{}: `scoring` belongs to problem_format_version 2023-07-draft", file.display());
+        }
         if settings.grading.as_ref().is_some_and(|grading| grading != "default") {
             refuse!("{}: a custom grader (`grading: custom`) is not supported", file.display());
         } else if settings.static_validation_score.is_some() {
@@ -185,7 +191,7 @@ impl Reader<'_> {
             options = Arc::new(self.options(&own, group).or_bad_file(&yaml)?);
         }
         if files.is_dir() {
-            Arc::make_mut(&mut options).files = sources::files_below(&files).or_bad_file(&files)?;
+            Arc::make_mut(&mut options).files = files_below(&files).or_bad_file(&files)?;
         }
         self.problem.cases.push(Case {
             name,

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::metadata::{self, Metadata, Version};
-use super::unpack::{entries, locate};
+use super::names::{self, entries, files_below};
+use super::unpack::locate;
 use super::{data, programs, submissions};
-use crate::lang::sources;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::judging::{CheckerProgram, Judging, Protocol, Scores};
 use crate::model::language::Languages;
@@ -35,14 +35,11 @@ impl Package {
         }
         for folder in entries(&root.join("include"))? {
             let language = Some(file_name(&folder)).filter(|name| name != "default");
-            problem
-                .submissions
-                .includes
-                .push((language, sources::files_below(&folder).or_bad_file(&folder)?));
+            problem.submissions.includes.push((language, files_below(&folder).or_bad_file(&folder)?));
         }
         problem.submissions.origin = metadata.origin.clone();
         read_output_validators(&root, &metadata, languages, &mut problem)?;
-        let mut warnings = Vec::new();
+        let mut warnings = names::warnings(&root)?;
         for path in
             [entries(&root.join("input_validators"))?, entries(&root.join("input_format_validators"))?]
                 .concat()
@@ -115,10 +112,12 @@ fn read_output_validators(
         Version::Legacy => Scores::Forbidden,
         _ => Scores::Optional,
     };
-    let program = |path: &PathBuf| CheckerProgram {
-        protocol: Protocol::Kattis { scores },
-        source: programs::load(path, metadata, languages, true),
-        args: Vec::new(),
+    let program = |path: &PathBuf| {
+        let mut source = programs::load(path, metadata, languages, true);
+        if metadata.version != Version::Legacy {
+            programs::add_included_data(&mut source, &problem.submissions, languages);
+        }
+        CheckerProgram { protocol: Protocol::Kattis { scores }, source, args: Vec::new() }
     };
     let mut programs: Vec<_> = paths.iter().map(program).collect();
     problem.judging = match programs.pop_if(|_| metadata.is_interactive) {

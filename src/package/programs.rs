@@ -1,24 +1,30 @@
 //! A package's programs: a file, a folder of sources, or a folder with `build` and `run` scripts.
 
+use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::metadata::{Metadata, Version};
+use super::names::files_below;
 use crate::lang;
 use crate::lang::sources::{self, Trouble};
 use crate::model::language::Languages;
+use crate::model::problem::SubmissionRules;
 use crate::model::source::{Source, SourceFile, SourceKind};
 use crate::text::{extension, file_name};
 
 /// What the judge cannot run comes back as `SourceKind::Unsupported`.
 pub fn load(path: &Path, metadata: &Metadata, languages: &Languages, allow_scripts: bool) -> Source {
-    let files = match path.is_dir() {
-        true => sources::files_below(path).unwrap_or_default(),
-        false => vec![SourceFile { name: file_name(path), path: path.into() }],
+    let (files, found) = match path.is_dir().then(|| files_below(path)) {
+        Some(Ok(files)) => (files.clone(), sources::assemble(path, files, languages)),
+        Some(Err(trouble)) => (Vec::new(), Err(trouble)),
+        None => {
+            (vec![SourceFile { name: file_name(path), path: path.into() }], sources::load(path, languages))
+        }
     };
     let is_scripted =
         allow_scripts && path.is_dir() && files.iter().any(|file| file.name == "build" || file.name == "run");
-    let (kind, entry) = match sources::load(path, languages) {
+    let (kind, entry) = match found {
         _ if is_scripted => (SourceKind::Scripted, None),
         Ok(source) => (source.kind, source.entry),
         Err(Trouble::Several(starts)) => {
@@ -60,4 +66,25 @@ pub fn by_name(code: &str, languages: &Languages) -> SourceKind {
         },
         SourceKind::Code,
     )
+}
+
+/// Puts the data that submissions are given in an output validator's working folder too. One validator serves
+/// every language, so it gets no file that differs between them.
+pub fn add_included_data(validator: &mut Source, rules: &SubmissionRules, languages: &Languages) {
+    if matches!(validator.kind, SourceKind::Executable) {
+        return;
+    }
+    let included = || rules.includes.iter().flat_map(|(_, files)| files);
+    for file in included() {
+        let is_code =
+            languages.of_file(&file.name).is_some() || ["build", "run"].contains(&file.name.as_str());
+        let differs = |other: &SourceFile| {
+            other.name == file.name
+                && other.path != file.path
+                && fs::read(&other.path).ok() != fs::read(&file.path).ok()
+        };
+        if !is_code && !included().any(differs) && !validator.files.iter().any(|own| own.name == file.name) {
+            validator.files.push(file.clone());
+        }
+    }
 }

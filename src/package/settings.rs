@@ -29,6 +29,7 @@ pub struct Settings {
     score_aggregation: Option<String>,
     pub require_pass: Value,
     pub static_validation_score: Option<Value>,
+    scoring: Option<DraftScoring>,
 
     // No bearing on a verdict.
     static_validator_args: IgnoredAny,
@@ -36,6 +37,16 @@ pub struct Settings {
     output_visualizer_args: IgnoredAny,
     hint: IgnoredAny,
     description: IgnoredAny,
+}
+
+/// The draft's names for `max_score`, `score_aggregation` and `require_pass`.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct DraftScoring {
+    score: Option<Value>,
+    aggregation: Option<String>,
+    #[serde(alias = "require-pass")]
+    require_pass: Value,
 }
 
 impl Mapping for Settings {
@@ -74,6 +85,20 @@ impl Settings {
             range: self.range.or(parent.range),
             ..self
         }
+    }
+
+    pub fn has_draft_scoring(&self) -> bool {
+        self.scoring.is_some()
+    }
+
+    pub fn take_draft_scoring(&mut self) -> Result<(), String> {
+        let Some(draft) = self.scoring.take() else { return Ok(()) };
+        if let Some(key) = self.foreign_key(true) {
+            return Err(format!("it has both `scoring` and `{key}`; keep one"));
+        }
+        (self.max_score, self.score_aggregation, self.require_pass) =
+            (draft.score, draft.aggregation, draft.require_pass);
+        Ok(())
     }
 
     /// A scoring key that this format would pass over.

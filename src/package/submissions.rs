@@ -6,9 +6,10 @@ use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::entry_point;
 use super::metadata::{Metadata, Version};
+use super::names::entries;
 use super::programs;
-use super::unpack::entries;
 use super::yaml::{Field, Mapping, any_size, read_yaml, scalar, words};
 use crate::lang::sources;
 use crate::model::error::{Blame, Result};
@@ -80,9 +81,9 @@ pub fn read(
             };
             let mut solution =
                 Solution { name: format!("{kind}/{}", file_name(&path)), source, expect, student: None };
-            let mut timing = None;
+            let (mut timing, mut entry) = (None, None);
             for (pattern, demands) in &stated {
-                apply(pattern, demands, &mut solution, &mut timing, languages)
+                apply(pattern, demands, &mut solution, &mut timing, &mut entry, languages)
                     .map_err(|cause| format!("{pattern}: {cause}"))
                     .or_bad_file(&yaml)?;
             }
@@ -90,6 +91,9 @@ pub fn read(
             let messages = solution.expect.rules.iter().filter_map(|rule| rule.message.clone());
             problem.sought_messages.extend(messages);
             solution.source = sources::complete(solution.source, &problem.submissions);
+            if let Some(entry) = entry {
+                entry_point::set(&mut solution.source, &entry);
+            }
             problem.solutions.push(solution);
         }
     }
@@ -163,6 +167,7 @@ fn apply(
     demands: &Value,
     solution: &mut Solution,
     timing: &mut Option<Timing>,
+    entry: &mut Option<String>,
     languages: &Languages,
 ) -> Result<(), String> {
     if !covers(&glob(pattern)?, &solution.name) || demands.is_null() {
@@ -175,7 +180,7 @@ fn apply(
     for (key, value) in demands.as_object().ok_or("expected a map of demands")? {
         match (key.as_str(), value) {
             ("language", _) => solution.source.kind = programs::by_name(&scalar(value), languages),
-            ("entrypoint", _) => solution.source.entry = Some(scalar(value)),
+            ("entrypoint", _) => *entry = Some(scalar(value)),
             ("authors" | "model_solution", _) => {}
             ("use_for_time_limit", _) => {
                 *timing = (value == false).then_some(Timing::Nothing);

@@ -7,35 +7,18 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
+use super::names::{all_entries, is_auxiliary};
 use crate::archive::{Archive, Budget, Fault, plain_parts};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::text::units::Bytes;
-use crate::text::{file_name, is_clutter};
 
 const BUDGET: Budget = Budget::new(Bytes::mib(16 << 10), 500_000);
-
-pub fn is_ignored(name: &str) -> bool {
-    name.starts_with('-') || is_clutter(name)
-}
-
-/// What a folder holds, in the package's order: by bytes.
-pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    if !folder.is_dir() {
-        return Ok(Vec::new());
-    }
-    let all: std::io::Result<Vec<_>> =
-        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths = all.or_bad_file(folder)?;
-    paths.retain(|path| !is_ignored(&file_name(path)));
-    paths.sort();
-    Ok(paths)
-}
 
 /// The folder that holds `problem.yaml`, and the temporary folder it is in if it came from a zip.
 pub fn locate(path: &Path) -> Result<(PathBuf, Option<TempDir>)> {
     let unpacked = if path.metadata().or_bad_file(path)?.is_dir() { None } else { Some(unzip(path)?) };
     let mut root = unpacked.as_ref().map_or(path, TempDir::path).to_path_buf();
-    if let ([wrapper], true) = (&entries(&root)?[..], unpacked.is_some())
+    if let ([wrapper], true) = (&all_entries(&root)?[..], unpacked.is_some())
         && wrapper.is_dir()
         && !wrapper.is_symlink()
         && !wrapper.ends_with("data")
@@ -47,7 +30,7 @@ pub fn locate(path: &Path) -> Result<(PathBuf, Option<TempDir>)> {
     }
     let real = root.canonicalize().or_bad_file(&root)?;
     let is_used = |entry: &walkdir::DirEntry| {
-        !is_ignored(&entry.file_name().to_string_lossy()) || entry.file_name() == ".timelimit"
+        !is_auxiliary(&entry.file_name().to_string_lossy()) || entry.file_name() == ".timelimit"
     };
     for entry in WalkDir::new(&root).min_depth(1).into_iter().filter_entry(is_used) {
         let entry = entry.or_bad_file(&root)?;
@@ -82,7 +65,7 @@ fn unzip(path: &Path) -> Result<TempDir> {
             let parts = plain_parts(&name)?;
             let link = folder.path().join(parts.join("/"));
             if link.ancestors().take(parts.len()).any(Path::is_symlink)
-                || parts.iter().any(|part| is_ignored(part))
+                || parts.iter().any(|part| is_auxiliary(part))
             {
                 continue;
             }

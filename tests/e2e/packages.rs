@@ -66,7 +66,7 @@ fn scoring_in_both_formats() {
     assert_eq!(scores(judge(&package("closest"), "closest").exits(0)), [30.0, 14.0, 0.0]);
     let space = package("groups");
     let ran = judge(&space, "groups").exits(0);
-    assert_eq!(ran.result("accepted/echo.hs")["verdict"], "SKIP");
+    assert_eq!(ran.result("accepted/echo.lua")["verdict"], "SKIP");
     assert_eq!(scores(ran), [100.0, 52.5, 0.3]);
     for (demand, complaint) in [
         ("score: 53", "scored 52.5"),
@@ -232,4 +232,101 @@ fn a_message_is_found_anywhere_in_what_the_validator_says() {
         .file("t/output_validator/run", validator)
         .file("t/submissions/submissions.yaml", "accepted/*: {message: needle}");
     judge(&space, "t").exits(0);
+}
+
+#[test]
+fn the_drafts_scoring_key_in_either_file() {
+    for file in ["testdata.yaml", "test_group.yaml"] {
+        let draft = |version: &str| {
+            let groups = [
+                ("a", "score: 30, aggregation: sum", "y"),
+                ("b", "score: 50, aggregation: pass-fail", "y"),
+                ("c", "score: 15, require_pass: secret/b", "x"),
+                ("d", "score: 5, aggregation: min", "x"),
+            ];
+            let yaml = format!("problem_format_version: {version}\ntype: scoring\nlimits: {{time_limit: 5}}");
+            groups.iter().fold(bare(&yaml), |space, (group, scoring, answer)| {
+                let at = |name: &str| format!("t/data/secret/{group}/{name}");
+                let space = space.file(&at(file), format!("scoring: {{{scoring}}}"));
+                space
+                    .file(&at("1.in"), "x")
+                    .file(&at("1.ans"), "x")
+                    .file(&at("2.in"), "x")
+                    .file(&at("2.ans"), answer)
+            })
+        };
+        assert_eq!(scores(judge(&draft("2023-07-draft"), "t")), [20.0]);
+        judge(&draft("2025-09"), "t").exits(2).says("problem_format_version");
+    }
+}
+
+#[test]
+fn names_that_the_format_forbids_are_ignored_with_a_warning() {
+    let space = tiny(CURRENT)
+        .file("t/data/secret/1 (copy).in", "x")
+        .file("t/data/secret/old cases/testdata.yaml", "")
+        .file("t/submissions/accepted/cat copy", "#!/bin/sh\nexit 1")
+        .file("t/submissions/accepted/two/a (1).sh", "exit 1")
+        .file("t/submissions/accepted/two/b.sh", "cat");
+    judge(&space, "t")
+        .exits(0)
+        .says("1 (copy).in: ignored")
+        .gives(&[("accepted/cat", "AC"), ("accepted/two", "AC")]);
+    let files = [
+        ("A b/problem.yaml", ""),
+        ("A b/data/secret/1.in", "x"),
+        ("A b/data/secret/1.ans", "-> 1.in"),
+        ("A b/submissions/accepted/cat", ECHO_SH),
+    ];
+    judge(&Space::new().file("t.zip", zip(&files)), "t.zip").exits(0).cases_are("AC");
+}
+
+#[test]
+fn an_entry_point_is_a_file_a_module_or_a_class() {
+    if !has(&["python3", "javac"]) {
+        return;
+    }
+    let main =
+        |word: &str| format!("public static void main(String[] a) {{ System.out.println(\"{word}\"); }}");
+    let (right, wrong) = (main("x"), main("no"));
+    let mut space = tiny(&format!("{CURRENT}limits: {{time_limit: 10}}"));
+    let mut yaml = String::new();
+    for (folder, entry, file, text) in [
+        ("class", "Add", "Add.java", format!("public class Add {{ {right} }}")),
+        ("second", "B", "A.java", format!("public class A {{ {wrong} }} class B {{ {right} }}")),
+        (
+            "nested",
+            "p.q.A.B",
+            "p/q/A.java",
+            format!("package p.q; public class A {{ {wrong} static class B {{ {right} }} }}"),
+        ),
+        ("file", "add.py", "add.py", "print('x')".into()),
+        ("module", "tools.add", "tools/add.py", "print('x')".into()),
+    ] {
+        let (decoy, its_text) = match file.ends_with(".py") {
+            true => ("main.py", "print('no')".into()),
+            false => ("Main.java", format!("public class Main {{ {wrong} }}")),
+        };
+        let at = |name: &str| format!("t/submissions/accepted/{folder}/{name}");
+        space = space.file(&at(file), text).file(&at(decoy), its_text);
+        yaml += &format!("accepted/{folder}: {{entrypoint: {entry}}}\n");
+    }
+    space.write("t/submissions/submissions.yaml", &yaml);
+    assert_eq!(list(&judge(&space, "t").exits(0).document()["results"]).len(), 6);
+    space.write("t/submissions/submissions.yaml", yaml.replace("add.py", "absent.py"));
+    judge(&space, "t").exits(1).says("absent.py");
+}
+
+#[test]
+fn an_output_validator_finds_included_data_unless_it_differs_by_language() {
+    let validator =
+        "#!/bin/sh\n[ $(cat table.txt own.txt) = sharedmine -a ! -e varies.txt ] && exit 42; exit 43";
+    let space = tiny(CURRENT)
+        .file("t/output_validator/run", validator)
+        .file("t/output_validator/own.txt", "mine")
+        .file("t/include/default/own.txt", "theirs")
+        .file("t/include/default/table.txt", "shared")
+        .file("t/include/default/varies.txt", "1")
+        .file("t/include/c/varies.txt", "2");
+    judge(&space, "t").exits(0).cases_are("AC");
 }
