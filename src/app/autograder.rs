@@ -1,10 +1,13 @@
 //! Packing the zip that Gradescope takes as an autograder.
 
-use std::collections::BTreeMap;
+use super::packed_venv::{self, PackedVenv};
+use crate::model::language::LanguageSettings;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io;
 use std::io::{Seek, Write};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::WalkDir;
 use zip::write::{SimpleFileOptions, ZipWriter};
@@ -68,8 +71,25 @@ pub fn pack(context: &Context, request: &Request) -> Result<()> {
             .map(|words| text.replace("@WORDS@", &words))
             .or_judge("writing a script")
     };
-    let scripts = [("setup.sh", script(SETUP, &request.apt)?), ("run_autograder", script(RUN, &arguments)?)];
-    let mut files = needed_files(&project, &problems)?;
+    let root = project.path(".").canonicalize().or_bad_file(&project.path("."))?;
+    let venvs =
+        BTreeSet::from_iter(languages(&project, &problems).filter_map(|language| language.venv.as_ref()));
+    let venvs = venvs.into_iter().map(|venv| PackedVenv::of(venv, &root)).collect::<Result<Vec<_>>>()?;
+    let mut apt = request.apt.clone();
+    let builds = problems.iter().filter_map(|problem| problem.submissions.commands.build.as_ref());
+    let tools =
+        builds.flat_map(|build| build.split_whitespace()).filter(|word| ["make", "cmake"].contains(word));
+    apt.extend(
+        tools.chain(venvs.iter().take(1).flat_map(|_| ["python3-venv", "python3-pip"])).map(String::from),
+    );
+    let mut scripts = vec![("setup.sh", script(SETUP, &apt)?), ("run_autograder", script(RUN, &arguments)?)];
+    if !venvs.is_empty() {
+        scripts[0].1 += "bash \"$(dirname \"$0\")/restore_venvs.sh\"\n";
+        scripts[1].1 = scripts[1].1.replacen("chmod", "bash \"$top/source/restore_venvs.sh\"\nchmod", 1);
+        let commands = venvs.iter().map(|venv| venv.command.as_str());
+        scripts.push(("restore_venvs.sh", [packed_venv::SCRIPT].into_iter().chain(commands).collect()));
+    }
+    let mut files = needed_files(&project, &problems, &root, &venvs)?;
     files.insert("judge".into(), request.binary.clone());
     let mut opened = tempfile::tempfile().or_judge("making a temporary file")?;
     let mut zip = ZipWriter::new(&mut opened);
@@ -93,8 +113,21 @@ pub fn pack(context: &Context, request: &Request) -> Result<()> {
     })
 }
 
+fn languages<'a>(
+    project: &'a Project,
+    problems: &'a [Problem],
+) -> impl Iterator<Item = &'a Arc<LanguageSettings>> {
+    let own = problems.iter().filter_map(|problem| problem.submissions.own_languages.as_ref());
+    own.chain([project.languages()]).flat_map(|languages| &languages.0)
+}
+
 /// By their names in the zip. The workspace's own solutions stay behind, unless one is the reference.
-fn needed_files(project: &Project, problems: &[Problem]) -> Result<BTreeMap<String, PathBuf>> {
+fn needed_files(
+    project: &Project,
+    problems: &[Problem],
+    root: &Path,
+    venvs: &[PackedVenv],
+) -> Result<BTreeMap<String, PathBuf>> {
     let mut tops: Vec<(PathBuf, PathBuf)> = Vec::new();
     let mut own = Vec::from_iter(Some(project.path(FILE)).filter(|file| file.exists()));
     match project.package_folder() {
@@ -108,14 +141,14 @@ fn needed_files(project: &Project, problems: &[Problem]) -> Result<BTreeMap<Stri
         }
         tops.push((name, path));
     }
-    let root = project.path(".").canonicalize().or_bad_file(&project.path("."))?;
     for folder in
-        project.languages().0.iter().flat_map(|language| &language.reads).filter(|folder| **folder != root)
+        languages(project, problems).flat_map(|language| &language.reads).filter(|folder| **folder != root)
     {
-        tops.extend(folder.strip_prefix(&root).ok().map(|name| (name.into(), folder.clone())));
+        tops.extend(folder.strip_prefix(root).ok().map(|name| (name.into(), folder.clone())));
     }
     let mut files = BTreeMap::new();
-    for (name, top) in tops {
+    let tops = tops.into_iter().map(|(name, top)| (Path::new("workspace").join(name), top));
+    for (name, top) in tops.chain(venvs.iter().map(|venv| (venv.packed_as.clone(), venv.packages.clone()))) {
         for entry in WalkDir::new(&top)
             .follow_links(true)
             .into_iter()
@@ -123,8 +156,7 @@ fn needed_files(project: &Project, problems: &[Problem]) -> Result<BTreeMap<Stri
         {
             let entry = entry.or_bad_file(&top)?;
             if entry.file_type().is_file() {
-                let inside =
-                    Path::new("workspace").join(&name).join(entry.path().strip_prefix(&top).unwrap_or(&top));
+                let inside = name.join(entry.path().strip_prefix(&top).unwrap_or(&top));
                 files.insert(
                     inside.components().collect::<PathBuf>().to_string_lossy().into_owned(),
                     entry.into_path(),

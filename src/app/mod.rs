@@ -17,6 +17,7 @@ pub mod init;
 pub mod input_source;
 pub mod list;
 pub mod merge;
+mod packed_venv;
 mod project;
 pub mod reports;
 pub mod run;

@@ -227,7 +227,7 @@ impl<'a> Project<'a> {
         let folder = self.path("solutions").join(&problem.name);
         let path =
             &if real.is_none() && folder.join(path).exists() { folder.join(path) } else { path.into() };
-        let source = sources::load(path, self.languages())
+        let source = sources::load_solution(path, &problem.submissions, self.languages())
             .map_err(|trouble| Error::Usage(format!("{}: {trouble}", path.display())))?;
         let name = path.strip_prefix(&folder).map_or_else(
             |_| file_name(real.as_deref().filter(|_| path.file_name().is_none()).unwrap_or(path)),

@@ -6,8 +6,8 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use super::failure::Failure;
 use super::program::Program;
-use super::recipe::Failure;
 use super::script::is_system_program;
 use crate::model::limits::Limits;
 use crate::sandbox::Sandbox;

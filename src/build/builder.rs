@@ -3,14 +3,15 @@
 use std::io;
 use std::sync::Arc;
 
-use super::binary;
 use super::compiler::{collect, compiler_job, run_compiler};
+use super::failure::Failure;
 use super::once::Once;
 use super::program::Program;
-use super::recipe::{Failure, Recipe};
+use super::recipe::Recipe;
 use super::shared_work::SharedFiles;
 use super::suspects::Suspects;
 use super::tools::Tools;
+use super::{binary, own_product};
 use crate::lang;
 use crate::lang::{OUTPUT, Stage};
 use crate::model::language::LanguageSettings;
@@ -105,7 +106,13 @@ impl Builder {
             data: recipe.data.clone(),
             suspects: Suspects::of(lang::of(&recipe.language), &recipe.plan),
         };
+        if recipe.is_project {
+            own_product::settle(&mut program, recipe)?;
+        }
         binary::check(&program, recipe.plan.in_place && recipe.plan.compile.is_empty(), sandbox)?;
+        if recipe.is_project {
+            return Ok(Arc::new(program));
+        }
         program.reads.extend(self.shared.speed_up(Stage::Run, &mut program.run, recipe, sandbox));
         Ok(Arc::new(program))
     }
@@ -137,7 +144,9 @@ impl Builder {
             return Ok((draft, None));
         }
         let mut faster = compiler_job(recipe);
-        let shared = self.shared.speed_up(Stage::Compile, &mut faster.argv, recipe, sandbox);
+        let shared = (!recipe.is_project)
+            .then(|| self.shared.speed_up(Stage::Compile, &mut faster.argv, recipe, sandbox))
+            .flatten();
         faster.reads.extend(shared.clone());
         // Only the plain command may find a source at fault.
         let is_built = shared.is_some() && matches!(run_compiler(recipe, &faster, sandbox), Ok(None));

@@ -3,12 +3,16 @@
 mod binary;
 mod builder;
 mod compiler;
+mod failure;
 mod globals;
 mod messages;
 mod once;
+mod own_build;
+mod own_product;
 mod program;
 mod recipe;
 mod script;
+mod shared_folders;
 mod shared_work;
 mod suspects;
 mod tools;
@@ -16,5 +20,7 @@ mod tools;
 pub use builder::Builder;
 pub use globals::are_too_large_to_link;
 pub use messages::{OwnName, own_words};
+mod toolchain;
+
+pub use failure::Failure;
 pub use program::Program;
-pub use recipe::Failure;

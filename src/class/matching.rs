@@ -13,6 +13,7 @@ use super::submission::Upload;
 use super::tests_and_starter::TestsAndStarter;
 use crate::lang::is_called_main;
 use crate::lang::sources::{self, Trouble};
+use crate::model::language::Languages;
 use crate::model::problem::Problem;
 use crate::model::source::{Source, SourceFile, SourceKind};
 use crate::results::class::Student;
@@ -74,13 +75,17 @@ impl<'a> Matcher<'a> {
     }
 
     fn is_code(&self, file: &SourceFile) -> bool {
-        sources::is_code(file, self.course.languages)
+        self.languages().any(|languages| sources::is_code(file, languages))
+    }
+
+    fn languages(&self) -> impl Iterator<Item = &Languages> {
+        self.graded.iter().map(|problem| problem.submissions.languages_or(self.course.languages))
     }
 
     /// The program for each graded problem. Whatever keeps one from being found goes in the student's row.
     pub fn programs(&self, student: &mut Student, uploads: &[Upload]) -> Vec<Option<Source>> {
         let all = Vec::from_iter(uploads.iter().map(|upload| upload.file.clone()));
-        let has_code = !sources::code_files(&all, self.course.languages).is_empty();
+        let has_code = self.languages().any(|languages| !sources::code_files(&all, languages).is_empty());
         let is_program = |upload: &Upload| {
             if has_code { self.is_code(&upload.file) } else { sources::is_executable(&upload.file.path) }
         };
@@ -115,8 +120,8 @@ impl<'a> Matcher<'a> {
                 own.iter().chain(shared.iter().filter(|_| takes_any)).any(|upload| is_program(upload));
             let assemble = || {
                 let (files, own_names) = latest(&own, &shared, student);
-                if has_code {
-                    self.source(files, &own_names, tests_and_starter)
+                if has_code || problem.submissions.commands.build.is_some() {
+                    self.arranged(problem, files, &own_names, tests_and_starter)
                 } else {
                     executable(files, &own_names)
                 }
@@ -130,7 +135,9 @@ impl<'a> Matcher<'a> {
                             .push(format!("{}: {judged} was judged, and not {others}", problem.name));
                     }
                     let others = pick(&|homes| !homes.is_empty() && !homes.contains(&problem.name.as_str()));
-                    sources::borrow(&mut source, latest(&others, &[], &mut Student::default()).0);
+                    if problem.submissions.commands.build.is_none() {
+                        sources::borrow(&mut source, latest(&others, &[], &mut Student::default()).0);
+                    }
                     return Some(sources::complete(source, &problem.submissions));
                 }
                 Some(Err(trouble)) => format!("ambiguous: the submission {trouble}"),
@@ -159,21 +166,46 @@ impl<'a> Matcher<'a> {
         self.graded.iter().zip(&self.tests_and_starter).map(program).collect()
     }
 
+    /// With the problem's `provide`, `build` and `run`.
+    fn arranged(
+        &self,
+        problem: &Problem,
+        files: Vec<SourceFile>,
+        own_names: &[String],
+        tests_and_starter: &TestsAndStarter,
+    ) -> Choice {
+        let (rules, mut passed_over) = (&problem.submissions, Vec::new());
+        let languages = rules.languages_or(self.course.languages);
+        let shown = files
+            .iter()
+            .find(|file| sources::is_makefile(&file.name))
+            .or(files.iter().find(|file| self.is_code(file)))
+            .or(files.first());
+        let shown = shown.map(|file| file.name.clone()).unwrap_or_default();
+        let source = sources::arrange(Path::new(&shown), files, rules, languages, |files| {
+            let (source, others) = self.source(files, own_names, tests_and_starter, languages)?;
+            passed_over = others;
+            Ok(source)
+        })?;
+        Ok((source, passed_over))
+    }
+
     /// A program that starts in one of the problem's own files outranks any other.
     fn source(
         &self,
         mut files: Vec<SourceFile>,
         own_names: &[String],
         tests_and_starter: &TestsAndStarter,
+        languages: &Languages,
     ) -> Choice {
         let has_more = files.iter().any(|file| self.is_code(file) && !tests_and_starter.is_unit_test(file));
         let tests =
             Vec::from_iter(files.extract_if(.., |file| has_more && tests_and_starter.is_unit_test(file)));
-        let (all, starts) = (files.clone(), sources::starting_names(&files, self.course.languages));
+        let (all, starts) = (files.clone(), sources::starting_names(&files, languages));
         if starts.iter().any(|start| own_names.contains(start)) {
             files.retain(|file| own_names.contains(&file.name) || !starts.contains(&file.name));
         }
-        let mut source = sources::assemble(Path::new(""), files, self.course.languages)?;
+        let mut source = sources::assemble(Path::new(""), files, languages)?;
         let entry = source.entry.clone().unwrap_or_default();
         source.path = entry.clone().into();
         let (chosen, others): (Vec<_>, Vec<_>) =

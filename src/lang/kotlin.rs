@@ -1,5 +1,7 @@
 //! Kotlin.
 
+use std::path::{Path, PathBuf};
+
 use super::hints::Hints;
 use super::java::{JVM, Java};
 use super::language::Language;
@@ -41,6 +43,12 @@ impl Language for Kotlin {
 
     fn owns_tool(&self, name: &str) -> bool {
         name == "kotlinc"
+    }
+
+    /// conda's `kotlinc` is a line for an activated shell, which passes on to the real one.
+    fn locate_tool(&self, name: &str, found: &Path) -> Option<PathBuf> {
+        let real = found.with_file_name("../libexec/kotlin/bin").join(name);
+        Some(if real.is_file() { real } else { found.into() })
     }
 
     fn version_flag(&self) -> &'static str {

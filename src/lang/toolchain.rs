@@ -42,6 +42,12 @@ impl Tool {
         };
 
         let mut reads = [vec![prefix(&real), prefix(&path)], owner.tool_reads()].concat();
+        // A conda package loads the libraries of others, wherever in the environment it lies.
+        reads.extend(
+            real.ancestors()
+                .find(|folder| folder.join("conda-meta").is_dir() && !is_personal(folder))
+                .map(PathBuf::from),
+        );
         reads.sort();
         reads.dedup();
         let said = ask(&path, &[owner.version_flag()]).unwrap_or_default();
@@ -120,12 +126,13 @@ fn version_line(said: &str) -> &str {
         .unwrap_or_default()
 }
 
+fn is_personal(prefix: &Path) -> bool {
+    let home = env::home_dir().unwrap_or_default();
+    prefix.parent().is_none() || [".local", ".cargo"].iter().any(|own| home.join(own).starts_with(prefix))
+}
+
 /// The program's prefix, unless that would show the user's own files.
 fn prefix(program: &Path) -> PathBuf {
-    let home = env::home_dir().unwrap_or_default();
-    let is_personal = |prefix: &Path| {
-        prefix.parent().is_none() || [".local", ".cargo"].iter().any(|own| home.join(own).starts_with(prefix))
-    };
     let prefix = program
         .parent()
         .filter(|folder| folder.ends_with("bin"))

@@ -22,6 +22,12 @@ pub struct LanguageSettings {
     /// Folders that the toolchain needs beyond its own prefix. Their paths differ between machines.
     #[serde(skip)]
     pub reads: Vec<PathBuf>,
+    /// The workspace, from which a command's relative paths into `reads` start.
+    #[serde(skip)]
+    pub root: PathBuf,
+    /// A virtual environment, whose programs come before those on PATH.
+    #[serde(skip)]
+    pub venv: Option<PathBuf>,
     pub time_factor: f64,
     pub install: String,
 }

@@ -10,8 +10,9 @@ use serde::Serialize;
 use super::expect::Expectation;
 use super::group::Group;
 use super::judging::{Comparison, Judging, Scores};
+use super::language::Languages;
 use super::limits::Limits;
-use super::source::{Origin, Source, SourceFile};
+use super::source::{Origin, OwnCommands, Source, SourceFile};
 use crate::text::units::Bytes;
 
 #[derive(Clone, Debug)]
@@ -98,7 +99,8 @@ impl Problem {
             .chain(reference)
             .chain(&self.generator)
             .chain(self.validators.iter().map(|validator| &validator.source));
-        let files = sources.flat_map(|source| &source.files).map(|file| &file.path);
+        let files =
+            sources.flat_map(|source| &source.files).chain(&self.submissions.provided).map(|file| &file.path);
         files.chain(&self.submissions.starter).chain([&self.data]).cloned().collect()
     }
 
@@ -132,6 +134,17 @@ pub struct SubmissionRules {
     pub code_limit: Option<Bytes>,
     /// Of the included files.
     pub origin: Arc<Origin>,
+    /// Laid over each solution's own files. Each is named by its place in the project.
+    pub provided: Vec<SourceFile>,
+    pub commands: OwnCommands,
+    /// Replaces the workspace's languages for this problem's solutions.
+    pub own_languages: Option<Languages>,
+}
+
+impl SubmissionRules {
+    pub fn languages_or<'a>(&'a self, general: &'a Languages) -> &'a Languages {
+        self.own_languages.as_ref().unwrap_or(general)
+    }
 }
 
 #[derive(Clone, Debug)]

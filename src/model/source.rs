@@ -30,11 +30,15 @@ pub struct Origin {
     pub package: Option<PathBuf>,
     /// Values for `{{name}}`.
     pub constants: Vec<(String, String)>,
+    /// The files that `provide` names, which count as a package's do.
+    #[serde(skip)]
+    pub provided: Vec<PathBuf>,
 }
 
 impl Origin {
     pub fn holds(&self, file: &SourceFile) -> bool {
-        self.package.as_ref().is_some_and(|package| file.path.starts_with(package))
+        self.provided.contains(&file.path)
+            || self.package.as_ref().is_some_and(|package| file.path.starts_with(package))
     }
 }
 
@@ -42,6 +46,9 @@ impl Source {
     pub fn language_name(&self) -> &str {
         match &self.kind {
             SourceKind::Code(language) => &language.name,
+            SourceKind::Project(project) => {
+                project.languages.first().map_or("executable", |language| &language.name)
+            }
             SourceKind::Executable | SourceKind::Scripted => "executable",
             SourceKind::Unsupported(_) | SourceKind::Refused(_) => "unknown",
         }
@@ -50,6 +57,7 @@ impl Source {
     pub fn language(&self) -> Option<&Arc<LanguageSettings>> {
         match &self.kind {
             SourceKind::Code(language) => Some(language),
+            SourceKind::Project(project) => project.languages.first(),
             _ => None,
         }
     }
@@ -61,10 +69,29 @@ pub enum SourceKind {
     Code(Arc<LanguageSettings>),
     /// A package's folder with `build` or `run` scripts.
     Scripted,
+    /// Built or started by its problem's `build` and `run`.
+    Project(OwnBuild),
     /// A program that the judge has no way to run, and why.
     Unsupported(String),
     /// A submission that breaks its problem's rules, and how.
     Refused(String),
+}
+
+/// A problem's `build` and `run`.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct OwnCommands {
+    /// A line for the shell.
+    pub build: Option<String>,
+    pub run: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct OwnBuild {
+    pub commands: OwnCommands,
+    /// Those of its sources, the most used first.
+    pub languages: Vec<Arc<LanguageSettings>>,
+    /// Without `build`: its language compiles it before `run`.
+    pub is_compiled: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -177,7 +177,7 @@ pub fn read(root: &Path, problem: &mut Problem) -> Result<Metadata> {
         custom_validation: has("custom"),
         custom_score: has("score"),
         validator_flags: words(&file.validator_flags),
-        origin: Arc::new(Origin { package: Some(root.into()), constants }),
+        origin: Arc::new(Origin { package: Some(root.into()), constants, provided: Vec::new() }),
     })
 }
 

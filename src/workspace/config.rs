@@ -73,6 +73,15 @@ pub struct ProblemConfig {
     pub files: Option<At<List>>,
     /// Files or folders of code that every student was given.
     pub starter: Option<At<List>>,
+    /// Files, or folders of them, copied over each solution's own before the build.
+    pub provide: Option<At<List>>,
+    /// A shell command, such as "make", that builds a solution in its own folder.
+    pub build: Option<At<Text>>,
+    /// The command that starts a solution, such as "./shell".
+    pub run: Option<At<Words>>,
+    /// Laid over [languages], for this problem's solutions only.
+    #[schemars(with = "Option<BTreeMap<String, LanguageConfig>>")]
+    pub languages: Option<BTreeMap<At<String>, LanguageConfig>>,
 }
 
 impl ProblemConfig {
@@ -94,6 +103,10 @@ impl ProblemConfig {
             groups: merged(self.groups, defaults.groups),
             files: self.files.or(defaults.files),
             starter: self.starter.or(defaults.starter),
+            provide: self.provide.or(defaults.provide),
+            build: self.build.or(defaults.build),
+            run: self.run.or(defaults.run),
+            languages: self.languages,
         }
     }
 }
@@ -177,6 +190,8 @@ pub struct LanguageConfig {
     pub run: Option<Words>,
     /// Folders that the toolchain must be able to read, beyond its own.
     pub reads: Option<At<List>>,
+    /// A Python virtual environment, whose interpreter and packages are used.
+    pub venv: Option<At<String>>,
     pub time_factor: Option<Factor>,
 }
 

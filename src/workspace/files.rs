@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::config::Config;
 use super::values::At;
-use crate::lang::sources;
+use crate::lang::sources::{self, Trouble};
 use crate::model::error::Result;
 use crate::model::language::Languages;
 use crate::model::problem::Reference;
+use crate::model::problem::SubmissionRules;
+use crate::model::source::OwnCommands;
 use crate::model::source::{Source, SourceFile};
 use crate::text::{extension, file_name};
 use crate::{builtin, lang};
@@ -20,14 +22,22 @@ pub struct ConfiguredFiles<'a> {
 }
 
 impl ConfiguredFiles<'_> {
-    pub fn reference(&self, value: &At<String>) -> Result<Reference> {
+    pub fn reference(&self, value: &At<String>, rules: &SubmissionRules) -> Result<Reference> {
         match value.strip_prefix("builtin:") {
             Some(name) if builtin::find(name).is_some() => Ok(Reference::Builtin(name.into())),
             Some(_) => {
                 let known: Vec<_> = builtin::names().map(|name| format!("builtin:{name}")).collect();
                 Err(self.config.error(value, format!("the built-in references are {}", known.join(" and "))))
             }
-            None => self.program(value).map(Reference::Program),
+            None => {
+                let (path, mut rules) = (self.existing(value, value)?, rules.clone());
+                // A model answer in one file need not be a project as the students' are.
+                if path.is_file() && !rules.provided.iter().any(|file| sources::is_makefile(&file.name)) {
+                    rules.commands = OwnCommands::default();
+                }
+                self.with_headers(value, sources::load_solution(&path, &rules, self.languages))
+                    .map(Reference::Program)
+            }
         }
     }
 
@@ -44,9 +54,13 @@ impl ConfiguredFiles<'_> {
 
     /// One of the problem's own programs.
     pub fn program(&self, value: &At<String>) -> Result<Source> {
-        let path = self.existing(value, value)?;
-        let mut source = sources::load(&path, self.languages)
-            .map_err(|trouble| self.config.error(value, format!("{}: {trouble}", **value)))?;
+        self.with_headers(value, sources::load(&self.existing(value, value)?, self.languages))
+    }
+
+    fn with_headers(&self, value: &At<String>, loaded: Result<Source, Trouble>) -> Result<Source> {
+        let path = self.root.join(&**value);
+        let mut source =
+            loaded.map_err(|trouble| self.config.error(value, format!("{}: {trouble}", **value)))?;
         if path.is_file()
             && source.language().is_some_and(|language| !lang::of(language).headers().is_empty())
         {
@@ -59,6 +73,7 @@ impl ConfiguredFiles<'_> {
             let mut headers: Vec<_> =
                 beside.filter(|path| ["h", "hpp"].contains(&extension(path).as_str())).collect();
             headers.sort();
+            headers.retain(|path| !source.files.iter().any(|file| file.name == file_name(path)));
             source.files.extend(headers.into_iter().map(|path| SourceFile { name: file_name(&path), path }));
         }
         Ok(source)

@@ -3,11 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::config::Config;
+use super::config::{Config, LanguageConfig};
+use super::values::At;
 use crate::lang;
 use crate::model::error::Result;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::text::suggestion;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 const PLACEHOLDERS: [&str; 11] = [
     "sources",
@@ -24,8 +27,16 @@ const PLACEHOLDERS: [&str; 11] = [
 ];
 
 pub fn configured(config: &Config, root: &Path) -> Result<Languages> {
-    let mut languages = lang::built_in();
-    for (name, settings) in &config.languages {
+    laid_over(lang::built_in(), &config.languages, config, root)
+}
+
+pub fn laid_over(
+    mut languages: Languages,
+    tables: &BTreeMap<At<String>, LanguageConfig>,
+    config: &Config,
+    root: &Path,
+) -> Result<Languages> {
+    for (name, settings) in tables {
         let defines_it = settings.run.is_some() && settings.extensions.is_some();
         let mut language =
             match languages.named(name).filter(|_| !(defines_it && lang::can_be_replaced(name))) {
@@ -64,8 +75,15 @@ pub fn configured(config: &Config, root: &Path) -> Result<Languages> {
                     .canonicalize()
                     .map_err(|cause| config.error(reads, format!("{path}: {cause}")))
             };
-            language.reads = reads.0.iter().map(find).collect::<Result<_>>()?;
+            language.reads.extend(reads.0.iter().map(find).collect::<Result<Vec<_>>>()?);
+            language.root = root.join(".").canonicalize().map_err(|cause| config.error(reads, cause))?;
         }
+        if let Some(venv) = &settings.venv {
+            language.venv = Some(
+                virtual_environment(&root.join(&**venv), &language).map_err(|why| config.error(venv, why))?,
+            );
+        }
+        let place = languages.0.iter().position(|other| other.name == language.name);
         languages.0.retain(|other| other.name != language.name);
         match settings.extensions {
             Some(extensions) => {
@@ -77,13 +95,25 @@ pub fn configured(config: &Config, root: &Path) -> Result<Languages> {
                 // First in the list, so that it takes these extensions from any built-in language.
                 languages.0.insert(0, Arc::new(language));
             }
-            None => languages.0.push(Arc::new(language)),
+            None => languages.0.insert(place.unwrap_or(languages.0.len()), Arc::new(language)),
         }
     }
     Ok(languages)
 }
 
-fn unknown_placeholder(word: &str) -> Option<&str> {
+fn virtual_environment(folder: &Path, language: &LanguageSettings) -> Result<PathBuf, String> {
+    let (shown, runtime) = (folder.display(), &language.run[0]);
+    if !folder.join("pyvenv.cfg").is_file() {
+        return Err(format!("{shown} is not a virtual environment; make it with `python3 -m venv {shown}`"));
+    } else if !folder.join("bin").join(runtime).is_file() {
+        return Err(format!(
+            "{shown} has no working bin/{runtime}; a virtual environment cannot move between machines, so make it again here"
+        ));
+    }
+    folder.canonicalize().map_err(|cause| format!("{shown}: {cause}"))
+}
+
+pub fn unknown_placeholder(word: &str) -> Option<&str> {
     let names = word
         .match_indices('{')
         .filter(|(at, _)| !word[..*at].ends_with('$'))

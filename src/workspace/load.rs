@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::config::{Config, MissingToolchain};
 use super::files::ConfiguredFiles;
 use super::grade::{Given, GradeOptions};
-use super::{cases, checker, groups, languages, solutions};
+use super::{cases, checker, groups, languages, projects, solutions};
 use crate::model::error::{Error, Result, refuse};
 use crate::model::judging::{Judging, Protocol};
 use crate::model::language::Languages;
@@ -78,6 +78,7 @@ impl Workspace {
             self.config.problems.get(name).cloned().unwrap_or_default().or(self.config.defaults.clone());
         let named = ConfiguredFiles { root: &self.root, config: &self.config, languages: &self.languages };
         let mut problem = Problem::new(name.into(), self.root.join("testdata").join(name));
+        problem.submissions = projects::rules(&named, &settings)?;
         let Problem { limits, compile_limits, helper_limits, .. } = &mut problem;
         limits.cpu = settings.time_limit.map_or(limits.cpu, |time| time.0);
         limits.memory = settings.memory_limit.map_or(limits.memory, |size| size.0);
@@ -88,7 +89,10 @@ impl Workspace {
         helper_limits.memory = helper_limits.memory.max(limits.memory);
         problem.raw = settings.raw.unwrap_or(false);
         problem.skip_missing_toolchain = settings.missing_toolchain == Some(MissingToolchain::Skip);
-        problem.reference = settings.reference.map(|reference| named.reference(&reference)).transpose()?;
+        problem.reference = settings
+            .reference
+            .map(|reference| named.reference(&reference, &problem.submissions))
+            .transpose()?;
         problem.generator = settings.generator.map(|path| named.program(&path)).transpose()?;
         for path in settings.validator.iter() {
             problem.validators.push(Validator { source: named.program(path)?, zero_is_valid: true });

@@ -8,6 +8,7 @@ mod grade;
 mod groups;
 mod languages;
 mod load;
+mod projects;
 mod snippet;
 mod solutions;
 mod values;

@@ -28,7 +28,7 @@ pub fn discover(problem: &mut Problem, root: &Path, languages: &Languages) -> Re
                 problem.passed_over.push((path, "hidden or temporary".into()));
                 continue;
             }
-            match sources::load(&path, languages) {
+            match sources::load_solution(&path, &problem.submissions, languages) {
                 Ok(source) => {
                     let name = path.strip_prefix(root).unwrap_or(&path).to_string_lossy().into_owned();
                     problem.solutions.push(Solution {

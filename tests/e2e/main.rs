@@ -20,6 +20,7 @@ mod interaction;
 mod limits;
 mod lms;
 mod marks;
+mod own_builds;
 mod packages;
 mod page;
 mod problems;

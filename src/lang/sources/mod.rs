@@ -4,8 +4,13 @@ mod assemble;
 mod borrow;
 mod complete;
 mod files;
+mod own_build;
+mod provided;
+mod solution;
 
 pub use assemble::{assemble, code_files, is_code, load, starting_names};
 pub use borrow::borrow;
 pub use complete::{complete, starter_files};
 pub use files::{GENERATED_MARKS, Trouble, files_below, is_executable};
+pub use own_build::is_makefile;
+pub use solution::{arrange, load_solution};

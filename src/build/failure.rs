@@ -1,0 +1,22 @@
+//! Why there is no program.
+
+use crate::lang::Unplanned;
+
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// The source's fault, with the compiler's message.
+    Compile(String),
+    MissingToolchain(String),
+    /// It cannot be run here, which says nothing of whether it is right.
+    Unsupported(String),
+    Judge(String),
+}
+
+impl From<Unplanned> for Failure {
+    fn from(why: Unplanned) -> Self {
+        match why {
+            Unplanned::Broken(why) => Self::Compile(why),
+            Unplanned::Ambiguous(why) => Self::Unsupported(why),
+        }
+    }
+}

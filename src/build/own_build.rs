@@ -1,0 +1,89 @@
+//! The plan of a solution that its problem's `build` and `run` put together.
+
+use super::failure::Failure;
+use super::script::with_line_feeds;
+use super::shared_folders::with_whole_paths;
+use crate::lang::sources::is_makefile;
+use crate::lang::{BuildFile, BuildPlan, plan_sources};
+use crate::model::source::OwnBuild;
+
+const SHELL_WORDS: &str = "cd export set exec test [ if then else fi for while do done case esac . : true false echo exit umask ulimit unset ! { }";
+
+pub fn plan(
+    project: &OwnBuild,
+    mut files: Vec<BuildFile>,
+    entry: Option<&str>,
+) -> Result<BuildPlan, Failure> {
+    let mut run = project.commands.run.clone().unwrap_or_default();
+    let product = run
+        .first()
+        .filter(|word| word.contains('/') && !word.starts_with(['/', '{']))
+        .map(|word| word.trim_start_matches("./").to_owned());
+    if let Some(name) = &product {
+        run[0] = format!("{{dir}}/{name}");
+    }
+    if let Some(language) = project.languages.first().filter(|_| project.is_compiled) {
+        let mut settings = with_whole_paths(language);
+        let made = format!(
+            "./{}",
+            product.as_deref().map_or("program", |name| name.rsplit('/').next().unwrap_or(name))
+        );
+        if product.is_some() {
+            run[0] = format!("{{dir}}/{}", &made[2..]);
+        }
+        settings
+            .compile
+            .iter_mut()
+            .for_each(|word| *word = word.replace("{exe}", &made).replace("{dir}", "."));
+        settings.run = run;
+        let mut plan = plan_sources(&settings, files.clone(), entry)?;
+        // `run` may know a lone source by its own name.
+        files.retain(|file| !plan.files.iter().any(|built| built.name == file.name));
+        plan.files.extend(files);
+        return Ok(BuildPlan { in_place: true, keeps_sources: plan.compile.is_empty(), ..plan });
+    }
+    files
+        .iter_mut()
+        .filter(|file| is_makefile(&file.name) || file.bytes.starts_with(b"#!"))
+        .for_each(with_line_feeds);
+    let mut plan = BuildPlan {
+        run,
+        in_place: true,
+        keeps_sources: project.commands.build.is_none(),
+        ..BuildPlan::default()
+    };
+    if let Some(build) = &project.commands.build {
+        // A script that an earlier build wrote must look older than its sources.
+        let stale = product.filter(|name| files.iter().any(|file| file.name == *name));
+        let backdate = if stale.is_some() { "touch -t 198001010000 \"./$1\"; " } else { "" };
+        plan.compile = ["/bin/sh".into(), "-c".into(), format!("{backdate}{build}"), "build".into()]
+            .into_iter()
+            .chain(stale)
+            .collect();
+        if programs_of(build).iter().any(|name| name == "make")
+            && !files.iter().any(|file| is_makefile(&file.name))
+        {
+            plan.likely_cause = Some(format!(
+                "This is built with `{build}`, and there is no file called Makefile; hand one in beside the sources."
+            ));
+        }
+    }
+    Ok(BuildPlan { files, ..plan })
+}
+
+/// The installed programs that a line for the shell evidently starts.
+pub fn programs_of(line: &str) -> Vec<String> {
+    let words = shlex::split(line).unwrap_or_default();
+    let commands =
+        words.split_inclusive(|word| ["&&", "||", "|"].contains(&word.as_str()) || word.ends_with(';'));
+    let is_plain = |name: &&str| {
+        name.chars().all(|c| c.is_ascii_alphanumeric() || "+-_.".contains(c))
+            && !SHELL_WORDS.split(' ').any(|word| word == *name)
+    };
+    commands
+        .filter_map(|command| command.iter().find(|word| !word.contains('=')))
+        .map(|name| name.trim_end_matches(';'))
+        .filter(is_plain)
+        .map(String::from)
+        .collect()
+}
