@@ -164,7 +164,12 @@ impl Builder {
                 ),
             ));
         }
-        collect(sandbox, if recipe.plan.in_place { "" } else { OUTPUT }, &draft)?;
+        collect(
+            sandbox,
+            if recipe.plan.in_place { "" } else { OUTPUT },
+            &recipe.toolchain.compile_reads,
+            &draft,
+        )?;
         Ok((draft, None))
     }
 }

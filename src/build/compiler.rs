@@ -3,14 +3,14 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::AsFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::messages::{errors_first, own_words};
 use super::recipe::Recipe;
 use crate::lang::hints::position;
 use crate::lang::{self, OUTPUT};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
-use crate::sandbox::{Job, Sandbox};
+use crate::sandbox::{Job, Sandbox, WORK};
 use crate::scoring::exit_code_or_fault;
 use crate::store::cache::Draft;
 use crate::text::excerpt;
@@ -74,11 +74,15 @@ fn run_once(recipe: &Recipe, job: &Job, sandbox: &mut Sandbox) -> io::Result<(Ve
 }
 
 /// Copies what a compiler left below `folder` of its scratch folder.
-pub(super) fn collect(sandbox: &Sandbox, folder: &str, draft: &Draft) -> io::Result<()> {
+pub(super) fn collect(sandbox: &Sandbox, folder: &str, reads: &[PathBuf], draft: &Draft) -> io::Result<()> {
     let scratch = sandbox.scratch()?;
+    // A toolchain below /tmp is mounted inside the scratch folder, and is no part of the program.
+    let is_mounted =
+        |name: &str| reads.iter().any(|read| Path::new(WORK).join(folder).join(name).starts_with(read));
     // The bound is for sparse files, which cost the compiler nothing.
     scratch
         .files(folder)
         .iter()
+        .filter(|(name, _)| !is_mounted(name))
         .try_for_each(|(name, path)| draft.add(name, File::open(path)?.take(Limits::COMPILE.memory.0)))
 }

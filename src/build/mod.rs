@@ -15,12 +15,11 @@ mod script;
 mod shared_folders;
 mod shared_work;
 mod suspects;
+mod toolchain;
 mod tools;
 
 pub use builder::Builder;
+pub use failure::Failure;
 pub use globals::are_too_large_to_link;
 pub use messages::{OwnName, own_words};
-mod toolchain;
-
-pub use failure::Failure;
 pub use program::Program;

@@ -47,6 +47,11 @@ pub fn settle(program: &mut Program, recipe: &Recipe) -> Result<(), Failure> {
             [] if is_native => {
                 return Err(Failure::Compile("the build ended well, but made no program".into()));
             }
+            [] => {
+                return Err(Failure::Judge(
+                    "the build made no executable; set the problem's `run` to say what to start".into(),
+                ));
+            }
             _ => {
                 return Err(Failure::Unsupported(format!(
                     "the build made {listed}; set the problem's `run` to say what to start"

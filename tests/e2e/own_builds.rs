@@ -160,3 +160,28 @@ fn a_venv_serves_one_problem_and_travels_in_the_autograder() {
     let results: serde_json::Value = serde_json::from_str(&there.read("results/results.json")).unwrap();
     assert_eq!(results["tests"][0]["status"], "passed", "{results}");
 }
+
+#[test]
+fn a_folder_that_a_build_reads_is_no_part_of_its_product() {
+    let space = Space::echo()
+        .config("build = 'cc main.c'\nlanguages.c.reads = 'lib'")
+        .file("lib/tool", "#!/bin/sh\n")
+        .solution("a/main.c", ECHO_C);
+    space.judge().gives(&[("a", "AC")]);
+}
+
+#[test]
+fn kotlin_is_found_behind_condas_line_for_an_activated_shell() {
+    if !has(&["java"]) {
+        return;
+    }
+    let space = Space::echo().solution("a.kt", "broken")
+.file("conda/conda-meta/history", "").file("conda/share/message", "the compiler ran")
+.file("conda/bin/kotlinc", "exec ${CONDA_PREFIX}/libexec/kotlin/bin/kotlinc \"$@\"\n")
+.file("conda/libexec/kotlin/bin/kotlinc", "#!/bin/sh\nif grep -qs broken -- \"$1\"; then cat \"${0%/*}/../../../share/message\"; exit 1; fi\n");
+    for name in ["conda/bin/kotlinc", "conda/libexec/kotlin/bin/kotlinc"] {
+        fs::set_permissions(space.path(name), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    let path = format!("{}:{}", space.path("conda/bin").display(), std::env::var("PATH").unwrap());
+    Ran::from(space.command(&["run"]).env("PATH", path).output().unwrap()).exits(1).says("the compiler ran");
+}
