@@ -205,7 +205,7 @@ impl<'a> Matcher<'a> {
         if starts.iter().any(|start| own_names.contains(start)) {
             files.retain(|file| own_names.contains(&file.name) || !starts.contains(&file.name));
         }
-        let mut source = sources::assemble(Path::new(""), files, languages)?;
+        let mut source = sources::assemble_one(Path::new(""), files, languages)?;
         let entry = source.entry.clone().unwrap_or_default();
         source.path = entry.clone().into();
         let (chosen, others): (Vec<_>, Vec<_>) =

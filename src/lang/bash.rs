@@ -1,12 +1,8 @@
 //! Bash.
 
-use std::collections::HashSet;
-
 use super::hints::Hints;
 use super::language::Language;
-use super::lexer::Comments;
 use super::registry::BuiltIn;
-use super::scanning::read;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 use crate::text::stem;
@@ -23,10 +19,6 @@ impl Language for Bash {
         Some("echo ok")
     }
 
-    fn comments(&self) -> Comments {
-        Comments::Hash
-    }
-
     fn language_of(&self, file: &SourceFile, own: &str) -> Option<String> {
         let name = stem(&file.name).to_lowercase();
         let is_chore = name.split(['-', '_']).next().is_some_and(|word| CHORES.contains(&word));
@@ -35,15 +27,6 @@ impl Language for Bash {
 
     fn is_auxiliary(&self) -> bool {
         true
-    }
-
-    fn imports(&self, file: &SourceFile) -> HashSet<String> {
-        let source = read(file);
-        let lines = source
-            .lines()
-            .map(str::trim)
-            .filter(|line| line.starts_with("source ") || line.starts_with(". "));
-        lines.flat_map(|line| line.split([' ', '"', '\'', ';'])).map(stem).collect()
     }
 }
 

@@ -1,14 +1,10 @@
 //! A language that `judge.toml` defines, and a program that comes ready to run.
 
-use std::collections::HashSet;
-
 use super::hints::Hints;
 use super::language::Language;
 use super::plan::BuildFile;
-use super::registry::{all, comments_of, named};
-use super::scanning::imported_words;
+use super::registry::{all, named};
 use crate::model::language::LanguageSettings;
-use crate::model::source::SourceFile;
 use crate::text::stem;
 
 /// It may run on any other language's runtime.
@@ -21,10 +17,6 @@ impl Language for Configured {
 
     fn sample(&self) -> Option<&'static str> {
         None
-    }
-
-    fn imports(&self, file: &SourceFile) -> HashSet<String> {
-        imported_words(file, comments_of(&file.name))
     }
 
     fn encode(&self, source: Vec<u8>) -> Vec<u8> {

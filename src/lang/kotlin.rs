@@ -2,14 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::hints::Hints;
+use super::hints::{HintTable, Hints};
 use super::java::{JVM, Java};
 use super::language::Language;
 use super::plan::BuildPlan;
 use super::registry::BuiltIn;
-use super::scanning::defining_main;
 use crate::model::language::LanguageSettings;
-use crate::model::source::SourceFile;
 
 pub struct Kotlin;
 inventory::submit!(BuiltIn(&Kotlin));
@@ -25,16 +23,12 @@ impl Language for Kotlin {
         )
     }
 
+    fn start_pattern(&self) -> Option<&'static str> {
+        Some(r"(?m)^[^/*\n]*\bfun\s+main\s*\(")
+    }
+
     fn sample(&self) -> Option<&'static str> {
         Some("fun main(args: Array<String>) { if (args.size == 0) println(\"ok\") }")
-    }
-
-    fn starting_files<'a>(&self, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
-        defining_main(files)
-    }
-
-    fn clashes(&self, _: &SourceFile, starts_a_program: bool) -> bool {
-        starts_a_program
     }
 
     fn cost(&self) -> u8 {
@@ -61,6 +55,14 @@ impl Language for Kotlin {
 }
 
 impl Hints for Kotlin {
+    fn crash_hints(&self) -> HintTable {
+        Java.crash_hints()
+    }
+
+    fn own_frames(&self, text: &str) -> String {
+        Java.own_frames(text)
+    }
+
     fn out_of_heap_marks(&self) -> &'static [&'static str] {
         Java.out_of_heap_marks()
     }

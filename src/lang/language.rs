@@ -1,14 +1,14 @@
 //! What the judge asks of a language. The defaults suit a scripting language.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::hints::Hints;
-use super::lexer::Comments;
+use super::outline::Outline;
 use super::plan::{BuildFile, BuildPlan};
-use super::scanning::{as_text, imported_words, unimported};
+use super::scanning::as_text;
+use super::syntax::Syntax;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 use crate::text::stem;
@@ -24,10 +24,6 @@ pub trait Language: Hints + Sync {
     /// Answers every question about its sources.
     fn grammar(&self) -> Option<tree_sitter::Language> {
         None
-    }
-
-    fn comments(&self) -> Comments {
-        Comments::Slashes
     }
 
     /// The language of a file with one of this language's extensions. `None` where it is no program.
@@ -51,24 +47,34 @@ pub trait Language: Hints + Sync {
         &[]
     }
 
-    /// The names, without extensions, of the files that this one may need.
-    fn imports(&self, file: &SourceFile) -> HashSet<String> {
-        imported_words(file, self.comments())
+    /// For a language with a grammar.
+    fn outline(&self, _name: &str, _syntax: &Syntax) -> Outline {
+        Outline::default()
     }
 
-    /// The names that this file gives to others, besides its own.
-    fn definitions(&self, _file: &SourceFile) -> HashSet<String> {
-        HashSet::new()
+    /// For one without: a pattern that finds an entry point. Otherwise a file starts a program unless another names it.
+    fn start_pattern(&self) -> Option<&'static str> {
+        None
     }
 
-    /// Those of its `files` that can start a program.
-    fn starting_files<'a>(&self, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
-        unimported(files, |file| self.imports(file))
+    /// Whether two files with a `main` cannot be in one program.
+    fn links_one_main(&self) -> bool {
+        true
     }
 
-    /// Whether a file would break the build of a program that starts elsewhere.
-    fn clashes(&self, _file: &SourceFile, _starts_a_program: bool) -> bool {
+    /// Whether files that the entry point does not lead to are left out of `{sources}`.
+    fn builds_only_what_is_reached(&self) -> bool {
         false
+    }
+
+    /// The files in which its own tools describe a project.
+    fn project_files(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Text that shows a source to read standard input.
+    fn input_marks(&self) -> &'static [&'static str] {
+        &[]
     }
 
     /// Text that shows a file to be a unit test.
@@ -93,8 +99,8 @@ pub trait Language: Hints + Sync {
         if is_alone { "main".into() } else { stem(&file.name) }
     }
 
-    /// Changes the plan before its commands are filled in. `entry` is what the program was said to start from.
-    fn complete_plan(&self, _plan: &mut BuildPlan, _entry: Option<&str>) {}
+    /// Changes the plan before the placeholders in its commands are filled in.
+    fn complete_plan(&self, _plan: &mut BuildPlan) {}
 
     fn environment(&self) -> &'static [&'static str] {
         &[]

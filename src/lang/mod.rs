@@ -12,21 +12,26 @@ mod rust;
 
 mod asking;
 mod configured;
+mod data_files;
 pub mod hints;
 pub mod interpreters;
 mod language;
-pub mod lexer;
+mod outline;
+mod paths;
 mod plan;
 mod planning;
+mod reach;
 mod registry;
 mod scanning;
 pub mod sources;
 pub mod syntax;
+mod tokens;
 pub mod toolchain;
 
 pub use configured::{of, unknown};
 pub use language::{Language, SharedWork, Stage};
 pub use plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
 pub use planning::{plan_executable, plan_sources, with_sizes};
-pub use registry::{built_in, can_be_replaced, comments_of, is_unsupported_code, marks};
+pub use registry::{built_in, can_be_replaced, is_unsupported_code, marks};
 pub use scanning::{LARGEST_SOURCE, is_called_main, read};
+pub use tokens::tokens;

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use super::paths::folders_above;
+
 /// Where a compiler writes, within its scratch folder.
 pub const OUTPUT: &str = ".out";
 
@@ -61,6 +63,32 @@ pub struct BuildPlan {
 }
 
 impl BuildPlan {
+    pub fn file(&self, name: &str) -> Option<&BuildFile> {
+        self.files.iter().find(|file| file.name == name)
+    }
+
+    pub fn source_files(&self) -> impl Iterator<Item = &BuildFile> {
+        self.files.iter().filter(|file| self.sources.contains(&file.name))
+    }
+
+    /// The nearest file of this name in the entry point's folder or above it.
+    pub fn above_main(&self, name: &str) -> Option<&BuildFile> {
+        folders_above(&self.main).find_map(|folder| self.file(&format!("{folder}{name}")))
+    }
+
+    /// Puts the files below one folder below another.
+    pub fn move_folder(&mut self, from: &str, to: &str) {
+        let names =
+            self.files.iter_mut().map(|file| &mut file.name).chain(&mut self.sources).chain([&mut self.main]);
+        names.filter(|name| name.starts_with(from)).for_each(|name| name.replace_range(..from.len(), to));
+    }
+
+    pub fn needs_from_the_network(&mut self, dependency: &str) {
+        self.likely_cause = Some(format!(
+            "this program depends on `{dependency}`, which would have to come from the network; the judge has none, so use only the standard library"
+        ));
+    }
+
     /// The whole build as one command.
     pub fn compile_command(&self) -> Vec<String> {
         let Some(compiler) = self.compile.first().filter(|_| !self.first_step.is_empty()) else {

@@ -1,9 +1,12 @@
 //! From a program's files and its language's settings to a [`BuildPlan`].
 
-use std::path::Path;
-
 use super::configured::of;
+use super::data_files::for_working_folder;
+use super::language::Language;
+use super::outline::Start;
+use super::paths::{folder_of, is_leftover};
 use super::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
+use super::reach::Project;
 use super::scanning::as_text;
 use crate::model::language::LanguageSettings;
 use crate::text::extension;
@@ -15,34 +18,81 @@ pub fn plan_sources(
     entry: Option<&str>,
 ) -> Result<BuildPlan, Unplanned> {
     let (language, is_alone) = (of(settings), files.len() == 1);
-    let (mut plan, mut main) = (BuildPlan::default(), None);
-    for file in files.iter_mut().filter(|file| is_alone || language.compiles(settings, &file.name)) {
+    let is_source = |name: &str| is_alone || language.compiles(settings, name);
+    let is_code = |name: &str| is_source(name) || language.headers().contains(&extension(name).as_str());
+    for file in files.iter_mut().filter(|file| is_code(&file.name)) {
         let is_marked = encoding_rs::Encoding::for_bom(&file.bytes).is_some();
         file.bytes =
             if is_marked { as_text(&file.bytes) } else { language.encode(std::mem::take(&mut file.bytes)) };
+    }
+    let main = files
+        .iter()
+        .position(|file| is_source(&file.name) && (is_alone || entry.is_none_or(|entry| entry == file.name)));
+    let main = main.ok_or_else(|| {
+        Unplanned::Broken(format!("there is no {} to start from", entry.unwrap_or("source file")))
+    })?;
+    let used = if is_alone { vec![main] } else { used_files(language, &files, main, is_code)? };
+    let mut plan =
+        BuildPlan { compile: settings.compile.clone(), run: settings.run.clone(), ..BuildPlan::default() };
+    plan.keeps_sources = settings.compile.is_empty()
+        || settings.run.iter().any(|word| word.contains("{main}") || word == "{sources}");
+    for &index in &used {
+        let file = &mut files[index];
+        if !is_source(&file.name) {
+            continue;
+        }
         let suffix = match settings.has_extension_of(&file.name) {
             true => extension(&file.name),
             false => settings.extensions.first().cloned().unwrap_or_default(),
         };
-        let name =
-            Path::new(&file.name).with_file_name(format!("{}.{suffix}", language.file_stem(file, is_alone)));
-        let own = std::mem::replace(&mut file.name, name.to_string_lossy().into_owned());
-        if is_alone || entry.is_none_or(|entry| entry == own) {
-            main.get_or_insert(file.name.clone());
-        }
+        let name = format!("{}{}.{suffix}", folder_of(&file.name), language.file_stem(file, is_alone));
+        let own = std::mem::replace(&mut file.name, name);
         plan.renamed = is_alone.then(|| (file.name.clone(), own));
         plan.sources.push(file.name.clone());
     }
-    plan.main = main.ok_or_else(|| {
-        Unplanned::Broken(format!("there is no {} to start from", entry.unwrap_or("source file")))
-    })?;
-    plan.files = files;
-    plan.keeps_sources = settings.compile.is_empty()
-        || settings.run.iter().any(|word| word.contains("{main}") || word == "{sources}");
-    language.complete_plan(&mut plan, entry);
-    plan.compile = filled(&plan, &settings.compile, "", OUTPUT);
-    plan.run = filled(&plan, &settings.run, "{dir}/", "{dir}");
+    plan.main = files[main].name.clone();
+    // An unused file must not take the place of one that was renamed.
+    let is_kept =
+        |(index, file): &(usize, BuildFile)| used.contains(index) || !plan.sources.contains(&file.name);
+    plan.files = files.into_iter().enumerate().filter(is_kept).map(|(_, file)| file).collect();
+    plan.data = for_working_folder(&plan, is_code);
+    language.complete_plan(&mut plan);
+    plan.compile = filled(&plan, &plan.compile, "", OUTPUT);
+    if let (Some(words), Some(at)) =
+        (plan.run_main.clone(), plan.run.iter().position(|word| word == "{main}"))
+    {
+        plan.run.splice(at..=at, words);
+    }
+    plan.run = filled(&plan, &plan.run, "{dir}/", "{dir}");
     Ok(plan)
+}
+
+/// The code that goes into the program that starts at `main`.
+fn used_files(
+    language: &dyn Language,
+    files: &[BuildFile],
+    main: usize,
+    is_code: impl Fn(&str) -> bool,
+) -> Result<Vec<usize>, Unplanned> {
+    let code = Vec::from_iter((0..files.len()).filter(|&index| is_code(&files[index].name)));
+    let project = Project::new(
+        language,
+        code.iter().map(|&index| (files[index].name.clone(), files[index].text().into_owned())),
+    );
+    let entry = code.partition_point(|&index| index < main);
+    let mut reached = project.reached(entry).map_err(Unplanned::Ambiguous)?;
+    reached.sort_unstable();
+    let is_used = |&file: &usize| {
+        let is_other_program = project.outlines[file].start == Start::Always;
+        file == entry
+            || (!is_other_program && (reached.contains(&file) || !is_leftover(&files[code[file]].name)))
+    };
+    let used = if language.builds_only_what_is_reached() {
+        reached
+    } else {
+        project.in_build_order(entry).into_iter().filter(is_used).collect()
+    };
+    Ok(used.into_iter().map(|file| code[file]).collect())
 }
 
 fn filled(plan: &BuildPlan, template: &[String], sources_in: &str, outputs_in: &str) -> Vec<String> {

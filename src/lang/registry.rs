@@ -4,7 +4,6 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use super::language::Language;
-use super::lexer::Comments;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::text::extension;
 
@@ -41,12 +40,8 @@ pub fn can_be_replaced(name: &str) -> bool {
     !["c", "cpp", "rust", "java", "python", "pypy", "javascript", "go", "kotlin"].contains(&name)
 }
 
-pub fn comments_of(file: &str) -> Comments {
-    match BY_NAME.iter().find(|entry| entry.0.has_extension_of(file)) {
-        Some(entry) => entry.1.comments(),
-        None if ["rb", "pl", "pm", "jl"].contains(&extension(file).as_str()) => Comments::Hash,
-        None => Comments::Slashes,
-    }
+pub(super) fn of_file(file: &str) -> Option<&'static dyn Language> {
+    BY_NAME.iter().find(|entry| entry.0.has_extension_of(file)).map(|entry| entry.1)
 }
 
 /// Whether a file is evidently a program, of a kind that is not built in.

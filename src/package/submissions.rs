@@ -6,11 +6,10 @@ use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::entry_point;
 use super::metadata::{Metadata, Version};
 use super::names::entries;
-use super::programs;
 use super::yaml::{Field, Mapping, any_size, read_yaml, scalar, words};
+use super::{entry_point, programs};
 use crate::lang::sources;
 use crate::model::error::{Blame, Result};
 use crate::model::expect::{Expectation, Rule, Timing, covers};

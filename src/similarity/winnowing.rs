@@ -5,8 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use rayon::prelude::*;
+
 use crate::lang;
-use crate::lang::lexer::{Kind, tokens};
 use crate::results::class::{Passage, SimilarPair, SimilarSide};
 use crate::results::document::{Document, SolutionResult, SourceText};
 
@@ -19,9 +20,6 @@ const LEAST_SCORE: f64 = 0.25;
 const VISITS: usize = 2000;
 const NEIGHBOURS: usize = 24;
 const PARTNERS: usize = 12;
-
-const KEYWORDS: &str = "and break case catch class continue def do elif else except fn for func function if impl in \
-    lambda loop match new not or return struct switch throw try while with yield";
 
 #[derive(Clone, Copy)]
 struct Gram {
@@ -36,26 +34,11 @@ fn hash(values: impl Iterator<Item = u64>) -> u64 {
     mixed ^ (mixed >> 29)
 }
 
-fn grams(file: usize, source: &SourceText, keywords: &HashSet<&str>) -> Vec<Gram> {
-    let all = tokens(&source.text, lang::comments_of(&source.name));
-    let is_import = |line: &&[crate::lang::lexer::Token]| {
-        let starts = ["import", "from", "using", "use", "package"].contains(&line[0].text)
-            || line.get(1).is_some_and(|token| token.text == "include");
-        starts && line.len() < 24
-    };
-    let kept = all.chunk_by(|a, b| a.line == b.line).filter(|line| !is_import(line)).flatten();
-    let blanked: Vec<(u64, usize)> = kept
-        .filter(|token| !["{", "}", ";"].contains(&token.text))
-        .map(|token| {
-            let text = match token.kind {
-                Kind::Word if !keywords.contains(token.text) => "name",
-                Kind::Number => "0",
-                Kind::Quoted => "text",
-                _ => token.text,
-            };
-            (hash(text.bytes().map(u64::from)), token.line)
-        })
-        .collect();
+fn grams(file: usize, source: &SourceText) -> Vec<Gram> {
+    let kept = lang::tokens(&source.name, &source.text)
+        .into_iter()
+        .filter(|token| !["{", "}", ";"].contains(&token.0));
+    let blanked = Vec::from_iter(kept.map(|(text, line)| (hash(text.bytes().map(u64::from)), line)));
     let gram = |run: &[(u64, usize)]| Gram {
         hash: hash(run.iter().map(|token| token.0)),
         passage: Passage { file, first_line: run[0].1, last_line: run[GRAM - 1].1 },
@@ -63,9 +46,9 @@ fn grams(file: usize, source: &SourceText, keywords: &HashSet<&str>) -> Vec<Gram
     blanked.windows(GRAM).map(gram).collect()
 }
 
-fn fingerprints(sources: &[SourceText], keywords: &HashSet<&str>, given: &HashSet<u64>) -> Vec<Gram> {
+fn fingerprints(sources: &[SourceText], given: &HashSet<u64>) -> Vec<Gram> {
     let of_file = |(file, source)| {
-        let grams = grams(file, source, keywords);
+        let grams = grams(file, source);
         let least = grams.windows(WINDOW).filter_map(|window| window.iter().min_by_key(|gram| gram.hash));
         Vec::from_iter(least.filter(|gram| !given.contains(&gram.hash)).copied())
     };
@@ -74,17 +57,12 @@ fn fingerprints(sources: &[SourceText], keywords: &HashSet<&str>, given: &HashSe
 
 /// Each problem's most similar pairs, the closest first.
 pub fn find(document: &Document) -> Vec<SimilarPair> {
-    let keywords: HashSet<&str> = KEYWORDS.split_whitespace().collect();
     let students = document.class.iter().flat_map(|class| &class.students);
     let teams: HashMap<&str, &str> = students.map(|student| (&*student.key, &*student.team)).collect();
     let mut pairs = Vec::new();
     for problem in &document.problems {
-        let given = problem
-            .starter
-            .iter()
-            .flat_map(|source| grams(0, source, &keywords))
-            .map(|gram| gram.hash)
-            .collect();
+        let given =
+            problem.starter.iter().flat_map(|source| grams(0, source)).map(|gram| gram.hash).collect();
         let mut seen = HashSet::new();
         let is_first_of_team = |result: &&SolutionResult| {
             let team = result.student_key.as_deref().and_then(|key| teams.get(key));
@@ -97,9 +75,9 @@ pub fn find(document: &Document) -> Vec<SimilarPair> {
             .filter(is_first_of_team)
             .collect();
         // Only the hashes are kept, since places for a whole class would take most of the judge's memory.
-        let prints_of = |who: usize| fingerprints(&results[who].sources, &keywords, &given);
+        let prints_of = |who: usize| fingerprints(&results[who].sources, &given);
         let hashes = |who| Vec::from_iter(BTreeSet::from_iter(prints_of(who).iter().map(|gram| gram.hash)));
-        let class = Comparison::new((0..results.len()).map(hashes).collect());
+        let class = Comparison::new((0..results.len()).into_par_iter().map(hashes).collect());
         for (score, a, b) in class.closest() {
             let side = |own: usize, other: usize| SimilarSide {
                 student_key: results[own].student_key.clone().unwrap_or_default(),

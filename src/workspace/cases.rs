@@ -1,4 +1,4 @@
-//! StressResult a problem's cases below `testdata/<problem>/`.
+//! Finding a problem's cases below `testdata/<problem>/`.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -24,6 +24,7 @@ mod own_builds;
 mod packages;
 mod page;
 mod problems;
+mod projects;
 mod regressions;
 mod running;
 mod shards;

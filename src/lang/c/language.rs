@@ -1,15 +1,14 @@
 //! How C programs are found, built and run.
 
-use std::collections::HashSet;
-
+use super::project::{find_headers, outline};
 use crate::lang::language::Language;
-use crate::lang::lexer::{Comments, tokens};
+use crate::lang::outline::Outline;
 use crate::lang::plan::BuildPlan;
 use crate::lang::registry::BuiltIn;
-use crate::lang::scanning::{defining_main, read};
+use crate::lang::scanning::read;
+use crate::lang::syntax::Syntax;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
-use crate::text::file_name;
 
 pub struct C;
 inventory::submit!(BuiltIn(&C));
@@ -29,6 +28,26 @@ impl Language for C {
         Some(tree_sitter_c::LANGUAGE.into())
     }
 
+    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
+        outline(name, syntax)
+    }
+
+    fn builds_only_what_is_reached(&self) -> bool {
+        true
+    }
+
+    fn project_files(&self) -> &'static [&'static str] {
+        &["Makefile", "CMakeLists.txt"]
+    }
+
+    fn input_marks(&self) -> &'static [&'static str] {
+        &["scanf", "getchar", "stdin", "gets("]
+    }
+
+    fn complete_plan(&self, plan: &mut BuildPlan) {
+        find_headers(plan, self.grammar());
+    }
+
     fn sample(&self) -> Option<&'static str> {
         Some("#include <stdio.h>\nint main(void) { return puts(\"ok\") < 0; }\n")
     }
@@ -42,20 +61,8 @@ impl Language for C {
         HEADERS
     }
 
-    fn starting_files<'a>(&self, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
-        defining_main(files)
-    }
-
-    fn clashes(&self, _: &SourceFile, starts_a_program: bool) -> bool {
-        starts_a_program
-    }
-
     fn encode(&self, source: Vec<u8>) -> Vec<u8> {
         without_false_continuations(source)
-    }
-
-    fn complete_plan(&self, plan: &mut BuildPlan, _: Option<&str>) {
-        leave_out_included(plan);
     }
 
     fn loads_compiler_libraries(&self) -> bool {
@@ -73,22 +80,6 @@ pub fn looks_like_cpp(source: &str) -> bool {
     ["<iostream>", "<bits/stdc++.h>", "<cstdio>", "<vector>", "using namespace", "std::"]
         .iter()
         .any(|mark| source.contains(mark))
-}
-
-/// The last part of each path in a C or C++ `#include "path"`.
-fn included_names(source: &str) -> Vec<String> {
-    let tokens = tokens(source, Comments::Slashes);
-    let paths = tokens.windows(3).filter(|three| three[0].text == "#" && three[1].text == "include");
-    paths.filter_map(|three| three[2].text.trim_matches('"').rsplit('/').next()).map(str::to_owned).collect()
-}
-
-/// A source that another includes would be defined twice if it were also compiled alone.
-pub fn leave_out_included(plan: &mut BuildPlan) {
-    if plan.files.len() > 1 {
-        let included =
-            HashSet::<String>::from_iter(plan.files.iter().flat_map(|file| included_names(&file.text())));
-        plan.sources.retain(|name| *name == plan.main || !included.contains(&file_name(name.as_ref())));
-    }
 }
 
 /// In Shift JIS, Big5 and GBK a character can end in the byte of a backslash. Last in a `//` comment,

@@ -2,5 +2,7 @@
 
 mod hints;
 mod language;
+mod project;
 
-pub use language::{HEADERS, leave_out_included, without_false_continuations};
+pub use language::{HEADERS, without_false_continuations};
+pub use project::{find_headers, outline};

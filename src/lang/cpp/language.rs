@@ -1,13 +1,12 @@
 //! How C++ programs are found, built and run.
 
-use crate::lang::c::{HEADERS, leave_out_included, without_false_continuations};
+use crate::lang::c::{HEADERS, find_headers, outline, without_false_continuations};
 use crate::lang::language::{Language, SharedWork, Stage};
-use crate::lang::lexer::{Comments, tokens};
+use crate::lang::outline::Outline;
 use crate::lang::plan::{BuildPlan, insert_flags};
 use crate::lang::registry::BuiltIn;
-use crate::lang::scanning::defining_main;
+use crate::lang::syntax::{Syntax, children};
 use crate::model::language::LanguageSettings;
-use crate::model::source::SourceFile;
 use crate::text::{extension, file_name};
 
 pub struct Cpp;
@@ -28,6 +27,22 @@ impl Language for Cpp {
         Some(tree_sitter_cpp::LANGUAGE.into())
     }
 
+    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
+        outline(name, syntax)
+    }
+
+    fn builds_only_what_is_reached(&self) -> bool {
+        true
+    }
+
+    fn input_marks(&self) -> &'static [&'static str] {
+        &["cin", "scanf", "getchar", "stdin"]
+    }
+
+    fn complete_plan(&self, plan: &mut BuildPlan) {
+        find_headers(plan, self.grammar());
+    }
+
     fn sample(&self) -> Option<&'static str> {
         Some("#include <cstdio>\nint main() { return std::puts(\"ok\") < 0; }\n")
     }
@@ -36,20 +51,8 @@ impl Language for Cpp {
         HEADERS
     }
 
-    fn starting_files<'a>(&self, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
-        defining_main(files)
-    }
-
-    fn clashes(&self, _: &SourceFile, starts_a_program: bool) -> bool {
-        starts_a_program
-    }
-
     fn encode(&self, source: Vec<u8>) -> Vec<u8> {
         without_false_continuations(source)
-    }
-
-    fn complete_plan(&self, plan: &mut BuildPlan, _: Option<&str>) {
-        leave_out_included(plan);
     }
 
     fn loads_compiler_libraries(&self) -> bool {
@@ -93,9 +96,15 @@ const PRECOMPILED_HEADER: SharedWork = SharedWork {
 fn starts_with_the_header(plan: &BuildPlan) -> bool {
     let (Some(compiler), [file]) = (plan.compile.first(), &plan.files[..]) else { return false };
     let (compiler, source) = (file_name(compiler.as_ref()), file.text());
-    let start: String = tokens(&source, Comments::Slashes).iter().take(11).map(|token| token.text).collect();
+    let first = |syntax: Syntax| {
+        children(syntax.root())
+            .into_iter()
+            .find(|node| node.kind() != "comment")
+            .map(|node| syntax.field(node, "path") == "<bits/stdc++.h>")
+    };
     compiler.contains("g++")
         && !compiler.contains("clang")
-        && start == HEADER.replace(' ', "")
+        && source.contains("stdc++")
+        && Syntax::parse(Cpp.grammar(), &source).and_then(first) == Some(true)
         && source.split("stdc++").next().is_some_and(|before| !before.contains('\\'))
 }

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::project::{complete, outline};
 use crate::lang::asking::ask_path;
 use crate::lang::language::Language;
+use crate::lang::outline::Outline;
+use crate::lang::plan::BuildPlan;
 use crate::lang::registry::BuiltIn;
-use crate::lang::scanning::defining_main;
+use crate::lang::syntax::Syntax;
 use crate::model::language::LanguageSettings;
-use crate::model::source::SourceFile;
 
 pub struct Go;
 inventory::submit!(BuiltIn(&Go));
@@ -27,16 +29,32 @@ impl Language for Go {
         Some(tree_sitter_go::LANGUAGE.into())
     }
 
+    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
+        outline(name, syntax)
+    }
+
+    fn builds_only_what_is_reached(&self) -> bool {
+        true
+    }
+
+    fn links_one_main(&self) -> bool {
+        false
+    }
+
+    fn project_files(&self) -> &'static [&'static str] {
+        &["go.mod"]
+    }
+
+    fn input_marks(&self) -> &'static [&'static str] {
+        &["Stdin", "fmt.Scan"]
+    }
+
+    fn complete_plan(&self, plan: &mut BuildPlan) {
+        complete(plan, self.grammar());
+    }
+
     fn sample(&self) -> Option<&'static str> {
         Some("package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(\"ok\\n\") }")
-    }
-
-    fn starting_files<'a>(&self, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
-        defining_main(files)
-    }
-
-    fn clashes(&self, _: &SourceFile, starts_a_program: bool) -> bool {
-        starts_a_program
     }
 
     fn unit_test_marks(&self) -> &'static [&'static str] {

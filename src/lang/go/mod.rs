@@ -2,3 +2,4 @@
 
 mod hints;
 mod language;
+mod project;

@@ -1,19 +1,17 @@
 //! How Java programs are found, built and run.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::class_archives::{FOR_JAVA, FOR_JAVAC};
-use super::outline::JavaOutline;
+use super::project::{complete, outline, public_class};
 use crate::lang::asking::ask;
 use crate::lang::language::{Language, SharedWork};
-use crate::lang::lexer::{Comments, tokens};
+use crate::lang::outline::Outline;
 use crate::lang::plan::{BuildFile, BuildPlan};
 use crate::lang::registry::BuiltIn;
-use crate::lang::scanning::{defining_main, imported_words, read};
+use crate::lang::syntax::Syntax;
 use crate::model::language::LanguageSettings;
-use crate::model::source::SourceFile;
-use crate::text::{extension, file_name, stem};
+use crate::text::{file_name, stem};
 
 pub struct Java;
 inventory::submit!(BuiltIn(&Java));
@@ -34,28 +32,32 @@ impl Language for Java {
         Some(tree_sitter_java::LANGUAGE.into())
     }
 
+    fn outline(&self, _: &str, syntax: &Syntax) -> Outline {
+        outline(syntax)
+    }
+
+    fn builds_only_what_is_reached(&self) -> bool {
+        true
+    }
+
+    fn links_one_main(&self) -> bool {
+        false
+    }
+
+    fn project_files(&self) -> &'static [&'static str] {
+        &["pom.xml", "build.gradle", "build.gradle.kts"]
+    }
+
+    fn input_marks(&self) -> &'static [&'static str] {
+        &["System.in"]
+    }
+
+    fn complete_plan(&self, plan: &mut BuildPlan) {
+        complete(plan, self.grammar());
+    }
+
     fn sample(&self) -> Option<&'static str> {
         Some("public class Main { public static void main(String[] a) { System.out.println(\"ok\"); } }")
-    }
-
-    /// Classes of one package need no import.
-    fn imports(&self, file: &SourceFile) -> HashSet<String> {
-        words(file, false)
-    }
-
-    fn definitions(&self, file: &SourceFile) -> HashSet<String> {
-        words(file, true)
-    }
-
-    fn starting_files<'a>(&self, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
-        defining_main(files)
-    }
-
-    /// A helper may have a `main` for trying it out, but a test needs a library that is not there.
-    /// The name proves nothing: `PrimeTest` may test primes.
-    fn clashes(&self, file: &SourceFile, _: bool) -> bool {
-        file.name.to_lowercase().split('/').any(|part| part == "test")
-            || imported_words(file, Comments::Slashes).iter().any(|word| word == "junit" || word == "testng")
     }
 
     fn unit_test_marks(&self) -> &'static [&'static str] {
@@ -63,23 +65,10 @@ impl Language for Java {
     }
 
     fn file_stem(&self, file: &BuildFile, is_alone: bool) -> String {
-        let class = JavaOutline::of(&file.text()).public_class.filter(|name| name.len() < 200);
+        let class = Syntax::parse(self.grammar(), &file.text())
+            .and_then(|syntax| public_class(&syntax))
+            .filter(|name| name.len() < 200);
         class.unwrap_or_else(|| if is_alone { "main".into() } else { stem(&file.name) })
-    }
-
-    fn complete_plan(&self, plan: &mut BuildPlan, entry: Option<&str>) {
-        let (first, rest): (Vec<_>, Vec<_>) = plan
-            .files
-            .iter()
-            .filter(|file| plan.sources.contains(&file.name))
-            .partition(|file| file.name == plan.main);
-        // A package may name the class itself.
-        let named = entry.filter(|entry| extension(entry) != "java").map(str::to_owned);
-        plan.class = named
-            .or_else(|| first.iter().chain(&rest).find_map(|file| JavaOutline::of(&file.text()).main_class));
-        if plan.class.is_none() {
-            plan.defect = Some("no class has `public static void main(String[] args)`".into());
-        }
     }
 
     fn cost(&self) -> u8 {
@@ -122,13 +111,3 @@ impl Language for Java {
 /// The JVM ignores TMPDIR, and the working folder is the only one that every sandbox level lets it write.
 pub const JVM: &str = "java -XX:+UseSerialGC -XX:-UsePerfData -Xss{stack_mb}m -Xmx{memory_mb}m -Xms{young_mb}m \
                        -XX:MaxNewSize={young_mb}m -Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -DONLINE_JUDGE=true";
-
-/// The words that a file declares as types, or else all its others.
-fn words(file: &SourceFile, declared: bool) -> HashSet<String> {
-    let source = read(file);
-    let tokens = tokens(&source, Comments::Slashes);
-    let wanted = tokens
-        .windows(2)
-        .filter(|pair| ["class", "interface", "enum", "record"].contains(&pair[0].text) == declared);
-    wanted.map(|pair| pair[1].text.to_owned()).collect()
-}

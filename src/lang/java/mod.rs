@@ -3,6 +3,6 @@
 mod class_archives;
 mod hints;
 mod language;
-mod outline;
+mod project;
 
 pub use language::{JVM, Java};

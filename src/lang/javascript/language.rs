@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 
 use crate::lang::asking::ask_path;
 use crate::lang::language::Language;
+use crate::lang::outline::{Outline, Start};
+use crate::lang::paths::{folder_of, joined, without_extension};
 use crate::lang::plan::{BuildFile, BuildPlan, insert_flags};
 use crate::lang::registry::BuiltIn;
+use crate::lang::syntax::Syntax;
 use crate::model::language::LanguageSettings;
 
 pub struct JavaScript;
@@ -24,6 +27,39 @@ impl Language for JavaScript {
 
     fn grammar(&self) -> Option<tree_sitter::Language> {
         Some(tree_sitter_javascript::LANGUAGE.into())
+    }
+
+    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
+        let named = |node: tree_sitter::Node| match node.kind() {
+            "import_statement" | "export_statement" => Some(syntax.field(node, "source")),
+            "call_expression" if ["require", "import"].contains(&syntax.field(node, "function")) => {
+                Some(syntax.field(node, "arguments"))
+            }
+            _ => None,
+        };
+        let paths = syntax
+            .nodes()
+            .filter_map(named)
+            .map(|path| path.trim_matches(['(', ')', ' ', '"', '\'', '`']))
+            .filter(|path| path.starts_with('.'));
+        let imports = paths
+            .filter_map(|path| joined(folder_of(name), path))
+            .map(|path| vec![path.clone(), format!("{path}/index")]);
+        let is_settings = name.contains(".config.");
+        Outline {
+            start: if is_settings { Start::Never } else { Start::UnlessImported },
+            imports: imports.collect(),
+            importable_as: vec![name.into(), without_extension(name).into()],
+            ..Outline::default()
+        }
+    }
+
+    fn project_files(&self) -> &'static [&'static str] {
+        &["package.json"]
+    }
+
+    fn input_marks(&self) -> &'static [&'static str] {
+        &["stdin", "readFileSync(0"]
     }
 
     fn sample(&self) -> Option<&'static str> {

@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::project::{complete, outline};
 use crate::lang::asking::ask_path;
 use crate::lang::language::Language;
-use crate::lang::lexer::Comments;
+use crate::lang::outline::Outline;
+use crate::lang::plan::BuildPlan;
 use crate::lang::registry::BuiltIn;
 use crate::lang::scanning::{as_text, read};
+use crate::lang::syntax::Syntax;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 
@@ -31,12 +34,28 @@ impl Language for Python {
         Some(tree_sitter_python::LANGUAGE.into())
     }
 
-    fn sample(&self) -> Option<&'static str> {
-        Some("print('ok')")
+    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
+        outline(name, syntax)
     }
 
-    fn comments(&self) -> Comments {
-        Comments::Hash
+    fn builds_only_what_is_reached(&self) -> bool {
+        true
+    }
+
+    fn project_files(&self) -> &'static [&'static str] {
+        &["pyproject.toml", "setup.cfg"]
+    }
+
+    fn input_marks(&self) -> &'static [&'static str] {
+        &["input(", "stdin", "open(0"]
+    }
+
+    fn complete_plan(&self, plan: &mut BuildPlan) {
+        complete(plan, self.grammar());
+    }
+
+    fn sample(&self) -> Option<&'static str> {
+        Some("print('ok')")
     }
 
     fn legacy_package_code(&self, file: &SourceFile) -> Option<&'static str> {
@@ -53,8 +72,9 @@ impl Language for Python {
     }
 
     /// The same input must give the same verdict, in whatever order a set is walked.
+    /// Integers of any length may be printed.
     fn environment(&self) -> &'static [&'static str] {
-        &["PYTHONHASHSEED=0"]
+        &["PYTHONHASHSEED=0", "PYTHONINTMAXSTRDIGITS=0"]
     }
 
     fn owns_tool(&self, name: &str) -> bool {

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use crate::lang::asking::ask_path;
 use crate::lang::language::Language;
+use crate::lang::outline::{Outline, Start};
 use crate::lang::plan::BuildPlan;
 use crate::lang::registry::BuiltIn;
-use crate::lang::scanning::defining_main;
+use crate::lang::syntax::{Syntax, children};
 use crate::model::language::LanguageSettings;
-use crate::model::source::SourceFile;
+use crate::text::stem;
 
 pub struct Rust;
 inventory::submit!(BuiltIn(&Rust));
@@ -28,12 +29,34 @@ impl Language for Rust {
         Some(tree_sitter_rust::LANGUAGE.into())
     }
 
-    fn sample(&self) -> Option<&'static str> {
-        Some("//! Prints ok.\nfn main() { println!(\"ok\"); }\n")
+    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
+        let has_main = children(syntax.root())
+            .into_iter()
+            .any(|item| item.kind() == "function_item" && syntax.field(item, "name") == "main");
+        let is_aside = name.split('/').any(|part| ["build.rs", "examples", "benches"].contains(&part));
+        let modules = syntax.of_kind(&["mod_item"]).map(|item| vec![syntax.field(item, "name").to_owned()]);
+        let start = match (has_main, is_aside) {
+            (false, _) => Start::Never,
+            (true, true) => Start::SwitchedOff,
+            (true, false) => Start::Always,
+        };
+        Outline { start, imports: modules.collect(), importable_as: vec![stem(name)], ..Outline::default() }
     }
 
-    fn starting_files<'a>(&self, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
-        defining_main(files)
+    fn project_files(&self) -> &'static [&'static str] {
+        &["Cargo.toml"]
+    }
+
+    fn input_marks(&self) -> &'static [&'static str] {
+        &["stdin"]
+    }
+
+    fn complete_plan(&self, plan: &mut BuildPlan) {
+        super::cargo::follow_manifest(plan, self.grammar());
+    }
+
+    fn sample(&self) -> Option<&'static str> {
+        Some("//! Prints ok.\nfn main() { println!(\"ok\"); }\n")
     }
 
     fn cost(&self) -> u8 {

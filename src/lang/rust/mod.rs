@@ -1,4 +1,5 @@
 //! Rust.
 
+mod cargo;
 mod hints;
 mod language;

@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use super::files::{Trouble, files_below, is_executable};
 use crate::lang::configured::of;
+use crate::lang::data_files::may_be_opened;
+use crate::lang::paths::{folder_of, is_leftover};
+use crate::lang::reach::starting_files;
 use crate::lang::registry::marks;
-use crate::lang::scanning::is_called_main;
+use crate::lang::scanning::{is_called_main, read};
 use crate::model::language::{LanguageSettings, Languages};
 use crate::model::source::{Source, SourceFile, SourceKind};
 use crate::text::units::Bytes;
@@ -46,7 +49,7 @@ fn starts<'a>(
     code.sort_by_key(|(language, _)| &language.name);
     let of_one_language = |own: &[(&'a Arc<LanguageSettings>, &'a SourceFile)]| {
         let (language, files) = (own[0].0, Vec::from_iter(own.iter().map(|found| found.1)));
-        of(language).starting_files(&files).into_iter().map(move |file| (language, file))
+        starting_files(of(language), &files).into_iter().map(move |file| (language, file))
     };
     code.chunk_by(|a, b| a.0.name == b.0.name).flat_map(of_one_language).collect()
 }
@@ -55,17 +58,66 @@ pub fn starting_names(files: &[SourceFile], languages: &Languages) -> Vec<String
     starts(files, languages).into_iter().map(|start| start.1.name.clone()).collect()
 }
 
-/// The one program among `files`.
-pub fn assemble(path: &Path, mut files: Vec<SourceFile>, languages: &Languages) -> Result<Source, Trouble> {
-    let (starts, first_code) = (starts(&files, languages), code_files(&files, languages).first().copied());
+/// The one program among `files`, which may as well be several solutions side by side.
+pub fn assemble(path: &Path, files: Vec<SourceFile>, languages: &Languages) -> Result<Source, Trouble> {
+    let is_project = files.iter().any(|file| is_project_file(&file.name) || file.name.starts_with("src/"));
+    assemble_from(path, files, languages, is_project)
+}
+
+/// The same for files that are known to be one piece of work, so that its likeliest start is meant.
+pub fn assemble_one(path: &Path, files: Vec<SourceFile>, languages: &Languages) -> Result<Source, Trouble> {
+    assemble_from(path, files, languages, true)
+}
+
+/// A Makefile may as well build several.
+fn is_project_file(name: &str) -> bool {
+    name != "Makefile" && marks(|language| language.project_files()).any(|own| own == name)
+}
+
+type Started<'a> = (&'a Arc<LanguageSettings>, &'a SourceFile);
+
+/// Without leftovers and the greeting that an IDE starts a project with.
+fn likeliest(mut starts: Vec<Started<'_>>) -> Vec<Started<'_>> {
+    let reads_input = |(language, file): &Started| {
+        let text = read(file);
+        of(language).input_marks().iter().any(|mark| text.contains(mark))
+    };
+    let is_greeting = |start: &Started| {
+        !reads_input(start)
+            && Some(read(start.1).to_lowercase()).is_some_and(|text| {
+                text.len() < 1200
+                    && ["hello world", "hello, world", "hello and welcome", "hi, {name}"]
+                        .iter()
+                        .any(|words| text.contains(words))
+            })
+    };
+    let mut keep = |is_likely: &dyn Fn(&Started) -> bool| {
+        if starts.len() > 1 && starts.iter().any(is_likely) {
+            starts.retain(is_likely);
+        }
+    };
+    keep(&|start| !is_leftover(&start.1.name));
+    keep(&|start| !is_greeting(start));
+    starts
+}
+
+fn assemble_from(
+    path: &Path,
+    mut files: Vec<SourceFile>,
+    languages: &Languages,
+    is_one: bool,
+) -> Result<Source, Trouble> {
+    let (mut starts, first_code) =
+        (starts(&files, languages), code_files(&files, languages).first().copied());
+    if is_one {
+        starts = likeliest(starts);
+    }
     let all: Vec<String> = starts.iter().map(|start| start.1.name.clone()).collect();
     let named_main: Vec<_> = starts.iter().copied().filter(|start| is_called_main(&start.1.name)).collect();
     // A `main` outranks its neighbours, but not the programs of other folders.
-    let folder = |name: &str| Path::new(name).parent().map(Path::to_path_buf).unwrap_or_default();
     let outranks = |main: &SourceFile| {
-        all.iter().all(|other| {
-            other.to_lowercase().contains("test") || Path::new(other).starts_with(folder(&main.name))
-        })
+        all.iter()
+            .all(|other| other.to_lowercase().contains("test") || other.starts_with(folder_of(&main.name)))
     };
     let (language, start) = match (&starts[..], &named_main[..], first_code) {
         ([start], ..) => *start,
@@ -76,15 +128,21 @@ pub fn assemble(path: &Path, mut files: Vec<SourceFile>, languages: &Languages) 
         _ => return Err(Trouble::Several(all)),
     };
     let (language, entry) = (Arc::clone(language), start.name.clone());
-    let clashes = |file: &SourceFile| of(&language).clashes(file, all.contains(&file.name));
-    let is_part = |file: &SourceFile| {
-        let kind = extension(&file.name);
-        let is_small = || file.path.metadata().is_ok_and(|file| file.len() <= Bytes::mib(1).0);
-        languages.of_file(&file.name).is_some_and(|own| *own.name == language.name || !of(own).is_auxiliary())
-            || marks(|language| language.headers()).any(|header| header == kind)
-            || (["json", "txt", "dat"].contains(&kind.as_str()) && is_small())
+    let is_code = |file: &SourceFile| {
+        of(&language).compiles(&language, &file.name)
+            || of(&language).headers().contains(&extension(&file.name).as_str())
     };
-    files.retain(|file| file.name == entry || (is_part(file) && !clashes(file)));
+    let has_others = files.iter().any(|file| !is_code(file) && file.name != entry);
+    let texts = Vec::from_iter(files.iter().filter(|file| has_others && is_code(file)).map(read));
+    let is_part = |file: &SourceFile| {
+        let (size, own) = (file.path.metadata().map_or(0, |file| file.len()), file_name(file.name.as_ref()));
+        let is_resource =
+            size <= Bytes::mib(1).0 && (extension(&own) == "json" || file.name.contains("resources/"));
+        is_resource
+            || of(&language).project_files().contains(&own.as_str())
+            || (may_be_opened(&file.name, size, &texts) && !is_executable(&file.path))
+    };
+    files.retain(|file| file.name == entry || is_code(file) || is_part(file));
     Ok(Source {
         path: path.into(),
         kind: SourceKind::Code(language),

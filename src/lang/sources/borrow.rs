@@ -1,10 +1,11 @@
 //! Adding to a program the files of other programs that it uses.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::lang::configured::of;
+use crate::lang::reach::Project;
 use crate::model::source::{Source, SourceFile};
-use crate::text::{extension, stem};
+use crate::text::extension;
 
 /// Takes only what is used, so that a fault in another program cannot break this one's build.
 pub fn borrow(source: &mut Source, mut others: Vec<SourceFile>) {
@@ -14,15 +15,27 @@ pub fn borrow(source: &mut Source, mut others: Vec<SourceFile>) {
         [] => language.has_extension_of(&file.name),
         _ => headers.contains(&extension(&file.name).as_str()),
     });
-    let (mut used, mut searched) = (HashSet::new(), 0);
-    let mut present: HashSet<String> = source.files.iter().map(|file| stem(&file.name)).collect();
-    while searched < source.files.len() && !others.is_empty() {
-        for file in &source.files[searched..] {
-            present.extend(support.definitions(file));
-            used.extend(support.imports(file));
-        }
-        searched = source.files.len();
-        let is_wanted = |name: String| used.contains(&name) && !present.contains(&name);
-        source.files.extend(others.extract_if(.., |file| is_wanted(stem(&file.name))));
+    if others.is_empty() {
+        return;
     }
+    let own = source.files.iter().filter(|file| {
+        language.has_extension_of(&file.name) || headers.contains(&extension(&file.name).as_str())
+    });
+    let all = Vec::from_iter(own.chain(&others).cloned());
+    let (project, first_other) = (Project::of_files(support, &all), all.len() - others.len());
+    let provided = HashSet::<&String>::from_iter(
+        project.outlines[..first_other].iter().flat_map(|outline| &outline.provides),
+    );
+    let (mut pending, mut taken) = (Vec::from_iter(0..first_other), BTreeSet::new());
+    while let Some(file) = pending.pop() {
+        let is_used = |other: &usize| {
+            project.outlines[*other]
+                .provides
+                .iter()
+                .any(|name| project.outlines[file].uses.contains(name) && !provided.contains(name))
+        };
+        let needed = project.imported_by(file).chain((first_other..all.len()).filter(is_used));
+        pending.extend(needed.filter(|&other| other >= first_other && taken.insert(other)));
+    }
+    source.files.extend(taken.into_iter().map(|other| all[other].clone()));
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::files::files_below;
 use crate::lang::configured::of;
+use crate::lang::reach::starting_files;
 use crate::lang::scanning::is_called_main;
 use crate::model::problem::SubmissionRules;
 use crate::model::source::{Source, SourceFile, SourceKind};
@@ -40,7 +41,7 @@ pub fn complete(mut source: Source, rules: &SubmissionRules) -> Source {
     // An included driver starts the program.
     let code: Vec<_> =
         source.files.iter().filter(|file| language.extensions.contains(&extension(&file.name))).collect();
-    let starts = of(&language).starting_files(&code);
+    let starts = starting_files(of(&language), &code);
     if let Some(start) =
         starts.iter().find(|file| is_called_main(&file.name)).or(starts.first().filter(|_| starts.len() == 1))
         && included.iter().any(|file| file.name == start.name)

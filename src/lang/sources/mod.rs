@@ -8,7 +8,7 @@ mod own_build;
 mod provided;
 mod solution;
 
-pub use assemble::{assemble, code_files, is_code, load, starting_names};
+pub use assemble::{assemble, assemble_one, code_files, is_code, load, starting_names};
 pub use borrow::borrow;
 pub use complete::{complete, starter_files};
 pub use files::{GENERATED_MARKS, Trouble, files_below, is_executable};

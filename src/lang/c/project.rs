@@ -1,0 +1,215 @@
+//! How the files of a C or C++ project belong together.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use tree_sitter::Node;
+
+use super::language::HEADERS;
+use crate::lang::outline::{Outline, Start};
+use crate::lang::paths::{closeness, folder_of, is_leftover, joined, tails};
+use crate::lang::plan::{BuildFile, BuildPlan};
+use crate::lang::syntax::{Syntax, below, children};
+use crate::text::{extension, stem};
+
+/// Of namespaces and conditions.
+const DEEPEST: usize = 64;
+/// Where a header is put under the name that it is included by.
+const ALIASES: &str = ".include/";
+
+/// Each `#include`: its path, and whether that is in quotes.
+pub fn includes(syntax: &Syntax) -> Vec<(String, bool)> {
+    let paths = syntax.of_kind(&["preproc_include"]).map(|node| syntax.field(node, "path"));
+    paths.map(|path| (path.trim_matches(['"', '<', '>']).replace('\\', "/"), path.starts_with('"'))).collect()
+}
+
+/// How a header is looked for away from the file that includes it. Windows and macOS ignore case.
+fn anywhere(path: &str) -> String {
+    format!("*{}", path.trim_start_matches(['.', '/']).to_lowercase())
+}
+
+pub fn outline(name: &str, syntax: &Syntax) -> Outline {
+    let importable_as = tails(name).map(anywhere).chain([name.into()]).collect();
+    let mut outline = Outline { importable_as, ..Outline::default() };
+    for (path, _) in includes(syntax) {
+        outline.imports.push(joined(folder_of(name), &path).into_iter().chain([anywhere(&path)]).collect());
+    }
+    // What is declared or called here may be defined elsewhere.
+    let named = |node: Node| match node.kind() {
+        "function_declarator" => Some(syntax.text(declared(node))),
+        "call_expression" => Some(syntax.field(node, "function")),
+        "class_specifier" | "struct_specifier" => {
+            node.child_by_field_name("body").map(|_| syntax.field(node, "name"))
+        }
+        "declaration" if has_word(syntax, node, "extern") => {
+            Some(syntax.field(node, "declarator").trim_start_matches(['*', '&', ' ']))
+        }
+        _ => None,
+    };
+    outline.uses = syntax.nodes().filter_map(named).filter_map(|name| parts(name).pop()).collect();
+    if HEADERS.contains(&extension(name).as_str()) {
+        // `list.h` speaks for `list.c`, even where macros hide what that defines.
+        outline.uses.insert(stem(name));
+    } else {
+        outline.provides.insert(stem(name));
+        add_definitions(
+            &mut outline,
+            syntax,
+            syntax.root(),
+            Place { namespace: "", is_compiled: Some(true), depth: 0 },
+        );
+    }
+    outline
+}
+
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    namespace: &'a str,
+    /// `None` where that depends on macros.
+    is_compiled: Option<bool>,
+    depth: usize,
+}
+
+fn add_definitions(outline: &mut Outline, syntax: &Syntax, parent: Node, place: Place) {
+    let inner = Place { depth: place.depth + 1, ..place };
+    let is_taken = match (parent.kind(), parent.child(0).map(|first| first.kind())) {
+        ("preproc_ifdef", directive) => {
+            Some((syntax.field(parent, "name") == "ONLINE_JUDGE") == (directive == Some("#ifdef")))
+        }
+        ("preproc_if", _) => (syntax.field(parent, "condition") == "0").then_some(false),
+        _ => Some(true),
+    };
+    let otherwise = parent.child_by_field_name("alternative");
+    for node in children(parent).into_iter().filter(|_| place.depth < DEEPEST) {
+        let is_taken = is_taken
+            .filter(|_| parent.kind() != "preproc_elif")
+            .map(|taken| taken != (Some(node) == otherwise));
+        let is_compiled = if [place.is_compiled, is_taken].contains(&Some(false)) {
+            Some(false)
+        } else {
+            place.is_compiled.and(is_taken)
+        };
+        match node.kind() {
+            "function_definition" | "declaration"
+                if !has_word(syntax, node, "static") && !has_word(syntax, node, "extern") =>
+            {
+                for declarator in node.children_by_field_name("declarator", &mut node.walk()) {
+                    let is_function = node.kind() == "function_definition";
+                    if !is_function
+                        && below(declarator, |node| node.kind() != "init_declarator")
+                            .any(|node| node.kind() == "function_declarator")
+                    {
+                        continue;
+                    }
+                    let names = parts(syntax.text(declared(declarator)));
+                    if names == ["main"] && place.namespace.is_empty() {
+                        outline.start = if is_compiled == Some(false) && outline.start != Start::Always {
+                            Start::SwitchedOff
+                        } else {
+                            Start::Always
+                        };
+                    } else if is_function && is_compiled == Some(true) && !has_word(syntax, node, "inline") {
+                        outline.defines.insert(format!(
+                            "{}{}",
+                            place.namespace,
+                            syntax.text(declarator).replace(char::is_whitespace, "")
+                        ));
+                    }
+                    outline.provides.extend(names.into_iter().filter(|name| name != "main"));
+                }
+            }
+            "namespace_definition" if node.child_by_field_name("name").is_some() => {
+                let namespace = &format!("{}{}::", place.namespace, syntax.field(node, "name"));
+                add_definitions(outline, syntax, node, Place { namespace, is_compiled, ..inner });
+            }
+            // An explicit instantiation may be in a file of its own.
+            "template_instantiation" => outline.is_always_needed = true,
+            kind if kind.starts_with("preproc_")
+                || ["declaration_list", "linkage_specification", "ERROR"].contains(&kind) =>
+            {
+                add_definitions(outline, syntax, node, Place { is_compiled, ..inner });
+            }
+            _ => {}
+        }
+    }
+}
+
+fn has_word(syntax: &Syntax, node: Node, word: &str) -> bool {
+    children(node)
+        .iter()
+        .any(|child| child.kind() == "storage_class_specifier" && syntax.text(*child) == word)
+}
+
+/// The name inside a declarator's pointers, brackets and parameters.
+fn declared(declarator: Node<'_>) -> Node<'_> {
+    let mut name = declarator;
+    while name.kind().ends_with("declarator")
+        && let Some(within) = name.child_by_field_name("declarator").or_else(|| name.named_child(0))
+    {
+        name = within;
+    }
+    name
+}
+
+/// `Stack<T>::push` is `Stack` and `push`.
+fn parts(name: &str) -> Vec<String> {
+    let bare = |part: &str| {
+        if part.trim().starts_with("operator") {
+            part.replace(' ', "")
+        } else {
+            part.split(['<', '[']).next().unwrap_or_default().trim().into()
+        }
+    };
+    name.get(..name.len().min(200)).unwrap_or_default().split("::").map(bare).collect()
+}
+
+/// Tells the compiler where the project's headers are, and keeps an included source from being compiled again.
+pub fn find_headers(plan: &mut BuildPlan, grammar: Option<tree_sitter::Language>) {
+    if plan.files.len() == 1 {
+        return;
+    }
+    let (mut flags, mut aliases, mut included) = (BTreeSet::new(), BTreeMap::new(), HashSet::new());
+    let (mut pending, mut seen) = (Vec::from_iter(plan.source_files()), HashSet::new());
+    while let Some(file) = pending.pop() {
+        let text = file.text();
+        for (path, is_quoted) in Syntax::parse(grammar.clone(), &text).iter().flat_map(includes) {
+            let beside =
+                joined(folder_of(&file.name), &path).filter(|_| is_quoted).and_then(|name| plan.file(&name));
+            let alike = plan
+                .files
+                .iter()
+                .filter(|other| tails(&other.name).any(|tail| anywhere(tail) == anywhere(&path)));
+            let Some(header) = beside.or_else(|| {
+                alike.max_by_key(|other| (!is_leftover(&other.name), closeness(&file.name, &other.name)))
+            }) else {
+                continue;
+            };
+            // After the system's folders, so that a student's `time.h` hides nothing.
+            let flag = if is_quoted { "-iquote" } else { "-idirafter" };
+            match header.name.strip_suffix(&path).filter(|folder| folder.is_empty() || folder.ends_with('/'))
+            {
+                _ if beside.is_some() => {}
+                Some(folder) => drop(flags.insert([flag.into(), format!("./{folder}")])),
+                None => {
+                    if let Some(alias) = joined("", &path) {
+                        aliases.insert(
+                            format!("{ALIASES}{alias}"),
+                            format!(
+                                "#include \"{}{}\"\n",
+                                "../".repeat(alias.matches('/').count() + 1),
+                                header.name
+                            ),
+                        );
+                        flags.insert([flag.into(), ALIASES.into()]);
+                    }
+                }
+            }
+            included.insert(header.name.clone());
+            pending.extend(seen.insert(&header.name).then_some(header));
+        }
+    }
+    plan.sources.retain(|name| *name == plan.main || !included.contains(name));
+    plan.files.extend(aliases.into_iter().map(|(name, text)| BuildFile { name, bytes: text.into() }));
+    if !plan.compile.is_empty() {
+        plan.compile.extend(flags.into_iter().flatten());
+    }
+}

@@ -1,0 +1,61 @@
+//! What one source file gives to a program, and what it needs from the others.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::text::stem;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub enum Start {
+    #[default]
+    Never,
+    /// It has a `main` that only a macro would turn on.
+    SwitchedOff,
+    /// A script.
+    UnlessImported,
+    Always,
+}
+
+#[derive(Debug, Default)]
+pub struct Outline {
+    pub start: Start,
+    /// For each import, the names to look for in turn. Each leads to one file.
+    pub imports: Vec<Vec<String>>,
+    pub importable_as: Vec<String>,
+    /// A name that it uses brings in every file that provides it, unless that would define something twice.
+    pub uses: HashSet<String>,
+    pub provides: HashSet<String>,
+    /// What no other file of the program may define too.
+    pub defines: HashSet<String>,
+    /// It belongs to the program whether or not anything names it.
+    pub is_always_needed: bool,
+}
+
+impl Outline {
+    /// Without a syntax tree, a file needs each file whose name it mentions.
+    pub fn of_words(name: &str, text: &str, start_pattern: Option<&str>) -> Self {
+        static WORD: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[\w-]+").ok());
+        let code = text.lines().filter(|line| {
+            !["#", "//", "--", "*", "/*", "(*", ";", "%"]
+                .iter()
+                .any(|mark| line.trim_start().starts_with(mark))
+        });
+        let words = code
+            .flat_map(|line| WORD.iter().flat_map(|word| word.find_iter(line)))
+            .map(|word| word.as_str().to_lowercase());
+        let start = match start_pattern.and_then(|pattern| Regex::new(pattern).ok()) {
+            Some(pattern) if pattern.is_match(text) => Start::Always,
+            Some(_) => Start::Never,
+            None => Start::UnlessImported,
+        };
+        let imports = BTreeSet::from_iter(words.take(1 << 20)).into_iter().map(|word| vec![word]).collect();
+        let defines = HashSet::from_iter((start == Start::Always).then(|| "main".into()));
+        Self { start, imports, importable_as: vec![stem(name).to_lowercase()], defines, ..Self::default() }
+    }
+}
+
+pub fn owned<'a>(names: impl IntoIterator<Item = &'a str>) -> HashSet<String> {
+    HashSet::<&str>::from_iter(names).into_iter().map(str::to_owned).collect()
+}

@@ -1,0 +1,126 @@
+//! How the files of a Python project find each other.
+
+use std::collections::BTreeSet;
+
+use crate::lang::outline::{Outline, Start};
+use crate::lang::paths::{folder_of, folders_above, without_extension};
+use crate::lang::plan::{BuildFile, BuildPlan};
+use crate::lang::syntax::Syntax;
+use crate::text::stem;
+
+/// A student's file of such a name, away from the entry point, must not hide the standard module.
+const STANDARD: &str = "abc array bisect calendar code collections copy csv datetime decimal enum fractions functools heapq io itertools json \
+    logging math numbers operator os queue random re statistics string sys test time token types typing";
+
+struct Import {
+    /// How many dots it starts with.
+    level: usize,
+    /// With `/` for dots. `from a import b` gives `a/b`, since `b` may be a module.
+    path: String,
+}
+
+fn imports(syntax: &Syntax) -> Vec<Import> {
+    let mut found = Vec::new();
+    for line in syntax.of_kind(&["import_statement", "import_from_statement"]) {
+        let from = syntax.field(line, "module_name");
+        let (level, from) = (from.len() - from.trim_start_matches('.').len(), from.trim_start_matches('.'));
+        let names = Vec::from_iter(
+            line.children_by_field_name("name", &mut line.walk())
+                .map(|name| syntax.text(name.child_by_field_name("name").unwrap_or(name))),
+        );
+        for name in if names.is_empty() { vec![""] } else { names } {
+            found.push(Import { level, path: format!("{from}.{name}").trim_matches('.').replace('.', "/") });
+        }
+    }
+    found
+}
+
+pub fn outline(name: &str, syntax: &Syntax) -> Outline {
+    let module = without_extension(name);
+    let mut outline = Outline {
+        importable_as: vec![module.strip_suffix("/__init__").unwrap_or(module).into()],
+        ..Outline::default()
+    };
+    outline.start = if ["__init__", "setup", "conftest"].contains(&stem(name).as_str()) {
+        Start::Never
+    } else {
+        Start::UnlessImported
+    };
+    for Import { level, path } in imports(syntax) {
+        let roots = match level {
+            0 => Vec::from_iter(
+                folders_above(name).flat_map(|folder| [folder.to_owned(), format!("{folder}src/")]),
+            ),
+            _ => Vec::from_iter(folders_above(name).nth(level - 1).map(str::to_owned)),
+        };
+        // Each package on the way is imported too.
+        let packages = path.match_indices('/').map(|(at, _)| &path[..at]).take(16);
+        outline.imports.extend(
+            packages.chain([&*path]).map(|path| roots.iter().map(|root| format!("{root}{path}")).collect()),
+        );
+    }
+    outline
+}
+
+/// Starts a package's module as one, and puts on the path the roots that its imports need.
+pub fn complete(plan: &mut BuildPlan, grammar: Option<tree_sitter::Language>) {
+    if plan.files.len() == 1 {
+        return;
+    }
+    let imports_of = |file: &BuildFile| {
+        Syntax::parse(grammar.clone(), &file.text()).map(|syntax| imports(&syntax)).unwrap_or_default()
+    };
+    let level = plan
+        .file(&plan.main)
+        .map(imports_of)
+        .unwrap_or_default()
+        .iter()
+        .map(|import| import.level)
+        .max()
+        .unwrap_or(0);
+    let absolute = plan.source_files().flat_map(imports_of).filter(|import| import.level == 0);
+    let mut wanted =
+        BTreeSet::from_iter(absolute.filter_map(|import| import.path.split('/').next().map(str::to_owned)));
+    wanted.retain(|name| !STANDARD.split_whitespace().any(|standard| standard == name));
+    let mut roots = Vec::new();
+    if level > 0 {
+        let packages = folders_above(&plan.main).enumerate().take_while(|(height, folder)| {
+            *height < level || plan.file(&format!("{folder}__init__.py")).is_some()
+        });
+        let mut top = packages.last().map_or("", |package| package.1).to_owned();
+        let (parent, own) = top.split_at(folder_of(top.trim_end_matches('/')).len());
+        // The package may be the whole submission, or a zip.
+        if own.is_empty() || own.contains('.') {
+            let named = format!("{parent}submission/");
+            plan.move_folder(&top, &named);
+            top = named;
+        }
+        let root = folder_of(top.trim_end_matches('/'));
+        plan.run_main =
+            Some(vec!["-m".into(), without_extension(&plan.main[root.len()..]).replace('/', ".")]);
+        roots.push(root.to_owned());
+    }
+    let holds = |root: &str, name: &str| {
+        plan.sources.iter().any(|file| {
+            file.strip_prefix(root)
+                .and_then(|rest| rest.strip_prefix(name))
+                .is_some_and(|rest| rest.starts_with(['.', '/']))
+        })
+    };
+    for (index, root) in
+        folders_above(&plan.main).flat_map(|folder| [folder.to_owned(), format!("{folder}src/")]).enumerate()
+    {
+        let before = wanted.len();
+        wanted.retain(|name| !holds(&root, name));
+        // A script's own folder is on the path already.
+        if wanted.len() < before && (index > 0 || level > 0) {
+            roots.push(root);
+        }
+    }
+    if !roots.is_empty() {
+        plan.run_env.push(format!(
+            "PYTHONPATH={}",
+            Vec::from_iter(roots.iter().map(|root| format!("{{dir}}/{root}"))).join(":")
+        ));
+    }
+}

@@ -1,0 +1,63 @@
+//! Building a Cargo project's program with rustc alone.
+
+use std::collections::HashSet;
+
+use crate::lang::outline::owned;
+use crate::lang::paths::{folder_of, joined};
+use crate::lang::plan::BuildPlan;
+use crate::lang::syntax::Syntax;
+use crate::text::decode;
+
+pub fn follow_manifest(plan: &mut BuildPlan, grammar: Option<tree_sitter::Language>) {
+    let Some(file) = plan.above_main("Cargo.toml").filter(|_| !plan.compile.is_empty()) else { return };
+    let (top, manifest) = (
+        folder_of(&file.name).to_owned(),
+        toml::from_str::<toml::Table>(&decode(&file.bytes)).unwrap_or_default(),
+    );
+    let text = |table: &str, key: &str| manifest.get(table)?.get(key)?.as_str();
+    // With none, Cargo takes 2015, which a hand-written manifest seldom means.
+    let edition =
+        text("package", "edition").filter(|edition| edition.len() == 4 && edition.parse::<u16>().is_ok());
+    if let (Some(edition), Some(at)) = (edition, plan.compile.iter().position(|word| word == "--edition")) {
+        plan.compile.splice(at + 1..(at + 2).min(plan.compile.len()), [edition.to_owned()]);
+    }
+    let mut used = HashSet::new();
+    for file in plan.source_files() {
+        used.extend(
+            Syntax::parse(grammar.clone(), &file.text())
+                .map(|syntax| owned(syntax.names()))
+                .unwrap_or_default(),
+        );
+    }
+    let dependencies = manifest
+        .get("dependencies")
+        .and_then(toml::Value::as_table)
+        .into_iter()
+        .flat_map(|table| table.keys());
+    if let Some(dependency) = dependencies.into_iter().find(|name| used.contains(&name.replace('-', "_"))) {
+        plan.needs_from_the_network(dependency);
+    }
+    let library =
+        joined(&top, text("lib", "path").unwrap_or("src/lib.rs")).filter(|path| plan.file(path).is_some());
+    let name = text("lib", "name")
+        .or(text("package", "name"))
+        .map(|name| name.replace('-', "_"))
+        .filter(|name| used.contains(name));
+    if let (Some(library), Some(name)) = (library, name) {
+        let built = format!("lib{name}.rlib");
+        let own = |(before, word): (&String, &String)| match (before.as_str(), word.as_str()) {
+            ("--crate-name", _) => name.clone(),
+            (_, "{exe}") => built.clone(),
+            (_, "{main}") => format!("./{library}"),
+            _ => word.clone(),
+        };
+        plan.first_step = plan
+            .compile
+            .iter()
+            .zip(&plan.compile[1..])
+            .map(own)
+            .chain(["--crate-type=rlib".into()])
+            .collect();
+        plan.compile.extend(["--extern".into(), format!("{name}={built}")]);
+    }
+}
