@@ -1,7 +1,5 @@
 //! Packing the zip that Gradescope takes as an autograder.
 
-use super::packed_venv::{self, PackedVenv};
-use crate::model::language::LanguageSettings;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io;
@@ -13,8 +11,10 @@ use walkdir::WalkDir;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::context::Context;
+use super::packed_venv::{self, PackedVenv};
 use super::project::{Project, require_cases};
 use crate::model::error::{Blame, Result, refuse};
+use crate::model::language::LanguageSettings;
 use crate::model::problem::Problem;
 use crate::store::atomic;
 use crate::workspace::FILE;

@@ -1,7 +1,6 @@
 //! Starting what a solution's own build left.
 
-use std::fs;
-use std::io;
+use std::{fs, io};
 
 use walkdir::WalkDir;
 

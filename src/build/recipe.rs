@@ -10,7 +10,6 @@ use super::shared_folders::{advice_on_outside_header, with_whole_paths};
 use super::toolchain::Toolchain;
 use super::tools::Tools;
 use crate::lang;
-
 use crate::lang::{BuildFile, BuildPlan, LARGEST_SOURCE, plan_executable, plan_sources};
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;

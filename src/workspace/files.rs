@@ -8,10 +8,8 @@ use super::values::At;
 use crate::lang::sources::{self, Trouble};
 use crate::model::error::Result;
 use crate::model::language::Languages;
-use crate::model::problem::Reference;
-use crate::model::problem::SubmissionRules;
-use crate::model::source::OwnCommands;
-use crate::model::source::{Source, SourceFile};
+use crate::model::problem::{Reference, SubmissionRules};
+use crate::model::source::{OwnCommands, Source, SourceFile};
 use crate::text::{extension, file_name};
 use crate::{builtin, lang};
 

@@ -1,6 +1,7 @@
 //! The built-in languages, with `[languages.*]` applied.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::config::{Config, LanguageConfig};
@@ -9,8 +10,6 @@ use crate::lang;
 use crate::model::error::Result;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::text::suggestion;
-use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 const PLACEHOLDERS: [&str; 11] = [
     "sources",
