@@ -3,11 +3,15 @@
 mod bash;
 mod c;
 mod cpp;
+mod csharp;
 mod go;
+mod haskell;
 mod java;
 mod javascript;
 mod kotlin;
+mod ocaml;
 mod python;
+mod ruby;
 mod rust;
 
 mod asking;

@@ -46,6 +46,6 @@ pub(super) fn of_file(file: &str) -> Option<&'static dyn Language> {
 
 /// Whether a file is evidently a program, of a kind that is not built in.
 pub fn is_unsupported_code(path: &Path) -> bool {
-    let known = "rb cs hs ml pas php pl scala swift ts lua d zig nim jl exe ipynb";
+    let known = "pas php pl scala swift ts lua d zig nim jl exe ipynb";
     known.split(' ').any(|kind| kind == extension(path))
 }

@@ -20,6 +20,7 @@ mod interaction;
 mod limits;
 mod lms;
 mod marks;
+mod more_languages;
 mod own_builds;
 mod packages;
 mod page;
