@@ -5,9 +5,10 @@ use std::io::Read;
 
 use super::attempt::Attempt;
 use super::pool::Engine;
-use crate::lang::sources;
+use crate::lang::{self, sources};
+use crate::model::language::LanguageSettings;
 use crate::model::problem::{Problem, Solution};
-use crate::model::source::{SourceFile, SourceKind};
+use crate::model::source::SourceFile;
 use crate::model::verdict::Verdict;
 use crate::results::document::{
     CaseResult, Detail, Document, GroupInfo, ProblemInfo, SCHEMA, SolutionResult, SourceText,
@@ -50,11 +51,20 @@ pub fn describe_problem(problem: &Problem) -> ProblemInfo {
         output_limit_kib: problem.limits.output.as_kib(),
         points: scorer.points(0),
         groups: scorer.shown_groups().map(group).collect(),
-        starter: texts(&starter),
+        starter: texts(&starter, None),
     }
 }
 
-fn texts(files: &[SourceFile]) -> Vec<SourceText> {
+/// Leaves out data and project files. `own` may be a language that is not built in.
+fn texts(files: &[SourceFile], own: Option<&LanguageSettings>) -> Vec<SourceText> {
+    let built_in = lang::built_in();
+    let is_source = |file: &SourceFile| {
+        files.len() == 1
+            || sources::is_code(file, &built_in)
+            || sources::is_makefile(&file.name)
+            || lang::marks(|language| language.headers()).any(|kind| kind == extension(&file.name))
+            || own.is_some_and(|language| language.has_extension_of(&file.name))
+    };
     let mut room = SOURCE_KEPT;
     let text = |file: &SourceFile| {
         let mut bytes = Vec::new();
@@ -63,11 +73,7 @@ fn texts(files: &[SourceFile]) -> Vec<SourceText> {
         let cut = if room == 0 { "\n… (cut)" } else { "" };
         Some(SourceText { name: file.name.clone(), text: decode(&bytes).replace("\r\n", "\n") + cut })
     };
-    files
-        .iter()
-        .filter(|file| !["txt", "dat", "json"].contains(&extension(&file.name).as_str()))
-        .filter_map(text)
-        .collect()
+    files.iter().filter(|file| is_source(file)).filter_map(text).collect()
 }
 
 /// A solution none of whose cases has been run.
@@ -88,7 +94,7 @@ pub fn result_of(problem: &Problem, solution: &Solution) -> SolutionResult {
         student_key,
         language: source.language_name().into(),
         time_limit_ms: millis(problem.limits_for(source).cpu),
-        sources: if matches!(source.kind, SourceKind::Code(_)) { texts(&source.files) } else { Vec::new() },
+        sources: source.language().map(|own| texts(&source.files, Some(own))).unwrap_or_default(),
         ..SolutionResult::default()
     }
 }
