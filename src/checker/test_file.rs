@@ -7,6 +7,7 @@ use std::path::Path;
 use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
 use serde::Serialize;
 
+use crate::model::case::Content;
 use crate::store::digest::Digest;
 use crate::text::without_bom;
 
@@ -22,6 +23,13 @@ pub enum Data<'a> {
 impl<'a> Data<'a> {
     pub fn file(path: &'a Path, raw: bool) -> Self {
         if raw { Self::Raw(path) } else { Self::Saved(path) }
+    }
+
+    pub fn of(content: &'a Content, raw: bool) -> Self {
+        match content {
+            Content::File(path) => Self::file(path, raw),
+            Content::Text(text) => Self::Memory(text.as_bytes()),
+        }
     }
 
     pub fn path(self) -> Option<&'a Path> {

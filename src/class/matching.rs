@@ -15,7 +15,7 @@ use crate::lang::is_called_main;
 use crate::lang::sources::{self, Trouble};
 use crate::model::language::Languages;
 use crate::model::problem::Problem;
-use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::results::class::Student;
 use crate::text::{extension, stem};
 
@@ -240,7 +240,7 @@ fn executable(mut files: Vec<SourceFile>, own_names: &[String]) -> Choice {
         return Err(Trouble::Several(files.into_iter().map(|file| file.name).collect()));
     };
     let (path, kind) = (only.name.clone().into(), SourceKind::Executable);
-    Ok((Source { path, kind, files, entry: None, origin: Arc::default() }, others))
+    Ok((Source { path, kind, files, entry: None, origin: Arc::default(), purpose: Purpose::Program }, others))
 }
 
 /// The last version of each Canvas upload, under its first name. Also the names of those from `own`.

@@ -8,9 +8,10 @@ use serde::Serialize;
 use super::diagnosis::{diagnose, failed_to_load};
 use crate::build::Program;
 use crate::checker::Data;
+use crate::model::case::{Case, CaseOptions};
 use crate::model::error::{Blame, Result};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
-use crate::model::problem::{Case, CaseOptions, Problem};
+use crate::model::problem::Problem;
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::Detail;
 use crate::sandbox::{Finished, Job, Sandbox};
@@ -35,9 +36,9 @@ pub struct Test<'a> {
 
 impl<'a> Test<'a> {
     pub fn of_case(problem: &Problem, case: &'a Case, computed: Option<Data<'a>>) -> Self {
-        let given = case.answer.as_ref().map(|path| Data::file(path, problem.raw));
+        let given = case.answer.as_ref().map(|answer| Data::of(answer, problem.raw));
         let answer = given.or(computed).unwrap_or(Data::Memory(&[]));
-        Self { input: Data::file(&case.input, problem.raw), answer, options: &case.options, keep: 512 }
+        Self { input: Data::of(&case.input, problem.raw), answer, options: &case.options, keep: 512 }
     }
 }
 

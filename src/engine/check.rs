@@ -9,9 +9,10 @@ use super::event::Event;
 use super::plan::Plan;
 use super::pool::{Engine, Worker};
 use super::test_data::{Answer, TestData};
+use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result};
 use crate::model::expect;
-use crate::model::problem::{Case, Problem};
+use crate::model::problem::Problem;
 use crate::model::verdict::Verdict;
 use crate::results::check::{ProblemCheck, SolutionCheck, Timed, Timing};
 use crate::results::document::{CaseResult, SolutionResult};
@@ -164,7 +165,7 @@ fn examine(data: &TestData, runner: &CaseRunner, worker: &mut Worker, case: &Cas
             _ => {
                 return Err(Error::Usage(format!(
                     "{}: disagrees with the reference, whose output gets: {}",
-                    file.display(),
+                    file.path().map_or(case.place(), |path| path.display().to_string()),
                     ruling.message
                 )));
             }
@@ -177,7 +178,8 @@ fn examine(data: &TestData, runner: &CaseRunner, worker: &mut Worker, case: &Cas
 fn find_duplicates(data: &TestData, check: &mut ProblemCheck) -> Result<()> {
     let problem = data.problem;
     let digests = data.engine.map(&problem.cases, |_, case| {
-        key_of("input", &(Test::of_case(problem, case, None).input, &case.options)).or_bad_file(&case.input)
+        key_of("input", &(Test::of_case(problem, case, None).input, &case.options))
+            .or_bad_file(case.place().as_ref())
     })?;
     let (mut anywhere, mut in_group) = (HashMap::new(), HashMap::new());
     for (case, digest) in problem.cases.iter().zip(&digests) {
@@ -187,7 +189,7 @@ fn find_duplicates(data: &TestData, check: &mut ProblemCheck) -> Result<()> {
             *anywhere.entry(digest).or_insert(&case.name),
         ) {
             (first, _) if *first != case.name => check.errors.push(message(first)),
-            (_, first) if *first != case.name && !case.input.is_symlink() => {
+            (_, first) if *first != case.name && !case.input.path().is_some_and(|path| path.is_symlink()) => {
                 check.warnings.push(message(first))
             }
             _ => {}

@@ -36,10 +36,8 @@ impl<'a> PreparedProblem<'a> {
         let runner = CaseRunner::new(engine, problem)?;
         let is_keyed = plan.history.is_some() || plan.shard.is_some();
         // Before anything is read, so that an answer cannot come from one input and its key from another.
-        let mut stamps = Vec::from_iter(problem.cases.iter().filter(|_| is_keyed).map(|case| {
-            let others = case.answer.iter().chain(case.options.files.iter().map(|file| &file.path));
-            Stamps::of(others.chain([&case.input]).map(|path| path.as_path()))
-        }));
+        let mut stamps =
+            Vec::from_iter(problem.cases.iter().filter(|_| is_keyed).map(|case| Stamps::of(case.paths())));
         let needs_work = data.can_validate() || problem.cases.iter().any(|case| case.answer.is_none());
         let answers = if needs_work {
             engine.map(&problem.cases, |worker, case| data.prepare(worker, case))?
@@ -54,9 +52,7 @@ impl<'a> PreparedProblem<'a> {
         let mut order: Vec<usize> = (0..problem.cases.len()).collect();
         if !plan.fail_fast && problem.groups[0].legacy.is_none() {
             // Long work first, so that no core is left waiting at the end.
-            order.sort_by_cached_key(|&case| {
-                Reverse(problem.cases[case].input.metadata().map_or(0, |file| file.len() >> 14))
-            });
+            order.sort_by_cached_key(|&case| Reverse(problem.cases[case].input.size() >> 14));
         }
         if !plan.urgent.is_empty() {
             order.sort_by_cached_key(|&case| {

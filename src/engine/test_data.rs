@@ -14,8 +14,9 @@ use super::pool::{Engine, Worker};
 use crate::build::Program;
 use crate::builtin::{self, Builtin, Shape};
 use crate::checker::Data;
+use crate::model::case::{Case, CaseOptions};
 use crate::model::error::{Blame, Error, Result, refuse};
-use crate::model::problem::{Case, CaseOptions, Problem, Reference};
+use crate::model::problem::{Problem, Reference};
 use crate::model::source::{Source, SourceFile};
 use crate::scoring::exit_code_or_fault;
 use crate::store::digest::key_of;
@@ -251,7 +252,7 @@ impl<'a> TestData<'a> {
 
     /// Checks a case, and returns its answer where it has no file for one.
     pub fn prepare(&self, worker: &mut Worker, case: &Case) -> Result<Option<Answer>> {
-        let (input, path) = (Data::file(&case.input, self.problem.raw), case.input.display());
+        let (input, path) = (Data::of(&case.input, self.problem.raw), case.place());
         let about_input = |error| match error {
             Error::Usage(message) => Error::Usage(format!("{path}: {message}")),
             other => other,
@@ -267,14 +268,15 @@ impl<'a> TestData<'a> {
                     self.problem.name
                 )
             }
-            Some(file) if self.builtin.is_some() => {
+            Some(given) if self.builtin.is_some() => {
+                let file = given.path().unwrap_or(path.as_ref());
                 let computed = self.answer(worker, input).map_err(about_input)?;
                 let how = case.options.comparison.unwrap_or(self.problem.judging.comparison());
                 let mut compare = || {
                     worker.comparer.first_difference(
                         &how,
                         &mut computed.data().open()?,
-                        &mut Data::file(file, self.problem.raw).open()?,
+                        &mut Data::of(given, self.problem.raw).open()?,
                     )
                 };
                 match compare().or_bad_file(file)? {

@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Serialize;
-
+use super::case::{Case, CaseOptions, NamedFiles};
 use super::expect::Expectation;
 use super::group::Group;
-use super::judging::{Comparison, Judging, Scores};
+use super::judging::{Comparison, Judging};
 use super::language::Languages;
 use super::limits::Limits;
-use super::source::{Origin, OwnCommands, Source, SourceFile};
+use super::source::{Origin, OwnCommands, Purpose, Source, SourceFile};
 use crate::text::units::Bytes;
 
 #[derive(Clone, Debug)]
@@ -32,6 +31,7 @@ pub struct Problem {
     /// A solution whose toolchain is missing is SKIP instead of JE.
     pub skip_missing_toolchain: bool,
     pub judging: Judging,
+    pub named_files: NamedFiles,
     /// The most times that a checker may have a solution run on one case.
     pub passes: u32,
     pub reference: Option<Reference>,
@@ -61,6 +61,7 @@ impl Problem {
             raw: false,
             skip_missing_toolchain: false,
             judging: Judging::Diff(Comparison::default()),
+            named_files: NamedFiles::default(),
             passes: 1,
             reference: None,
             generator: None,
@@ -86,7 +87,7 @@ impl Problem {
     pub fn general_options(&self) -> CaseOptions {
         self.cases
             .last()
-            .map(|case| CaseOptions { files: Vec::new(), ..CaseOptions::clone(&case.options) })
+            .map(|case| CaseOptions { files: Vec::new(), checks: None, ..CaseOptions::clone(&case.options) })
             .unwrap_or_default()
     }
 
@@ -137,6 +138,7 @@ pub struct SubmissionRules {
     /// Laid over each solution's own files. Each is named by its place in the project.
     pub provided: Vec<SourceFile>,
     pub commands: OwnCommands,
+    pub purpose: Purpose,
     /// Replaces the workspace's languages for this problem's solutions.
     pub own_languages: Option<Languages>,
 }
@@ -158,35 +160,6 @@ pub struct Validator {
     pub source: Source,
     /// Exit code 42 always means valid; in a package, 0 does not.
     pub zero_is_valid: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Case {
-    pub name: String,
-    pub input: PathBuf,
-    pub answer: Option<PathBuf>,
-    /// An index into the problem's groups.
-    pub group: usize,
-    pub options: Arc<CaseOptions>,
-}
-
-/// What a package may set for a group or a single case.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct CaseOptions {
-    pub solution_args: Vec<String>,
-    pub checker_args: Vec<String>,
-    /// By validator name; the name "" is for every validator.
-    pub validator_args: Vec<(String, Vec<String>)>,
-    /// Replaces the problem's comparison.
-    pub comparison: Option<Comparison>,
-    /// Replaces what the validator's protocol says.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub scores: Option<Scores>,
-    /// Copied into the solution's working folder.
-    pub files: Vec<SourceFile>,
-    /// Replaces the group's setting. It decides who sees a result, and not the result.
-    #[serde(skip)]
-    pub hidden: Option<bool>,
 }
 
 #[derive(Clone, Debug)]

@@ -20,6 +20,15 @@ pub struct Source {
     /// The file or class to start from, where it is not to be guessed.
     pub entry: Option<String>,
     pub origin: Arc<Origin>,
+    pub purpose: Purpose,
+}
+
+/// What a source is built to be.
+#[derive(Clone, Debug, Default, Serialize)]
+pub enum Purpose {
+    /// It starts at its own entry point.
+    #[default]
+    Program,
 }
 
 /// The package that some of a program's files come from. Only those have constants filled in, and are

@@ -8,10 +8,11 @@ use super::metadata::{Metadata, Version};
 use super::names::{entries, files_below, find};
 use super::settings::Settings;
 use super::yaml::{read_yaml, words};
+use crate::model::case::{Case, CaseOptions, Content};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::group::{Group, Points, Scoring};
 use crate::model::judging::{Judging, Scores};
-use crate::model::problem::{Case, CaseOptions, Problem};
+use crate::model::problem::Problem;
 use crate::scoring::Scorer;
 use crate::text::file_name;
 
@@ -160,6 +161,7 @@ impl Reader<'_> {
             () => (group.scoring == Scoring::All).then_some(Scores::Forbidden),
         };
         Ok(CaseOptions {
+            checks: None,
             scores,
             solution_args: settings.args.iter().flat_map(words).collect(),
             comparison: is_default
@@ -195,8 +197,9 @@ impl Reader<'_> {
         }
         self.problem.cases.push(Case {
             name,
-            input: input.into(),
-            answer: answer.is_file().then_some(answer),
+            input: Content::File(input.into()),
+            answer: answer.is_file().then_some(Content::File(answer)),
+            written_at: None,
             group,
             options,
         });

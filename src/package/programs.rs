@@ -10,7 +10,7 @@ use crate::lang;
 use crate::lang::sources::{self, Trouble};
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
-use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::text::{extension, file_name};
 
 /// What the judge cannot run comes back as `SourceKind::Unsupported`.
@@ -52,7 +52,14 @@ pub fn load(path: &Path, metadata: &Metadata, languages: &Languages, allow_scrip
         .filter(|_| is_legacy)
         .find_map(legacy_code)
         .map_or(kind, |code| by_name(code, languages));
-    Source { path: path.into(), kind, files, entry, origin: Arc::clone(&metadata.origin) }
+    Source {
+        path: path.into(),
+        kind,
+        files,
+        entry,
+        origin: Arc::clone(&metadata.origin),
+        purpose: Purpose::Program,
+    }
 }
 
 /// By the format's code for a language.

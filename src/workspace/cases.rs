@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use walkdir::WalkDir;
 
+use crate::model::case::{Case, Content};
 use crate::model::error::{Blame, Result, refuse};
-use crate::model::problem::{Case, Problem};
+use crate::model::problem::Problem;
 use crate::text::{is_clutter, natural_order};
 
 const MOST_CASES: usize = 1_000_000;
@@ -105,7 +106,14 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
                 answer.unwrap_or_default().display()
             )
         };
-        problem.cases.push(Case { name, input, answer, group: 0, options: Arc::clone(&options) });
+        problem.cases.push(Case {
+            name,
+            input: Content::File(input),
+            answer: answer.map(Content::File),
+            written_at: None,
+            group: 0,
+            options: Arc::clone(&options),
+        });
     }
     Ok(())
 }

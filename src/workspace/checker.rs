@@ -73,13 +73,8 @@ pub fn interactor(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Resu
 
 pub fn unread_answers_warning(problem: &Problem) -> Option<String> {
     let Judging::Interactive { interactor, checker: None } = &problem.judging else { return None };
-    let has_answers = || {
-        problem
-            .cases
-            .iter()
-            .filter_map(|case| case.answer.as_ref()?.metadata().ok())
-            .any(|file| file.len() > 0)
-    };
+    let has_answers =
+        || problem.cases.iter().any(|case| case.answer.as_ref().is_some_and(|answer| answer.size() > 0));
     (matches!(interactor.protocol, Protocol::Testlib { .. }) && has_answers()).then(|| format!(
 "{} has answer files and no `checker`, so they go unread unless its interactor reads them; add checker = {{ kind = \"tokens\" }}", problem.name))
 }

@@ -11,7 +11,7 @@ use crate::lang::reach::starting_files;
 use crate::lang::registry::marks;
 use crate::lang::scanning::{is_called_main, read};
 use crate::model::language::{LanguageSettings, Languages};
-use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::text::units::Bytes;
 use crate::text::{extension, file_name};
 
@@ -31,6 +31,7 @@ pub fn load(path: &Path, languages: &Languages) -> Result<Source, Trouble> {
             files,
             entry: None,
             origin: Arc::default(),
+            purpose: Purpose::Program,
         })
     } else {
         Err(Trouble::Nothing)
@@ -149,6 +150,7 @@ fn assemble_from(
         files,
         entry: Some(entry),
         origin: Arc::default(),
+        purpose: Purpose::Program,
     })
 }
 

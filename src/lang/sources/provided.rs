@@ -9,7 +9,7 @@ use super::own_build::common_folder;
 use crate::lang::configured::of;
 use crate::lang::scanning::{is_called_main, read};
 use crate::model::language::{LanguageSettings, Languages};
-use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::text::stem;
 
 /// Each takes the place of the solution's copy, wherever that lies, or else goes below `folder`.
@@ -133,6 +133,7 @@ fn started_by(
             files,
             entry: Some(driver.name.clone()),
             origin: Arc::default(),
+            purpose: Purpose::Program,
         }),
     }
 }

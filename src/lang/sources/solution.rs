@@ -9,7 +9,7 @@ use super::own_build::{from_root, is_makefile, languages_of, runs_own_file, with
 use super::provided::{lay_over, with_provided};
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
-use crate::model::source::{Origin, OwnBuild, Source, SourceFile, SourceKind};
+use crate::model::source::{Origin, OwnBuild, Purpose, Source, SourceFile, SourceKind};
 use crate::text::file_name;
 
 pub fn load_solution(path: &Path, rules: &SubmissionRules, general: &Languages) -> Result<Source, Trouble> {
@@ -61,6 +61,7 @@ pub fn arrange(
             files,
             entry: None,
             origin: Arc::default(),
+            purpose: Purpose::Program,
         },
         None => with_provided(path, files, &rules.provided, languages, find)?,
     };

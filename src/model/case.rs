@@ -1,0 +1,110 @@
+//! One case: what a solution is given, and what must come of it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::judging::{Comparison, Scores};
+use super::source::SourceFile;
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub name: String,
+    pub input: Content,
+    pub answer: Option<Content>,
+    /// The file and line of a case that has no file of its own.
+    pub written_at: Option<String>,
+    /// An index into the problem's groups.
+    pub group: usize,
+    pub options: Arc<CaseOptions>,
+}
+
+impl Case {
+    /// Where to look, for a message.
+    pub fn place(&self) -> String {
+        let file = || self.input.path().map(|path| path.display().to_string());
+        self.written_at.clone().or_else(file).unwrap_or_else(|| self.name.clone())
+    }
+
+    /// Every file that judging it reads.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let expected = self.options.checks.iter().flat_map(|checks| &checks.output_files);
+        let others = self.options.files.iter().chain(expected).map(|file| file.path.as_path());
+        self.answer.iter().chain([&self.input]).filter_map(Content::path).chain(others)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    File(PathBuf),
+    Text(String),
+}
+
+impl Content {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Text(_) => None,
+        }
+    }
+
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::File(path) => path.metadata().map_or(0, |file| file.len()),
+            Self::Text(text) => text.len() as u64,
+        }
+    }
+}
+
+/// What a group or a single case may set.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct CaseOptions {
+    pub solution_args: Vec<String>,
+    pub checker_args: Vec<String>,
+    /// By validator name; the name "" is for every validator.
+    pub validator_args: Vec<(String, Vec<String>)>,
+    /// Replaces the problem's comparison.
+    pub comparison: Option<Comparison>,
+    /// Replaces what the validator's protocol says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scores: Option<Scores>,
+    /// Copied into the solution's working folder.
+    pub files: Vec<SourceFile>,
+    /// Where a case states more, or less, than its output.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checks: Option<Checks>,
+    /// Replaces the group's setting. It decides who sees a result, and not the result.
+    #[serde(skip)]
+    pub hidden: Option<bool>,
+}
+
+impl CaseOptions {
+    pub fn compares_output(&self) -> bool {
+        self.checks.as_ref().is_none_or(|checks| checks.compares_output)
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Checks {
+    /// Whether the problem's checker holds the output against an answer.
+    pub compares_output: bool,
+    /// Each must be found in the output.
+    pub patterns: Vec<String>,
+    /// The name that the solution writes, and the file with what it must hold.
+    pub output_files: Vec<SourceFile>,
+    pub exit: Option<ExpectedExit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum ExpectedExit {
+    Code(i32),
+    Nonzero,
+}
+
+/// The files that take the place of standard input and output in every case of a problem.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct NamedFiles {
+    pub input: Option<String>,
+    pub output: Option<String>,
+}
