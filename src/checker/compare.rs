@@ -3,9 +3,10 @@
 use std::io::{self, Read};
 
 use super::difference::Difference;
-use super::number;
+use super::extract::{Captured, LONGEST_LINE};
 use super::window::{Window, is_space};
-use crate::model::judging::{Comparison, Spacing, Tolerance};
+use super::{answer_fault, contains, number, numbers};
+use crate::model::judging::{Comparison, Search, Spacing, Tolerance};
 
 const WINDOW: usize = 256 << 10;
 /// A longer token is compared as text.
@@ -28,7 +29,33 @@ impl Comparer {
         &mut self.buffers[..WINDOW]
     }
 
+    /// Why no output can be held against this answer, as words that follow "the answer".
+    pub fn answer_fault(&mut self, how: &Comparison, answer: &mut dyn Read) -> io::Result<Option<String>> {
+        answer_fault::find(how, answer, self.spare())
+    }
+
     pub fn first_difference(
+        &mut self,
+        how: &Comparison,
+        answer: &mut dyn Read,
+        output: &mut dyn Read,
+    ) -> io::Result<Option<Difference>> {
+        let Some(pattern) = how.extract else { return self.compare(how, answer, output) };
+        let (mut answer, mut output) =
+            (Captured::new(pattern.regex(), answer), Captured::new(pattern.regex(), output));
+        let found = self.compare(how, &mut answer, &mut output)?;
+        Ok(match answer.first {
+            _ if output.overflowed => {
+                Some(Difference::plain(&format!("a line of the output is longer than {LONGEST_LINE}")))
+            }
+            Some(wanted) if output.first.is_none() => {
+                Some(Difference::plain(&format!("the output has nothing of the form `{wanted}`")))
+            }
+            _ => found,
+        })
+    }
+
+    fn compare(
         &mut self,
         how: &Comparison,
         answer: &mut dyn Read,
@@ -36,9 +63,11 @@ impl Comparer {
     ) -> io::Result<Option<Difference>> {
         let (first, second) = self.buffers.split_at_mut(WINDOW);
         let (mut answer, mut output) = (Window::new(answer, first), Window::new(output, second));
-        let same = match &how.tolerance {
-            Some(tolerance) => same_numbers(how, tolerance, &mut answer, &mut output)?,
-            None => same_text(how, &mut answer, &mut output)?,
+        let same = match (how.search, &how.tolerance) {
+            (Some(Search::Numbers), _) => return numbers::first_difference(how, &mut answer, &mut output),
+            (Some(Search::Lines), _) => return contains::first_difference(how, &mut answer, &mut output),
+            (None, Some(tolerance)) => same_numbers(how, tolerance, &mut answer, &mut output)?,
+            (None, None) => same_text(how, &mut answer, &mut output)?,
         };
         if same { Ok(None) } else { Difference::at(how, &mut answer, &mut output).map(Some) }
     }

@@ -21,34 +21,49 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// Both cursors are at the difference.
-    pub(super) fn at(how: &Comparison, answer: &mut Window, output: &mut Window) -> io::Result<Self> {
-        let line = output.line();
-        let (expected, actual) = (token_at(answer, how.spacing)?, token_at(output, how.spacing)?);
-        let message = match (expected, actual) {
-            (Some(expected), None) if output.behind().is_empty() => format!("no output; expected {expected}"),
-            (Some(expected), None) => format!("line {line}: expected {expected}, but the output ended"),
-            (None, Some(actual)) => format!("line {line}: expected the end of the output, got {actual}"),
-            (Some(expected), Some(actual)) if expected != actual => {
-                format!("line {line}: expected {expected}, got {actual}")
-            }
-            (Some(token), _) if token.to_lowercase().contains("nan") => {
-                format!("line {line}: {token} never passes")
-            }
-            _ => format!("line {line}: the spacing differs"),
-        };
-        let of_words = near_miss::of_words(&word_at(answer)?, &word_at(output)?);
+    pub(super) fn plain(message: &str) -> Self {
+        Self { message: revealed(message), diff: String::new(), hint: String::new() }
+    }
+
+    /// With the lines around both cursors.
+    pub(super) fn new(message: &str, answer: &mut Window, output: &mut Window) -> io::Result<Self> {
         let (expected, actual) = (surroundings(answer)?, surroundings(output)?);
         let diff = TextDiff::from_lines(expected.as_str(), actual.as_str());
         let diff =
             diff.iter_all_changes().map(|change| format!("{}{}", change.tag(), change.value())).collect();
+        Ok(Self { diff, ..Self::plain(message) })
+    }
+
+    /// Both cursors are at the difference.
+    pub(super) fn at(how: &Comparison, answer: &mut Window, output: &mut Window) -> io::Result<Self> {
+        let at = place(how, output);
+        let (expected, actual) = (token_at(answer, how.spacing)?, token_at(output, how.spacing)?);
+        let message = match (expected, actual) {
+            (Some(expected), None) if output.behind().is_empty() => format!("no output; expected {expected}"),
+            (Some(expected), None) => format!("{at}: expected {expected}, but the output ended"),
+            (None, Some(actual)) => format!("{at}: expected the end of the output, got {actual}"),
+            (Some(expected), Some(actual)) if expected != actual => {
+                format!("{at}: expected {expected}, got {actual}")
+            }
+            (Some(token), _) if token.to_lowercase().contains("nan") => {
+                format!("{at}: {token} never passes")
+            }
+            _ => format!("{at}: the spacing differs"),
+        };
+        let of_words = near_miss::of_words(&word_at(answer)?, &word_at(output)?);
+        let difference = Self::new(&message, answer, output)?;
         let of_whole = answer
             .whole()?
             .zip(output.whole()?)
             .and_then(|(answer, output)| near_miss::of_outputs(answer, output));
         let hint = of_words.or(of_whole.map(String::from)).unwrap_or_default();
-        Ok(Self { message: revealed(&message), diff, hint })
+        Ok(Self { hint, ..difference })
     }
+}
+
+/// Where the cursor is in the output. What `extract` captures has a line for each match.
+pub(super) fn place(how: &Comparison, output: &Window) -> String {
+    format!("{} {}", if how.extract.is_some() { "result" } else { "line" }, output.line())
 }
 
 /// The token at the cursor in backquotes, or the whitespace there by name.

@@ -1,9 +1,16 @@
 //! Deciding whether an output is right.
 
+mod answer_fault;
 mod compare;
+mod contains;
 mod difference;
+mod extract;
 mod near_miss;
 mod number;
+mod numbers;
+mod pieces;
+#[cfg(test)]
+mod prompt_tests;
 #[cfg(test)]
 mod properties;
 pub mod protocol;

@@ -55,7 +55,7 @@ fn comparers_agree_with_their_definitions() {
         // With exact integers and no other numbers here, a tolerance must change nothing.
         let tolerance = Tolerance { absolute: 0.5, relative: 0.5, exact_integers: true, reject_nan: true };
         let tolerance = (spacing != Spacing::Lines && round % 5 == 0).then_some(tolerance);
-        let how = Comparison { spacing, ignore_case: round % 2 == 0, tolerance };
+        let how = Comparison { spacing, ignore_case: round % 2 == 0, tolerance, ..Comparison::default() };
         let mut sources = [&answer, &output].map(|text| Trickle(text, random.random_range(1..200)));
         let [first, second] = &mut sources;
         let same = comparer.first_difference(&how, first, second).unwrap().is_none();

@@ -57,6 +57,12 @@ impl<'a> Window<'a> {
         Ok(())
     }
 
+    /// What is behind the cursor, and `wanted` bytes from it on, unless the stream ends first.
+    pub fn around(&mut self, wanted: usize) -> io::Result<(&[u8], &[u8])> {
+        let length = self.ahead(wanted)?.len().min(wanted);
+        Ok((self.behind(), &self.buffer[self.cursor..self.cursor + length]))
+    }
+
     pub fn peek(&mut self) -> io::Result<Option<u8>> {
         Ok(self.ahead(1)?.first().copied())
     }

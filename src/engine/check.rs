@@ -222,7 +222,17 @@ fn try_guessing(
     let mut commonest = Vec::from_iter(counts);
     commonest.sort_by_key(|(_, count)| Reverse(*count));
     let scorer = Scorer::new(problem);
-    for guess in [Vec::new()].into_iter().chain(commonest.into_iter().take(3).map(|(answer, _)| answer)) {
+    let mut guesses = vec![("an empty output".to_string(), Vec::new())];
+    for (answer, _) in commonest.into_iter().take(3) {
+        guesses.push((format!("the constant output `{}`", excerpt(&answer, 40, 1)), answer));
+    }
+    if problem.judging.comparison().allows_prompts() {
+        for last in [20, 1000] {
+            let numbers = (0..=last).flat_map(|number| format!("{number}\n").into_bytes()).collect();
+            guesses.push((format!("printing every number from 0 to {last}"), numbers));
+        }
+    }
+    for (what, guess) in guesses {
         let rulings = data.engine.map(&tests, |worker, test| {
             runner.check_output(worker, test, &mut &guess[..]).or_judge("checking a guess")
         })?;
@@ -235,11 +245,6 @@ fn try_guessing(
             .collect();
         let mut result = SolutionResult { cases, ..SolutionResult::default() };
         scorer.score(&mut result);
-        let what = if guess.is_empty() {
-            "an empty output".into()
-        } else {
-            format!("the constant output `{}`", excerpt(&guess, 40, 1))
-        };
         // Any answer passes its own case, which is no flaw unless that case is worth a great deal.
         let is_notable = |score: f64| {
             guess.is_empty() || result.passed() > 1 || scorer.points(0).is_some_and(|all| score * 2.0 > all)

@@ -7,6 +7,7 @@ mod check;
 mod custom_checker;
 mod diagnosis;
 mod document;
+mod empty_answers;
 mod event;
 mod interaction;
 mod output_check;

@@ -38,7 +38,9 @@ impl<'a> PreparedProblem<'a> {
         // Before anything is read, so that an answer cannot come from one input and its key from another.
         let mut stamps =
             Vec::from_iter(problem.cases.iter().filter(|_| is_keyed).map(|case| Stamps::of(case.paths())));
-        let needs_work = data.can_validate() || problem.cases.iter().any(|case| case.answer.is_none());
+        let needs_work = data.can_validate()
+            || problem.judging.comparison().allows_prompts()
+            || problem.cases.iter().any(|case| case.answer.is_none());
         let answers = if needs_work {
             engine.map(&problem.cases, |worker, case| data.prepare(worker, case))?
         } else {

@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 use serde::Serialize;
 
 use super::attempt::{input_excerpt, memory_file};
+use super::empty_answers::refuse_empty_answers;
 use super::pool::{Engine, Worker};
 use crate::build::Program;
 use crate::builtin::{self, Builtin, Shape};
@@ -252,6 +253,12 @@ impl<'a> TestData<'a> {
 
     /// Checks a case, and returns its answer where it has no file for one.
     pub fn prepare(&self, worker: &mut Worker, case: &Case) -> Result<Option<Answer>> {
+        let computed = self.validate_and_answer(worker, case)?;
+        refuse_empty_answers(worker, self.problem, case, computed.as_ref().map(Answer::data))?;
+        Ok(computed)
+    }
+
+    fn validate_and_answer(&self, worker: &mut Worker, case: &Case) -> Result<Option<Answer>> {
         let (input, path) = (Data::of(&case.input, self.problem.raw), case.place());
         let about_input = |error| match error {
             Error::Usage(message) => Error::Usage(format!("{path}: {message}")),

@@ -1,5 +1,8 @@
 //! The ways of judging a run.
 
+use std::sync::{Mutex, PoisonError};
+
+use regex::bytes::{Regex, RegexBuilder};
 use serde::Serialize;
 
 use super::source::Source;
@@ -68,6 +71,60 @@ pub struct Comparison {
     pub spacing: Spacing,
     pub ignore_case: bool,
     pub tolerance: Option<Tolerance>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub search: Option<Search>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extract: Option<Extract>,
+}
+
+impl Comparison {
+    /// Whether an output may have words of its own, such as prompts.
+    pub fn allows_prompts(&self) -> bool {
+        self.search.is_some() || self.extract.is_some()
+    }
+}
+
+/// What of the answer is looked for among other output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Search {
+    Numbers,
+    Lines,
+}
+
+/// A pattern whose captures are compared in place of the whole text.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Extract {
+    text: &'static str,
+    ignore_case: bool,
+    #[serde(skip)]
+    regex: &'static Regex,
+}
+
+impl Extract {
+    /// Each pattern is compiled once and kept, so that a comparison stays a plain value.
+    pub fn new(text: &str, ignore_case: bool) -> Result<Self, regex::Error> {
+        static COMPILED: Mutex<Vec<Extract>> = Mutex::new(Vec::new());
+        let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) =
+            compiled.iter().find(|known| (known.text, known.ignore_case) == (text, ignore_case))
+        {
+            return Ok(*known);
+        }
+        let regex: &Regex = Box::leak(RegexBuilder::new(text).case_insensitive(ignore_case).build()?.into());
+        let extract = Self { text: regex.as_str(), ignore_case, regex };
+        compiled.push(extract);
+        Ok(extract)
+    }
+
+    pub fn regex(self) -> &'static Regex {
+        self.regex
+    }
+}
+
+impl PartialEq for Extract {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.regex, other.regex)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

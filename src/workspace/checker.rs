@@ -4,19 +4,24 @@ use super::config::{CheckerConfig, CheckerKind};
 use super::files::ConfiguredFiles;
 use super::values::{Amount, At};
 use crate::model::error::Result;
-use crate::model::judging::{CheckerProgram, Comparison, Judging, Protocol, Scores, Spacing, Tolerance};
+use crate::model::judging::{
+    CheckerProgram, Comparison, Extract, Judging, Protocol, Scores, Search, Spacing, Tolerance,
+};
 use crate::model::problem::Problem;
 
 const DEFAULT_TOLERANCE: f64 = 1e-6;
+/// Enough for binary rounding, and too little to hide a cent.
+const DEFAULT_NUMBERS_TOLERANCE: f64 = 1e-12;
 
 pub fn checker(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<Judging> {
-    use CheckerKind::{Exact, Float, Kattis, Lines, Testlib, Tokens};
-    let uses: [(&str, bool, &[CheckerKind]); 8] = [
-        ("ignore_case", settings.ignore_case.is_some(), &[Tokens, Lines, Exact, Float]),
-        ("tolerance", settings.tolerance.is_some(), &[Float]),
-        ("absolute_tolerance", settings.absolute_tolerance.is_some(), &[Float]),
-        ("relative_tolerance", settings.relative_tolerance.is_some(), &[Float]),
-        ("exact_integers", settings.exact_integers.is_some(), &[Float]),
+    use CheckerKind::{Contains, Exact, Float, Kattis, Lines, Numbers, Testlib, Tokens};
+    let uses: [(&str, bool, &[CheckerKind]); 9] = [
+        ("extract", settings.extract.is_some(), &[Tokens, Lines, Exact, Float, Numbers, Contains]),
+        ("ignore_case", settings.ignore_case.is_some(), &[Tokens, Lines, Exact, Float, Numbers, Contains]),
+        ("tolerance", settings.tolerance.is_some(), &[Float, Numbers]),
+        ("absolute_tolerance", settings.absolute_tolerance.is_some(), &[Float, Numbers]),
+        ("relative_tolerance", settings.relative_tolerance.is_some(), &[Float, Numbers]),
+        ("exact_integers", settings.exact_integers.is_some(), &[Float, Numbers]),
         ("path", settings.path.is_some(), &[Testlib, Kattis]),
         ("args", settings.args.is_some(), &[Kattis]),
         ("full_points", settings.full_points.is_some(), &[Testlib]),
@@ -42,23 +47,39 @@ pub fn checker(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<
             });
         }
         Kattis => return program(Protocol::Kattis { scores: Scores::Optional }),
-        Tokens | Float => Spacing::Tokens,
+        Tokens | Float | Numbers | Contains => Spacing::Tokens,
         Lines => Spacing::Lines,
         Exact => Spacing::Exact,
     };
     let one_sided = settings.absolute_tolerance.is_some() || settings.relative_tolerance.is_some();
+    let default = if settings.kind == Numbers { DEFAULT_NUMBERS_TOLERANCE } else { DEFAULT_TOLERANCE };
     let bound = |own: &Option<Amount>| {
         own.as_ref()
             .or(settings.tolerance.as_ref())
-            .map_or(if one_sided { 0.0 } else { DEFAULT_TOLERANCE }, |bound| bound.0)
+            .map_or(if one_sided { 0.0 } else { default }, |bound| bound.0)
     };
-    let tolerance = (settings.kind == Float).then(|| Tolerance {
+    let tolerance = matches!(settings.kind, Float | Numbers).then(|| Tolerance {
         absolute: bound(&settings.absolute_tolerance),
         relative: bound(&settings.relative_tolerance),
         exact_integers: settings.exact_integers.unwrap_or(true),
         reject_nan: true,
     });
-    Ok(Judging::Diff(Comparison { spacing, ignore_case: settings.ignore_case.unwrap_or(false), tolerance }))
+    let search = match settings.kind {
+        Numbers => Some(Search::Numbers),
+        Contains => Some(Search::Lines),
+        _ => None,
+    };
+    let ignore_case = settings.ignore_case.unwrap_or(false);
+    let extract = settings
+        .extract
+        .as_ref()
+        .map(|pattern| {
+            Extract::new(pattern, ignore_case).map_err(|cause| {
+                files.config.error(pattern, format!("`extract` is not a regular expression: {cause}"))
+            })
+        })
+        .transpose()?;
+    Ok(Judging::Diff(Comparison { spacing, ignore_case, tolerance, search, extract }))
 }
 
 pub fn interactor(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<CheckerProgram> {

@@ -131,11 +131,13 @@ pub struct CheckerConfig {
     #[serde(default)]
     pub kind: CheckerKind,
     pub ignore_case: Option<bool>,
-    /// float: sets both tolerances. Meeting either is enough.
+    /// A regular expression. Only what it captures in the answer and in the output is compared.
+    pub extract: Option<At<String>>,
+    /// float and numbers: sets both tolerances. Meeting either is enough.
     pub tolerance: Option<Amount>,
     pub absolute_tolerance: Option<Amount>,
     pub relative_tolerance: Option<Amount>,
-    /// float: what the answer writes as an integer must match as text. The default is true.
+    /// float and numbers: what the answer writes as an integer gets no tolerance. The default is true.
     pub exact_integers: Option<bool>,
     /// testlib and kattis: the program's source.
     pub path: Option<At<String>>,
@@ -153,6 +155,8 @@ pub enum CheckerKind {
     Lines,
     Exact,
     Float,
+    Numbers,
+    Contains,
     Testlib,
     Kattis,
 }

@@ -26,6 +26,7 @@ mod packages;
 mod page;
 mod problems;
 mod projects;
+mod prompts;
 mod regressions;
 mod running;
 mod shards;
