@@ -44,9 +44,26 @@ impl Program {
 
     /// The working folder for the next run of `job`, with the program's data and room for `bytes` more.
     pub fn stage(&self, sandbox: &mut Sandbox, job: &Job, bytes: u64) -> io::Result<Scratch> {
+        self.stage_without(sandbox, job, bytes, |_| false)
+    }
+
+    pub fn has_data(&self, name: &str) -> bool {
+        self.data.iter().any(|file| file.name == name)
+    }
+
+    pub fn stage_without(
+        &self,
+        sandbox: &mut Sandbox,
+        job: &Job,
+        bytes: u64,
+        is_left_out: impl Fn(&str) -> bool,
+    ) -> io::Result<Scratch> {
         let own: u64 = self.data.iter().map(|file| file.bytes.len() as u64 + 4096).sum();
         let scratch = sandbox.stage(job, own + bytes)?;
-        self.data.iter().try_for_each(|file| scratch.write(&file.name, &file.bytes[..]))?;
+        self.data
+            .iter()
+            .filter(|file| !is_left_out(&file.name))
+            .try_for_each(|file| scratch.write(&file.name, &file.bytes[..]))?;
         Ok(scratch)
     }
 

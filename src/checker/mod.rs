@@ -18,4 +18,5 @@ mod test_file;
 mod window;
 
 pub use compare::Comparer;
+pub use difference::Difference;
 pub use test_file::Data;

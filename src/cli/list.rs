@@ -25,6 +25,7 @@ pub struct Args {
 fn answer(problem: &Problem, case: &Case) -> &'static str {
     match (&case.answer, &problem.reference) {
         (Some(_), _) => "file",
+        _ if !case.options.compares_output() => "stated",
         _ if !problem.judging.needs_answers() => "not needed",
         (None, Some(_)) => "reference",
         (None, None) => "missing",

@@ -25,6 +25,14 @@ pub struct Candidate<P> {
     pub limits: Limits,
 }
 
+impl Candidate<&Program> {
+    pub(super) fn job(&self, options: &CaseOptions, patient: bool) -> Job {
+        let mut job = self.program.job(self.limits, &options.solution_args);
+        (job.cpu_cutoff, job.patient, job.is_solution) = (self.limits.cpu_cutoff(), patient, true);
+        job
+    }
+}
+
 #[derive(Clone, Copy, Serialize)]
 pub struct Test<'a> {
     pub input: Data<'a>,
@@ -114,9 +122,8 @@ pub(super) fn stage_solution(
     test: &Test,
     patient: bool,
 ) -> io::Result<Job> {
-    let mut job = who.program.job(who.limits, &test.options.solution_args);
-    (job.cpu_cutoff, job.patient) = (who.limits.cpu_cutoff(), patient);
-    job.is_solution = true;
+    let job = who.job(test.options, patient);
+
     who.program.stage_with(sandbox, &job, &test.options.files)?;
     Ok(job)
 }

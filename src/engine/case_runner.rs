@@ -11,9 +11,11 @@ use super::custom_checker::{CustomChecker, PassFiles};
 use super::interaction::interact;
 use super::output_check::{check_output, run_and_check, run_and_compare};
 use super::pool::{Engine, Worker};
+use super::stated::StatedChecks;
 use crate::build::Program;
 use crate::builtin;
 use crate::checker::Data;
+use crate::model::case::NamedFiles;
 use crate::model::error::Result;
 use crate::model::judging::Judging;
 use crate::model::limits::{Exit, Stop};
@@ -39,6 +41,7 @@ pub struct CaseRunner<'a> {
     #[serde(skip)]
     engine: &'a Engine,
     judging: Judging<CustomChecker>,
+    named_files: &'a NamedFiles,
     passes: u32,
     builtin: Option<&'a str>,
     level: Level,
@@ -52,7 +55,15 @@ impl<'a> CaseRunner<'a> {
             problem.judging.try_map(&mut |checker| CustomChecker::build(engine, worker, problem, checker))
         })?;
         let (level, inherited) = (engine.sandbox.level, engine.sandbox.inherited.clone());
-        Ok(Self { engine, judging, passes: problem.passes, builtin: problem.builtin(), level, inherited })
+        Ok(Self {
+            engine,
+            judging,
+            named_files: &problem.named_files,
+            passes: problem.passes,
+            builtin: problem.builtin(),
+            level,
+            inherited,
+        })
     }
 
     /// The ruling on an output that is already there.
@@ -62,7 +73,15 @@ impl<'a> CaseRunner<'a> {
         test: &Test,
         output: &mut dyn Read,
     ) -> io::Result<Ruling> {
-        Ok(check_output(worker, &self.judging, test, output)?.0)
+        match self.stated(test) {
+            Some(stated) => stated.check_printed(worker, output),
+            None => Ok(check_output(worker, &self.judging, test, output)?.0),
+        }
+    }
+
+    fn stated<'b>(&'b self, test: &'b Test) -> Option<StatedChecks<'b>> {
+        let is_plain = test.options.checks.is_none() && !self.named_files.are_used();
+        (!is_plain).then_some(StatedChecks { judging: &self.judging, named: self.named_files, test })
     }
 
     /// An optimal plan, where there is one of at most `lines` lines.
@@ -195,6 +214,9 @@ impl<'a> CaseRunner<'a> {
         patient: bool,
         carried: &mut PassFiles,
     ) -> io::Result<Attempt> {
+        if let Some(stated) = self.stated(test) {
+            return stated.run(worker, who, patient);
+        }
         match &self.judging {
             Judging::Diff(how) => run_and_compare(worker, who, test, *how, patient),
             Judging::Programs(checkers) => run_and_check(worker, who, test, checkers, patient, carried),

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use super::attempt::Test;
+use super::attempt::{Candidate, Test};
 use super::case_runner::CaseRunner;
 use super::event::Event;
 use super::plan::Plan;
@@ -147,6 +147,22 @@ fn solution_check(result: SolutionResult) -> SolutionCheck {
 /// Prepares a case, and holds its answer file against the reference.
 fn examine(data: &TestData, runner: &CaseRunner, worker: &mut Worker, case: &Case) -> Result<Option<Answer>> {
     let computed = data.prepare(worker, case)?;
+    if (case.options.checks.is_some() || data.problem.named_files.are_used())
+        && let Some(program) = data.reference_program(worker)?
+    {
+        let who = Candidate { program: &*program, limits: data.problem.helper_limits };
+        let test = Test::of_case(data.problem, case, computed.as_ref().map(Answer::data));
+        let ruling = runner.judge(worker, who, &test).or_judge("running the reference")?.ruling;
+        return match ruling.verdict {
+            Verdict::Ac => Ok(computed),
+            Verdict::Je => Err(Error::Judge(ruling.message)),
+            _ => Err(Error::Usage(format!(
+                "{}: the reference fails this case: {}",
+                case.place(),
+                ruling.message
+            ))),
+        };
+    }
     let is_plain =
         data.problem.passes == 1 && case.options.files.is_empty() && case.options.solution_args.is_empty();
     if let Some(file) =

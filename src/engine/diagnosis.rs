@@ -8,6 +8,8 @@ use crate::sandbox::Finished;
 use crate::text::excerpt;
 
 const SMALLER_GLOBALS: &str = "make the global arrays smaller; int a[100000][100000], for one, takes 40 GB";
+const OPENS_A_FILE: &str =
+    "the source opens a file; read standard input and print to standard output instead";
 /// Lines kept at each end of standard error.
 const END: usize = 6;
 
@@ -28,7 +30,7 @@ pub fn diagnose(
     };
     let of_silence = || {
         (finished.outcome.usage.output.0 == 0 && program.suspects.found().opens_a_file)
-            .then_some("the source opens a file; read standard input and print to standard output instead")
+            .then_some(OPENS_A_FILE)
     };
     let of_exit_code =
         (output_is_right && exited && stderr.is_empty()).then_some("a program must exit with code 0");
@@ -42,6 +44,11 @@ pub fn diagnose(
     if let Some(hint) = hint {
         detail.hint = hint.into();
     }
+}
+
+/// Such a hint misleads where a case is about files.
+pub fn advises_standard_input(detail: &Detail) -> bool {
+    [OPENS_A_FILE, crate::lang::hints::NO_SUCH_FILE].contains(&detail.hint.as_str())
 }
 
 /// The kernel ends a program that it cannot load with SIGSEGV, before any memory is used.

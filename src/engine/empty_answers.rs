@@ -2,7 +2,7 @@
 
 use super::pool::Worker;
 use crate::checker::Data;
-use crate::model::case::{Case, Content};
+use crate::model::case::Case;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
 
@@ -23,10 +23,6 @@ pub fn refuse_empty_answers(
             None => Ok(()),
         }
     };
-    for file in case.options.checks.iter().flat_map(|checks| &checks.output_files) {
-        let expected = Content::File(file.path.clone());
-        examine(Data::of(&expected, problem.raw), file.path.display().to_string(), "the expected file")?;
-    }
     match (&case.answer, computed) {
         _ if !case.options.compares_output() => Ok(()),
         (Some(given), _) => {

@@ -1,6 +1,7 @@
 //! Problems in; a stream of events and a results document out.
 
 mod attempt;
+mod case_files;
 mod case_results;
 mod case_runner;
 mod check;
@@ -19,6 +20,7 @@ mod relay;
 mod schedule;
 mod session;
 mod shard;
+mod stated;
 mod test_data;
 mod time_limit;
 mod transcript;

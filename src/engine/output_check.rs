@@ -71,7 +71,7 @@ pub fn run_and_check(
     Ok(Attempt::new(who, &finished, ruling, Detail { checker, diff, ..Detail::default() }, output))
 }
 
-fn ask_all(
+pub fn ask_all(
     worker: &mut Worker,
     checkers: &[CustomChecker],
     test: &Test,

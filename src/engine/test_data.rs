@@ -10,15 +10,16 @@ use std::sync::{Arc, OnceLock};
 use serde::Serialize;
 
 use super::attempt::{input_excerpt, memory_file};
+use super::case_files;
 use super::empty_answers::refuse_empty_answers;
 use super::pool::{Engine, Worker};
 use crate::build::Program;
 use crate::builtin::{self, Builtin, Shape};
 use crate::checker::Data;
-use crate::model::case::{Case, CaseOptions};
+use crate::model::case::{Case, CaseOptions, NamedFiles};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::{Problem, Reference};
-use crate::model::source::{Source, SourceFile};
+use crate::model::source::Source;
 use crate::scoring::exit_code_or_fault;
 use crate::store::digest::key_of;
 use crate::store::stamps::Stamps;
@@ -106,15 +107,15 @@ impl<'a> TestData<'a> {
         helper: &LazyProgram,
         worker: &mut Worker,
         arguments: &[String],
-        (input, files): (Data, &[SourceFile]),
+        (input, options, named): (Data, &CaseOptions, &NamedFiles),
         output: &mut File,
     ) -> Result<(Result<i32, String>, String)> {
         let program = self.program(helper, worker)?;
         let job = program.job(self.problem.helper_limits, arguments).patient();
         let mut once = || {
             output.set_len(0).and_then(|()| output.rewind())?;
+            let input = case_files::stage(&mut worker.sandbox, (&program, &job), input, options, named)?;
             let input = input.sealed(worker.comparer.spare())?;
-            program.stage_with(&mut worker.sandbox, &job, files)?;
             let mut run = worker.sandbox.start(&job, input.as_fd())?;
             io::copy(&mut run, output)?;
             output.rewind()?;
@@ -134,7 +135,13 @@ impl<'a> TestData<'a> {
         input: Data,
     ) -> Result<File> {
         let mut output = memory_file()?;
-        let (fault, said) = match self.run(helper, worker, arguments, (input, &[]), &mut output)? {
+        let (fault, said) = match self.run(
+            helper,
+            worker,
+            arguments,
+            (input, &CaseOptions::default(), &NamedFiles::default()),
+            &mut output,
+        )? {
             (Ok(0), _) => return Ok(output),
             (Ok(code), said) => (format!("exited with code {code}"), said),
             (Err(fault), said) => (fault, said),
@@ -178,7 +185,7 @@ impl<'a> TestData<'a> {
                 "valid",
                 helper,
                 worker,
-                input,
+                (input, input.path().is_some()),
                 &(&arguments, validator.zero_is_valid, &options.files),
             )?;
             let cache = &self.engine.builder.cache;
@@ -186,7 +193,8 @@ impl<'a> TestData<'a> {
                 continue;
             }
             let mut output = memory_file()?;
-            let ended = self.run(helper, worker, &arguments, (input, &options.files), &mut output)?;
+            let ended =
+                self.run(helper, worker, &arguments, (input, options, &NamedFiles::default()), &mut output)?;
             stamps.check().map_err(Error::Judge)?;
             match ended {
                 (Ok(code), _) if code == 42 || (code == 0 && validator.zero_is_valid) => {}
@@ -208,24 +216,77 @@ impl<'a> TestData<'a> {
         Ok(None)
     }
 
-    /// `None` for an input that exists only in memory, which is not worth caching.
     fn key(
         &self,
         purpose: &str,
         helper: &LazyProgram,
         worker: &mut Worker,
-        input: Data,
+        (input, is_kept): (Data, bool),
         rest: &impl Serialize,
     ) -> Result<Option<String>> {
-        if matches!(input, Data::Memory(_)) {
+        if !is_kept {
             return Ok(None);
         }
         let key = key_of(purpose, &(self.program(helper, worker)?, input, rest));
         key.map(Some).map_err(|cause| Error::Usage(cause.to_string()))
     }
 
-    /// The reference's answer.
+    pub fn reference_program(&self, worker: &mut Worker) -> Result<Option<Arc<Program>>> {
+        self.reference.as_ref().map(|reference| self.program(reference, worker)).transpose()
+    }
+
+    /// What the reference prints, or writes to the problem's output file.
+    fn reference_output(
+        &self,
+        reference: &LazyProgram,
+        worker: &mut Worker,
+        input: Data,
+        options: &CaseOptions,
+    ) -> Result<File> {
+        let (named, path) = (&self.problem.named_files, reference.source.path.display());
+        if options.checks.is_none() && !named.are_used() {
+            return self.output_of(reference, worker, &[], input);
+        }
+        let mut output = memory_file()?;
+        match self.run(reference, worker, &options.solution_args, (input, options, named), &mut output)? {
+            (Ok(0), _) => {}
+            (Ok(code), said) => refuse!(
+                "{path} exited with code {code}; if it should, state `exit = {code}` in a cases.toml\n{said}"
+            ),
+            (Err(fault), said) => refuse!("{path} failed: {fault}\n{said}"),
+        }
+        if let Some(name) = &named.output {
+            let written = case_files::written(&worker.sandbox, name, self.problem.helper_limits.output)
+                .or_judge("reading the reference's output")?;
+            let mut written =
+                written.map_err(|ruling| Error::Usage(format!("{path} failed: {}", ruling.message)))?;
+            output = memory_file()?;
+            io::copy(&mut written, &mut output)
+                .and_then(|_| output.rewind())
+                .or_judge("reading the reference's output")?;
+        } else if options.checks.is_some() {
+            let program = self.program(reference, worker)?;
+            let unchecked = case_files::new_files(&worker.sandbox, &program, options, named)
+                .or_judge("listing the reference's files")?;
+            if let Some(name) = unchecked.first() {
+                refuse!(
+                    "{path} writes {name}, which this case would not check; add `output_files`, or state `stdout`"
+                );
+            } else if output.metadata().is_ok_and(|output| output.len() == 0) {
+                refuse!(
+                    "{path} prints nothing, so this case would check nothing; add `output_files` or `exit`, or state stdout = \"\""
+                );
+            }
+        }
+        Ok(output)
+    }
+
+    /// The reference's answer to an input that is none of the cases.
     pub fn answer(&self, worker: &mut Worker, input: Data) -> Result<Answer> {
+        self.answer_with(worker, input, None)
+    }
+
+    fn answer_with(&self, worker: &mut Worker, input: Data, case: Option<&Case>) -> Result<Answer> {
         if let Some(builtin) = self.builtin {
             let answer = builtin
                 .solve(&Self::builtin_input(input)?)
@@ -236,12 +297,17 @@ impl<'a> TestData<'a> {
             refuse!("{} has no reference; set `reference` in [problems.{0}]", self.problem.name)
         };
         let cache = &self.engine.builder.cache;
-        let stamps = Stamps::of(input.path());
-        let key = self.key("answer", reference, worker, input, &())?;
+        let stamps = Stamps::of(input.path().into_iter().chain(case.into_iter().flat_map(Case::paths)));
+        let written = case.filter(|case| case.written_at.is_some()).map(|case| &*case.options);
+        let options = written.cloned().unwrap_or_default();
+        // An input that exists only in memory is not worth caching.
+        let is_kept = case.is_some() || input.path().is_some();
+        let key =
+            self.key("answer", reference, worker, (input, is_kept), &(&options, &self.problem.named_files))?;
         if let Some(entry) = key.as_ref().and_then(|key| cache.get::<()>(key)) {
             return Ok(Answer::Cached(entry.files.join("answer")));
         }
-        let output = self.output_of(reference, worker, &[], input);
+        let output = self.reference_output(reference, worker, input, &options);
         stamps.check().map_err(Error::Judge)?;
         let mut output = output?;
         let Some(key) = key else { return read_all(&mut output).map(Answer::Computed) };
@@ -268,7 +334,10 @@ impl<'a> TestData<'a> {
             refuse!("{path}: invalid input: {why_invalid}");
         }
         match &case.answer {
-            None if self.can_answer() => self.answer(worker, input).map(Some).map_err(about_input),
+            None if !case.options.compares_output() => Ok(None),
+            None if self.can_answer() => {
+                self.answer_with(worker, input, Some(case)).map(Some).map_err(about_input)
+            }
             None if self.problem.judging.needs_answers() => {
                 refuse!(
                     "{path}: no answer; add expected.txt or a .ans file, or set `reference` in [problems.{}]",

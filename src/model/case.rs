@@ -90,10 +90,36 @@ pub struct Checks {
     /// Whether the problem's checker holds the output against an answer.
     pub compares_output: bool,
     /// Each must be found in the output.
-    pub patterns: Vec<String>,
+    pub patterns: Vec<Pattern>,
     /// The name that the solution writes, and the file with what it must hold.
     pub output_files: Vec<SourceFile>,
     pub exit: Option<ExpectedExit>,
+    /// The case's files are taken byte for byte, even where they are text.
+    pub raw: bool,
+}
+
+/// A regular expression in which `^` and `$` match at each line.
+#[derive(Clone, Debug)]
+pub struct Pattern(regex::bytes::Regex);
+
+impl Pattern {
+    pub fn new(text: &str) -> Result<Self, regex::Error> {
+        regex::bytes::RegexBuilder::new(text).multi_line(true).crlf(true).build().map(Self)
+    }
+
+    pub fn text(&self) -> &str {
+        self.0.as_str()
+    }
+
+    pub fn is_found_in(&self, output: &[u8]) -> bool {
+        self.0.is_match(output)
+    }
+}
+
+impl Serialize for Pattern {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.text().serialize(serializer)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -102,9 +128,27 @@ pub enum ExpectedExit {
     Nonzero,
 }
 
+impl ExpectedExit {
+    pub fn why_not(self, code: i32) -> Option<String> {
+        match self {
+            Self::Code(wanted) if wanted != code => {
+                Some(format!("exited with code {code}, and {wanted} was expected"))
+            }
+            Self::Nonzero if code == 0 => Some("exited with code 0, and another code was expected".into()),
+            _ => None,
+        }
+    }
+}
+
 /// The files that take the place of standard input and output in every case of a problem.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct NamedFiles {
     pub input: Option<String>,
     pub output: Option<String>,
+}
+
+impl NamedFiles {
+    pub fn are_used(&self) -> bool {
+        self.input.is_some() || self.output.is_some()
+    }
 }

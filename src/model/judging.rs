@@ -82,6 +82,11 @@ impl Comparison {
     pub fn allows_prompts(&self) -> bool {
         self.search.is_some() || self.extract.is_some()
     }
+
+    /// The same strictness, for a file that has no prompts to pass over.
+    pub fn of_whole_text(self) -> Self {
+        Self { search: None, extract: None, ..self }
+    }
 }
 
 /// What of the answer is looked for among other output.

@@ -1,7 +1,7 @@
 //! A problem with its cases and solutions, wherever they were loaded from.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Component, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -102,7 +102,14 @@ impl Problem {
             .chain(self.validators.iter().map(|validator| &validator.source));
         let files =
             sources.flat_map(|source| &source.files).chain(&self.submissions.provided).map(|file| &file.path);
-        files.chain(&self.submissions.starter).chain([&self.data]).cloned().collect()
+        let of_cases = self
+            .cases
+            .iter()
+            .filter(|case| case.written_at.is_some())
+            .flat_map(Case::paths)
+            .filter(|path| path.components().any(|part| part == Component::ParentDir));
+        let own = files.chain(&self.submissions.starter).chain([&self.data]).cloned();
+        own.chain(of_cases.map(PathBuf::from)).collect()
     }
 
     pub fn limits_for(&self, source: &Source) -> Limits {

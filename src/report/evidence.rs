@@ -30,6 +30,7 @@ pub enum Section<'a> {
     Rerun {
         best_ms: f64,
     },
+    Arguments(&'a str),
     Input(&'a str),
     Expected(&'a str),
     Printed(&'a str),
@@ -85,7 +86,16 @@ impl<'a> Evidence<'a> {
             let plan = filled(&detail.plan).filter(|_| case.verdict == Verdict::Wa).map(Section::Plan);
             let (input, output) =
                 (filled(&detail.input).map(Section::Input), filled(&detail.diff).map(difference));
-            [input, output, transcript, note, errors, plan, hint]
+            [
+                filled(&detail.arguments).map(Section::Arguments),
+                input,
+                output,
+                transcript,
+                note,
+                errors,
+                plan,
+                hint,
+            ]
         });
         Self::new(Subject::Judged, start.into_iter().chain(excerpts))
     }

@@ -36,6 +36,7 @@ fn section_lines(section: &Section, subject: Subject) -> Vec<Line> {
             "its time was in doubt, so it was run again alone; its best time was {}",
             show_millis(*best_ms)
         ))],
+        Section::Arguments(text) => block("arguments", text),
         Section::Input(text) => block("input", text),
         Section::Expected(text) => block("expected", text),
         Section::Printed(text) => block("printed", text),

@@ -219,6 +219,9 @@ pub struct Detail {
     pub hint: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub input: String,
+    /// As they would be typed in a shell.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub arguments: String,
     /// Lines start with `-` (the answer), `+` (the output) or a space (both).
     #[serde(skip_serializing_if = "String::is_empty")]
     pub diff: String,

@@ -51,4 +51,4 @@ pub use manager::{HELPER_ARGUMENT, helper_main};
 pub use pause::Paused;
 pub use protocol::PROGRAM_DIR;
 pub use run::{Finished, Run, pipe};
-pub use scratch::Scratch;
+pub use scratch::{NotAFile, Scratch};

@@ -6,7 +6,8 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
-use rustix::fs::{AtFlags, unlinkat};
+use rustix::fs::{AtFlags, Mode, OFlags, ResolveFlags, openat2, unlinkat};
+use rustix::io::Errno;
 use walkdir::WalkDir;
 
 use super::level::Level;
@@ -17,14 +18,20 @@ pub const MOST_FILES: u64 = 16_384;
 
 /// No program is alive while the judge holds this, so what it checks cannot change under it.
 pub struct Scratch {
-    _folder: OwnedFd,
+    folder: OwnedFd,
     path: PathBuf,
+}
+
+pub enum NotAFile {
+    Missing,
+    Unreadable,
+    Special,
 }
 
 impl Scratch {
     pub(super) fn new(folder: &OwnedFd) -> io::Result<Self> {
         let folder = folder.try_clone()?;
-        Ok(Self { path: format!("/proc/self/fd/{}/", folder.as_raw_fd()).into(), _folder: folder })
+        Ok(Self { path: format!("/proc/self/fd/{}/", folder.as_raw_fd()).into(), folder })
     }
 
     /// Makes a folder, with its parents, that the program can write.
@@ -49,6 +56,23 @@ impl Scratch {
         let mut file = File::create(folder.join(name.file_name().unwrap_or_default()))?;
         file.set_permissions(Permissions::from_mode(0o777))?;
         io::copy(&mut content, &mut file).map(drop)
+    }
+
+    /// A regular file that a program left. No link is followed, and a FIFO does not block.
+    pub fn open(&self, name: &str) -> io::Result<Result<File, NotAFile>> {
+        let (flags, resolve) = (
+            OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC,
+            ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS,
+        );
+        let file = match openat2(&self.folder, name, flags, Mode::empty(), resolve) {
+            Ok(file) => File::from(file),
+            Err(Errno::NOENT | Errno::NOTDIR) => return Ok(Err(NotAFile::Missing)),
+            Err(Errno::LOOP | Errno::NXIO) => return Ok(Err(NotAFile::Special)),
+            Err(Errno::ACCESS) => return Ok(Err(NotAFile::Unreadable)),
+            Err(other) => return Err(other.into()),
+        };
+        let kind = file.metadata()?;
+        Ok(if kind.is_file() && kind.nlink() == 1 { Ok(file) } else { Err(NotAFile::Special) })
     }
 
     /// The regular files that a program left at or below `name`, by their paths from there.

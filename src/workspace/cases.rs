@@ -1,11 +1,12 @@
 //! Finding a problem's cases below `testdata/<problem>/`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use walkdir::WalkDir;
 
+use super::cases_file;
 use crate::model::case::{Case, Content};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
@@ -25,35 +26,24 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
     if !root.is_dir() {
         return Ok(());
     }
+    let (listings, others): (Vec<_>, Vec<_>) = files_below(problem)?
+        .into_iter()
+        .partition(|entry| entry.file_name().eq_ignore_ascii_case(cases_file::NAME));
+    // Each case with what it is sorted by. Those of one cases.toml keep their order.
+    let mut cases: Vec<(String, Case)> = Vec::new();
+    for listing in &listings {
+        let place = listing.path().strip_prefix(&root).unwrap_or(listing.path()).to_string_lossy();
+        cases.extend(
+            cases_file::read(problem, listing.path())?.into_iter().map(|case| (place.to_string(), case)),
+        );
+    }
+    let named: HashSet<PathBuf> =
+        cases.iter().flat_map(|case| case.1.paths()).filter_map(|path| path.canonicalize().ok()).collect();
+    let is_named =
+        |path: &Path| !named.is_empty() && path.canonicalize().is_ok_and(|path| named.contains(&path));
     let mut found: HashMap<String, Files> = HashMap::new();
-    let mut walk = WalkDir::new(&root).min_depth(1).follow_links(true).into_iter();
-    while let Some(entry) = walk.next() {
-        let entry = match entry {
-            // Editors leave dangling links as lock files.
-            Err(error)
-                if error
-                    .path()
-                    .and_then(Path::file_name)
-                    .is_some_and(|name| is_clutter(&name.to_string_lossy())) =>
-            {
-                continue;
-            }
-            entry => entry.or_bad_file(&root)?,
-        };
+    for entry in others.iter().filter(|entry| !is_named(entry.path())) {
         let name = entry.file_name().to_string_lossy();
-        if is_clutter(&name) {
-            if entry.file_type().is_dir() {
-                walk.skip_current_dir();
-            }
-            if name != ".generated.json" {
-                problem.passed_over.push((entry.into_path(), "hidden or temporary".into()));
-            }
-            continue;
-        } else if entry.depth() > DEEPEST || found.len() > MOST_CASES {
-            refuse!("{}: the limits are {MOST_CASES} cases and {DEEPEST} levels of folders", root.display());
-        } else if entry.file_type().is_dir() {
-            continue;
-        }
         let relative = entry.path().strip_prefix(&root).unwrap_or(entry.path()).to_string_lossy();
         let (folder, lower) = (relative.rsplit_once('/').map(|split| split.0), name.to_lowercase());
         let stem = relative.rsplit_once('.').map_or(&*relative, |split| split.0);
@@ -66,9 +56,17 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
                 ("expected.txt", _, Some(folder)) => (folder, false),
                 (_, "in", _) => (stem, true),
                 (_, "ans" | "out", _) => (stem, false),
-                _ if ["input.txt.txt", "expected.txt.txt", ".in.txt", ".ans.txt", ".out.txt"]
-                    .iter()
-                    .any(|end| lower.ends_with(end)) =>
+
+                _ if [
+                    "cases.toml.txt",
+                    "input.txt.txt",
+                    "expected.txt.txt",
+                    ".in.txt",
+                    ".ans.txt",
+                    ".out.txt",
+                ]
+                .iter()
+                .any(|end| lower.ends_with(end)) =>
                 {
                     refuse!(
                         "{}: an editor has added `.txt` to this name; remove that",
@@ -96,6 +94,13 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
             );
         }
     }
+    if let Some((_, case)) = cases.iter().find(|case| found.contains_key(&case.1.name)) {
+        refuse!(
+            "{}: there is already a case `{}`, in files of its own; give this one another `name`",
+            case.place(),
+            case.name
+        );
+    }
     let mut found: Vec<_> = found.into_iter().collect();
     found.sort_unstable_by(|a, b| natural_order(&a.0, &b.0));
     let options = Arc::default();
@@ -106,14 +111,45 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
                 answer.unwrap_or_default().display()
             )
         };
-        problem.cases.push(Case {
-            name,
-            input: Content::File(input),
-            answer: answer.map(Content::File),
-            written_at: None,
-            group: 0,
-            options: Arc::clone(&options),
-        });
+        let (input, answer, options) =
+            (Content::File(input), answer.map(Content::File), Arc::clone(&options));
+        cases.push((name.clone(), Case { name, input, answer, written_at: None, group: 0, options }));
     }
+    cases.sort_by(|a, b| natural_order(&a.0, &b.0));
+    problem.cases.extend(cases.into_iter().map(|case| case.1));
     Ok(())
+}
+
+fn files_below(problem: &mut Problem) -> Result<Vec<walkdir::DirEntry>> {
+    let (root, mut found) = (problem.data.clone(), Vec::new());
+    let mut walk = WalkDir::new(&root).min_depth(1).follow_links(true).into_iter();
+    while let Some(entry) = walk.next() {
+        let entry = match entry {
+            // Editors leave dangling links as lock files.
+            Err(error)
+                if error
+                    .path()
+                    .and_then(Path::file_name)
+                    .is_some_and(|name| is_clutter(&name.to_string_lossy())) =>
+            {
+                continue;
+            }
+            entry => entry.or_bad_file(&root)?,
+        };
+        let name = entry.file_name().to_string_lossy();
+        if is_clutter(&name) {
+            if entry.file_type().is_dir() {
+                walk.skip_current_dir();
+            }
+            if name != ".generated.json" {
+                problem.passed_over.push((entry.into_path(), "hidden or temporary".into()));
+            }
+            continue;
+        } else if entry.depth() > DEEPEST || found.len() > 2 * MOST_CASES {
+            refuse!("{}: the limits are {MOST_CASES} cases and {DEEPEST} levels of folders", root.display());
+        } else if !entry.file_type().is_dir() {
+            found.push(entry);
+        }
+    }
+    Ok(found)
 }

@@ -63,6 +63,10 @@ pub struct ProblemConfig {
     pub validator: Option<At<String>>,
     pub checker: Option<At<CheckerConfig>>,
     pub interactor: Option<At<CheckerConfig>>,
+    /// The file in which a solution finds each case's input, in place of standard input.
+    pub input_file: Option<At<String>>,
+    /// The file that is judged in place of standard output.
+    pub output_file: Option<At<String>>,
     /// For a solution's name or a glob, the verdicts that it may get. The default is AC.
     #[schemars(with = "Option<BTreeMap<String, Verdicts>>")]
     pub expect: Option<BTreeMap<At<String>, Verdicts>>,
@@ -99,6 +103,8 @@ impl ProblemConfig {
             validator: self.validator.or(defaults.validator),
             checker: self.checker.or(defaults.checker),
             interactor: self.interactor.or(defaults.interactor),
+            input_file: self.input_file.or(defaults.input_file),
+            output_file: self.output_file.or(defaults.output_file),
             expect: merged(self.expect, defaults.expect),
             groups: merged(self.groups, defaults.groups),
             files: self.files.or(defaults.files),
@@ -253,7 +259,7 @@ impl Config {
     }
 }
 
-fn with_advice(text: &str, error: &toml::de::Error) -> String {
+pub(super) fn with_advice(text: &str, error: &toml::de::Error) -> String {
     let message = error.message();
     let mut quoted = message.split('`').skip(1).step_by(2);
     let line = text
@@ -273,6 +279,8 @@ fn with_advice(text: &str, error: &toml::de::Error) -> String {
         _ if text.lines().nth(line).is_some_and(|line| line.contains(['“', '”', '‘', '’'])) => {
             format!("{message}; replace the curly quotes with plain \" quotes")
         }
+        _ if message.contains("escape") => format!("{message}; put text with a backslash in single quotes"),
+        _ if message.ends_with("expected a string") => format!("{message}; put it in quotes"),
         _ => message.into(),
     }
 }

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use super::config::{Config, MissingToolchain};
 use super::files::ConfiguredFiles;
 use super::grade::{Given, GradeOptions};
-use super::{cases, checker, groups, languages, projects, solutions};
+use super::values::At;
+use super::{cases, cases_file, checker, groups, languages, projects, solutions};
+use crate::model::case::NamedFiles;
 use crate::model::error::{Error, Result, refuse};
 use crate::model::judging::{Judging, Protocol};
 use crate::model::language::Languages;
@@ -111,6 +113,19 @@ impl Workspace {
                 }
                 Judging::Interactive { interactor, checker: checker.filter(|_| writes_a_file).map(Box::new) }
             }
+        };
+        let working_name = |given: &Option<At<String>>| match given {
+            Some(given) if settings.interactor.is_some() => Err(self
+                .config
+                .error(given, "an interactor talks through standard input and output; remove this key")),
+            Some(given) => cases_file::working_name(given)
+                .map(Some)
+                .ok_or_else(|| self.config.error(given, cases_file::NOT_A_WORKING_NAME)),
+            None => Ok(None),
+        };
+        problem.named_files = NamedFiles {
+            input: working_name(&settings.input_file)?,
+            output: working_name(&settings.output_file)?,
         };
         if let Some(files) = &settings.files {
             files

@@ -1,6 +1,7 @@
 //! A folder with `judge.toml`, `solutions/` and `testdata/`, read into problems.
 
 mod cases;
+mod cases_file;
 mod checker;
 mod config;
 mod files;

@@ -36,3 +36,4 @@ mod stored;
 mod stress;
 mod surroundings;
 mod unchecked;
+mod written_cases;

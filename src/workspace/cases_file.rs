@@ -1,0 +1,290 @@
+//! Reading a `cases.toml`.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt::Display;
+use std::path::{Component, Path};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::Value;
+
+use super::config::with_advice;
+use super::snippet::point_at;
+use super::values::{At, List, Words};
+use crate::model::case::{Case, CaseOptions, Checks, Content, ExpectedExit, Pattern};
+use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::problem::Problem;
+use crate::model::source::SourceFile;
+use crate::text::{file_name, is_clutter, read_text};
+
+pub const NAME: &str = "cases.toml";
+const VERSION: u32 = 1;
+const MOST_FILES: usize = 2000;
+/// The kernel refuses a longer argument.
+const LONGEST_ARGUMENTS: usize = 100_000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Listing {
+    schema: Option<At<u32>>,
+    #[serde(default)]
+    case: Vec<At<WrittenCase>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct WrittenCase {
+    name: Option<At<Value>>,
+    args: Option<At<Words>>,
+    stdin: Option<At<Value>>,
+    files: Option<At<List>>,
+    stdout: Option<At<Value>>,
+    matches: Option<At<List>>,
+    #[serde(default)]
+    output_files: BTreeMap<At<String>, At<Value>>,
+    exit: Option<At<Value>>,
+    pub call: Option<At<Value>>,
+    pub returns: Option<At<Value>>,
+    pub raises: Option<At<Value>>,
+}
+
+pub(super) struct CasesFile<'a> {
+    pub problem: &'a Problem,
+    path: &'a Path,
+    text: String,
+}
+
+/// The cases of one file, in its own order.
+pub fn read(problem: &Problem, path: &Path) -> Result<Vec<Case>> {
+    let file = CasesFile { problem, path, text: read_text(path).or_bad_file(path)?.replace("\r\n", "\n") };
+    let listing: Listing = toml::from_str(&file.text).map_err(|error| {
+        let advice = match error.message() {
+            said if said.contains("map, expected a sequence") => "start each case with [[case]]".into(),
+            _ => with_advice(&file.text, &error),
+        };
+        point_at(&path.to_string_lossy(), &file.text, error.span().unwrap_or(0..0), &advice)
+    })?;
+    if let Some(schema) = listing.schema.filter(|schema| **schema != VERSION) {
+        return Err(file.error(&schema, format!("this judge reads schema {VERSION}; upgrade the judge")));
+    } else if listing.case.is_empty() {
+        refuse!("{}: there are no cases in it; start each with [[case]], or remove the file", path.display());
+    }
+    let group = file.folder().strip_prefix(&problem.data).unwrap_or(Path::new(""));
+    let line_ends = Vec::from_iter(memchr::memchr_iter(b'\n', file.text.as_bytes()));
+    let mut names = HashSet::new();
+    let read_one = |(index, written): (usize, &At<WrittenCase>)| {
+        let name = written.name.as_ref().map_or(Ok((index + 1).to_string()), |name| file.name(name))?;
+        if !names.insert(name.clone()) {
+            return Err(file
+                .error(written, format!("there is already a case `{name}`; give this one another `name`")));
+        }
+        let (input, answer, options) =
+            match written.call.is_some() || written.returns.is_some() || written.raises.is_some() {
+                true => file.call_case(written)?,
+                false => file.program_case(written)?,
+            };
+        let line = line_ends.partition_point(|&end| end < written.span().start) + 1;
+        Ok(Case {
+            name: group.join(name).to_string_lossy().into(),
+            input: Content::Text(input),
+            answer: answer.map(Content::Text),
+            written_at: Some(format!("{}:{line}", path.display())),
+            group: 0,
+            options: Arc::new(options),
+        })
+    };
+    listing.case.iter().enumerate().map(read_one).collect()
+}
+
+/// A case's input, its answer and its options.
+pub(super) type Parts = (String, Option<String>, CaseOptions);
+
+impl CasesFile<'_> {
+    pub fn error<T>(&self, value: &At<T>, message: impl Display) -> Error {
+        point_at(&self.path.to_string_lossy(), &self.text, value.span(), &message.to_string())
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// A number stands for the very characters that it is written with.
+    pub fn text_of(&self, value: &At<Value>) -> Result<String> {
+        match &**value {
+            Value::String(text) => Ok(text.clone()),
+            Value::Integer(_) | Value::Float(_) => Ok(self.text.get(value.span()).unwrap_or_default().into()),
+            _ => {
+                Err(self
+                    .error(value, "write this as text in quotes; for several lines, use \"\"\" at both ends"))
+            }
+        }
+    }
+
+    fn name(&self, value: &At<Value>) -> Result<String> {
+        let name = self.text_of(value)?;
+        match name.trim().is_empty() || name.starts_with('.') || name.contains(|c: char| c == '/' || c.is_control()) {
+            true => Err(self.error(value, "a name is one line with no `/` and no leading dot; a group is a folder with its own cases.toml")),
+            false => Ok(name),
+        }
+    }
+
+    fn call_case(&self, written: &At<WrittenCase>) -> Result<Parts> {
+        Err(self.error(written, "a call needs a problem of calls"))
+    }
+
+    fn program_case(&self, written: &At<WrittenCase>) -> Result<Parts> {
+        let text = |value: &Option<At<Value>>| value.as_ref().map(|value| self.text_of(value)).transpose();
+        let (input, answer) = (text(&written.stdin)?.unwrap_or_default(), text(&written.stdout)?);
+        let mut checks = Checks {
+            compares_output: answer.is_some(),
+            patterns: written.matches.as_ref().map_or(Ok(Vec::new()), |patterns| self.patterns(patterns))?,
+            output_files: written
+                .output_files
+                .iter()
+                .map(|(name, wanted)| self.output_file(name, wanted))
+                .collect::<Result<_>>()?,
+            exit: written.exit.as_ref().map(|exit| self.exit(exit)).transpose()?,
+            raw: self.problem.raw,
+        };
+        let states_more =
+            !checks.patterns.is_empty() || !checks.output_files.is_empty() || checks.exit.is_some();
+        let is_interactive = self.problem.judging.is_interactive();
+        if is_interactive && states_more {
+            return Err(self.error(
+                written,
+                "the interactor judges this problem; remove `matches`, `output_files` and `exit`",
+            ));
+        } else if answer.is_none()
+            && !states_more
+            && self.problem.reference.is_none()
+            && self.problem.judging.needs_answers()
+        {
+            return Err(self.error(written, format!(
+                "this case would check nothing; add `stdout`, `matches`, `output_files` or `exit`, or set `reference` in [problems.{}]",
+                self.problem.name
+            )));
+        }
+        checks.compares_output |= !states_more;
+        let options = CaseOptions {
+            solution_args: written.args.as_ref().map_or(Ok(Vec::new()), |words| self.arguments(words))?,
+            files: self.files(written)?,
+            checks: (!is_interactive).then_some(checks),
+            ..CaseOptions::default()
+        };
+        Ok((input, answer, options))
+    }
+
+    fn arguments(&self, words: &At<Words>) -> Result<Vec<String>> {
+        let size: usize = words.0.iter().map(|word| word.len() + 8).sum();
+        match size > LONGEST_ARGUMENTS || words.0.iter().any(|word| word.contains('\0')) {
+            true => Err(self.error(
+                words,
+                format!(
+                    "arguments may total {LONGEST_ARGUMENTS} bytes, and hold no NUL; use `stdin` or `files`"
+                ),
+            )),
+            false => Ok(words.0.clone()),
+        }
+    }
+
+    fn patterns(&self, patterns: &At<List>) -> Result<Vec<Pattern>> {
+        let read = |text: &String| {
+            if text.contains('\u{8}') {
+                return Err("in double quotes, \\b is a backspace; put the pattern in single quotes".into());
+            }
+            let pattern = Pattern::new(text).map_err(|cause| {
+                let cause = cause.to_string();
+                let why = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
+                format!("`{text}` is not a regular expression: {why}; to match one of ( ) [ ] . * + ? $ itself, put \\ before it")
+            })?;
+            match [&b""[..], b"\x01", b"q 7"].iter().all(|any| pattern.is_found_in(any)) {
+                true => Err(format!(
+                    "`{text}` is found in any output, so it would check nothing; make it more exact"
+                )),
+                false => Ok(pattern),
+            }
+        };
+        patterns.0.iter().map(read).collect::<Result<_, String>>().map_err(|why| self.error(patterns, why))
+    }
+
+    fn exit(&self, value: &At<Value>) -> Result<ExpectedExit> {
+        let text = self.text_of(value).unwrap_or_default();
+        match text.parse::<u8>() {
+            Ok(code) => Ok(ExpectedExit::Code(code.into())),
+            _ if text.replace('-', "").eq_ignore_ascii_case("nonzero") => Ok(ExpectedExit::Nonzero),
+            _ => Err(self.error(value, "`exit` is a number from 0 to 255, or \"nonzero\"")),
+        }
+    }
+
+    fn output_file(&self, name: &At<String>, wanted: &At<Value>) -> Result<SourceFile> {
+        if wanted.is_table() {
+            return Err(self.error(
+                name,
+                "a file name with a dot in it needs quotes, as in { \"out.txt\" = \"want.txt\" }",
+            ));
+        }
+        let given = self.text_of(wanted)?;
+        let path = self.folder().join(&given);
+        if !path.is_file() {
+            return Err(self.error(
+                wanted,
+                format!("there is no file {}; name a file that holds what is expected", path.display()),
+            ));
+        }
+        let name = working_name(name).ok_or_else(|| self.error(name, NOT_A_WORKING_NAME))?;
+        Ok(SourceFile { name, path })
+    }
+
+    /// Each keeps its path, unless that leaves the folder.
+    pub fn files(&self, written: &WrittenCase) -> Result<Vec<SourceFile>> {
+        let Some(list) = &written.files else { return Ok(Vec::new()) };
+        let mut files = BTreeMap::new();
+        for given in &list.0 {
+            let top = self.folder().join(given);
+            if !top.exists() || given.is_empty() || top == self.folder() {
+                return Err(self.error(
+                    list,
+                    format!(
+                        "there is no file `{given}` in {}; paths start from that folder",
+                        self.folder().display()
+                    ),
+                ));
+            }
+            let name = working_name(given).unwrap_or_else(|| file_name(&top));
+            let walk = walkdir::WalkDir::new(&top).follow_links(true).into_iter();
+            for entry in walk
+                .filter_entry(|entry| entry.depth() == 0 || !is_clutter(&entry.file_name().to_string_lossy()))
+            {
+                let entry = entry.or_bad_file(&top)?;
+                let below = entry.path().strip_prefix(&top).unwrap_or(Path::new(""));
+                let Some(name) = working_name(&Path::new(&name).join(below).to_string_lossy())
+                    .filter(|_| entry.file_type().is_file())
+                else {
+                    continue;
+                };
+                if entry.file_name() == NAME {
+                    return Err(self.error(list, "this would hand the solution a cases.toml, with its answers; name the files one by one"));
+                } else if files.insert(name.clone(), entry.into_path()).is_some() {
+                    return Err(
+                        self.error(list, format!("two files would be called {name}; remove or rename one"))
+                    );
+                } else if files.len() > MOST_FILES {
+                    return Err(self.error(list, format!("a case may have {MOST_FILES} files")));
+                }
+            }
+        }
+        Ok(files.into_iter().map(|(name, path)| SourceFile { name, path }).collect())
+    }
+}
+
+pub const NOT_A_WORKING_NAME: &str = "name a file within the working folder, such as \"out.txt\"";
+
+/// A path within the working folder, in its plainest form.
+pub fn working_name(given: &str) -> Option<String> {
+    let parts =
+        Path::new(given).components().filter(|part| *part != Component::CurDir).map(|part| match part {
+            Component::Normal(part) => part.to_str().filter(|part| part.len() <= 255 && !part.contains('\0')),
+            _ => None,
+        });
+    Some(parts.collect::<Option<Vec<_>>>()?.join("/")).filter(|name| !name.is_empty())
+}
