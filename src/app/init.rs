@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use super::templates::{Files, Template};
 use crate::model::error::{Result, refuse};
 use crate::store::atomic;
 use crate::workspace::FILE;
 
-const FILES: [(&str, &str); 8] = [
+const FILES: Files = &[
     (FILE, include_str!("starter/judge.toml")),
     ("solutions/ddr/optimal.rs", include_str!("starter/optimal.rs")),
     ("solutions/ddr/optimal.py", include_str!("starter/optimal.py")),
@@ -18,11 +19,12 @@ const FILES: [(&str, &str); 8] = [
 ];
 
 /// Returns the files that it wrote.
-pub fn init(folder: &Path) -> Result<Vec<String>> {
-    let paths = FILES.map(|(name, _)| folder.join(name));
+pub fn init(folder: &Path, template: Option<Template>) -> Result<Vec<String>> {
+    let files = template.map_or(FILES, Template::files);
+    let paths = Vec::from_iter(files.iter().map(|(name, _)| folder.join(name)));
     if let Some(path) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
         refuse!("{} already exists, so nothing was written", path.display());
     }
-    paths.iter().zip(FILES).try_for_each(|(path, (_, text))| atomic::write(path, text.as_bytes()))?;
-    Ok(paths.map(|path| path.to_string_lossy().into_owned()).into())
+    paths.iter().zip(files).try_for_each(|(path, (_, text))| atomic::write(path, text.as_bytes()))?;
+    Ok(paths.iter().map(|path| path.to_string_lossy().into_owned()).collect())
 }

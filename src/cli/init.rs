@@ -6,19 +6,46 @@ use serde_json::json;
 
 use super::invocation::Invocation;
 use crate::app;
+use crate::app::templates::Template;
 use crate::model::error::Result;
 
 /// Write a small working workspace
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  judge init course && judge -C course run")]
+#[command(
+    after_help = "Examples:\n  judge init course && judge -C course run\n  judge init week3 --template functions"
+)]
 pub struct Args {
     /// [default: the current folder]
     folder: Option<PathBuf>,
+    /// Start an assignment of this kind
+    #[arg(long, value_name = "KIND")]
+    template: Option<Kind>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    /// A program with prompts, input and output
+    Io,
+    /// A function, judged by what it returns
+    Functions,
+    /// A Python module and unittest tests
+    Unittest,
+    /// A Java class and JUnit 5 tests
+    Junit,
+    /// A C project with a Makefile, arguments and files
+    Make,
 }
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let names = app::init::init(&self.folder.unwrap_or_default())?;
+        let template = self.template.map(|kind| match kind {
+            Kind::Io => Template::Io,
+            Kind::Functions => Template::Functions,
+            Kind::Unittest => Template::Unittest,
+            Kind::Junit => Template::Junit,
+            Kind::Make => Template::Make,
+        });
+        let names = app::init::init(&self.folder.unwrap_or_default(), template)?;
         invocation.show(&json!({"files": names}), |out| {
             writeln!(out, "{}\n\nNext, in that folder: judge run", names.join("\n"))
         })?;

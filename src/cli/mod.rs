@@ -10,6 +10,7 @@ mod doctor;
 mod generate;
 mod github;
 mod grade;
+mod handout;
 mod init;
 mod invocation;
 mod list;

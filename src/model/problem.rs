@@ -112,6 +112,11 @@ impl Problem {
         own.chain(of_cases.map(PathBuf::from)).collect()
     }
 
+    /// Whether students learn only the verdict of a case.
+    pub fn hides(&self, case: &Case) -> bool {
+        case.options.hidden.unwrap_or(self.groups[case.group].hidden)
+    }
+
     pub fn limits_for(&self, source: &Source) -> Limits {
         self.limits.with_time_factor(source.language().map_or(1.0, |language| language.time_factor))
     }

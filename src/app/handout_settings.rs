@@ -1,0 +1,86 @@
+//! The `judge.toml` of a handout. It is written afresh from the values, so no comment survives.
+
+use std::path::Path;
+
+use toml::{Table, Value};
+
+use crate::model::error::{Blame, Result};
+use crate::model::group::{Points, Scoring};
+use crate::model::problem::Problem;
+use crate::scoring::Scorer;
+use crate::text::read_text;
+
+/// A problem's keys that are secret, or that name what is. All others are kept.
+const LEFT_OUT: [&str; 7] = ["reference", "generator", "validator", "expect", "groups", "starter", "provide"];
+
+/// `moved` has the keys that name files in their new places.
+pub fn rewrite(config: &Path, problem: &Problem, moved: Table) -> Result<String> {
+    let text = if config.exists() { read_text(config).or_bad_file(config)? } else { String::new() };
+    let mut given: Table = toml::from_str(&text).or_bad_file(config)?;
+    let mut defaults = take(&mut given, "defaults");
+    let mut own = take(&mut take(&mut given, "problems"), &problem.name);
+    for key in LEFT_OUT {
+        defaults.remove(key);
+        own.remove(key);
+    }
+    for (key, value) in moved {
+        let value = match (value, own.remove(&key).or(defaults.remove(&key))) {
+            (Value::Table(changes), Some(Value::Table(table))) => {
+                Value::Table(table.into_iter().chain(changes).collect())
+            }
+            (value, _) => value,
+        };
+        own.insert(key, value);
+    }
+    // A default that the problem replaces may name another problem's program.
+    defaults.retain(|key, _| !(["checker", "interactor", "suite"].contains(&key) && own.contains_key(key)));
+    own.insert("groups".into(), groups(problem).into());
+    let tables = [
+        ("defaults", defaults),
+        ("languages", take(&mut given, "languages")),
+        ("problems", Table::from_iter([(problem.name.clone(), own.into())])),
+    ];
+    let tables = tables.into_iter().filter(|(_, table)| !table.is_empty());
+    let written = toml::to_string(&Table::from_iter(tables.map(|(key, table)| (key.into(), table.into()))));
+    Ok(format!("schema = 1\n\n{}", written.or_judge("writing judge.toml")?))
+}
+
+fn take(table: &mut Table, key: &str) -> Table {
+    if let Some(Value::Table(inner)) = table.remove(key) { inner } else { Table::new() }
+}
+
+/// Each visible case keeps the worth that it has for the grader.
+fn groups(problem: &Problem) -> Table {
+    let mut counts = vec![(0.0, 0.0); problem.groups.len()];
+    for case in &problem.cases {
+        counts[case.group].0 += if problem.hides(case) { 0.0 } else { 1.0 };
+        counts[case.group].1 += 1.0;
+    }
+    let (scorer, mut tables) = (Scorer::new(problem), Table::new());
+    for (index, group) in problem.groups.iter().enumerate().filter(|(index, _)| counts[*index].0 > 0.0) {
+        let (visible, all) = counts[index];
+        let (mut table, mut points) = (
+            Table::new(),
+            match group.points {
+                Points::Fixed(points) => points,
+                _ => scorer.points(index).unwrap_or(0.0),
+            },
+        );
+        match group.scoring {
+            Scoring::Each => points *= visible / all,
+            Scoring::All => table.extend([("scoring".into(), "all".into())]),
+            Scoring::Min => table.extend([("scoring".into(), "min".into())]),
+        }
+        table.insert(
+            "points".into(),
+            if points.fract() == 0.0 { (points as i64).into() } else { points.into() },
+        );
+        let required = group.requires.iter().filter(|&&other| counts[other].0 > 0.0);
+        let required = Vec::from_iter(required.map(|&other| problem.groups[other].name.as_str()));
+        if !required.is_empty() {
+            table.insert("requires".into(), required.into());
+        }
+        tables.insert(group.name.clone(), table.into());
+    }
+    tables
+}

@@ -1,0 +1,4 @@
+CFLAGS = -std=c11 -Wall -Wextra -O2
+
+number: $(wildcard *.c)
+	$(CC) $(CFLAGS) -o $@ $^

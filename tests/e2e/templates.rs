@@ -1,0 +1,67 @@
+//! Each kind of assignment from `judge init --template` to its handout and its Gradescope zip.
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::handout::{hand_out, same_feedback};
+use crate::harness::{Ran, Space, has, repository};
+
+/// What Gradescope gets for one file, from a zip that is far from its workspace.
+fn autograde(unpacked: &Space, name: &str, content: String) -> Value {
+    unpacked.write(&format!("submission/{name}"), content);
+    let mut command = Command::new("bash");
+    Ran::from(command.arg("source/run_autograder").current_dir(unpacked.path("")).output().unwrap()).exits(0);
+    serde_json::from_str(&unpacked.read("results/results.json")).unwrap()
+}
+
+/// `solution` is a path with `*` for `right` and `wrong`, and `file` what a student hands in.
+fn works(template: &str, solution: &str, file: &str, wrong_score: f64) {
+    let teacher = Space::new();
+    teacher.run(&["init", "--template", template]).exits(0);
+    let folder = repository().join("templates").join(template);
+    for entry in walkdir::WalkDir::new(&folder).into_iter().flatten().filter(|entry| entry.path().is_file()) {
+        let name = entry.path().strip_prefix(&folder).unwrap().to_str().unwrap();
+        assert_eq!(teacher.read(name), fs::read_to_string(entry.path()).unwrap());
+    }
+    teacher.run(&["init", "--template", template]).exits(2).says("already exists");
+    teacher.run(&["run"]).exits(0);
+    teacher.run(&["check"]).exits(0);
+
+    let [right, wrong] =
+        ["right", "wrong"].map(|which| format!("solutions/{}", solution.replace('*', which)));
+    let student = hand_out(&teacher, "secret");
+    assert_eq!(same_feedback(&teacher, &student, &teacher.path(&right)), "AC AC");
+    assert!(same_feedback(&teacher, &student, &teacher.path(&wrong)).contains("WA"));
+    let problem = solution.split('/').next().unwrap();
+    student.write(&format!("solutions/{problem}/{file}"), student.read(&format!("starter/{file}")));
+    student.judge().exits(1).gives(&[(file, "WA")]);
+
+    teacher.run(&["autograder"]).exits(0);
+    let there = Space::new();
+    zip::ZipArchive::new(File::open(teacher.path("autograder.zip")).unwrap())
+        .unwrap()
+        .extract(there.path("source"))
+        .unwrap();
+    let [right, wrong] = [right, wrong].map(|name| teacher.read(&name));
+    drop(teacher);
+    assert_eq!(autograde(&there, file, right)["score"], 100.0);
+    let failed = autograde(&there, file, wrong);
+    assert_eq!(failed["score"], wrong_score, "{failed}");
+    assert!(failed["tests"][1]["output"].as_str().unwrap().contains("hidden case 1"), "{failed}");
+}
+
+#[test]
+fn io() {
+    if has(&["python3"]) {
+        works("io", "average/*.py", "average.py", 50.0);
+    }
+}
+
+#[test]
+fn make() {
+    if has(&["make", "cc"]) {
+        works("make", "number/*/number.c", "number.c", 50.0);
+    }
+}
