@@ -195,6 +195,28 @@ def alarms(bench: Bench) -> Rows:
     yield row.noting(f"alarms in 20 tries: {counts[2]}; against itself: {counts[1]}")
 
 
+def calls(bench: Bench) -> Rows:
+    """The same additions, as calls and on standard input."""
+    header = "#include <iostream>\n"
+    sources = {
+        "py": ("def add(a, b):\n    return a + b\n", "a, b = map(int, input().split())\nprint(a + b)\n"),
+        "cpp": (
+            header + "long long add(long long a, long long b) { return a + b; }\n",
+            header + "int main() { long long a, b; std::cin >> a >> b; std::cout << a + b; }\n",
+        ),
+    }
+    for title, extension, count in (("Python", "py", 200), ("C++", "cpp", 1000)):
+        called, piped = bench.folder / f"calls-{extension}", bench.additions(f"piped-{extension}", count)
+        write(called / "judge.toml", "[problems.add]\nsignature = 'add(a: int, b: int) -> int'\n")
+        listing = "".join(f"[[case]]\ncall = 'add({n}, 7)'\nreturns = {n + 7}\n" for n in range(count))
+        write(called / "testdata/add/cases.toml", listing)
+        for workspace, source in zip((called, piped), sources[extension], strict=True):
+            write(workspace / f"solutions/add/add.{extension}", source)
+        subject, baseline = (partial(run, bench.command(workspace, "run", "-j2")) for workspace in (called, piped))
+        subject(), baseline()  # Builds are not part of a case's cost.
+        yield paired(f"{count:,} {title} calls, `-j2`", "standard input", baseline, subject, 7)
+
+
 def versions(bench: Bench) -> Rows:
     """This judge beside the one given with `--before`."""
     if not bench.before:
@@ -211,5 +233,5 @@ def versions(bench: Bench) -> Rows:
     yield paired("20 C++ submissions, 1 case, cold", "`--before`", before, now, 3)
 
 
-WORKLOADS = (tiny, many, large, cpp, java, start, stress, grade, alarms, versions)
+WORKLOADS = (tiny, many, large, cpp, java, start, stress, grade, alarms, calls, versions)
 ALL = {workload.__name__: workload for workload in WORKLOADS}

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::project::Project;
-use crate::model::error::Result;
+use crate::model::error::{Result, refuse};
+use crate::model::judging::Judging;
 use crate::model::problem::Problem;
 
 pub struct InputSource {
@@ -19,6 +20,12 @@ impl InputSource {
             true => project.problems(&[name])?.remove(0),
             false => project.definition(Some(&name))?,
         };
+        if matches!(problem.judging, Judging::Calls(_)) {
+            refuse!(
+                "{} is a problem of calls, and this command needs one that reads generated input; list calls in a cases.toml and use `judge run`",
+                problem.name
+            );
+        }
         project.replace_generator(&mut problem, self.generator.as_ref())?;
         let own = problem.builtin().and_then(crate::builtin::find).filter(|_| problem.generator.is_none());
         let largest = match own.map(|builtin| builtin.largest()) {

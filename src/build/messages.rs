@@ -69,6 +69,8 @@ impl Recipe {
 
     /// What evidently caused this compile error, if anything.
     pub fn hint(&self, message: &str) -> String {
-        lang::of(&self.language).compile_hint(&self.plan, message).unwrap_or_default()
+        let wanted = self.plan.wanted_declaration.as_ref().filter(|_| message.contains("judge_call"));
+        let of_call = wanted.map(|wanted| format!("the function must be declared as `{wanted}`"));
+        of_call.or_else(|| lang::of(&self.language).compile_hint(&self.plan, message)).unwrap_or_default()
     }
 }

@@ -10,10 +10,10 @@ use super::shared_folders::{advice_on_outside_header, with_whole_paths};
 use super::toolchain::Toolchain;
 use super::tools::Tools;
 use crate::lang;
-use crate::lang::{BuildFile, BuildPlan, LARGEST_SOURCE, plan_executable, plan_sources};
+use crate::lang::{BuildFile, BuildPlan, LARGEST_SOURCE, plan_calls, plan_executable, plan_sources};
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
-use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::store::digest::key_of;
 use crate::text::units::Bytes;
 use crate::text::{extension, read_bounded, with_constants};
@@ -47,7 +47,12 @@ impl Recipe {
             SourceKind::Refused(why) => return Err(Failure::Compile(why.clone())),
             SourceKind::Code(language) => {
                 let advice = advice_on_outside_header(language, &files);
-                let plan = plan_sources(&with_whole_paths(language), files, source.entry.as_deref())?;
+                let functions = match &source.purpose {
+                    Purpose::Calls(functions) => Some(&**functions),
+                    _ => None,
+                };
+                let plan =
+                    plan_calls(&with_whole_paths(language), files, source.entry.as_deref(), functions)?;
                 BuildPlan { likely_cause: advice.or(plan.likely_cause), ..plan }
             }
             SourceKind::Project(project) => {

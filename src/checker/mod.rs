@@ -15,8 +15,10 @@ mod prompt_tests;
 mod properties;
 pub mod protocol;
 mod test_file;
+mod values;
 mod window;
 
 pub use compare::Comparer;
 pub use difference::Difference;
 pub use test_file::Data;
+pub use values::is_same_value;

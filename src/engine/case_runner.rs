@@ -7,6 +7,7 @@ use std::sync::PoisonError;
 use serde::Serialize;
 
 use super::attempt::{Attempt, Candidate, Test, input_excerpt};
+use super::call::run_call;
 use super::custom_checker::{CustomChecker, PassFiles};
 use super::interaction::interact;
 use super::output_check::{check_output, run_and_check, run_and_compare};
@@ -199,7 +200,7 @@ impl<'a> CaseRunner<'a> {
             (usage.cpu, usage.memory) = (usage.cpu.max(earlier.cpu), usage.memory.max(earlier.memory));
             usage.memory_in_doubt |= earlier.memory_in_doubt;
         }
-        if attempt.ruling.verdict.is_failure() && !self.judging.is_interactive() {
+        if attempt.ruling.verdict.is_failure() && !test.options.is_call && !self.judging.is_interactive() {
             attempt.detail.input = input_excerpt(&test.input.head(2048)?);
             attempt.detail.plan = self.plan(test.input, SHORT_PLAN).unwrap_or_default();
         }
@@ -218,6 +219,7 @@ impl<'a> CaseRunner<'a> {
             return stated.run(worker, who, patient);
         }
         match &self.judging {
+            Judging::Calls(rules) => run_call(worker, who, test, rules, patient),
             Judging::Diff(how) => run_and_compare(worker, who, test, *how, patient),
             Judging::Programs(checkers) => run_and_check(worker, who, test, checkers, patient, carried),
             Judging::Interactive { interactor, checker } => {

@@ -43,7 +43,7 @@ impl Engine {
         check.errors.dedup();
         let answers: Option<Vec<_>> = prepared.into_iter().map(Result::ok).collect();
         find_duplicates(&data, &mut check)?;
-        if !check.validated {
+        if !check.validated && !problem.cases.iter().any(|case| case.options.is_call) {
             check.warnings.push("there is no validator, so the inputs were not checked".into());
         }
         let scorer = Scorer::new(problem);

@@ -1,6 +1,9 @@
 //! Problems in; a stream of events and a results document out.
 
 mod attempt;
+mod call;
+mod call_feedback;
+mod call_protocol;
 mod case_files;
 mod case_results;
 mod case_runner;

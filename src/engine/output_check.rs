@@ -6,6 +6,7 @@ use std::io::Read;
 use std::os::fd::AsFd;
 
 use super::attempt::{Attempt, Candidate, KeepStart, Test, memory_file, stage_solution};
+use super::call::check_ending;
 use super::custom_checker::{CustomChecker, PassFiles};
 use super::pool::Worker;
 use crate::build::Program;
@@ -104,6 +105,7 @@ pub fn check_output(
                 String::new(),
             ))
         }
+        Judging::Calls(rules) => Ok((check_ending(rules, test, output)?, String::new())),
         Judging::Programs(checkers) => {
             let mut stored = memory_file().map_err(io::Error::other)?;
             io::copy(&mut output, &mut stored)?;

@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 use serde::Serialize;
 
 use super::attempt::{input_excerpt, memory_file};
+use super::call::{ask_reference, raised_in};
 use super::case_files;
 use super::empty_answers::refuse_empty_answers;
 use super::pool::{Engine, Worker};
@@ -18,6 +19,7 @@ use crate::builtin::{self, Builtin, Shape};
 use crate::checker::Data;
 use crate::model::case::{Case, CaseOptions, NamedFiles};
 use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::judging::Judging;
 use crate::model::problem::{Problem, Reference};
 use crate::model::source::Source;
 use crate::scoring::exit_code_or_fault;
@@ -244,7 +246,19 @@ impl<'a> TestData<'a> {
         options: &CaseOptions,
     ) -> Result<File> {
         let (named, path) = (&self.problem.named_files, reference.source.path.display());
-        if options.checks.is_none() && !named.are_used() {
+        if let Judging::Calls(rules) = &self.problem.judging {
+            let program = self.program(reference, worker)?;
+            let mut ask = || {
+                ask_reference(worker, (&program, self.problem.helper_limits), (input, &options.files), rules)
+            };
+            let ending = ask().or_else(|_| ask()).or_judge(format_args!("running {path}"))?;
+            let (ending, mut output) =
+                (ending.map_err(|why| Error::Usage(format!("{path} failed: {why}")))?, memory_file()?);
+            io::copy(&mut ending.as_bytes(), &mut output)
+                .and_then(|_| output.rewind())
+                .or_judge("keeping an answer")?;
+            return Ok(output);
+        } else if options.checks.is_none() && !named.are_used() {
             return self.output_of(reference, worker, &[], input);
         }
         let mut output = memory_file()?;
@@ -302,8 +316,13 @@ impl<'a> TestData<'a> {
         let options = written.cloned().unwrap_or_default();
         // An input that exists only in memory is not worth caching.
         let is_kept = case.is_some() || input.path().is_some();
-        let key =
-            self.key("answer", reference, worker, (input, is_kept), &(&options, &self.problem.named_files))?;
+        let key = self.key(
+            "answer",
+            reference,
+            worker,
+            (input, is_kept),
+            &(&options, &self.problem.named_files, &self.problem.submissions.purpose),
+        )?;
         if let Some(entry) = key.as_ref().and_then(|key| cache.get::<()>(key)) {
             return Ok(Answer::Cached(entry.files.join("answer")));
         }
@@ -320,7 +339,14 @@ impl<'a> TestData<'a> {
     /// Checks a case, and returns its answer where it has no file for one.
     pub fn prepare(&self, worker: &mut Worker, case: &Case) -> Result<Option<Answer>> {
         let computed = self.validate_and_answer(worker, case)?;
-        refuse_empty_answers(worker, self.problem, case, computed.as_ref().map(Answer::data))?;
+        if !case.options.is_call {
+            refuse_empty_answers(worker, self.problem, case, computed.as_ref().map(Answer::data))?;
+        } else if let Some(class) = computed.as_ref().and_then(|answer| raised_in(answer.data())) {
+            refuse!(
+                "{}: the reference raises {class}; if it should, state raises = \"{class}\"",
+                case.place()
+            );
+        }
         Ok(computed)
     }
 
@@ -371,6 +397,10 @@ impl<'a> TestData<'a> {
     /// An input from the problem's own generator, or else its built-in one.
     pub fn generate(&self, worker: &mut Worker, shape: Shape, seed: u64, size: u64) -> Result<Vec<u8>> {
         match (&self.generator, self.builtin) {
+            _ if matches!(self.problem.judging, Judging::Calls(_)) => refuse!(
+                "{} is a problem of calls, which are not generated; list them in a cases.toml",
+                self.problem.name
+            ),
             (Some(generator), _) => {
                 self.program(generator, worker)?;
                 let mut output = self

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::call_driver::CallDriver;
 use super::hints::Hints;
 use super::outline::Outline;
 use super::plan::{BuildFile, BuildPlan};
@@ -101,6 +102,11 @@ pub trait Language: Hints + Sync {
 
     /// Changes the plan before the placeholders in its commands are filled in.
     fn complete_plan(&self, _plan: &mut BuildPlan) {}
+
+    /// `None` where its functions cannot be called.
+    fn call_driver(&self) -> Option<&'static dyn CallDriver> {
+        None
+    }
 
     fn environment(&self) -> &'static [&'static str] {
         &[]

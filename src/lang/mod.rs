@@ -15,6 +15,7 @@ mod ruby;
 mod rust;
 
 mod asking;
+mod call_driver;
 mod configured;
 mod data_files;
 pub mod hints;
@@ -35,7 +36,7 @@ pub mod toolchain;
 pub use configured::{of, unknown};
 pub use language::{Language, SharedWork, Stage};
 pub use plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
-pub use planning::{plan_executable, plan_sources, with_sizes};
+pub use planning::{plan_calls, plan_executable, plan_sources, with_sizes};
 pub use registry::{built_in, can_be_replaced, is_unsupported_code, marks};
 pub use scanning::{LARGEST_SOURCE, is_called_main, read};
 pub use tokens::tokens;

@@ -51,6 +51,8 @@ pub struct BuildPlan {
     pub data: Vec<BuildFile>,
     /// Said before the compiler's message, if the build fails.
     pub likely_cause: Option<String>,
+    /// How the function that a driver calls must be declared.
+    pub wanted_declaration: Option<String>,
     /// The program needs its sources when it runs.
     pub keeps_sources: bool,
     /// The build happens in place, so everything that it leaves is the program.

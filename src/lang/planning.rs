@@ -8,14 +8,25 @@ use super::paths::{folder_of, is_leftover};
 use super::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
 use super::reach::Project;
 use super::scanning::as_text;
+use crate::model::call::Functions;
 use crate::model::language::LanguageSettings;
 use crate::text::extension;
 use crate::text::units::Bytes;
 
 pub fn plan_sources(
     settings: &LanguageSettings,
+    files: Vec<BuildFile>,
+    entry: Option<&str>,
+) -> Result<BuildPlan, Unplanned> {
+    plan_calls(settings, files, entry, None)
+}
+
+/// With `functions`, the program is a driver that calls them.
+pub fn plan_calls(
+    settings: &LanguageSettings,
     mut files: Vec<BuildFile>,
     entry: Option<&str>,
+    functions: Option<&Functions>,
 ) -> Result<BuildPlan, Unplanned> {
     let (language, is_alone) = (of(settings), files.len() == 1);
     let is_source = |name: &str| is_alone || language.compiles(settings, name);
@@ -57,6 +68,9 @@ pub fn plan_sources(
     plan.files = files.into_iter().enumerate().filter(is_kept).map(|(_, file)| file).collect();
     plan.data = for_working_folder(&plan, is_code);
     language.complete_plan(&mut plan);
+    if let Some((driver, functions)) = language.call_driver().zip(functions) {
+        driver.add_to(&mut plan, functions);
+    }
     plan.compile = filled(&plan, &plan.compile, "", OUTPUT);
     if let (Some(words), Some(at)) =
         (plan.run_main.clone(), plan.run.iter().position(|word| word == "{main}"))

@@ -74,6 +74,9 @@ pub struct CaseOptions {
     /// Where a case states more, or less, than its output.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub checks: Option<Checks>,
+    /// Its input is a call, and its answer is how that ends.
+    #[serde(skip)]
+    pub is_call: bool,
     /// Replaces the group's setting. It decides who sees a result, and not the result.
     #[serde(skip)]
     pub hidden: Option<bool>,

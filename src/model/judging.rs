@@ -5,12 +5,15 @@ use std::sync::{Mutex, PoisonError};
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Serialize;
 
+use super::call::Signature;
 use super::source::Source;
 
 /// `P` is a checker: as configured, or as the engine has built it.
 #[derive(Clone, Debug, Serialize)]
 pub enum Judging<P = CheckerProgram> {
     Diff(Comparison),
+    /// A function is called, and what it returns is compared.
+    Calls(CallRules),
     /// All must accept.
     Programs(Vec<P>),
     /// The file that a testlib interactor writes may go on to a `checker`.
@@ -18,6 +21,12 @@ pub enum Judging<P = CheckerProgram> {
         interactor: P,
         checker: Option<Box<Self>>,
     },
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CallRules {
+    pub comparison: Comparison,
+    pub signature: Option<Signature>,
 }
 
 impl<P> Judging<P> {
@@ -36,7 +45,7 @@ impl<P> Judging<P> {
     /// How two answers are compared.
     pub fn comparison(&self) -> Comparison {
         match self {
-            Self::Diff(comparison) => *comparison,
+            Self::Diff(comparison) | Self::Calls(CallRules { comparison, .. }) => *comparison,
             Self::Interactive { checker: Some(checker), .. } => checker.comparison(),
             _ => Comparison::default(),
         }
@@ -45,6 +54,7 @@ impl<P> Judging<P> {
     pub fn programs(&self) -> Vec<&P> {
         match self {
             Self::Diff(_) => Vec::new(),
+            Self::Calls(_) => Vec::new(),
             Self::Programs(programs) => programs.iter().collect(),
             Self::Interactive { interactor, checker } => {
                 checker.iter().flat_map(|checker| checker.programs()).chain([interactor]).collect()
@@ -55,6 +65,7 @@ impl<P> Judging<P> {
     pub fn try_map<Q, E>(&self, map: &mut impl FnMut(&P) -> Result<Q, E>) -> Result<Judging<Q>, E> {
         Ok(match self {
             Self::Diff(comparison) => Judging::Diff(*comparison),
+            Self::Calls(rules) => Judging::Calls(rules.clone()),
             Self::Programs(programs) => {
                 Judging::Programs(programs.iter().map(map).collect::<Result<_, _>>()?)
             }

@@ -1,5 +1,6 @@
 //! What is asked: problems, cases, solutions and limits.
 
+pub mod call;
 pub mod case;
 pub mod error;
 pub mod expect;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::call::Functions;
 use super::language::LanguageSettings;
 
 /// Something that can be made into a program.
@@ -29,6 +30,8 @@ pub enum Purpose {
     /// It starts at its own entry point.
     #[default]
     Program,
+    /// A driver calls one of its functions.
+    Calls(Arc<Functions>),
 }
 
 /// The package that some of a program's files come from. Only those have constants filled in, and are

@@ -161,6 +161,7 @@ impl Reader<'_> {
             () => (group.scoring == Scoring::All).then_some(Scores::Forbidden),
         };
         Ok(CaseOptions {
+            is_call: false,
             checks: None,
             scores,
             solution_args: settings.args.iter().flat_map(words).collect(),

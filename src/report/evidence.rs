@@ -32,6 +32,8 @@ pub enum Section<'a> {
     },
     Arguments(&'a str),
     Input(&'a str),
+    Call(&'a str),
+    Returned(&'a str),
     Expected(&'a str),
     Printed(&'a str),
     Difference(Vec<DiffLine<'a>>),
@@ -81,6 +83,14 @@ impl<'a> Evidence<'a> {
             filled(after_first_line(&case.message)).map(Section::Message),
             (case.reruns > 0).then_some(Section::Rerun { best_ms: case.cpu_ms }),
         ];
+        let of_call = case.detail.iter().flat_map(|detail| {
+            [
+                filled(&detail.call).map(Section::Call),
+                filled(&detail.expected).map(Section::Expected),
+                filled(&detail.returned).map(Section::Returned),
+                filled(&detail.printed).map(Section::Printed),
+            ]
+        });
         let excerpts = case.detail.iter().flat_map(|detail| {
             let [transcript, note, errors, hint] = remarks(detail, reader);
             let plan = filled(&detail.plan).filter(|_| case.verdict == Verdict::Wa).map(Section::Plan);
@@ -97,7 +107,7 @@ impl<'a> Evidence<'a> {
                 hint,
             ]
         });
-        Self::new(Subject::Judged, start.into_iter().chain(excerpts))
+        Self::new(Subject::Judged, start.into_iter().chain(of_call).chain(excerpts))
     }
 
     pub fn of_stress(result: &'a StressResult) -> Self {

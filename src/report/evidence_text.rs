@@ -38,6 +38,8 @@ fn section_lines(section: &Section, subject: Subject) -> Vec<Line> {
         ))],
         Section::Arguments(text) => block("arguments", text),
         Section::Input(text) => block("input", text),
+        Section::Call(text) => block("call", text),
+        Section::Returned(text) => block("returned", text),
         Section::Expected(text) => block("expected", text),
         Section::Printed(text) => block("printed", text),
         Section::Difference(lines) => {

@@ -227,6 +227,18 @@ pub struct Detail {
     pub diff: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub stderr: String,
+    /// The call that was made, as in a cases.toml.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub call: String,
+    /// What it had to return, or `raises` and a class.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub expected: String,
+    /// What it returned.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub returned: String,
+    /// What it printed, which is not judged.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub printed: String,
     /// An optimal plan, for a built-in problem.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub plan: String,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use walkdir::WalkDir;
 
-use super::cases_file;
+use super::{calls, cases_file};
 use crate::model::case::{Case, Content};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
@@ -34,7 +34,9 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
     for listing in &listings {
         let place = listing.path().strip_prefix(&root).unwrap_or(listing.path()).to_string_lossy();
         cases.extend(
-            cases_file::read(problem, listing.path())?.into_iter().map(|case| (place.to_string(), case)),
+            cases_file::read(problem, listing.path(), calls::call_case)?
+                .into_iter()
+                .map(|case| (place.to_string(), case)),
         );
     }
     let named: HashSet<PathBuf> =

@@ -48,6 +48,17 @@ pub(super) struct WrittenCase {
     pub raises: Option<At<Value>>,
 }
 
+impl WrittenCase {
+    pub fn has_keys_of_a_program(&self) -> bool {
+        self.args.is_some()
+            || self.stdin.is_some()
+            || self.stdout.is_some()
+            || self.matches.is_some()
+            || self.exit.is_some()
+            || !self.output_files.is_empty()
+    }
+}
+
 pub(super) struct CasesFile<'a> {
     pub problem: &'a Problem,
     path: &'a Path,
@@ -55,7 +66,11 @@ pub(super) struct CasesFile<'a> {
 }
 
 /// The cases of one file, in its own order.
-pub fn read(problem: &Problem, path: &Path) -> Result<Vec<Case>> {
+pub(super) fn read(
+    problem: &Problem,
+    path: &Path,
+    call_case: fn(&CasesFile, &At<WrittenCase>) -> Result<Parts>,
+) -> Result<Vec<Case>> {
     let file = CasesFile { problem, path, text: read_text(path).or_bad_file(path)?.replace("\r\n", "\n") };
     let listing: Listing = toml::from_str(&file.text).map_err(|error| {
         let advice = match error.message() {
@@ -80,7 +95,7 @@ pub fn read(problem: &Problem, path: &Path) -> Result<Vec<Case>> {
         }
         let (input, answer, options) =
             match written.call.is_some() || written.returns.is_some() || written.raises.is_some() {
-                true => file.call_case(written)?,
+                true => call_case(&file, written)?,
                 false => file.program_case(written)?,
             };
         let line = line_ends.partition_point(|&end| end < written.span().start) + 1;
@@ -126,10 +141,6 @@ impl CasesFile<'_> {
             true => Err(self.error(value, "a name is one line with no `/` and no leading dot; a group is a folder with its own cases.toml")),
             false => Ok(name),
         }
-    }
-
-    fn call_case(&self, written: &At<WrittenCase>) -> Result<Parts> {
-        Err(self.error(written, "a call needs a problem of calls"))
     }
 
     fn program_case(&self, written: &At<WrittenCase>) -> Result<Parts> {

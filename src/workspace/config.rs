@@ -55,6 +55,8 @@ pub struct ProblemConfig {
     pub raw: Option<bool>,
     /// What a solution gets when its language is not installed.
     pub missing_toolchain: Option<MissingToolchain>,
+    /// The function that the cases call, such as "scale(xs: list[int], k: int) -> list[int]".
+    pub signature: Option<At<String>>,
     /// "builtin:ddr", "builtin:locker" or a solution's path.
     pub reference: Option<At<String>>,
     /// Called as: generator SEED SIZE.
@@ -98,6 +100,7 @@ impl ProblemConfig {
             jury_time_limit: self.jury_time_limit.or(defaults.jury_time_limit),
             raw: self.raw.or(defaults.raw),
             missing_toolchain: self.missing_toolchain.or(defaults.missing_toolchain),
+            signature: self.signature.or(defaults.signature),
             reference: self.reference.or(defaults.reference),
             generator: self.generator.or(defaults.generator),
             validator: self.validator.or(defaults.validator),

@@ -8,12 +8,13 @@ use super::config::{Config, MissingToolchain};
 use super::files::ConfiguredFiles;
 use super::grade::{Given, GradeOptions};
 use super::values::At;
-use super::{cases, cases_file, checker, groups, languages, projects, solutions};
+use super::{calls, cases, cases_file, checker, groups, languages, projects, solutions};
+use crate::model::call::Functions;
 use crate::model::case::NamedFiles;
 use crate::model::error::{Error, Result, refuse};
 use crate::model::judging::{Judging, Protocol};
 use crate::model::language::Languages;
-use crate::model::problem::{Problem, Validator};
+use crate::model::problem::{Problem, Reference, Validator};
 use crate::text::units::Bytes;
 use crate::text::{file_name, is_clutter, natural_order, suggestion};
 
@@ -65,8 +66,39 @@ impl Workspace {
         names
     }
 
-    /// A problem as configured, without its cases and solutions.
+    /// A problem without its cases and solutions.
     pub fn definition(&self, name: &str) -> Result<Problem> {
+        let mut problem = self.configured(name)?;
+        // Only its cases may show that the reference is to be called.
+        if matches!(problem.reference, Some(Reference::Program(_)))
+            && cases::discover(&mut problem).is_ok()
+            && problem.cases.iter().all(|case| case.options.is_call)
+        {
+            self.notice_calls(&mut problem)?;
+        }
+        (problem.cases, problem.passed_over) = Default::default();
+        Ok(problem)
+    }
+
+    /// Cases make a problem one of calls, even without a signature.
+    fn notice_calls(&self, problem: &mut Problem) -> Result<()> {
+        let names = calls::called(problem)?;
+        if names.is_empty() || matches!(problem.judging, Judging::Calls(_)) {
+            return Ok(());
+        }
+        self.adopt_calls(problem, Functions { names, signature: None })
+    }
+
+    fn adopt_calls(&self, problem: &mut Problem, functions: Functions) -> Result<()> {
+        calls::adopt(problem, functions)?;
+        let own = self.config.problems.get(&problem.name).and_then(|own| own.reference.as_ref());
+        let named = ConfiguredFiles { root: &self.root, config: &self.config, languages: &self.languages };
+        let reference = own.or(self.config.defaults.reference.as_ref());
+        problem.reference = reference.map(|path| named.reference(path, &problem.submissions)).transpose()?;
+        Ok(())
+    }
+
+    fn configured(&self, name: &str) -> Result<Problem> {
         let names = self.problem_names();
         if !names.iter().any(|known| known == name) {
             refuse!(
@@ -79,6 +111,7 @@ impl Workspace {
         let settings =
             self.config.problems.get(name).cloned().unwrap_or_default().or(self.config.defaults.clone());
         let named = ConfiguredFiles { root: &self.root, config: &self.config, languages: &self.languages };
+        let signature = calls::signature(&self.config, &settings)?;
         let mut problem = Problem::new(name.into(), self.root.join("testdata").join(name));
         problem.submissions = projects::rules(&named, &settings)?;
         let Problem { limits, compile_limits, helper_limits, .. } = &mut problem;
@@ -139,15 +172,22 @@ impl Workspace {
             problem.submissions.starter =
                 starter.0.iter().map(|path| named.existing(starter, path)).collect::<Result<_>>()?;
         }
+        if let Some(signature) = signature {
+            self.adopt_calls(
+                &mut problem,
+                Functions { names: vec![signature.name.clone()], signature: Some(signature) },
+            )?;
+        }
         Ok(problem)
     }
 
     /// A problem with its cases and solutions, and any warnings about it.
     pub fn problem(&self, name: &str) -> Result<(Problem, Vec<String>)> {
-        let mut problem = self.definition(name)?;
+        let mut problem = self.configured(name)?;
         let own = self.config.problems.get(name).cloned().unwrap_or_default();
         let all = own.clone().or(self.config.defaults.clone());
         cases::discover(&mut problem)?;
+        self.notice_calls(&mut problem)?;
         groups::assign(
             &mut problem,
             &self.config,

@@ -1,5 +1,6 @@
 //! A folder with `judge.toml`, `solutions/` and `testdata/`, read into problems.
 
+mod calls;
 mod cases;
 mod cases_file;
 mod checker;

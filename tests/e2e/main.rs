@@ -4,6 +4,7 @@ mod browser;
 mod harness;
 
 mod architecture;
+mod calls;
 mod candidates;
 mod checkers;
 mod ci;

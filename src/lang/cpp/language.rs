@@ -1,6 +1,8 @@
 //! How C++ programs are found, built and run.
 
+use super::calls::CppCalls;
 use crate::lang::c::{HEADERS, find_headers, outline, without_false_continuations};
+use crate::lang::call_driver::CallDriver;
 use crate::lang::language::{Language, SharedWork, Stage};
 use crate::lang::outline::Outline;
 use crate::lang::plan::{BuildPlan, insert_flags};
@@ -41,6 +43,10 @@ impl Language for Cpp {
 
     fn complete_plan(&self, plan: &mut BuildPlan) {
         find_headers(plan, self.grammar());
+    }
+
+    fn call_driver(&self) -> Option<&'static dyn CallDriver> {
+        Some(&CppCalls)
     }
 
     fn sample(&self) -> Option<&'static str> {

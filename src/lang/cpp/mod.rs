@@ -1,4 +1,5 @@
 //! C++.
 
+mod calls;
 mod hints;
 mod language;

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::calls::JavaCalls;
 use super::class_archives::{FOR_JAVA, FOR_JAVAC};
 use super::project::{complete, outline, public_class};
 use crate::lang::asking::ask;
+use crate::lang::call_driver::CallDriver;
 use crate::lang::language::{Language, SharedWork};
 use crate::lang::outline::Outline;
 use crate::lang::plan::{BuildFile, BuildPlan};
@@ -54,6 +56,10 @@ impl Language for Java {
 
     fn complete_plan(&self, plan: &mut BuildPlan) {
         complete(plan, self.grammar());
+    }
+
+    fn call_driver(&self) -> Option<&'static dyn CallDriver> {
+        Some(&JavaCalls)
     }
 
     fn sample(&self) -> Option<&'static str> {

@@ -1,5 +1,6 @@
 //! Java, and the JVM that Kotlin runs on too.
 
+mod calls;
 mod class_archives;
 mod hints;
 mod language;

@@ -30,7 +30,7 @@ fn dotted(syntax: &Syntax, line: Node) -> String {
 }
 
 /// With a dot after it, or empty.
-fn package(syntax: &Syntax) -> String {
+pub fn package(syntax: &Syntax) -> String {
     let line = children(syntax.root()).into_iter().find(|node| node.kind() == "package_declaration");
     line.map(|line| dotted(syntax, line) + ".").unwrap_or_default()
 }
@@ -62,26 +62,29 @@ pub fn public_class(syntax: &Syntax) -> Option<String> {
         .map(str::to_owned)
 }
 
+/// `None` for a method of a local or anonymous class.
+pub fn class_of(syntax: &Syntax, method: Node) -> Option<String> {
+    let above = Vec::from_iter(std::iter::successors(method.parent(), Node::parent).take(64));
+    let is_named = above.iter().all(|node| {
+        TYPES.contains(&node.kind())
+            || node.kind().contains("body")
+            || ["program", "ERROR"].contains(&node.kind())
+    });
+    let classes = Vec::from_iter(
+        above
+            .iter()
+            .rev()
+            .filter(|node| TYPES.contains(&node.kind()))
+            .map(|node| syntax.field(*node, "name")),
+    );
+    (is_named && !classes.is_empty()).then(|| classes.join("$"))
+}
+
 /// With its package, and `$` before a nested class.
 fn main_class(syntax: &Syntax) -> Option<String> {
     let is_main =
         |node: &Node| syntax.field(*node, "name") == "main" && syntax.field(*node, "type") == "void";
-    let class_of = |method: Node| {
-        let above = Vec::from_iter(std::iter::successors(method.parent(), Node::parent).take(64));
-        let is_named = above.iter().all(|node| {
-            TYPES.contains(&node.kind())
-                || node.kind().contains("body")
-                || ["program", "ERROR"].contains(&node.kind())
-        });
-        let classes = Vec::from_iter(
-            above
-                .iter()
-                .rev()
-                .filter(|node| TYPES.contains(&node.kind()))
-                .map(|node| syntax.field(*node, "name")),
-        );
-        (is_named && !classes.is_empty()).then(|| classes.join("$"))
-    };
+    let class_of = |method| class_of(syntax, method);
     let (mains, public) = (
         syntax.of_kind(&["method_declaration"]).filter(is_main).take(64).filter_map(class_of),
         public_class(syntax),

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::calls::JavaScriptCalls;
 use crate::lang::asking::ask_path;
+use crate::lang::call_driver::CallDriver;
 use crate::lang::language::Language;
 use crate::lang::outline::{Outline, Start};
 use crate::lang::paths::{folder_of, joined, without_extension};
@@ -60,6 +62,10 @@ impl Language for JavaScript {
 
     fn input_marks(&self) -> &'static [&'static str] {
         &["stdin", "readFileSync(0"]
+    }
+
+    fn call_driver(&self) -> Option<&'static dyn CallDriver> {
+        Some(&JavaScriptCalls)
     }
 
     fn sample(&self) -> Option<&'static str> {

@@ -1,4 +1,5 @@
 //! JavaScript, on Node.
 
+mod calls;
 mod hints;
 mod language;

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::calls::PythonCalls;
 use super::project::{complete, outline};
 use crate::lang::asking::ask_path;
+use crate::lang::call_driver::CallDriver;
 use crate::lang::language::Language;
 use crate::lang::outline::Outline;
 use crate::lang::plan::BuildPlan;
@@ -52,6 +54,10 @@ impl Language for Python {
 
     fn complete_plan(&self, plan: &mut BuildPlan) {
         complete(plan, self.grammar());
+    }
+
+    fn call_driver(&self) -> Option<&'static dyn CallDriver> {
+        Some(&PythonCalls)
     }
 
     fn sample(&self) -> Option<&'static str> {

@@ -1,5 +1,6 @@
 //! Python, on CPython or PyPy.
 
+mod calls;
 mod hints;
 mod language;
 mod project;

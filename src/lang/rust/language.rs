@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::calls::RustCalls;
 use crate::lang::asking::ask_path;
+use crate::lang::call_driver::CallDriver;
 use crate::lang::language::Language;
 use crate::lang::outline::{Outline, Start};
 use crate::lang::plan::BuildPlan;
@@ -53,6 +55,10 @@ impl Language for Rust {
 
     fn complete_plan(&self, plan: &mut BuildPlan) {
         super::cargo::follow_manifest(plan, self.grammar());
+    }
+
+    fn call_driver(&self) -> Option<&'static dyn CallDriver> {
+        Some(&RustCalls)
     }
 
     fn sample(&self) -> Option<&'static str> {

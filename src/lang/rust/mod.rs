@@ -1,5 +1,6 @@
 //! Rust.
 
+mod calls;
 mod cargo;
 mod hints;
 mod language;

@@ -104,7 +104,7 @@ fn likeliest(mut starts: Vec<Started<'_>>) -> Vec<Started<'_>> {
 
 fn assemble_from(
     path: &Path,
-    mut files: Vec<SourceFile>,
+    files: Vec<SourceFile>,
     languages: &Languages,
     is_one: bool,
 ) -> Result<Source, Trouble> {
@@ -129,6 +129,16 @@ fn assemble_from(
         _ => return Err(Trouble::Several(all)),
     };
     let (language, entry) = (Arc::clone(language), start.name.clone());
+    Ok(started_at(path, files, language, entry))
+}
+
+/// Keeps of `files` the language's code, and what that may read.
+pub(super) fn started_at(
+    path: &Path,
+    mut files: Vec<SourceFile>,
+    language: Arc<LanguageSettings>,
+    entry: String,
+) -> Source {
     let is_code = |file: &SourceFile| {
         of(&language).compiles(&language, &file.name)
             || of(&language).headers().contains(&extension(&file.name).as_str())
@@ -144,14 +154,14 @@ fn assemble_from(
             || (may_be_opened(&file.name, size, &texts) && !is_executable(&file.path))
     };
     files.retain(|file| file.name == entry || is_code(file) || is_part(file));
-    Ok(Source {
+    Source {
         path: path.into(),
         kind: SourceKind::Code(language),
         files,
         entry: Some(entry),
         origin: Arc::default(),
         purpose: Purpose::Program,
-    })
+    }
 }
 
 fn language_of<'a>(file: &SourceFile, languages: &'a Languages) -> Option<&'a Arc<LanguageSettings>> {

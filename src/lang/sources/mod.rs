@@ -2,6 +2,7 @@
 
 mod assemble;
 mod borrow;
+mod callable;
 mod complete;
 mod files;
 mod own_build;

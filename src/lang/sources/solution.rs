@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::assemble::{assemble, code_files, is_code, load};
+use super::callable::with_functions;
 use super::files::{Trouble, files_below, is_executable};
 use super::own_build::{from_root, is_makefile, languages_of, runs_own_file, without_products};
 use super::provided::{lay_over, with_provided};
@@ -15,8 +16,10 @@ use crate::text::file_name;
 pub fn load_solution(path: &Path, rules: &SubmissionRules, general: &Languages) -> Result<Source, Trouble> {
     let languages = rules.languages_or(general);
     let lone = SourceFile { name: file_name(path), path: path.into() };
-    let is_plain =
-        rules.provided.is_empty() && rules.commands.build.is_none() && rules.commands.run.is_none();
+    let is_plain = matches!(rules.purpose, Purpose::Program)
+        && rules.provided.is_empty()
+        && rules.commands.build.is_none()
+        && rules.commands.run.is_none();
     let files = match path.is_dir() {
         true if !is_plain => files_below(path)?,
         false if !is_plain && path.is_file() && is_code(&lone, languages) => vec![lone],
@@ -38,6 +41,9 @@ pub fn arrange(
     languages: &Languages,
     find: impl FnOnce(Vec<SourceFile>) -> Result<Source, Trouble>,
 ) -> Result<Source, Trouble> {
+    if let Purpose::Calls(functions) = &rules.purpose {
+        return with_functions(path, files, (rules, functions), languages, find);
+    }
     let commands = &rules.commands;
     let project = |languages, is_compiled| {
         SourceKind::Project(OwnBuild { commands: commands.clone(), languages, is_compiled })

@@ -1,0 +1,113 @@
+//! Calling a C++ function. The driver is added to the end of its file, and the linker starts that in place of `main`.
+
+use std::collections::BTreeSet;
+
+use tree_sitter::Node;
+
+use crate::lang::c::HEADERS;
+use crate::lang::call_driver::{CallDriver, no_such_function, parameter_list};
+use crate::lang::plan::BuildPlan;
+use crate::lang::syntax::{Syntax, below};
+use crate::model::call::{Functions, Type};
+use crate::text::extension;
+
+pub struct CppCalls;
+
+/// Each function outside a class, by its name and the namespaces around it.
+fn definitions(syntax: &Syntax) -> Vec<(String, String)> {
+    let definition = |node: Node| {
+        let declarator = below(node.child_by_field_name("declarator")?, |_| true)
+            .find(|part| part.kind() == "function_declarator")?;
+        let above = std::iter::successors(node.parent(), Node::parent)
+            .take(64)
+            .filter(|outer| outer.kind() == "namespace_definition");
+        let spaces = above.map(|space| syntax.field(space, "name")).filter(|name| !name.is_empty());
+        Some((
+            syntax.field(declarator, "declarator").to_owned(),
+            spaces.fold(String::new(), |inner, name| format!("{name}::{inner}")),
+        ))
+    };
+    let outer =
+        below(syntax.root(), |node| !["compound_statement", "field_declaration_list"].contains(&node.kind()));
+    outer.filter(|node| node.kind() == "function_definition").filter_map(definition).collect()
+}
+
+impl CallDriver for CppCalls {
+    fn defined(&self, syntax: &Syntax) -> Vec<String> {
+        definitions(syntax).into_iter().map(|found| found.0).collect()
+    }
+
+    fn is_typed(&self) -> bool {
+        true
+    }
+
+    fn add_to(&self, plan: &mut BuildPlan, functions: &Functions) {
+        let Some(signature) = &functions.signature else { return };
+        let parameters = parameter_list(signature, |name, kind| format!("{} {name}", spelled(kind)));
+        let wanted = format!("{} {}({parameters})", spelled(&signature.returns), signature.name);
+        let (mut found, mut macros, mut is_unclosed, mut is_doubtful) =
+            (Vec::new(), BTreeSet::new(), false, false);
+        for file in plan
+            .files
+            .iter()
+            .filter(|file| file.name == plan.main || HEADERS.contains(&extension(&file.name).as_str()))
+        {
+            let text = file.text();
+            let syntax = Syntax::parse(Some(tree_sitter_cpp::LANGUAGE.into()), &text);
+            is_doubtful |=
+                syntax.as_ref().is_none_or(|syntax| syntax.is_partial || syntax.root().has_error())
+                    && text.contains(&signature.name);
+            let Some(syntax) = syntax else { continue };
+            found.extend(definitions(&syntax));
+            macros.extend(
+                syntax
+                    .of_kind(&["preproc_def", "preproc_function_def"])
+                    .map(|line| format!("#undef {}\n", syntax.field(line, "name"))),
+            );
+            let count =
+                |brace| syntax.nodes().filter(|node| node.kind() == brace && !node.is_missing()).count();
+            is_unclosed |= count("{") > count("}") && !text.contains("#if") && !text.contains("#define");
+        }
+        let space = found
+            .iter()
+            .find(|own| own.0 == signature.name)
+            .map(|own| own.1.as_str())
+            .or(is_doubtful.then_some(""));
+        let added = match space.filter(|_| !is_unclosed) {
+            Some(space) => {
+                let arguments = Vec::from_iter((0..signature.parameters.len()).map(|at| format!(", a{at}")));
+                let reads = signature
+                    .parameters
+                    .iter()
+                    .enumerate()
+                    .map(|(at, (_, kind))| format!("{} a{at}; judge_call::get(a{at}); ", spelled(kind)));
+                let driver = include_str!("judge_call.hpp")
+                    .replace("JUDGE_FUNCTION", &format!("::{space}{}", signature.name))
+                    .replace("/* read */", &String::from_iter(reads))
+                    .replace("/* arguments */", &arguments.concat())
+                    .replace("/* wanted */", &wanted);
+                plan.compile.push("-Wl,--wrap=main".into());
+                format!("\n\n{}#line 1 \"judge_call\"\n{driver}", String::from_iter(macros))
+            }
+            // The compiler's own message, if it has one, comes first.
+            None => {
+                plan.defect = Some(no_such_function(
+                    signature,
+                    &wanted,
+                    &Vec::from_iter(found.into_iter().map(|own| own.0)),
+                ));
+                plan.compile.push("-fsyntax-only".into());
+                String::new()
+            }
+        };
+        plan.wanted_declaration = Some(wanted);
+        plan.files
+            .iter_mut()
+            .filter(|file| file.name == plan.main)
+            .for_each(|file| file.bytes.extend(added.bytes()));
+    }
+}
+
+fn spelled(kind: &Type) -> String {
+    kind.spelled(["long long", "int", "double", "bool", "std::string"], |item| format!("std::vector<{item}>"))
+}

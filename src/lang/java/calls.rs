@@ -1,0 +1,52 @@
+//! Calling a static Java method, in any class and package.
+
+use super::project::{class_of, package};
+use crate::lang::call_driver::{CallDriver, no_such_function, parameter_list};
+use crate::lang::plan::{BuildFile, BuildPlan};
+use crate::lang::syntax::Syntax;
+use crate::model::call::{Functions, Type};
+
+pub struct JavaCalls;
+
+impl CallDriver for JavaCalls {
+    fn defined(&self, syntax: &Syntax) -> Vec<String> {
+        syntax.of_kind(&["method_declaration"]).map(|method| syntax.field(method, "name").into()).collect()
+    }
+
+    fn is_typed(&self) -> bool {
+        true
+    }
+
+    fn add_to(&self, plan: &mut BuildPlan, functions: &Functions) {
+        let (Some(signature), Some(file)) = (&functions.signature, plan.file(&plan.main)) else { return };
+        let parameters = parameter_list(signature, |name, kind| format!("{} {name}", spelled(kind)));
+        let wanted = format!("static {} {}({parameters})", spelled(&signature.returns), signature.name);
+        let text = file.text().into_owned();
+        let (mut classes, mut defined) = (Vec::new(), Vec::new());
+        if let Some(syntax) = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), &text) {
+            let methods = syntax
+                .of_kind(&["method_declaration"])
+                .filter(|method| syntax.field(*method, "name") == signature.name);
+            classes.extend(
+                methods.take(64).filter_map(|method| Some(package(&syntax) + &class_of(&syntax, method)?)),
+            );
+            defined = self.defined(&syntax);
+        }
+        plan.defect = classes.is_empty().then(|| no_such_function(signature, &wanted, &defined));
+        let driver = include_str!("JudgeCall.java")
+            .replace(
+                "/* classes */",
+                &Vec::from_iter(classes.iter().map(|class| serde_json::json!(class).to_string())).join(", "),
+            )
+            .replace("/* types */", &parameter_list(signature, |_, kind| format!("{}.class", spelled(kind))))
+            .replace("/* wanted */", &wanted);
+        let name = String::from(".call/JudgeCall.java");
+        plan.files.push(BuildFile { name: name.clone(), bytes: driver.into() });
+        plan.sources.push(name);
+        plan.class = Some("JudgeCall".into());
+    }
+}
+
+fn spelled(kind: &Type) -> String {
+    kind.spelled(["long", "int", "double", "boolean", "String"], |item| item + "[]")
+}

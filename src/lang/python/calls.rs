@@ -1,0 +1,38 @@
+//! Calling a Python function.
+
+use crate::lang::call_driver::CallDriver;
+use crate::lang::paths::without_extension;
+use crate::lang::plan::{BuildFile, BuildPlan};
+use crate::lang::syntax::{Syntax, below};
+use crate::model::call::Functions;
+use crate::text::file_name;
+
+pub struct PythonCalls;
+
+impl CallDriver for PythonCalls {
+    fn defined(&self, syntax: &Syntax) -> Vec<String> {
+        let outer =
+            below(syntax.root(), |node| !["function_definition", "class_definition"].contains(&node.kind()));
+        let name = |node: tree_sitter::Node| match node.kind() {
+            "function_definition" => Some(syntax.field(node, "name").into()),
+            "assignment" if syntax.field(node, "right").starts_with("lambda") => {
+                Some(syntax.field(node, "left").into())
+            }
+            _ => None,
+        };
+        outer.filter_map(name).collect()
+    }
+
+    fn add_to(&self, plan: &mut BuildPlan, _: &Functions) {
+        let in_package = plan.run_main.take().and_then(|mut words| words.pop());
+        let module =
+            in_package.unwrap_or_else(|| without_extension(&file_name(plan.main.as_ref())).replace('.', "_"));
+        plan.run_main = Some(vec!["{dir}/.call/judge_call.py".into(), "{main}".into(), module]);
+        for (name, text) in [
+            ("judge_call.py", include_str!("judge_call.py")),
+            ("judge_call_errors.py", include_str!("judge_call_errors.py")),
+        ] {
+            plan.resources.push(BuildFile { name: format!(".call/{name}"), bytes: text.into() });
+        }
+    }
+}

@@ -1,0 +1,70 @@
+"""What the call driver needs only once something has gone wrong."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FOLDER = os.path.dirname(__file__)
+MOST_INPUTS = 100
+inputs = 0
+
+
+class NoInput(BaseException):
+    """Passes through `except ValueError` and `except Exception`, so that a loop which asks again ends."""
+
+
+def refuse_input() -> None:
+    global inputs
+    inputs += 1
+    if inputs > MOST_INPUTS:
+        os.write(2, b"input() was called again and again, and there is no input\n")
+        os._exit(1)
+    raise NoInput
+
+
+def show(error: BaseException) -> None:
+    trace = error.__traceback__
+    while trace and trace.tb_frame.f_code.co_filename.startswith(FOLDER):
+        trace = trace.tb_next
+    sys.__excepthook__(type(error), error.with_traceback(trace), trace)
+
+
+def load_the_rest(error: BaseException, source: bytes, path: str, names: dict[str, Any]) -> None:
+    """Runs each statement after the one that failed, since code for trying a function out may come before it."""
+    import _ast
+
+    trace = error.__traceback__
+    line = trace.tb_next.tb_lineno if trace and trace.tb_next else 0
+    if not isinstance(error, (NoInput, SystemExit)):
+        show(error)
+    if isinstance(error, MemoryError):
+        raise SystemExit(1)
+    tree: Any = compile(source, path, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+    future = names.get("annotations")
+    flags = getattr(future, "compiler_flag", 0)
+    for statement in [statement for statement in tree.body if statement.lineno > line]:
+        # What stands after the failure would only try the function out on data that it never got.
+        if isinstance(statement, _ast.While):
+            continue
+        tree.body = [statement]
+        try:
+            exec(compile(tree, path, "exec", flags, dont_inherit=True), names)
+        except BaseException:
+            continue
+
+
+def describe(error: Exception, function: Any, arguments: list[Any]) -> tuple[str, list[str], int]:
+    """The reply, its texts and the exit code."""
+    if isinstance(error, TypeError) and error.__traceback__ and not error.__traceback__.tb_next:
+        code = getattr(function, "__code__", None)
+        if code:
+            own = ", ".join(code.co_varnames[: code.co_argcount])
+            given = f"{len(arguments)} argument{'' if len(arguments) == 1 else 's'}"
+            return "mismatch", [f"it is called with {given}, and is defined as `{code.co_name}({own})`"], 0
+    show(error)
+    return "raised", [kind.__name__ for kind in type(error).__mro__[:-1]], 1

@@ -1,0 +1,9 @@
+//! Calls of a function, and the values that go in and come out.
+
+mod literal;
+mod signature;
+mod value;
+
+pub use literal::{Call, Ending, LONGEST_LITERAL};
+pub use signature::{Functions, Signature, Type};
+pub use value::{DEEPEST, MOST_ITEMS, Sequence, Value};
