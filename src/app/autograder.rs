@@ -82,6 +82,11 @@ pub fn pack(context: &Context, request: &Request) -> Result<()> {
     apt.extend(
         tools.chain(venvs.iter().take(1).flat_map(|_| ["python3-venv", "python3-pip"])).map(String::from),
     );
+    for suite in problems.iter().filter_map(|problem| problem.judging.suite()) {
+        let packages =
+            crate::lang::suite_driver(suite.kind).map_or(&[][..], |driver| driver.packages(suite.kind));
+        apt.extend(packages.iter().map(|name| name.to_string()));
+    }
     let mut scripts = vec![("setup.sh", script(SETUP, &apt)?), ("run_autograder", script(RUN, &arguments)?)];
     if !venvs.is_empty() {
         scripts[0].1 += "bash \"$(dirname \"$0\")/restore_venvs.sh\"\n";

@@ -4,7 +4,7 @@ use std::path::{Component, PathBuf};
 
 use super::context::Context;
 use super::generated_files::store;
-use super::project::Project;
+use super::project::{Project, require_inputs};
 use crate::builtin::Shape;
 use crate::checker::Data;
 use crate::engine::{TestData, Worker, with_input};
@@ -97,6 +97,7 @@ pub fn generate(context: &Context, request: &Request) -> Result<Generated> {
     if problems.is_empty() {
         refuse!("no problem has a generator; set `generator` in judge.toml");
     }
+    problems.iter().try_for_each(require_inputs)?;
     let engine = project.engine(&problems, &[])?;
     let mut written = Vec::new();
     for problem in &problems {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::project::Project;
+use super::project::{Project, require_inputs};
 use crate::model::error::{Result, refuse};
 use crate::model::judging::Judging;
 use crate::model::problem::Problem;
@@ -16,6 +16,7 @@ impl InputSource {
     /// The problem with its solutions, and the largest size.
     pub fn problem(&self, project: &Project, name: Option<&String>) -> Result<(Problem, u64)> {
         let name = project.choose(name)?;
+        require_inputs(&project.definition(Some(&name))?)?;
         let mut problem = match project.names().contains(&name) {
             true => project.problems(&[name])?.remove(0),
             false => project.definition(Some(&name))?,

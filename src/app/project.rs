@@ -111,7 +111,9 @@ impl<'a> Project<'a> {
         let load = |name: &String| match &self.package {
             Some(_) => self.definition(Some(name)),
             None => {
-                let (problem, warnings) = self.workspace.problem(name)?;
+                let (problem, warnings) = self.workspace.problem(name, &|problem, suite, reference| {
+                    self.engine(std::slice::from_ref(problem), &[])?.list_tests(problem, suite, reference)
+                })?;
                 warnings.iter().for_each(|warning| self.context.observer.warn(warning));
                 Ok(self.with_time_limit(problem))
             }
@@ -247,6 +249,17 @@ fn require_utf8(folder: &Path) -> Result<()> {
     let whole = folder.canonicalize().or_else(|_| std::path::absolute(folder)).unwrap_or(folder.into());
     if whole.to_str().is_none() {
         refuse!("the path {} is not UTF-8; rename the folder, or move the work to another", whole.display());
+    }
+    Ok(())
+}
+
+/// For the commands that make or answer inputs.
+pub fn require_inputs(problem: &Problem) -> Result<()> {
+    if problem.judging.suite().is_some() {
+        refuse!(
+            "{} is judged by unit tests, which take no input to generate or solve; use `judge run`",
+            problem.name
+        );
     }
     Ok(())
 }

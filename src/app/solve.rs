@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::context::Context;
-use super::project::Project;
+use super::project::{Project, require_inputs};
 use crate::builtin;
 use crate::checker::Data;
 use crate::engine::TestData;
@@ -23,6 +23,7 @@ pub fn solve(
 ) -> Result<Solved> {
     let project = Project::open(context)?;
     let problem = project.definition(problem)?;
+    require_inputs(&problem)?;
     let builtin = problem.builtin().and_then(builtin::find);
     if problem.reference.is_none() {
         refuse!("{} has no reference; set `reference` in [problems.{0}]", problem.name);

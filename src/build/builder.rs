@@ -104,6 +104,7 @@ impl Builder {
             env: recipe.toolchain.run_env.clone(),
             language: lang::of(&recipe.language),
             data: recipe.data.clone(),
+            recipe: recipe.takes_tests.then(|| recipe.clone().into()),
             suspects: Suspects::of(lang::of(&recipe.language), &recipe.plan),
         };
         if recipe.is_project {

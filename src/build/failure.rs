@@ -16,6 +16,7 @@ impl From<Unplanned> for Failure {
     fn from(why: Unplanned) -> Self {
         match why {
             Unplanned::Broken(why) => Self::Compile(why),
+            Unplanned::Missing(why) => Self::MissingToolchain(why),
             Unplanned::Ambiguous(why) => Self::Unsupported(why),
         }
     }

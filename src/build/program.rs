@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::recipe::Recipe;
 use super::suspects::Suspects;
 use crate::lang::{BuildFile, Language, with_sizes};
 use crate::model::limits::Limits;
@@ -21,6 +22,8 @@ pub struct Program {
     pub language: &'static dyn Language,
     pub(super) data: Vec<BuildFile>,
     pub suspects: Suspects,
+    /// Kept where unit tests may have to be built with it.
+    pub recipe: Option<Box<Recipe>>,
 }
 
 /// Its key stands for all that it was built from.

@@ -35,6 +35,9 @@ pub struct Recipe {
     pub(super) limits: Limits,
     /// Its problem says how it is built or started.
     pub(super) is_project: bool,
+    /// Unit tests may be added to it.
+    #[serde(skip)]
+    pub(super) takes_tests: bool,
 }
 
 impl Recipe {
@@ -42,6 +45,10 @@ impl Recipe {
         let files = read_files(source)?;
         let data = files.iter().zip(&source.files).filter(|(_, file)| is_data(source, file));
         let data = data.map(|(read, _)| read.clone()).collect();
+        if let (SourceKind::Code(language), Purpose::Suite(target)) = (&source.kind, &source.purpose) {
+            let plan = lang::plan_for_suite(&with_whole_paths(language), files, target)?;
+            return Ok(Self { takes_tests: true, ..Self::new(Some(language), plan, data, limits, tools)? });
+        }
         let plan = match &source.kind {
             SourceKind::Unsupported(why) => return Err(Failure::Unsupported(why.clone())),
             SourceKind::Refused(why) => return Err(Failure::Compile(why.clone())),
@@ -68,6 +75,7 @@ impl Recipe {
                     toolchain,
                     limits,
                     is_project: true,
+                    takes_tests: false,
                 }
                 .keyed();
             }
@@ -106,7 +114,24 @@ impl Recipe {
             None => Toolchain::of_scripts(&mut plan, tools).map_err(Failure::Unsupported)?,
         };
         let language = language.cloned().unwrap_or_default();
-        Self { key: String::new(), language, plan, data, toolchain, limits, is_project: false }.keyed()
+        Self {
+            key: String::new(),
+            language,
+            plan,
+            data,
+            toolchain,
+            limits,
+            is_project: false,
+            takes_tests: false,
+        }
+        .keyed()
+    }
+
+    /// The same with a change to its plan.
+    pub fn changed(&self, change: impl FnOnce(&mut BuildPlan)) -> Result<Self, Failure> {
+        let mut recipe = Self { takes_tests: false, ..self.clone() };
+        change(&mut recipe.plan);
+        recipe.keyed()
     }
 
     fn keyed(self) -> Result<Self, Failure> {

@@ -13,6 +13,7 @@ use super::interaction::interact;
 use super::output_check::{check_output, run_and_check, run_and_compare};
 use super::pool::{Engine, Worker};
 use super::stated::StatedChecks;
+use super::suite_run::run_unit_test;
 use crate::build::Program;
 use crate::builtin;
 use crate::checker::Data;
@@ -221,6 +222,9 @@ impl<'a> CaseRunner<'a> {
         match &self.judging {
             Judging::Calls(rules) => run_call(worker, who, test, rules, patient),
             Judging::Diff(how) => run_and_compare(worker, who, test, *how, patient),
+            Judging::Suite(suite) => {
+                Ok(run_unit_test(self.engine, worker, suite, who, test.options, patient)?.0)
+            }
             Judging::Programs(checkers) => run_and_check(worker, who, test, checkers, patient, carried),
             Judging::Interactive { interactor, checker } => {
                 interact(self.engine, (interactor, checker.as_deref()), worker, who, test, patient, carried)

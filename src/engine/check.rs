@@ -43,7 +43,9 @@ impl Engine {
         check.errors.dedup();
         let answers: Option<Vec<_>> = prepared.into_iter().map(Result::ok).collect();
         find_duplicates(&data, &mut check)?;
-        if !check.validated && !problem.cases.iter().any(|case| case.options.is_call) {
+        if let Some(suite) = problem.judging.suite() {
+            check.warnings.extend(suite.warnings());
+        } else if !check.validated && !problem.cases.iter().any(|case| case.options.is_call) {
             check.warnings.push("there is no validator, so the inputs were not checked".into());
         }
         let scorer = Scorer::new(problem);
@@ -53,7 +55,7 @@ impl Engine {
             format!("the cases in {name} earn nothing, since other groups have all the points")
         }));
         let Some(answers) = answers else { return Ok(check) };
-        if !problem.judging.is_interactive() && problem.passes == 1 {
+        if !problem.judging.is_interactive() && problem.judging.suite().is_none() && problem.passes == 1 {
             try_guessing(&data, &runner, &answers, &mut check)?;
         }
         let document = self.judge(std::slice::from_ref(problem), &Plan::default(), events)?;

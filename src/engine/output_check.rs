@@ -111,6 +111,7 @@ pub fn check_output(
             io::copy(&mut output, &mut stored)?;
             ask_all(worker, checkers, test, &stored, &mut PassFiles::default())
         }
+        Judging::Suite(_) => Err(io::Error::other("a unit test has no output to check")),
         Judging::Interactive { .. } => Err(io::Error::other("an interactive problem has no output to check")),
     }
 }

@@ -79,6 +79,7 @@ impl<'a> TestData<'a> {
                 .map(|validator| LazyProgram::new(&validator.source))
                 .collect(),
             reference: match &problem.reference {
+                _ if problem.judging.suite().is_some() => None,
                 Some(Reference::Program(source)) if !problem.judging.is_interactive() => {
                     Some(LazyProgram::new(source))
                 }

@@ -111,6 +111,8 @@ pub enum Unplanned {
     Broken(String),
     /// It could be put together in two ways.
     Ambiguous(String),
+    /// A library is not installed.
+    Missing(String),
 }
 
 /// Puts flags right after a command's program.

@@ -109,7 +109,12 @@ fn used_files(
     Ok(used.into_iter().map(|file| code[file]).collect())
 }
 
-fn filled(plan: &BuildPlan, template: &[String], sources_in: &str, outputs_in: &str) -> Vec<String> {
+pub(super) fn filled(
+    plan: &BuildPlan,
+    template: &[String],
+    sources_in: &str,
+    outputs_in: &str,
+) -> Vec<String> {
     // A file name must not read as an option.
     let located = |name: &str| match sources_in {
         "" if name.starts_with(['-', '@']) => format!("./{name}"),

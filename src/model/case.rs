@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::judging::{Comparison, Scores};
 use super::source::SourceFile;
+use super::suite::ChosenTest;
 
 #[derive(Clone, Debug)]
 pub struct Case {
@@ -80,6 +81,11 @@ pub struct CaseOptions {
     /// Replaces the group's setting. It decides who sees a result, and not the result.
     #[serde(skip)]
     pub hidden: Option<bool>,
+    /// Its share of its group's points, against 1 for a case that states none.
+    #[serde(skip)]
+    pub weight: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit_test: Option<ChosenTest>,
 }
 
 impl CaseOptions {

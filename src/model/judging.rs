@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::call::Signature;
 use super::source::Source;
+use super::suite::Suite;
 
 /// `P` is a checker: as configured, or as the engine has built it.
 #[derive(Clone, Debug, Serialize)]
@@ -16,6 +17,8 @@ pub enum Judging<P = CheckerProgram> {
     Calls(CallRules),
     /// All must accept.
     Programs(Vec<P>),
+    /// Each case is a unit test.
+    Suite(Box<Suite>),
     /// The file that a testlib interactor writes may go on to a `checker`.
     Interactive {
         interactor: P,
@@ -32,6 +35,10 @@ pub struct CallRules {
 impl<P> Judging<P> {
     pub fn is_interactive(&self) -> bool {
         matches!(self, Self::Interactive { .. })
+    }
+
+    pub fn suite(&self) -> Option<&Suite> {
+        if let Self::Suite(suite) = self { Some(suite) } else { None }
     }
 
     /// Whether a case cannot be judged without an answer. An interactor may need only the input.
@@ -54,7 +61,7 @@ impl<P> Judging<P> {
     pub fn programs(&self) -> Vec<&P> {
         match self {
             Self::Diff(_) => Vec::new(),
-            Self::Calls(_) => Vec::new(),
+            Self::Calls(_) | Self::Suite(_) => Vec::new(),
             Self::Programs(programs) => programs.iter().collect(),
             Self::Interactive { interactor, checker } => {
                 checker.iter().flat_map(|checker| checker.programs()).chain([interactor]).collect()
@@ -66,6 +73,7 @@ impl<P> Judging<P> {
         Ok(match self {
             Self::Diff(comparison) => Judging::Diff(*comparison),
             Self::Calls(rules) => Judging::Calls(rules.clone()),
+            Self::Suite(suite) => Judging::Suite(suite.clone()),
             Self::Programs(programs) => {
                 Judging::Programs(programs.iter().map(map).collect::<Result<_, _>>()?)
             }

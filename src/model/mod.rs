@@ -10,4 +10,5 @@ pub mod language;
 pub mod limits;
 pub mod problem;
 pub mod source;
+pub mod suite;
 pub mod verdict;

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::call::Functions;
 use super::language::LanguageSettings;
+use super::suite::SuiteTarget;
 
 /// Something that can be made into a program.
 /// It is written down by content alone, so that its digest is the same on every machine.
@@ -32,6 +33,8 @@ pub enum Purpose {
     Program,
     /// A driver calls one of its functions.
     Calls(Arc<Functions>),
+    /// Unit tests call it.
+    Suite(Arc<SuiteTarget>),
 }
 
 /// The package that some of a program's files come from. Only those have constants filled in, and are

@@ -162,6 +162,8 @@ impl Reader<'_> {
         };
         Ok(CaseOptions {
             is_call: false,
+            weight: None,
+            unit_test: None,
             checks: None,
             scores,
             solution_args: settings.args.iter().flat_map(words).collect(),

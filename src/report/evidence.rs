@@ -37,6 +37,8 @@ pub enum Section<'a> {
     Expected(&'a str),
     Printed(&'a str),
     Difference(Vec<DiffLine<'a>>),
+    /// A unit test's.
+    Failure(&'a str),
     Transcript(&'a str),
     CheckerNote(&'a str),
     StandardError(&'a str),
@@ -97,6 +99,7 @@ impl<'a> Evidence<'a> {
             let (input, output) =
                 (filled(&detail.input).map(Section::Input), filled(&detail.diff).map(difference));
             [
+                filled(&detail.failure).map(Section::Failure),
                 filled(&detail.arguments).map(Section::Arguments),
                 input,
                 output,

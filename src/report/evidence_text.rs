@@ -37,6 +37,7 @@ fn section_lines(section: &Section, subject: Subject) -> Vec<Line> {
             show_millis(*best_ms)
         ))],
         Section::Arguments(text) => block("arguments", text),
+        Section::Failure(text) => block("the test said", text),
         Section::Input(text) => block("input", text),
         Section::Call(text) => block("call", text),
         Section::Returned(text) => block("returned", text),

@@ -248,6 +248,9 @@ pub struct Detail {
     /// What a checker or an interactor wrote for staff only.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub checker: String,
+    /// A unit test's failed assertion or exception, with where it happened.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub failure: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

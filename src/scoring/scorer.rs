@@ -135,10 +135,16 @@ impl<'a> Scorer<'a> {
     fn score_group(&self, index: usize, cases: &mut [CaseResult], scores: &mut [f64]) -> f64 {
         let group = &self.problem.groups[index];
         let own = &self.members[index];
-        let shares = if group.scoring == Scoring::Each { own.len() as f64 } else { 1.0 };
-        let worth = self.own_points[index].map(|points| points / shares);
-        let mut parts: Vec<f64> = own.iter().map(|&case| score_case(&mut cases[case], worth)).collect();
-        let own_in_full = parts.iter().all(|part| worth.is_none_or(|worth| *part >= worth - 1e-9));
+        let weight = |case: usize| self.problem.cases[case].options.weight.unwrap_or(1.0);
+        let shares: f64 = own.iter().map(|&case| weight(case)).sum();
+        let worth = |case| {
+            let is_shared = group.scoring == Scoring::Each;
+            self.own_points[index]
+                .map(|points| if is_shared { points * weight(case) / shares } else { points })
+        };
+        let mut parts: Vec<f64> = own.iter().map(|&case| score_case(&mut cases[case], worth(case))).collect();
+        let own_in_full =
+            parts.iter().zip(own).all(|(part, &case)| worth(case).is_none_or(|worth| *part >= worth - 1e-9));
         parts.extend(self.children(index).map(|child| self.score_group(child, cases, scores)));
         scores[index] = match group.scoring {
             _ if self.blocker(index, cases).is_some() => 0.0,

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::snippet::point_at;
+use super::suite::SuiteConfig;
 use super::values::{Amount, At, Factor, List, Size, Text, Time, Verdicts, Words};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::text::{read_text, suggestion};
@@ -65,6 +66,8 @@ pub struct ProblemConfig {
     pub validator: Option<At<String>>,
     pub checker: Option<At<CheckerConfig>>,
     pub interactor: Option<At<CheckerConfig>>,
+    /// Unit tests, each of which is a case.
+    pub suite: Option<At<SuiteConfig>>,
     /// The file in which a solution finds each case's input, in place of standard input.
     pub input_file: Option<At<String>>,
     /// The file that is judged in place of standard output.
@@ -108,6 +111,7 @@ impl ProblemConfig {
             interactor: self.interactor.or(defaults.interactor),
             input_file: self.input_file.or(defaults.input_file),
             output_file: self.output_file.or(defaults.output_file),
+            suite: self.suite.or(defaults.suite),
             expect: merged(self.expect, defaults.expect),
             groups: merged(self.groups, defaults.groups),
             files: self.files.or(defaults.files),

@@ -9,7 +9,7 @@ use crate::lang::sources::{self, Trouble};
 use crate::model::error::Result;
 use crate::model::language::Languages;
 use crate::model::problem::{Reference, SubmissionRules};
-use crate::model::source::{OwnCommands, Source, SourceFile};
+use crate::model::source::{OwnCommands, Purpose, Source, SourceFile};
 use crate::text::{extension, file_name};
 use crate::{builtin, lang};
 
@@ -30,7 +30,10 @@ impl ConfiguredFiles<'_> {
             None => {
                 let (path, mut rules) = (self.existing(value, value)?, rules.clone());
                 // A model answer in one file need not be a project as the students' are.
-                if path.is_file() && !rules.provided.iter().any(|file| sources::is_makefile(&file.name)) {
+                if path.is_file()
+                    && !matches!(rules.purpose, Purpose::Suite(_))
+                    && !rules.provided.iter().any(|file| sources::is_makefile(&file.name))
+                {
                     rules.commands = OwnCommands::default();
                 }
                 self.with_headers(value, sources::load_solution(&path, &rules, self.languages))

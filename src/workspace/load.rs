@@ -8,7 +8,7 @@ use super::config::{Config, MissingToolchain};
 use super::files::ConfiguredFiles;
 use super::grade::{Given, GradeOptions};
 use super::values::At;
-use super::{calls, cases, cases_file, checker, groups, languages, projects, solutions};
+use super::{calls, cases, cases_file, checker, groups, languages, projects, solutions, suite};
 use crate::model::call::Functions;
 use crate::model::case::NamedFiles;
 use crate::model::error::{Error, Result, refuse};
@@ -71,6 +71,7 @@ impl Workspace {
         let mut problem = self.configured(name)?;
         // Only its cases may show that the reference is to be called.
         if matches!(problem.reference, Some(Reference::Program(_)))
+            && problem.judging.suite().is_none()
             && cases::discover(&mut problem).is_ok()
             && problem.cases.iter().all(|case| case.options.is_call)
         {
@@ -114,6 +115,7 @@ impl Workspace {
         let signature = calls::signature(&self.config, &settings)?;
         let mut problem = Problem::new(name.into(), self.root.join("testdata").join(name));
         problem.submissions = projects::rules(&named, &settings)?;
+        suite::configure(&named, &settings, &mut problem)?;
         let Problem { limits, compile_limits, helper_limits, .. } = &mut problem;
         limits.cpu = settings.time_limit.map_or(limits.cpu, |time| time.0);
         limits.memory = settings.memory_limit.map_or(limits.memory, |size| size.0);
@@ -182,18 +184,24 @@ impl Workspace {
     }
 
     /// A problem with its cases and solutions, and any warnings about it.
-    pub fn problem(&self, name: &str) -> Result<(Problem, Vec<String>)> {
+    pub fn problem(&self, name: &str, list_tests: suite::ListTests) -> Result<(Problem, Vec<String>)> {
         let mut problem = self.configured(name)?;
         let own = self.config.problems.get(name).cloned().unwrap_or_default();
         let all = own.clone().or(self.config.defaults.clone());
-        cases::discover(&mut problem)?;
-        self.notice_calls(&mut problem)?;
+        let is_suite = suite::discover(&mut problem, list_tests)?;
+        if !is_suite {
+            cases::discover(&mut problem)?;
+            self.notice_calls(&mut problem)?;
+        }
         groups::assign(
             &mut problem,
             &self.config,
             &all.groups.unwrap_or_default(),
             &own.groups.unwrap_or_default(),
         )?;
+        if is_suite {
+            suite::apply_weights(&mut problem);
+        }
         solutions::discover(&mut problem, &self.root.join("solutions").join(name), &self.languages)?;
         let mut warnings = solutions::expect(
             &mut problem,

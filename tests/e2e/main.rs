@@ -36,6 +36,7 @@ mod sharing;
 mod snapshots;
 mod stored;
 mod stress;
+mod suites;
 mod surroundings;
 mod templates;
 mod unchecked;

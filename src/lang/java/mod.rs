@@ -5,5 +5,7 @@ mod class_archives;
 mod hints;
 mod language;
 mod project;
+mod suite;
 
 pub use language::{JVM, Java};
+pub use suite::JunitDriver;

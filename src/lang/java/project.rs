@@ -35,6 +35,12 @@ pub fn package(syntax: &Syntax) -> String {
     line.map(|line| dotted(syntax, line) + ".").unwrap_or_default()
 }
 
+/// The types at the top of a file, with their package.
+pub fn declared_types(syntax: &Syntax) -> Vec<String> {
+    let package = package(syntax);
+    top_level(syntax).map(|class| format!("{package}{}", syntax.field(class, "name"))).collect()
+}
+
 /// The file must be named after it.
 pub fn public_class(syntax: &Syntax) -> Option<String> {
     let is_public = |class: &Node| {

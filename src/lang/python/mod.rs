@@ -4,3 +4,6 @@ mod calls;
 mod hints;
 mod language;
 mod project;
+mod suite;
+
+pub use suite::PythonDriver;

@@ -8,6 +8,7 @@ mod files;
 mod own_build;
 mod provided;
 mod solution;
+mod tested;
 
 pub use assemble::{assemble, assemble_one, code_files, is_code, load, starting_names};
 pub use borrow::borrow;

@@ -8,6 +8,7 @@ use super::callable::with_functions;
 use super::files::{Trouble, files_below, is_executable};
 use super::own_build::{from_root, is_makefile, languages_of, runs_own_file, without_products};
 use super::provided::{lay_over, with_provided};
+use super::tested::arrange_for_suite;
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
 use crate::model::source::{Origin, OwnBuild, Purpose, Source, SourceFile, SourceKind};
@@ -41,6 +42,9 @@ pub fn arrange(
     languages: &Languages,
     find: impl FnOnce(Vec<SourceFile>) -> Result<Source, Trouble>,
 ) -> Result<Source, Trouble> {
+    if let Purpose::Suite(target) = &rules.purpose {
+        return arrange_for_suite(path, files, rules, languages, target);
+    }
     if let Purpose::Calls(functions) = &rules.purpose {
         return with_functions(path, files, (rules, functions), languages, find);
     }

@@ -30,6 +30,7 @@ function caseDetails(run, isOpen) {
     listing("Returned", detail.returned),
     listing("Printed", detail.printed),
     listing("Difference (- expected, + printed)", detail.diff, (line) => ({ "-": "expected", "+": "printed" })[line[0]] ?? null),
+    listing("The test said", detail.failure),
     listing("Conversation (< interactor, > solution)", detail.transcript),
     listing("The checker's note", detail.checker),
     listing("Standard error", detail.stderr),

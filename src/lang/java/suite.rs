@@ -1,0 +1,180 @@
+//! Running JUnit. Each test file is compiled with the solution by itself, so that a run holds no
+//! class of another, and a file that does not compile costs only its own tests.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::project::{declared_types, package, public_class};
+use crate::lang::plan::{BuildFile, BuildPlan, Unplanned, insert_flags};
+use crate::lang::scanning::{as_text, read};
+use crate::lang::suite_driver::SuiteDriver;
+use crate::lang::syntax::Syntax;
+use crate::model::language::LanguageSettings;
+use crate::model::source::SourceFile;
+use crate::model::suite::{SuiteKind, SuiteTarget};
+use crate::text::{extension, file_name, stem};
+
+pub struct JunitDriver;
+
+const DRIVER: &str = "judge/suite/SuiteDriver.java";
+/// A solution's class in one of these would take the place of the real one.
+const RESERVED: [&str; 5] = ["judge/suite/", "junit/", "org/junit/", "org/opentest4j/", "org/hamcrest/"];
+const SYSTEM_FOLDER: &str = "/usr/share/java";
+const SYSTEM_JARS: &str = "junit-platform-launcher junit-platform-engine junit-platform-commons junit-jupiter-api \
+    junit-jupiter-engine junit-jupiter-params opentest4j apiguardian-api univocity-parsers";
+/// The engine for JUnit 4 fails without JUnit 4 itself.
+const VINTAGE_JARS: &str = "junit-vintage-engine junit4 hamcrest";
+
+static TEST: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^[^*/\n]*(@([\w.]+\.)?(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b|\bextends\s+[\w.]*Test(s|Case|Base)?\b)")
+        .expect("the pattern is valid")
+});
+
+impl SuiteDriver for JunitDriver {
+    fn language(&self) -> &'static str {
+        "java"
+    }
+
+    fn packages(&self, _: SuiteKind) -> &'static [&'static str] {
+        &["default-jdk-headless", "junit5", "junit4"]
+    }
+
+    fn may_hold_tests(&self, file: &SourceFile) -> bool {
+        self.compiles(&file.name) && TEST.is_match(&read(file))
+    }
+
+    fn test_files_are(&self) -> &'static str {
+        "Java sources with @Test methods"
+    }
+
+    fn goes_by_file_name(&self) -> bool {
+        false
+    }
+
+    fn plan(
+        &self,
+        settings: &LanguageSettings,
+        files: Vec<BuildFile>,
+        target: &SuiteTarget,
+    ) -> Result<BuildPlan, Unplanned> {
+        let jars = jars(&settings.reads, SYSTEM_FOLDER.as_ref())?;
+        let (code, mut data): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| self.compiles(&file.name));
+        data.retain(|file| !["class", "jar"].contains(&extension(&file.name).as_str()));
+        let mut placed =
+            Vec::from_iter(code.into_iter().map(|file| (file.name.clone(), in_its_package(file).0)));
+        placed.retain(|(_, file)| !RESERVED.iter().any(|folder| file.name.starts_with(folder)));
+        // Of two with one class, the file that is named for it is the one meant.
+        placed.sort_by_key(|(own, file)| (file.name.clone(), stem(own) != stem(&file.name), own.len()));
+        placed.dedup_by(|a, b| a.1.name == b.1.name);
+        let files = Vec::from_iter(placed.into_iter().map(|pair| pair.1));
+        let mut sources = Vec::from_iter(files.iter().map(|file| file.name.clone()));
+        let is_expected = |name: &String| target.expected.iter().any(|other| stem(other) == stem(name));
+        // The compiler finds whatever else these use.
+        if sources.iter().any(is_expected) {
+            sources.retain(is_expected);
+        } else if sources.is_empty() {
+            return Err(Unplanned::Broken("there is no Java source besides tests".into()));
+        }
+        let (mut compile, mut run) = (settings.compile.clone(), settings.run.clone());
+        add_to_class_path(&mut compile, &jars);
+        insert_flags(&mut compile, ["-sourcepath", "."]);
+        add_to_class_path(&mut run, &format!("{jars}:{}", target.folder));
+        // Most of a test's time is JUnit's own start, which the second compiler only lengthens.
+        insert_flags(&mut run, ["-ea", "-XX:TieredStopAtLevel=1"]);
+        let class = Some(DRIVER.trim_end_matches(".java").replace('/', "."));
+        Ok(BuildPlan {
+            main: sources[0].clone(),
+            files,
+            sources,
+            class,
+            compile,
+            run,
+            data,
+            ..BuildPlan::default()
+        })
+    }
+
+    fn compiles(&self, name: &str) -> bool {
+        extension(name) == "java"
+    }
+
+    fn add_tests(&self, plan: &mut BuildPlan, files: Vec<BuildFile>, test_file: &str) {
+        let driver = BuildFile { name: DRIVER.into(), bytes: include_bytes!("SuiteDriver.java").into() };
+        for file in files.into_iter().chain([driver]) {
+            let is_chosen = file.name == test_file;
+            let (file, types) = in_its_package(file);
+            if is_chosen {
+                plan.run.push(types.join(","));
+            }
+            if is_chosen || file.name == DRIVER {
+                plan.compile.push(file.name.clone());
+            }
+            plan.files.retain(|own| own.name != file.name);
+            plan.files.push(file);
+        }
+    }
+}
+
+/// Where the compiler looks for it, and the types that it declares.
+fn in_its_package(file: BuildFile) -> (BuildFile, Vec<String>) {
+    let file = BuildFile { bytes: as_text(&file.bytes), ..file };
+    let text = file.text().into_owned();
+    let Some(syntax) = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), &text) else {
+        return (file, Vec::new());
+    };
+    let (types, own) = (declared_types(&syntax), stem(&file.name));
+    let simple = Vec::from_iter(types.iter().filter_map(|name| name.rsplit('.').next()));
+    let first = simple.first().filter(|_| !simple.contains(&own.as_str())).map(|name| name.to_string());
+    let name = package(&syntax) + &public_class(&syntax).or(first).unwrap_or(own);
+    let is_usable = name.len() < 240 && name.split('.').all(|part| !part.is_empty() && !part.contains('/'));
+    let name = if is_usable { name.replace('.', "/") + ".java" } else { file.name };
+    (BuildFile { name, bytes: file.bytes }, types)
+}
+
+fn add_to_class_path(command: &mut Vec<String>, entries: &str) {
+    let flag = command.iter().position(|word| ["-cp", "-classpath", "--class-path"].contains(&word.as_str()));
+    match flag.and_then(|at| command.get_mut(at + 1)) {
+        Some(path) => *path = format!("{path}:{entries}"),
+        None => insert_flags(command, ["-cp", entries]),
+    }
+}
+
+/// The jars in the folders of `reads`, and the system's JUnit unless they hold one.
+fn jars(reads: &[PathBuf], system: &Path) -> Result<String, Unplanned> {
+    let entries = reads.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+    let mut jars = Vec::from_iter(entries.map(|entry| entry.path()).filter(|path| extension(path) == "jar"));
+    jars.sort();
+    let has_launcher = jars.iter().map(|jar| file_name(jar)).any(|name| {
+        name.starts_with("junit-platform-launcher") || name.starts_with("junit-platform-console-standalone")
+    });
+    if !has_launcher {
+        let installed = |names: &str| {
+            let paths =
+                Vec::from_iter(names.split_whitespace().map(|name| system.join(format!("{name}.jar"))));
+            paths.iter().all(|path| path.is_file()).then_some(paths)
+        };
+        let missing = "JUnit 5 is not installed; apt install junit5, or put junit-platform-console-standalone.jar \
+                       in a folder and name that with `reads` in [languages.java]";
+        jars.extend(installed(SYSTEM_JARS).ok_or(Unplanned::Missing(missing.into()))?);
+        jars.extend(installed(VINTAGE_JARS).unwrap_or_default());
+    }
+    Ok(Vec::from_iter(jars.iter().map(|jar| jar.to_string_lossy())).join(":"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn junit_is_missing_unless_the_system_or_the_problem_has_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let find = || jars(&[folder.path().into()], folder.path());
+        assert!(matches!(find(), Err(Unplanned::Missing(why)) if why.contains("apt install junit5")));
+        let jar = folder.path().join("junit-platform-console-standalone-1.9.jar");
+        std::fs::write(&jar, "").unwrap();
+        assert_eq!(find().ok().as_deref(), jar.to_str());
+    }
+}

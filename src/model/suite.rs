@@ -1,0 +1,155 @@
+//! A teacher's unit tests, each of which becomes a case.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::case::{Case, CaseOptions, Content};
+use super::source::SourceFile;
+use crate::text::{file_name, stem};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SuiteKind {
+    Unittest,
+    Pytest,
+    /// JUnit 5, which runs tests of JUnit 4 too.
+    Junit,
+    /// Whatever writes JUnit XML.
+    Command,
+}
+
+/// All that a solution's build knows of a suite, which is none of its tests.
+#[derive(Clone, Debug, Serialize)]
+pub struct SuiteTarget {
+    pub kind: SuiteKind,
+    /// The name of the suite's folder within a run's working folder.
+    pub folder: String,
+    /// The names that the reference's files have, and that the tests therefore use.
+    pub expected: Vec<String>,
+}
+
+/// A run's own files are in its case, so they are no part of this one's key.
+#[derive(Clone, Debug, Serialize)]
+pub struct Suite {
+    pub kind: SuiteKind,
+    /// Where a command leaves its XML.
+    pub report: Option<String>,
+    /// By their names in the working folder.
+    #[serde(skip)]
+    pub files: Vec<SourceFile>,
+    /// The names of those that may hold tests.
+    #[serde(skip)]
+    pub test_files: Vec<String>,
+    /// The groups that `judge.toml` hides.
+    #[serde(skip)]
+    pub hidden_groups: Vec<String>,
+    /// Set once the tests are known.
+    #[serde(skip)]
+    pub list: Option<TestList>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct TestList {
+    pub tests: Vec<UnitTest>,
+    /// The test files that hold something hidden.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub withheld: BTreeSet<String>,
+    /// The cases that were left out, because the reference skips them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct UnitTest {
+    pub file: String,
+    /// What its framework selects it by.
+    pub id: String,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weight: Option<f64>,
+    pub hidden: bool,
+    /// Students read this in place of the failure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure_message: Option<String>,
+}
+
+impl UnitTest {
+    pub fn case_name(&self) -> String {
+        format!("{}/{}", stem(&self.file), self.name)
+    }
+}
+
+/// What a case of a suite runs.
+#[derive(Clone, Debug, Serialize)]
+pub struct ChosenTest {
+    pub test: UnitTest,
+    /// A compiler's message on its file may quote a hidden test.
+    pub is_in_withheld_file: bool,
+}
+
+/// Whether a file is a test file, or is named after it as `test_a.json` and `test_a/1.txt` are.
+fn belongs_to(name: &str, test_file: &str) -> bool {
+    let own = stem(test_file);
+    name == test_file || Path::new(name).iter().skip(1).any(|part| stem(&part.to_string_lossy()) == own)
+}
+
+impl Suite {
+    /// Its files, but for these test files and what belongs to them.
+    pub fn files_without<'a>(&self, absent: impl Iterator<Item = &'a String> + Clone) -> Vec<SourceFile> {
+        let is_there = |file: &&SourceFile| !absent.clone().any(|other| belongs_to(&file.name, other));
+        self.files.iter().filter(is_there).cloned().collect()
+    }
+
+    /// What a run of one test file finds. A command may run all that it finds, so it gets no other.
+    pub fn files_for(&self, test_file: &str, withheld: &BTreeSet<String>) -> Vec<SourceFile> {
+        let is_absent = |other: &&String| {
+            *other != test_file && (self.kind == SuiteKind::Command || withheld.contains(*other))
+        };
+        self.files_without(Vec::from_iter(self.test_files.iter().filter(is_absent)).into_iter())
+    }
+
+    pub fn case(&self, test: &UnitTest, withheld: &BTreeSet<String>) -> Case {
+        let nothing = BTreeSet::new();
+        let options = CaseOptions {
+            files: self.files_for(&test.file, if test.hidden { &nothing } else { withheld }),
+            hidden: test.hidden.then_some(true),
+            unit_test: Some(ChosenTest {
+                test: test.clone(),
+                is_in_withheld_file: withheld.contains(&test.file),
+            }),
+            ..CaseOptions::default()
+        };
+        Case {
+            name: test.case_name(),
+            input: Content::Text(String::new()),
+            answer: Some(Content::Text(String::new())),
+            written_at: self.path_of(&test.file).map(|path| path.display().to_string()),
+            group: 0,
+            options: Arc::new(options),
+        }
+    }
+
+    pub fn path_of(&self, name: &str) -> Option<&PathBuf> {
+        self.files.iter().find(|file| file.name == name).map(|file| &file.path)
+    }
+
+    /// What `judge check` has to say of it.
+    pub fn warnings(&self) -> Vec<String> {
+        let Some(list) = &self.list else { return Vec::new() };
+        let is_mixed = |file: &&String| list.tests.iter().any(|test| test.file == **file && !test.hidden);
+        let mixed = list.withheld.iter().filter(is_mixed).map(|file| {
+            format!(
+                "{} mixes hidden and visible tests, so a solution can read the hidden ones; move them to a file of their own",
+                file_name(file.as_ref())
+            )
+        });
+        let skipped =
+            list.skipped.iter().map(|name| format!("{name} is left out, since the reference skips it"));
+        mixed.chain(skipped).collect()
+    }
+}
