@@ -69,7 +69,12 @@ impl Recipe {
 
     /// What evidently caused this compile error, if anything.
     pub fn hint(&self, message: &str) -> String {
-        let wanted = self.plan.wanted_declaration.as_ref().filter(|_| message.contains("judge_call"));
+        // A mistake of the author's own may lead to more in the driver, so only the first error counts.
+        let first = &message[..message
+            .match_indices("error")
+            .nth(1)
+            .map_or(message.len(), |second| message[..second.0].rfind('\n').unwrap_or(0))];
+        let wanted = self.plan.wanted_declaration.as_ref().filter(|_| first.contains("judge_call"));
         let of_call = wanted.map(|wanted| format!("the function must be declared as `{wanted}`"));
         of_call.or_else(|| lang::of(&self.language).compile_hint(&self.plan, message)).unwrap_or_default()
     }

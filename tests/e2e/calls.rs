@@ -146,6 +146,7 @@ if (require.main === module) process.exit(9);",
                 "",
             ),
             ("prints.js", "function scale(xs, k) { console.log(xs); }", "WA", "instead of printing"),
+            ("broken.js", "function scale(xs, k) { return xs", "CE", "broken.js:1"),
             ("misspelt.js", "function scael(xs, k) { return xs; }", "WA", "is that your `scael`"),
         ],
     );
@@ -230,6 +231,19 @@ signed main() { return 9; }",
             ("misspelt.cpp", "int scal(int x) { return x; }", "CE", "is that your `scal`"),
         ],
     );
+}
+
+#[test]
+fn a_cpp_function_may_have_the_name_of_a_standard_one() {
+    if has(&["g++"]) {
+        judge_all(
+            calls("signature = 'abs(x: int) -> int'", &[("abs(-3)", "returns = 3")]),
+            &[
+                ("own.cpp", "long long abs(long long x) { return -x; }", "AC", ""),
+                ("none.cpp", "#include <cstdlib>\nusing namespace std;", "CE", "there is no function `abs`"),
+            ],
+        );
+    }
 }
 
 #[test]

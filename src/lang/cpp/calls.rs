@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use crate::lang::c::HEADERS;
 use crate::lang::call_driver::{CallDriver, no_such_function, parameter_list};
-use crate::lang::plan::BuildPlan;
+use crate::lang::plan::{BuildFile, BuildPlan};
 use crate::lang::syntax::{Syntax, below};
 use crate::model::call::{Functions, Type};
 use crate::text::extension;
@@ -76,18 +76,25 @@ impl CallDriver for CppCalls {
         let added = match space.filter(|_| !is_unclosed) {
             Some(space) => {
                 let arguments = Vec::from_iter((0..signature.parameters.len()).map(|at| format!(", a{at}")));
-                let reads = signature
-                    .parameters
-                    .iter()
-                    .enumerate()
-                    .map(|(at, (_, kind))| format!("{} a{at}; judge_call::get(a{at}); ", spelled(kind)));
+                let reads =
+                    signature.parameters.iter().enumerate().map(|(at, (_, kind))| {
+                        format!("{} a{at}; judge_call::get(a{at}, 0);  ", spelled(kind))
+                    });
                 let driver = include_str!("judge_call.hpp")
                     .replace("JUDGE_FUNCTION", &format!("::{space}{}", signature.name))
                     .replace("/* read */", &String::from_iter(reads))
                     .replace("/* arguments */", &arguments.concat())
                     .replace("/* wanted */", &wanted);
                 plan.compile.push("-Wl,--wrap=main".into());
-                format!("\n\n{}#line 1 \"judge_call\"\n{driver}", String::from_iter(macros))
+                let needed = ["string", "vector"]
+                    .into_iter()
+                    .filter(|header| parameters.contains(&format!("std::{header}")));
+                let headers = String::from_iter(needed.map(|header| format!("#include <{header}>\n")));
+                let library_part = library_part(plan);
+                format!(
+                    "\n\n{}#line 1 \"judge_call\"\n{headers}{driver}{library_part}",
+                    String::from_iter(macros)
+                )
             }
             // The compiler's own message, if it has one, comes first.
             None => {
@@ -106,6 +113,20 @@ impl CallDriver for CppCalls {
             .filter(|file| file.name == plan.main)
             .for_each(|file| file.bytes.extend(added.bytes()));
     }
+}
+
+/// It shares the solution's file, which saves a compilation, only where that has its headers already.
+fn library_part(plan: &mut BuildPlan) -> &'static str {
+    let (name, part) = (".judge_call.cpp", include_str!("judge_call.cpp"));
+    let has_headers = |line: &str| {
+        line.starts_with("#include") && (line.contains("<iostream>") || line.contains("<bits/stdc++.h>"))
+    };
+    if plan.file(&plan.main).is_some_and(|file| file.text().lines().any(has_headers)) {
+        return part;
+    }
+    plan.files.push(BuildFile { name: name.into(), bytes: part.into() });
+    plan.sources.push(name.into());
+    ""
 }
 
 fn spelled(kind: &Type) -> String {

@@ -1,114 +1,75 @@
-// Calls one function of a solution. It is C++11, since a course may ask for that.
-#pragma GCC diagnostic ignored "-Wunused-function"
-#include <cstdio>
-#include <cstdlib>
-#include <iostream>
-#include <stdexcept>
-#include <string>
-#include <type_traits>
-#include <vector>
-
+// Calls one function of a solution. It includes no header, whose names could clash with the solution's.
+// It is C++11, since a course may ask for that.
 namespace judge_call {
-static std::string mark, line;
+typedef decltype(sizeof 0) Size;
+long long next_integer();
+double next_float();
+const char *next_text(Size &length);
+void put_number(char tag, long long value);
+void put_unsigned(unsigned long long value);
+void put_float(double value);
+void put_text(const char *text, Size length);
+void say(const char *kind);
 
-static std::string word() {
-    std::string text;
-    for (int c; (c = std::getchar()) > ' ';) text += static_cast<char>(c);
-    return text;
+// An overload whose last parameter is `int` is preferred to one with `long`.
+inline void get(long long &value, int) { value = next_integer(); }
+inline void get(int &value, int) { value = static_cast<int>(next_integer()); }
+inline void get(bool &value, int) { value = next_integer() == 1; }
+inline void get(double &value, int) { value = next_float(); }
+template <class T> auto get(T &value, int) -> decltype(void(value.c_str())) {
+    Size length = 0;
+    const char *text = next_text(length);
+    value.assign(text, length);
 }
-
-static void get(long long &value) { value = std::strtoll(word().c_str() + 1, nullptr, 10); }
-static void get(int &value) { value = std::atoi(word().c_str() + 1); }
-static void get(double &value) { value = std::strtod(word().c_str() + 1, nullptr); }
-static void get(bool &value) { value = word() == "b1"; }
-static void get(std::string &value) {
-    const std::string text = word();
-    for (std::size_t at = 1; at < text.size(); at += 2) {
-        value += static_cast<char>(std::strtol(text.substr(at, 2).c_str(), nullptr, 16));
-    }
-}
-template <class T> void get(std::vector<T> &items) {
-    for (int left = std::atoi(word().c_str() + 1); left > 0; left--) {
-        T item;
-        judge_call::get(item);
+template <class T> void get(T &items, long) {
+    for (long long left = next_integer(); left > 0; left--) {
+        typename T::value_type item;
+        judge_call::get(item, 0);
         items.push_back(item);
     }
 }
 
-static void put(const std::string &value) {
-    line += " s";
-    for (char c : value) line += {"0123456789abcdef"[c >> 4 & 15], "0123456789abcdef"[c & 15]};
+inline void put(bool value, int) { put_number('b', value); }
+inline void put(char value, int) { put_text(&value, 1); }
+inline void put(int value, int) { put_number('i', value); }
+inline void put(long value, int) { put_number('i', value); }
+inline void put(long long value, int) { put_number('i', value); }
+inline void put(unsigned value, int) { put_unsigned(value); }
+inline void put(unsigned long value, int) { put_unsigned(value); }
+inline void put(unsigned long long value, int) { put_unsigned(value); }
+inline void put(double value, int) { put_float(value); }
+inline void put(long double value, int) { put_float(static_cast<double>(value)); }
+inline void put(const char *text, int) { put_text(text, __builtin_strlen(text)); }
+template <class T> auto put(const T &text, int) -> decltype(put_text(text.c_str(), text.size())) {
+    put_text(text.c_str(), text.size());
 }
-template <class T> typename std::enable_if<std::is_arithmetic<T>::value>::type put(T value) {
-    char text[40];
-    if (std::is_same<T, char>::value) return judge_call::put(std::string(1, static_cast<char>(value)));
-    if (std::is_same<T, bool>::value) std::snprintf(text, sizeof text, " b%d", static_cast<int>(value));
-    else if (std::is_floating_point<T>::value) std::snprintf(text, sizeof text, " f%.17g", static_cast<double>(value));
-    else if (std::is_signed<T>::value) std::snprintf(text, sizeof text, " i%lld", static_cast<long long>(value));
-    else std::snprintf(text, sizeof text, " i%llu", static_cast<unsigned long long>(value));
-    line += text;
-}
-template <class T> void put(const std::vector<T> &items) {
-    line += " a" + std::to_string(items.size());
-    for (const T &item : items) judge_call::put(item);
-}
-
-static void say(const char *kind) {
-    std::cout.flush();
-    std::printf("%s %s%s\n", mark.c_str(), kind, line.c_str());
-    std::fflush(stdout);
-    line.clear();
+template <class T> auto put(const T &items, long) -> decltype(void(items.capacity())) {
+    put_number('a', static_cast<long long>(items.size()));
+    for (Size at = 0; at < items.size(); at++) judge_call::put(items[at], 0);
 }
 
-static int raised(const char *what, const std::vector<std::string> &names) {
-    std::fprintf(stderr, "terminate called after throwing an instance of 'std::%s'\n  what():  %s\n", names[0].c_str(), what);
-    judge_call::put(names);
-    judge_call::say("raised");
-    return 1;
-}
+template <class T> struct IfVoid {};
+template <> struct IfVoid<void> { typedef void Type; };
 
-// The first of these three that compiles is the one used.
-template <class... A> auto run(int, A &...a) -> decltype(judge_call::put(JUDGE_FUNCTION(a...))) {
-    judge_call::put(JUDGE_FUNCTION(a...));
+template <class... A> auto attempt(int, A &...a) -> decltype(judge_call::put(JUDGE_FUNCTION(a...), 0)) {
+    judge_call::put(JUDGE_FUNCTION(a...), 0);
     judge_call::say("returned");
 }
-template <class... A>
-auto run(int, A &...a) -> typename std::enable_if<std::is_void<decltype(JUDGE_FUNCTION(a...))>::value>::type {
+template <class... A> auto attempt(int, A &...a) -> typename IfVoid<decltype(JUDGE_FUNCTION(a...))>::Type {
     JUDGE_FUNCTION(a...);
-    line = " n";
+    put_number('n', 0);
     judge_call::say("returned");
 }
-template <class... A> void run(long, A &...) {
-    judge_call::put(std::vector<std::string>(1, "declare it as `/* wanted */`"));
+template <class... A> void attempt(long, A &...) {
+    put_number('a', 1);
+    judge_call::put("declare it as `/* wanted */`", 0);
     judge_call::say("mismatch");
 }
 
-static int start() {
-    mark = word();
-    for (int skipped = 0; skipped < 3; skipped++) word();
+void run() {
     /* read */
-    line = " b1";
+    judge_call::put(true, 0);
     judge_call::say("loaded");
-    // Each error also answers to the Python error that it stands for.
-    try {
-        judge_call::run(0 /* arguments */);
-        return 0;
-    } catch (const std::bad_alloc &) {
-        throw;
-    } catch (const std::invalid_argument &error) {
-        return judge_call::raised(error.what(), {"invalid_argument", "logic_error", "exception", "ValueError", "Exception"});
-    } catch (const std::domain_error &error) {
-        return judge_call::raised(error.what(), {"domain_error", "logic_error", "exception", "ValueError", "ZeroDivisionError", "Exception"});
-    } catch (const std::out_of_range &error) {
-        return judge_call::raised(error.what(), {"out_of_range", "logic_error", "exception", "IndexError", "KeyError", "Exception"});
-    } catch (const std::logic_error &error) {
-        return judge_call::raised(error.what(), {"logic_error", "exception", "Exception"});
-    } catch (const std::runtime_error &error) {
-        return judge_call::raised(error.what(), {"runtime_error", "exception", "RuntimeError", "Exception"});
-    } catch (const std::exception &error) {
-        return judge_call::raised(error.what(), {"exception", "Exception"});
-    }
+    judge_call::attempt(0 /* arguments */);
 }
 }  // namespace judge_call
-
-extern "C" int __wrap_main() { std::_Exit(judge_call::start()); }

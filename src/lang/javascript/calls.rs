@@ -4,6 +4,7 @@ use crate::lang::call_driver::CallDriver;
 use crate::lang::plan::{BuildFile, BuildPlan};
 use crate::lang::syntax::{Syntax, below, children};
 use crate::model::call::Functions;
+use crate::text::extension;
 
 pub struct JavaScriptCalls;
 
@@ -44,14 +45,22 @@ impl CallDriver for JavaScriptCalls {
             children(syntax.root()).into_iter().find(is_code).map(|node| node.start_byte())
         });
         let lookup = ";globalThis.judgeLookup ??= (judgeName) => eval(judgeName);";
+        let mut start = "{main}".to_owned();
         match first {
-            Some(at) => text.insert_str(at, lookup),
-            None => text.extend(["\n", lookup]),
+            Some(at) => {
+                text.insert_str(at, lookup);
+                file.bytes = text.into();
+            }
+            // It goes into a copy, so that a syntax error quotes only the author's own lines.
+            None => {
+                let name = format!("{}.{}", plan.main, extension(&plan.main));
+                start = format!("{{dir}}/{name}");
+                plan.resources.push(BuildFile { name, bytes: format!("{text}\n{lookup}").into() });
+            }
         }
-        file.bytes = text.into();
         let driver = include_str!("judge_call.cjs")
             .replace("[/* defined */]", &serde_json::json!(defined).to_string());
         plan.resources.push(BuildFile { name: ".judge_call.cjs".into(), bytes: driver.into() });
-        plan.run_main = Some(vec!["{dir}/.judge_call.cjs".into(), "{main}".into()]);
+        plan.run_main = Some(vec!["{dir}/.judge_call.cjs".into(), start]);
     }
 }

@@ -48,7 +48,7 @@ def load_the_rest(error: BaseException, source: bytes, path: str, names: dict[st
     future = names.get("annotations")
     flags = getattr(future, "compiler_flag", 0)
     for statement in [statement for statement in tree.body if statement.lineno > line]:
-        # What stands after the failure would only try the function out on data that it never got.
+        # A loop may wait for what the failed statement was to set.
         if isinstance(statement, _ast.While):
             continue
         tree.body = [statement]
