@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::lang::syntax::Syntax;
 use crate::lang::{self, BuildFile};
 use crate::model::language::LanguageSettings;
 use crate::text::{excerpt, file_name};
@@ -50,10 +51,8 @@ pub fn advice_on_outside_header(settings: &LanguageSettings, files: &[BuildFile]
     let outside = |file: &BuildFile| {
         let above = "../".repeat(file.name.matches('/').count() + 1);
         let text = file.text();
-        let mut quoted = text
-            .lines()
-            .filter(|line| line.trim_start().starts_with('#'))
-            .filter_map(|line| line.split('"').nth(1));
+        let syntax = Syntax::parse(lang::of(settings).grammar().filter(|_| text.contains(&above)), &text)?;
+        let mut quoted = lang::includes(&syntax).into_iter().map(|include| include.0);
         quoted.find(|path| path.starts_with(&above)).map(|path| excerpt(path.as_bytes(), 100, 1))
     };
     let path = files.iter().filter(|_| !lang::of(settings).headers().is_empty()).find_map(outside)?;

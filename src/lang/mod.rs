@@ -35,6 +35,7 @@ pub mod syntax;
 mod tokens;
 pub mod toolchain;
 
+pub use c::includes;
 pub use configured::{of, unknown};
 pub use language::{Language, SharedWork, Stage};
 pub use plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
@@ -43,4 +44,4 @@ pub use registry::{built_in, can_be_replaced, is_unsupported_code, marks};
 pub use scanning::{LARGEST_SOURCE, is_called_main, read};
 pub use suite_driver::SUITE_RESULT;
 pub use suites::{plan_for_suite, suite_driver};
-pub use tokens::tokens;
+pub use tokens::{code_words, tokens};

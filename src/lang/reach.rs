@@ -7,7 +7,7 @@ use super::language::Language;
 use super::outline::{Outline, Start};
 use super::paths::{closeness, is_leftover};
 use super::scanning::{is_called_main, read};
-use super::syntax::Syntax;
+use super::syntax::{LARGEST_PARSED, Syntax};
 use crate::model::source::SourceFile;
 use crate::text::stem;
 
@@ -19,9 +19,12 @@ pub struct Project {
     importable: HashMap<String, Vec<usize>>,
 }
 
-pub fn outline_of(language: &dyn Language, name: &str, text: &str) -> Outline {
+/// Of one project. Nonsense takes the parser seconds for each mebibyte, so the rest is read as words.
+const MOST_PARSED: usize = 2 << 20;
+
+fn outline_of(language: &dyn Language, name: &str, text: &str, may_parse: bool) -> Outline {
     const MAIN: &str = r"\bmain\s*\(";
-    let Some(syntax) = Syntax::parse(language.grammar(), text) else {
+    let Some(syntax) = Syntax::parse(language.grammar().filter(|_| may_parse), text) else {
         // With a grammar, the file was too much for it.
         let is_unread = language.grammar().is_some();
         let pattern = language.start_pattern().or(is_unread.then_some(MAIN));
@@ -54,8 +57,10 @@ impl Project {
     pub fn new(language: &dyn Language, files: impl Iterator<Item = (String, String)>) -> Self {
         let mut project =
             Self { names: Vec::new(), outlines: Vec::new(), digests: Vec::new(), importable: HashMap::new() };
+                let mut parsed = 0;
         for (index, (name, text)) in files.enumerate() {
-            let outline = outline_of(language, &name, &text);
+            let outline = outline_of(language, &name, &text, parsed < MOST_PARSED);
+            parsed += text.len().min(LARGEST_PARSED);
             outline
                 .importable_as
                 .iter()

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 /// A tree takes about a hundred times the memory of its source, so only this much of one is parsed.
-const LARGEST_PARSED: usize = 1 << 20;
+pub const LARGEST_PARSED: usize = 1 << 20;
 /// The parser reports once in a hundred steps. Counting those, unlike timing, gives the same result everywhere.
 const MOST_REPORTS: usize = 40_000;
 

@@ -34,10 +34,9 @@ fn shallowest<'a>(files: &[&'a SourceFile], is_it: impl Fn(&SourceFile) -> bool)
 /// The file that declares a class, and which of `parts` is the outermost class. Those before it are its package.
 fn declaring<'a>(files: &[&'a SourceFile], parts: &[&str]) -> Option<(&'a SourceFile, usize)> {
     let texts = Vec::from_iter(files.iter().map(|file| (*file, lang::read(file))));
-    let declares = |text: &str, keywords: &[&str], name: &str| {
-        let words =
-            text.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).filter(|word| !word.is_empty());
-        words.clone().zip(words.skip(1)).any(|(keyword, word)| word == name && keywords.contains(&keyword))
+    let texts = Vec::from_iter(texts.iter().map(|(file, text)| (*file, lang::code_words(&file.name, text))));
+    let declares = |words: &[&str], keywords: &[&str], name: &str| {
+        words.windows(2).any(|pair| pair[1] == name && keywords.contains(&pair[0]))
     };
     (0..parts.len()).find_map(|outermost| {
         let (package, classes) = (parts[..outermost].join("."), &parts[outermost..]);

@@ -5,4 +5,4 @@ mod language;
 mod project;
 
 pub use language::{HEADERS, without_false_continuations};
-pub use project::{find_headers, outline};
+pub use project::{find_headers, includes, outline};

@@ -8,6 +8,7 @@ use super::files::Trouble;
 use super::own_build::common_folder;
 use crate::lang::configured::of;
 use crate::lang::scanning::{is_called_main, read};
+use crate::lang::tokens::code_words;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::text::stem;
@@ -33,13 +34,16 @@ pub(super) fn lay_over(files: &mut Vec<SourceFile>, provided: &[SourceFile], fol
     }
 }
 
-/// Whether one of `users` has the name of `file` as a word.
+/// Whether one of `users` names `file`.
 fn is_named_in(file: &SourceFile, users: &[SourceFile]) -> bool {
     let name = stem(&file.name);
     !is_called_main(&file.name)
-        && users
-            .iter()
-            .any(|user| read(user).split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name))
+        && users.iter().any(|user| {
+            code_words(&user.name, &read(user))
+                .iter()
+                .flat_map(|word| word.split('.'))
+                .any(|word| word == name)
+        })
 }
 
 /// The program among `files` and `provided`. A provided driver starts it; without one, `find` decides.
