@@ -76,7 +76,7 @@ impl Recipe {
             .map_or(message.len(), |second| message[..second.0].rfind('\n').unwrap_or(0))];
         let wanted = self.plan.wanted_declaration.as_ref().filter(|_| first.contains("judge_call"));
         let of_call = wanted.map(|wanted| format!("the function must be declared as `{wanted}`"));
-        
+
         // A cause that the plan knows is in the message already, and is more exact.
         let hint = lang::of(&self.language).compile_hint(&self.plan, message);
         of_call.or(hint.filter(|_| self.plan.likely_cause.is_none())).unwrap_or_default()

@@ -57,7 +57,7 @@ impl Project {
     pub fn new(language: &dyn Language, files: impl Iterator<Item = (String, String)>) -> Self {
         let mut project =
             Self { names: Vec::new(), outlines: Vec::new(), digests: Vec::new(), importable: HashMap::new() };
-                let mut parsed = 0;
+        let mut parsed = 0;
         for (index, (name, text)) in files.enumerate() {
             let outline = outline_of(language, &name, &text, parsed < MOST_PARSED);
             parsed += text.len().min(LARGEST_PARSED);
