@@ -8,6 +8,7 @@ use toml::{Spanned, Value};
 
 use super::handout_files::HandoutFiles;
 use crate::checker::Data;
+
 use crate::model::case::Case;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
@@ -112,7 +113,9 @@ impl Listings<'_> {
                     case.place()
                 )
             };
-            keys.push(("stdout".into(), text.into()));
+            let is_call = keys.iter().any(|key| key.0 == "call");
+            let (key, text) = if is_call { ("returns", text.trim_end()) } else { ("stdout", text.as_str()) };
+            keys.push((key.into(), text.into()));
         }
         let lines: String = keys.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
         Ok(Some(format!("[[case]]\n{lines}")))

@@ -159,3 +159,25 @@ fn nothing_is_overwritten() {
     teacher.run(&["handout", "--out", "new/deeper"]).exits(0).says("no case is hidden");
     assert_eq!(teacher.read("new/deeper/testdata/p/1.ans"), "hello\n");
 }
+
+#[test]
+fn calls_get_what_the_reference_returns() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let calls = [
+        "call = 'f(3)'",
+        "call = 'f(4)'",
+        "call = 'f(-1)'\nraises = 'ValueError'",
+        "call = 'f(1)'\nreturns = 1.50",
+    ];
+    let teacher = Space::new()
+        .config("reference = 'cipher.py'\ngroups.cipher.hidden = true")
+        .file("cipher.py", "def f(n):  # cipher\n    if n < 0: raise ValueError\n    return 1.5 if n == 1 else (1 / n, {'a\\n': None})\n")
+        .file("testdata/p/cases.toml", calls.map(|case| format!("[[case]]\n{case}\n")).concat())
+        .file("testdata/p/cipher/cases.toml", "[[case]]\ncall = 'f(2)'\n")
+        .file("mine.py", "def f(n): return 1.5\n");
+    let student = hand_out(&teacher, SECRET);
+    assert_eq!(same_feedback(&teacher, &student, &teacher.path("cipher.py")), "AC AC AC AC");
+    assert_eq!(same_feedback(&teacher, &student, &teacher.path("mine.py")), "WA WA WA AC");
+}

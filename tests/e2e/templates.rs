@@ -38,7 +38,10 @@ fn works(template: &str, solution: &str, file: &str, wrong_score: f64) {
     student.write(&format!("solutions/{problem}/{file}"), student.read(&format!("starter/{file}")));
     student.judge().exits(1).gives(&[(file, "WA")]);
 
-    teacher.run(&["autograder"]).exits(0);
+    // Compressing the judge itself is slow in a test build, and `grading` covers it.
+    let judge = teacher.command(&[]).get_program().to_string_lossy().into_owned();
+    teacher.write("judge", format!("#!/bin/sh\nexec '{judge}' \"$@\"\n"));
+    teacher.run(&["autograder", "--binary", "judge"]).exits(0);
     let there = Space::new();
     zip::ZipArchive::new(File::open(teacher.path("autograder.zip")).unwrap())
         .unwrap()
@@ -56,6 +59,13 @@ fn works(template: &str, solution: &str, file: &str, wrong_score: f64) {
 fn io() {
     if has(&["python3"]) {
         works("io", "average/*.py", "average.py", 50.0);
+    }
+}
+
+#[test]
+fn functions() {
+    if has(&["python3"]) {
+        works("functions", "running_max/*.py", "running_max.py", 50.0);
     }
 }
 
