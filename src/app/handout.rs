@@ -14,7 +14,7 @@ use crate::model::error::{Blame, Result, refuse};
 use crate::model::judging::{CheckerProgram, Judging};
 use crate::model::problem::Problem;
 use crate::text::file_name;
-use crate::workspace::FILE;
+use crate::workspace::{FILE, STORED_TESTS, VisibleSuite, visible_suite};
 
 pub struct Request {
     pub problem: Option<String>,
@@ -37,7 +37,7 @@ pub fn write(context: &Context, request: &Request) -> Result<Handout> {
     let problem = &problems[0];
     require_cases(problem)?;
     let engine = project.engine(&problems, &[])?;
-    let visible = Vec::from_iter(problem.cases.iter().filter(|case| !problem.hides(case)));
+    let visible = Vec::from_iter(problem.cases.iter().filter(|case| problem.hands_out(case)));
     if visible.is_empty() {
         refuse!(
             "every case of {} is hidden, so a handout would check nothing; add a visible one",
@@ -53,8 +53,16 @@ pub fn write(context: &Context, request: &Request) -> Result<Handout> {
         .collect();
 
     let mut files = HandoutFiles::new(problem, &project.path(FILE));
-    handout_cases::add(&mut files, problem, &answered)?;
-    let moved = add_given_files(&mut files, problem)?;
+    let mut moved = add_given_files(&mut files, problem)?;
+    match visible_suite(problem) {
+        Some(suite) => moved.extend([("suite".into(), add_suite(&mut files, problem, suite)?)]),
+        None => handout_cases::add(&mut files, problem, &answered)?,
+    }
+    if problem.cases.iter().any(|case| !problem.hides(case) && !problem.hands_out(case)) {
+        context.observer.warn(
+            "visible tests that share a file with hidden ones are left out; `judge check` names the files",
+        );
+    }
     add_language_folders(&mut files, &project, problem)?;
     files.write(FILE, handout_settings::rewrite(&project.path(FILE), problem, moved)?)?;
     let hidden = problem.cases.len() - visible.len();
@@ -102,6 +110,20 @@ fn add_given_files(files: &mut HandoutFiles, problem: &Problem) -> Result<Table>
         keys.insert(key.into(), Value::Table(Table::from_iter([("path".into(), path.into())])));
     }
     Ok(keys)
+}
+
+/// Returns the changes to the `suite` key.
+fn add_suite(files: &mut HandoutFiles, problem: &Problem, suite: VisibleSuite) -> Result<Value> {
+    let folder = file_name(&problem.data.canonicalize().or_bad_file(&problem.data)?);
+    suite.files.iter().try_for_each(|file| files.copy(&file.name, &file.path))?;
+    files.write(Path::new(&folder).join(STORED_TESTS), suite.stored_tests)?;
+    let mut changes = Table::from_iter([("path".into(), folder.clone().into())]);
+    // The teacher's own patterns may name hidden files.
+    let all = problem.judging.suite().iter().flat_map(|whole| whole.test_files.clone()).collect::<Vec<_>>();
+    let tests = suite.files.iter().filter(|file| all.contains(&file.name));
+    let tests = tests.filter_map(|file| Some(globset::escape(file.name.split_once('/')?.1)));
+    changes.insert("tests".into(), Vec::from_iter(tests).into());
+    Ok(changes.into())
 }
 
 fn add_language_folders(files: &mut HandoutFiles, project: &Project, problem: &Problem) -> Result<()> {

@@ -44,7 +44,7 @@ impl HandoutFiles {
     pub fn new(problem: &Problem, config: &Path) -> Self {
         let mut secrets = HashMap::from([(real(config), "your judge.toml")]);
         let (hidden, visible): (Vec<&Case>, Vec<&Case>) =
-            problem.cases.iter().partition(|case| problem.hides(case));
+            problem.cases.iter().partition(|case| !problem.hands_out(case));
         secrets.extend(
             hidden.iter().flat_map(|case| case.paths()).map(|path| (real(path), "part of a hidden case")),
         );

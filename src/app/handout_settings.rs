@@ -53,7 +53,7 @@ fn take(table: &mut Table, key: &str) -> Table {
 fn groups(problem: &Problem) -> Table {
     let mut counts = vec![(0.0, 0.0); problem.groups.len()];
     for case in &problem.cases {
-        counts[case.group].0 += if problem.hides(case) { 0.0 } else { 1.0 };
+        counts[case.group].0 += if problem.hands_out(case) { 1.0 } else { 0.0 };
         counts[case.group].1 += 1.0;
     }
     let (scorer, mut tables) = (Scorer::new(problem), Table::new());
@@ -63,7 +63,7 @@ fn groups(problem: &Problem) -> Table {
             Table::new(),
             match group.points {
                 Points::Fixed(points) => points,
-                _ => scorer.points(index).unwrap_or(0.0),
+                _ => scorer.unrounded_points(index).unwrap_or(0.0),
             },
         );
         match group.scoring {

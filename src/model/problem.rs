@@ -117,6 +117,11 @@ impl Problem {
         case.options.hidden.unwrap_or(self.groups[case.group].hidden)
     }
 
+    /// Whether students may have a case. A test's file goes whole or not at all.
+    pub fn hands_out(&self, case: &Case) -> bool {
+        !self.hides(case) && !case.options.unit_test.as_ref().is_some_and(|test| test.is_in_withheld_file)
+    }
+
     pub fn limits_for(&self, source: &Source) -> Limits {
         self.limits.with_time_factor(source.language().map_or(1.0, |language| language.time_factor))
     }

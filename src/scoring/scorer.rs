@@ -56,7 +56,7 @@ impl<'a> Scorer<'a> {
         self.unrounded_points(index).map(tidy)
     }
 
-    fn unrounded_points(&self, index: usize) -> Option<f64> {
+    pub fn unrounded_points(&self, index: usize) -> Option<f64> {
         let group = &self.problem.groups[index];
         if group.legacy.is_some() {
             return legacy::best(self.problem, index);

@@ -20,7 +20,4 @@ mod values;
 pub use config::{Config, FILE};
 pub use grade::{Given, GradeOptions};
 pub use load::Workspace;
-#[allow(unused_imports, reason = "for handouts")]
-pub use stored_tests::STORED_TESTS;
-#[allow(unused_imports, reason = "for handouts")]
-pub use stored_tests::visible_suite;
+pub use stored_tests::{STORED_TESTS, VisibleSuite, visible_suite};

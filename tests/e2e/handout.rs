@@ -181,3 +181,31 @@ fn calls_get_what_the_reference_returns() {
     assert_eq!(same_feedback(&teacher, &student, &teacher.path("cipher.py")), "AC AC AC AC");
     assert_eq!(same_feedback(&teacher, &student, &teacher.path("mine.py")), "WA WA WA AC");
 }
+
+#[test]
+fn of_a_suite_only_the_files_with_no_hidden_test_go() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let tests = |names: &[&str]| {
+        let methods = names.iter().map(|name| {
+            format!(
+                "    def test_{name}(self): self.assertEqual(word.WORD, open('checks/word.txt').read())\n"
+            )
+        });
+        format!("import unittest, word\nclass T(unittest.TestCase):\n{}", String::from_iter(methods))
+    };
+    let teacher = Space::new()
+        .config("suite = { kind = 'unittest', path = 'cipher/checks', tests = ['open.py', 'cipher.py'] }\nreference = 'cipher/word.py'\ngroups.cipher.hidden = true")
+        .file("cipher/word.py", "WORD = 'hello'  # cipher\n")
+        .file("cipher/checks/open.py", tests(&["one", "two"]))
+        .file("cipher/checks/word.txt", "hello")
+        .file("cipher/checks/cipher.py", tests(&["cipher"]))
+        .file("cipher/checks/cipher/data.txt", SECRET)
+        .file("mine/word.py", "WORD = 'bye'\n");
+    let student = hand_out(&teacher, SECRET);
+    assert_eq!(same_feedback(&teacher, &student, &teacher.path("cipher/word.py")), "AC AC");
+    assert_eq!(same_feedback(&teacher, &student, &teacher.path("mine/word.py")), "WA WA");
+    teacher.write("judge.toml", teacher.read("judge.toml") + "starter = 'cipher/checks'\n");
+    teacher.run(&["handout", "--out", "out"]).exits(2).says("is part of a hidden case");
+}

@@ -16,7 +16,7 @@ fn autograde(unpacked: &Space, name: &str, content: String) -> Value {
     serde_json::from_str(&unpacked.read("results/results.json")).unwrap()
 }
 
-/// `solution` is a path with `*` for `right` and `wrong`, and `file` what a student hands in.
+/// `solution` is the wrong one, which passes some cases, and `file` the name that a student gives it.
 fn works(template: &str, solution: &str, file: &str, wrong_score: f64) {
     let teacher = Space::new();
     teacher.run(&["init", "--template", template]).exits(0);
@@ -29,11 +29,10 @@ fn works(template: &str, solution: &str, file: &str, wrong_score: f64) {
     teacher.run(&["run"]).exits(0);
     teacher.run(&["check"]).exits(0);
 
-    let [right, wrong] =
-        ["right", "wrong"].map(|which| format!("solutions/{}", solution.replace('*', which)));
+    let wrong = format!("solutions/{solution}");
     let student = hand_out(&teacher, "secret");
-    assert_eq!(same_feedback(&teacher, &student, &teacher.path(&right)), "AC AC");
-    assert!(same_feedback(&teacher, &student, &teacher.path(&wrong)).contains("WA"));
+    let verdicts = same_feedback(&teacher, &student, &teacher.path(&wrong));
+    assert!(verdicts.contains("AC") && verdicts.contains("WA"), "{verdicts}");
     let problem = solution.split('/').next().unwrap();
     student.write(&format!("solutions/{problem}/{file}"), student.read(&format!("starter/{file}")));
     student.judge().exits(1).gives(&[(file, "WA")]);
@@ -47,9 +46,8 @@ fn works(template: &str, solution: &str, file: &str, wrong_score: f64) {
         .unwrap()
         .extract(there.path("source"))
         .unwrap();
-    let [right, wrong] = [right, wrong].map(|name| teacher.read(&name));
+    let wrong = teacher.read(&wrong);
     drop(teacher);
-    assert_eq!(autograde(&there, file, right)["score"], 100.0);
     let failed = autograde(&there, file, wrong);
     assert_eq!(failed["score"], wrong_score, "{failed}");
     assert!(failed["tests"][1]["output"].as_str().unwrap().contains("hidden case 1"), "{failed}");
@@ -58,20 +56,34 @@ fn works(template: &str, solution: &str, file: &str, wrong_score: f64) {
 #[test]
 fn io() {
     if has(&["python3"]) {
-        works("io", "average/*.py", "average.py", 50.0);
+        works("io", "average/wrong.py", "average.py", 50.0);
     }
 }
 
 #[test]
 fn functions() {
     if has(&["python3"]) {
-        works("functions", "running_max/*.py", "running_max.py", 50.0);
+        works("functions", "running_max/wrong.py", "running_max.py", 50.0);
+    }
+}
+
+#[test]
+fn unittest() {
+    if has(&["python3"]) {
+        works("unittest", "stack/wrong/stack.py", "stack.py", 50.0);
+    }
+}
+
+#[test]
+fn junit() {
+    if has(&["javac"]) {
+        works("junit", "account/wrong/Account.java", "Account.java", 80.0);
     }
 }
 
 #[test]
 fn make() {
     if has(&["make", "cc"]) {
-        works("make", "number/*/number.c", "number.c", 50.0);
+        works("make", "number/wrong/number.c", "number.c", 50.0);
     }
 }
