@@ -1,4 +1,4 @@
-//! Finding what a workspace holds, without running anything.
+//! Finding what a workspace holds. Nothing is run but the reference of a suite, which lists its tests.
 
 use super::context::Context;
 use super::project::Project;

@@ -88,6 +88,11 @@ impl Toolchain {
             }
         };
         for part in parts {
+            for variable in part.run_env {
+                if !all.run_env.iter().any(|set| set.split('=').next() == variable.split('=').next()) {
+                    all.run_env.push(variable);
+                }
+            }
             all.tools.extend(part.tools);
             all.libraries.extend(part.libraries);
             all.compile_reads.extend(part.compile_reads.into_iter().chain(part.run_reads.clone()));

@@ -23,7 +23,8 @@ impl Engine {
         let program = self.on_one(|worker| self.build_helper(worker, reference, problem.compile_limits))?;
         let who = Candidate { program: &*program, limits: problem.helper_limits };
         let stamps = Stamps::of(suite.files.iter().map(|file| file.path.as_path()));
-        let key = key_of("tests", &(who, suite, &suite.files, &suite.test_files, &suite.hidden_groups))
+        let files = (&suite.files, &suite.test_files, &suite.hidden_groups);
+        let key = key_of("tests", &(who, suite, files, self.sandbox.level))
             .map_err(|cause| Error::Usage(cause.to_string()))?;
         let cache = &self.builder.cache;
         if let Some(entry) = cache.get::<TestList>(&key) {

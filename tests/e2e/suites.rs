@@ -50,7 +50,7 @@ fn feedback(space: &Space) -> String {
 
 fn each_test_fails_alone(kind: &str, settings: &str) {
     let forged = "import unittest\nclass Basic(unittest.TestCase):\n    def test_two(self): pass\n";
-    let ran = python(kind, &format!("time_limit = '1.5s'\n{HIDE}\n{settings}"))
+    let ran = python(kind, &format!("time_limit = '1s'\n{HIDE}\n{settings}"))
         .solution("right.py", RIGHT)
         .solution("wrong.py", on_two("return 5"))
         .solution("skips.py", on_two("raise unittest.SkipTest('no')"))
@@ -204,6 +204,7 @@ fn without_a_reference_the_stored_list_is_used() {
 fn a_command_is_judged_by_its_junit_xml() {
     let script = r#"import sys; sys.path.insert(0, ".")
 from twice import double
+assert sys.flags.hash_randomization == 0, "a language keeps its environment"
 names = [sys.argv[1]] if sys.argv[1] else ["1", "2"]
 bad = [n for n in names if double(int(n)) != 2 * int(n)]
 cases = [f'<testcase name="{n}">' + '<failure message="not twice"/>' * (n in bad) + '</testcase>' for n in names]

@@ -50,6 +50,10 @@ pub(super) fn arrange_for_suite(
     files.retain(|file| !Path::new(&file.name).starts_with(&target.folder));
     if driver.is_none_or(|driver| driver.goes_by_file_name()) {
         name_lone_source(&mut files, rules, target, languages);
+    } else {
+        // Its folder does not tell where a source belongs, so a copy may lie anywhere.
+        let own_name = |file: &SourceFile| file_name(file.name.as_ref());
+        files.retain(|file| !rules.provided.iter().any(|given| own_name(given) == own_name(file)));
     }
     let kind = match driver {
         Some(driver) => {
