@@ -12,7 +12,7 @@ use super::output_check::ask_all;
 use super::pool::Worker;
 use crate::build::Program;
 use crate::checker::{Data, Difference};
-use crate::model::case::{ExpectedExit, NamedFiles};
+use crate::model::case::{ExpectedExit, NamedFiles, Pattern};
 use crate::model::judging::{Comparison, Judging, Spacing};
 use crate::model::limits::Exit;
 use crate::model::verdict::{Ruling, Verdict};
@@ -71,6 +71,10 @@ impl StatedChecks<'_> {
             attempt.detail.hint = format!(
                 "it may have opened a file that is not there; this case puts {given} in the working folder"
             );
+        }
+                let went_astray = |pattern: &Pattern| pattern.is_found_in(&finished.stderr) && !pattern.is_found_in(&output);
+        if attempt.ruling.verdict == Verdict::Wa && options.checks.iter().flat_map(|checks| &checks.patterns).any(went_astray) {
+            attempt.detail.hint = "the text went to standard error; print it to standard output".into();
         }
         if attempt.ruling.verdict.is_failure() {
             let words = shlex::try_join(options.solution_args.iter().map(String::as_str)).unwrap_or_default();
