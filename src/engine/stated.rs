@@ -72,8 +72,11 @@ impl StatedChecks<'_> {
                 "it may have opened a file that is not there; this case puts {given} in the working folder"
             );
         }
-                let went_astray = |pattern: &Pattern| pattern.is_found_in(&finished.stderr) && !pattern.is_found_in(&output);
-        if attempt.ruling.verdict == Verdict::Wa && options.checks.iter().flat_map(|checks| &checks.patterns).any(went_astray) {
+        let went_astray =
+            |pattern: &Pattern| pattern.is_found_in(&finished.stderr) && !pattern.is_found_in(&output);
+        if attempt.ruling.verdict == Verdict::Wa
+            && options.checks.iter().flat_map(|checks| &checks.patterns).any(went_astray)
+        {
             attempt.detail.hint = "the text went to standard error; print it to standard output".into();
         }
         if attempt.ruling.verdict.is_failure() {

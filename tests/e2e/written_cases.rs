@@ -47,7 +47,7 @@ fn a_case_checks_what_it_states_and_nothing_else() {
         with("exit 1").judge().cases_are("RE RE AC WA RE");
         with("kill -SEGV $$").judge().cases_are("RE RE RE RE RE");
     }
-        let astray = space("", "[[case]]\nmatches = 'usage'").solution("s.sh", script("echo usage >&2"));
+    let astray = space("", "[[case]]\nmatches = 'usage'").solution("s.sh", script("echo usage >&2"));
     astray.run(&["run"]).exits(1).says("went to standard error");
     let failed = space("", "[[case]]\nargs = ['a b']\nexit = 2").solution("s.sh", script("true"));
     failed.run(&["run"]).exits(1).says("exited with code 0, and 2 was expected").says("'a b'");

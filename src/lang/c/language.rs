@@ -1,6 +1,6 @@
 //! How C programs are found, built and run.
 
-use super::project::{find_headers, outline};
+use super::project::{HEADERS, find_headers, outline};
 use crate::lang::language::Language;
 use crate::lang::outline::Outline;
 use crate::lang::plan::BuildPlan;
@@ -73,8 +73,6 @@ impl Language for C {
         0
     }
 }
-
-pub const HEADERS: &[&str] = &["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "tpp"];
 
 pub fn looks_like_cpp(source: &str) -> bool {
     ["<iostream>", "<bits/stdc++.h>", "<cstdio>", "<vector>", "using namespace", "std::"]

@@ -4,5 +4,5 @@ mod hints;
 mod language;
 mod project;
 
-pub use language::{HEADERS, without_false_continuations};
-pub use project::{find_headers, includes, outline};
+pub use language::without_false_continuations;
+pub use project::{HEADERS, find_headers, includes, outline};

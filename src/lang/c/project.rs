@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use tree_sitter::Node;
 
-use super::language::HEADERS;
 use crate::lang::outline::{Outline, Start};
 use crate::lang::paths::{closeness, folder_of, is_leftover, joined, tails};
 use crate::lang::plan::{BuildFile, BuildPlan};
 use crate::lang::syntax::{Syntax, below, children};
 use crate::text::{extension, stem};
 
+pub const HEADERS: &[&str] = &["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "tpp"];
 /// Of namespaces and conditions.
 const DEEPEST: usize = 64;
 /// Where a header is put under the name that it is included by.
