@@ -7,10 +7,12 @@ use super::pool::{Engine, Worker};
 use super::suite_result::{Listed, Status, SuiteResult};
 use super::suite_run::run_unit_test;
 use crate::build::Program;
+use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::Problem;
 use crate::model::source::Source;
-use crate::model::suite::{Suite, TestList, UnitTest};
+use crate::model::suite::{Suite, TestList};
+use crate::model::unit_test::UnitTest;
 use crate::model::verdict::Verdict;
 use crate::store::digest::key_of;
 use crate::store::stamps::Stamps;
@@ -75,7 +77,11 @@ impl Engine {
         test: &UnitTest,
         withheld: &BTreeSet<String>,
     ) -> Result<SuiteResult> {
-        let case = suite.case(&UnitTest { failure_message: None, weight: None, ..test.clone() }, withheld);
+        let case = Case::of_unit_test(
+            suite,
+            &UnitTest { failure_message: None, weight: None, ..test.clone() },
+            withheld,
+        );
         let mut once = || run_unit_test(self, worker, suite, who, &case.options, true);
         let (attempt, result) = once().or_else(|_| once()).or_judge("running the reference")?;
         let (ruling, detail) = (attempt.ruling, attempt.detail);

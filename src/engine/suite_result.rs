@@ -7,7 +7,8 @@ use quick_xml::{Reader, XmlVersion};
 use serde::Deserialize;
 
 use crate::lang::SUITE_RESULT;
-use crate::model::suite::{Suite, UnitTest};
+use crate::model::suite::Suite;
+use crate::model::unit_test::UnitTest;
 use crate::sandbox::Scratch;
 use crate::text::units::Bytes;
 use crate::text::{decode, extension, read_bounded};

@@ -6,7 +6,7 @@
 use super::plan::{BuildFile, BuildPlan, Unplanned};
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
-use crate::model::suite::{SuiteKind, SuiteTarget};
+use crate::model::unit_test::{SuiteKind, SuiteTarget};
 
 pub const SUITE_RESULT: &str = ".suite-result.json";
 

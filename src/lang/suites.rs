@@ -6,7 +6,7 @@ use super::planning::filled;
 use super::python::PythonDriver;
 use super::suite_driver::SuiteDriver;
 use crate::model::language::LanguageSettings;
-use crate::model::suite::{SuiteKind, SuiteTarget};
+use crate::model::unit_test::{SuiteKind, SuiteTarget};
 
 /// A command needs none.
 pub fn suite_driver(kind: SuiteKind) -> Option<&'static dyn SuiteDriver> {

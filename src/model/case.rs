@@ -1,5 +1,6 @@
 //! One case: what a solution is given, and what must come of it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,7 +8,8 @@ use serde::Serialize;
 
 use super::judging::{Comparison, Scores};
 use super::source::SourceFile;
-use super::suite::ChosenTest;
+use super::suite::Suite;
+use super::unit_test::{ChosenTest, UnitTest};
 
 #[derive(Clone, Debug)]
 pub struct Case {
@@ -22,6 +24,27 @@ pub struct Case {
 }
 
 impl Case {
+    pub fn of_unit_test(suite: &Suite, test: &UnitTest, withheld: &BTreeSet<String>) -> Self {
+        let nothing = BTreeSet::new();
+        let options = CaseOptions {
+            files: suite.files_for(&test.file, if test.hidden { &nothing } else { withheld }),
+            hidden: test.hidden.then_some(true),
+            unit_test: Some(ChosenTest {
+                test: test.clone(),
+                is_in_withheld_file: withheld.contains(&test.file),
+            }),
+            ..CaseOptions::default()
+        };
+        Self {
+            name: test.case_name(),
+            input: Content::Text(String::new()),
+            answer: Some(Content::Text(String::new())),
+            written_at: suite.path_of(&test.file).map(|path| path.display().to_string()),
+            group: 0,
+            options: Arc::new(options),
+        }
+    }
+
     /// Where to look, for a message.
     pub fn place(&self) -> String {
         let file = || self.input.path().map(|path| path.display().to_string());

@@ -11,4 +11,5 @@ pub mod limits;
 pub mod problem;
 pub mod source;
 pub mod suite;
+pub mod unit_test;
 pub mod verdict;

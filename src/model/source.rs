@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::call::Functions;
 use super::language::LanguageSettings;
-use super::suite::SuiteTarget;
+use super::unit_test::SuiteTarget;
 
 /// Something that can be made into a program.
 /// It is written down by content alone, so that its digest is the same on every machine.

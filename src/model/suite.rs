@@ -2,35 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::case::{Case, CaseOptions, Content};
 use super::source::SourceFile;
+use super::unit_test::{SuiteKind, UnitTest};
 use crate::text::{file_name, stem};
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum SuiteKind {
-    Unittest,
-    Pytest,
-    /// JUnit 5, which runs tests of JUnit 4 too.
-    Junit,
-    /// Whatever writes JUnit XML.
-    Command,
-}
-
-/// All that a solution's build knows of a suite, which is none of its tests.
-#[derive(Clone, Debug, Serialize)]
-pub struct SuiteTarget {
-    pub kind: SuiteKind,
-    /// The name of the suite's folder within a run's working folder.
-    pub folder: String,
-    /// The names that the reference's files have, and that the tests therefore use.
-    pub expected: Vec<String>,
-}
 
 /// A run's own files are in its case, so they are no part of this one's key.
 #[derive(Clone, Debug, Serialize)]
@@ -63,35 +40,6 @@ pub struct TestList {
     pub skipped: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct UnitTest {
-    pub file: String,
-    /// What its framework selects it by.
-    pub id: String,
-    pub name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub weight: Option<f64>,
-    pub hidden: bool,
-    /// Students read this in place of the failure.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub failure_message: Option<String>,
-}
-
-impl UnitTest {
-    pub fn case_name(&self) -> String {
-        format!("{}/{}", stem(&self.file), self.name)
-    }
-}
-
-/// What a case of a suite runs.
-#[derive(Clone, Debug, Serialize)]
-pub struct ChosenTest {
-    pub test: UnitTest,
-    /// A compiler's message on its file may quote a hidden test.
-    pub is_in_withheld_file: bool,
-}
-
 /// Whether a file is a test file, or is named after it as `test_a.json` and `test_a/1.txt` are.
 fn belongs_to(name: &str, test_file: &str) -> bool {
     let own = stem(test_file);
@@ -111,27 +59,6 @@ impl Suite {
             *other != test_file && (self.kind == SuiteKind::Command || withheld.contains(*other))
         };
         self.files_without(Vec::from_iter(self.test_files.iter().filter(is_absent)).into_iter())
-    }
-
-    pub fn case(&self, test: &UnitTest, withheld: &BTreeSet<String>) -> Case {
-        let nothing = BTreeSet::new();
-        let options = CaseOptions {
-            files: self.files_for(&test.file, if test.hidden { &nothing } else { withheld }),
-            hidden: test.hidden.then_some(true),
-            unit_test: Some(ChosenTest {
-                test: test.clone(),
-                is_in_withheld_file: withheld.contains(&test.file),
-            }),
-            ..CaseOptions::default()
-        };
-        Case {
-            name: test.case_name(),
-            input: Content::Text(String::new()),
-            answer: Some(Content::Text(String::new())),
-            written_at: self.path_of(&test.file).map(|path| path.display().to_string()),
-            group: 0,
-            options: Arc::new(options),
-        }
     }
 
     pub fn path_of(&self, name: &str) -> Option<&PathBuf> {

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::snippet::point_at;
-use super::suite::SuiteConfig;
+use super::suite_config::SuiteConfig;
 use super::values::{Amount, At, Factor, List, Size, Text, Time, Verdicts, Words};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::text::{read_text, suggestion};

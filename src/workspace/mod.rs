@@ -15,6 +15,7 @@ mod snippet;
 mod solutions;
 mod stored_tests;
 mod suite;
+mod suite_config;
 mod values;
 
 pub use config::{Config, FILE};

@@ -4,39 +4,25 @@ use std::path::{Component, Path};
 use std::sync::Arc;
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::config::ProblemConfig;
 use super::files::ConfiguredFiles;
 use super::stored_tests::{self, STORED_TESTS};
-use super::values::{At, List};
+use super::suite_config::SuiteConfig;
+use super::values::At;
 use crate::lang::sources::{files_below, load_solution};
 use crate::lang::suite_driver;
+use crate::model::case::Case;
 use crate::model::error::{Result, refuse};
 use crate::model::group::Points;
 use crate::model::judging::Judging;
 use crate::model::problem::{Problem, Reference};
 use crate::model::source::{Purpose, Source, SourceFile};
-use crate::model::suite::{Suite, SuiteKind, SuiteTarget, TestList};
+use crate::model::suite::{Suite, TestList};
+use crate::model::unit_test::{SuiteKind, SuiteTarget};
 use crate::text::{file_name, stem};
 
 /// A framework's own start counts, and that of JUnit takes about a second.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
-
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table such as { kind = \"unittest\", path = \"suite\" }")]
-pub struct SuiteConfig {
-    pub kind: SuiteKind,
-    /// The folder of the tests.
-    pub path: At<String>,
-    /// Globs for the files in it that hold tests, where their names or contents do not show it.
-    pub tests: Option<At<List>>,
-    /// command: a line for the shell. "$1" is a test file, and "$2" a test's name, or empty for all.
-    pub command: Option<String>,
-    /// command: the JUnit XML file that it writes, or a folder of them. The default is "report.xml".
-    pub report: Option<At<String>>,
-}
 
 /// Lists a suite's tests by running the reference.
 pub type ListTests<'a> = &'a dyn Fn(&Problem, &Suite, &Source) -> Result<TestList>;
@@ -184,7 +170,7 @@ pub fn discover(problem: &mut Problem, list_tests: ListTests) -> Result<bool> {
         (_, Some(stored)) => stored.clone(),
         _ => refuse!("{} has a suite, so its reference must be a solution", problem.name),
     };
-    problem.cases = list.tests.iter().map(|test| suite.case(test, &list.withheld)).collect();
+    problem.cases = list.tests.iter().map(|test| Case::of_unit_test(suite, test, &list.withheld)).collect();
     problem.judging = Judging::Suite(Box::new(Suite { list: Some(list), ..suite.clone() }));
     Ok(true)
 }

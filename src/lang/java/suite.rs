@@ -13,7 +13,7 @@ use crate::lang::suite_driver::SuiteDriver;
 use crate::lang::syntax::Syntax;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
-use crate::model::suite::{SuiteKind, SuiteTarget};
+use crate::model::unit_test::{SuiteKind, SuiteTarget};
 use crate::text::{extension, file_name, stem};
 
 pub struct JunitDriver;

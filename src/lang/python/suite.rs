@@ -6,7 +6,7 @@ use crate::lang::plan::{BuildFile, BuildPlan, Unplanned};
 use crate::lang::suite_driver::SuiteDriver;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
-use crate::model::suite::{SuiteKind, SuiteTarget};
+use crate::model::unit_test::{SuiteKind, SuiteTarget};
 use crate::text::{extension, stem};
 
 pub struct PythonDriver;

@@ -11,7 +11,7 @@ use crate::lang::suites::suite_driver;
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
 use crate::model::source::{OwnBuild, Source, SourceFile, SourceKind};
-use crate::model::suite::SuiteTarget;
+use crate::model::unit_test::SuiteTarget;
 use crate::text::{extension, file_name};
 
 pub(super) fn arrange_for_suite(

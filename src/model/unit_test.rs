@@ -1,0 +1,56 @@
+//! One unit test, and what a build knows of its suite.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::text::stem;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SuiteKind {
+    Unittest,
+    Pytest,
+    /// JUnit 5, which runs tests of JUnit 4 too.
+    Junit,
+    /// Whatever writes JUnit XML.
+    Command,
+}
+
+/// All that a solution's build knows of a suite, which is none of its tests.
+#[derive(Clone, Debug, Serialize)]
+pub struct SuiteTarget {
+    pub kind: SuiteKind,
+    /// The name of the suite's folder within a run's working folder.
+    pub folder: String,
+    /// The names that the reference's files have, and that the tests therefore use.
+    pub expected: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct UnitTest {
+    pub file: String,
+    /// What its framework selects it by.
+    pub id: String,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weight: Option<f64>,
+    pub hidden: bool,
+    /// Students read this in place of the failure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure_message: Option<String>,
+}
+
+impl UnitTest {
+    pub fn case_name(&self) -> String {
+        format!("{}/{}", stem(&self.file), self.name)
+    }
+}
+
+/// What a case of a suite runs.
+#[derive(Clone, Debug, Serialize)]
+pub struct ChosenTest {
+    pub test: UnitTest,
+    /// A compiler's message on its file may quote a hidden test.
+    pub is_in_withheld_file: bool,
+}
