@@ -5,7 +5,10 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::evidence::{Evidence, Reader};
+use super::evidence_text;
 use super::explain::score;
+use super::mistakes::common_mistakes;
 use super::remarks::{lateness, remarks};
 use super::table::{BAD, BOLD, Cell, NOTICE, Table, style_of};
 use crate::model::problem::Problem;
@@ -13,6 +16,9 @@ use crate::results::class::{Class, Student};
 use crate::results::document::Document;
 use crate::scoring::gradebook::{Row, Status, rows};
 use crate::text::{count, one_line};
+
+/// The page has them all.
+const MISTAKES_SHOWN: usize = 3;
 
 pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Result<()> {
     if let Some(shard) = &document.shard {
@@ -44,8 +50,30 @@ pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Res
         );
     }
     table.write(out)?;
+    write_mistakes(document, out)?;
     write_attention(class, rows.iter().map(|row| (&row.student, remarks(row, document))), out)?;
     writeln!(out, "\n{}", summary(document, class))
+}
+
+fn write_mistakes(document: &Document, out: &mut dyn Write) -> io::Result<()> {
+    let mistakes = common_mistakes(document);
+    if !mistakes.is_empty() {
+        writeln!(out, "\n{BOLD}Common mistakes:{BOLD:#}")?;
+    }
+    for mistake in mistakes.iter().take(MISTAKES_SHOWN) {
+        let (students, example) =
+            (count(mistake.results.len(), "student"), &document.results[mistake.example]);
+        writeln!(out, "  {students}, {}: {}", one_line(mistake.problem), mistake.summary)?;
+        writeln!(out, "    for example, {}", one_line(&example.label()))?;
+        if let Some(case) = example.cases.iter().find(|case| Some(&*case.case) == mistake.smallest_case) {
+            let evidence = evidence_text::plain(&Evidence::of_case(case, Reader::Staff));
+            evidence.lines().try_for_each(|line| writeln!(out, "  {line}"))?;
+        }
+    }
+    if mistakes.len() > MISTAKES_SHOWN {
+        writeln!(out, "  The HTML report has {} more.", mistakes.len() - MISTAKES_SHOWN)?;
+    }
+    Ok(())
 }
 
 pub fn summary(document: &Document, class: &Class) -> String {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::mistakes::{Mistake, common_mistakes};
 use super::{json, terminal};
 use crate::results::document::Document;
 use crate::scoring::gradebook::{self, Row};
@@ -31,12 +32,18 @@ struct Data<'a> {
     report: &'a Document,
     rows: Vec<Row>,
     summary: String,
+    mistakes: Vec<Mistake<'a>>,
 }
 
 pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     write!(out, "{HEAD}\n<style>\n{STYLE}</style>\n{BODY}<script id=\"data\" type=\"application/json\">")?;
     json::embed(
-        &Data { report: document, rows: gradebook::rows(document), summary: terminal::summary(document) },
+        &Data {
+            report: document,
+            rows: gradebook::rows(document),
+            summary: terminal::summary(document),
+            mistakes: common_mistakes(document),
+        },
         out,
     )?;
     writeln!(out, "</script>\n<script>\n{}</script>\n</html>", SCRIPTS.concat())

@@ -15,6 +15,7 @@ pub mod junit;
 mod remarks;
 
 pub mod markdown;
+mod mistakes;
 mod scaling;
 pub mod spreadsheet;
 pub mod stress;

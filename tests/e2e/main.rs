@@ -22,6 +22,7 @@ mod interaction;
 mod limits;
 mod lms;
 mod marks;
+mod mistakes;
 mod more_languages;
 mod own_builds;
 mod packages;
