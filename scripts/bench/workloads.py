@@ -152,6 +152,26 @@ def stress(bench: Bench) -> Rows:
     yield paired("`stress`, 4,000 inputs, `-j2`", LOOP, loop, partial(run, command), 7)
 
 
+def class_stress(bench: Bench) -> Rows:
+    """The whole command, with builds and grades already stored, against as many spawns as it makes runs."""
+    source = (HERE.parents[1] / "docs/class/submissions/sampledelta_1004_5004_ddr.c").read_text()
+    program, workspace = bench.compiled("ddr", source), bench.folder / "class-stress"
+    write(workspace / "judge.toml", "problems.ddr.reference = 'builtin:ddr'")
+    write(workspace / "testdata/ddr/1.in", "1 2 2 4 0\n")
+    for number in range(300):
+        write(workspace / f"class/sample{number}.c", f"{source}int own{number};\n")
+    search = ("--class", "class", "--runs", "64", "--max-size", "100", "-j2")
+    command = bench.command(workspace, "stress", "ddr", *search)
+    first = json.loads(subprocess.check_output([*command, "--format", "json"], stderr=subprocess.DEVNULL))
+    if first["full_marks"] != 300:
+        raise RuntimeError(f"only {first['full_marks']} submissions were tried")
+    for case in range(first["runs"]):
+        write(workspace / f"inputs/{case}.in", "1 2 2 4 3 1 0\n")
+    loop = partial(bench.spawn_loop, program, workspace / "inputs", first["runs"], 2)
+    row = paired("`stress --class`, 300 C submissions, `-j2`", LOOP, loop, partial(run, command), 3)
+    yield row.noting(f"{first['inputs']} inputs each")
+
+
 def grade(bench: Bench) -> Rows:
     def course(students: int) -> tuple[Path, Command]:
         workspace = bench.additions(f"class{students}", 50)
@@ -233,5 +253,5 @@ def versions(bench: Bench) -> Rows:
     yield paired("20 C++ submissions, 1 case, cold", "`--before`", before, now, 3)
 
 
-WORKLOADS = (tiny, many, large, cpp, java, start, stress, grade, alarms, calls, versions)
-ALL = {workload.__name__: workload for workload in WORKLOADS}
+WORKLOADS = (tiny, many, large, cpp, java, start, stress, class_stress, grade, alarms, calls, versions)
+ALL = {workload.__name__.replace("_", "-"): workload for workload in WORKLOADS}

@@ -29,5 +29,6 @@ pub mod scale;
 mod slurm;
 pub mod solve;
 pub mod stress;
+pub mod stress_class;
 pub mod templates;
 pub mod watch;

@@ -1,6 +1,6 @@
 //! `judge stress`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::generate::GeneratorChoice;
@@ -9,6 +9,7 @@ use crate::app::input_source::InputSource;
 use crate::model::error::Result;
 use crate::results::stress::StressResult;
 use crate::text::units::parse_time;
+use crate::workspace::{Given, GradeOptions};
 use crate::{app, report};
 
 /// Find an input on which a solution fails, then shrink it
@@ -18,19 +19,29 @@ Exits 1 if it finds one. The same seed gives the same result at any -j.
 
 Examples:
   judge stress ddr --solution greedy.py
-  judge stress locker --solution ~/mine.cpp --seed 7 --for 1m --save")]
+  judge stress locker --solution ~/mine.cpp --seed 7 --for 1m --save
+  judge stress ddr --class submissions.zip --save")]
 pub struct Args {
     /// [default: the only problem]
     problem: Option<String>,
     /// A file or a folder, or the name of one of the problem's solutions
-    #[arg(short, long, value_name = "PATH")]
-    solution: PathBuf,
+    #[arg(short, long, value_name = "PATH", required_unless_present = "class")]
+    solution: Option<PathBuf>,
+    /// Try every submission that passes all cases, from a zip or a folder as for `grade`
+    #[arg(long, value_name = "SUBMISSIONS", conflicts_with = "solution")]
+    class: Option<PathBuf>,
+    /// With --class, a CSV list of the class
+    #[arg(long, value_name = "CSV", conflicts_with = "solution")]
+    roster: Option<PathBuf>,
+    /// With --class, the layout, as for `grade` [default: recognised]
+    #[arg(long, value_name = "NAME", conflicts_with = "solution")]
+    layout: Option<String>,
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// How long to search [default: 10s, or no limit with --runs]
+    /// How long to search [default: 10s, or no limit with --runs or --class]
     #[arg(long = "for", value_name = "TIME", value_parser = parse_time)]
     time: Option<Duration>,
-    /// Stop searching after this many inputs
+    /// Stop searching after this many inputs [default with --class and no --for: 200]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     runs: Option<u64>,
     /// How long to shrink
@@ -55,19 +66,19 @@ pub struct Inputs {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let Self { problem, solution, seed, time, runs, shrink_for, save, inputs } = self;
-        let request = app::stress::Request {
-            problem,
-            solution,
-            seed,
-            time,
-            runs,
-            shrink_for,
-            save,
-            inputs: inputs.into(),
-        };
-        let mut finding = app::stress::find_failure(&invocation.app, &request)?;
-        finding.command = finding.found.then(|| repeating(&request, invocation, &finding));
+        let Self { problem, solution, class, roster, layout, seed, time, runs, shrink_for, save, inputs } =
+            self;
+        let request =
+            app::stress::Request { problem, seed, time, runs, shrink_for, save, inputs: inputs.into() };
+        if let Some(submissions) = class {
+            let flags = GradeOptions { roster, layout: layout.map(Given::from), ..GradeOptions::default() };
+            let result = app::stress_class::find_failures(&invocation.app, &request, &submissions, flags)?;
+            invocation.show(&result, |out| report::stress_class::write(&result, out))?;
+            return Ok(result.exit_code());
+        }
+        let solution = solution.unwrap_or_default();
+        let mut finding = app::stress::find_failure(&invocation.app, &request, &solution)?;
+        finding.command = finding.found.then(|| repeating(&request, &solution, invocation, &finding));
         invocation.show(&finding, |out| report::stress::write(&finding, out))?;
         Ok(finding.found.into())
     }
@@ -80,10 +91,15 @@ impl From<Inputs> for InputSource {
 }
 
 /// By runs and not by time, so that a slower machine finds it too.
-fn repeating(request: &app::stress::Request, invocation: &Invocation, finding: &StressResult) -> String {
+fn repeating(
+    request: &app::stress::Request,
+    solution: &Path,
+    invocation: &Invocation,
+    finding: &StressResult,
+) -> String {
     let text = |path: &PathBuf| path.to_string_lossy().into_owned();
     let own = [
-        ("--solution", Some(text(&request.solution))),
+        ("--solution", Some(text(&solution.into()))),
         ("--generator", request.inputs.generator.as_ref().map(text)),
         ("--max-size", request.inputs.max_size.map(|size| size.to_string())),
         ("--seed", Some(request.seed.to_string())),

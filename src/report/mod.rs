@@ -19,5 +19,6 @@ mod mistakes;
 mod scaling;
 pub mod spreadsheet;
 pub mod stress;
+pub mod stress_class;
 pub mod table;
 pub mod terminal;

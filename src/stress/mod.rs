@@ -1,11 +1,15 @@
 //! Solutions on generated inputs: finding one that fails, shrinking it, and seeing how cost grows.
 
+mod class;
+mod class_search;
+mod cover;
 mod edits;
 mod scale;
 mod search;
 mod shrink;
 mod trial;
 
+pub use class::stress_class;
 pub use scale::scale;
 pub use search::{Search, stress};
 pub use trial::SAME_INPUT;

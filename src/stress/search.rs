@@ -31,6 +31,15 @@ pub struct Search {
 }
 
 impl Search {
+    /// The first is the smallest: size 1 for a generator of one's own, the empty input for a built-in one.
+    pub(super) fn request(&self, data: &TestData, run: u64) -> InputRequest {
+        let order = self.order(run);
+        InputRequest {
+            size: if run == 0 { data.problem.generator.is_some().into() } else { order.size },
+            ..order
+        }
+    }
+
     /// Most faults show on small inputs, which are also the cheapest. Every eighth run is larger,
     /// under a ceiling that keeps rising.
     fn order(&self, run: u64) -> InputRequest {
@@ -67,14 +76,11 @@ pub fn stress(
         })
     })?;
     let (started, passed) = (Instant::now(), AtomicU64::new(0));
-    // A generator of one's own starts at size 1; a built-in one also has its empty input.
-    let smallest = u64::from(data.problem.generator.is_some());
     let runs = (0..search.runs)
         .take_while(|&run| run == 0 || search.time.is_none_or(|time| started.elapsed() < time));
     let (first_input, has_varied) = (OnceLock::new(), AtomicBool::new(false));
     let found = data.engine.find_first(runs, |worker, run| {
-        let mut order = search.order(run);
-        order.size = if run == 0 { smallest } else { order.size };
+        let order = search.request(data, run);
         let input = generated(data, worker, order.shape, order.seed, order.size)?;
         has_varied.fetch_or(*first_input.get_or_init(|| input.clone()) != input, Ordering::Relaxed);
         let trial = subject

@@ -1,6 +1,7 @@
 //! One solution on one input that exists only in memory.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::build::{Failure, OwnName, Program};
 use crate::builtin::Shape;
@@ -11,12 +12,20 @@ use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::limits::Limits;
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;
+use crate::store::digest::Digest;
 
 pub const SAME_INPUT: &str =
     "the generator made the same input every time; have it use its two arguments, SEED and SIZE";
 
 /// Of an output, for showing it.
 pub const KEPT: usize = 64 << 10;
+
+/// The bytes of answers that a class's run remembers.
+const MOST_SHARED: usize = 64 << 20;
+
+/// The reference's answers by their input's digest, and the room that they take.
+#[derive(Default)]
+pub struct SharedAnswers(Mutex<(HashMap<String, Vec<u8>>, usize)>);
 
 pub struct Subject<'a> {
     pub data: &'a TestData<'a>,
@@ -25,6 +34,7 @@ pub struct Subject<'a> {
     own_name: OwnName,
     limits: Limits,
     options: CaseOptions,
+    answers: Option<&'a SharedAnswers>,
 }
 
 pub struct Trial {
@@ -50,7 +60,29 @@ impl<'a> Subject<'a> {
             own_name: recipe.own_name(),
             limits: problem.limits_for(&solution.source),
             options: problem.general_options(),
+            answers: None,
         })
+    }
+
+    pub fn sharing(self, answers: &'a SharedAnswers) -> Self {
+        Self { answers: Some(answers), ..self }
+    }
+
+    pub fn answer(&self, worker: &mut Worker, input: &[u8]) -> Result<Vec<u8>> {
+        let Some(SharedAnswers(shared)) = self.answers else { return answer(self.data, worker, input) };
+        let (key, lock) = (Digest::default().bytes(input).finish(), || {
+            shared.lock().unwrap_or_else(PoisonError::into_inner)
+        });
+        if let Some(known) = lock().0.get(&key) {
+            return Ok(known.clone());
+        }
+        let answer = answer(self.data, worker, input)?;
+        let (known, room) = &mut *lock();
+        if *room + answer.len() < MOST_SHARED {
+            *room += key.len() + answer.len();
+            known.insert(key, answer.clone());
+        }
+        Ok(answer)
     }
 
     pub fn is_valid(&self, worker: &mut Worker, input: &[u8]) -> Result<bool> {
@@ -76,7 +108,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn try_on(&self, worker: &mut Worker, input: Vec<u8>) -> Result<Trial> {
-        let answer = answer(self.data, worker, &input)?;
+        let answer = self.answer(worker, &input)?;
         Ok(Trial { attempt: self.judge(worker, &input, &answer)?, input, answer })
     }
 }

@@ -8,6 +8,7 @@ mod calls;
 mod candidates;
 mod checkers;
 mod ci;
+mod class_stress;
 mod classes;
 mod configuration;
 mod containment;

@@ -1,0 +1,150 @@
+//! Which submissions with full marks are wrong all the same, and which few inputs show it.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::Ordering;
+use std::time::Instant;
+
+use super::class_search::{Member, search_all};
+use super::cover::cover;
+use super::search::Search;
+use super::shrink::Shrinker;
+use super::trial::{KEPT, SharedAnswers, Subject};
+use crate::build::Failure;
+use crate::engine::{Attempt, CaseRunner, TestData};
+use crate::model::error::{Error, Result};
+use crate::model::problem::Solution;
+use crate::model::verdict::Verdict;
+use crate::results::document::Detail;
+use crate::results::stress::{Author, ClassStress, Doubt, Find};
+use crate::text::{count, one_line};
+
+/// An input that the whole class has been given.
+struct Example {
+    input: Vec<u8>,
+    answer: Vec<u8>,
+    /// By member.
+    failures: BTreeMap<usize, Attempt>,
+    shrinking_stopped: bool,
+}
+
+/// Also returns a few inputs, with their answers, that catch all who were found.
+pub fn stress_class(
+    data: &TestData,
+    solutions: &[&Solution],
+    search: &Search,
+    tell: &dyn Fn(&str),
+) -> Result<(ClassStress, Vec<[Vec<u8>; 2]>)> {
+    let (runner, answers) = (&CaseRunner::new(data.engine, data.problem)?, &SharedAnswers::default());
+    let members = data.engine.map(solutions, |worker, solution| {
+        let subject = Subject::new(data, runner, solution, worker).map_err(|failure| {
+            let (Failure::Compile(why)
+            | Failure::Unsupported(why)
+            | Failure::MissingToolchain(why)
+            | Failure::Judge(why)) = failure;
+            Error::Judge(format!(
+                "{} passed every case, but cannot be built now: {why}",
+                one_line(&solution.name)
+            ))
+        })?;
+        Ok(Member { subject: subject.sharing(answers), is_unsteady: false.into() })
+    })?;
+    let started = Instant::now();
+    let mut searched = search_all(data, &members, search)?;
+    let mut result = ClassStress {
+        problem: data.problem.name.clone(),
+        sandbox: data.engine.sandbox.level.to_string(),
+        seed: search.seed,
+        full_marks: members.len(),
+        inputs: searched.inputs,
+        runs: searched.runs,
+        seconds: started.elapsed().as_secs_f64(),
+        repeated_one_input: searched.generated > 1 && searched.inputs == 1,
+        ..ClassStress::default()
+    };
+    if !searched.failures.is_empty() {
+        tell(&format!("{} failed; shrinking", count(searched.failures.len(), "submission")));
+    }
+    searched.failures.sort_by_key(|(member, _, trial)| (trial.input.len(), *member));
+    let mut examples: Vec<Example> = Vec::new();
+    for (member, order, trial) in searched.failures {
+        // Many share a mistake, and one shrunk input serves them all.
+        if examples.iter().any(|example| example.failures.contains_key(&member)) {
+            continue;
+        }
+        let whole = (trial.input.clone(), trial.answer.clone(), false);
+        let (small, is_finished) =
+            Shrinker::new(&members[member].subject, &trial, search.shrink_time).shrink(trial, order)?;
+        for (input, answer, shrinking_stopped) in [(small.input, small.answer, !is_finished), whole] {
+            let failures =
+                data.engine.map(&members, |worker, member| member.failure(worker, &input, &answer))?;
+            let failures =
+                failures.into_iter().enumerate().filter_map(|(member, failure)| Some((member, failure?)));
+            let example = Example { failures: failures.collect(), input, answer, shrinking_stopped };
+            result.reference_in_doubt = doubt(&example, members.len());
+            if result.reference_in_doubt.is_some() {
+                return Ok((result, Vec::new()));
+            }
+            if example.failures.contains_key(&member) {
+                examples.push(example);
+                break;
+            }
+            members[member].is_unsteady.store(true, Ordering::Relaxed);
+        }
+    }
+    examples.sort_by_key(|example| example.input.len());
+    for (index, (member, solution)) in members.iter().zip(solutions).enumerate() {
+        match examples.iter().find_map(|example| Some((example, example.failures.get(&index)?))) {
+            Some((example, attempt)) => result.finds.push(find(solution, example, attempt)),
+            None if member.is_unsteady.load(Ordering::Relaxed) => {
+                result.unconfirmed.push(Author::of(solution))
+            }
+            None => {}
+        }
+    }
+    result.found = !result.finds.is_empty();
+    let caught =
+        Vec::from_iter(examples.iter().map(|example| BTreeSet::from_iter(example.failures.keys().copied())));
+    let cases = cover(&caught)
+        .into_iter()
+        .map(|index| [examples[index].input.clone(), examples[index].answer.clone()]);
+    Ok((result, cases.collect()))
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+fn expected(example: &Example) -> String {
+    text(&example.answer[..example.answer.len().min(KEPT)])
+}
+
+/// A crash or a slow run is no opinion on the answer, and one student alone is not a class.
+fn doubt(example: &Example, class: usize) -> Option<Doubt> {
+    let mut outputs = BTreeMap::<&[u8], usize>::new();
+    for attempt in example.failures.values().filter(|attempt| attempt.ruling.verdict == Verdict::Wa) {
+        *outputs.entry(attempt.output.trim_ascii()).or_default() += 1;
+    }
+    let contradicting: usize = outputs.values().sum();
+    let (actual, agreeing) = outputs.into_iter().min_by_key(|output| Reverse(output.1))?;
+    (contradicting > 1 && contradicting * 2 > class).then(|| Doubt {
+        input: text(&example.input),
+        expected: expected(example),
+        contradicting,
+        actual: text(actual),
+        agreeing,
+    })
+}
+
+fn find(solution: &Solution, example: &Example, attempt: &Attempt) -> Find {
+    Find {
+        author: Author::of(solution),
+        input: text(&example.input),
+        expected: expected(example),
+        actual: text(&attempt.output),
+        verdict: attempt.ruling.verdict,
+        message: attempt.ruling.message.clone(),
+        detail: Detail { input: String::new(), diff: String::new(), ..attempt.detail.clone() },
+        shrinking_stopped: example.shrinking_stopped,
+    }
+}
