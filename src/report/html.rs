@@ -5,17 +5,23 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::mistakes::{Mistake, common_mistakes};
-use super::{json, terminal};
+use super::remarks::{lateness, remarks};
+use super::{changes, json, terminal};
+use crate::model::verdict::Verdict;
 use crate::results::document::Document;
 use crate::scoring::gradebook::{self, Row};
 
 const STYLE: &str = include_str!("page/style.css");
 const BODY: &str = include_str!("page/body.html");
-const SCRIPTS: [&str; 5] = [
+const SCRIPTS: [&str; 9] = [
     include_str!("page/common.js"),
+    include_str!("page/address.js"),
+    include_str!("page/marks.js"),
     include_str!("page/detail.js"),
     include_str!("page/grid.js"),
     include_str!("page/charts.js"),
+    include_str!("page/scaling.js"),
+    include_str!("page/similar.js"),
     include_str!("page/start.js"),
 ];
 
@@ -46,5 +52,21 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
         },
         out,
     )?;
+    write!(out, "</script>\n<script id=\"wording\" type=\"application/json\">")?;
+    json::embed(&wording(document), out)?;
     writeln!(out, "</script>\n<script>\n{}</script>\n</html>", SCRIPTS.concat())
+}
+
+/// What the page says in the terminal's own words.
+fn wording(document: &Document) -> serde_json::Value {
+    let of_row = |row: &Row| serde_json::json!({"remarks": remarks(row, document), "lateness": lateness(&row.student)});
+    let changes = document.changes.as_ref().map(|all| {
+        let lines = Vec::from_iter(changes::lines(all));
+        serde_json::json!({"headings": changes::HEADINGS, "lines": lines, "summary": changes::summary(all)})
+    });
+    serde_json::json!({
+        "verdicts": Verdict::ALL.map(|verdict| (verdict, verdict.meaning())),
+        "rows": Vec::from_iter(gradebook::rows(document).iter().map(of_row)),
+        "changes": changes,
+    })
 }

@@ -14,6 +14,7 @@ pub struct Browser {
     replies: BufReader<ChildStdout>,
     session: Value,
     calls: u64,
+    pages: usize,
     events: Vec<Value>,
     _profile: TempDir,
 }
@@ -35,7 +36,7 @@ impl Browser {
             .unwrap();
         let replies = BufReader::new(process.stdout.take().unwrap());
         let mut browser =
-            Self { process, replies, session: Value::Null, calls: 0, events: Vec::new(), _profile: profile };
+            Self { process, replies, session: Value::Null, calls: 0, pages: 0, events: Vec::new(), _profile: profile };
         let target = browser.call("Target.createTarget", json!({"url": "about:blank"}))["targetId"].take();
         browser.session = browser.call("Target.attachToTarget", json!({"targetId": target, "flatten": true}))
             ["sessionId"]
@@ -43,14 +44,56 @@ impl Browser {
         for domain in ["Runtime.enable", "Network.enable", "Log.enable"] {
             browser.call(domain, json!({}));
         }
-        browser.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
-        eventually("the page loads", || {
-            browser.evaluate("location.protocol + document.readyState") == "file:complete"
-        });
+        browser.visit(page, "");
         browser
     }
 
-    fn call(&mut self, method: &str, parameters: Value) -> Value {
+    /// Loads a page afresh. `view` is the end of its address, from the `#`.
+    pub fn visit(&mut self, page: &Path, view: &str) {
+        self.load("Page.navigate", json!({"url": format!("file://{}{view}", page.display())}));
+    }
+
+    pub fn reload(&mut self) {
+        self.load("Page.reload", json!({}));
+    }
+
+    fn load(&mut self, method: &str, parameters: Value) {
+        self.evaluate("window.isOld = true");
+        self.call(method, parameters);
+        self.pages += 1;
+        self.until("!window.isOld && location.protocol + document.readyState == 'file:complete'");
+    }
+
+    pub fn until(&mut self, condition: &str) {
+        eventually(condition, || self.evaluate(condition) == true);
+    }
+
+    #[track_caller]
+    pub fn holds(&mut self, condition: &str) {
+        assert_eq!(self.evaluate(condition), true, "{condition}");
+    }
+
+    /// The text of all that a selector finds has this in it.
+    #[track_caller]
+    pub fn shows(&mut self, selector: &str, wanted: &str) {
+        let found = self.texts(selector).join("\n");
+        assert!(found.contains(wanted), "{selector} lacks {wanted:?}: {found}\n{:?}", self.troubles());
+    }
+
+    /// Clicks the first match whose text has `label` in it.
+    #[track_caller]
+    pub fn click(&mut self, selector: &str, label: &str) {
+        self.holds(&format!(
+            "[...document.querySelectorAll({selector:?})].find(node => node.textContent.includes({label:?})).click(), true"
+        ));
+    }
+
+    pub fn close_dialog(&mut self) {
+        self.press("Escape");
+        self.until("!location.hash.includes('open=') && !document.querySelector('dialog').open");
+    }
+
+    pub fn call(&mut self, method: &str, parameters: Value) -> Value {
         self.calls += 1;
         let mut request = json!({"id": self.calls, "method": method, "params": parameters});
         if !self.session.is_null() {
@@ -92,7 +135,7 @@ impl Browser {
     }
 
     pub fn press(&mut self, key: &str) {
-        let codes = [("Tab", 9), ("Enter", 13), ("Escape", 27), ("ArrowRight", 39), ("ArrowDown", 40)];
+        let codes = [("Tab", 9), ("Enter", 13), ("Escape", 27), ("ArrowUp", 38), ("ArrowRight", 39), ("ArrowDown", 40)];
         let code = codes.iter().find(|known| known.0 == key).unwrap().1;
         for kind in ["keyDown", "keyUp"] {
             let text = if key == "Enter" { "\r" } else { "" };
@@ -107,12 +150,12 @@ impl Browser {
         self.call("Input.insertText", json!({"text": text}));
     }
 
-    /// Script errors, refusals by the page's policy, and requests for anything but the page itself.
+    /// Script errors, refusals by the page's policy, and requests for anything but the pages themselves.
     pub fn troubles(&self) -> Vec<&Value> {
         let of = |method: &'static str| self.events.iter().filter(move |event| event["method"] == method);
         of("Runtime.exceptionThrown")
             .chain(of("Log.entryAdded"))
-            .chain(of("Network.requestWillBeSent").skip(1))
+            .chain(of("Network.requestWillBeSent").skip(self.pages))
             .collect()
     }
 }

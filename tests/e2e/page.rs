@@ -1,5 +1,7 @@
 //! `report.html`, in a real browser.
 
+use serde_json::{Value, json};
+
 use crate::browser::Browser;
 use crate::harness::*;
 
@@ -24,7 +26,7 @@ fn the_sample_class_can_be_explored_by_keyboard() {
     );
 
     page.focus("#grid input");
-    page.type_text("charlie");
+    page.type_text("Charlie Sample");
     assert_eq!(page.texts("#grid tbody th"), ["Sample, Charlie"]);
     page.focus("#grid th:last-child button");
     ["Tab", "ArrowRight"].into_iter().for_each(|key| page.press(key));
@@ -39,31 +41,144 @@ fn the_sample_class_can_be_explored_by_keyboard() {
         ["-8", "+10"]
     );
     assert!(page.texts("dialog[open] .source")[0].contains("PRICE"));
-    page.press("Escape");
-    assert!(page.texts("dialog[open]").is_empty());
+
+    page.reload();
+    page.shows("dialog[open] h2", "Sample, Charlie (1003)");
+    assert_eq!(page.texts("#grid tbody th"), ["Sample, Charlie"]);
+    assert_eq!(page.texts("[aria-sort=descending]"), ["Total"]);
+    page.shows("dialog[open] .result", "ddr, group edge: ");
+    let in_group = page.texts("dialog details").len();
+    page.click("#rest", "All of ddr");
+    assert!(page.texts("dialog details").len() > in_group);
+    page.evaluate("history.back()");
+    page.until("document.querySelector('#rest') !== null");
+    page.evaluate("history.back()");
+    page.until("!document.querySelector('dialog').open");
+    assert_eq!(page.texts("#grid tbody th"), ["Sample, Charlie"]);
+
+    page.shows("#legend", "TLE time limit exceeded");
+    page.holds("document.querySelector('#grid').offsetTop < document.querySelector('#overview').offsetTop");
+    page.shows("#overview figure:nth-child(1)", "; leaves out ");
+    page.shows("#overview figure:nth-child(2)", "6 s for python");
+    page.click("#overview td button", "");
+    page.click("dialog[open] .failed button", "Sample, Charlie");
+    page.shows("dialog[open] .result", "✗ WA ddr, case ");
+    page.close_dialog();
+
+    page.call("Emulation.setDeviceMetricsOverride", json!({"width": 320, "height": 500, "deviceScaleFactor": 1, "mobile": false}));
+    page.holds("document.documentElement.scrollWidth <= document.documentElement.clientWidth");
+    page.holds("(box => (box.scrollLeft = 999, box.scrollLeft > 0 && box.querySelector('tbody th').getBoundingClientRect().left > 0))(document.querySelector('#grid .scroll'))");
+    page.click("#grid tbody th button", "Charlie");
+    page.holds("dialog.scrollWidth <= dialog.clientWidth && dialog.getBoundingClientRect().right <= 320");
+    page.holds("dialog.scrollTop = 300, dialog.scrollTop > 0");
+    page.close_dialog();
+    page.click("#similar button", "");
+    page.holds("dialog.scrollTop == 0 && dialog.scrollHeight > dialog.clientHeight");
+    page.close_dialog();
 
     assert_eq!(
-        page.texts("#similar tbody td")[..4],
-        ["100%", "ddr", "Sample, Alfa, 1001", "Sample, Bravo, 1002"]
+        page.texts("#similar tbody td")[1..4],
+        ["ddr", "Sample, Alfa (1001)", "Sample, Bravo (1002)"]
     );
     page.focus("#similar tbody button");
     page.press("Enter");
     assert!(page.texts("dialog[open] .source").len() == 2 && page.texts("dialog[open] .shared").len() > 20);
-    assert_eq!(page.troubles(), Vec::<&serde_json::Value>::new());
+    assert_eq!(page.troubles(), Vec::<&Value>::new());
 }
 
 #[test]
-fn markup_from_candidates_stays_text() {
-    if !has(&["chromium"]) {
+fn a_run_is_explained_and_markup_stays_text() {
+    if !has(&["chromium", "python3"]) {
         return;
     }
     let markup = "</script><!--<img src=x onerror=f()>";
-    let space = Space::echo().solution("<b>", format!("#!/bin/sh\necho '{markup}'"));
-    space.run(&["run", "--report", "html=page.html"]).exits(1);
+    let config = "[problems.p]\ngroups.a.points = 40\ngroups.b = { points = 60, requires = 'a' }\n\
+        [problems.talk]\ntime_limit = '200ms'\ninteractor = { kind = 'kattis', path = 'talk' }";
+    let space = Space::new()
+        .file("judge.toml", config)
+        .case("a/1", "one\n", "one\n")
+        .case("b/1", "two\n", "two\n")
+        .solution("<b>", ECHO_SH)
+        .file("talk", "#!/bin/sh\necho ping; read word; exit 43")
+        .file("testdata/talk/1.in", "7\n")
+        .file("solutions/talk/hang", "#!/bin/sh\nread word; read word")
+        .file("testdata/f/cases.toml", "[[case]]\ncall = 'twice(2)'\nreturns = 4")
+        .file("solutions/f/f.py", "def twice(x): return 5")
+        .file("testdata/g/cases.toml", "[[case]]\nargs = ['-n', 'x y']\nstdout = 'x'")
+        .file("solutions/g/quiet", "#!/bin/sh");
+    space.run(&["run", "p", "--report", "json=old.json"]).exits(0);
+    let space = space.solution("<b>", format!("#!/bin/sh\nsed 's|one|{markup}|'"));
+    space.run(&["run", "--baseline", "old.json", "--report", "html=page.html"]).exits(1);
     let mut page = Browser::open(&space.path("page.html"));
-    page.focus("tbody th button");
-    page.press("Enter");
+    page.shows("#changes", "✗ worsep/<b>");
+    page.click("tbody th button", "<b>");
     assert_eq!(page.texts("dialog[open] .printed"), [format!("+{markup}")]);
     assert_eq!(page.texts("#dialog-title"), ["<b>"]);
-    assert!(page.texts("img, b").is_empty() && page.troubles().is_empty());
+    assert!(page.texts("img, b").is_empty());
+    page.close_dialog();
+    page.click("td .noted", "⊘ 0, needs a");
+    page.shows("dialog[open]", "group b earns nothing until a is passed");
+    for (solution, wanted) in [("hang", " s wall"), ("f.py", "Calltwice(2)Expected4Returned5"), ("quiet", "Arguments-n 'x y'")] {
+        page.close_dialog();
+        page.click("tbody th button", solution);
+        page.shows("dialog[open] details[open]", wanted);
+    }
+
+    let stored = repository().join("tests/formats/v1/scale.json");
+    space.run(&["report", stored.to_str().unwrap(), "--report", "html=scale.html"]).exits(0);
+    page.visit(&space.path("scale.html"), "");
+    page.shows("#scaling figcaption", "logarithmic");
+    page.shows("#scaling .label", "pairs.py: n^1.32");
+    let ticks = page.texts("#scaling .tick");
+    let is_round = |tick: &String| matches!(tick.replace(|c: char| !matches!(c, '1'..='9'), "").as_str(), "1" | "2" | "5");
+    assert!(ticks.len() > 8 && ticks.iter().all(is_round), "{ticks:?}");
+    assert_eq!(page.troubles(), Vec::<&Value>::new());
+}
+
+#[test]
+fn a_large_class_with_marks_can_be_searched_sorted_and_printed() {
+    if !has(&["chromium"]) {
+        return;
+    }
+    let others = String::from_iter((1000..1595).map(|id| format!("Other {id},{id}\n")));
+    let space = Space::echo()
+        .file("judge.toml", "[grade]\nmarks = 'marks.csv'\nlate = '10%/day'\n")
+        .file("roster.csv", format!("name,id\n\"García, José\",101\nO’Test,102\nTwin,103\nTwin,104\nEd,105\n{others}"))
+        .file("marks.csv", "id,Style /20,adjust,days_late,comment\n101,15,-2,1,Neat\n102,20,,,\n")
+        .file("in/garcia_LATE_101_9_p", ECHO_SH)
+        .file("in/otest_102_9_p", "#!/bin/sh\necho no")
+        .file("in/twin_103_9_p", ECHO_SH)
+        .file("in/twin_104_9_p", "#!/bin/sh\necho no");
+    let mut document = space.json(&["grade", "in", "--roster", "roster.csv", "--out", "out"]).exits(0).document();
+    let results = document["results"].as_array_mut().unwrap();
+    let broken = results.iter_mut().find(|result| text(&result["student_key"]).ends_with("103")).unwrap();
+    (broken["verdict"], broken["score"], broken["message"]) = (json!("JE"), Value::Null, json!("the disk is full"));
+    space.write("edited.json", document.to_string());
+    space.run(&["report", "edited.json", "--report", "html=page.html"]);
+    let mut page = Browser::open(&space.path("out/report.html"));
+    page.visit(&space.path("page.html"), "#grid.sort=3&open=student&student=gone");
+    page.shows("#warnings", "596 of 600 students have no submission");
+    page.shows("#attention", "Twin (103): p: JE: the disk is full");
+    page.shows("#overview figure:first-child", "1 with a judge error");
+    for _ in 0..2 {
+        assert_eq!(page.texts("#grid tbody td:nth-child(3)")[598..], ["–", "–"], "blanks are last");
+        page.click("#grid thead button", "Total");
+    }
+    page.focus("#grid tbody tr:nth-child(300) button");
+    (0..20).for_each(|_| page.press("ArrowUp"));
+    page.holds("(box => document.elementFromPoint(box.left + 2, box.top + 2) == document.activeElement)(document.activeElement.getBoundingClientRect())");
+    page.call("Emulation.setEmulatedMedia", json!({"media": "print"}));
+    page.holds("(box => box.clientHeight >= box.firstChild.offsetHeight)(document.querySelector('#grid .scroll'))");
+    page.call("Emulation.setEmulatedMedia", json!({"media": ""}));
+
+    for (typed, name) in [("o'test", "O’Test"), ("otest", "O’Test"), ("jose GARCIA", "García, José")] {
+        page.focus("#grid input");
+        page.evaluate("document.activeElement.select()");
+        page.type_text(typed);
+        assert_eq!(page.texts("#grid tbody th"), [name]);
+    }
+    page.click("#grid tbody th button", "José");
+    page.shows("#total", "Total: 101 · graded, late by 1 day · Automatic: 100 · Style /20: 15 · Adjustment: −2 · Late penalty: −12");
+    page.shows("dialog[open]", "Comment: Neat");
+    assert_eq!(page.troubles(), Vec::<&Value>::new());
 }

@@ -30,85 +30,70 @@ function binned(values, count, binOf) {
   return counts;
 }
 
-function scoreChart(problem, results) {
-  const scores = results.map((result) => result.score).filter((score) => score !== null).sort((a, b) => a - b);
+// Whom a chart counts. `whyNot` gives the reason to leave a result out, if there is one.
+function sample(problem, whyNot) {
+  const [kept, reasons] = [[], new Map()];
+  for (const row of rows) {
+    const result = resultOf(row, problem.problem);
+    if (!result && !isClass) continue;
+    const reason = result ? whyNot(result) : row.status === "excused" ? "excused" : "with nothing judged";
+    if (reason) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
+    else kept.push(result);
+  }
+  const left = [...reasons].map(([reason, number]) => `${number} ${reason}`).join(", ");
+  return { kept, note: `Counts ${counted(kept.length)}${left ? `; leaves out ${left}` : ""}.` };
+}
+
+const whyUnscored = (result) => result.score === null && (result.verdict === "JE" ? "with a judge error" : "not run");
+const whyNotRun = (result) =>
+  result.verdict === "CE" ? "that did not compile" : !result.cases.some((run) => wasTried(result, run)) && (whyUnscored(result) || "not run");
+
+function scoreChart(problem) {
+  const { kept, note } = sample(problem, whyUnscored);
+  const scores = kept.map((result) => result.score).sort((a, b) => a - b);
   const best = (problem.points ?? scores.at(-1)) || 1;
   const median = scores.length ? (scores[scores.length >> 1] + scores[(scores.length - 1) >> 1]) / 2 : null;
   return figure(`${problem.problem}: scores (median ${points(median)})`,
-    histogram(binned(scores, 10, (score) => (10 * score) / best), (edge) => points((best * edge) / 10)));
+    histogram(binned(scores, 10, (score) => (10 * score) / best), (edge) => points((best * edge) / 10)),
+    faint(note + (partsOfTotal.length ? " Scores are before marks and lateness." : "")));
 }
 
-function timeChart(problem, results) {
+function timeChart(problem) {
+  const { kept, note } = sample(problem, whyNotRun);
+  const limit = (result) => result.time_limit_ms || problem.time_limit_ms;
   const tenths = (result) =>
     result.cases.some((run) => run.verdict === "TLE") ? 10
-      : Math.min(9, (10 * result.cases.reduce((most, run) => Math.max(most, run.cpu_ms), 0)) / result.time_limit_ms);
-  return figure(`${problem.problem}: slowest case, against ${time(problem.time_limit_ms)}`,
-    histogram(binned(results, 11, tenths), (edge) => `${edge * 10}%`, 10));
+      : Math.min(9, (10 * result.cases.reduce((most, run) => Math.max(most, run.cpu_ms), 0)) / limit(result));
+  const languages = (ms) => [...new Set(kept.filter((result) => limit(result) === ms).map((result) => result.language))].filter(Boolean).sort().join(", ");
+  const limits = [...new Set(kept.map(limit))].sort((a, b) => a - b).map((ms) => time(ms) + (languages(ms) && ` for ${languages(ms)}`));
+  return figure(`${problem.problem}: slowest case, against its own limit`,
+    histogram(binned(kept, 11, tenths), (edge) => `${edge * 10}%`, 10),
+    faint(`${limits.length ? `100% is ${limits.join("; ")}. ` : ""}${note}`));
 }
 
-function passRates(problem, results) {
-  const rate = (run, index) => {
-    const tried = results.map((result) => result.cases[index].verdict).filter((verdict) => verdict !== "SKIP");
-    const passed = tried.filter((verdict) => verdict === "AC").length;
-    return { name: run.case, passed, tried: tried.length, share: tried.length ? passed / tried.length : 1 };
-  };
-  const rates = (results[0]?.cases ?? []).map(rate).sort((a, b) => a.share - b.share).slice(0, 1000);
-  const line = ({ name, passed, tried, share }) => [name, [html("meter", { value: share, "aria-hidden": true }), `${passed} of ${tried}`]];
-  return figure(`${problem.problem}: pass rates, hardest first`, table("Pass rates", ["Case", "Passed"], rates.map(line)));
+function passRates(problem) {
+  const { kept, note } = sample(problem, whyNotRun);
+  const byName = new Map();
+  for (const result of kept) {
+    for (const run of result.cases.filter((one) => wasTried(result, one))) {
+      const { passed = 0, tried = 0 } = byName.get(run.case) ?? {};
+      byName.set(run.case, { name: run.case, passed: passed + (run.verdict === "AC"), tried: tried + 1 });
+    }
+  }
+  const rates = [...byName.values()].sort((a, b) => a.passed / a.tried - b.passed / b.tried);
+  const line = ({ name, passed, tried }) => [
+    opener({ open: "case", problem: problem.problem, case: name }, name),
+    [html("meter", { value: passed / tried, "aria-hidden": true }), `${passed} of ${tried}`],
+  ];
+  const more = [
+    rates.some((rate) => rate.tried < kept.length) && "A case leaves out those who were not judged on it.",
+    rates.length > 1000 && "The hardest 1,000 cases are shown.",
+  ];
+  return figure(`${problem.problem}: pass rates, hardest first`,
+    table("Pass rates", ["Case", "Passed"], rates.slice(0, 1000).map(line)), faint([note, ...more].filter(Boolean).join(" ")));
 }
 
 function drawCharts() {
-  const ofProblem = (problem) => {
-    const results = resultsOf(problem);
-    const ran = results.filter((result) => result.cases.some((run) => run.verdict !== "SKIP"));
-    return html("div", { class: "columns" }, scoreChart(problem, results), timeChart(problem, ran), passRates(problem, ran));
-  };
-  section("overview", "Overview", report.problems.map(ofProblem));
-}
-
-// Both axes are logarithmic, so that a growth exponent is a slope. Each line is named at its end.
-function growthChart(caption, curves, value, show) {
-  const measured = (curve) => curve.points.filter((point) => value(point) > 0);
-  const all = curves.flatMap(measured);
-  const axis = (values, from, to) => {
-    const [least, most] = [Math.min(...values), Math.max(...values)];
-    const place = (number) => from + ((to - from) * Math.log(number / least)) / (Math.log(most / least) || 1);
-    return { place, ticks: [0, 1, 2, 3, 4].map((step) => least * (most / least) ** (step / 4)) };
-  };
-  const [x, y] = [axis(all.map((point) => point.size), 70, 450), axis(all.map(value), 270, 15)];
-  const ends = curves.filter((curve) => measured(curve).length).map((curve) => ({ curve, last: measured(curve).at(-1) }));
-  let below = 0;
-  const line = ({ curve, last }) => {
-    const index = curves.indexOf(curve); // the same colour in every chart
-    const stroke = `hsl(${215 + index * 137} 60% 48%)`;
-    const path = measured(curve).map((point) => `${x.place(point.size)},${y.place(value(point))}`).join(" ");
-    below = Math.max(below + 13, y.place(value(last)));
-    return [
-      svg("polyline", { points: path, fill: "none", stroke, "stroke-width": 2, "stroke-dasharray": ["none", "6 3", "2 3"][index % 3] }),
-      svg("line", { x1: x.place(last.size), y1: y.place(value(last)), x2: 465, y2: below }),
-      svg("text", { x: 468, y: below + 4 }, curve.solution + (last.verdict === "AC" ? "" : ` (${last.verdict})`)),
-    ];
-  };
-  const lines = ends.sort((a, b) => value(b.last) - value(a.last)).map(line);
-  return all.length > 0 && figure(caption, svg("svg", { viewBox: `0 0 640 ${Math.max(310, below + 10)}`, role: "img", "aria-label": caption },
-    y.ticks.map((tick) => [
-      svg("line", { x1: 70, x2: 450, y1: y.place(tick), y2: y.place(tick) }),
-      svg("text", { x: 64, y: y.place(tick) + 4, "text-anchor": "end" }, show(tick)),
-    ]),
-    x.ticks.map((tick) => svg("text", { x: x.place(tick), y: 288, "text-anchor": "middle" }, Math.round(tick))),
-    svg("text", { x: 260, y: 304, "text-anchor": "middle" }, "size"),
-    lines));
-}
-
-function drawScaling() {
-  const line = (curve, index) => {
-    const last = curve.points.at(-1);
-    const reached = last ? [last.size, badge(last.verdict), time(last.cpu_ms), memory(last.memory_kib)] : ["–", curve.message, "–", "–"];
-    return [index + 1, curve.solution, ...reached, points(curve.time_exponent), points(curve.memory_exponent)];
-  };
-  section("scaling", "How solutions scale",
-    html("div", { class: "columns" },
-      growthChart("CPU time", report.scaling, (point) => point.cpu_ms, time),
-      growthChart("Peak memory", report.scaling, (point) => point.memory_kib, memory)),
-    table("Scaling", ["Rank", "Solution", "Size", "Verdict", "Time", "Memory", "Time exponent", "Memory exponent"], report.scaling.map(line)));
+  section("overview", "Overview",
+    report.problems.map((problem) => html("div", { class: "columns" }, scoreChart(problem), timeChart(problem), passRates(problem))));
 }

@@ -1,5 +1,8 @@
 "use strict";
-const { report, rows, summary } = JSON.parse(document.getElementById("data").textContent);
+const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
+const { report, rows, summary, mistakes } = embedded("data");
+const wording = embedded("wording");
+rows.forEach((row, index) => Object.assign(row, wording.rows[index]));
 const isClass = Boolean(report.class);
 
 // Text only ever enters the page as a text node, with its control characters spelled out.
@@ -11,7 +14,7 @@ function fill(node, attributes, children) {
     if (typeof value === "function") node.addEventListener(name, value);
     else if (value !== null) node.setAttribute(name, value);
   }
-  for (const child of children.flat(3)) {
+  for (const child of children.flat(Infinity)) {
     if (child !== null && child !== undefined && child !== false) node.append(child instanceof Node ? child : spelledOut(child));
   }
   return node;
@@ -27,10 +30,26 @@ const memory = (kib) => `${(kib / 1024).toFixed(1)} MiB`;
 const marked = (verdict) => `${{ AC: "✓", JE: "!", SKIP: "–" }[verdict] ?? "✗"} ${verdict}`;
 const badge = (verdict) => html("span", { class: `verdict ${verdict}` }, marked(verdict));
 const resultsOf = (problem) => report.results.filter((result) => result.problem === problem.problem);
+const faint = (text) => html("p", { class: "faint" }, text);
+const counted = (number) => `${number} ${isClass ? "student" : "solution"}${number === 1 ? "" : "s"}`;
+
+const judged = (row) => row.results.filter((index) => index !== null).map((index) => report.results[index]);
+const resultOf = (row, problem) => judged(row).find((result) => result.problem === problem);
+const rowByKey = new Map(rows.map((row) => [row.student.key, row]));
+const rowOfResult = new Map(rows.flatMap((row) => judged(row).map((result) => [result, row])));
+// With the id, since names repeat.
+const fullName = ({ student: { name, id } }) => (!isClass ? id : id && id !== name ? `${name} (${id})` : name);
 
 function section(id, title, ...children) {
-  document.getElementById("contents").append(html("a", { href: `#${id}` }, title));
-  document.querySelector("main").append(html("section", { id }, html("h2", {}, title), children));
+  const node = html("section", { id, tabindex: -1 }, html("h2", {}, title), children);
+  // Following the link would replace the view that the address holds.
+  const click = (event) => {
+    event.preventDefault();
+    node.focus({ preventScroll: true });
+    node.scrollIntoView();
+  };
+  document.getElementById("contents").append(html("a", { href: `#${id}`, click }, title));
+  document.querySelector("main").append(node);
 }
 
 function table(label, headings, lines) {

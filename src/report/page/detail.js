@@ -1,30 +1,23 @@
-function openDialog(title, ...children) {
-  document.getElementById("dialog-title").textContent = spelledOut(title);
-  document.getElementById("dialog-body").replaceChildren(html("div", {}, children));
-  document.querySelector("dialog").showModal();
-}
-
 function listing(title, text, classOf = () => null, kind = null) {
   if (!text) return null;
   const lines = text.replace(/\n$/, "").split("\n").map((line, index) => html("span", { class: classOf(line, index + 1) }, line));
-  return [html("h3", {}, title), html("pre", { class: kind, tabindex: 0 }, lines)];
+  return [title && html("h3", {}, title), html("pre", { class: kind, tabindex: 0 }, lines)];
 }
 
 function sources(result, passages = []) {
   const isShared = (file, line) => passages.some((at) => at.file === file && at.first_line <= line && line <= at.last_line);
+  const isBroken = (source, line) => result.deductions?.some((at) => at.file === source.name && at.line === line);
   return (result.sources ?? []).map((source, file) =>
-    listing(source.name, source.text, (_, line) => (isShared(file, line) ? "shared" : null), "source"));
+    listing(source.name, source.text, (_, line) => (isShared(file, line) ? "shared" : isBroken(source, line) ? "broken" : null), "source"));
 }
 
-function caseDetails(run, isOpen) {
+function evidence(run) {
   const detail = run.detail ?? {};
-  const remarks = [run.hidden && "hidden", run.reruns && "run again alone"].filter(Boolean);
-  const usage = run.verdict === "SKIP" ? [] : [time(run.cpu_ms), memory(run.memory_kib)];
-  return html("details", { open: isOpen ? "" : null },
-    html("summary", {}, badge(run.verdict), ` ${run.case} `, html("span", { class: "faint" }, [...usage, ...remarks].join(" · "))),
+  return [
     listing("Why", run.message),
     detail.hint ? html("p", {}, `Hint: ${detail.hint}`) : null,
-    listing("Input", detail.input),
+    listing("Arguments", detail.arguments),
+    listing(detail.transcript ? "The interactor's input" : "Input", detail.input),
     listing("Call", detail.call),
     listing("Expected", detail.expected),
     listing("Returned", detail.returned),
@@ -34,7 +27,16 @@ function caseDetails(run, isOpen) {
     listing("Conversation (< interactor, > solution)", detail.transcript),
     listing("The checker's note", detail.checker),
     listing("Standard error", detail.stderr),
-    listing("An optimal plan", detail.plan));
+    listing("An optimal plan", detail.plan),
+  ];
+}
+
+function caseDetails(run, isOpen) {
+  const remarks = [run.hidden && "hidden", run.reruns && "run again alone"].filter(Boolean);
+  const usage = run.verdict === "SKIP" ? [] : [`${time(run.cpu_ms)} CPU`, `${time(run.wall_ms)} wall`, memory(run.memory_kib)];
+  return html("details", { open: isOpen ? "" : null },
+    html("summary", {}, badge(run.verdict), ` ${run.case} `, html("span", { class: "faint" }, [...usage, ...remarks].join(" · "))),
+    evidence(run));
 }
 
 // A long list is drawn a page at a time.
@@ -50,41 +52,64 @@ function inPages(items, draw, size = 500) {
   return [list, more];
 }
 
-function resultDetails(result, group) {
-  const cases = result.verdict === "CE" ? [] : result.cases.filter((run) => group === undefined || (run.group ?? "") === group);
-  const firstFailure = cases.find((run) => run.verdict !== "AC" && run.verdict !== "SKIP");
+const rowLink = (row, wanted = {}) => opener({ open: "student", student: row.student.key, ...wanted }, fullName(row));
+const isFailure = (run) => run.verdict !== "AC" && run.verdict !== "SKIP";
+const wasTried = (result, run) => result.verdict !== "CE" && run.verdict !== "SKIP" && run.verdict !== "JE";
+const isBlocked = (group) => group.blocked_by !== undefined && group.verdict !== "CE";
+const groupName = (name) => (name ? `group ${name}` : "cases in no group");
+
+// A group whose cases pass and which earns nothing must not look like a pass.
+function groupLook(group) {
+  if (!isBlocked(group)) return { kind: group.verdict, text: `${marked(group.verdict)} ${points(group.score)}` };
+  const [kind, start] = isFailure(group) ? [group.verdict, marked(group.verdict)] : ["noted", "⊘"];
+  return { kind, text: `${start} ${points(group.score)}, needs ${group.blocked_by}` };
+}
+
+// All of a result, or only the group or the case that the view names.
+function resultDetails(result, view) {
+  const only = result.cases.find((run) => run.case === view.case);
+  const group = result.score !== null && result.groups.length > 1 ? result.groups.find((known) => known.group === view.group) : undefined;
+  const cases = result.verdict === "CE" ? [] : only ? [only] : result.cases.filter((run) => !group || (run.group ?? "") === group.group);
+  const firstFailure = cases.find(isFailure);
+  const [verdict, title] = only ? [only.verdict, `${result.problem}, case ${only.case}`]
+    : group ? [group.verdict, `${result.problem}, ${groupName(group.group)}: ${points(group.score)} points`]
+      : [result.verdict, `${result.problem}: ${points(result.score)} points`];
+  const blocked = (group ? [group] : result.groups).filter(isBlocked);
+  const rest = `All of ${result.problem}: ${marked(result.verdict)}, ${points(result.score)} points`;
   return html("div", { class: "columns" },
     html("div", {},
-      html("h3", {}, badge(result.verdict), ` ${result.problem}: ${points(result.score)} points`),
-      result.unexpected ? html("p", {}, result.unexpected) : null,
+      html("h3", { class: "result" }, group && isBlocked(group) && !isFailure(group) ? html("span", { class: "verdict noted" }, "⊘") : badge(verdict), ` ${title}`),
+      only || group ? html("p", {}, opener({ open: "student", student: view.student, problem: result.problem }, rest, { id: "rest" })) : null,
+      blocked.map((one) => html("p", {}, `⊘ The ${groupName(one.group)} earns nothing until ${one.blocked_by} is passed.`)),
+      ruleDetails(result),
       listing("Message", result.message),
       result.hint ? html("p", {}, `Hint: ${result.hint}`) : null,
       inPages(cases, (run) => caseDetails(run, run === firstFailure))),
     html("div", {}, sources(result)));
 }
 
-function openRow(row, column) {
-  const indices = column ? [row.results[column.problem]] : row.results;
-  openDialog(row.student.name,
-    html("ul", {}, (row.student.attention ?? []).map((note) => html("li", {}, note))),
-    indices.filter((index) => index !== null).map((index) => resultDetails(report.results[index], column?.group)));
-}
-
-function drawSimilar() {
-  const byKey = new Map(rows.map((row) => [row.student.key, row]));
-  const name = (side) => [...new Set([byKey.get(side.student_key).student.name, byKey.get(side.student_key).student.id])].join(", ");
-  const open = (pair) => {
-    const problem = report.problems.findIndex((info) => info.problem === pair.problem);
-    const half = (side) =>
-      html("div", {}, html("h3", {}, name(side)), sources(report.results[byKey.get(side.student_key).results[problem]], side.passages));
-    openDialog(`${pair.problem}: shared lines are marked ≈`, html("div", { class: "columns" }, pair.sides.map(half)));
-  };
-  const line = (pair) => [
-    `${Math.round(pair.score * 100)}%`, pair.problem, ...pair.sides.map(name),
-    html("button", { class: "link", click: () => open(pair) }, "Side by side"),
+dialogs.set("student", (view) => {
+  const row = rowByKey.get(view.student);
+  if (!row) return null;
+  const shown = judged(row).filter((result) => view.problem === undefined || result.problem === view.problem);
+  return [
+    isClass ? fullName(row) : row.student.name,
+    isClass && totalDetails(row),
+    html("ul", {}, row.remarks.map((note) => html("li", {}, note))),
+    shown.length < judged(row).length && html("p", {}, opener({ open: "student", student: view.student }, "Every problem")),
+    shown.map((result) => resultDetails(result, view)),
   ];
-  const pairs = report.class.similar;
-  section("similar", "Similar submissions",
-    html("p", { class: "faint" }, "Something to look at, and no proof: short programs are often alike by chance. No score is changed."),
-    pairs.length ? table("Similar submissions", ["Shared", "Problem", "Student", "Student", "Sources"], pairs.map(line)) : "No pair stands out.");
-}
+});
+
+dialogs.set("case", (view) => {
+  const runs = resultsOf(view).map((result) => ({ result, run: result.cases.find((run) => run.case === view.case) })).filter(({ run }) => run);
+  const tried = runs.filter(({ result, run }) => wasTried(result, run));
+  const failed = tried.filter(({ run }) => isFailure(run));
+  const line = ({ result, run }) =>
+    html("li", {}, badge(run.verdict), " ", rowLink(rowOfResult.get(result), { problem: view.problem, case: view.case }), ` ${run.message.split("\n")[0]}`);
+  return runs.length > 0 && [
+    `${view.problem}, case ${view.case}`,
+    html("p", {}, `Failed by ${failed.length} of the ${counted(tried.length)} judged on it.`),
+    html("ul", { class: "failed" }, failed.map(line)),
+  ];
+});

@@ -1,20 +1,52 @@
+function drawWarnings() {
+  const warnings = report.class?.warnings ?? [];
+  if (warnings.length) section("warnings", "The class as a whole", html("ul", { class: "warning" }, warnings.map((text) => html("li", {}, text))));
+}
+
+function drawChanges({ headings, lines, summary: tally }) {
+  const line = ([isRegression, [kind, ...rest]]) => [isRegression ? html("span", { class: "verdict" }, `✗ ${kind}`) : kind, ...rest];
+  section("changes", "Against the baseline", html("p", {}, tally), lines.length > 0 && table("Changes", headings, lines.map(line)));
+}
+
 function drawAttention() {
-  const needsIt = (row) => row.student.attention || row.status === "judge error";
-  const line = (row) =>
-    html("li", {}, html("button", { class: "link", click: () => openRow(row) }, row.student.name), `: ${(row.student.attention ?? [row.status]).join("; ")}`);
-  const lines = [...rows.filter(needsIt).map(line), ...(report.class?.notes ?? []).map((note) => html("li", {}, note))];
+  const line = (row) => html("li", {}, rowLink(row), `: ${row.remarks.join("; ")}`);
+  const lines = [...rows.filter((row) => row.remarks.length).map(line), ...(report.class?.notes ?? []).map((note) => html("li", {}, note))];
   if (lines.length) section("attention", "For your attention", html("ul", {}, lines));
+}
+
+function drawMistakes() {
+  const draw = (mistake, rank) => {
+    const example = report.results[mistake.example];
+    const smallest = example.cases.find((run) => run.case === mistake.smallest_case);
+    const wanted = { problem: mistake.problem, case: smallest?.case };
+    const others = mistake.cases.length > 20 ? ` and ${mistake.cases.length - 20} more` : "";
+    return html("details", { class: "mistake", open: rank === 0 ? "" : null },
+      html("summary", {}, html("strong", {}, counted(mistake.results.length)), ` · ${mistake.problem}: ${mistake.summary}`),
+      html("div", { class: "columns" },
+        html("div", {},
+          html("p", {}, smallest ? `Smallest failing case: ${smallest.case}. ` : "", "The example is from ", rowLink(rowOfResult.get(example), wanted), "."),
+          smallest ? evidence(smallest) : listing("Message", example.message)),
+        html("div", {},
+          mistake.cases.length > 0 && faint(`They fail ${mistake.cases.slice(0, 20).join(", ")}${others}.`),
+          html("ul", { class: "people" }, mistake.results.map((index) => html("li", {}, rowLink(rowOfResult.get(report.results[index]), wanted)))))));
+  };
+  if (mistakes?.length) section("mistakes", "Common mistakes", inPages(mistakes.map((mistake, rank) => [mistake, rank]), (item) => draw(...item), 20));
 }
 
 document.title = spelledOut(report.class?.assignment ?? report.problems.map((problem) => problem.problem).join(", "));
 document.getElementById("title").textContent = document.title;
 document.getElementById("summary").textContent = summary;
-if (report.scaling) drawScaling();
-if (rows.length) drawCharts();
+drawWarnings();
+if (wording.changes) drawChanges(wording.changes);
 if (isClass) drawGrid("grid", "Students", rows, [...report.problems.keys()]);
 for (const [index, problem] of isClass ? [] : report.problems.entries()) {
   const own = rows.filter((row) => row.results[index] !== null);
   if (own.length) drawGrid(`grid-${index}`, `Solutions of ${problem.problem}`, own, [index]);
 }
+if (report.scaling) drawScaling();
+document.querySelector("main").append(legend());
 drawAttention();
+drawMistakes();
+if (rows.length) drawCharts();
 if (isClass) drawSimilar();
+followAddress();
