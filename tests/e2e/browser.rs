@@ -35,8 +35,15 @@ impl Browser {
             .spawn()
             .unwrap();
         let replies = BufReader::new(process.stdout.take().unwrap());
-        let mut browser =
-            Self { process, replies, session: Value::Null, calls: 0, pages: 0, events: Vec::new(), _profile: profile };
+        let mut browser = Self {
+            process,
+            replies,
+            session: Value::Null,
+            calls: 0,
+            pages: 0,
+            events: Vec::new(),
+            _profile: profile,
+        };
         let target = browser.call("Target.createTarget", json!({"url": "about:blank"}))["targetId"].take();
         browser.session = browser.call("Target.attachToTarget", json!({"targetId": target, "flatten": true}))
             ["sessionId"]
@@ -135,7 +142,14 @@ impl Browser {
     }
 
     pub fn press(&mut self, key: &str) {
-        let codes = [("Tab", 9), ("Enter", 13), ("Escape", 27), ("ArrowUp", 38), ("ArrowRight", 39), ("ArrowDown", 40)];
+        let codes = [
+            ("Tab", 9),
+            ("Enter", 13),
+            ("Escape", 27),
+            ("ArrowUp", 38),
+            ("ArrowRight", 39),
+            ("ArrowDown", 40),
+        ];
         let code = codes.iter().find(|known| known.0 == key).unwrap().1;
         for kind in ["keyDown", "keyUp"] {
             let text = if key == "Enter" { "\r" } else { "" };

@@ -11,7 +11,7 @@ fn the_sample_class_can_be_explored_by_keyboard() {
         return;
     }
     let space = Space::new().copy("docs/class", "class").copy("testdata/ddr", "testdata/ddr");
-    let space = space.file("judge.toml", "[problems.ddr]\nreference = 'builtin:ddr'\ntime_limit = 2");
+    let space = space.file("judge.toml", "[problems.ddr]\nreference = 'builtin:ddr'\ntime_limit = 1\n[languages.python]\ntime_factor = 3");
     space.run(&["grade", "class/submissions", "--roster", "class/roster.csv", "--out", "out"]).exits(0);
     let mut page = Browser::open(&space.path("out/report.html"));
     assert_eq!(page.texts("#grid tbody th").len(), 10);
@@ -59,13 +59,16 @@ fn the_sample_class_can_be_explored_by_keyboard() {
     page.shows("#legend", "TLE time limit exceeded");
     page.holds("document.querySelector('#grid').offsetTop < document.querySelector('#overview').offsetTop");
     page.shows("#overview figure:nth-child(1)", "; leaves out ");
-    page.shows("#overview figure:nth-child(2)", "6 s for python");
+    page.shows("#overview figure:nth-child(2)", "100% is 1 s for c; 3 s for python.");
     page.click("#overview td button", "");
     page.click("dialog[open] .failed button", "Sample, Charlie");
     page.shows("dialog[open] .result", "✗ WA ddr, case ");
     page.close_dialog();
 
-    page.call("Emulation.setDeviceMetricsOverride", json!({"width": 320, "height": 500, "deviceScaleFactor": 1, "mobile": false}));
+    page.call(
+        "Emulation.setDeviceMetricsOverride",
+        json!({"width": 320, "height": 500, "deviceScaleFactor": 1, "mobile": false}),
+    );
     page.holds("document.documentElement.scrollWidth <= document.documentElement.clientWidth");
     page.holds("(box => (box.scrollLeft = 999, box.scrollLeft > 0 && box.querySelector('tbody th').getBoundingClientRect().left > 0))(document.querySelector('#grid .scroll'))");
     page.click("#grid tbody th button", "Charlie");
@@ -76,10 +79,7 @@ fn the_sample_class_can_be_explored_by_keyboard() {
     page.holds("dialog.scrollTop == 0 && dialog.scrollHeight > dialog.clientHeight");
     page.close_dialog();
 
-    assert_eq!(
-        page.texts("#similar tbody td")[1..4],
-        ["ddr", "Sample, Alfa (1001)", "Sample, Bravo (1002)"]
-    );
+    assert_eq!(page.texts("#similar tbody td")[1..4], ["ddr", "Sample, Alfa (1001)", "Sample, Bravo (1002)"]);
     page.focus("#similar tbody button");
     page.press("Enter");
     assert!(page.texts("dialog[open] .source").len() == 2 && page.texts("dialog[open] .shared").len() > 20);
@@ -118,7 +118,9 @@ fn a_run_is_explained_and_markup_stays_text() {
     page.close_dialog();
     page.click("td .noted", "⊘ 0, needs a");
     page.shows("dialog[open]", "group b earns nothing until a is passed");
-    for (solution, wanted) in [("hang", " s wall"), ("f.py", "Calltwice(2)Expected4Returned5"), ("quiet", "Arguments-n 'x y'")] {
+    for (solution, wanted) in
+        [("hang", " s wall"), ("f.py", "Calltwice(2)Expected4Returned5"), ("quiet", "Arguments-n 'x y'")]
+    {
         page.close_dialog();
         page.click("tbody th button", solution);
         page.shows("dialog[open] details[open]", wanted);
@@ -130,7 +132,9 @@ fn a_run_is_explained_and_markup_stays_text() {
     page.shows("#scaling figcaption", "logarithmic");
     page.shows("#scaling .label", "pairs.py: n^1.32");
     let ticks = page.texts("#scaling .tick");
-    let is_round = |tick: &String| matches!(tick.replace(|c: char| !matches!(c, '1'..='9'), "").as_str(), "1" | "2" | "5");
+    let is_round = |tick: &String| {
+        matches!(tick.replace(|c: char| !matches!(c, '1'..='9'), "").as_str(), "1" | "2" | "5")
+    };
     assert!(ticks.len() > 8 && ticks.iter().all(is_round), "{ticks:?}");
     assert_eq!(page.troubles(), Vec::<&Value>::new());
 }
@@ -143,16 +147,21 @@ fn a_large_class_with_marks_can_be_searched_sorted_and_printed() {
     let others = String::from_iter((1000..1595).map(|id| format!("Other {id},{id}\n")));
     let space = Space::echo()
         .file("judge.toml", "[grade]\nmarks = 'marks.csv'\nlate = '10%/day'\n")
-        .file("roster.csv", format!("name,id\n\"García, José\",101\nO’Test,102\nTwin,103\nTwin,104\nEd,105\n{others}"))
+        .file(
+            "roster.csv",
+            format!("name,id\n\"García, José\",101\nO’Test,102\nTwin,103\nTwin,104\nEd,105\n{others}"),
+        )
         .file("marks.csv", "id,Style /20,adjust,days_late,comment\n101,15,-2,1,Neat\n102,20,,,\n")
         .file("in/garcia_LATE_101_9_p", ECHO_SH)
         .file("in/otest_102_9_p", "#!/bin/sh\necho no")
         .file("in/twin_103_9_p", ECHO_SH)
         .file("in/twin_104_9_p", "#!/bin/sh\necho no");
-    let mut document = space.json(&["grade", "in", "--roster", "roster.csv", "--out", "out"]).exits(0).document();
+    let mut document =
+        space.json(&["grade", "in", "--roster", "roster.csv", "--out", "out"]).exits(0).document();
     let results = document["results"].as_array_mut().unwrap();
     let broken = results.iter_mut().find(|result| text(&result["student_key"]).ends_with("103")).unwrap();
-    (broken["verdict"], broken["score"], broken["message"]) = (json!("JE"), Value::Null, json!("the disk is full"));
+    (broken["verdict"], broken["score"], broken["message"]) =
+        (json!("JE"), Value::Null, json!("the disk is full"));
     space.write("edited.json", document.to_string());
     space.run(&["report", "edited.json", "--report", "html=page.html"]);
     let mut page = Browser::open(&space.path("out/report.html"));
@@ -164,11 +173,19 @@ fn a_large_class_with_marks_can_be_searched_sorted_and_printed() {
         assert_eq!(page.texts("#grid tbody td:nth-child(3)")[598..], ["–", "–"], "blanks are last");
         page.click("#grid thead button", "Total");
     }
+    page.shows("#mistakes summary", "2 students");
+    page.shows("#mistakes details[open]", "Smallest failing case: 1.");
+    page.shows("#mistakes details[open] .printed", "+no");
+    page.click("#mistakes .people button", "Twin (104)");
+    page.shows("dialog[open] .result", "✗ WA p, case 1");
+    page.close_dialog();
     page.focus("#grid tbody tr:nth-child(300) button");
     (0..20).for_each(|_| page.press("ArrowUp"));
     page.holds("(box => document.elementFromPoint(box.left + 2, box.top + 2) == document.activeElement)(document.activeElement.getBoundingClientRect())");
     page.call("Emulation.setEmulatedMedia", json!({"media": "print"}));
-    page.holds("(box => box.clientHeight >= box.firstChild.offsetHeight)(document.querySelector('#grid .scroll'))");
+    page.holds(
+        "(box => box.clientHeight >= box.firstChild.offsetHeight)(document.querySelector('#grid .scroll'))",
+    );
     page.call("Emulation.setEmulatedMedia", json!({"media": ""}));
 
     for (typed, name) in [("o'test", "O’Test"), ("otest", "O’Test"), ("jose GARCIA", "García, José")] {

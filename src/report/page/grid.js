@@ -43,7 +43,7 @@ function legend() {
     wording.verdicts.map(([verdict, meaning]) => entry(badge(verdict), meaning)),
     report.results.some((result) => result.groups.some(isBlocked)) && entry(noted("⊘"), "earns nothing until another group is passed"),
     report.results.some((result) => breaksRule(result) || result.rule_notes?.length) && entry(noted("⚑"), "a rule cost points, or has a note"),
-    entry("–", "a blank, which is not a zero"));
+    entry("–", "nothing judged, or no score yet"));
 }
 
 // The letters that Unicode does not split into a base and an accent.
