@@ -11,7 +11,10 @@ fn the_sample_class_can_be_explored_by_keyboard() {
         return;
     }
     let space = Space::new().copy("docs/class", "class").copy("testdata/ddr", "testdata/ddr");
-    let space = space.file("judge.toml", "[problems.ddr]\nreference = 'builtin:ddr'\ntime_limit = 1\n[languages.python]\ntime_factor = 3");
+    let space = space.file(
+        "judge.toml",
+        "[problems.ddr]\nreference = 'builtin:ddr'\ntime_limit = 1\n[languages.python]\ntime_factor = 3",
+    );
     space.run(&["grade", "class/submissions", "--roster", "class/roster.csv", "--out", "out"]).exits(0);
     let mut page = Browser::open(&space.path("out/report.html"));
     assert_eq!(page.texts("#grid tbody th").len(), 10);
