@@ -14,6 +14,7 @@ mod model;
 mod package;
 mod report;
 mod results;
+mod rules;
 mod sandbox;
 mod scoring;
 mod similarity;

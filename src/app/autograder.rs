@@ -16,6 +16,7 @@ use super::project::{Project, require_cases};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::language::LanguageSettings;
 use crate::model::problem::Problem;
+use crate::model::rule::Demand;
 use crate::store::atomic;
 use crate::workspace::FILE;
 
@@ -76,6 +77,8 @@ pub fn pack(context: &Context, request: &Request) -> Result<()> {
         BTreeSet::from_iter(languages(&project, &problems).filter_map(|language| language.venv.as_ref()));
     let venvs = venvs.into_iter().map(|venv| PackedVenv::of(venv, &root)).collect::<Result<Vec<_>>>()?;
     let mut apt = request.apt.clone();
+    let mut rules = problems.iter().flat_map(|problem| &problem.rules);
+    apt.extend(rules.any(|rule| matches!(rule.demand, Demand::Memcheck)).then(|| "valgrind".into()));
     let builds = problems.iter().filter_map(|problem| problem.submissions.commands.build.as_ref());
     let tools =
         builds.flat_map(|build| build.split_whitespace()).filter(|word| ["make", "cmake"].contains(word));

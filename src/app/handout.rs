@@ -84,6 +84,7 @@ fn add_given_files(files: &mut HandoutFiles, problem: &Problem) -> Result<Table>
     if files.has("starter") {
         keys.insert("starter".into(), "starter".into());
     }
+    problem.linter_files().try_for_each(|file| files.copy(&file.name, &file.path))?;
     let mut provide = vec!["provided".to_string()];
     for file in &rules.provided {
         let place = format!("provided/{}", file.name);

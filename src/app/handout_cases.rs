@@ -8,7 +8,6 @@ use toml::{Spanned, Value};
 
 use super::handout_files::HandoutFiles;
 use crate::checker::Data;
-
 use crate::model::case::Case;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;

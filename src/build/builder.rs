@@ -13,6 +13,7 @@ use super::suspects::Suspects;
 use super::tools::Tools;
 use super::{binary, own_product};
 use crate::lang;
+use crate::lang::toolchain::Tool;
 use crate::lang::{OUTPUT, Stage};
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
@@ -48,6 +49,11 @@ impl Builder {
     pub fn describe(&self, language: &LanguageSettings) -> Option<String> {
         let tool = self.tools.find(language.compile.first().or(language.run.first())?).ok()??;
         Some(format!("{} ({})", tool.version, tool.path.display()))
+    }
+
+    /// `None` if it is not installed.
+    pub fn tool(&self, name: &str) -> Result<Option<Tool>, String> {
+        self.tools.find(name)
     }
 
     pub fn recipe(&self, source: &Source, limits: Limits) -> Result<Recipe, Failure> {

@@ -21,3 +21,11 @@ impl From<Unplanned> for Failure {
         }
     }
 }
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (Self::Compile(why) | Self::Unsupported(why) | Self::MissingToolchain(why) | Self::Judge(why)) =
+            self;
+        f.write_str(why)
+    }
+}

@@ -67,6 +67,11 @@ impl Recipe {
         OwnName(self.plan.renamed.clone())
     }
 
+    /// The name under which the compiler knows one of the solution's files.
+    pub fn built_name(&self, own: &str) -> String {
+        self.plan.renamed.as_ref().filter(|names| names.1 == own).map_or(own, |names| &names.0).into()
+    }
+
     /// What evidently caused this compile error, if anything.
     pub fn hint(&self, message: &str) -> String {
         // A mistake of the author's own may lead to more in the driver, so only the first error counts.

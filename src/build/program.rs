@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::recipe::Recipe;
 use super::suspects::Suspects;
-use crate::lang::{BuildFile, Language, with_sizes};
+use crate::lang::toolchain::Tool;
+use crate::lang::{BuildFile, BuildPlan, Language, with_sizes};
 use crate::model::limits::Limits;
 use crate::model::source::SourceFile;
 use crate::sandbox::{Job, PROGRAM_DIR, Sandbox, Scratch};
@@ -43,6 +44,21 @@ impl Program {
         (job.program, job.reads) = (Some(self.folder.clone()), self.reads.clone());
         job.env = self.env.iter().map(fill).collect();
         job
+    }
+
+    /// The same program, started by a tool that watches it. `None` where an interpreter starts it.
+    pub fn under(&self, tool: &Tool, arguments: Vec<String>) -> Option<Self> {
+        self.run.first().filter(|first| first.starts_with("{dir}")).map(|_| Self {
+            key: self.key.clone(),
+            folder: self.folder.clone(),
+            run: [vec![tool.path.to_string_lossy().into()], arguments, self.run.clone()].concat(),
+            reads: [&self.reads[..], &tool.reads].concat(),
+            env: self.env.clone(),
+            language: self.language,
+            data: self.data.clone(),
+            suspects: Suspects::of(self.language, &BuildPlan::default()),
+            recipe: None,
+        })
     }
 
     /// The working folder for the next run of `job`, with the program's data and room for `bytes` more.

@@ -12,7 +12,7 @@ use super::test_data::{Answer, TestData};
 use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result};
 use crate::model::expect;
-use crate::model::problem::Problem;
+use crate::model::problem::{Problem, Reference, Solution};
 use crate::model::verdict::Verdict;
 use crate::results::check::{ProblemCheck, SolutionCheck, Timed, Timing};
 use crate::results::document::{CaseResult, SolutionResult};
@@ -60,6 +60,7 @@ impl Engine {
         }
         let document = self.judge(std::slice::from_ref(problem), &Plan::default(), events)?;
         self.interrupt().check()?;
+        self.hold_reference_to_rules(problem, &mut check)?;
         check.timing = self.time_margins(problem, &document.results, &mut check.warnings)?;
         check.solutions = document.results.into_iter().map(solution_check).collect();
         if !check.solutions.iter().any(|solution| solution.verdict == Verdict::Ac) {
@@ -69,6 +70,37 @@ impl Engine {
             );
         }
         Ok(check)
+    }
+
+    fn hold_reference_to_rules(&self, problem: &Problem, check: &mut ProblemCheck) -> Result<()> {
+        let Some(Reference::Program(source)) =
+            problem.reference.as_ref().filter(|_| !problem.rules.is_empty())
+        else {
+            return Ok(());
+        };
+        let solution = Solution {
+            name: "reference".into(),
+            source: source.clone(),
+            expect: expect::Expectation::accepted(),
+            student: None,
+        };
+        let alone = Problem { solutions: vec![solution], ..problem.clone() };
+        for result in self.judge(&[alone], &Plan::default(), &|_| {})?.results {
+            check.errors.extend(result.deductions.iter().map(|taken| {
+                let place = taken
+                    .file
+                    .as_ref()
+                    .zip(taken.line)
+                    .map(|(file, line)| format!("{file}:{line}: "))
+                    .unwrap_or_default();
+                format!("the reference breaks the rule `{}`: {place}{}", taken.rule, taken.message)
+            }));
+            check
+                .errors
+                .extend(result.score.is_none().then(|| format!("for the reference, {}", result.message)));
+            check.warnings.extend(result.rule_notes.iter().map(|note| format!("for the reference, {note}")));
+        }
+        self.interrupt().check()
     }
 
     fn time_margins(

@@ -13,6 +13,7 @@ use super::event::Event;
 use super::plan::Plan;
 use super::pool::{Engine, Worker, lock};
 use super::prepared::PreparedProblem;
+use super::rule_checks::apply_rules;
 use super::schedule::{Schedule, Task};
 use super::shard::describe_shard;
 use crate::build::{Failure, OwnName, Program, are_too_large_to_link};
@@ -99,7 +100,7 @@ impl Engine {
             return Err(error.clone());
         }
         for entry in entries.iter().filter(|entry| entry.result.get().is_none()) {
-            session.conclude(entry, None);
+            session.conclude(entry, None, None);
         }
         document.results = entries.into_iter().filter_map(|entry| entry.result.into_inner()).collect();
         Ok(document)
@@ -149,7 +150,7 @@ impl Session<'_> {
         let not_run = |failure, hint: &str| {
             self.engine.interrupt().check()?;
             (self.events)(Event::Advanced { cases: problem.cases.len(), ran: false });
-            self.conclude(entry, Some((failure, hint)));
+            self.conclude(entry, Some((failure, hint)), None);
             Ok(VecDeque::new())
         };
         let recipe = builder.recipe(&entry.solution.source, problem.compile_limits);
@@ -175,7 +176,7 @@ impl Session<'_> {
         results.outstanding = cases.len();
         drop(results);
         if cases.is_empty() {
-            self.conclude(entry, None);
+            self.conclude(entry, None, Some(worker));
         } else {
             let _shared = self.engine.exclusive.read().unwrap_or_else(PoisonError::into_inner);
             match builder.build(&recipe, &mut worker.sandbox) {
@@ -185,7 +186,7 @@ impl Session<'_> {
                         lock(&entry.cases).record(problem, case, failed_to_link(), self.plan.fail_fast);
                     }
                     (self.events)(Event::Advanced { cases: problem.cases.len(), ran: false });
-                    self.conclude(entry, None);
+                    self.conclude(entry, None, None);
                     return Ok(VecDeque::new());
                 }
                 Err(Failure::Compile(message)) => {
@@ -217,7 +218,7 @@ impl Session<'_> {
         results.outstanding -= 1;
         if results.outstanding == 0 {
             drop(results);
-            self.conclude(entry, None);
+            self.conclude(entry, None, Some(worker));
         }
         Ok(())
     }
@@ -247,7 +248,8 @@ impl Session<'_> {
         Ok(case_result(attempts))
     }
 
-    fn conclude(&self, entry: &Entry, unbuilt: Option<(Failure, &str)>) {
+    /// Without a worker, no rule is checked: the solution did not run to its end.
+    fn conclude(&self, entry: &Entry, unbuilt: Option<(Failure, &str)>, worker: Option<&mut Worker>) {
         let (problem, expect) = (entry.prepared.problem, &entry.solution.expect);
         let mut result = result_of(problem, entry.solution);
         if unbuilt.is_some() {
@@ -280,7 +282,11 @@ impl Session<'_> {
             result.hint = hint.into();
         }
         entry.prepared.scorer.score(&mut result);
-        if !is_whole || (result.verdict == Verdict::Skip && result.message.is_empty()) {
+        let is_ruled = worker.filter(|_| !problem.rules.is_empty()).is_none_or(|worker| {
+            apply_rules(self.engine, worker, entry.prepared, &entry.solution.source, &mut result);
+            !self.engine.interrupt().is_raised()
+        });
+        if !is_whole || !is_ruled || (result.verdict == Verdict::Skip && result.message.is_empty()) {
             (result.verdict, result.score, result.message) = (Verdict::Skip, None, "interrupted".into());
             entry.result.get_or_init(|| result);
             return;

@@ -13,7 +13,7 @@ pub fn describe_shard(shard: Shard, plan: &Plan, problems: &[PreparedProblem]) -
         let cases =
             Vec::from_iter(problem.cases.iter().map(|case| (&case.name, case.group, case.options.hidden)));
         let limits = (problem.limits, problem.helper_limits, problem.compile_limits);
-        let judging = (&problem.judging, problem.passes, problem.builtin());
+        let judging = (&problem.judging, problem.passes, problem.builtin(), &problem.rules);
         (&problem.name, limits, judging, cases, format!("{:?}", problem.groups), test_keys)
     });
     let solutions = problems.iter().flat_map(|prepared| &prepared.problem.solutions);

@@ -10,6 +10,7 @@ use super::outline::Outline;
 use super::plan::{BuildFile, BuildPlan};
 use super::scanning::as_text;
 use super::syntax::Syntax;
+use super::vocabulary::Vocabulary;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 use crate::text::stem;
@@ -25,6 +26,16 @@ pub trait Language: Hints + Sync {
     /// Answers every question about its sources.
     fn grammar(&self) -> Option<tree_sitter::Language> {
         None
+    }
+
+    /// Without it, rules cannot read its sources.
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        None
+    }
+
+    /// Flags with which valgrind sees every allocation and its line. None where memory is managed.
+    fn memcheck_flags(&self) -> &'static [&'static str] {
+        &[]
     }
 
     /// The language of a file with one of this language's extensions. `None` where it is no program.

@@ -34,6 +34,7 @@ mod suites;
 pub mod syntax;
 mod tokens;
 pub mod toolchain;
+pub mod vocabulary;
 
 pub use c::includes;
 pub use configured::{of, unknown};

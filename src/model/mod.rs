@@ -9,6 +9,7 @@ pub mod judging;
 pub mod language;
 pub mod limits;
 pub mod problem;
+pub mod rule;
 pub mod source;
 pub mod suite;
 pub mod unit_test;

@@ -11,6 +11,7 @@ use super::group::Group;
 use super::judging::{Comparison, Judging};
 use super::language::Languages;
 use super::limits::Limits;
+use super::rule::{CodeRule, Demand};
 use super::source::{Origin, OwnCommands, Purpose, Source, SourceFile};
 use crate::text::units::Bytes;
 
@@ -32,6 +33,7 @@ pub struct Problem {
     pub skip_missing_toolchain: bool,
     pub judging: Judging,
     pub named_files: NamedFiles,
+    pub rules: Vec<CodeRule>,
     /// The most times that a checker may have a solution run on one case.
     pub passes: u32,
     pub reference: Option<Reference>,
@@ -62,6 +64,7 @@ impl Problem {
             skip_missing_toolchain: false,
             judging: Judging::Diff(Comparison::default()),
             named_files: NamedFiles::default(),
+            rules: Vec::new(),
             passes: 1,
             reference: None,
             generator: None,
@@ -91,6 +94,13 @@ impl Problem {
             .unwrap_or_default()
     }
 
+    /// The workspace's files that the rules' commands name.
+    pub fn linter_files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.rules
+            .iter()
+            .flat_map(|rule| if let Demand::Command(linter) = &rule.demand { &linter.files[..] } else { &[] })
+    }
+
     /// The files and folders that the problem is made of, apart from its solutions.
     pub fn own_paths(&self) -> Vec<PathBuf> {
         let reference =
@@ -100,8 +110,11 @@ impl Problem {
             .chain(reference)
             .chain(&self.generator)
             .chain(self.validators.iter().map(|validator| &validator.source));
-        let files =
-            sources.flat_map(|source| &source.files).chain(&self.submissions.provided).map(|file| &file.path);
+        let files = sources
+            .flat_map(|source| &source.files)
+            .chain(&self.submissions.provided)
+            .chain(self.linter_files())
+            .map(|file| &file.path);
         let of_cases = self
             .cases
             .iter()

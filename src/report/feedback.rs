@@ -116,7 +116,7 @@ pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> String {
     let evidence = if result.verdict == Verdict::Ce {
         evidence_text::plain(&Evidence::of_build(result))
     } else {
-        format!("Limits: {limits}")
+        format!("Limits: {limits}\n{}", super::deductions::explained(result)).trim_end().into()
     };
     format!("{title}: {}, {}\n{evidence}", result.verdict.meaning(), out_of(score, problem.points))
 }

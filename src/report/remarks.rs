@@ -9,7 +9,17 @@ use crate::text::{count, show_points};
 pub fn remarks(row: &Row, document: &Document) -> Vec<String> {
     let unscored = row.judged(document).filter(|result| result.score.is_none());
     let unscored = unscored.map(|result| format!("{}: {}", result.problem, headline(result)));
-    row.student.attention.iter().cloned().chain(unscored).chain(row.breakdown.lacking.clone()).collect()
+    let ruled = row
+        .judged(document)
+        .filter_map(|result| Some(format!("{}: {}", result.problem, super::deductions::summary(result)?)));
+    row.student
+        .attention
+        .iter()
+        .cloned()
+        .chain(unscored)
+        .chain(ruled)
+        .chain(row.breakdown.lacking.clone())
+        .collect()
 }
 
 /// "late by 2 hours", or as much of that as is known.

@@ -31,6 +31,14 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
         .collect();
     failures.sort_by_key(|result| result.is_unexpected() || result.verdict == Verdict::Je);
     failures.into_iter().try_for_each(|result| write_failure(result, out))?;
+    for result in document.results.iter().filter(|result| !result.deductions.is_empty()) {
+        let name = one_line(&format!("{}/{}", result.problem, result.label()));
+        writeln!(
+            out,
+            "{BOLD}{name}{BOLD:#}\n  {}\n",
+            super::deductions::explained(result).trim_end().replace('\n', "\n  ")
+        )?;
+    }
     for problem in &document.problems {
         let results: Vec<_> =
             document.results.iter().filter(|result| result.problem == problem.problem).collect();
@@ -103,6 +111,7 @@ fn remark(result: &SolutionResult) -> Cell {
         Verdict::Ac | Verdict::Je => {}
         _ => remarks.extend(remarks.is_empty().then(|| "as expected".into())),
     }
+    remarks.extend(super::deductions::summary(result));
     let blocked = result
         .groups
         .iter()

@@ -127,6 +127,12 @@ pub struct SolutionResult {
     #[serde(default)]
     pub groups: Vec<GroupResult>,
     pub cases: Vec<CaseResult>,
+    /// The rules that it broke. Their points are already taken off `score`, which they do not take below 0.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deductions: Vec<Deduction>,
+    /// The rules that do not apply to its language.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rule_notes: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<SourceText>,
 }
@@ -160,6 +166,17 @@ impl SolutionResult {
             None => self.solution.clone(),
         }
     }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Deduction {
+    pub rule: String,
+    pub points: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    pub message: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -8,4 +8,4 @@ mod scorer;
 pub mod total;
 
 pub use decide::{decide, exit_code_or_fault};
-pub use scorer::Scorer;
+pub use scorer::{Scorer, tidy};

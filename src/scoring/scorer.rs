@@ -183,6 +183,6 @@ fn score_case(case: &mut CaseResult, worth: Option<f64>) -> f64 {
 }
 
 /// Removes the dust of adding up shares, so that three thirds are 100.
-fn tidy(score: f64) -> f64 {
+pub fn tidy(score: f64) -> f64 {
     (score * 1e6).round() / 1e6 + 0.0
 }

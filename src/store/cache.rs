@@ -51,6 +51,18 @@ impl Draft {
 }
 
 impl Cache {
+    /// The note under `key`, or else what `work` gives. Failing to keep that only costs time.
+    pub fn remembered<T: Serialize + DeserializeOwned + Clone, E>(
+        &self,
+        key: &str,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        if let Some(entry) = self.get(key) {
+            return Ok(entry.note);
+        }
+        work().inspect(|note| drop(self.draft().and_then(|draft| self.put(key, draft, note.clone()))))
+    }
+
     pub const DEFAULT_CAP: Bytes = Bytes::mib(2048);
 
     /// `state` is the judge's own folder, such as `.judge`.

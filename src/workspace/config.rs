@@ -66,6 +66,8 @@ pub struct ProblemConfig {
     pub validator: Option<At<String>>,
     pub checker: Option<At<CheckerConfig>>,
     pub interactor: Option<At<CheckerConfig>>,
+    /// What a solution loses points for, whatever its verdict.
+    pub rules: Option<Vec<At<RuleConfig>>>,
     /// Unit tests, each of which is a case.
     pub suite: Option<At<SuiteConfig>>,
     /// The file in which a solution finds each case's input, in place of standard input.
@@ -112,6 +114,7 @@ impl ProblemConfig {
             input_file: self.input_file.or(defaults.input_file),
             output_file: self.output_file.or(defaults.output_file),
             suite: self.suite.or(defaults.suite),
+            rules: Some(defaults.rules.into_iter().chain(self.rules).flatten().collect()),
             expect: merged(self.expect, defaults.expect),
             groups: merged(self.groups, defaults.groups),
             files: self.files.or(defaults.files),
@@ -290,4 +293,21 @@ pub(super) fn with_advice(text: &str, error: &toml::de::Error) -> String {
         _ if message.ends_with("expected a string") => format!("{message}; put it in quotes"),
         _ => message.into(),
     }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RuleConfig {
+    /// Names that may not be called or imported; or "loops", "recursion", "goto", "globals".
+    pub forbid: Option<At<List>>,
+    /// The same, each of which must be used.
+    pub require: Option<At<List>>,
+    /// No leaks, and no reads or writes out of bounds, in C and C++.
+    #[serde(default)]
+    pub memcheck: bool,
+    /// A linter, such as "ruff check {sources}". An exit code other than 0 breaks the rule.
+    pub command: Option<At<Words>>,
+    /// A share of the points possible, such as "50%", or a number of points. The default is "100%".
+    #[schemars(with = "Option<serde_json::Value>")]
+    pub penalty: Option<At<Text>>,
 }

@@ -162,6 +162,12 @@ impl Workspace {
             input: working_name(&settings.input_file)?,
             output: working_name(&settings.output_file)?,
         };
+        problem.rules = settings
+            .rules
+            .iter()
+            .flatten()
+            .map(|rule| super::rules::read(&named, rule))
+            .collect::<Result<_>>()?;
         if let Some(files) = &settings.files {
             files
                 .0

@@ -11,6 +11,7 @@ mod groups;
 mod languages;
 mod load;
 mod projects;
+mod rules;
 mod snippet;
 mod solutions;
 mod stored_tests;

@@ -32,6 +32,7 @@ mod problems;
 mod projects;
 mod prompts;
 mod regressions;
+mod rules;
 mod running;
 mod shards;
 mod sharing;

@@ -1,12 +1,14 @@
 //! How C programs are found, built and run.
 
 use super::project::{HEADERS, find_headers, outline};
+use super::vocabulary::VOCABULARY;
 use crate::lang::language::Language;
 use crate::lang::outline::Outline;
 use crate::lang::plan::BuildPlan;
 use crate::lang::registry::BuiltIn;
 use crate::lang::scanning::read;
 use crate::lang::syntax::Syntax;
+use crate::lang::vocabulary::Vocabulary;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 
@@ -22,6 +24,14 @@ impl Language for C {
             "{exe}",
             "apt install gcc",
         )
+    }
+
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        Some(&VOCABULARY)
+    }
+
+    fn memcheck_flags(&self) -> &'static [&'static str] {
+        &["-O0", "-gdwarf-4", "-Wno-error"]
     }
 
     fn grammar(&self) -> Option<tree_sitter::Language> {

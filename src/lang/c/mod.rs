@@ -3,6 +3,8 @@
 mod hints;
 mod language;
 mod project;
+mod vocabulary;
 
 pub use language::without_false_continuations;
 pub use project::{HEADERS, find_headers, includes, outline};
+pub use vocabulary::VOCABULARY;

@@ -1,13 +1,14 @@
 //! How C++ programs are found, built and run.
 
 use super::calls::CppCalls;
-use crate::lang::c::{HEADERS, find_headers, outline, without_false_continuations};
+use crate::lang::c::{HEADERS, VOCABULARY, find_headers, outline, without_false_continuations};
 use crate::lang::call_driver::CallDriver;
 use crate::lang::language::{Language, SharedWork, Stage};
 use crate::lang::outline::Outline;
 use crate::lang::plan::{BuildPlan, insert_flags};
 use crate::lang::registry::BuiltIn;
 use crate::lang::syntax::{Syntax, children};
+use crate::lang::vocabulary::Vocabulary;
 use crate::model::language::LanguageSettings;
 use crate::text::{extension, file_name};
 
@@ -23,6 +24,14 @@ impl Language for Cpp {
             "{exe}",
             "apt install g++",
         )
+    }
+
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        Some(&VOCABULARY)
+    }
+
+    fn memcheck_flags(&self) -> &'static [&'static str] {
+        &["-O0", "-gdwarf-4", "-Wno-error"]
     }
 
     fn grammar(&self) -> Option<tree_sitter::Language> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::calls::JavaCalls;
 use super::class_archives::{FOR_JAVA, FOR_JAVAC};
 use super::project::{complete, outline, public_class};
+use super::vocabulary::VOCABULARY;
 use crate::lang::asking::ask;
 use crate::lang::call_driver::CallDriver;
 use crate::lang::language::{Language, SharedWork};
@@ -12,6 +13,7 @@ use crate::lang::outline::Outline;
 use crate::lang::plan::{BuildFile, BuildPlan};
 use crate::lang::registry::BuiltIn;
 use crate::lang::syntax::Syntax;
+use crate::lang::vocabulary::Vocabulary;
 use crate::model::language::LanguageSettings;
 use crate::text::{file_name, stem};
 
@@ -28,6 +30,10 @@ impl Language for Java {
             &format!("{JVM} -cp {{dir}} {{class}}"),
             "apt install default-jdk-headless",
         )
+    }
+
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        Some(&VOCABULARY)
     }
 
     fn grammar(&self) -> Option<tree_sitter::Language> {

@@ -6,6 +6,7 @@ mod hints;
 mod language;
 mod project;
 mod suite;
+mod vocabulary;
 
 pub use language::{JVM, Java};
 pub use suite::JunitDriver;

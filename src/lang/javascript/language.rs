@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::calls::JavaScriptCalls;
+use super::vocabulary::VOCABULARY;
 use crate::lang::asking::ask_path;
 use crate::lang::call_driver::CallDriver;
 use crate::lang::language::Language;
@@ -11,6 +12,7 @@ use crate::lang::paths::{folder_of, joined, without_extension};
 use crate::lang::plan::{BuildFile, BuildPlan, insert_flags};
 use crate::lang::registry::BuiltIn;
 use crate::lang::syntax::Syntax;
+use crate::lang::vocabulary::Vocabulary;
 use crate::model::language::LanguageSettings;
 
 pub struct JavaScript;
@@ -25,6 +27,10 @@ impl Language for JavaScript {
             "node --stack-size={stack_kb} --max-old-space-size={heap_mb} --max-semi-space-size={semi_mb} {main}",
             "apt install nodejs",
         )
+    }
+
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        Some(&VOCABULARY)
     }
 
     fn grammar(&self) -> Option<tree_sitter::Language> {

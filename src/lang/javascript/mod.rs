@@ -3,3 +3,4 @@
 mod calls;
 mod hints;
 mod language;
+mod vocabulary;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::calls::PythonCalls;
 use super::project::{complete, outline};
+use super::vocabulary::VOCABULARY;
 use crate::lang::asking::ask_path;
 use crate::lang::call_driver::CallDriver;
 use crate::lang::language::Language;
@@ -12,6 +13,7 @@ use crate::lang::plan::BuildPlan;
 use crate::lang::registry::BuiltIn;
 use crate::lang::scanning::{as_text, read};
 use crate::lang::syntax::Syntax;
+use crate::lang::vocabulary::Vocabulary;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 
@@ -30,6 +32,10 @@ impl Language for Python {
         let settings =
             LanguageSettings::built_in(name, extensions, &compile, &run, &format!("apt install {tool}"));
         LanguageSettings { package_code: (*name == "python").then_some("python3"), ..settings }
+    }
+
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        Some(&VOCABULARY)
     }
 
     fn grammar(&self) -> Option<tree_sitter::Language> {

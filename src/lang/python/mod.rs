@@ -5,5 +5,6 @@ mod hints;
 mod language;
 mod project;
 mod suite;
+mod vocabulary;
 
 pub use suite::PythonDriver;

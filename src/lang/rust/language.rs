@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::calls::RustCalls;
+use super::vocabulary::VOCABULARY;
 use crate::lang::asking::ask_path;
 use crate::lang::call_driver::CallDriver;
 use crate::lang::language::Language;
@@ -10,6 +11,7 @@ use crate::lang::outline::{Outline, Start};
 use crate::lang::plan::BuildPlan;
 use crate::lang::registry::BuiltIn;
 use crate::lang::syntax::{Syntax, children};
+use crate::lang::vocabulary::Vocabulary;
 use crate::model::language::LanguageSettings;
 use crate::text::stem;
 
@@ -25,6 +27,10 @@ impl Language for Rust {
             "{exe}",
             "rustup toolchain install stable",
         )
+    }
+
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        Some(&VOCABULARY)
     }
 
     fn grammar(&self) -> Option<tree_sitter::Language> {

@@ -4,3 +4,4 @@ mod calls;
 mod cargo;
 mod hints;
 mod language;
+mod vocabulary;

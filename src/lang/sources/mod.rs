@@ -9,6 +9,7 @@ mod own_build;
 mod provided;
 mod solution;
 mod tested;
+mod used_code;
 
 pub use assemble::{assemble, assemble_one, code_files, is_code, load, starting_names};
 pub use borrow::borrow;
@@ -16,3 +17,4 @@ pub use complete::{complete, starter_files};
 pub use files::{GENERATED_MARKS, Trouble, files_below, is_executable};
 pub use own_build::is_makefile;
 pub use solution::{arrange, load_solution};
+pub use used_code::used_code;

@@ -1,0 +1,88 @@
+//! JavaScript's constructs, for rules.
+
+use std::collections::HashSet;
+
+use tree_sitter::Node;
+
+use crate::lang::syntax::{Syntax, below, children};
+use crate::lang::vocabulary::{Import, Vocabulary};
+
+pub const VOCABULARY: Vocabulary = Vocabulary {
+    loops: &["for_statement", "for_in_statement", "while_statement", "do_statement"],
+    functions: &[
+        "function_declaration",
+        "generator_function_declaration",
+        "method_definition",
+        "function_expression",
+    ],
+    lambdas: &["arrow_function", "function_expression"],
+    types: &["class_declaration"],
+    calls: &["call_expression", "new_expression"],
+    bindings: &["variable_declarator", "assignment_expression"],
+    imports,
+    globals,
+    ..Vocabulary::NONE
+};
+
+fn required<'a>(syntax: &Syntax<'a>, call: Node) -> Option<&'a str> {
+    let is_import =
+        call.kind() == "call_expression" && ["require", "import"].contains(&syntax.field(call, "function"));
+    Some(
+        syntax.text(
+            call.child_by_field_name("arguments")
+                .filter(|_| is_import)?
+                .named_child(0)
+                .filter(|name| name.kind() == "string")?,
+        ),
+    )
+}
+
+fn imports(syntax: &Syntax, node: Node) -> Vec<Import> {
+    let (module, names) = match node.kind() {
+        "import_statement" => (Some(syntax.field(node, "source")), Some(node)),
+        "variable_declarator" => (
+            node.child_by_field_name("value").and_then(|call| required(syntax, call)),
+            node.child_by_field_name("name"),
+        ),
+        _ => (required(syntax, node), None),
+    };
+    let Some(module) = module else { return Vec::new() };
+    let member = |name: &str, alias: &str| Some(Import::new(&format!("{module}.{name}"), alias));
+    let import = |name: Node| match name.kind() {
+        "import_specifier" => member(syntax.field(name, "name"), syntax.field(name, "alias")),
+        "pair_pattern" => member(syntax.field(name, "key"), syntax.field(name, "value")),
+        "shorthand_property_identifier_pattern" => member(syntax.text(name), ""),
+        "identifier" => Some(Import::new(module, syntax.text(name))),
+        _ => None,
+    };
+    let named = names
+        .into_iter()
+        .flat_map(|top| below(top, |inner| !["import_specifier", "pair_pattern"].contains(&inner.kind())));
+    named.filter_map(import).chain([Import::new(module, "#")]).collect()
+}
+
+/// Where a function assigns to a variable of the top level.
+fn globals<'s>(syntax: &'s Syntax) -> Vec<Node<'s>> {
+    let is_function =
+        |node: Node| VOCABULARY.functions.contains(&node.kind()) || VOCABULARY.lambdas.contains(&node.kind());
+    let declared = |node: Node| match node.kind() {
+        "variable_declarator" => vec![syntax.field(node, "name")],
+        "formal_parameters" => children(node).into_iter().map(|name| syntax.text(name)).collect(),
+        "arrow_function" => vec![syntax.field(node, "parameter")],
+        _ => Vec::new(),
+    };
+    let top = || below(syntax.root(), |node| !is_function(node));
+    let shared = HashSet::<&str>::from_iter(top().filter(|node| !is_function(*node)).flat_map(declared));
+    let changes = |function: Node<'s>| {
+        let own = HashSet::<&str>::from_iter(below(function, |_| true).flat_map(declared));
+        let is_change = |node: &Node| {
+            let name =
+                syntax.field(*node, if node.kind() == "update_expression" { "argument" } else { "left" });
+            (node.kind().ends_with("assignment_expression") || node.kind() == "update_expression")
+                && shared.contains(name)
+                && !own.contains(name)
+        };
+        Vec::from_iter(below(function, |_| true).filter(is_change))
+    };
+    top().filter(|node| is_function(*node)).flat_map(changes).collect()
+}

@@ -1,0 +1,65 @@
+//! What a language's grammar calls the constructs that rules ask about.
+
+use tree_sitter::Node;
+
+use super::syntax::{Syntax, below};
+
+/// Each list holds kinds of node.
+pub struct Vocabulary {
+    pub loops: &'static [&'static str],
+    pub functions: &'static [&'static str],
+    /// Functions that take their name from what they are assigned to.
+    pub lambdas: &'static [&'static str],
+    pub types: &'static [&'static str],
+    pub calls: &'static [&'static str],
+    /// Declarations and assignments, which may tell a variable's type.
+    pub bindings: &'static [&'static str],
+    /// Functions may share a name, and a method calls another by its bare name.
+    pub has_overloads: bool,
+    pub imports: fn(&Syntax, Node) -> Vec<Import>,
+    /// The nodes that make or change a global variable.
+    pub globals: for<'s> fn(&'s Syntax) -> Vec<Node<'s>>,
+    /// A macro's name and its text as a source of its own.
+    pub macro_body: fn(&Syntax, Node) -> Option<(String, String)>,
+}
+
+impl Vocabulary {
+    pub const NONE: Self = Self {
+        loops: &[],
+        functions: &[],
+        lambdas: &[],
+        types: &[],
+        calls: &[],
+        bindings: &[],
+        has_overloads: false,
+        imports: |_, _| Vec::new(),
+        globals: |_| Vec::new(),
+        macro_body: |_, _| None,
+    };
+}
+
+pub struct Import {
+    pub path: Vec<String>,
+    /// What the source then calls it.
+    pub alias: String,
+}
+
+impl Import {
+    /// An empty alias stands for the last part of the path.
+    pub fn new(path: &str, alias: &str) -> Self {
+        let path = segments(path);
+        let alias = if alias.is_empty() { path.last().cloned().unwrap_or_default() } else { alias.into() };
+        Self { path, alias }
+    }
+}
+
+/// `a.b`, `a::b` and `a/b` are all `a` and `b`.
+pub fn segments(path: &str) -> Vec<String> {
+    let parts = path.split(|c: char| !c.is_alphanumeric() && !"_$+-".contains(c));
+    parts.filter(|part| !part.is_empty()).map(String::from).collect()
+}
+
+/// Whether one of a node's children, or of theirs, is this keyword.
+pub fn has_modifier(syntax: &Syntax, node: Node, word: &str) -> bool {
+    below(node, |inner| inner.kind() == "modifiers").skip(1).take(64).any(|inner| syntax.text(inner) == word)
+}

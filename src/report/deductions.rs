@@ -1,0 +1,23 @@
+//! What rules cost a solution, in words.
+
+use crate::results::document::{Deduction, SolutionResult};
+use crate::text::{one_line, printable, show_points};
+
+/// Safe to show, and empty where there is nothing to say. Each line ends.
+pub fn explained(result: &SolutionResult) -> String {
+    let notes = result.rule_notes.iter().map(|note| format!("Note: {}\n", one_line(note)));
+    result.deductions.iter().map(explain).chain(notes).collect()
+}
+
+fn explain(Deduction { rule, points, file, line, message }: &Deduction) -> String {
+    let place = file.as_ref().zip(*line).map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default();
+    let start = one_line(&format!("-{} for the rule `{rule}`: {place}", show_points(*points)));
+    format!("{} {}\n", start.trim_end(), printable(message).replace('\n', "\n  | "))
+}
+
+/// One line for a table.
+pub fn summary(result: &SolutionResult) -> Option<String> {
+    let each =
+        result.deductions.iter().map(|taken| format!("-{} for `{}`", show_points(taken.points), taken.rule));
+    Some(Vec::from_iter(each.chain(result.rule_notes.clone())).join("; ")).filter(|text| !text.is_empty())
+}

@@ -1,0 +1,20 @@
+//! What came of checking one rule.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Finding {
+    Kept,
+    Broken(Breach),
+    /// The rule is not about this language.
+    Inapplicable(String),
+    /// It cannot be told, and why.
+    Unknown(String),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Breach {
+    pub message: String,
+    /// A file and a line from 1.
+    pub place: Option<(String, usize)>,
+}

@@ -1,0 +1,274 @@
+//! One pass over a solution's syntax trees, for all that rules ask about.
+
+use std::collections::{HashMap, HashSet};
+
+use tree_sitter::Node;
+
+use crate::lang::syntax::{Syntax, below, children, line_of};
+use crate::lang::vocabulary::{Import, Vocabulary};
+use crate::model::rule::Construct;
+
+/// Of the expression before a call's brackets. Of a longer one, such as a chain, only the last name is read.
+const LONGEST_CALLEE: usize = 400;
+/// Types through which a method call reaches what they hold.
+const POINTERS: [&str; 7] = ["Option", "Optional", "Box", "Rc", "RefCell", "unique_ptr", "shared_ptr"];
+
+/// A file's index, and a line from 1.
+pub type Place = (usize, usize);
+
+pub struct Function {
+    pub name: String,
+    pub owner: Option<String>,
+    pub parameters: usize,
+}
+
+pub struct Call {
+    pub path: Vec<String>,
+    /// Through a dot or an arrow.
+    pub has_receiver: bool,
+    pub arguments: Option<usize>,
+    pub within: Option<usize>,
+    pub place: Place,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    pub has_overloads: bool,
+    pub functions: Vec<Function>,
+    pub by_name: HashMap<String, Vec<usize>>,
+    pub own_types: HashSet<String>,
+    pub own_modules: HashSet<String>,
+    pub calls: Vec<Call>,
+    pub used_types: Vec<(String, Place)>,
+    pub imports: Vec<(Import, Place)>,
+    pub statements: Vec<(Construct, Place)>,
+    /// For a variable's name, the types that it is given; empty text for a collection or a literal.
+    pub variables: HashMap<String, HashSet<String>>,
+    /// Each word where the grammar made no sense of the source.
+    pub unread: Vec<(String, Place)>,
+}
+
+enum Scope {
+    Function(usize),
+    Type(String),
+}
+
+fn is_name(node: Node) -> bool {
+    node.child_count() == 0
+        && (node.kind().ends_with("identifier") || ["this", "self", "super"].contains(&node.kind()))
+}
+
+/// The names in an expression, without those between brackets.
+fn path_of(syntax: &Syntax, top: Node) -> Vec<String> {
+    let is_outside = |node: Node| {
+        !node.kind().contains("argument")
+            && !node.kind().contains("parameter")
+            && !node.kind().contains("subscript")
+    };
+    let names = below(top, is_outside)
+        .take(LONGEST_CALLEE)
+        .filter(|node| is_name(*node) || node.kind().contains("subscript"));
+    names.map(|node| if is_name(node) { syntax.text(node).into() } else { "[]".into() }).collect()
+}
+
+fn first_field<'t>(node: Node<'t>, names: &[&str]) -> Option<Node<'t>> {
+    names.iter().find_map(|name| node.child_by_field_name(name))
+}
+
+fn count_items(list: Node) -> usize {
+    children(list).iter().filter(|item| !item.kind().contains("comment")).count()
+}
+
+impl Survey {
+    /// `line` replaces the source's own lines, for the text of a macro.
+    pub fn add(&mut self, words: &Vocabulary, syntax: &Syntax, file: usize, line: Option<usize>) {
+        let place = |node: Node| (file, line.unwrap_or(line_of(node)));
+        let (mut scopes, mut unread_to) = (Vec::<(usize, Scope)>::new(), 0);
+        for node in syntax.nodes() {
+            while scopes.last().is_some_and(|scope| scope.0 <= node.start_byte()) {
+                scopes.pop();
+            }
+            let (kind, inner) = (node.kind(), scopes.last().map(|scope| &scope.1));
+            if node.is_error() && line.is_none() {
+                unread_to = unread_to.max(node.end_byte());
+            } else if node.start_byte() < unread_to && node.child_count() == 0 {
+                self.unread.push((syntax.text(node).into(), place(node)));
+            }
+            if !node.is_named() {
+                continue;
+            }
+            let within = scopes
+                .iter()
+                .rev()
+                .take(64)
+                .find_map(|scope| if let Scope::Function(index) = scope.1 { Some(index) } else { None });
+            self.imports
+                .extend((words.imports)(syntax, node).into_iter().map(|import| (import, place(node))));
+            if words.loops.contains(&kind) {
+                self.statements.push((Construct::Loops, place(node)));
+            } else if kind == "goto_statement" {
+                self.statements.push((Construct::Goto, place(node)));
+            } else if kind == "type_identifier" {
+                self.used_types.push((syntax.text(node).into(), place(node)));
+            } else if words.calls.contains(&kind) {
+                let found = calls(syntax, node).into_iter();
+                self.calls.extend(found.map(|(path, has_receiver, arguments, at)| Call {
+                    path,
+                    has_receiver,
+                    arguments,
+                    within,
+                    place: place(at),
+                }));
+            }
+            if words.bindings.contains(&kind) {
+                self.add_binding(syntax, node);
+            }
+            if words.types.contains(&kind) && node.child_by_field_name("body").is_some() {
+                let name = first_field(node, &["name", "type"])
+                    .and_then(|name| path_of(syntax, name).pop())
+                    .unwrap_or_default();
+                self.own_types.insert(name.clone());
+                scopes.push((node.end_byte(), Scope::Type(name)));
+            } else if let Some(mut function) = function(words, syntax, node).filter(|_| line.is_none()) {
+                if let Some(Scope::Type(name)) = inner {
+                    function.owner = Some(name.clone());
+                }
+                self.by_name.entry(function.name.clone()).or_default().push(self.functions.len());
+                scopes.push((node.end_byte(), Scope::Function(self.functions.len())));
+                self.functions.push(function);
+            }
+        }
+        self.statements
+            .extend((words.globals)(syntax).into_iter().map(|node| (Construct::Globals, place(node))));
+    }
+
+    fn add_binding(&mut self, syntax: &Syntax, node: Node) {
+        let value = first_field(node, &["value", "right"]);
+        let made = value.and_then(|value| first_field(value, &["function", "constructor", "name"]));
+        let kind = match (node.child_by_field_name("type"), made, value) {
+            (Some(kind), ..) => {
+                let mut names = below(kind, |_| true)
+                    .take(40)
+                    .filter(|name| is_name(*name))
+                    .map(|name| syntax.text(name));
+                let name = names.find(|name| !POINTERS.contains(name) && *name != "std");
+                name.filter(|_| kind.kind() != "array_type").unwrap_or_default().into()
+            }
+            (_, Some(made), _) => path_of(syntax, made)
+                .into_iter()
+                .find(|name| {
+                    name.starts_with(char::is_uppercase)
+                        || ["list", "dict", "set", "sorted"].contains(&name.as_str())
+                })
+                .unwrap_or("?".into()),
+            (.., Some(value))
+                if ["list", "array", "dictionary", "string", "list_comprehension", "macro_invocation"]
+                    .contains(&value.kind()) =>
+            {
+                String::new()
+            }
+            _ => return,
+        };
+        let declared = Vec::from_iter(node.children_by_field_name("declarator", &mut node.walk()));
+        let others = first_field(node, &["name", "left", "pattern"])
+            .or(node.named_child(0))
+            .filter(|_| declared.is_empty());
+        for target in
+            declared.into_iter().chain(others).filter(|_| !["?", "auto", "var"].contains(&kind.as_str()))
+        {
+            if let Some(name) =
+                path_of(syntax, first_field(target, &["name", "declarator"]).unwrap_or(target)).pop()
+            {
+                self.variables.entry(name).or_default().insert(kind.clone());
+            }
+        }
+    }
+}
+
+fn function(words: &Vocabulary, syntax: &Syntax, node: Node) -> Option<Function> {
+    let (name, header) = if words.functions.contains(&node.kind()) {
+        let declarator = node.child_by_field_name("declarator").and_then(|top| {
+            below(top, |_| true).take(40).find(|inner| inner.kind() == "function_declarator")
+        });
+        let header = declarator.unwrap_or(node);
+        (first_field(header, &["name", "declarator"])?, header)
+    } else {
+        let lambda =
+            first_field(node, &["value", "right"]).filter(|value| words.lambdas.contains(&value.kind()))?;
+        (
+            first_field(node, &["name", "left", "declarator", "key"])?,
+            lambda.child_by_field_name("declarator").unwrap_or(lambda),
+        )
+    };
+    let list = header.child_by_field_name("parameters").filter(|list| syntax.text(*list) != "(void)");
+    let mut path = path_of(syntax, name);
+    let name = path.pop()?;
+    Some(Function {
+        name,
+        owner: path.pop().filter(|owner| !["exports", "prototype"].contains(&owner.as_str())),
+        parameters: list.map_or(0, count_items),
+    })
+}
+
+/// Each call's path, whether it has a receiver, its number of arguments, and the node to point at.
+fn calls<'t>(syntax: &Syntax, node: Node<'t>) -> Vec<(Vec<String>, bool, Option<usize>, Node<'t>)> {
+    if node.kind() == "token_tree" {
+        return calls_among_tokens(syntax, node);
+    }
+    let list = node.child_by_field_name("arguments");
+    let parts = match first_field(node, &["function", "constructor", "macro"]) {
+        Some(callee) => vec![callee],
+        None if list.is_some() => {
+            ["object", "name"].iter().filter_map(|name| node.child_by_field_name(name)).collect()
+        }
+        None => children(node),
+    };
+    let (Some(first), Some(last)) = (parts.first(), parts.last()) else { return Vec::new() };
+    let own = first_field(*last, &["attribute", "property", "field"]);
+    let has_receiver = parts.len() > 1
+        || own.is_some()
+        || first_field(*last, &["function"]).is_some_and(|inner| inner.kind() == "field_expression");
+    let mut path = match last.end_byte() - first.start_byte() > LONGEST_CALLEE {
+        true => [vec!["[]".into()], path_of(syntax, own.unwrap_or(*last))].concat(),
+        false => parts.iter().flat_map(|part| path_of(syntax, *part)).collect(),
+    };
+    if has_receiver && path.len() == 1 {
+        path.insert(0, "[]".into());
+    }
+    // What another call returns is called here, and that call has its own node.
+    let is_result =
+        last.child_by_field_name("arguments").is_some_and(|list| syntax.text(list).starts_with('('));
+    Vec::from_iter(
+        (!path.is_empty() && !is_result)
+            .then(|| (path, has_receiver, list.map(count_items), own.unwrap_or(*last))),
+    )
+}
+
+/// A macro's arguments have no tree, so there a call is a name before a bracket.
+fn calls_among_tokens<'t>(
+    syntax: &Syntax,
+    tree: Node<'t>,
+) -> Vec<(Vec<String>, bool, Option<usize>, Node<'t>)> {
+    let (mut found, mut path, mut has_receiver, mut last) = (Vec::new(), Vec::<String>::new(), false, "");
+    for token in below(tree, |_| false).skip(1) {
+        let text = syntax.text(token);
+        if token.kind() == "token_tree"
+            && text.starts_with('(')
+            && path.last().is_some_and(|name| name == last)
+        {
+            found.push((path.clone(), has_receiver, None, token));
+        } else if is_name(token) {
+            has_receiver = last == ".";
+            if !has_receiver && last != "::" || path.len() > 16 {
+                path.clear();
+            }
+            path.extend(
+                (has_receiver && path.is_empty()).then(|| "[]".into()).into_iter().chain([text.into()]),
+            );
+        } else if ![".", "::"].contains(&text) {
+            path.clear();
+        }
+        last = text;
+    }
+    found
+}

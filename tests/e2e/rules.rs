@@ -1,0 +1,211 @@
+//! Rules: constructs, memory checks and linters.
+
+use crate::harness::*;
+
+fn space(rules: &[&str]) -> Space {
+    let tables: String = rules.iter().map(|rule| format!("[[problems.p.rules]]\n{rule}\n")).collect();
+    Space::new()
+        .config(&format!("time_limit = 5\n{tables}"))
+        .file("testdata/p/cases.toml", "[[case]]\nexit = 0")
+}
+
+/// Each rule that was broken, with its line.
+#[track_caller]
+fn broken(ran: &Ran, solution: &str) -> String {
+    let result = ran.result(solution);
+    assert_eq!(result["verdict"], "AC", "{result}");
+    let all = result["deductions"].as_array().cloned().unwrap_or_default();
+    let each = all.iter().map(|taken| format!("{}@{}", text(&taken["rule"]), taken["line"]));
+    Vec::from_iter(each).join(", ")
+}
+
+#[track_caller]
+fn assert_broken(rules: &[&str], solutions: &[(&str, &str, &str)]) {
+    let space = solutions.iter().fold(space(rules), |space, (name, source, _)| space.solution(name, source));
+    let ran = space.judge();
+    let found = Vec::from_iter(solutions.iter().map(|(name, ..)| (*name, broken(&ran, name))));
+    assert_eq!(found, Vec::from_iter(solutions.iter().map(|(name, _, wanted)| (*name, wanted.to_string()))));
+}
+
+#[test]
+fn a_name_counts_where_it_is_called_or_imported() {
+    if !has(&["python3", "node", "gcc", "g++", "javac", "rustc"]) {
+        return;
+    }
+    assert_broken(
+        &["forbid = ['sorted', 'sort']", "forbid = 'math.sqrt'", "forbid = 'HashMap'", "forbid = 'os'"],
+        &[
+            (
+                "clean.py",
+                "# sorted(x)\ns = 'sorted(x)'\nsorted = []\nsorted.append(1)\ndef is_sorted(): pass\nis_sorted()",
+                "",
+            ),
+            (
+                "own.py",
+                "def sort(a): return a\nclass S:\n  def sort(self): pass\nsort([])\ns = S()\ns.sort()",
+                "",
+            ),
+            ("method.py", "def sort(a):\n  a.sort()\nsort([])", "forbid sorted, sort@2"),
+            ("text.py", "\nprint(f'{sorted([])}')", "forbid sorted, sort@2"),
+            (
+                "alias.py",
+                "import math as m\nimport os.path as p\nm.sqrt(4)",
+                "forbid math.sqrt@3, forbid os@2",
+            ),
+            ("from.py", "from math import sqrt as root", "forbid math.sqrt@1"),
+            (
+                "a.js",
+                "const {EOL: e} = require('node:os');\n[2, 1].sort();",
+                "forbid sorted, sort@2, forbid os@1",
+            ),
+            (
+                "macro.c",
+                "int sort(void) { return 0; }\n#define UNUSED sorted()\nint main(void) { return sort(); }",
+                "",
+            ),
+            (
+                "a.cpp",
+                "#include <algorithm>\nusing namespace std;\nvoid sort(int* a) {\nsort(a, a + 1); }\nint main() { int a[1] = {}; sort(a); }",
+                "forbid sorted, sort@4",
+            ),
+            (
+                "A.java",
+                "class A { static void sort(int[] a) {\njava.util.Arrays.sort(a); }\npublic static void main(String[] x) { sort(new int[0]);\nnew java.util.HashMap<>(); } }",
+                "forbid sorted, sort@2, forbid HashMap@4",
+            ),
+            (
+                "a.rs",
+                "use std::collections::{HashMap as M};\nfn main() { let mut v = vec![1]; M::<u8, u8>::new();\nprintln!(\"{:?}\", v.sort()); }",
+                "forbid sorted, sort@3, forbid HashMap@1",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn loops_recursion_goto_and_globals() {
+    if !has(&["python3", "node", "gcc", "javac", "rustc"]) {
+        return;
+    }
+    assert_broken(
+        &["forbid = 'loops'", "require = 'recursion'", "forbid = 'goto'", "forbid = 'globals'"],
+        &[
+            ("mutual.py", "def a(n): return n and b(n - 1)\ndef b(n): return a(n)\nx = a(2)", ""),
+            ("tree.py", "class N:\n  def add(self):\n    self.left = N()\n    self.left.add()", ""),
+            (
+                "wrapper.py",
+                "class S:\n  def __init__(self): self.items = []\n  def pop(self): return self.items.pop()",
+                "require recursion@null",
+            ),
+            (
+                "all.py",
+                "def f():\n  global n\n  return [i for i in 'for']",
+                "forbid loops@3, require recursion@null, forbid globals@2",
+            ),
+            ("a.js", "let n = 0;\nconst f = k => {\nn++; return k && f(k - 1); };", "forbid globals@3"),
+            (
+                "fine.c",
+                "const int N = 1;\nint *f(int);\nint g(int n) { return n ? g(n - 1) : 0; }\nint main(void) { return g(N); }",
+                "",
+            ),
+            (
+                "all.c",
+                "#define REP(i) for (int i = 0; i < 1; i++)\nint n;\nint main(void) { REP(k) { n++; }\ngoto end; end: return 0; }",
+                "forbid loops@1, require recursion@null, forbid goto@4, forbid globals@2",
+            ),
+            (
+                "A.java",
+                "class A { static final int K = 1;\nstatic int n;\nstatic int f() { return f(1); } static int f(int k) { return k; }\npublic static void main(String[] x) {} }",
+                "require recursion@null, forbid globals@2",
+            ),
+            (
+                "a.rs",
+                "fn f(n: u8) -> String { if n == 0 { String::new() } else { format!(\"{}\", f(n - 1)) } }\nfn main() { f(1); loop { break } }",
+                "forbid loops@2",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_rule_costs_its_penalty_once_and_what_cannot_be_checked_has_no_score() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let rules = "starter = 'starter.py'\n[[problems.p.rules]]\nforbid = ['loops', 'sort']\npenalty = '25%'\n[[problems.p.rules]]\nmemcheck = true";
+    let space = space(&[])
+        .config(rules)
+        .file("starter.py", "for line in []: pass\n")
+        .file("in/a/s.py", "for line in []: pass\nwhile False: pass\nwhile 0: pass")
+        .file("in/b/main.py", "for line in []: pass\nprint()")
+        .file("in/b/main copy.py", "while False: pass")
+        .file("in/c/s.sh", "true")
+        .file("in/d/s.py", "class S:\n  def sort(self, other): other.sort()");
+    let ran = space.run(&["grade", "in", "--layout", "folders", "--out", "out"]).exits(3);
+    ran.says("rules cannot read the language of s.sh").says("s.py:2 may or may not use `sort`");
+    assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), ["75", "100", "", ""]);
+    let letter = space.read("out/feedback/a.txt");
+    assert!(letter.contains("-25 for the rule `forbid loops, sort`: s.py:2: it uses a loop"), "{letter}");
+    assert!(letter.contains("`memcheck` was not applied"), "{letter}");
+}
+
+#[test]
+fn memcheck_finds_what_the_cases_do_not() {
+    if !has(&["gcc", "valgrind"]) {
+        return;
+    }
+    let program = |body: &str| {
+        format!("#include <stdlib.h>\nint main(void) {{ int *p = malloc(4);\n{body}\nreturn 0; }}")
+    };
+    for setting in settings() {
+        let space = space(&["memcheck = true\npenalty = 20"])
+            .under(*setting)
+            .solution("clean.c", program("free(p);"))
+            .solution("leak.c", program("p = 0;"))
+            .solution("past.c", program("p[1] = 1; free(p);"));
+        let ran = space.judge();
+        assert_eq!(
+            ["clean.c", "leak.c", "past.c"].map(|name| broken(&ran, name)),
+            ["", "memcheck@2", "memcheck@3"]
+        );
+        assert_eq!(ran.result("leak.c")["score"], 80.0);
+    }
+}
+
+#[test]
+fn a_linter_is_charged_for_only_when_it_works() {
+    let with = |command: &str| {
+        space(&[&format!("command = '{command} {{sources}}'\npenalty = 5")])
+            .file("lint.sh", "! grep -Hn TODO \"$@\"\n")
+            .file("broken.sh", "echo no such module; exit 1\n")
+            .solution("done.sh", "true")
+            .solution("todo.sh", "true\n# TODO")
+    };
+    let ran = with("sh lint.sh").judge();
+    assert_eq!(["done.sh", "todo.sh"].map(|name| broken(&ran, name)), ["", "command sh lint.sh {sources}@2"]);
+    with("sh broken.sh").run(&["run"]).exits(3).says("on an empty file");
+    with("no-such-linter").run(&["run"]).exits(3).says("`no-such-linter` is not installed");
+}
+
+#[test]
+fn mistakes_in_rules_and_in_the_reference_are_found() {
+    for (rule, said) in [
+        ("penalty = 5", "a rule has one of"),
+        ("forbid = 'while'", "write \"loops\""),
+        ("forbid = 'sorted, sort'", "not one name"),
+        ("forbid = 'x'\npenalty = -5", "no minus sign"),
+        ("command = 'ruff check'", "{sources}"),
+    ] {
+        space(&[rule]).run(&["run"]).exits(2).says("judge.toml:").says(said);
+    }
+    if has(&["python3"]) {
+        let space = space(&[])
+            .config("reference = 'model.py'\n[[problems.p.rules]]\nforbid = 'sorted'")
+            .file("model.py", "sorted([])");
+        let ran = space
+            .solution("s.py", "")
+            .run(&["check"])
+            .says("the reference breaks the rule `forbid sorted`: model.py:1");
+        ran.exits(2);
+    }
+}
