@@ -7,6 +7,7 @@ use super::context::Context;
 use super::grade_folder;
 use super::grade_folder::Graded;
 use super::grade_on_slurm::judge_on_slurm;
+use super::grade_previous;
 use super::grade_request::GradeRequest;
 use super::project::{Project, require_cases};
 use crate::class;
@@ -50,10 +51,15 @@ pub fn grade(context: &Context, request: &GradeRequest) -> Result<(GradeOutcome,
     if let Some(file) = policy.roster.iter().chain(&policy.marks).find(is_output) {
         refuse!("{}: grading would replace this file; copy it out of that folder first", file.display());
     }
-    Ok((grade_class(&project, request, &policy)?, options.strict))
+    Ok((grade_class(&project, request, &policy, &options.previous)?, options.strict))
 }
 
-fn grade_class(project: &Project, request: &GradeRequest, policy: &Policy) -> Result<GradeOutcome> {
+fn grade_class(
+    project: &Project,
+    request: &GradeRequest,
+    policy: &Policy,
+    previous: &[PathBuf],
+) -> Result<GradeOutcome> {
     let context = project.context;
     let mut problems = project.problems(&request.problems)?;
     problems.iter().try_for_each(require_cases)?;
@@ -68,7 +74,14 @@ fn grade_class(project: &Project, request: &GradeRequest, policy: &Policy) -> Re
         interrupt: &context.interrupt()?,
         own_output: request.out.as_deref(),
     };
-    let (class, unpacked) = class::find_students(&wanted, &mut for_students)?;
+    let (earlier, warnings) = grade_previous::read(&wanted, previous, &problems)?;
+    if !previous.is_empty() {
+        context
+            .observer
+            .note(&format!("{} of earlier work to compare with", count(earlier.len(), "program")));
+    }
+    let (mut class, unpacked) = class::find_students(&wanted, &mut for_students)?;
+    class.warnings.extend(warnings);
     let Some(out) = request.out.as_ref().filter(|_| !request.dry_run) else {
         return Ok(GradeOutcome::Found(Box::new(class), for_students));
     };
@@ -79,14 +92,17 @@ fn grade_class(project: &Project, request: &GradeRequest, policy: &Policy) -> Re
             let unpacked = unpacked.path().to_path_buf();
             let private =
                 [&request.submissions, out, &unpacked].into_iter().chain(&policy.roster).chain(&policy.marks);
-            let private = Vec::from_iter(private.cloned());
+            let private = Vec::from_iter(private.chain(previous).cloned());
             let mut engine = project.engine(&problems, &private)?;
             engine.builder.distrust_failures = request.rerun;
             for (problem, students) in problems.iter_mut().zip(for_students) {
                 project.settle_time_limit(&engine, problem)?;
                 problem.solutions = students.solutions;
             }
-            Document { class: Some(class), ..judge_here(request, &engine, project, &problems)? }
+            Document {
+                class: Some(Class { previous: earlier, ..class }),
+                ..judge_here(request, &engine, project, &problems)?
+            }
         }
     };
     if document.interrupted {

@@ -35,6 +35,7 @@ pub fn complete(mut document: Document, out: Option<&Path>) -> Result<Graded> {
             (similarity::find(&document), crate::class::warnings::of_results(&document));
         if let Some(class) = &mut document.class {
             class.similar = similar;
+            class.previous.clear();
             class.warnings.extend(warnings);
         }
     }

@@ -48,8 +48,11 @@ pub fn judge_on_slurm(
         ("jobs", options.jobs.map(|jobs| jobs.to_string())),
     ];
     let named = request.problems.iter().map(|problem| ("problem", Some(problem.clone())));
+    let earlier = flags.previous.iter().map(|path| ("previous", Some(path.to_string_lossy().into_owned())));
     let mut arguments = options.passed_on();
-    arguments.extend(named.chain(valued).filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))));
+    arguments.extend(
+        named.chain(earlier).chain(valued).filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))),
+    );
     arguments.extend(
         [("--rerun", request.rerun), ("--rescale", flags.rescale), ("--fail-fast", request.fail_fast)]
             .iter()

@@ -12,6 +12,7 @@ mod generated_files;
 pub mod grade;
 pub mod grade_folder;
 mod grade_on_slurm;
+mod grade_previous;
 pub mod grade_request;
 pub mod handout;
 mod handout_cases;

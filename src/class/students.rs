@@ -130,6 +130,7 @@ pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Cla
             students,
             notes,
             similar: Vec::new(),
+            previous: Vec::new(),
             warnings,
             manual_parts,
             late_rate: policy.late_rate,

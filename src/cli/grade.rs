@@ -52,6 +52,9 @@ pub struct Args {
     /// canvas, moodle, blackboard, d2l, gradescope, folders, files or sections [default: recognised]
     #[arg(long, value_name = "NAME", conflicts_with = "student")]
     layout: Option<String>,
+    /// A zip or a folder of earlier work, compared for similarity and never graded; repeatable
+    #[arg(long, value_name = "PATH")]
+    previous: Vec<PathBuf>,
     /// Scale the import to the LMS's maximum
     #[arg(long)]
     rescale: bool,
@@ -86,8 +89,9 @@ pub struct Args {
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
         let [layout, late, due] = [self.layout, self.late, self.due].map(|text| text.map(Given::from));
-        let Self { roster, marks, assignment, rescale, strict, reports, .. } = self;
-        let options = GradeOptions { roster, marks, assignment, layout, late, due, rescale, strict };
+        let Self { roster, marks, assignment, previous, rescale, strict, reports, .. } = self;
+        let options =
+            GradeOptions { roster, marks, assignment, layout, late, due, previous, rescale, strict };
         let Self {
             submissions, problems, out, student, dry_run, rerun, fail_fast, shard, slurm, sbatch, ..
         } = self;

@@ -43,7 +43,10 @@ pub fn describe_problem(problem: &Problem) -> ProblemInfo {
         hidden: problem.groups[index].hidden,
     };
     let included = problem.submissions.includes.iter().flat_map(|(_, files)| files.clone());
-    let starter: Vec<_> = sources::starter_files(&problem.submissions).chain(included).collect();
+    let starter: Vec<_> = sources::starter_files(&problem.submissions)
+        .chain(included)
+        .chain(problem.submissions.provided.clone())
+        .collect();
     ProblemInfo {
         problem: problem.name.clone(),
         time_limit_ms: millis(problem.limits.cpu),

@@ -36,7 +36,7 @@ mod transcript;
 
 pub use attempt::{Attempt, Candidate, Test};
 pub use case_runner::CaseRunner;
-pub use document::{blank_document, describe_problem};
+pub use document::{blank_document, describe_problem, result_of};
 pub use event::Event;
 pub use plan::{Plan, Shard};
 pub use pool::{Engine, Worker, default_jobs};

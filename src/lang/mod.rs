@@ -45,4 +45,4 @@ pub use registry::{built_in, can_be_replaced, is_unsupported_code, marks};
 pub use scanning::{LARGEST_SOURCE, is_called_main, read};
 pub use suite_driver::SUITE_RESULT;
 pub use suites::{plan_for_suite, suite_driver};
-pub use tokens::{code_words, tokens};
+pub use tokens::{Token, TokenKind, code_words, statements};

@@ -1,56 +1,113 @@
-//! Source code without what a copier changes first: names, literals, comments, layout and imports.
+//! Source code as statements of tokens, without comments, layout and imports.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use tree_sitter::Node;
 
 use super::registry::of_file;
 use super::syntax::{Syntax, below, line_of};
 
-const LEFT_OUT: [&str; 6] =
-    ["import", "include", "using_declaration", "use_declaration", "package", "comment"];
+const LEFT_OUT: [&str; 7] =
+    ["import", "include", "using_declaration", "use_declaration", "package", "comment", "modifiers"];
+const STATEMENTS: [&str; 6] = ["statement", "declaration", "definition", "block", "body", "_item"];
+/// Without the words of loops, `for (a; b; c)` and `a; while (b) c;` are the same three statements.
+const SKIPPED: [&str; 8] = ["for", "while", "do", "loop", "(", ")", ",", ":"];
+const ENDS: [&str; 3] = ["{", "}", ";"];
+/// The fields of a node that hold something called, or a member.
+const USED: [&str; 7] = ["function", "field", "attribute", "property", "macro", "constructor", "method"];
 
-/// Each token, with its line from 1.
-pub fn tokens<'a>(name: &str, text: &'a str) -> Vec<(&'a str, usize)> {
-    let Some(syntax) = Syntax::parse(of_file(name).and_then(|language| language.grammar()), text) else {
-        return words(text);
-    };
-    let is_left_out = |kind: &str| LEFT_OUT.iter().any(|part| kind.contains(part));
-    let is_text = |kind: &str| kind.contains("string") || kind.starts_with("char");
-    let nodes = below(syntax.root(), |node| !is_left_out(node.kind()) && !is_text(node.kind()));
-    let token = |node: tree_sitter::Node| {
-        let own = syntax.text(node);
-        let token = match node.kind() {
-            kind if is_left_out(kind) || own.is_empty() => return None,
-            kind if is_text(kind) && node.is_named() => "text",
-            _ if node.child_count() > 0 => return None,
-            _ if own.starts_with(|c: char| c.is_ascii_digit()) => "0",
-            _ if node.is_named() => "name",
-            _ => own,
-        };
-        Some((token, line_of(node)))
-    };
-    nodes.filter_map(token).collect()
+#[derive(Clone, Copy, PartialEq)]
+pub enum TokenKind {
+    /// What a copier cannot rename: a keyword, an operator, a number or a library's name.
+    Fixed,
+    /// A name that the author chose.
+    Name,
+    Text,
 }
 
-/// For a language with no grammar.
-fn words(text: &str) -> Vec<(&str, usize)> {
-    static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#"\w+|"[^"]*"|\S"#).ok());
-    fn blanked(token: &str) -> &str {
-        if token.starts_with(|c: char| c.is_alphanumeric() || "_\"".contains(c)) { "name" } else { token }
+#[derive(Clone, Copy)]
+pub struct Token<'a> {
+    pub kind: TokenKind,
+    pub text: &'a str,
+    /// From 1.
+    pub line: usize,
+}
+
+/// The head of a loop or of a function is a statement of its own.
+pub fn statements<'a>(name: &str, text: &'a str) -> Vec<Vec<Token<'a>>> {
+    let syntax = Syntax::parse(of_file(name).and_then(|language| language.grammar()), text);
+    let mut statements = syntax.map_or_else(|| of_lines(text), |syntax| of_tree(&syntax));
+    statements.retain(|statement| !statement.is_empty());
+    statements
+}
+
+fn add<'a>(statements: &mut Vec<Vec<Token<'a>>>, token: Token<'a>) {
+    if ENDS.contains(&token.text) {
+        statements.push(Vec::new());
+    } else if let Some(last) = statements.last_mut().filter(|_| !SKIPPED.contains(&token.text)) {
+        last.push(token);
     }
-    let lines = text
-        .lines()
-        .zip(1..)
-        .filter(|(line, _)| !["#", "//", "--"].iter().any(|mark| line.trim_start().starts_with(mark)));
-    lines
-        .flat_map(|(line, number)| {
-            TOKEN
-                .iter()
-                .flat_map(move |token| token.find_iter(line))
-                .map(move |token| (blanked(token.as_str()), number))
-        })
-        .collect()
+}
+
+fn of_tree<'a>(syntax: &Syntax<'a>) -> Vec<Vec<Token<'a>>> {
+    let is_left_out = |node: Node| LEFT_OUT.iter().any(|part| node.kind().contains(part));
+    let is_text =
+        |node: Node| node.is_named() && (node.kind().contains("string") || node.kind().starts_with("char"));
+    let (mut statements, mut ends) = (vec![Vec::new()], Vec::new());
+    let (mut used, mut chosen) = (HashSet::new(), HashSet::new());
+    for node in below(syntax.root(), |node| !is_left_out(node) && !is_text(node)) {
+        let (kind, text) = (node.kind(), syntax.text(node));
+        while ends.pop_if(|end| *end <= node.start_byte()).is_some() {
+            statements.push(Vec::new());
+        }
+        if is_left_out(node) || text.is_empty() {
+            continue;
+        } else if node.child_count() > 0 && !is_text(node) {
+            if STATEMENTS.iter().any(|ending| kind.ends_with(ending)) {
+                statements.push(Vec::new());
+                ends.push(node.end_byte());
+            }
+            let fields = USED.into_iter().chain(kind.ends_with("invocation").then_some("name"));
+            used.extend(fields.filter_map(|field| node.child_by_field_name(field)).map(|child| child.id()));
+            if kind == "field_access" {
+                // As `System` in `System.out`.
+                used.extend(node.child(0).map(|child| child.id()));
+            }
+            continue;
+        }
+        let is_type = kind == "type_identifier";
+        if kind.ends_with("identifier") && !is_type && !used.contains(&node.id()) {
+            chosen.insert(text);
+        }
+        let kind = if is_text(node) { TokenKind::Text } else { TokenKind::Fixed };
+        add(&mut statements, Token { kind, text, line: line_of(node) });
+    }
+    // A name that is only ever called, a member or a type is taken for a library's.
+    for token in statements.iter_mut().flatten().filter(|token| chosen.contains(token.text)) {
+        token.kind = TokenKind::Name;
+    }
+    statements
+}
+
+/// For a language with no grammar, where a keyword cannot be told from a name.
+fn of_lines(text: &str) -> Vec<Vec<Token<'_>>> {
+    static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#"\w+|"[^"]*"|\S"#).ok());
+    let is_code = |line: &str| !["#", "//", "--"].iter().any(|mark| line.trim_start().starts_with(mark));
+    let mut statements = Vec::new();
+    for (text, line) in text.lines().zip(1..).filter(|line| is_code(line.0)) {
+        statements.push(Vec::new());
+        for text in TOKEN.iter().flat_map(|token| token.find_iter(text)).map(|token| token.as_str()) {
+            let kind = match text.chars().next() {
+                Some('"') => TokenKind::Text,
+                Some(first) if first.is_alphabetic() || first == '_' => TokenKind::Name,
+                _ => TokenKind::Fixed,
+            };
+            add(&mut statements, Token { kind, text, line });
+        }
+    }
+    statements
 }
 
 /// The keywords and names in a source, those of its imports among them. A dotted name is one word.

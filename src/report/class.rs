@@ -52,7 +52,24 @@ pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Res
     table.write(out)?;
     write_mistakes(document, out)?;
     write_attention(class, rows.iter().map(|row| (&row.student, remarks(row, document))), out)?;
+    write_similar(class, out)?;
     writeln!(out, "\n{}", summary(document, class))
+}
+
+fn write_similar(class: &Class, out: &mut dyn Write) -> io::Result<()> {
+    if class.similar.is_empty() {
+        return Ok(());
+    }
+    let identical = class.similar.iter().filter(|pair| pair.identical).count();
+    let earlier = class.similar.iter().filter(|pair| pair.previous.is_some()).count();
+    let kinds =
+        [(identical, "identical"), (earlier, "with earlier work")].into_iter().filter(|kind| kind.0 > 0);
+    let kinds = String::from_iter(kinds.map(|(number, kind)| format!(", {number} {kind}")));
+    writeln!(
+        out,
+        "\nTo look at in report.html: {}{kinds}. No score is changed.",
+        count(class.similar.len(), "similar pair")
+    )
 }
 
 fn write_mistakes(document: &Document, out: &mut dyn Write) -> io::Result<()> {

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::defaults::is_default;
+use super::source_text::SourceText;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Class {
@@ -19,6 +20,9 @@ pub struct Class {
     /// Pairs of submissions to look at, the closest first.
     #[serde(default)]
     pub similar: Vec<SimilarPair>,
+    /// In a shard, the earlier work that `merge` compares the class with.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub previous: Vec<EarlierWork>,
     /// What looks wrong with the class as a whole.
     #[serde(default)]
     pub warnings: Vec<String>,
@@ -166,6 +170,23 @@ pub struct SimilarPair {
     /// The share, from 0 to 1, of the smaller one's distinctive code that the other has too.
     pub score: f64,
     pub sides: [SimilarSide; 2],
+    /// The two are the same text, apart from blank lines and spaces at the ends of lines.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub identical: bool,
+    /// The second side is this earlier work: its `student_key` is empty, and its passages lie in these sources.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub previous: Option<EarlierWork>,
+}
+
+/// A program from `--previous`, which is compared and never graded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct EarlierWork {
+    pub problem: String,
+    /// The name of the folder or zip that held it.
+    pub from: String,
+    /// Who handed it in.
+    pub student: String,
+    pub sources: Vec<SourceText>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

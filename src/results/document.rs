@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::change::Change;
 use super::class::Class;
 use super::defaults::is_default;
+pub use super::source_text::SourceText;
 use crate::model::verdict::{Credit, Verdict};
 
 pub const SCHEMA: u32 = 1;
@@ -268,12 +269,6 @@ pub struct Detail {
     /// A unit test's failed assertion or exception, with where it happened.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub failure: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct SourceText {
-    pub name: String,
-    pub text: String,
 }
 
 /// How one solution's cost grows with the size given to the generator.

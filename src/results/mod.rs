@@ -7,4 +7,5 @@ pub mod compare;
 mod defaults;
 pub mod document;
 pub mod merge;
+mod source_text;
 pub mod stress;

@@ -1,5 +1,7 @@
 //! Submissions that are alike.
 
-mod winnowing;
+mod comparison;
+mod fingerprints;
+mod pairs;
 
-pub use winnowing::find;
+pub use pairs::find;

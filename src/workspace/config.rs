@@ -234,6 +234,8 @@ pub struct GradeConfig {
     pub late: Option<At<Text>>,
     /// Such as "2026-10-05 23:59".
     pub due: Option<At<Text>>,
+    /// Folders or zips of earlier work, compared for similarity and never graded.
+    pub previous: Option<At<List>>,
     pub rescale: bool,
     pub strict: bool,
 }

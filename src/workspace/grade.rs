@@ -14,6 +14,7 @@ pub struct GradeOptions {
     pub layout: Option<Given>,
     pub late: Option<Given>,
     pub due: Option<Given>,
+    pub previous: Vec<PathBuf>,
     pub rescale: bool,
     pub strict: bool,
 }
@@ -45,6 +46,10 @@ impl GradeOptions {
             layout: self.layout.or(given(&table.layout)),
             late: self.late.or(given(&table.late)),
             due: self.due.or(given(&table.due)),
+            previous: match self.previous.is_empty() {
+                true => table.previous.iter().flat_map(|list| &list.0).map(|path| root.join(path)).collect(),
+                false => self.previous,
+            },
             rescale: self.rescale || table.rescale,
             strict: self.strict || table.strict,
         }

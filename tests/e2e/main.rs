@@ -36,6 +36,7 @@ mod rules;
 mod running;
 mod shards;
 mod sharing;
+mod similarity;
 mod snapshots;
 mod stored;
 mod stress;

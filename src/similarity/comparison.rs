@@ -1,0 +1,144 @@
+//! Scores of pairs, and which of them stand out, in work that grows with the class and not with its square.
+
+use std::collections::{BTreeMap, HashMap};
+
+use rayon::prelude::*;
+
+use super::fingerprints::hash;
+
+/// A submission that weighs less than this many of the rarest fingerprints cannot match in full.
+const ENOUGH: f64 = 2.0;
+/// Each submission is scored against its likeliest partners only.
+const VISITS: usize = 3000;
+const NEIGHBOURS: usize = 64;
+const CANDIDATES: usize = 16;
+/// The closest partners that are listed for each student.
+const PARTNERS: usize = 2;
+/// The pairs that are drawn to learn the class's spread.
+const SAMPLE: usize = 1000;
+/// How far a listed pair lies on the way from the score of unrelated work to 1.
+const STANDS_OUT: f64 = 0.6;
+/// A smaller class has no spread to speak of.
+const SMALL_CLASS: usize = 5;
+
+/// What most of a class shares is boilerplate; in a very small class it may be a ring of copies.
+pub fn is_most(holders: usize, size: usize) -> bool {
+    holders * 2 > size && holders >= size.clamp(3, SMALL_CLASS)
+}
+
+/// The rarer a fingerprint, the more it says. One that everybody has says nothing.
+fn weight(holders: usize, size: usize) -> f64 {
+    let fading = if is_most(holders, size) { 2.0 * (size - holders) as f64 / size as f64 } else { 1.0 };
+    fading * (1.0 + size as f64 / holders.max(2) as f64).ln()
+}
+
+pub struct Comparison {
+    /// Each submission's fingerprints in order, as indices into `holders` and `weights`.
+    prints: Vec<Vec<u32>>,
+    holders: Vec<Vec<u32>>,
+    weights: Vec<f64>,
+    totals: Vec<f64>,
+}
+
+impl Comparison {
+    /// From each submission's distinct hashes.
+    pub fn new(hashes: Vec<Vec<u64>>) -> Self {
+        let (mut indices, mut holders, mut prints) = (HashMap::new(), Vec::<Vec<u32>>::new(), Vec::new());
+        for (own, who) in hashes.into_iter().zip(0..) {
+            let mut own = Vec::from_iter(own.into_iter().map(|hash| {
+                let index = *indices.entry(hash).or_insert(holders.len());
+                holders.resize(indices.len(), Vec::new());
+                holders[index].push(who);
+                index as u32
+            }));
+            own.sort_unstable();
+            prints.push(own);
+        }
+        let weights = Vec::from_iter(holders.iter().map(|holders| weight(holders.len(), prints.len())));
+        let totals =
+            prints.iter().map(|own| own.iter().map(|&print| weights[print as usize]).sum()).collect();
+        Self { prints, holders, weights, totals }
+    }
+
+    /// A part of the smaller submission, so that padding a copy does not help.
+    fn share(&self, shared: f64, a: usize, b: usize) -> f64 {
+        shared / self.totals[a].min(self.totals[b]).max(ENOUGH * weight(2, self.prints.len().max(2)))
+    }
+
+    fn score(&self, a: usize, b: usize) -> f64 {
+        let (theirs, mut at, mut shared) = (&self.prints[b], 0, 0.0);
+        for &print in &self.prints[a] {
+            while at < theirs.len() && theirs[at] < print {
+                at += 1;
+            }
+            if theirs.get(at) == Some(&print) {
+                shared += self.weights[print as usize];
+            }
+        }
+        (self.share(shared, a, b) * 1000.0).round() / 1000.0
+    }
+
+    /// Those who share the most of someone's rarest fingerprints.
+    fn candidates(&self, who: usize) -> Vec<usize> {
+        let mut own = Vec::from_iter(self.prints[who].iter().map(|&print| print as usize));
+        own.sort_by_key(|&print| self.holders[print].len());
+        let nearest = own.into_iter().flat_map(|print| {
+            let list = &self.holders[print];
+            let after = list.partition_point(|&other| other as usize <= who);
+            list[after..]
+                .iter()
+                .chain(&list[..after - 1])
+                .take(NEIGHBOURS)
+                .map(move |&other| (other as usize, print))
+        });
+        let mut shared = BTreeMap::<usize, f64>::new();
+        nearest
+            .take(VISITS)
+            .for_each(|(other, print)| *shared.entry(other).or_default() += self.weights[print]);
+        let mut ranked =
+            Vec::from_iter(shared.into_iter().map(|(other, sum)| (self.share(sum, who, other), other)));
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.into_iter().take(CANDIDATES).map(|candidate| candidate.1).collect()
+    }
+
+    /// The lower quartile stands for unrelated work, even in a class with many copies.
+    fn least_score(&self) -> f64 {
+        let size = self.prints.len();
+        if size < SMALL_CLASS {
+            return STANDS_OUT;
+        }
+        let drawn = |draw: usize| {
+            let [a, step] = [0, 1].map(|part| (hash([draw as u64, part, 0]) >> 32) as usize);
+            self.score(a % size, (a % size + 1 + step % (size - 1)) % size)
+        };
+        let mut scores = Vec::from_iter((0..SAMPLE).map(drawn));
+        scores.sort_by(f64::total_cmp);
+        let unrelated = scores[SAMPLE / 4];
+        unrelated + (1.0 - unrelated) * STANDS_OUT
+    }
+
+    /// The closest partners of the first `students` submissions, the closest first, apart from the `settled` pairs.
+    pub fn standing_out(
+        &self,
+        students: usize,
+        settled: impl Fn(usize, usize) -> bool + Sync,
+    ) -> Vec<(f64, usize, usize)> {
+        let least = self.least_score();
+        let closest_first = |a: &(f64, usize, usize), b: &(f64, usize, usize)| {
+            b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2)))
+        };
+        let of_student = |a: usize| {
+            let others = self.candidates(a).into_iter().filter(|&b| !settled(a, b));
+            let mut own = Vec::from_iter(
+                others.map(|b| (self.score(a, b), a.min(b), a.max(b))).filter(|pair| pair.0 >= least),
+            );
+            own.sort_by(closest_first);
+            own.into_iter().take(PARTNERS)
+        };
+        let mut pairs: Vec<_> = (0..students).into_par_iter().flat_map_iter(of_student).collect();
+        pairs.sort_by(closest_first);
+        pairs.dedup();
+        pairs.truncate(students.max(100));
+        pairs
+    }
+}

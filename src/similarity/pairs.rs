@@ -1,0 +1,123 @@
+//! The pairs to look at: identical submissions, and those whose score stands out in their class.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use rayon::prelude::*;
+
+use super::comparison::{Comparison, is_most};
+use super::fingerprints::{Fingerprint, fingerprints};
+use crate::results::class::{EarlierWork, Passage, SimilarPair, SimilarSide};
+use crate::results::document::{Document, ProblemInfo, SolutionResult, SourceText};
+
+/// In a larger group of identical submissions, each is paired with the first only.
+const FULLY_PAIRED: usize = 5;
+
+struct Work<'a> {
+    student_key: &'a str,
+    sources: &'a [SourceText],
+    previous: Option<&'a EarlierWork>,
+}
+
+/// Each problem's pairs, the closest first.
+pub fn find(document: &Document) -> Vec<SimilarPair> {
+    let Some(class) = &document.class else { return Vec::new() };
+    let teams: HashMap<&str, &str> =
+        class.students.iter().map(|student| (&*student.key, &*student.team)).collect();
+    let mut pairs = Vec::new();
+    for problem in &document.problems {
+        let mut seen = HashSet::new();
+        let is_first_of_team = |result: &&SolutionResult| {
+            let team = result.student_key.as_deref().and_then(|key| teams.get(key));
+            team.is_some_and(|team| team.is_empty() || seen.insert(*team))
+        };
+        let results = document
+            .results
+            .iter()
+            .filter(|result| result.problem == problem.problem)
+            .filter(is_first_of_team);
+        let current = results.map(|result| Work {
+            student_key: result.student_key.as_deref().unwrap_or_default(),
+            sources: &result.sources,
+            previous: None,
+        });
+        let earlier = class.previous.iter().filter(|work| work.problem == problem.problem);
+        let earlier =
+            earlier.map(|work| Work { student_key: "", sources: &work.sources, previous: Some(work) });
+        pairs.extend(of_problem(problem, current.chain(earlier).collect()));
+    }
+    pairs.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.identical.cmp(&a.identical)));
+    pairs
+}
+
+/// The class comes before the earlier work.
+fn of_problem(problem: &ProblemInfo, works: Vec<Work>) -> Vec<SimilarPair> {
+    let given: HashSet<_> = fingerprints(&problem.starter).iter().map(|print| print.hash).collect();
+    let prints_of = |work: &Work| {
+        Vec::from_iter(fingerprints(work.sources).into_iter().filter(|print| !given.contains(&print.hash)))
+    };
+    // Only the hashes are kept, since places for a whole class would take most of the judge's memory.
+    let with_hashes = |work| {
+        let hashes = Vec::from_iter(BTreeSet::from_iter(prints_of(&work).iter().map(|print| print.hash)));
+        (!hashes.is_empty()).then_some((work, hashes))
+    };
+    let (works, hashes): (Vec<Work>, Vec<_>) = works.into_par_iter().filter_map(with_hashes).unzip();
+    let students = works.partition_point(|work| work.previous.is_none());
+    let starter = lines(&problem.starter);
+    let texts = Vec::from_iter(works.iter().map(|work| &lines(work.sources) - &starter));
+    let alike = Comparison::new(hashes).standing_out(students, |a, b| texts[a] == texts[b]);
+    let pair = |(score, a, b): (f64, usize, usize)| {
+        let (first, second) = (prints_of(&works[a]), prints_of(&works[b]));
+        let side =
+            |who: usize, passages| SimilarSide { student_key: works[who].student_key.into(), passages };
+        SimilarPair {
+            problem: problem.problem.clone(),
+            score,
+            sides: [side(a, passages(&first, &second)), side(b, passages(&second, &first))],
+            identical: texts[a] == texts[b],
+            previous: works[b].previous.cloned(),
+        }
+    };
+    [identical(&texts, students), alike].concat().into_par_iter().map(pair).collect()
+}
+
+/// Files whatever their names and order, without blank lines and spaces at the ends of lines.
+type Lines<'a> = BTreeSet<Vec<&'a str>>;
+
+fn lines(sources: &[SourceText]) -> Lines<'_> {
+    sources
+        .iter()
+        .map(|source| source.text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect())
+        .collect()
+}
+
+fn identical(texts: &[Lines], students: usize) -> Vec<(f64, usize, usize)> {
+    let mut groups = BTreeMap::<_, Vec<usize>>::new();
+    texts.iter().enumerate().for_each(|(who, text)| groups.entry(text).or_default().push(who));
+    let mut pairs = Vec::new();
+    for group in groups.values() {
+        let in_class = group.partition_point(|&who| who < students);
+        if !is_most(in_class, students) {
+            let firsts = if group.len() <= FULLY_PAIRED { in_class } else { in_class.min(1) };
+            pairs
+                .extend((0..firsts).flat_map(|at| group[at + 1..].iter().map(move |&b| (1.0, group[at], b))));
+        }
+    }
+    pairs.sort_by_key(|pair| (pair.1, pair.2));
+    pairs
+}
+
+/// The lines of one submission of which the other has most fingerprints.
+fn passages(own: &[Fingerprint], other: &[Fingerprint]) -> Vec<Passage> {
+    let theirs: HashSet<_> = other.iter().map(|print| print.hash).collect();
+    let mut votes = BTreeMap::<Passage, isize>::new();
+    for print in own {
+        *votes.entry(print.passage).or_default() += if theirs.contains(&print.hash) { 1 } else { -2 };
+    }
+    let mut passages = Vec::from_iter(votes.into_iter().filter(|vote| vote.1 > 0).map(|vote| vote.0));
+    passages.dedup_by(|next, last| {
+        let touches = next.file == last.file && next.first_line <= last.last_line + 1;
+        last.last_line = if touches { last.last_line.max(next.last_line) } else { last.last_line };
+        touches
+    });
+    passages
+}
