@@ -11,13 +11,20 @@ const ENOUGH: f64 = 2.0;
 /// Each submission is scored against its likeliest partners only.
 const VISITS: usize = 3000;
 const NEIGHBOURS: usize = 64;
-const CANDIDATES: usize = 16;
-/// The closest partners that are listed for each student.
+const CANDIDATES: usize = 24;
+/// A student's two closest partners are listed, and those that are about as close as the first.
 const PARTNERS: usize = 2;
+const ABOUT: f64 = 0.03;
+const MOST_PARTNERS: usize = 12;
+/// A problem has at most this many pairs, or as many as it has students.
+const MOST_PAIRS: usize = 400;
+/// A stub, with fewer fingerprints than this, lies within most programs of several times its size.
+const STUB: usize = 100;
 /// The pairs that are drawn to learn the class's spread.
 const SAMPLE: usize = 1000;
-/// How far a listed pair lies on the way from the score of unrelated work to 1.
-const STANDS_OUT: f64 = 0.6;
+/// Whatever lies this far on the way from the score of unrelated work to 1 stands out.
+const STANDS_OUT: f64 = 0.75;
+const LEAST_SCORE: f64 = 0.5;
 /// A smaller class has no spread to speak of.
 const SMALL_CLASS: usize = 5;
 
@@ -101,11 +108,11 @@ impl Comparison {
         ranked.into_iter().take(CANDIDATES).map(|candidate| candidate.1).collect()
     }
 
-    /// The lower quartile stands for unrelated work, even in a class with many copies.
+    /// Tukey's outer fence. Many copies push that out of reach, so it has a bound that rests on the lower quartile.
     fn least_score(&self) -> f64 {
         let size = self.prints.len();
         if size < SMALL_CLASS {
-            return STANDS_OUT;
+            return (LEAST_SCORE + STANDS_OUT) / 2.0;
         }
         let drawn = |draw: usize| {
             let [a, step] = [0, 1].map(|part| (hash([draw as u64, part, 0]) >> 32) as usize);
@@ -113,8 +120,13 @@ impl Comparison {
         };
         let mut scores = Vec::from_iter((0..SAMPLE).map(drawn));
         scores.sort_by(f64::total_cmp);
-        let unrelated = scores[SAMPLE / 4];
-        unrelated + (1.0 - unrelated) * STANDS_OUT
+        let (lower, upper) = (scores[SAMPLE / 4], scores[SAMPLE * 3 / 4]);
+        (upper + 3.0 * (upper - lower)).min(lower + (1.0 - lower) * STANDS_OUT).max(LEAST_SCORE)
+    }
+
+    fn is_stub_in_program(&self, a: usize, b: usize) -> bool {
+        let (a, b) = (self.prints[a].len(), self.prints[b].len());
+        a.min(b) < STUB && a.min(b) * 4 < a.max(b)
     }
 
     /// The closest partners of the first `students` submissions, the closest first, apart from the `settled` pairs.
@@ -128,17 +140,19 @@ impl Comparison {
             b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2)))
         };
         let of_student = |a: usize| {
-            let others = self.candidates(a).into_iter().filter(|&b| !settled(a, b));
+            let others =
+                self.candidates(a).into_iter().filter(|&b| !settled(a, b) && !self.is_stub_in_program(a, b));
             let mut own = Vec::from_iter(
                 others.map(|b| (self.score(a, b), a.min(b), a.max(b))).filter(|pair| pair.0 >= least),
             );
             own.sort_by(closest_first);
-            own.into_iter().take(PARTNERS)
+            let close = own.iter().take_while(|pair| pair.0 >= own[0].0 - ABOUT).count();
+            own.into_iter().take(close.clamp(PARTNERS, MOST_PARTNERS))
         };
         let mut pairs: Vec<_> = (0..students).into_par_iter().flat_map_iter(of_student).collect();
         pairs.sort_by(closest_first);
         pairs.dedup();
-        pairs.truncate(students.max(100));
+        pairs.truncate(students.max(MOST_PAIRS));
         pairs
     }
 }
