@@ -51,6 +51,10 @@ pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Res
     }
     table.write(out)?;
     write_mistakes(document, out)?;
+    let broken = super::deductions::tally(document);
+    if !broken.is_empty() {
+        writeln!(out, "\n{BOLD}Rules:{BOLD:#}\n  {}", broken.join("\n  "))?;
+    }
     write_attention(class, rows.iter().map(|row| (&row.student, remarks(row, document))), out)?;
     write_similar(class, out)?;
     writeln!(out, "\n{}", summary(document, class))

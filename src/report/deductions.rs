@@ -1,7 +1,9 @@
 //! What rules cost a solution, in words.
 
-use crate::results::document::{Deduction, SolutionResult};
-use crate::text::{one_line, printable, show_points};
+use std::collections::BTreeMap;
+
+use crate::results::document::{Deduction, Document, SolutionResult};
+use crate::text::{count, one_line, printable, show_points};
 
 /// Safe to show, and empty where there is nothing to say. Each line ends.
 pub fn explained(result: &SolutionResult) -> String {
@@ -19,5 +21,20 @@ fn explain(Deduction { rule, points, file, line, message }: &Deduction) -> Strin
 pub fn summary(result: &SolutionResult) -> Option<String> {
     let each =
         result.deductions.iter().map(|taken| format!("-{} for `{}`", show_points(taken.points), taken.rule));
-    Some(Vec::from_iter(each.chain(result.rule_notes.clone())).join("; ")).filter(|text| !text.is_empty())
+    Some(Vec::from_iter(each).join("; ")).filter(|text| !text.is_empty())
+}
+
+/// For each rule that anyone broke, how many did.
+pub fn tally(document: &Document) -> Vec<String> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for result in &document.results {
+        result
+            .deductions
+            .iter()
+            .for_each(|taken| *counts.entry((&result.problem, &taken.rule)).or_default() += 1);
+    }
+    let line = |((problem, rule), number)| {
+        one_line(&format!("{problem}: {} broke `{rule}`", count(number, "student")))
+    };
+    counts.into_iter().map(line).collect()
 }

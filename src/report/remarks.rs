@@ -9,9 +9,7 @@ use crate::text::{count, show_points};
 pub fn remarks(row: &Row, document: &Document) -> Vec<String> {
     let unscored = row.judged(document).filter(|result| result.score.is_none());
     let unscored = unscored.map(|result| format!("{}: {}", result.problem, headline(result)));
-    let ruled = row
-        .judged(document)
-        .filter_map(|result| Some(format!("{}: {}", result.problem, super::deductions::summary(result)?)));
+    let ruled = row.judged(document).flat_map(|result| result.rule_notes.clone());
     row.student
         .attention
         .iter()

@@ -36,7 +36,9 @@ pub fn gradebook(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     for row in rows(document) {
         let (student, breakdown) = (&row.student, &row.breakdown);
         let how_late = lateness(student).filter(|_| student.late_seconds.is_some());
-        let notes = Vec::from_iter(remarks(&row, document).into_iter().chain(how_late)).join("; ");
+        let broken = row.judged(document).filter_map(super::deductions::summary);
+        let notes =
+            Vec::from_iter(remarks(&row, document).into_iter().chain(how_late).chain(broken)).join("; ");
         let late = if student.late { "yes" } else { "no" };
         let penalty =
             breakdown.days_late.map(|_| breakdown.penalty).filter(|_| student.marks.r#override.is_none());

@@ -111,7 +111,7 @@ fn remark(result: &SolutionResult) -> Cell {
         Verdict::Ac | Verdict::Je => {}
         _ => remarks.extend(remarks.is_empty().then(|| "as expected".into())),
     }
-    remarks.extend(super::deductions::summary(result));
+    remarks.extend(super::deductions::summary(result).into_iter().chain(result.rule_notes.clone()));
     let blocked = result
         .groups
         .iter()

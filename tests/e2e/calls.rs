@@ -98,7 +98,7 @@ fn python() {
                 "exited before",
             ),
             ("crashes.py", "def scale(xs, k): return xs[5]", "RE", "crashes.py"),
-            ("cycle.py", "def scale(xs, k):\n    xs.append(xs)\n    return xs", "RE", "holds itself"),
+            ("cycle.py", "def scale(xs, k):\n    xs.append(xs)\n    return xs", "WA", "holds itself"),
             ("other.sh", "echo '[3, -6]'", "SKIP", "cannot be called in bash"),
         ],
     );

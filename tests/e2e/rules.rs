@@ -142,7 +142,9 @@ fn a_rule_costs_its_penalty_once_and_what_cannot_be_checked_has_no_score() {
         .file("in/c/s.sh", "true")
         .file("in/d/s.py", "class S:\n  def sort(self, other): other.sort()");
     let ran = space.run(&["grade", "in", "--layout", "folders", "--out", "out"]).exits(3);
-    ran.says("rules cannot read the language of s.sh").says("s.py:2 may or may not use `sort`");
+    ran.says("1 student broke `forbid loops, sort`")
+        .says("rules cannot read the language of s.sh")
+        .says("s.py:2 may or may not use `sort`");
     assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), ["75", "100", "", ""]);
     let letter = space.read("out/feedback/a.txt");
     assert!(letter.contains("-25 for the rule `forbid loops, sort`: s.py:2: it uses a loop"), "{letter}");

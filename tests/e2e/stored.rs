@@ -79,3 +79,12 @@ fn no_setting_is_left_out_of_a_stored_result() {
         assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), [total], "{checker}");
     }
 }
+
+#[test]
+fn version_1_of_cases_toml_and_of_a_list_of_tests_opens() {
+    if has(&["python3"]) {
+        let ran = Space::new().copy("tests/formats/assignments-v1", "").judge().exits(0);
+        assert!(list(&ran.document()["results"]).iter().all(|result| !list(&result["cases"]).is_empty()));
+        ran.gives(&[("echo.sh", "AC"), ("stack.py", "AC"), ("twice.py", "AC")]);
+    }
+}

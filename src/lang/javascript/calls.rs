@@ -37,9 +37,9 @@ impl CallDriver for JavaScriptCalls {
         let defined = syntax.as_ref().map(|syntax| self.defined(syntax)).unwrap_or_default();
         // It goes first, so that a function is found even if later code throws, and adds no line.
         let is_code = |node: &tree_sitter::Node| {
-            !["comment", "hash_bang_line"].contains(&node.kind())
-                && !(node.kind() == "expression_statement"
-                    && node.child(0).is_some_and(|first| first.kind() == "string"))
+            let is_directive = node.kind() == "expression_statement"
+                && node.child(0).is_some_and(|first| first.kind() == "string");
+            !is_directive && !["comment", "hash_bang_line"].contains(&node.kind())
         };
         let first = syntax.filter(|syntax| !syntax.root().has_error()).and_then(|syntax| {
             children(syntax.root()).into_iter().find(is_code).map(|node| node.start_byte())

@@ -20,6 +20,8 @@ function read() {
   return tag === "e" ? new Set(items) : items;
 }
 
+const TOO_DEEP = Buffer.from("value that holds itself or is nested too deeply");
+
 function written(value, depth = 0) {
   const all = (tag, items, count = items.length) => [tag + count, ...items.map((item) => written(item, depth + 1))].join(" ");
   const pairs = (entries) => all("d", entries.flat(), entries.length);
@@ -28,7 +30,7 @@ function written(value, depth = 0) {
   if (typeof value === "bigint" || Number.isInteger(value)) return `i${BigInt(value)}`;
   if (typeof value === "number") return `f${value}`;
   if (typeof value === "string") return `s${Buffer.from(value).toString("hex")}`;
-  if (depth > 64) throw new Error("the value returned holds itself, or is nested too deeply");
+  if (depth > 64) throw TOO_DEEP;
   if (Array.isArray(value) || ArrayBuffer.isView(value)) return all("a", Array.from(value));
   if (value instanceof Set) return all("e", [...value]);
   if (value instanceof Map) return pairs([...value]);
@@ -94,6 +96,7 @@ async function main() {
     const value = found(...given);
     say("returned", written(value instanceof Promise ? await value : value), 0);
   } catch (error) {
+    if (error === TOO_DEEP) say("returned", `o${TOO_DEEP.toString("hex")}`, 0);
     show(error);
     say("raised", written(classesOf(error)), 1);
   }

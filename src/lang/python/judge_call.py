@@ -27,6 +27,10 @@ def read() -> "Any":
     return (set if tag == "e" else SEQUENCES[tag])([read() for _ in range(int(rest))])
 
 
+class TooDeepError(Exception):
+    pass
+
+
 def written(value: "Any", depth: int = 0) -> str:
     kind = type(value)
     if value is None or kind is bool:
@@ -36,7 +40,7 @@ def written(value: "Any", depth: int = 0) -> str:
     if issubclass(kind, str):
         return "s" + str.encode(value, "utf-8", "surrogatepass").hex()
     if depth > 64:
-        raise RecursionError("the value returned holds itself, or is nested too deeply")
+        raise TooDeepError
     if issubclass(kind, dict):
         return " ".join([f"d{len(value)}", *[written(part, depth + 1) for pair in value.items() for part in pair]])
     for tag, sequence in SEQUENCES.items():
@@ -86,6 +90,8 @@ function = vars(module).get(name)
 if callable(function):
     try:
         say("returned", written(function(*arguments)))
+    except TooDeepError:
+        say("returned", "o" + b"value that holds itself or is nested too deeply".hex())
     except Exception as error:
         kind, texts, code = errors().describe(error, function, arguments)
         say(kind, written(texts), code)

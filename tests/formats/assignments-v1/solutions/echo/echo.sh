@@ -1,0 +1,1 @@
+cat; cp poem.txt "$1"
