@@ -4,12 +4,11 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::context::Context;
-use super::grade_folder;
 use super::grade_folder::Graded;
 use super::grade_on_slurm::judge_on_slurm;
-use super::grade_previous;
 use super::grade_request::GradeRequest;
 use super::project::{Project, require_cases};
+use super::{grade_folder, grade_previous};
 use crate::class;
 use crate::class::Policy;
 use crate::class::lateness::{parse_due, parse_rate};

@@ -1,5 +1,6 @@
 //! Problems in; a stream of events and a results document out.
 
+mod answers;
 mod attempt;
 mod call;
 mod call_feedback;

@@ -65,6 +65,7 @@ puts order",
 }
 
 #[test]
+#[ignore = "slow; run scripts/test-more-languages.sh"]
 fn csharp() {
     if !has(&["mcs", "mono"]) {
         return;
