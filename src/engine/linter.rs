@@ -95,7 +95,11 @@ fn run(
         || files.iter().copied().chain(&linter.files).map(|file| (&file.name, Data::Saved(&file.path)));
     let scratch = sandbox
         .stage(&job, staged().map(|file| Ok(file.1.size_at_most()? + 4096)).sum::<io::Result<u64>>()?)?;
-    staged().try_for_each(|(name, content)| scratch.write(name, content.open()?))?;
+    for (name, content) in staged() {
+        // Linters compare a file's mode with its first line, and the mode here is not the student's doing.
+        let is_program = content.head(2)? == b"#!" || job.argv[0].strip_prefix("./") == Some(name);
+        scratch.write_with_mode(name, content.open()?, if is_program { 0o777 } else { 0o666 })?;
+    }
     drop(scratch);
     let (mut run, mut said) = (sandbox.start(&job, File::open("/dev/null")?.as_fd())?, Vec::new());
     (&mut run).take(64 << 10).read_to_end(&mut said)?;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::evidence::Evidence;
 use super::explain::{self, memory, score};
 use super::remarks::remarks;
-use super::{changes, evidence_text, scaling, terminal};
+use super::{changes, deductions, evidence_text, scaling, terminal};
 use crate::model::verdict::Verdict;
 use crate::results::document::{Document, SolutionResult};
 use crate::scoring::gradebook;
@@ -127,6 +127,10 @@ fn parts(document: &Document) -> Vec<String> {
             ["", "solution", "verdict", "expected", ">score", ">passed", ">time", ">memory"],
             news.iter().chain(&rest).map(line),
         ));
+        parts.extend(document.results.iter().filter_map(|result| {
+            let line = format!("{}/{}: {}", result.problem, result.solution, deductions::summary(result)?);
+            Some(format!("\n- {}\n", text(&line)))
+        }));
         parts.extend(news.into_iter().map(failure));
     }
     parts

@@ -50,11 +50,15 @@ impl Scratch {
         Ok(path)
     }
 
-    pub fn write(&self, name: &str, mut content: impl Read) -> io::Result<()> {
+    pub fn write(&self, name: &str, content: impl Read) -> io::Result<()> {
+        self.write_with_mode(name, content, 0o777)
+    }
+
+    pub fn write_with_mode(&self, name: &str, mut content: impl Read, mode: u32) -> io::Result<()> {
         let name = Path::new(name);
         let folder = self.make_folder(name.parent().unwrap_or(Path::new("")))?;
         let mut file = File::create(folder.join(name.file_name().unwrap_or_default()))?;
-        file.set_permissions(Permissions::from_mode(0o777))?;
+        file.set_permissions(Permissions::from_mode(mode))?;
         io::copy(&mut content, &mut file).map(drop)
     }
 

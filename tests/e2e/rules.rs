@@ -179,12 +179,15 @@ fn a_linter_is_charged_for_only_when_it_works() {
     let with = |command: &str| {
         space(&[&format!("command = '{command} {{sources}}'\npenalty = 5")])
             .file("lint.sh", "! grep -Hn TODO \"$@\"\n")
+            .file("mode.sh", "! [ -x \"$1\" ]\n")
             .file("broken.sh", "echo no such module; exit 1\n")
             .solution("done.sh", "true")
             .solution("todo.sh", "true\n# TODO")
     };
+    with("sh lint.sh").run(&["run", "--report", "markdown=-"]).says("p/todo.sh: -5 for");
     let ran = with("sh lint.sh").judge();
     assert_eq!(["done.sh", "todo.sh"].map(|name| broken(&ran, name)), ["", "command sh lint.sh {sources}@2"]);
+    assert_eq!(broken(&with("sh mode.sh").judge(), "done.sh"), "");
     with("sh broken.sh").run(&["run"]).exits(3).says("on an empty file");
     with("no-such-linter").run(&["run"]).exits(3).says("`no-such-linter` is not installed");
 }
