@@ -201,7 +201,9 @@ impl<'a> CaseRunner<'a> {
             (usage.cpu, usage.memory) = (usage.cpu.max(earlier.cpu), usage.memory.max(earlier.memory));
             usage.memory_in_doubt |= earlier.memory_in_doubt;
         }
-        if attempt.ruling.verdict.is_failure() && !test.options.is_call && !self.judging.is_interactive() {
+        if attempt.ruling.verdict.is_failure() && self.judging.is_interactive() {
+            attempt.detail.interactor_input = input_excerpt(&test.input.head(2048)?);
+        } else if attempt.ruling.verdict.is_failure() && !test.options.is_call {
             attempt.detail.input = input_excerpt(&test.input.head(2048)?);
             attempt.detail.plan = self.plan(test.input, SHORT_PLAN).unwrap_or_default();
         }

@@ -237,6 +237,9 @@ pub struct Detail {
     pub hint: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub input: String,
+    /// What an interactor was given. It holds the secret, so it is for staff only.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub interactor_input: String,
     /// As they would be typed in a shell.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub arguments: String,

@@ -95,6 +95,11 @@ impl Browser {
         ));
     }
 
+    pub fn resize(&mut self, width: u32, height: u32) {
+        let size = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", size);
+    }
+
     pub fn close_dialog(&mut self) {
         self.press("Escape");
         self.until("!location.hash.includes('open=') && !document.querySelector('dialog').open");

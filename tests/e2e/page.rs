@@ -63,15 +63,13 @@ fn the_sample_class_can_be_explored_by_keyboard() {
     page.holds("document.querySelector('#grid').offsetTop < document.querySelector('#overview').offsetTop");
     page.shows("#overview figure:nth-child(1)", "; leaves out ");
     page.shows("#overview figure:nth-child(2)", "100% is 1 s for c; 3 s for python.");
-    page.click("#overview td button", "");
+    page.click("#overview td button", "edge/look-ahead");
+    page.shows("dialog[open]", "Failed by 1 of the 7 students judged on it.");
     page.click("dialog[open] .failed button", "Sample, Charlie");
-    page.shows("dialog[open] .result", "✗ WA ddr, case ");
+    page.shows("dialog[open] .result", "✗ WA ddr, case edge/look-ahead");
     page.close_dialog();
 
-    page.call(
-        "Emulation.setDeviceMetricsOverride",
-        json!({"width": 320, "height": 500, "deviceScaleFactor": 1, "mobile": false}),
-    );
+    page.resize(320, 500);
     page.holds("document.documentElement.scrollWidth <= document.documentElement.clientWidth");
     page.holds("(box => (box.scrollLeft = 999, box.scrollLeft > 0 && box.querySelector('tbody th').getBoundingClientRect().left > 0))(document.querySelector('#grid .scroll'))");
     page.click("#grid tbody th button", "Charlie");
@@ -114,6 +112,7 @@ fn a_run_is_explained_and_markup_stays_text() {
     space.run(&["run", "--baseline", "old.json", "--report", "html=page.html"]).exits(1);
     let mut page = Browser::open(&space.path("page.html"));
     page.shows("#changes", "✗ worsep/<b>");
+    assert_eq!(page.texts("#changes tbody tr:first-child td")[3..], ["AC 100", "WA 0"]);
     page.click("tbody th button", "<b>");
     assert_eq!(page.texts("dialog[open] .printed"), [format!("+{markup}")]);
     assert_eq!(page.texts("#dialog-title"), ["<b>"]);
@@ -121,9 +120,12 @@ fn a_run_is_explained_and_markup_stays_text() {
     page.close_dialog();
     page.click("td .noted", "⊘ 0, needs a");
     page.shows("dialog[open]", "group b earns nothing until a is passed");
-    for (solution, wanted) in
-        [("hang", " s wall"), ("f.py", "Calltwice(2)Expected4Returned5"), ("quiet", "Arguments-n 'x y'")]
-    {
+    for (solution, wanted) in [
+        ("hang", " s wall"),
+        ("hang", "The interactor's input7Conversation"),
+        ("f.py", "Calltwice(2)Expected4Returned5"),
+        ("quiet", "Arguments-n 'x y'"),
+    ] {
         page.close_dialog();
         page.click("tbody th button", solution);
         page.shows("dialog[open] details[open]", wanted);
@@ -170,7 +172,7 @@ fn a_large_class_with_marks_can_be_searched_sorted_and_printed() {
     let mut page = Browser::open(&space.path("out/report.html"));
     page.visit(&space.path("page.html"), "#grid.sort=3&open=student&student=gone");
     page.shows("#warnings", "596 of 600 students have no submission");
-    page.shows("#attention", "Twin (103): p: JE: the disk is full");
+    page.shows("#attention li:first-child", "Twin (103): p: JE: the disk is full");
     page.shows("#overview figure:first-child", "1 with a judge error");
     for _ in 0..2 {
         assert_eq!(page.texts("#grid tbody td:nth-child(3)")[598..], ["–", "–"], "blanks are last");
@@ -178,6 +180,7 @@ fn a_large_class_with_marks_can_be_searched_sorted_and_printed() {
     }
     page.shows("#mistakes summary", "2 students");
     page.shows("#mistakes details[open]", "Smallest failing case: 1.");
+    page.shows("#mistakes details[open]", "They fail case 1.");
     page.shows("#mistakes details[open] .printed", "+no");
     page.click("#mistakes .people button", "Twin (104)");
     page.shows("dialog[open] .result", "✗ WA p, case 1");
@@ -185,7 +188,13 @@ fn a_large_class_with_marks_can_be_searched_sorted_and_printed() {
     page.focus("#grid tbody tr:nth-child(300) button");
     (0..20).for_each(|_| page.press("ArrowUp"));
     page.holds("(box => document.elementFromPoint(box.left + 2, box.top + 2) == document.activeElement)(document.activeElement.getBoundingClientRect())");
-    page.call("Emulation.setEmulatedMedia", json!({"media": "print"}));
+    let dark = json!([{"name": "prefers-color-scheme", "value": "dark"}]);
+    let is_dark = "getComputedStyle(document.body).backgroundColor != 'rgb(255, 255, 255)'";
+    page.call("Emulation.setEmulatedMedia", json!({"media": "screen", "features": dark}));
+    page.holds(is_dark);
+    page.call("Emulation.setEmulatedMedia", json!({"media": "print", "features": dark}));
+    assert_eq!(page.evaluate(is_dark), false, "paper is white");
+    assert_eq!(page.texts("#grid tbody tr").len(), 600);
     page.holds(
         "(box => box.clientHeight >= box.firstChild.offsetHeight)(document.querySelector('#grid .scroll'))",
     );
@@ -197,8 +206,54 @@ fn a_large_class_with_marks_can_be_searched_sorted_and_printed() {
         page.type_text(typed);
         assert_eq!(page.texts("#grid tbody th"), [name]);
     }
+    assert_eq!(
+        page.texts("#grid tbody td")[3..],
+        ["✓ AC 100", "100", "15", "−2", "−12"],
+        "verdicts, then marks"
+    );
     page.click("#grid tbody th button", "José");
     page.shows("#total", "Total: 101 · graded, late by 1 day · Automatic: 100 · Style /20: 15 · Adjustment: −2 · Late penalty: −12");
     page.shows("dialog[open]", "Comment: Neat");
+    assert_eq!(page.troubles(), Vec::<&Value>::new());
+}
+
+#[test]
+fn staff_see_deductions_assertions_and_an_interactors_secret() {
+    if !has(&["chromium", "python3"]) {
+        return;
+    }
+    let config = "[problems.largest]\nreference = 'model/largest.py'\nsuite = { kind = 'unittest', path = 'suite' }\n\
+        rules = [{ forbid = ['sorted'], penalty = '25%' }]\n\
+        [problems.talk]\ninteractor = { kind = 'kattis', path = 'talk' }";
+    let suite = "import unittest, largest\nclass T(unittest.TestCase):\n    \
+        def test_one(self): self.assertEqual(largest.of([1]), 1)\n    \
+        def test_the_largest_is_found_when_it_comes_last(self): self.assertEqual(largest.of([1, 2]), 2)";
+    let space = Space::new()
+        .file("judge.toml", config)
+        .file("model/largest.py", "def of(xs): return max(xs)")
+        .file("suite/test_largest.py", suite)
+        .file("talk", "#!/bin/sh\nread guess; exit 43")
+        .file("testdata/talk/1.in", "swordfish\n")
+        .file("in/ann/largest.py", "def of(xs):\n    return sorted(xs)[0]")
+        .file("in/ann/talk.py", "print('trout')");
+    space.run(&["grade", "in", "--layout", "folders", "--out", "out"]).exits(0);
+    let feedback = std::fs::read_to_string(space.path("out/feedback/ann.txt")).unwrap();
+    assert!(feedback.contains("trout") && !feedback.contains("swordfish"), "{feedback}");
+
+    let mut page = Browser::open(&space.path("out/report.html"));
+    page.shows("#legend", "⚑ a rule cost points");
+    assert_eq!(page.texts("#grid tbody td:nth-child(3)"), ["25 ⚑"]);
+    page.click("#grid td .noted", "⚑ −25");
+    page.shows("dialog[open] .rules", "⚑ −25 forbid sorted (largest.py:2)");
+    assert_eq!(page.texts("dialog[open] .source .broken"), ["    return sorted(xs)[0]"]);
+    page.shows("dialog[open] details[open] pre", "self.assertEqual(largest.of([1, 2]), 2)");
+    page.shows("dialog[open] details[open] pre", "AssertionError: 1 != 2");
+    page.click("dialog[open] button", "Every problem");
+    page.shows("dialog[open] details[open]", "The interactor's inputswordfish");
+    page.close_dialog();
+
+    // A long test name must not push its pass rate out of sight.
+    page.resize(320, 500);
+    page.holds("(box => box.scrollWidth <= box.clientWidth)(document.querySelector('#overview .scroll'))");
     assert_eq!(page.troubles(), Vec::<&Value>::new());
 }

@@ -17,7 +17,8 @@ function evidence(run) {
     listing("Why", run.message),
     detail.hint ? html("p", {}, `Hint: ${detail.hint}`) : null,
     listing("Arguments", detail.arguments),
-    listing(detail.transcript ? "The interactor's input" : "Input", detail.input),
+    listing("Input", detail.input),
+    listing("The interactor's input", detail.interactor_input),
     listing("Call", detail.call),
     listing("Expected", detail.expected),
     listing("Returned", detail.returned),
@@ -35,7 +36,7 @@ function caseDetails(run, isOpen) {
   const remarks = [run.hidden && "hidden", run.reruns && "run again alone"].filter(Boolean);
   const usage = run.verdict === "SKIP" ? [] : [`${time(run.cpu_ms)} CPU`, `${time(run.wall_ms)} wall`, memory(run.memory_kib)];
   return html("details", { open: isOpen ? "" : null },
-    html("summary", {}, badge(run.verdict), ` ${run.case} `, html("span", { class: "faint" }, [...usage, ...remarks].join(" · "))),
+    html("summary", {}, badge(run.verdict), ` ${run.case} `, html("span", { class: "faint" }, [...usage, ...remarks].map((fact) => `· ${fact}`).join(" "))),
     evidence(run));
 }
 

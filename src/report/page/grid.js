@@ -30,9 +30,9 @@ function gridColumns(problems) {
     ...(isClass ? [plain("ID", (row) => row.student.id || null)] : []),
     plain("Total", (row) => row.total, (row) => points(row.total) + (judged(row).some(breaksRule) ? " ⚑" : "")),
     plain("Status", statusText),
-    ...partsOfTotal.map((part) => plain(part.title, part.value, (row) => partText(part, row))),
     ...problems.map((index) => report.problems[index])
       .flatMap(({ problem, groups }) => [...groups.map((info, index) => ofGroup(problem, info, index)), ...ofRules(problem)]),
+    ...partsOfTotal.map((part) => plain(part.title, part.value, (row) => partText(part, row))),
   ];
 }
 

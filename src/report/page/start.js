@@ -10,7 +10,10 @@ function drawChanges({ headings, lines, summary: tally }) {
 
 function drawAttention() {
   const line = (row) => html("li", {}, rowLink(row), `: ${row.remarks.join("; ")}`);
-  const lines = [...rows.filter((row) => row.remarks.length).map(line), ...(report.class?.notes ?? []).map((note) => html("li", {}, note))];
+  // A row with no total waits on the teacher, and must not be lost among those who did not submit.
+  const urgency = (row) => (row.status === "judge error" ? 2 : Number(row.total === null));
+  const remarked = rows.filter((row) => row.remarks.length).sort((a, b) => urgency(b) - urgency(a));
+  const lines = [...remarked.map(line), ...(report.class?.notes ?? []).map((note) => html("li", {}, note))];
   if (lines.length) section("attention", "For your attention", html("ul", {}, lines));
 }
 
@@ -27,7 +30,7 @@ function drawMistakes() {
           html("p", {}, smallest ? `Smallest failing case: ${smallest.case}. ` : "", "The example is from ", rowLink(rowOfResult.get(example), wanted), "."),
           smallest ? evidence(smallest) : listing("Message", example.message)),
         html("div", {},
-          mistake.cases.length > 0 && faint(`They fail ${mistake.cases.slice(0, 20).join(", ")}${others}.`),
+          mistake.cases.length > 0 && faint(`They fail case${mistake.cases.length > 1 ? "s" : ""} ${mistake.cases.slice(0, 20).join(", ")}${others}.`),
           html("ul", { class: "people" }, mistake.results.map((index) => html("li", {}, rowLink(rowOfResult.get(report.results[index]), wanted)))))));
   };
   if (mistakes?.length) section("mistakes", "Common mistakes", inPages(mistakes.map((mistake, rank) => [mistake, rank]), (item) => draw(...item), 20));
