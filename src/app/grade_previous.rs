@@ -1,5 +1,6 @@
 //! `--previous`: earlier work, which is read as a class is and never run.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::class::{self, Policy, Request};
@@ -17,8 +18,12 @@ pub fn read(
 ) -> Result<(Vec<EarlierWork>, Vec<String>)> {
     let (mut work, mut warnings, policy) = (Vec::new(), Vec::new(), Policy::default());
     let graded = current.submissions.canonicalize().or_bad_file(current.submissions)?;
+    let mut seen = HashSet::new();
     for path in paths {
         let whole = path.canonicalize().or_bad_file(path)?;
+        if !seen.insert(whole.clone()) {
+            continue;
+        }
         if whole.starts_with(&graded) || graded.starts_with(&whole) {
             refuse!("{}: earlier work must lie apart from the submissions; move one of them", path.display());
         }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::fingerprints::hash;
 
 /// A submission that weighs less than this many of the rarest fingerprints cannot match in full.
-const ENOUGH: f64 = 2.0;
+const ENOUGH: f64 = 4.0;
 /// Each submission is scored against its likeliest partners only.
 const VISITS: usize = 3000;
 const NEIGHBOURS: usize = 64;
@@ -85,6 +85,12 @@ impl Comparison {
         (self.share(shared, a, b) * 1000.0).round() / 1000.0
     }
 
+    /// Copies are padded more often than cut, so among equal partners the shortest is the likeliest source.
+    fn rank(&self, partners: &mut [(f64, usize)]) {
+        partners
+            .sort_by(|a, b| b.0.total_cmp(&a.0).then(self.prints[a.1].len().cmp(&self.prints[b.1].len())));
+    }
+
     /// Those who share the most of someone's rarest fingerprints.
     fn candidates(&self, who: usize) -> Vec<usize> {
         let mut own = Vec::from_iter(self.prints[who].iter().map(|&print| print as usize));
@@ -104,7 +110,7 @@ impl Comparison {
             .for_each(|(other, print)| *shared.entry(other).or_default() += self.weights[print]);
         let mut ranked =
             Vec::from_iter(shared.into_iter().map(|(other, sum)| (self.share(sum, who, other), other)));
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.rank(&mut ranked);
         ranked.into_iter().take(CANDIDATES).map(|candidate| candidate.1).collect()
     }
 
@@ -142,12 +148,13 @@ impl Comparison {
         let of_student = |a: usize| {
             let others =
                 self.candidates(a).into_iter().filter(|&b| !settled(a, b) && !self.is_stub_in_program(a, b));
-            let mut own = Vec::from_iter(
-                others.map(|b| (self.score(a, b), a.min(b), a.max(b))).filter(|pair| pair.0 >= least),
-            );
-            own.sort_by(closest_first);
+            let mut own =
+                Vec::from_iter(others.map(|b| (self.score(a, b), b)).filter(|pair| pair.0 >= least));
+            self.rank(&mut own);
             let close = own.iter().take_while(|pair| pair.0 >= own[0].0 - ABOUT).count();
-            own.into_iter().take(close.clamp(PARTNERS, MOST_PARTNERS))
+            own.into_iter()
+                .take(close.clamp(PARTNERS, MOST_PARTNERS))
+                .map(move |(score, b)| (score, a.min(b), a.max(b)))
         };
         let mut pairs: Vec<_> = (0..students).into_par_iter().flat_map_iter(of_student).collect();
         pairs.sort_by(closest_first);

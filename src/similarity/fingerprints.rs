@@ -11,6 +11,8 @@ const RUNS: [usize; 2] = [2, 4];
 const TEXT_RUN: usize = 3;
 /// Stands before and after each statement.
 const EDGE: u64 = 0;
+/// Marks the second time that a fingerprint occurs.
+const AGAIN: u64 = 3;
 
 pub struct Fingerprint {
     pub hash: u64,
@@ -24,6 +26,14 @@ pub fn hash(values: impl IntoIterator<Item = u64>) -> u64 {
         mixed ^ (mixed >> 29)
     };
     values.into_iter().fold(0xcbf2_9ce4_8422_2325, step)
+}
+
+/// Each fingerprint's hash, and another for one that recurs. Counting further would reward mere repetition.
+pub fn distinct(prints: &[Fingerprint]) -> Vec<u64> {
+    let mut hashes = Vec::from_iter(prints.iter().map(|print| print.hash));
+    hashes.sort_unstable();
+    let counted = |same: &[u64]| [same[0], hash([same[0], AGAIN])].into_iter().take(same.len());
+    hashes.chunk_by(u64::eq).flat_map(counted).collect()
 }
 
 fn hash_text(text: &str) -> u64 {

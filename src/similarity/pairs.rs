@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::comparison::{Comparison, is_most};
-use super::fingerprints::{Fingerprint, fingerprints};
+use super::fingerprints::{Fingerprint, distinct, fingerprints};
 use crate::results::class::{EarlierWork, Passage, SimilarPair, SimilarSide};
 use crate::results::document::{Document, ProblemInfo, SolutionResult, SourceText};
 
@@ -57,9 +57,11 @@ fn of_problem(problem: &ProblemInfo, works: Vec<Work>) -> Vec<SimilarPair> {
     };
     // Only the hashes are kept, since places for a whole class would take most of the judge's memory.
     let with_hashes = |work| {
-        let hashes = Vec::from_iter(BTreeSet::from_iter(prints_of(&work).iter().map(|print| print.hash)));
+        let hashes = distinct(&prints_of(&work));
         (!hashes.is_empty()).then_some((work, hashes))
     };
+    // Those who added nothing to the starter are not compared, but belong to the class.
+    let class_size = works.partition_point(|work| work.previous.is_none());
     let (works, hashes): (Vec<Work>, Vec<_>) = works.into_par_iter().filter_map(with_hashes).unzip();
     let students = works.partition_point(|work| work.previous.is_none());
     let starter = lines(&problem.starter);
@@ -77,7 +79,7 @@ fn of_problem(problem: &ProblemInfo, works: Vec<Work>) -> Vec<SimilarPair> {
             previous: works[b].previous.cloned(),
         }
     };
-    [identical(&texts, students), alike].concat().into_par_iter().map(pair).collect()
+    [identical(&texts, students, class_size), alike].concat().into_par_iter().map(pair).collect()
 }
 
 /// Files whatever their names and order, without blank lines and spaces at the ends of lines.
@@ -90,13 +92,13 @@ fn lines(sources: &[SourceText]) -> Lines<'_> {
         .collect()
 }
 
-fn identical(texts: &[Lines], students: usize) -> Vec<(f64, usize, usize)> {
+fn identical(texts: &[Lines], students: usize, class_size: usize) -> Vec<(f64, usize, usize)> {
     let mut groups = BTreeMap::<_, Vec<usize>>::new();
     texts.iter().enumerate().for_each(|(who, text)| groups.entry(text).or_default().push(who));
     let mut pairs = Vec::new();
     for group in groups.values() {
         let in_class = group.partition_point(|&who| who < students);
-        if !is_most(in_class, students) {
+        if !is_most(in_class, class_size) {
             let firsts = if group.len() <= FULLY_PAIRED { in_class } else { in_class.min(1) };
             pairs
                 .extend((0..firsts).flat_map(|at| group[at + 1..].iter().map(move |&b| (1.0, group[at], b))));

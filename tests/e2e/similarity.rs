@@ -51,6 +51,8 @@ fn what_was_given_or_most_have_is_no_copy() {
     let listed = |space: Space| pairs(&space.file("given.py", SHORT).json(&GRADE).exits(0).document());
     assert_eq!(listed(class("starter = 'given.py'", &[SHORT, SHORT, OTHERS[0], OTHERS[1]], "py")), [""; 0]);
     assert_eq!(listed(class("", &[SHORT, SHORT, SHORT, SHORT, SHORT, OTHERS[0]], "py")), [""; 0]);
+    let few_began = [[SHORT; 4].as_slice(), &[OTHERS[0]; 3]].concat();
+    assert_eq!(listed(class("starter = 'given.py'", &few_began, "py")), ["s4 = s5", "s4 = s6", "s5 = s6"]);
     let provided = class("provide = 'given.py'", &OTHERS[..2], "py").file("given.py", SHORT);
     assert_eq!(provided.json(&GRADE).exits(0).document()["problems"][0]["starter"][0]["text"], SHORT);
 }
@@ -100,6 +102,8 @@ fn earlier_work_is_compared_and_never_graded() {
     );
     let with = |path| [&GRADE[..], &["--previous", path]].concat();
     assert_eq!(pairs(&space.json(&with("2024")).exits(0).document()), ["s0 = 2024/old"]);
+    let twice = [with("2024"), vec!["--previous", "./2024"]].concat();
+    assert_eq!(pairs(&space.json(&twice).exits(0).document()), ["s0 = 2024/old"]);
     space.run(&with("in/s0")).exits(2).says("apart from the submissions");
     space.run(&with("2023")).exits(2).says("2023");
 }
