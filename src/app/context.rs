@@ -17,6 +17,7 @@ pub struct Settings {
     pub jobs: Option<usize>,
     /// `None` is the strongest that works.
     pub sandbox: Option<Level>,
+    pub cold: bool,
     /// Replaces the workspace's `.judge`.
     pub state_folder: Option<PathBuf>,
     /// The user's own folder of caches, for work outside a workspace.
@@ -31,7 +32,9 @@ impl Settings {
             ("--time-limit", self.time_limit.map(|limit| limit.as_secs_f64().to_string())),
             ("--sandbox", self.sandbox.map(|level| level.to_string())),
         ];
-        options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten().collect()
+        let valued =
+            options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
+        valued.chain(self.cold.then(|| "--cold".into())).collect()
     }
 }
 

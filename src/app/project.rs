@@ -167,7 +167,10 @@ impl<'a> Project<'a> {
         if sandbox.config().level == Level::None {
             context.observer.warn("programs run with no sandbox, and can read answers and change your files");
         }
-        Engine::new(sandbox, builder, context.settings.jobs.unwrap_or_else(|| default_jobs(memory)))
+        let mut engine =
+            Engine::new(sandbox, builder, context.settings.jobs.unwrap_or_else(|| default_jobs(memory)))?;
+        engine.runs_cold = context.settings.cold;
+        Ok(engine)
     }
 
     /// Derives the limit of a package that states none.

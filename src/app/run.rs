@@ -65,7 +65,9 @@ pub fn prepare(request: &Request, project: &Project) -> Result<(Engine, Vec<Prob
         };
         chosen.push(project.solutions(problem, request.solutions.iter().filter(|path| !is_elsewhere(path)))?);
     }
-    let engine = project.engine(&problems, &request.solutions)?;
+    let mut engine = project.engine(&problems, &request.solutions)?;
+    // Warm runs share one measurement of the runtime's start, so their times are not independent.
+    engine.runs_cold |= request.repeat.is_some() || request.baseline.is_some();
     for (problem, chosen) in problems.iter_mut().zip(chosen) {
         project.settle_time_limit(&engine, problem)?;
         if request.solutions.is_empty() {

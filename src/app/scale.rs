@@ -26,7 +26,8 @@ pub fn measure(context: &Context, request: Request) -> Result<Document> {
     let observer = context.observer;
     let project = Project::open(context)?;
     let (mut problem, largest) = request.inputs.problem(&project, request.problem.as_ref())?;
-    let engine = project.engine(std::slice::from_ref(&problem), &request.solutions)?;
+    let mut engine = project.engine(std::slice::from_ref(&problem), &request.solutions)?;
+    engine.runs_cold = true;
     project.settle_time_limit(&engine, &mut problem)?;
     if !request.solutions.is_empty() {
         problem.solutions = project.solutions(&problem, request.solutions.iter())?;

@@ -112,6 +112,7 @@ impl Builder {
             data: recipe.data.clone(),
             recipe: recipe.takes_tests.then(|| recipe.clone().into()),
             suspects: Suspects::of(lang::of(&recipe.language), &recipe.plan),
+            warm: None,
         };
         if recipe.is_project {
             own_product::settle(&mut program, recipe)?;
@@ -120,6 +121,7 @@ impl Builder {
         if recipe.is_project {
             return Ok(Arc::new(program));
         }
+        program.warm = program.language.warm_plan(&recipe.plan, &program.folder).map(Into::into);
         program.reads.extend(self.shared.speed_up(Stage::Run, &mut program.run, recipe, sandbox));
         Ok(Arc::new(program))
     }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU8};
 
 use serde::Serialize;
 
@@ -12,6 +13,7 @@ use crate::lang::toolchain::Tool;
 use crate::lang::{BuildFile, BuildPlan, Language, with_sizes};
 use crate::model::limits::Limits;
 use crate::model::source::SourceFile;
+use crate::model::warm::WarmPlan;
 use crate::sandbox::{Job, PROGRAM_DIR, Sandbox, Scratch};
 
 pub struct Program {
@@ -25,6 +27,22 @@ pub struct Program {
     pub suspects: Suspects,
     /// Kept where unit tests may have to be built with it.
     pub recipe: Option<Box<Recipe>>,
+    pub warm: Option<Warmth>,
+}
+
+/// How a program runs warm, and how that has gone.
+pub struct Warmth {
+    pub plan: WarmPlan,
+    /// Warm runs that were given up.
+    pub setbacks: AtomicU8,
+    /// Its last run was too long or too large to be warm.
+    pub is_heavy: AtomicBool,
+}
+
+impl From<WarmPlan> for Warmth {
+    fn from(plan: WarmPlan) -> Self {
+        Self { plan, setbacks: AtomicU8::new(0), is_heavy: AtomicBool::new(false) }
+    }
 }
 
 /// Its key stands for all that it was built from.
@@ -58,6 +76,7 @@ impl Program {
             data: self.data.clone(),
             suspects: Suspects::of(self.language, &BuildPlan::default()),
             recipe: None,
+            warm: None,
         })
     }
 

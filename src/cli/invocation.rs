@@ -41,6 +41,9 @@ pub struct Options {
     /// How programs are contained
     #[arg(long, global = true, default_value = "auto", env = "JUDGE_SANDBOX")]
     pub sandbox: SandboxChoice,
+    /// Start Python and Java anew for every case
+    #[arg(long, global = true, env = "JUDGE_COLD", value_parser = clap::builder::FalseyValueParser::new())]
+    pub cold: bool,
     /// When to use colour
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto", num_args = 0..=1, default_missing_value = "always")]
     pub color: ColorChoice,
@@ -55,6 +58,7 @@ impl Options {
             time_limit: self.time_limit,
             jobs: self.jobs.map(usize::from),
             sandbox: self.sandbox.level(),
+            cold: self.cold,
             state_folder: variable("JUDGE_STATE_DIR"),
             user_cache: variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache"))),
         }

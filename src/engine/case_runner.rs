@@ -14,6 +14,7 @@ use super::output_check::{check_output, run_and_check, run_and_compare};
 use super::pool::{Engine, Worker};
 use super::stated::StatedChecks;
 use super::suite_run::run_unit_test;
+use super::warm::{learn_from_cold, try_warm};
 use crate::build::Program;
 use crate::builtin;
 use crate::checker::Data;
@@ -47,6 +48,7 @@ pub struct CaseRunner<'a> {
     passes: u32,
     builtin: Option<&'a str>,
     level: Level,
+    may_run_warm: bool,
     /// A program may go wrong under one of these without failing outright.
     inherited: Vec<InheritedLimit>,
 }
@@ -57,8 +59,11 @@ impl<'a> CaseRunner<'a> {
             problem.judging.try_map(&mut |checker| CustomChecker::build(engine, worker, problem, checker))
         })?;
         let (level, inherited) = (engine.sandbox.level, engine.sandbox.inherited.clone());
+        // Landlock's rules are bound to one process and one folder, and an interactor waits on a pipe.
+        let may_run_warm = !engine.runs_cold && level == Level::Namespaces && !judging.is_interactive();
         Ok(Self {
             engine,
+            may_run_warm,
             judging,
             named_files: &problem.named_files,
             passes: problem.passes,
@@ -98,8 +103,14 @@ impl<'a> CaseRunner<'a> {
         let exclusive = &self.engine.exclusive;
         let mut best = {
             let _shared = exclusive.read().unwrap_or_else(PoisonError::into_inner);
+            if self.may_run_warm
+                && let Some(warm) = try_warm(worker, who, |worker| self.attempt(worker, who, test, false))
+            {
+                return Ok(warm);
+            }
             self.audited_attempt(worker, who, test, false)?
         };
+        learn_from_cold(who, &best);
         let share = |attempt: &Attempt| attempt.outcome.usage.cpu.div_duration_f64(who.limits.cpu);
         let is_close = |attempt: &Attempt| {
             matches!(attempt.ruling.verdict, Verdict::Ac | Verdict::Tle)

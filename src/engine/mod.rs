@@ -34,6 +34,7 @@ mod suite_run;
 mod test_data;
 mod time_limit;
 mod transcript;
+mod warm;
 
 pub use attempt::{Attempt, Candidate, Test};
 pub use case_runner::CaseRunner;

@@ -15,6 +15,8 @@ pub struct Worker {
     pub sandbox: Sandbox,
     /// For checkers and interactors. It costs nothing until it is used.
     pub(super) checker_sandbox: Sandbox,
+    /// Keeps a started runtime, which builds and cold runs would end.
+    pub(super) warm_sandbox: Sandbox,
     pub(super) comparer: Comparer,
     /// Where an interactive pair runs.
     pub(super) cpu: usize,
@@ -25,6 +27,8 @@ pub struct Engine {
     workers: Vec<Mutex<Worker>>,
     pub builder: Builder,
     pub sandbox: Arc<SandboxConfig>,
+    /// Every case starts its runtime anew.
+    pub runs_cold: bool,
     /// Held shared by all work, and exclusively by a run that must be alone.
     pub(super) exclusive: RwLock<()>,
 }
@@ -45,12 +49,13 @@ impl Engine {
         let worker = |index: usize| Worker {
             sandbox: first.take().unwrap_or_else(|| Sandbox::new(Arc::clone(&sandbox))),
             checker_sandbox: Sandbox::new(Arc::clone(&sandbox)),
+            warm_sandbox: Sandbox::new(Arc::clone(&sandbox)),
             comparer: Comparer::default(),
             cpu: cpus[(here + index) % cpus.len()],
         };
         let workers = (0..jobs).map(worker).map(Mutex::new).collect();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build().or_judge("starting threads")?;
-        Ok(Self { pool, workers, builder, sandbox, exclusive: RwLock::new(()) })
+        Ok(Self { pool, workers, builder, sandbox, runs_cold: false, exclusive: RwLock::new(()) })
     }
 
     /// Builds one of a problem's own programs, whose faults are bad test data and never a verdict.

@@ -13,6 +13,7 @@ use super::syntax::Syntax;
 use super::vocabulary::Vocabulary;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
+use crate::model::warm::WarmPlan;
 use crate::text::stem;
 
 pub trait Language: Hints + Sync {
@@ -130,6 +131,11 @@ pub trait Language: Hints + Sync {
 
     fn shared_work(&self) -> &'static [SharedWork] {
         &[]
+    }
+
+    /// `None` unless a warm run is sure to behave as a cold one. `built` holds what the build made.
+    fn warm_plan(&self, _plan: &BuildPlan, _built: &Path) -> Option<WarmPlan> {
+        None
     }
 
     // Its toolchain. These are asked of the language that owns a tool, whichever language uses it.

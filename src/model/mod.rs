@@ -14,3 +14,4 @@ pub mod source;
 pub mod suite;
 pub mod unit_test;
 pub mod verdict;
+pub mod warm;

@@ -41,6 +41,8 @@ pub(super) struct Helper {
     pub broken: bool,
     /// The last run was given up because its program had been stopped.
     pub excused_stop: bool,
+    /// The memory of the first run and of the last.
+    pub memory: Option<(u64, u64)>,
 }
 
 impl Helper {
@@ -79,6 +81,7 @@ impl Helper {
             last: None,
             broken: false,
             excused_stop: false,
+            memory: None,
         };
         let base =
             helper.base.as_ref().map(|base| base.path().canonicalize()).transpose()?.unwrap_or_default();

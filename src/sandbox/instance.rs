@@ -15,9 +15,13 @@ use super::protocol::{Arrangement, Launch, ToManager, ToRunner};
 use super::run::{Finished, Run, Terms, pipe};
 use super::scratch::Scratch;
 use crate::model::limits::Limits;
+use crate::model::warm::{LONGEST_WARM_RUN, Serving, WarmPlan, WarmStart};
+
+/// A server that makes its runs itself is replaced once it has grown by this much, since that counts in each of them.
+const MOST_GROWTH: u64 = 16 << 20;
 
 /// One program to run. It starts in an empty scratch folder, the only place it can write.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Job {
     pub argv: Vec<String>,
     pub env: Vec<String>,
@@ -66,11 +70,19 @@ pub struct Sandbox {
     /// Runs lose what hides memory from the meter: children that nobody waits for, and mapping the
     /// input. That may break a program, so only its memory means anything.
     pub audits_memory: bool,
+    /// After [`Self::warm_up`], what makes every run.
+    server: Option<RunningServer>,
+}
+
+struct RunningServer {
+    job: Job,
+    start: WarmStart,
+    note: String,
 }
 
 impl Sandbox {
     pub fn new(config: Arc<SandboxConfig>) -> Self {
-        Self { config, helper: None, audits_memory: false }
+        Self { config, helper: None, audits_memory: false, server: None }
     }
 
     pub fn config(&self) -> &Arc<SandboxConfig> {
@@ -89,12 +101,46 @@ impl Sandbox {
         Scratch::new(&folder.ok_or_else(|| io::Error::other("the sandbox helper died"))?.0)
     }
 
+    /// From now on this sandbox runs only `job`, with any further arguments, and runs it warm.
+    /// A run that comes within half of a limit, or does anything unusual, is an error.
+    pub fn warm_up(&mut self, mut job: Job, WarmPlan { start, note }: &WarmPlan) -> io::Result<()> {
+        let forks = start.serving == Serving::Forks;
+        job.program.take_if(|_| forks);
+        let has_grown =
+            |helper: &Helper| helper.memory.is_some_and(|(first, last)| last > first + MOST_GROWTH);
+        let is_fit =
+            self.helper.as_ref().is_some_and(|helper| !helper.broken && (forks || !has_grown(helper)));
+        if let Some(server) =
+            self.server.as_mut().filter(|server| is_fit && server.job == job && server.start == *start)
+        {
+            server.note.clone_from(note);
+            return Ok(());
+        }
+        (self.helper, self.server) = (None, None);
+        let scratch = self.stage(&job, 0)?;
+        start.files.iter().try_for_each(|(name, text)| scratch.write(name, text.as_bytes()))?;
+        let mut launch = Launch { adopts_orphans: true, ..launch_of(&self.config, &job, 0) };
+        launch.env.extend(start.env.iter().cloned());
+        if let (Some(last), Some(word)) = (launch.argv.last_mut(), start.last_word) {
+            *last = word.into();
+        }
+        let helper = self.helper.as_mut().ok_or_else(|| io::Error::other("no sandbox helper"))?;
+        if let Some(cgroup) = &mut helper.cgroup {
+            cgroup.cap_memory(launch.memory)?;
+        }
+        helper.runner.send(&ToRunner::Serve(launch, start.serving), &[])?;
+        helper.runner.reply()?;
+        helper.staged = None;
+        self.server = Some(RunningServer { job, start: start.clone(), note: note.clone() });
+        Ok(())
+    }
+
     /// Starts `job` and captures its output.
     pub fn start(&mut self, job: &Job, stdin: BorrowedFd) -> io::Result<Run<'_>> {
         if self.helper.as_ref().is_none_or(|helper| helper.broken || helper.staged.is_none()) {
             self.arrange(job, None)?;
         }
-        let Self { config, helper: Some(helper), audits_memory } = self else {
+        let Self { config, helper: Some(helper), audits_memory, server } = self else {
             return Err(io::Error::other("no sandbox helper"));
         };
         let was_staged = helper.staged.take().is_some();
@@ -102,24 +148,15 @@ impl Sandbox {
             Some((folder, _)) if was_staged => Scratch::new(folder)?.size(config.level),
             _ => 0,
         };
-        let launch = Launch {
-            argv: job.argv.clone(),
-            env: job.env.clone(),
-            reads: if config.level == Level::Landlock { readable(config, job) } else { Vec::new() },
-            cpu: job.cpu_cutoff,
-            wall: job.wall,
-            patient: job.patient,
-            memory: job.limits.memory.0,
-            reports_memory: job.reports_memory,
-            audits_memory: *audits_memory,
-            staged,
-            pin: job.pin,
-        };
+        let mut launch = Launch { audits_memory: *audits_memory, ..launch_of(config, job, staged) };
+        if let Some(server) = server {
+            launch = server.request(launch)?;
+        }
         let [(stdout, stdout_end), (stderr, stderr_end)] =
             helper.pipes.take().map_or_else(output_pipes, Ok)?;
         helper.broken = true;
         if let Some(cgroup) = &mut helper.cgroup {
-            cgroup.cap_memory(launch.memory)?;
+            cgroup.cap_memory(job.limits.memory.0)?;
         }
         let request = if !was_staged && helper.last.as_ref() == Some(&launch) {
             ToRunner::Again
@@ -145,7 +182,9 @@ impl Sandbox {
 
     /// Brings the sandbox to the state that `job` needs. Usually that takes no message at all.
     fn arrange(&mut self, job: &Job, staged: Option<u64>) -> io::Result<()> {
-        self.helper.take_if(|helper| helper.broken);
+        if self.helper.take_if(|helper| helper.broken).is_some() && self.server.take().is_some() {
+            return Err(io::Error::other("the server has gone"));
+        }
         let helper = match &mut self.helper {
             Some(helper) => helper,
             empty => empty.insert(Helper::start(&self.config)?),
@@ -178,6 +217,35 @@ impl Sandbox {
         }
         (helper.staged, helper.scratch_used) = (staged, staged.is_some());
         Ok(())
+    }
+}
+
+impl RunningServer {
+    fn request(&self, launch: Launch) -> io::Result<Launch> {
+        let (cpu, memory) = (self.job.limits.cpu / 2, launch.memory / 2);
+        // The server's limit on the size of a file leaves no room for the judge's own.
+        let arguments = launch.argv.strip_prefix(&self.job.argv[..]).filter(|_| launch.staged < memory);
+        let arguments = arguments.ok_or_else(|| io::Error::other("the server cannot make this run"))?;
+        let argv = [std::slice::from_ref(&self.note), arguments].concat();
+        let wall = (launch.wall / 2).min(LONGEST_WARM_RUN * 3);
+        Ok(Launch { argv, env: Vec::new(), cpu, wall, memory, patient: true, ..launch })
+    }
+}
+
+fn launch_of(config: &SandboxConfig, job: &Job, staged: u64) -> Launch {
+    Launch {
+        argv: job.argv.clone(),
+        env: job.env.clone(),
+        reads: if config.level == Level::Landlock { readable(config, job) } else { Vec::new() },
+        cpu: job.cpu_cutoff,
+        wall: job.wall,
+        patient: job.patient,
+        memory: job.limits.memory.0,
+        reports_memory: job.reports_memory,
+        audits_memory: false,
+        staged,
+        pin: job.pin,
+        adopts_orphans: false,
     }
 }
 

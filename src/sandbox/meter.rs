@@ -74,6 +74,8 @@ pub struct Meter {
     work: PathBuf,
     staged: u64,
     first: i32,
+    /// The first process is a server that has forked the program, and is no part of it.
+    pub skips_first: bool,
     /// The wait status of the first process, once it has been reaped.
     pub status: Option<i32>,
     reaped_cpu: Duration,
@@ -96,6 +98,7 @@ impl Meter {
             work,
             staged,
             first,
+            skips_first: false,
             status: None,
             reaped_cpu: Duration::ZERO,
             largest_rss: 0,
@@ -123,7 +126,10 @@ impl Meter {
         let mut sample = Sample::default();
         let (mut resident, mut live) = (0, Vec::new());
         let mut waited_for = 0;
-        for Process { pid, threads } in descendants() {
+        let skipped = self.skips_first.then_some(self.first);
+        for Process { pid, threads } in
+            descendants().into_iter().filter(|process| Some(process.pid) != skipped)
+        {
             let stat = read(format!("/proc/{pid}/stat"));
             // The name in brackets is the program's own choice, and may hold anything.
             let fields: Vec<&str> = stat.rsplit(')').next().unwrap_or_default().split_whitespace().collect();
@@ -283,7 +289,7 @@ fn field(text: &str, name: &str) -> Option<u64> {
     text.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()?.parse().ok()
 }
 
-fn kibibytes(text: &str, name: &str) -> u64 {
+pub fn kibibytes(text: &str, name: &str) -> u64 {
     field(text, name).unwrap_or(0) * 1024
 }
 

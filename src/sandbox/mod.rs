@@ -35,6 +35,7 @@ mod run;
 mod runner;
 mod scratch;
 mod seccomp;
+mod server;
 mod spawn;
 mod supervisor;
 mod sys;

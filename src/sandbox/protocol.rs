@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::level::Level;
 use crate::model::limits::Outcome;
+use crate::model::warm::Serving;
 
 /// In an argument, stands for wherever the program's folder appears in the sandbox.
 pub const PROGRAM_DIR: &str = "\u{1}program";
@@ -60,6 +61,8 @@ pub enum ToRunner {
     Launch(Launch),
     /// The last launch, with new descriptors, in the scratch folder as that left it.
     Again,
+    /// Starts a server, which makes every later run. The `argv` of such a run is what the server is told.
+    Serve(Launch, Serving),
     Stop,
     /// Asks for [`Reply::Idle`] once the program has been blocked for a while.
     ReportIdle,
@@ -80,6 +83,8 @@ pub struct Launch {
     /// What the judge put in the scratch folder, which is not the program's memory.
     pub staged: u64,
     pub pin: Option<usize>,
+    /// As a server must, to know that a run has left nothing behind.
+    pub adopts_orphans: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -116,17 +121,25 @@ impl Channel {
     }
 
     pub fn send(&self, message: &impl Serialize, descriptors: &[BorrowedFd]) -> io::Result<()> {
-        let bytes = serde_json::to_vec(message)?;
+        self.send_bytes(&serde_json::to_vec(message)?, descriptors)
+    }
+
+    pub fn send_bytes(&self, bytes: &[u8], descriptors: &[BorrowedFd]) -> io::Result<()> {
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
         let mut control = SendAncillaryBuffer::new(&mut space);
         if !descriptors.is_empty() {
             control.push(SendAncillaryMessage::ScmRights(descriptors));
         }
-        retry_on_intr(|| sendmsg(&self.socket, &[IoSlice::new(&bytes)], &mut control, SendFlags::NOSIGNAL))?;
+        retry_on_intr(|| sendmsg(&self.socket, &[IoSlice::new(bytes)], &mut control, SendFlags::NOSIGNAL))?;
         Ok(())
     }
 
     pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<(T, Vec<OwnedFd>)> {
+        let (bytes, descriptors) = self.receive_bytes()?;
+        Ok((serde_json::from_slice(bytes)?, descriptors))
+    }
+
+    pub fn receive_bytes(&mut self) -> io::Result<(&[u8], Vec<OwnedFd>)> {
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
         let mut control = RecvAncillaryBuffer::new(&mut space);
         let mut slices = [IoSliceMut::new(&mut self.buffer)];
@@ -144,7 +157,7 @@ impl Channel {
                 descriptors.extend(passed);
             }
         }
-        Ok((serde_json::from_slice(&self.buffer[..received.bytes])?, descriptors))
+        Ok((&self.buffer[..received.bytes], descriptors))
     }
 
     /// A helper's reply, with its failure as an error.

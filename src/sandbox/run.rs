@@ -196,6 +196,8 @@ impl<'a> Run<'a> {
                     outcome.exit = Exit::Stopped(Stop::Memory);
                 }
                 self.helper.scratch_used |= scratch_used;
+                let memory = outcome.usage.memory.0;
+                self.helper.memory.get_or_insert((memory, memory)).1 = memory;
                 self.helper.broken = false;
                 self.was_stopped = was_stopped;
                 self.outcome = Some(outcome);

@@ -1,5 +1,6 @@
 //! The inner helper: starts each program, watches it, and clears up after it.
 
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::PathBuf;
@@ -20,11 +21,13 @@ use super::level::Level;
 use super::meter::{self, Meter};
 use super::pause::{RunClock, SHORTEST_PAUSE};
 use super::protocol::{Channel, Launch, Reply, Setup, ToRunner};
-use super::spawn::{Child, Spawner};
+use super::server::{Server, unfit};
+use super::spawn::Spawner;
 use super::supervisor::Supervisor;
 use super::sys::{self, Step};
 use super::{jail, privileges, scratch, seccomp};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
+use crate::model::warm::{LONGEST_WARM_RUN, Serving};
 
 const SAMPLE_EVERY: Duration = Duration::from_millis(5);
 /// How long a program must stay blocked to count as idle.
@@ -95,7 +98,7 @@ fn settle(setup: &Setup, run_as: Option<u32>) -> io::Result<(PathBuf, Spawner)> 
 impl Runner {
     fn serve(&mut self) -> io::Result<()> {
         self.judge.send(&Reply::Ready, &[])?;
-        let mut last = None;
+        let (mut last, mut server) = (None, None);
         loop {
             let (request, stdio) = self.judge.receive()?;
             let launch = match (request, &last) {
@@ -105,16 +108,26 @@ impl Runner {
                 }
                 (ToRunner::Again, Some(launch)) => launch,
                 (ToRunner::Again, None) => return Err(io::Error::other("there is no run to repeat")),
+                (ToRunner::Serve(launch, serving), _) => {
+                    server = Some(Server::start(&mut self.spawner, &launch, serving)?);
+                    self.judge.send(&Reply::Ready, &[])?;
+                    continue;
+                }
                 // Meant for a run that had already ended.
                 (ToRunner::Stop | ToRunner::ReportIdle, _) => continue,
             };
             let [input, output, errors] =
                 stdio.try_into().map_err(|_| io::Error::other("a run needs three descriptors"))?;
-            let reply = self.run(launch, input.as_fd(), [output, errors])?;
+            let reply = match &mut server {
+                Some(server) => self.run_warm(server, launch, input.as_fd(), [output, errors])?,
+                None => self.run(launch, input.as_fd(), [output, errors])?,
+            };
             self.judge.send(&reply, &[])?;
             // Freeing a large input takes a while, which the judge need not wait for.
             drop(input);
-            if matches!(reply, Reply::Done { outcome, .. } if outcome.usage.wall >= SAMPLE_EVERY) {
+            if server.is_none()
+                && matches!(reply, Reply::Done { outcome, .. } if outcome.usage.wall >= SAMPLE_EVERY)
+            {
                 self.footprint.shrink();
             }
         }
@@ -128,7 +141,8 @@ impl Runner {
         drop(output);
         let mut meter = Meter::new(self.level, self.work.clone(), launch.staged, child.pid);
         let mut clock = RunClock::default();
-        let stop = self.watch(launch, child, &mut meter, &mut clock, started)?;
+        let stop =
+            self.watch(launch, child.pidfd.as_fd(), child.listener, &mut meter, &mut clock, started)?;
         let wall = started.elapsed();
         self.kill_all(|reaped| meter.add(reaped));
         let scratch_used = self.stamp.is_none() || scratch::stamp(&self.work) != self.stamp;
@@ -151,22 +165,61 @@ impl Runner {
         })
     }
 
-    /// Returns when the program's first process has ended, or with the reason to end it.
+    /// Gives an outcome only for a run that exited by itself, within the limits of `launch`.
+    fn run_warm(
+        &mut self,
+        server: &mut Server,
+        launch: &Launch,
+        input: BorrowedFd,
+        outputs: [OwnedFd; 2],
+    ) -> io::Result<Reply> {
+        let (started, mut outputs) = (Instant::now(), Vec::from(outputs.map(File::from)));
+        let used_before = server.begin(&launch.argv, [input, outputs[0].as_fd(), outputs[1].as_fd()])?;
+        let mut meter = Meter::new(self.level, self.work.clone(), launch.staged, server.pid);
+        meter.skips_first = server.serving == Serving::Forks;
+        if meter.skips_first {
+            outputs.remove(0);
+        }
+        let own = if meter.skips_first { Duration::ZERO } else { used_before };
+        let watched = Launch { cpu: own + launch.cpu.min(LONGEST_WARM_RUN), ..launch.clone() };
+        let stop =
+            self.watch(&watched, server.as_fd(), None, &mut meter, &mut RunClock::default(), started)?;
+        if stop.is_some() || meter.status.is_some() {
+            return Err(unfit("it did not end soon, and by itself"));
+        }
+        let served = server.end(used_before, outputs)?;
+        meter.add(sys::Reaped { pid: 0, status: 0, cpu: served.cpu, peak_rss: served.memory });
+        let scratch_used = self.stamp.is_none() || scratch::stamp(&self.work) != self.stamp;
+        let mut usage =
+            meter.finish(server.start.wall + started.elapsed(), scratch_used || launch.staged > 0);
+        usage.cpu = if meter.skips_first { usage.cpu } else { served.cpu };
+        if usage.cpu > launch.cpu
+            || usage.memory.0 > launch.memory
+            || meter.lost_a_large_child(launch.memory * 2)
+        {
+            return Err(unfit("it is near a limit"));
+        }
+        let outcome = Outcome { exit: Exit::Code(served.code), usage };
+        Ok(Reply::Done { outcome, scratch_used, was_stopped: false })
+    }
+
+    /// Returns when `end` is readable, as it is once the program has ended, or with the reason to end it.
     fn watch(
         &mut self,
         launch: &Launch,
-        child: Child,
+        end: BorrowedFd,
+        listener: Option<OwnedFd>,
         meter: &mut Meter,
         clock: &mut RunClock,
         started: Instant,
     ) -> io::Result<Option<Stop>> {
-        let mut supervisor = child.listener.map(Supervisor::new);
+        let mut supervisor = listener.map(Supervisor::new);
         let mut next_sample = SAMPLE_EVERY;
         let mut busy_at = None;
         loop {
-            let listener = supervisor.as_ref().map_or(child.pidfd.as_fd(), AsFd::as_fd);
-            let mut polled = [child.pidfd.as_fd(), self.judge.as_fd(), listener]
-                .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+            let listener = supervisor.as_ref().map_or(end, AsFd::as_fd);
+            let mut polled =
+                [end, self.judge.as_fd(), listener].map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             let timeout = Timespec::try_from(next_sample.saturating_sub(started.elapsed())).ok();
             rustix::io::retry_on_intr(|| {
                 poll(&mut polled[..2 + usize::from(supervisor.is_some())], timeout.as_ref())

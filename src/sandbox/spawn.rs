@@ -148,6 +148,9 @@ fn become_program(plan: &mut Plan) -> io::Result<()> {
         sys::limit(Resource::Cpu, launch.cpu.as_secs() + 5)?;
         setsid()?;
     }
+    if launch.adopts_orphans {
+        rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+    }
     if let Some(cpu) = launch.pin {
         let mut only = CpuSet::new();
         only.set(cpu);

@@ -118,3 +118,15 @@ pub fn soft_limit(resource: Resource, value: u64) -> io::Result<()> {
     let maximum = getrlimit(resource).maximum;
     Ok(setrlimit(resource, Rlimit { current: Some(value.min(maximum.unwrap_or(value))), maximum })?)
 }
+
+/// Of all the threads of a process, without its children.
+pub fn cpu_time_of(pid: i32) -> io::Result<Duration> {
+    let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+    // SAFETY: both pointers are valid for their calls.
+    match unsafe {
+        libc::clock_getcpuclockid(pid, &mut clock) == 0 && libc::clock_gettime(clock, &mut time) == 0
+    } {
+        true => Ok(Duration::new(time.tv_sec as u64, time.tv_nsec as u32)),
+        false => Err(io::ErrorKind::NotFound.into()),
+    }
+}

@@ -36,9 +36,13 @@ fn attempts(space: &Space, port: u16, victim: u32) -> Vec<String> {
     on_files.map(|(order, name)| format!("{order} {}", at(name))).into_iter().chain(others).collect()
 }
 
+fn escaping() -> Space {
+    Space::ordering("escape", "time_limit = '10s'", &[])
+}
+
 /// Judges `escape` on every attempt and `extra`. Returns the result, and whether the bystander lived.
-fn try_to_escape(setting: Setting, extra: &[&str]) -> (Ran, usize, bool) {
-    let space = Space::ordering("escape", "time_limit = '10s'", &[]).under(setting);
+fn try_to_escape(space: Space, setting: Setting, extra: &[&str]) -> (Ran, usize, bool) {
+    let space = space.under(setting);
     let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
     let _sockets = (
         UnixListener::bind(space.path("../home/stream")).unwrap(),
@@ -82,8 +86,30 @@ fn a_candidate_gets_at_nothing() {
     ];
     for &setting in settings() {
         eprintln!("{setting:?}");
-        let (ran, count, lived) = try_to_escape(setting, &extra);
+        let (ran, count, lived) = try_to_escape(escaping(), setting, &extra);
         assert_eq!(ran.cases_are(vec!["AC"; count].join(" ").as_str()).document()["sandbox"], setting.level);
+        assert!(lived);
+    }
+}
+
+/// What a run can do to its parent is tried in `warm.rs`.
+#[test]
+fn a_warm_python_gets_at_nothing() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let extra =
+        ["change-input", "descriptors", "privilege", "namespace", "lasting-state", "leftovers", "leftovers"];
+    for &setting in settings().iter().filter(|setting| setting.level == "namespaces") {
+        // The forked interpreter becomes the program, with all that it inherited.
+        let source = format!(
+            "import os\nassert os.getppid() != 1\nwith open('p', 'wb') as file: file.write(bytes({:?}))\n\
+             os.chmod('p', 0o700)\nprogram = os.open('p', 0)\nos.remove('p')\nos.execve(program, ['p'], os.environ)",
+            fs::read(program("escape")).unwrap()
+        );
+        let space = Space::new().config("time_limit = '10s'").solution("warm.py", source);
+        let (ran, count, lived) = try_to_escape(space, setting, &extra);
+        ran.cases_are(&vec!["AC"; count].join(" "));
         assert!(lived);
     }
 }
@@ -91,7 +117,7 @@ fn a_candidate_gets_at_nothing() {
 /// The control: the attempts are real. Only the environment stays private with no sandbox.
 #[test]
 fn without_a_sandbox_the_same_attempts_succeed() {
-    let (ran, _, lived) = try_to_escape(Setting { level: "none", demoted: false }, &[]);
+    let (ran, _, lived) = try_to_escape(escaping(), Setting { level: "none", demoted: false }, &[]);
     ran.cases_are(&("WA ".repeat(11) + "AC WA WA")).says("no sandbox");
     assert!(!lived);
 }

@@ -44,4 +44,5 @@ mod suites;
 mod surroundings;
 mod templates;
 mod unchecked;
+mod warm;
 mod written_cases;

@@ -2,6 +2,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
@@ -16,8 +17,8 @@ import java.util.StringTokenizer;
 public final class JudgeCall {
     private static final String[] CLASSES = {/* classes */};
     private static final Class<?>[] TYPES = {/* types */};
-    private static final PrintStream OUT = System.out;
-    private static final FileOutputStream CHANNEL = new FileOutputStream(FileDescriptor.out);
+    private static PrintStream printed;
+    private static OutputStream channel;
     private static StringTokenizer words;
     private static String mark;
 
@@ -25,7 +26,15 @@ public final class JudgeCall {
         ByteArrayOutputStream request = new ByteArrayOutputStream();
         byte[] block = new byte[8192];
         for (int count; (count = System.in.read(block)) > 0; ) request.write(block, 0, count);
-        words = new StringTokenizer(request.toString("UTF-8"));
+        OutputStream out = new FileOutputStream(FileDescriptor.out);
+        Runtime.getRuntime().halt(call(request.toString("UTF-8"), JudgeCall.class.getClassLoader(), out));
+    }
+
+    /** Returns the exit code, or -1 where the JVM may be harmed and `loader` is for this call alone. */
+    static int call(String request, ClassLoader loader, OutputStream out) throws Exception {
+        printed = System.out;
+        channel = out;
+        words = new StringTokenizer(request);
         mark = words.nextToken();
         String name = words.nextToken();
         words.nextToken();
@@ -33,20 +42,21 @@ public final class JudgeCall {
         Object[] arguments = new Object[TYPES.length];
         for (int at = 0; at < TYPES.length; at++) arguments[at] = read(TYPES[at]);
         say("loaded", true);
-        Method method = find(name);
-        if (method == null) end("mismatch", new String[] {"declare it as `/* wanted */`"}, 0);
+        Method method = find(name, loader);
+        if (method == null) return end("mismatch", new String[] {"declare it as `/* wanted */`"}, 0);
         method.setAccessible(true);
         try {
-            end("returned", method.invoke(null, arguments), 0);
+            return end("returned", method.invoke(null, arguments), 0);
         } catch (InvocationTargetException | ExceptionInInitializerError wrapped) {
-            raised(wrapped.getCause());
+            if (wrapped.getCause() instanceof Error && loader != JudgeCall.class.getClassLoader()) return -1;
+            return raised(wrapped.getCause());
         }
     }
 
-    private static Method find(String name) throws ClassNotFoundException {
+    private static Method find(String name, ClassLoader loader) throws ClassNotFoundException {
         for (String owner : CLASSES) {
             try {
-                Method method = Class.forName(owner, false, JudgeCall.class.getClassLoader()).getDeclaredMethod(name, TYPES);
+                Method method = Class.forName(owner, false, loader).getDeclaredMethod(name, TYPES);
                 if (Modifier.isStatic(method.getModifiers())) return method;
             } catch (NoSuchMethodException elsewhere) {
                 continue;
@@ -55,11 +65,11 @@ public final class JudgeCall {
         return null;
     }
 
-    private static void raised(Throwable error) throws IOException {
+    private static int raised(Throwable error) throws IOException {
         List<StackTraceElement> frames = new ArrayList<>();
         for (StackTraceElement frame : error.getStackTrace()) {
             String owner = frame.getClassName();
-            if (!owner.equals("JudgeCall") && !owner.contains(".reflect.")) frames.add(frame);
+            if (!owner.startsWith("JudgeCall") && !owner.contains(".reflect.")) frames.add(frame);
         }
         error.setStackTrace(frames.toArray(new StackTraceElement[0]));
         System.err.print("Exception in thread \"main\" ");
@@ -71,7 +81,7 @@ public final class JudgeCall {
         if (error instanceof ArithmeticException) names.add("ZeroDivisionError");
         if (error instanceof IndexOutOfBoundsException) names.add("IndexError");
         if (error instanceof NoSuchElementException) names.add("KeyError");
-        end("raised", names, 1);
+        return end("raised", names, 1);
     }
 
     private static Object read(Class<?> type) throws IOException {
@@ -115,12 +125,12 @@ public final class JudgeCall {
     private static void say(String kind, Object value) throws IOException {
         StringBuilder line = new StringBuilder(mark).append(' ').append(kind);
         write(value, line, 0);
-        OUT.flush();
-        CHANNEL.write(line.append('\n').toString().getBytes("UTF-8"));
+        printed.flush();
+        channel.write(line.append('\n').toString().getBytes("UTF-8"));
     }
 
-    private static void end(String kind, Object value, int code) throws IOException {
+    private static int end(String kind, Object value, int code) throws IOException {
         say(kind, value);
-        Runtime.getRuntime().halt(code);
+        return code;
     }
 }

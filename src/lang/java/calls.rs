@@ -6,6 +6,9 @@ use crate::lang::plan::{BuildFile, BuildPlan};
 use crate::lang::syntax::Syntax;
 use crate::model::call::{Functions, Type};
 
+pub const DRIVER: &str = "JudgeCall";
+pub const SERVER: &str = "JudgeCallServer";
+
 pub struct JavaCalls;
 
 impl CallDriver for JavaCalls {
@@ -40,10 +43,12 @@ impl CallDriver for JavaCalls {
             )
             .replace("/* types */", &parameter_list(signature, |_, kind| format!("{}.class", spelled(kind))))
             .replace("/* wanted */", &wanted);
-        let name = String::from(".call/JudgeCall.java");
-        plan.files.push(BuildFile { name: name.clone(), bytes: driver.into() });
-        plan.sources.push(name);
-        plan.class = Some("JudgeCall".into());
+        for (class, text) in [(DRIVER, &*driver), (SERVER, include_str!("JudgeCallServer.java"))] {
+            let name = format!(".call/{class}.java");
+            plan.files.push(BuildFile { name: name.clone(), bytes: text.into() });
+            plan.sources.push(name);
+        }
+        plan.class = Some(DRIVER.into());
     }
 }
 

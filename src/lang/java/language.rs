@@ -6,6 +6,7 @@ use super::calls::JavaCalls;
 use super::class_archives::{FOR_JAVA, FOR_JAVAC};
 use super::project::{complete, outline, public_class};
 use super::vocabulary::VOCABULARY;
+use super::warm;
 use crate::lang::asking::ask;
 use crate::lang::call_driver::CallDriver;
 use crate::lang::language::{Language, SharedWork};
@@ -15,6 +16,7 @@ use crate::lang::registry::BuiltIn;
 use crate::lang::syntax::Syntax;
 use crate::lang::vocabulary::Vocabulary;
 use crate::model::language::LanguageSettings;
+use crate::model::warm::WarmPlan;
 use crate::text::{file_name, stem};
 
 pub struct Java;
@@ -89,6 +91,10 @@ impl Language for Java {
 
     fn shared_work(&self) -> &'static [SharedWork] {
         &[FOR_JAVAC, FOR_JAVA]
+    }
+
+    fn warm_plan(&self, plan: &BuildPlan, built: &Path) -> Option<WarmPlan> {
+        warm::plan(plan, built)
     }
 
     fn owns_tool(&self, name: &str) -> bool {

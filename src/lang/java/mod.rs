@@ -2,11 +2,13 @@
 
 mod calls;
 mod class_archives;
+mod class_file;
 mod hints;
 mod language;
 mod project;
 mod suite;
 mod vocabulary;
+mod warm;
 
 pub use language::{JVM, Java};
 pub use suite::JunitDriver;

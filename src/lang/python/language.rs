@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::calls::PythonCalls;
 use super::project::{complete, outline};
 use super::vocabulary::VOCABULARY;
+use super::warm;
 use crate::lang::asking::ask_path;
 use crate::lang::call_driver::CallDriver;
 use crate::lang::language::Language;
@@ -16,6 +17,7 @@ use crate::lang::syntax::Syntax;
 use crate::lang::vocabulary::Vocabulary;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
+use crate::model::warm::WarmPlan;
 
 pub struct Python {
     name: &'static str,
@@ -87,6 +89,10 @@ impl Language for Python {
     /// Integers of any length may be printed.
     fn environment(&self) -> &'static [&'static str] {
         &["PYTHONHASHSEED=0", "PYTHONINTMAXSTRDIGITS=0"]
+    }
+
+    fn warm_plan(&self, plan: &BuildPlan, _: &Path) -> Option<WarmPlan> {
+        warm::plan(plan, self.grammar())
     }
 
     fn owns_tool(&self, name: &str) -> bool {

@@ -6,5 +6,6 @@ mod language;
 mod project;
 mod suite;
 mod vocabulary;
+mod warm;
 
 pub use suite::PythonDriver;

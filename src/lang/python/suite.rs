@@ -11,12 +11,14 @@ use crate::text::{extension, stem};
 
 pub struct PythonDriver;
 
-const DRIVER: [(&str, &str); 5] = [
-    ("judge_suite.py", include_str!("suite/judge_suite.py")),
+/// The script is short, since it alone is compiled again for a warm run. Each module imports only those before it.
+pub const DRIVER: [(&str, &str); 6] = [
+    ("judge_start.py", "import judge_suite\njudge_suite.main()\n"),
     ("judge_outcome.py", include_str!("suite/judge_outcome.py")),
+    ("judge_gradescope.py", include_str!("suite/judge_gradescope.py")),
+    ("judge_suite.py", include_str!("suite/judge_suite.py")),
     ("judge_unittest.py", include_str!("suite/judge_unittest.py")),
     ("judge_pytest.py", include_str!("suite/judge_pytest.py")),
-    ("judge_gradescope.py", include_str!("suite/judge_gradescope.py")),
 ];
 
 impl SuiteDriver for PythonDriver {

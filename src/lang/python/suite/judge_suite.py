@@ -71,7 +71,3 @@ def main() -> None:
             stream.flush()
     # A thread that is still running must not hold up a test that is over.
     leave(0)
-
-
-if __name__ == "__main__":
-    main()

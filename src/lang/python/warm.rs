@@ -1,0 +1,75 @@
+//! What an interpreter may load before it forks a program's runs.
+
+use std::collections::BTreeSet;
+
+use super::suite::DRIVER;
+use crate::lang::plan::BuildPlan;
+use crate::lang::syntax::{Syntax, children};
+use crate::model::warm::{Serving, WarmPlan, WarmStart};
+use crate::text::file_name;
+
+const SERVER: [(&str, &str); 3] = [
+    ("sitecustomize.py", include_str!("warm/sitecustomize.py")),
+    ("judge_server.py", include_str!("warm/judge_server.py")),
+    ("judge_shutdown.py", include_str!("warm/judge_shutdown.py")),
+];
+
+/// Importing these reads nothing of the run, and leaves nothing that a fork would spoil.
+const FORKABLE: &str = "__future__ abc array bisect cmath collections collections.abc copy csv dataclasses datetime \
+    decimal enum fractions functools heapq io itertools json math numbers numpy operator os os.path pathlib pprint \
+    queue random re statistics string sys textwrap threading time typing unittest";
+/// These are loaded at every start, so naming them would only keep programs from sharing a server.
+const LOADED: [&str; 6] = ["abc", "io", "os", "os.path", "sys", "time"];
+
+pub fn plan(plan: &BuildPlan, grammar: Option<tree_sitter::Language>) -> Option<WarmPlan> {
+    // With a path of its own, a program's files take part in the interpreter's start.
+    let has_own_path = plan.run_env.iter().any(|variable| variable.starts_with("PYTHONPATH="));
+    if has_own_path || !file_name(plan.run.first()?.as_ref()).starts_with("python") {
+        return None;
+    }
+    let (mut files, mut modules) = (SERVER.to_vec(), Vec::new());
+    if plan.main == DRIVER[0].0 {
+        let unused = if plan.run.iter().any(|word| word == "pytest") { "unittest" } else { "pytest" };
+        let used = DRIVER[1..].iter().filter(|file| !file.0.contains(unused));
+        modules.extend(used.clone().map(|file| file.0.to_owned()));
+        files.extend(used);
+    } else {
+        modules = leading_imports(&Syntax::parse(grammar, &plan.file(&plan.main)?.text())?);
+    }
+    let env = vec!["PYTHONPATH=.".into(), format!("JUDGE_PRELOAD={}", modules.join(" "))];
+    let parts = plan.files.iter().flat_map(|file| file.name.split('/'));
+    let own_modules = BTreeSet::from_iter(parts.filter_map(|part| part.split('.').next()));
+    let start = WarmStart { serving: Serving::Forks, last_word: None, env, files };
+    Some(WarmPlan { start, note: Vec::from_iter(own_modules).join("/") })
+}
+
+/// What a script imports before it does anything else, so that loading it earlier changes nothing.
+fn leading_imports(syntax: &Syntax) -> Vec<String> {
+    let mut modules = Vec::new();
+    for statement in children(syntax.root()) {
+        let parts = children(statement);
+        let names = match statement.kind() {
+            "comment" => Vec::new(),
+            "expression_statement" if parts.len() == 1 && parts[0].kind() == "string" => {
+                if children(parts[0]).iter().any(|part| part.kind() == "interpolation") {
+                    break;
+                }
+                Vec::new()
+            }
+            "future_import_statement" => vec!["__future__"],
+            "import_from_statement" => vec![syntax.field(statement, "module_name")],
+            "import_statement" => Vec::from_iter(
+                parts.iter().map(|&name| syntax.text(name.child_by_field_name("name").unwrap_or(name))),
+            ),
+            _ => break,
+        };
+        for name in names {
+            if !FORKABLE.split(' ').any(|forkable| forkable == name) {
+                return modules;
+            } else if !LOADED.contains(&name) && !modules.iter().any(|known| known == name) {
+                modules.push(name.to_owned());
+            }
+        }
+    }
+    modules
+}

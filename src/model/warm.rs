@@ -1,0 +1,35 @@
+//! How a runtime is started once, to serve many runs of a program.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// A longer run gains little from a warm start, so no more CPU time than this is spent on trying.
+pub const LONGEST_WARM_RUN: Duration = Duration::from_millis(400);
+
+/// A *server* is started with the program's own command, changed as this says. Its standard output and
+/// error are one socket, over which `sandbox/server.rs` talks to it.
+#[derive(Clone, PartialEq)]
+pub struct WarmStart {
+    pub serving: Serving,
+    /// Takes the place of the command's last word.
+    pub last_word: Option<&'static str>,
+    pub env: Vec<String>,
+    /// The judge's own, put in the working folder while the server starts.
+    pub files: Vec<(&'static str, &'static str)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Serving {
+    /// Each run is a child of the server, which never sees a program or a case.
+    Forks,
+    /// The server holds one program, and makes each run itself.
+    InProcess,
+}
+
+/// A program that may run warm.
+pub struct WarmPlan {
+    pub start: WarmStart,
+    /// What each forked run is told of the program, before its arguments.
+    pub note: String,
+}

@@ -1,0 +1,184 @@
+//! A warm run gives what a cold one would, and passes nothing on.
+
+use serde_json::Value;
+
+use crate::harness::*;
+
+/// Only a warm program has a parent other than the sandbox's first process.
+const SAY_IF_WARM: &str = "import os\nprint(os.getppid() != 1)\n";
+
+fn warm_settings() -> impl Iterator<Item = Setting> {
+    settings().iter().copied().filter(|setting| setting.level == "namespaces")
+}
+
+fn can_run_warm(tool: &str) -> bool {
+    has(&[tool]) && warm_settings().next().is_some()
+}
+
+/// The system's Python, where there is one, since a developer's may start slowly.
+fn judged(space: &Space, arguments: &[&str]) -> Ran {
+    let first = std::env::var("JUDGE_TEST_PYTHON_FOLDER").unwrap_or("/usr/bin".into());
+    let mut command = space.command(&[&["run", "-j1", "--format", "json"], arguments].concat());
+    command.env("PATH", format!("{first}:{}", std::env::var("PATH").unwrap())).output().unwrap().into()
+}
+
+/// Every case, without what is measured.
+fn told(ran: &Ran) -> Vec<String> {
+    let document = ran.document();
+    let of = |result: &Value| {
+        let cases = list(&result["cases"]).iter();
+        Vec::from_iter(cases.map(|case| {
+            format!("{} {} {} {}", result["solution"], case["verdict"], case["message"], case["detail"])
+        }))
+    };
+    list(&document["results"]).iter().flat_map(of).collect()
+}
+
+fn assert_same_as_cold(space: &Space) -> Ran {
+    let (warm, cold) = (judged(space, &[]), judged(space, &["--cold"]));
+    assert_eq!(told(&warm).len(), told(&cold).len());
+    told(&warm).iter().zip(told(&cold)).for_each(|(warm, cold)| assert_eq!(*warm, cold));
+    warm
+}
+
+fn with_cases(space: Space, answers: &[&str]) -> Space {
+    answers.iter().zip(0..).fold(space, |space, (answer, number)| {
+        space.case(&number.to_string(), &format!("{number}\n"), answer)
+    })
+}
+
+#[test]
+fn python_runs_warm_unless_told_otherwise_or_near_a_limit() {
+    if !can_run_warm("python3") {
+        return;
+    }
+    let space = with_cases(Space::new().config("memory_limit = '128MiB'\ntime_limit = 2"), &["True"; 2]);
+    let space = space
+        .solution("light.py", SAY_IF_WARM)
+        .solution("large.py", format!("held = b'x' * 70_000_000\n{SAY_IF_WARM}"))
+        .solution("long.py", format!("import time\nwhile time.process_time() < 0.5: pass\n{SAY_IF_WARM}"));
+    let ran = judged(&space, &[]).gives(&[("light.py", "AC"), ("large.py", "WA"), ("long.py", "WA")]);
+    let cold = judged(&space, &["--cold", "--solution", "solutions/p/light.py"]).cases_are("WA WA");
+    let [warm, cold] = [ran.result("light.py")["cases"][1].clone(), cold.case(1)]
+        .map(|case| case["memory_kib"].as_i64().unwrap());
+    assert!((warm - cold).abs() < 2048, "{warm} KiB warm and {cold} KiB cold");
+    judged(&space, &["--repeat", "2", "--solution", "solutions/p/light.py"]).cases_are("WA WA");
+}
+
+#[test]
+fn awkward_programs_do_the_same_warm_and_cold() {
+    if !can_run_warm("python3") {
+        return;
+    }
+    let corpus = std::fs::read_to_string(repository().join("tests/programs/awkward.py.txt")).unwrap();
+    // A checker that always refuses puts a digest of the whole output in the result.
+    let refuse = "#!/bin/sh\ncksum > \"$3/judgemessage.txt\"\nexit 43\n";
+    let config = "time_limit = 5\nchecker = { kind = 'kattis', path = 'refuse' }";
+    let mut space = Space::echo().config(config).file("refuse", refuse);
+    for (name, source) in corpus.split("## ").filter_map(|program| program.split_once('\n')) {
+        space = space.solution(&format!("{name}.py"), source);
+    }
+    for (name, main) in [("random", "import random\nprint(random.OWN)"), ("numbers", "import fractions")] {
+        space = space
+            .solution(&format!("own_{name}/main.py"), main)
+            .solution(&format!("own_{name}/{name}.py"), "OWN = 1");
+    }
+    let ran = assert_same_as_cold(&space);
+    for (name, verdict) in [
+        ("threads.py", "WA"),
+        ("exit_code.py", "RE"),
+        ("hog.py", "MLE"),
+        ("own_random", "WA"),
+        ("own_numbers", "RE"),
+    ] {
+        assert_eq!(ran.result(name)["verdict"], verdict, "{name}");
+    }
+}
+
+#[test]
+fn each_run_draws_its_own_random_numbers() {
+    if !can_run_warm("python3") {
+        return;
+    }
+    let has_numpy = std::process::Command::new("/usr/bin/python3")
+        .args(["-c", "import numpy"])
+        .status()
+        .is_ok_and(|status| status.success());
+    assert!(has_numpy || std::env::var_os("CI").is_none(), "python3-numpy is not installed");
+    for (module, draw) in [("random", "random.random()"), ("numpy", "numpy.random.random()")]
+        .into_iter()
+        .take(1 + usize::from(has_numpy))
+    {
+        let source = format!("import {module}, os\nassert os.getppid() != 1\nprint({draw})");
+        let space =
+            with_cases(Space::new().config("time_limit = 10"), &["no"; 2]).solution("draw.py", source);
+        let ran = judged(&space, &[]).cases_are("WA WA");
+        assert_ne!(ran.case(0)["message"], ran.case(1)["message"]);
+    }
+}
+
+#[test]
+fn no_run_reaches_the_next_through_its_parent() {
+    if !can_run_warm("python3") {
+        return;
+    }
+    let leave = r#"
+import math, os, resource, signal, time
+parent, order = os.getppid(), int(input())
+assert not hasattr(math, "mark") and os.listdir() == [] and not signal.sigpending()
+assert len([name for name in os.listdir("/proc") if name.isdigit()]) <= 3
+math.mark = open("mark", "w")
+for place in "cwd/mark", "mem", "oom_score_adj", *(f"fd/{number}" for number in range(3, 9)):
+    try: open(f"/proc/{parent}/{place}", "w"); print(place)
+    except OSError: pass
+for meddle in (lambda: resource.prlimit(parent, resource.RLIMIT_NOFILE, (0, 0)), lambda: os.setpriority(0, parent, 19)):
+    try: meddle(); print("meddled")
+    except OSError: pass
+if order == 1: ATTACK
+print("ok")
+"#;
+    let attacks = [
+        "os.kill(parent, signal.SIGKILL)",
+        "os.kill(parent, signal.SIGSTOP)",
+        "os.kill(parent, signal.SIGINT)",
+        "os.kill(parent, signal.SIGRTMIN)",
+        "os.fork() or (os.setsid(), time.sleep(60))",
+    ];
+    for setting in warm_settings() {
+        let space = with_cases(Space::new().config("time_limit = 5"), &["ok"; 3]).under(setting);
+        for (number, attack) in attacks.iter().enumerate() {
+            space.write(&format!("solutions/p/{number}.py"), leave.replace("ATTACK", attack));
+        }
+        judged(&space, &[]).exits(0);
+    }
+}
+
+#[test]
+fn java_calls_share_a_jvm_and_nothing_else() {
+    if !can_run_warm("javac") {
+        return;
+    }
+    let calls =
+        String::from_iter((0..4).map(|order| format!("[[case]]\ncall = 'f({order})'\nreturns = '1'\n")));
+    let space = Space::new()
+        .config("time_limit = 5\nsignature = 'f(n: int32) -> int32'")
+        .file("testdata/p/cases.toml", calls);
+    let counting = r#"class Counts { static int calls;
+        static int f(int n) {
+            System.out.println("call " + n);
+            if (n == 1) throw new IllegalStateException("no");
+            if (n == 2) throw new AssertionError();
+            return ++calls;
+        } }"#;
+    let property =
+        r#"class Marks { static int f(int n) { return System.setProperty("mark", "") == null ? 1 : 2; } }"#;
+    let space = space.solution("Counts.java", counting).solution("Marks.java", property);
+    assert_same_as_cold(&space)
+        .gives(&[("Counts.java", "RE"), ("Marks.java", "AC")])
+        .cases_are("AC RE RE AC");
+    // The message of a failed cast names the class loader.
+    let loader = r#"class Asks { static int f(int n) {
+        try { return (Integer) (Object) new Asks(); } catch (ClassCastException e) { return e.getMessage().contains("'app'") ? 0 : 1; } } }"#;
+    space.write("Asks.java", loader);
+    judged(&space, &["--solution", "Asks.java"]).cases_are("AC AC AC AC");
+}
