@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import peers
+import runtimes
 from fixtures import ADD, COPY, CPP, HERE, JAVA, Bench, student_source, write
 from measure import Command, Row, paired, peak_mib, run
 
@@ -254,4 +255,4 @@ def versions(bench: Bench) -> Rows:
 
 
 WORKLOADS = (tiny, many, large, cpp, java, start, stress, class_stress, grade, alarms, calls, versions)
-ALL = {workload.__name__.replace("_", "-"): workload for workload in WORKLOADS}
+ALL = {workload.__name__.replace("_", "-"): workload for workload in (*WORKLOADS, *runtimes.WORKLOADS)}

@@ -1,0 +1,67 @@
+"""Python and Java, beside starting their runtime for each case."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from fixtures import Bench, write
+from measure import Command, Row, paired, run
+
+# The system's own starts fastest, and a version manager's shim would flatter the judge.
+PYTHON = "/usr/bin/python3"
+COUNT = 200
+
+
+def judging(bench: Bench, workspace: Path) -> Command:
+    command = ["env", f"PATH=/usr/bin:{os.environ['PATH']}", *bench.command(workspace, "run", "-j2")]
+    run(command)  # Builds are not part of a case's cost.
+    return command
+
+
+def python(bench: Bench) -> Iterator[Row]:
+    adding = "a, b = map(int, input().split())\nprint(a + b)\n"
+    for name, title, source in (
+        ("python", f"{COUNT} tiny Python cases, `-j2`", adding),
+        ("numpy", "the same, importing NumPy", "import numpy\n" + adding.replace("a + b", "numpy.add(a, b)")),
+    ):
+        workspace = bench.additions(name, COUNT)
+        script = write(workspace / "solutions/add/add.py", f"#!{PYTHON}\n{source}")
+        script.chmod(0o755)
+        loop = partial(bench.spawn_loop, script, workspace / "testdata/add", COUNT, 2)
+        yield paired(title, "`python3` for each", loop, partial(run, judging(bench, workspace)), 5)
+
+
+def unittest(bench: Bench) -> Iterator[Row]:
+    workspace, per_file = bench.folder / "unittest", 20
+    write(
+        workspace / "judge.toml", "[problems.add]\nreference = 'add.py'\nsuite = { kind = 'unittest', path = 'suite' }"
+    )
+    for place in ("add.py", "solutions/add/add.py"):
+        write(workspace / place, "def add(a, b):\n    return a + b\n")
+    heading = "import unittest\nfrom add import add\nclass T(unittest.TestCase):\n"
+    tests = "".join(
+        f"    def test_{n}(self):\n        self.assertEqual(add({n}, 7), {n + 7})\n" for n in range(per_file)
+    )
+    for file in range(COUNT // per_file):
+        write(workspace / f"suite/test_{file}.py", heading + tests)
+    write(workspace / "names", "".join(f"suite.test_{n // per_file}.T.test_{n % per_file}\n" for n in range(COUNT)))
+    plain = partial(run, ["xargs", "-a", "names", "-n1", "-P2", PYTHON, "-m", "unittest"], workspace)
+    subject = partial(run, judging(bench, workspace))
+    yield paired(f"{COUNT} unittest tests, `-j2`", "`python3 -m unittest` for each", plain, subject, 3)
+
+
+def java_calls(bench: Bench) -> Iterator[Row]:
+    workspace = bench.folder / "java-calls"
+    write(workspace / "judge.toml", "[problems.add]\nsignature = 'add(a: int, b: int) -> int'\n")
+    listing = "".join(f"[[case]]\ncall = 'add({n}, 7)'\nreturns = {n + 7}\n" for n in range(COUNT))
+    write(workspace / "testdata/add/cases.toml", listing)
+    main = "public static void main(String[] words) { System.out.println(add(Long.parseLong(words[0]), 7)); }"
+    source = f"public class Add {{ static long add(long a, long b) {{ return a + b; }} {main} }}"
+    run(["javac", "-d", "classes", write(workspace / "solutions/add/Add.java", source)], workspace)
+    plain = partial(run, ["sh", "-c", f"seq {COUNT} | xargs -n1 -P2 java -cp classes Add"], workspace)
+    subject = partial(run, judging(bench, workspace))
+    yield paired(f"{COUNT} Java calls, `-j2`", "a JVM for each", plain, subject, 3)
+
+
+WORKLOADS = (python, unittest, java_calls)
