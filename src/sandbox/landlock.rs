@@ -1,7 +1,6 @@
 //! The `landlock` level: each program confines itself before it is executed.
 
 use std::io;
-use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -19,6 +18,10 @@ use super::sys::{Step, check};
 
 /// Rights of later versions are left alone until they have been tested here.
 const NEWEST_ABI: u32 = 6;
+
+/// Each run adds a rule for its own `/proc/self` to a ruleset, and the later ones pay for copying it.
+/// It grants them nothing: it is bound to an inode that no later process gets, even with the same id.
+const RUNS_FOR_A_RULESET: u32 = 32;
 
 const READ: BitFlags<AccessFs> = make_bitflags!(AccessFs::{Execute | ReadFile | ReadDir});
 /// The rights that make sense for a file that is not a folder.
@@ -42,18 +45,20 @@ pub fn abi() -> io::Result<u32> {
 pub struct Confinement {
     abi: ABI,
     rules: Vec<(PathBuf, BitFlags<AccessFs>)>,
-    filter: Filter,
     run_as: Option<u32>,
+    prepared: Option<Prepared>,
 }
 
-pub struct Prepared<'a> {
-    confinement: &'a Confinement,
+pub struct Prepared {
     ruleset: RulesetCreated,
+    run_as: Option<u32>,
     kept: CapabilitySet,
+    runs: u32,
 }
 
 impl Confinement {
-    pub fn new(system: &[PathBuf], work: &Path, program: &Path) -> io::Result<Self> {
+    /// Comes with the filter that programs need as well.
+    pub fn new(system: &[PathBuf], work: &Path, program: &Path) -> io::Result<(Self, Filter)> {
         let abi = abi().step("Landlock is not available")?;
         let used = ABI::from(abi.min(NEWEST_ABI) as i32);
         // A rule on a link would land on its target, which may be hidden on purpose.
@@ -63,7 +68,7 @@ impl Confinement {
         rules.extend(DEVICES.map(|device| (device.into(), AccessFs::ReadFile | AccessFs::WriteFile)));
         rules.push((work.into(), AccessFs::from_all(used) & !(AccessFs::MakeChar | AccessFs::MakeBlock)));
         let run_as = unprivileged_id();
-        Ok(Self { abi: used, rules, filter: Filter::for_landlock(abi, run_as.is_none()), run_as })
+        Ok((Self { abi: used, rules, run_as, prepared: None }, Filter::for_landlock(abi, run_as.is_none())))
     }
 
     /// Denies all that this version can. A right that the kernel lacks is an error, never left out.
@@ -81,7 +86,18 @@ impl Confinement {
         ruleset.create()
     }
 
-    pub fn prepare(&self, reads: &[PathBuf]) -> io::Result<Prepared<'_>> {
+    /// Call when `reads` may differ from the last run's, or a folder may have been replaced.
+    pub fn forget_rules(&mut self) {
+        self.prepared = None;
+    }
+
+    pub fn for_next_run(&mut self, reads: &[PathBuf]) -> io::Result<&Prepared> {
+        let usable = self.prepared.take().filter(|prepared| prepared.runs < RUNS_FOR_A_RULESET);
+        let prepared = usable.map_or_else(|| self.prepare(reads), Ok)?;
+        Ok(self.prepared.insert(Prepared { runs: prepared.runs + 1, ..prepared }))
+    }
+
+    fn prepare(&self, reads: &[PathBuf]) -> io::Result<Prepared> {
         let mut ruleset = self.deny_all().map_err(io::Error::other)?;
         let rules = self
             .rules
@@ -106,22 +122,22 @@ impl Confinement {
         let kept = ways_through
             .find(|way| behind_private_folder && held.contains(*way))
             .unwrap_or(CapabilitySet::empty());
-        Ok(Prepared { confinement: self, ruleset, kept })
+        Ok(Prepared { ruleset, run_as: self.run_as, kept, runs: 0 })
     }
 }
 
-impl Prepared<'_> {
-    /// Confines the calling process and returns its seccomp listener. Does not allocate.
-    pub fn enter(self) -> io::Result<OwnedFd> {
+impl Prepared {
+    /// Confines the calling process, which has a descriptor table of its own. Does not allocate.
+    pub fn enter(&self) -> io::Result<()> {
         let without_allocating = |error: RulesetError| io::Error::from_raw_os_error(*Errno::from(error));
         let itself = open(c"/proc/self", OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
         let rule = PathBeneath::new(itself, AccessFs::ReadFile | AccessFs::ReadDir);
-        let ruleset = self.ruleset.add_rule(rule).map_err(without_allocating)?;
-        drop_privileges(self.confinement.run_as, self.kept)?;
+        let ruleset = self.ruleset.try_clone()?.add_rule(rule).map_err(without_allocating)?;
+        drop_privileges(self.run_as, self.kept)?;
         let status = ruleset.restrict_self().map_err(without_allocating)?;
         if status.ruleset != RulesetStatus::FullyEnforced || !status.no_new_privs {
             return Err(io::ErrorKind::Unsupported.into());
         }
-        self.confinement.filter.install_with_listener()
+        Ok(())
     }
 }

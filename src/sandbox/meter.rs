@@ -35,7 +35,7 @@ pub fn descendants() -> Vec<Process> {
     if own == 1 {
         return numbers_in("/proc").into_iter().filter(|&pid| pid != 1).map(process).collect();
     }
-    let mut found = vec![Process { pid: own, threads: vec![own] }];
+    let mut found = vec![process(own)];
     let mut next = 0;
     while let Some(Process { pid, threads }) = found.get(next) {
         let children: String =

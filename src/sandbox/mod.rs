@@ -1,12 +1,13 @@
 //! Runs untrusted programs, contained and measured.
 //!
-//! A worker owns a [`Sandbox`]: two long-lived, single-threaded helper processes.
+//! A worker owns a [`Sandbox`]: two long-lived helper processes.
 //!
 //! - The *manager* is the judge's binary, executed again. It makes the namespaces, keeps its view of
 //!   the host, and arranges what a program will see. It runs nothing.
 //! - The *runner* is the manager's child. It starts each program, measures it, and kills and reaps all
 //!   that it left. At the `namespaces` level it is PID 1, already jailed, unprivileged and filtered,
-//!   so a run costs one `vfork`. At the `landlock` level each child confines itself before `exec`.
+//!   so a run costs one `vfork`. At the `landlock` level each child inherits the filter from a thread
+//!   of the runner, and takes on its Landlock rules before `exec`.
 //!
 //! Each helper has its own socket to the judge, and cleans up and exits when that closes. A fault of
 //! the sandbox is always an `Err`; whatever a program does is always an `Outcome`.
@@ -37,6 +38,7 @@ mod scratch;
 mod seccomp;
 mod server;
 mod spawn;
+mod starter;
 mod supervisor;
 mod sys;
 mod walk;

@@ -23,7 +23,6 @@ use super::pause::{RunClock, SHORTEST_PAUSE};
 use super::protocol::{Channel, Launch, Reply, Setup, ToRunner};
 use super::server::{Server, unfit};
 use super::spawn::Spawner;
-use super::supervisor::Supervisor;
 use super::sys::{self, Step};
 use super::{jail, privileges, scratch, seccomp};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
@@ -104,11 +103,13 @@ impl Runner {
             let launch = match (request, &last) {
                 (ToRunner::Launch(launch), _) => {
                     self.stamp = scratch::stamp(&self.work);
+                    self.spawner.forget_last_launch();
                     &*last.insert(launch)
                 }
                 (ToRunner::Again, Some(launch)) => launch,
                 (ToRunner::Again, None) => return Err(io::Error::other("there is no run to repeat")),
                 (ToRunner::Serve(launch, serving), _) => {
+                    self.spawner.forget_last_launch();
                     server = Some(Server::start(&mut self.spawner, &launch, serving)?);
                     self.judge.send(&Reply::Ready, &[])?;
                     continue;
@@ -141,8 +142,7 @@ impl Runner {
         drop(output);
         let mut meter = Meter::new(self.level, self.work.clone(), launch.staged, child.pid);
         let mut clock = RunClock::default();
-        let stop =
-            self.watch(launch, child.pidfd.as_fd(), child.listener, &mut meter, &mut clock, started)?;
+        let stop = self.watch(launch, child.pidfd.as_fd(), &mut meter, &mut clock, started)?;
         let wall = started.elapsed();
         self.kill_all(|reaped| meter.add(reaped));
         let scratch_used = self.stamp.is_none() || scratch::stamp(&self.work) != self.stamp;
@@ -182,8 +182,7 @@ impl Runner {
         }
         let own = if meter.skips_first { Duration::ZERO } else { used_before };
         let watched = Launch { cpu: own + launch.cpu.min(LONGEST_WARM_RUN), ..launch.clone() };
-        let stop =
-            self.watch(&watched, server.as_fd(), None, &mut meter, &mut RunClock::default(), started)?;
+        let stop = self.watch(&watched, server.as_fd(), &mut meter, &mut RunClock::default(), started)?;
         if stop.is_some() || meter.status.is_some() {
             return Err(unfit("it did not end soon, and by itself"));
         }
@@ -208,16 +207,18 @@ impl Runner {
         &mut self,
         launch: &Launch,
         end: BorrowedFd,
-        listener: Option<OwnedFd>,
         meter: &mut Meter,
         clock: &mut RunClock,
         started: Instant,
     ) -> io::Result<Option<Stop>> {
-        let mut supervisor = listener.map(Supervisor::new);
+        let mut supervisor = self.spawner.supervisor();
         let mut next_sample = SAMPLE_EVERY;
         let mut busy_at = None;
         loop {
-            let listener = supervisor.as_ref().map_or(end, AsFd::as_fd);
+            if supervisor.as_ref().is_some_and(|supervisor| supervisor.too_many_tasks) {
+                return Ok(Some(Stop::Tasks));
+            }
+            let listener = supervisor.as_deref().map_or(end, AsFd::as_fd);
             let mut polled =
                 [end, self.judge.as_fd(), listener].map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             let timeout = Timespec::try_from(next_sample.saturating_sub(started.elapsed())).ok();
@@ -234,13 +235,8 @@ impl Runner {
                     _ => return Ok(Some(Stop::Asked)),
                 }
             }
-            if request.contains(PollFlags::HUP) {
-                // The program is exiting, and polling this any further would only spin.
-                supervisor = None;
-            } else if request.contains(PollFlags::IN)
-                && supervisor.as_mut().is_some_and(|supervisor| !supervisor.answer())
-            {
-                return Ok(Some(Stop::Tasks));
+            if let Some(supervisor) = supervisor.as_mut().filter(|_| request.contains(PollFlags::IN)) {
+                supervisor.answer();
             }
             let now = started.elapsed();
             if now < next_sample {

@@ -4,6 +4,7 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::io;
 use std::os::fd::{BorrowedFd, FromRawFd, OwnedFd};
 use std::path::Path;
+use std::sync::atomic::{AtomicPtr, Ordering};
 use std::time::Duration;
 
 use rustix::process::{Resource, Signal, set_parent_process_death_signal, setsid};
@@ -12,20 +13,19 @@ use rustix::thread::{self, CpuSet};
 use super::landlock::{Confinement, Prepared};
 use super::protocol::{Launch, PROGRAM_DIR};
 use super::seccomp::Filter;
+use super::starter::{Child, Starter};
+use super::supervisor::Supervisor;
 use super::sys::{self, Step};
 
-pub struct Child {
-    pub pid: i32,
-    pub pidfd: OwnedFd,
-    /// Where the child's seccomp filter sends its questions.
-    pub listener: Option<OwnedFd>,
-}
+const CHILD_STACK: usize = 64 << 10;
 
 pub struct Spawner {
     work: CString,
     program: String,
     environment: Vec<CString>,
+    /// Both at the `landlock` level only.
     confinement: Option<Confinement>,
+    starter: Option<Starter>,
     stack: Vec<u8>,
 }
 
@@ -37,15 +37,18 @@ struct Plan<'a> {
     argv: Vec<*const c_char>,
     envp: Vec<*const c_char>,
     is_init: bool,
-    /// The child takes it, and closes its ruleset in the descriptor table that both still share.
-    confinement: Option<Prepared<'a>>,
+    confinement: Option<&'a Prepared>,
     audit: Option<Filter>,
-    listener: Option<OwnedFd>,
     failure: Option<io::Error>,
 }
 
 impl Spawner {
-    pub fn new(work: &Path, program: &Path, confinement: Option<Confinement>) -> io::Result<Self> {
+    pub fn new(work: &Path, program: &Path, landlock: Option<(Confinement, Filter)>) -> io::Result<Self> {
+        let (confinement, filter) = landlock.unzip();
+        let starter = filter.map(|filter| {
+            let mut stack = vec![0; CHILD_STACK];
+            Starter::new(filter, move |plan| clone_child(&mut stack, plan))
+        });
         let work = work.to_string_lossy();
         let fixed = ["PATH=/usr/local/bin:/usr/bin:/bin", "LANG=C.UTF-8", "ONLINE_JUDGE=1"].map(String::from);
         let environment = fixed.into_iter().chain([format!("HOME={work}"), format!("TMPDIR={work}")]);
@@ -54,8 +57,18 @@ impl Spawner {
             work: CString::new(&*work)?,
             program: program.to_string_lossy().into_owned(),
             confinement,
-            stack: vec![0; 64 << 10],
+            starter: starter.transpose()?,
+            stack: vec![0; CHILD_STACK],
         })
+    }
+
+    pub fn supervisor(&mut self) -> Option<&mut Supervisor> {
+        self.starter.as_mut().map(|starter| &mut starter.supervisor)
+    }
+
+    /// Call unless the next launch is the last one again, in the same folders.
+    pub fn forget_last_launch(&mut self) {
+        self.confinement.iter_mut().for_each(Confinement::forget_rules);
     }
 
     pub fn spawn(&mut self, launch: &Launch, stdio: [BorrowedFd; 3]) -> io::Result<Child> {
@@ -82,8 +95,11 @@ impl Spawner {
             .environment
             .iter()
             .filter(|fixed| own_environment.iter().all(|own| name(own) != name(fixed)));
-        let prepared =
-            self.confinement.as_ref().map(|confinement| confinement.prepare(&launch.reads)).transpose()?;
+        let prepared = self
+            .confinement
+            .as_mut()
+            .map(|confinement| confinement.for_next_run(&launch.reads))
+            .transpose()?;
         let input_size =
             launch.audits_memory.then(|| rustix::fs::fstat(stdio[0])).transpose()?.map(|input| input.st_size);
         let mut plan = Plan {
@@ -100,24 +116,15 @@ impl Spawner {
             is_init: rustix::process::getpid().is_init(),
             confinement: prepared,
             audit: input_size.map(|size| Filter::for_memory_audit(size as u64)),
-            listener: None,
             failure: None,
         };
-        // The listener is made in the child; sharing the descriptor table is how it gets here.
-        let shared_files = if plan.confinement.is_some() { libc::CLONE_FILES } else { 0 };
-        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD | shared_files;
-        let stack_top = self.stack.as_mut_ptr_range().end.map_addr(|address| address & !15);
-        let mut pidfd: c_int = -1;
-        // SAFETY: the runner has one thread and no signal handler, and sleeps until the child has
-        // executed or exited, so the child has `plan` and the stack to itself.
-        let pid = sys::check(unsafe {
-            libc::clone(child_main, stack_top.cast(), flags, (&raw mut plan).cast(), &raw mut pidfd)
-        })
+        let child = match &mut self.starter {
+            Some(starter) => starter.start((&raw mut plan).cast()),
+            None => clone_child(&mut self.stack, &AtomicPtr::new((&raw mut plan).cast())),
+        }
         .step("starting a process")?;
-        // SAFETY: a successful `clone` stored a new descriptor there.
-        let pidfd = unsafe { OwnedFd::from_raw_fd(pidfd) };
         match plan.failure {
-            None => Ok(Child { pid: pid as i32, pidfd, listener: plan.listener }),
+            None => Ok(child),
             Some(error) => {
                 sys::reap(true)?;
                 let program =
@@ -128,9 +135,22 @@ impl Spawner {
     }
 }
 
+/// Returns once the child has executed or exited. By the time that it exists, `plan` points to a [`Plan`].
+fn clone_child(stack: &mut [u8], plan: &AtomicPtr<c_void>) -> io::Result<Child> {
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD;
+    let stack_top = stack.as_mut_ptr_range().end.map_addr(|address| address & !15);
+    let (plan, mut pidfd): (_, c_int) = (std::ptr::from_ref(plan).cast_mut(), -1);
+    // SAFETY: the runner handles no signal, and this thread sleeps until the child has executed or
+    // exited, so the child has the stack to itself.
+    let pid =
+        sys::check(unsafe { libc::clone(child_main, stack_top.cast(), flags, plan.cast(), &raw mut pidfd) })?;
+    // SAFETY: a successful `clone` stored a new descriptor there.
+    Ok(Child { pid: pid as i32, pidfd: unsafe { OwnedFd::from_raw_fd(pidfd) } })
+}
+
 extern "C" fn child_main(plan: *mut c_void) -> c_int {
-    // SAFETY: `try_spawn` passes its `Plan`, and does not touch it until this process lets go.
-    let plan = unsafe { &mut *plan.cast::<Plan>() };
+    // SAFETY: this leads to the `Plan` of `try_spawn`, which does not touch it until this process lets go.
+    let plan = unsafe { &mut *(*plan.cast::<AtomicPtr<c_void>>()).load(Ordering::Acquire).cast::<Plan>() };
     plan.failure = Some(become_program(plan).err().unwrap_or_else(io::Error::last_os_error));
     127
 }
@@ -156,9 +176,8 @@ fn become_program(plan: &mut Plan) -> io::Result<()> {
         only.set(cpu);
         thread::sched_setaffinity(None, &only)?;
     }
-    if let Some(confinement) = plan.confinement.take() {
-        plan.listener = Some(confinement.enter()?);
-        sys::unshare_descriptors()?;
+    if let Some(confinement) = plan.confinement {
+        confinement.enter()?;
     }
     if !plan.is_init {
         set_parent_process_death_signal(Some(Signal::KILL))?;

@@ -1,33 +1,61 @@
 //! Answers the seccomp filter's questions at the `landlock` level: may this fork, or this signal?
 
+use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+
+use rustix::process::Pid;
 
 use super::meter::descendants;
 use super::seccomp::SIGNALS;
+use super::sys::check;
 use crate::model::limits::Limits;
+
+/// `SECCOMP_IOCTL_NOTIF_SET_FLAGS`, and its flag that hands the CPU straight to whoever is woken.
+const SET_FLAGS: libc::Ioctl = 0x4008_2104;
+const SYNC_WAKE_UP: libc::c_ulong = 1;
 
 pub struct Supervisor {
     listener: OwnedFd,
+    /// The thread that starts programs, and its question, which waits until there is one to start.
+    starter: Pid,
+    waiting: Option<u64>,
     /// Never below the true count, so that counting is needed only near the limit.
     tasks_at_most: u32,
+    /// The program has passed its limit on tasks, and gets no answer.
+    pub too_many_tasks: bool,
 }
 
 impl Supervisor {
-    pub fn new(listener: OwnedFd) -> Self {
-        Self { listener, tasks_at_most: 1 }
+    /// Waits for the starter's first question.
+    pub fn new(listener: OwnedFd, starter: Pid) -> io::Result<Self> {
+        // SAFETY: takes no pointers. Kernels before 6.6 refuse it, and are only slower.
+        unsafe { libc::ioctl(listener.as_raw_fd(), SET_FLAGS, SYNC_WAKE_UP) };
+        let mut supervisor =
+            Self { listener, starter, waiting: None, tasks_at_most: 1, too_many_tasks: false };
+        while supervisor.waiting.is_none() {
+            supervisor.waiting = supervisor.receive()?.map(|question| question.id);
+        }
+        Ok(supervisor)
     }
 
-    /// Answers one question. Returns false if the program has passed its limit on tasks.
-    pub fn answer(&mut self) -> bool {
-        // SAFETY: `seccomp_notif` is plain data, which the kernel wants zeroed and then fills in.
-        let question = unsafe {
-            let mut question: libc::seccomp_notif = std::mem::zeroed();
-            if libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut question) < 0 {
-                // The asker was killed or interrupted meanwhile.
-                return true;
-            }
-            question
-        };
+    /// Begins a run, when nothing is left of the last. Returns when the starter asks again.
+    pub fn let_starter_clone(&mut self) {
+        (self.tasks_at_most, self.too_many_tasks) = (1, false);
+        if let Some(question) = self.waiting.take() {
+            self.respond(question, true);
+        }
+        while self.waiting.is_none() {
+            self.answer();
+        }
+    }
+
+    /// Takes one question, and waits for it if there is none.
+    pub fn answer(&mut self) {
+        let Ok(Some(question)) = self.receive() else { return };
+        if question.pid as i32 == self.starter.as_raw_pid() {
+            self.waiting = Some(question.id);
+            return;
+        }
         let allowed = if SIGNALS.contains(&question.data.nr.into()) {
             // The target is in a register, so it cannot change after this check. Group 0 is the
             // program's own session.
@@ -38,20 +66,38 @@ impl Supervisor {
             if self.tasks_at_most >= Limits::TASKS {
                 self.tasks_at_most = descendants().iter().map(|process| process.threads.len() as u32).sum();
                 if self.tasks_at_most >= Limits::TASKS {
-                    return false;
+                    self.too_many_tasks = true;
+                    return;
                 }
             }
             self.tasks_at_most += 1;
             true
         };
+        self.respond(question.id, allowed);
+    }
+
+    /// `None` if the asker was killed or interrupted meanwhile.
+    fn receive(&self) -> io::Result<Option<libc::seccomp_notif>> {
+        // SAFETY: `seccomp_notif` is plain data, which the kernel wants zeroed and then fills in.
+        let received = unsafe {
+            let mut question: libc::seccomp_notif = std::mem::zeroed();
+            check(libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut question))
+                .map(|_| question)
+        };
+        match received {
+            Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::EINTR)) => Ok(None),
+            received => received.map(Some),
+        }
+    }
+
+    fn respond(&self, id: u64, allowed: bool) {
         let (error, flags) =
             if allowed { (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32) } else { (-libc::EPERM, 0) };
-        let response = libc::seccomp_notif_resp { id: question.id, val: 0, error, flags };
+        let response = libc::seccomp_notif_resp { id, val: 0, error, flags };
         // SAFETY: the kernel only reads the response. Failure means that the asker has gone.
         unsafe {
             libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw const response)
         };
-        true
     }
 }
 

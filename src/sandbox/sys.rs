@@ -37,13 +37,6 @@ pub fn unshare(flags: libc::c_int) -> io::Result<()> {
     check(unsafe { libc::unshare(flags) }).map(drop)
 }
 
-/// Gives the caller a descriptor table of its own. Docker refuses `unshare` even for this.
-pub fn unshare_descriptors() -> io::Result<()> {
-    // SAFETY: no descriptor has this number, so nothing is closed.
-    check(unsafe { libc::syscall(libc::SYS_close_range, u32::MAX, u32::MAX, libc::CLOSE_RANGE_UNSHARE) })
-        .map(drop)
-}
-
 /// Closes whatever the judge's own parent left open, which programs would otherwise inherit.
 pub fn close_inherited_descriptors() -> io::Result<()> {
     // SAFETY: called first thing in the helper, when nothing owns a descriptor above 2.

@@ -92,6 +92,20 @@ fn a_candidate_gets_at_nothing() {
     }
 }
 
+/// Runs share a filter, and for a while a ruleset. There are enough here to need a second one.
+#[test]
+fn each_of_many_runs_reads_and_signals_only_itself() {
+    let script = "#!/bin/sh\nread own rest </proc/self/stat && [ $own = $$ ] && kill -0 $$ || exit 1\n\
+                  for id in $PPID $((PPID + 1)); do\n\
+                  [ -e /proc/$PPID/task/$id ] && { kill -0 $id || read line </proc/$id/stat; } && exit 2\n\
+                  done\n(echo ok)";
+    for &setting in settings().iter().filter(|setting| setting.level == "landlock") {
+        let space = (0..40).fold(Space::new(), |space, number| space.case(&number.to_string(), "", "ok"));
+        let space = space.solution("probe", script).under(setting);
+        space.json(&["run", "-j1"]).cases_are(&["AC"; 40].join(" "));
+    }
+}
+
 /// What a run can do to its parent is tried in `warm.rs`.
 #[test]
 fn a_warm_python_gets_at_nothing() {
