@@ -1,6 +1,7 @@
 """Timing whole processes in pairs, so that both sides of a ratio meet the same machine."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -42,6 +43,15 @@ def run(command: Command, cwd: Path | None = None) -> float:
             log.seek(0)
             raise RuntimeError(f"{command} exited with {code}:\n{log.read()[-2000:].decode(errors='replace')}")
     return seconds
+
+
+def cold(workspace: Path, command: Command) -> float:
+    shutil.rmtree(workspace / ".judge", ignore_errors=True)
+    return run(command)
+
+
+def two_at_a_time(script: str) -> float:
+    return run(["sh", "-c", f"seq 0 19 | xargs -P2 -I@ sh -c '{script}'"])
 
 
 def peak_mib(command: Command) -> float:

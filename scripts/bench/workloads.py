@@ -3,7 +3,6 @@
 import itertools
 import json
 import random
-import shutil
 import subprocess
 import time
 import zipfile
@@ -14,7 +13,8 @@ from pathlib import Path
 import peers
 import runtimes
 from fixtures import ADD, COPY, CPP, HERE, JAVA, Bench, student_source, write
-from measure import Command, Row, paired, peak_mib, run
+from go import go
+from measure import Command, Row, cold, paired, peak_mib, run, two_at_a_time
 
 Rows = Iterator[Row]
 LOOP = "spawn loop"
@@ -77,15 +77,6 @@ def large(bench: Bench) -> Rows:
         if bench.with_peers and problem == "same":
             others = peers.package_judges(bench.folder, given.parent, [program.with_suffix(".c")], 1)
             yield from beside(name, cmp, peers.oj(program, given.parent, 1) | others)
-
-
-def cold(workspace: Path, command: Command) -> float:
-    shutil.rmtree(workspace / ".judge", ignore_errors=True)
-    return run(command)
-
-
-def two_at_a_time(script: str) -> float:
-    return run(["sh", "-c", f"seq 0 19 | xargs -P2 -I@ sh -c '{script}'"])
 
 
 def cpp(bench: Bench) -> Rows:
@@ -254,5 +245,5 @@ def versions(bench: Bench) -> Rows:
     yield paired("20 C++ submissions, 1 case, cold", "`--before`", before, now, 3)
 
 
-WORKLOADS = (tiny, many, large, cpp, java, start, stress, class_stress, grade, alarms, calls, versions)
+WORKLOADS = (tiny, many, large, cpp, java, go, start, stress, class_stress, grade, alarms, calls, versions)
 ALL = {workload.__name__.replace("_", "-"): workload for workload in (*WORKLOADS, *runtimes.WORKLOADS)}

@@ -69,7 +69,8 @@ impl SharedFiles {
 
     fn folder(&self, work: &SharedWork, recipe: &Recipe, sandbox: &mut Sandbox) -> Option<PathBuf> {
         let key =
-            key_of("shared work", &(work.stage, work.source, &recipe.language, &recipe.toolchain)).ok()?;
+            key_of("shared work", &(work.stage, work.source, &recipe.language, &recipe.toolchain.tools))
+                .ok()?;
         if let Some(folder) = self.cached.get(&key, || self.cache.get::<()>(&key).map(|entry| entry.files)) {
             return Some(folder);
         } else if !self.worthwhile.get(&key, || self.is_worthwhile(work, recipe)) {
@@ -77,7 +78,10 @@ impl SharedFiles {
         }
         let slot = self.made.get(&key, Default::default);
         // Other builds go on without it meanwhile. Runs wait, so that all are timed alike.
-        if work.stage == Stage::Run || self.claimed.lock().ok()?.insert(key.clone()) {
+        if work.stage == Stage::Run
+            || work.is_most_of_a_build
+            || self.claimed.lock().ok()?.insert(key.clone())
+        {
             slot.get_or_init(|| self.make(work, &key, recipe, sandbox));
         }
         slot.get()?.clone()
@@ -94,7 +98,7 @@ impl SharedFiles {
                     && !self.cache.has(&recipe.key))
         };
         let recipes = alike.filter_map(|(source, limits)| Recipe::of(source, *limits, &self.tools).ok());
-        recipes.filter(gains).nth(WORTHWHILE - 1).is_some()
+        recipes.filter(gains).nth(if work.is_most_of_a_build { 0 } else { WORTHWHILE - 1 }).is_some()
     }
 
     fn make(&self, work: &SharedWork, key: &str, like: &Recipe, sandbox: &mut Sandbox) -> Option<PathBuf> {
@@ -105,8 +109,11 @@ impl SharedFiles {
             return None;
         }
         let (scratch, draft) = (sandbox.scratch().ok()?, self.cache.draft().ok()?);
-        let (_, made) = scratch.files(OUTPUT).into_iter().find(|file| file.0 == work.made)?;
-        File::open(made).and_then(|file| draft.add(work.kept, file)).ok()?;
+        let made = Some(scratch.files(&format!("{OUTPUT}/{}", work.made))).filter(|made| !made.is_empty())?;
+        for (name, path) in made {
+            let kept = if name.is_empty() { work.kept.into() } else { format!("{}/{name}", work.kept) };
+            File::open(path).and_then(|file| draft.add(&kept, file)).ok()?;
+        }
         Some(self.cache.put(key, draft, ()).ok()?.files)
     }
 }

@@ -18,7 +18,7 @@ const ONE_THREAD: [&str; 2] = ["OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1"];
 
 #[derive(Clone, Default, Serialize)]
 pub(super) struct Toolchain {
-    tools: Vec<Tool>,
+    pub tools: Vec<Tool>,
     libraries: Vec<String>,
     pub compile_env: Vec<String>,
     pub run_env: Vec<String>,

@@ -178,10 +178,12 @@ pub enum Stage {
     Run,
 }
 
-/// A file that speeds up many builds or runs. It is made by building `source`, never a candidate's code.
+/// A file or folder that speeds up many builds or runs. It is made by building `source`, never a candidate's code.
 pub struct SharedWork {
     pub stage: Stage,
     pub helps: fn(&BuildPlan) -> bool,
+    /// A build without it does the same work itself. So a single one repays the making, and all wait for it.
+    pub is_most_of_a_build: bool,
     pub source: &'static str,
     /// The command that makes it, from the plan of `source`.
     pub command: fn(&BuildPlan) -> Option<Vec<String>>,

@@ -74,6 +74,38 @@ fn java_starts_from_an_archive_that_it_cannot_change() {
 }
 
 #[test]
+fn go_builds_from_a_library_that_they_cannot_change() {
+    if !has(&["go"]) {
+        return;
+    }
+    // Runs before each tool of a build, and leaves its findings among the program's files.
+    let probe = "for link in $(find $HOME/.go-build -type l | head -1); do \
+                 echo >>$link && echo >$HOME/.out/wrote || echo >$HOME/.out/refused; done 2>/dev/null; exec \"$@\"";
+    let config = format!(
+        "languages.go.compile = ['go', 'build', '-toolexec', '''sh -c '{probe}' sh''', '-o', '{{exe}}', '{{sources}}']"
+    );
+    let importing = |package: &str| {
+        format!(
+            "package main\nimport (\"os\"; _ \"{package}\")\nfunc main() {{ os.Stdout.WriteString(\"hello\") }}"
+        )
+    };
+    for setting in settings().iter().filter(|setting| setting.demoted == is_root()) {
+        let space = Space::echo().config(&config).solution("usual.go", importing("sort"));
+        let space = space.solution("rare.go", importing("container/ring")).under(*setting);
+        space.judge().gives(&[("usual.go", "AC"), ("rare.go", "AC")]);
+        assert_eq!(["go-build", "refused", "wrote"].map(|name| cached(&space, name)), [1, 2, 0]);
+
+        let files = walkdir::WalkDir::new(space.path(".judge")).into_iter().flatten();
+        files
+            .filter(|file| file.file_type().is_file() && file.path().iter().any(|part| part == "go-build"))
+            .for_each(|file| std::fs::write(file.path(), "damaged").unwrap());
+        let space = space.solution("later.go", importing("bufio"));
+        space.json(&["run", "-s", "later.go"]).gives(&[("later.go", "AC")]);
+        assert_eq!(cached(&space, "refused"), 3);
+    }
+}
+
+#[test]
 fn the_cache_stays_under_its_cap() {
     let padded = |number: usize| format!("{ECHO_SH}# {}", number.to_string().repeat(40_000));
     let space = (0..5).fold(Space::echo().config("[cache]\nmax_size = '100KiB'"), |space, number| {

@@ -96,6 +96,7 @@ const HEADER: &str = "#include <bits/stdc++.h>";
 const PRECOMPILED_HEADER: SharedWork = SharedWork {
     stage: Stage::Compile,
     helps: starts_with_the_header,
+    is_most_of_a_build: false,
     source: HEADER,
     command: |plan| {
         let mut command = plan.compile.clone();

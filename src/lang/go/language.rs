@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::project::{complete, outline};
+use super::standard_library::STANDARD_LIBRARY;
 use crate::lang::asking::ask_path;
-use crate::lang::language::Language;
+use crate::lang::language::{Language, SharedWork};
 use crate::lang::outline::Outline;
 use crate::lang::plan::BuildPlan;
 use crate::lang::registry::BuiltIn;
@@ -67,6 +68,10 @@ impl Language for Go {
 
     fn cost(&self) -> u8 {
         4
+    }
+
+    fn shared_work(&self) -> &'static [SharedWork] {
+        &[STANDARD_LIBRARY]
     }
 
     fn owns_tool(&self, name: &str) -> bool {

@@ -3,3 +3,4 @@
 mod hints;
 mod language;
 mod project;
+mod standard_library;

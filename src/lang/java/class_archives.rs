@@ -28,6 +28,7 @@ public class Main { public static void main(String[] arguments) throws IOExcepti
 pub const FOR_JAVAC: SharedWork = SharedWork {
     stage: Stage::Compile,
     helps: |plan| starts_with(&plan.compile, "javac"),
+    is_most_of_a_build: false,
     source: TYPICAL_JAVA,
     command: |plan| {
         let mut command = plan.compile.clone();
