@@ -157,9 +157,13 @@ impl Builder {
             .then(|| self.shared.speed_up(Stage::Compile, &mut faster.argv, recipe, sandbox))
             .flatten();
         faster.reads.extend(shared.clone());
-        // Only the plain command may find a source at fault.
-        let is_built = shared.is_some() && matches!(run_compiler(recipe, &faster, sandbox), Ok(None));
-        if !is_built && let Some(error) = run_compiler(recipe, &compiler_job(recipe), sandbox)? {
+        let error = match shared.map(|_| run_compiler(recipe, &faster, sandbox)) {
+            Some(Ok(None)) => None,
+            Some(Ok(error)) if self.shared.is_shown_to_work(recipe, sandbox) => error,
+            // Otherwise only the plain command may find a source at fault.
+            _ => run_compiler(recipe, &compiler_job(recipe), sandbox)?,
+        };
+        if let Some(error) = error {
             return Ok((
                 draft,
                 Some(

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use super::compiler::{compiler_job, run_compiler};
 use super::once::Once;
@@ -22,6 +23,8 @@ use crate::store::digest::key_of;
 
 /// Fewer sources than this do not repay the making.
 const WORTHWHILE: usize = 4;
+/// Go's library comes close to a candidate's limit, and passes it on a busy machine.
+const LONGEST_MAKING: Duration = Duration::from_secs(300);
 
 pub struct SharedFiles {
     cache: Arc<Cache>,
@@ -67,6 +70,22 @@ impl SharedFiles {
         Some(folder)
     }
 
+    /// After a build has failed with shared work that is too slow to do without: whether the judge's own
+    /// source, which uses all of that work, still builds with it.
+    pub fn is_shown_to_work(&self, failed: &Recipe, sandbox: &mut Sandbox) -> bool {
+        let mut all = lang::of(&failed.language).shared_work().iter();
+        let work = all.find(|work| work.is_most_of_a_build && (work.helps)(&failed.plan));
+        let own = work.and_then(|work| Recipe::of_text(&failed.language, work.source, &self.tools).ok());
+        own.is_some_and(|own| {
+            let mut job = compiler_job(&own);
+            let Some(folder) = self.speed_up(Stage::Compile, &mut job.argv, &own, sandbox) else {
+                return false;
+            };
+            job.reads.push(folder);
+            matches!(run_compiler(&own, &job, sandbox), Ok(None))
+        })
+    }
+
     fn folder(&self, work: &SharedWork, recipe: &Recipe, sandbox: &mut Sandbox) -> Option<PathBuf> {
         let key =
             key_of("shared work", &(work.stage, work.source, &recipe.language, &recipe.toolchain.tools))
@@ -104,6 +123,7 @@ impl SharedFiles {
     fn make(&self, work: &SharedWork, key: &str, like: &Recipe, sandbox: &mut Sandbox) -> Option<PathBuf> {
         let recipe = Recipe::of_text(&like.language, work.source, &self.tools).ok()?;
         let mut job = Job { argv: (work.command)(&recipe.plan)?, ..compiler_job(&recipe) };
+        (job.limits.cpu, job.cpu_cutoff, job.wall) = (LONGEST_MAKING, LONGEST_MAKING, LONGEST_MAKING);
         job.reads.extend(recipe.toolchain.run_reads.iter().cloned());
         if run_compiler(&recipe, &job, sandbox).ok()?.is_some() {
             return None;

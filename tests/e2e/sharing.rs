@@ -92,7 +92,11 @@ fn go_builds_from_a_library_that_they_cannot_change() {
     for setting in settings().iter().filter(|setting| setting.demoted == is_root()) {
         let space = Space::echo().config(&config).solution("usual.go", importing("sort"));
         let space = space.solution("rare.go", importing("container/ring")).under(*setting);
-        space.judge().gives(&[("usual.go", "AC"), ("rare.go", "AC")]);
+        let space = space.solution("typo.go", importing("sort") + "\nvar _ = missing");
+        space
+            .judge()
+            .gives(&[("usual.go", "AC"), ("rare.go", "AC"), ("typo.go", "CE")])
+            .says("undefined: missing");
         assert_eq!(["go-build", "refused", "wrote"].map(|name| cached(&space, name)), [1, 2, 0]);
 
         let files = walkdir::WalkDir::new(space.path(".judge")).into_iter().flatten();
