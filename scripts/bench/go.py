@@ -8,6 +8,7 @@ from functools import partial
 from fixtures import Bench, write
 from measure import Row, cold, paired, run, two_at_a_time
 
+# The string makes each compiled package differ, so that `go build` cannot skip linking.
 SOURCE = """package main
 
 import (
