@@ -49,6 +49,9 @@ pub struct CaseRunner<'a> {
     builtin: Option<&'a str>,
     level: Level,
     may_run_warm: bool,
+    /// Only says whether a warm start is worth its cost.
+    #[serde(skip)]
+    case_count: usize,
     /// A program may go wrong under one of these without failing outright.
     inherited: Vec<InheritedLimit>,
 }
@@ -64,6 +67,7 @@ impl<'a> CaseRunner<'a> {
         Ok(Self {
             engine,
             may_run_warm,
+            case_count: problem.cases.len(),
             judging,
             named_files: &problem.named_files,
             passes: problem.passes,
@@ -104,7 +108,8 @@ impl<'a> CaseRunner<'a> {
         let mut best = {
             let _shared = exclusive.read().unwrap_or_else(PoisonError::into_inner);
             if self.may_run_warm
-                && let Some(warm) = try_warm(worker, who, |worker| self.attempt(worker, who, test, false))
+                && let Some(warm) =
+                    try_warm(worker, who, self.case_count, |worker| self.attempt(worker, who, test, false))
             {
                 return Ok(warm);
             }

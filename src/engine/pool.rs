@@ -17,6 +17,8 @@ pub struct Worker {
     pub(super) checker_sandbox: Sandbox,
     /// Keeps a started runtime, which builds and cold runs would end.
     pub(super) warm_sandbox: Sandbox,
+    /// The kind of server that the last runs could have used, and how many they were.
+    pub(super) warm_demand: (String, usize),
     pub(super) comparer: Comparer,
     /// Where an interactive pair runs.
     pub(super) cpu: usize,
@@ -50,6 +52,7 @@ impl Engine {
             sandbox: first.take().unwrap_or_else(|| Sandbox::new(Arc::clone(&sandbox))),
             checker_sandbox: Sandbox::new(Arc::clone(&sandbox)),
             warm_sandbox: Sandbox::new(Arc::clone(&sandbox)),
+            warm_demand: Default::default(),
             comparer: Comparer::default(),
             cpu: cpus[(here + index) % cpus.len()],
         };

@@ -9,19 +9,29 @@ use super::pool::Worker;
 use crate::build::Program;
 use crate::model::limits::Exit;
 use crate::model::verdict::Verdict;
-use crate::model::warm::LONGEST_WARM_RUN;
+use crate::model::warm::{LONGEST_WARM_RUN, Serving};
 
 /// After this many a program stays cold.
 const MOST_SETBACKS: u8 = 3;
+/// A server costs more than a cold run, so it takes this many cases, or runs in a row that could share it.
+const WORTH_A_SERVER: usize = 4;
 
 /// `None` where the case has to run cold. So every TLE, MLE, OLE, signal and JE comes from a cold run.
 pub fn try_warm(
     worker: &mut Worker,
     who: Candidate<&Program>,
+    case_count: usize,
     attempt: impl FnOnce(&mut Worker) -> io::Result<Attempt>,
 ) -> Option<Attempt> {
     let warmth = who.program.warm.as_ref()?;
     if warmth.setbacks.load(Relaxed) >= MOST_SETBACKS || warmth.is_heavy.load(Relaxed) {
+        return None;
+    }
+    let start = &warmth.plan.start;
+    let kind = if start.serving == Serving::Forks { start.env.concat() } else { who.program.key.clone() };
+    let in_a_row = if worker.warm_demand.0 == kind { worker.warm_demand.1 + 1 } else { 1 };
+    worker.warm_demand = (kind, in_a_row);
+    if case_count.max(in_a_row) < WORTH_A_SERVER {
         return None;
     }
     if worker.warm_sandbox.warm_up(who.program.job(who.limits, &[]), &warmth.plan).is_err() {

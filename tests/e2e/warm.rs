@@ -34,8 +34,8 @@ fn told(ran: &Ran) -> Vec<String> {
     list(&document["results"]).iter().flat_map(of).collect()
 }
 
-fn assert_same_as_cold(space: &Space) -> Ran {
-    let (warm, cold) = (judged(space, &[]), judged(space, &["--cold"]));
+fn assert_same_as_cold(space: &Space, arguments: &[&str]) -> Ran {
+    let (warm, cold) = (judged(space, arguments), judged(space, &[arguments, &["--cold"]].concat()));
     assert_eq!(told(&warm).len(), told(&cold).len());
     told(&warm).iter().zip(told(&cold)).for_each(|(warm, cold)| assert_eq!(*warm, cold));
     warm
@@ -52,17 +52,17 @@ fn python_runs_warm_unless_told_otherwise_or_near_a_limit() {
     if !can_run_warm("python3") {
         return;
     }
-    let space = with_cases(Space::new().config("memory_limit = '128MiB'\ntime_limit = 2"), &["True"; 2]);
+    let space = with_cases(Space::new().config("memory_limit = '128MiB'\ntime_limit = 2"), &["True"; 4]);
     let space = space
         .solution("light.py", SAY_IF_WARM)
         .solution("large.py", format!("held = b'x' * 70_000_000\n{SAY_IF_WARM}"))
         .solution("long.py", format!("import time\nwhile time.process_time() < 0.5: pass\n{SAY_IF_WARM}"));
     let ran = judged(&space, &[]).gives(&[("light.py", "AC"), ("large.py", "WA"), ("long.py", "WA")]);
-    let cold = judged(&space, &["--cold", "--solution", "solutions/p/light.py"]).cases_are("WA WA");
+    let cold = judged(&space, &["--cold", "--solution", "solutions/p/light.py"]).cases_are("WA WA WA WA");
     let [warm, cold] = [ran.result("light.py")["cases"][1].clone(), cold.case(1)]
         .map(|case| case["memory_kib"].as_i64().unwrap());
     assert!((warm - cold).abs() < 2048, "{warm} KiB warm and {cold} KiB cold");
-    judged(&space, &["--repeat", "2", "--solution", "solutions/p/light.py"]).cases_are("WA WA");
+    judged(&space, &["--repeat", "2", "--solution", "solutions/p/light.py"]).cases_are("WA WA WA WA");
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn awkward_programs_do_the_same_warm_and_cold() {
     // A checker that always refuses puts a digest of the whole output in the result.
     let refuse = "#!/bin/sh\ncksum > \"$3/judgemessage.txt\"\nexit 43\n";
     let config = "time_limit = 5\nchecker = { kind = 'kattis', path = 'refuse' }";
-    let mut space = Space::echo().config(config).file("refuse", refuse);
+    let mut space = with_cases(Space::new(), &[""; 4]).config(config).file("refuse", refuse);
     for (name, source) in corpus.split("## ").filter_map(|program| program.split_once('\n')) {
         space = space.solution(&format!("{name}.py"), source);
     }
@@ -83,7 +83,7 @@ fn awkward_programs_do_the_same_warm_and_cold() {
             .solution(&format!("own_{name}/main.py"), main)
             .solution(&format!("own_{name}/{name}.py"), "OWN = 1");
     }
-    let ran = assert_same_as_cold(&space);
+    let ran = assert_same_as_cold(&space, &["--fail-fast"]);
     for (name, verdict) in [
         ("threads.py", "WA"),
         ("exit_code.py", "RE"),
@@ -111,8 +111,8 @@ fn each_run_draws_its_own_random_numbers() {
     {
         let source = format!("import {module}, os\nassert os.getppid() != 1\nprint({draw})");
         let space =
-            with_cases(Space::new().config("time_limit = 10"), &["no"; 2]).solution("draw.py", source);
-        let ran = judged(&space, &[]).cases_are("WA WA");
+            with_cases(Space::new().config("time_limit = 10"), &["no"; 4]).solution("draw.py", source);
+        let ran = judged(&space, &[]).cases_are("WA WA WA WA");
         assert_ne!(ran.case(0)["message"], ran.case(1)["message"]);
     }
 }
@@ -145,7 +145,7 @@ print("ok")
         "os.fork() or (os.setsid(), time.sleep(60))",
     ];
     for setting in warm_settings() {
-        let space = with_cases(Space::new().config("time_limit = 5"), &["ok"; 3]).under(setting);
+        let space = with_cases(Space::new().config("time_limit = 5"), &["ok"; 4]).under(setting);
         for (number, attack) in attacks.iter().enumerate() {
             space.write(&format!("solutions/p/{number}.py"), leave.replace("ATTACK", attack));
         }
@@ -173,7 +173,7 @@ fn java_calls_share_a_jvm_and_nothing_else() {
     let property =
         r#"class Marks { static int f(int n) { return System.setProperty("mark", "") == null ? 1 : 2; } }"#;
     let space = space.solution("Counts.java", counting).solution("Marks.java", property);
-    assert_same_as_cold(&space)
+    assert_same_as_cold(&space, &[])
         .gives(&[("Counts.java", "RE"), ("Marks.java", "AC")])
         .cases_are("AC RE RE AC");
     // The message of a failed cast names the class loader.
@@ -181,4 +181,21 @@ fn java_calls_share_a_jvm_and_nothing_else() {
         try { return (Integer) (Object) new Asks(); } catch (ClassCastException e) { return e.getMessage().contains("'app'") ? 0 : 1; } } }"#;
     space.write("Asks.java", loader);
     judged(&space, &["--solution", "Asks.java"]).cases_are("AC AC AC AC");
+}
+
+#[test]
+fn unit_tests_run_warm_and_alone() {
+    if !can_run_warm("python3") {
+        return;
+    }
+    let test = "    def test_#(self):\n        self.assertEqual(own.count(), 1)\n";
+    let tests = String::from_iter((0..4).map(|number| test.replace('#', &number.to_string())));
+    let source =
+        "import math\ndef count():\n    math.calls = getattr(math, 'calls', 0) + 1\n    return math.calls\n";
+    let space = Space::new().config("reference = 'own.py'\nsuite = { kind = 'unittest', path = 'suite' }");
+    let space = space
+        .file("own.py", source)
+        .solution("own.py", format!("import os\nassert os.getppid() != 1\n{source}"));
+    space.write("suite/test_own.py", format!("import own, unittest\nclass T(unittest.TestCase):\n{tests}"));
+    judged(&space, &[]).cases_are("AC AC AC AC");
 }
