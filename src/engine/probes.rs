@@ -103,7 +103,7 @@ fn probe_all(worker: &mut Worker) -> io::Result<Vec<Probe>> {
         (
             "processes",
             Limits { memory: Bytes::mib(1024), ..LIMITS },
-            "for i in $(seq 300); do sleep 5 & done; sleep 1",
+            "for i in $(seq 300); do sleep 60 & done; sleep 1",
             Verdict::Re,
         ),
     ];
