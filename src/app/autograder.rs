@@ -13,6 +13,7 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 use super::context::Context;
 use super::packed_venv::{self, PackedVenv};
 use super::project::{Project, require_cases};
+use crate::build::loader_on;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::language::LanguageSettings;
 use crate::model::problem::Problem;
@@ -26,7 +27,7 @@ apt-get update
 DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends @WORDS@
 judge="$(dirname "$0")/judge"
 chmod +x "$judge"
-"$judge" --version || { echo "This judge was built for a newer system; see --binary in judge autograder --help." >&2; exit 1; }
+"$judge" --version || { echo "This judge cannot start here. Pack a static x86-64 one; see --binary in judge autograder --help." >&2; exit 1; }
 "#;
 
 const RUN: &str = r#"#!/usr/bin/env bash
@@ -98,6 +99,7 @@ pub fn pack(context: &Context, request: &Request) -> Result<()> {
         scripts.push(("restore_venvs.sh", [packed_venv::SCRIPT].into_iter().chain(commands).collect()));
     }
     let mut files = needed_files(&project, &problems, &root, &venvs)?;
+    warn_unless_portable(context, &request.binary)?;
     files.insert("judge".into(), request.binary.clone());
     let mut opened = tempfile::tempfile().or_judge("making a temporary file")?;
     let mut zip = ZipWriter::new(&mut opened);
@@ -119,6 +121,21 @@ pub fn pack(context: &Context, request: &Request) -> Result<()> {
     atomic::write_with(&request.out, |out| {
         opened.rewind().and_then(|()| io::copy(&mut opened, out)).map(drop)
     })
+}
+
+fn warn_unless_portable(context: &Context, binary: &Path) -> Result<()> {
+    let trouble = match loader_on(libc::EM_X86_64, &File::open(binary).or_bad_file(binary)?) {
+        Ok(None) => return Ok(()),
+        Ok(Some(_)) => {
+            "is dynamically linked, so it may not start on a base image with an older C library".into()
+        }
+        Err(why) => format!("cannot start on Gradescope's x86-64 machines: {why}"),
+    };
+    context.observer.warn(&format!(
+        "the judge in this zip {trouble}; use the static judge from the x86-64 wheel, which \
+         scripts/build-wheel.sh builds, or pass it with --binary"
+    ));
+    Ok(())
 }
 
 fn languages<'a>(

@@ -60,8 +60,12 @@ fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
-/// Checks what the kernel would. `None` for a script or a static binary.
 fn loader_of(file: &File) -> Result<Option<PathBuf>, &'static str> {
+    loader_on(if cfg!(target_arch = "aarch64") { libc::EM_AARCH64 } else { libc::EM_X86_64 }, file)
+}
+
+/// Checks what the kernel of that ELF `machine` would. `None` for a script or a static binary.
+pub fn loader_on(machine: u16, file: &File) -> Result<Option<PathBuf>, &'static str> {
     match &bytes_at(file, 0, 4)?[..] {
         [b'#', b'!', ..] => return Ok(None),
         b"\x7fELF" => {}
@@ -69,7 +73,6 @@ fn loader_of(file: &File) -> Result<Option<PathBuf>, &'static str> {
     }
     let header = bytes_at(file, 0, 64)?;
     let field = |at: usize, size: usize| little_endian(&header[at..at + size]);
-    let machine = if cfg!(target_arch = "aarch64") { libc::EM_AARCH64 } else { libc::EM_X86_64 };
     if header[4..6] != [libc::ELFCLASS64, libc::ELFDATA2LSB] || field(18, 2) != u64::from(machine) {
         return Err("it is for another kind of processor");
     }

@@ -18,6 +18,7 @@ mod suspects;
 mod toolchain;
 mod tools;
 
+pub use binary::loader_on;
 pub use builder::Builder;
 pub use failure::Failure;
 pub use globals::are_too_large_to_link;

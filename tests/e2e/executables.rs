@@ -107,6 +107,24 @@ fn a_slow_build_names_the_compile_limit() {
 }
 
 #[test]
+fn the_autograder_warns_of_a_judge_that_may_not_start_on_gradescope() {
+    let space = Space::echo().file("a.c", "void _start(void) {}\n");
+    let packed = |linking: &str, machine: u8| {
+        let mut cc = Command::new("cc");
+        cc.current_dir(space.path("")).args(["a.c", "-nostdlib", linking, "-o", "judge"]);
+        assert!(cc.status().unwrap().success());
+        let mut binary = fs::read(space.path("judge")).unwrap();
+        binary[18] = machine;
+        space.write("judge", binary);
+        space.run(&["autograder", "--binary", "judge"]).exits(0).says("wrote autograder.zip")
+    };
+    let (x86_64, aarch64) = (62, 183);
+    assert_eq!(packed("-static", x86_64).stderr, "");
+    packed("-pie", x86_64).says("dynamically linked").says("build-wheel.sh");
+    packed("-static", aarch64).says("another kind of processor").says("x86-64 wheel");
+}
+
+#[test]
 fn the_autograder_holds_what_a_language_reads_in_the_workspace() {
     let space = Space::echo()
         .file("lib/x", "x")
