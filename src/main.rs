@@ -35,5 +35,6 @@ fn main() -> ExitCode {
         report_panic(panic);
         std::process::exit(3);
     }));
+    sandbox::keep_account_lookups_static();
     cli::main()
 }

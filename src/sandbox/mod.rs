@@ -14,6 +14,7 @@
 
 #![allow(unsafe_code)]
 
+mod accounts;
 mod cgroup;
 mod config;
 mod exposure;
@@ -43,6 +44,7 @@ mod supervisor;
 mod sys;
 mod walk;
 
+pub use accounts::keep_account_lookups_static;
 pub use config::SandboxConfig;
 pub use inherited::InheritedLimit;
 pub use instance::{Job, Sandbox};
