@@ -91,14 +91,14 @@ def alarms_in(bench: Bench, language: str) -> Row:
     write(workspace / "testdata/tally/1.ans", "1000\n")
     comment = "# A comment.\n" if extension == "py" else "// A comment.\n"
 
-    def judged(percent: int, *arguments: str, ending: str = "") -> tuple[float, Any]:
+    def judged(percent: int, *arguments: str, ending: str = "") -> tuple[float, dict[str, Any]]:
         write(workspace / f"solutions/tally/tally.{extension}", source.replace("PERCENT", str(percent)) + ending)
         started = time.perf_counter()
         command = bench.command(workspace, "run", "--format", "json", *arguments)
         printed = subprocess.run(command, capture_output=True, check=False).stdout
         return time.perf_counter() - started, json.loads(printed)
 
-    def count(document: Any) -> int:
+    def count(document: dict[str, Any]) -> int:
         return int(document["results"][0]["cases"][0]["instructions"])
 
     caught, false_alarms, drift, times = 0, 0, 0.0, []
@@ -114,7 +114,9 @@ def alarms_in(bench: Bench, language: str) -> Row:
         times.append((plain, counting))
     plain, counting = (statistics.median(side) for side in zip(*times, strict=True))
     note = f"3% more work caught in {caught} of {TRIES}; alarms against itself: {false_alarms}; drift {drift:.4%}"
-    return Row(f"`--instructions` ({old['count_method']}), {language}", "without", plain, counting, counting / plain, note)
+    return Row(
+        f"`--instructions` ({old['count_method']}), {language}", "without", plain, counting, counting / plain, note
+    )
 
 
 def instructions(bench: Bench) -> Iterator[Row]:
@@ -128,7 +130,8 @@ def java_instructions(bench: Bench) -> Iterator[Row]:
     run(["javac", "Main.java"], folder)
     java = ["java", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx256m", "Main", "3000000"]
     cachegrind = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=counts"]
-    counts, times = [], []
+    counts: list[int] = []
+    times = []
     for _ in range(8):
         times.append(run([*cachegrind, *java], folder))
         counts += map(int, re.findall(r"^summary: (\d+)", (folder / "counts").read_text(), re.MULTILINE))

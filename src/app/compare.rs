@@ -8,8 +8,8 @@ use crate::engine::{Engine, Plan};
 use crate::model::error::{Result, refuse};
 use crate::model::problem::Problem;
 use crate::results::change::{Change, ChangeKind};
-use crate::results::compare::{between, share_a_case};
-use crate::results::document::{Document, SolutionResult};
+use crate::results::compare::{Comparison, between, share_a_case};
+use crate::results::document::{CaseResult, Document, SolutionResult};
 
 /// A neighbour on the same core can halve a machine's speed for many seconds.
 const SECOND_CHANCES: usize = 3;
@@ -17,7 +17,8 @@ const SECOND_CHANCES: usize = 3;
 /// The new document, with its changes.
 pub fn compare(old: &Path, new: &Path) -> Result<Document> {
     let (old, new) = (read_whole(old)?, read_whole(new)?);
-    Ok(Document { changes: Some(changes(&old, &new)?), ..new })
+    let Comparison { changes, counts } = comparison(&old, &new)?;
+    Ok(Document { changes: Some(changes), compared_counts: counts, ..new })
 }
 
 pub fn read_whole(path: &Path) -> Result<Document> {
@@ -28,8 +29,8 @@ pub fn read_whole(path: &Path) -> Result<Document> {
     Ok(document)
 }
 
-fn changes(old: &Document, new: &Document) -> Result<Vec<Change>> {
-    let Some(changes) = between(old, new) else {
+fn comparison(old: &Document, new: &Document) -> Result<Comparison> {
+    let Some(comparison) = between(old, new) else {
         refuse!("the two runs have no solution in common, so nothing can be compared")
     };
     if !share_a_case(old, new) {
@@ -37,7 +38,7 @@ fn changes(old: &Document, new: &Document) -> Result<Vec<Change>> {
             "the two runs have no case in common, so nothing can be compared; make the earlier one again"
         );
     }
-    Ok(changes)
+    Ok(comparison)
 }
 
 /// Adds the changes to `new`. A solution that seems slower is measured again, since a busy spell
@@ -54,8 +55,14 @@ pub fn with_baseline(
     if new.interrupted || new.results.is_empty() {
         return Ok(());
     }
-    for _ in 0..SECOND_CHANCES {
-        let suspects = seemingly_slower(problems, &changes(&old, new)?);
+    for chance in 0..SECOND_CHANCES {
+        // One more count shows whether a program's counts vary, and costs far more than one more time.
+        let doubtful: &[_] = if chance == 0 {
+            &[ChangeKind::Slower, ChangeKind::MoreInstructions]
+        } else {
+            &[ChangeKind::Slower]
+        };
+        let suspects = seemingly_slower(problems, &comparison(&old, new)?.changes, doubtful);
         if suspects.is_empty() || new.interrupted {
             break;
         }
@@ -71,18 +78,17 @@ pub fn with_baseline(
             }
         }
     }
-    new.changes = Some(changes(&old, new)?);
+    let Comparison { changes, counts } = comparison(&old, new)?;
+    (new.changes, new.compared_counts) = (Some(changes), counts);
     Ok(())
 }
 
-fn seemingly_slower(problems: &[Problem], changes: &[Change]) -> Vec<Problem> {
+fn seemingly_slower(problems: &[Problem], changes: &[Change], doubtful: &[ChangeKind]) -> Vec<Problem> {
     let mut suspects = problems.to_vec();
     for Problem { name, solutions, .. } in &mut suspects {
         solutions.retain(|solution| {
             changes.iter().any(|change| {
-                change.kind == ChangeKind::Slower
-                    && change.problem == *name
-                    && change.solution == solution.name
+                doubtful.contains(&change.kind) && change.problem == *name && change.solution == solution.name
             })
         });
     }
@@ -92,8 +98,15 @@ fn seemingly_slower(problems: &[Problem], changes: &[Change]) -> Vec<Problem> {
 
 fn keep_faster_cases(first: &mut SolutionResult, second: SolutionResult) {
     for (kept, case) in first.cases.iter_mut().zip(second.cases) {
-        if (kept.verdict, kept.score) == (case.verdict, case.score) && case.best_ms() < kept.best_ms() {
-            *kept = case;
+        if (kept.verdict, kept.score) != (case.verdict, case.score) {
+            continue;
+        }
+        let count = kept.count().map(|first| case.count().map_or(first, |second| first.with(second)));
+        if case.best_ms() < kept.best_ms() {
+            *kept = CaseResult { instructions: None, most_instructions: None, ..case };
+        }
+        if let Some(count) = count {
+            kept.set_count(count);
         }
     }
 }

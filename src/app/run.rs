@@ -6,7 +6,7 @@ use globset::{Glob, GlobSetBuilder};
 
 use super::context::Context;
 use super::project::{Project, require_cases};
-use crate::engine::{Engine, Plan, Shard};
+use crate::engine::{Counter, Engine, Plan, Shard};
 use crate::lang;
 use crate::model::error::{Error, Result, refuse};
 use crate::model::problem::Problem;
@@ -20,6 +20,7 @@ pub struct Request {
     pub shard: Option<Shard>,
     pub repeat: Option<u16>,
     pub baseline: Option<PathBuf>,
+    pub instructions: bool,
 }
 
 use super::compare;
@@ -28,7 +29,12 @@ pub fn run(context: &Context, request: &Request) -> Result<Document> {
     let baseline = request.baseline.as_deref().map(compare::read_whole).transpose()?;
     let project = Project::open(context)?;
     let (engine, problems) = prepare(request, &project)?;
-    let plan = plan(request, baseline.as_ref());
+    let earlier_method = baseline.as_ref().and_then(|baseline| baseline.count_method);
+    let counter = request.instructions.then(|| Counter::find(&engine, earlier_method));
+    if let Some(Counter::Missing(why)) = &counter {
+        context.observer.warn(&format!("no instructions are counted: {why}"));
+    }
+    let plan = Plan { counter, ..plan(request, baseline.as_ref()) };
     let mut document = engine.judge(&problems, &plan, &context.observer.progress())?;
     if let Some(baseline) = baseline {
         compare::with_baseline(context, baseline, &mut document, &engine, &problems, &plan)?;
@@ -67,7 +73,7 @@ pub fn prepare(request: &Request, project: &Project) -> Result<(Engine, Vec<Prob
     }
     let mut engine = project.engine(&problems, &request.solutions)?;
     // Warm runs share one measurement of the runtime's start, so their times are not independent.
-    engine.runs_cold |= request.repeat.is_some() || request.baseline.is_some();
+    engine.runs_cold |= request.repeat.is_some() || request.baseline.is_some() || request.instructions;
     for (problem, chosen) in problems.iter_mut().zip(chosen) {
         project.settle_time_limit(&engine, problem)?;
         if request.solutions.is_empty() {

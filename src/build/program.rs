@@ -66,7 +66,12 @@ impl Program {
 
     /// The same program, started by a tool that watches it. `None` where an interpreter starts it.
     pub fn under(&self, tool: &Tool, arguments: Vec<String>) -> Option<Self> {
-        self.run.first().filter(|first| first.starts_with("{dir}")).map(|_| Self {
+        self.run.first().filter(|first| first.starts_with("{dir}")).map(|_| self.started_by(tool, arguments))
+    }
+
+    /// The same command, interpreter and all, started by a tool.
+    pub fn started_by(&self, tool: &Tool, arguments: Vec<String>) -> Self {
+        Self {
             key: self.key.clone(),
             folder: self.folder.clone(),
             run: [vec![tool.path.to_string_lossy().into()], arguments, self.run.clone()].concat(),
@@ -77,7 +82,7 @@ impl Program {
             suspects: Suspects::of(self.language, &BuildPlan::default()),
             recipe: None,
             warm: None,
-        })
+        }
     }
 
     /// The working folder for the next run of `job`, with the program's data and room for `bytes` more.

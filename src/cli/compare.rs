@@ -13,6 +13,7 @@ use crate::{app, report};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Exits 1 on a regression: a worse verdict, or more time or memory than noise explains.
+Where both runs had --instructions, their counts decide instead of time.
 
 Example:
   judge run --repeat 5 --report json=old.json
@@ -31,9 +32,12 @@ impl Args {
         let changes = new.changes.as_deref().unwrap_or_default();
         let regressed = changes.iter().any(|change| change.regression);
         if !self.reports.takes_stdout() {
-            invocation.show(&json!({"regressed": regressed, "changes": changes}), |out| {
-                report::changes::write(changes, out)
-            })?;
+            let mut found = json!({"regressed": regressed, "changes": changes});
+            if let Some(counts) = &new.compared_counts {
+                found["compared_counts"] = json!(counts);
+            }
+            invocation
+                .show(&found, |out| report::changes::write(changes, new.compared_counts.as_ref(), out))?;
         }
 
         self.reports.write(&new)?;

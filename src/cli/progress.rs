@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::console;
 use crate::app::context::Observer;
 use crate::engine::Event;
-use crate::text::one_line;
+use crate::text::{count, one_line};
 
 /// Tells the user what the judge is doing.
 pub struct Console;
@@ -45,6 +45,14 @@ impl Progress {
         match (event, &self.bar) {
             (Event::Planned { cases }, Some(bar)) => bar.set_length(cases as u64),
             (Event::Planned { .. }, None) => {}
+            (Event::Counting { cases: 0 }, _) => {}
+            (Event::Counting { cases }, Some(bar)) => {
+                bar.inc_length(cases as u64);
+                bar.set_message("counting instructions");
+            }
+            (Event::Counting { cases }, None) => {
+                console::note(&format!("counting the instructions of {}", count(cases, "case")))
+            }
             (Event::Advanced { cases, .. }, bar) => bar.iter().for_each(|bar| bar.inc(cases as u64)),
             (Event::Finished(result), bar) => {
                 let line = format!(

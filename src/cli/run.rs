@@ -20,7 +20,8 @@ Examples:
   judge run ddr --case 'edge/*'              some cases of one problem
   judge run ddr --solution ~/mine.cpp        a file from anywhere
   judge run --report junit=judge.xml         with a report for CI
-  judge run --repeat 5 --baseline old.json   against an earlier run")]
+  judge run --repeat 5 --baseline old.json   against an earlier run
+  judge run --instructions                   with counts, which show a change of 3%")]
 pub struct Args {
     /// The problems to judge [default: all]
     #[arg(value_name = "PROBLEM")]
@@ -43,8 +44,11 @@ pub struct Args {
     /// Compare with earlier results, and exit 1 on a regression
     #[arg(long, value_name = "JSON", conflicts_with = "shard")]
     baseline: Option<PathBuf>,
+    /// Count instructions as well; against a baseline, the counts decide instead of time
+    #[arg(long)]
+    instructions: bool,
     /// Keep running, and judge again whatever a saved file affects
-    #[arg(long, conflicts_with_all = ["baseline", "shard"])]
+    #[arg(long, conflicts_with_all = ["baseline", "shard", "instructions"])]
     watch: bool,
     #[command(flatten)]
     reports: Reports,
@@ -52,8 +56,28 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let Self { problems, solutions, cases, fail_fast, shard, repeat, baseline, watch, reports } = self;
-        let request = app::run::Request { problems, solutions, cases, fail_fast, shard, repeat, baseline };
+        let Self {
+            problems,
+            solutions,
+            cases,
+            fail_fast,
+            shard,
+            repeat,
+            baseline,
+            instructions,
+            watch,
+            reports,
+        } = self;
+        let request = app::run::Request {
+            problems,
+            solutions,
+            cases,
+            fail_fast,
+            shard,
+            repeat,
+            baseline,
+            instructions,
+        };
         if watch {
             match app::watch::watch(&invocation.app, &request, &mut |round| {
                 show_round(invocation, &reports, round)

@@ -183,8 +183,8 @@ impl<'a> CaseRunner<'a> {
         Err(io::Error::other("interrupted"))
     }
 
-    /// Every pass of one test. An error is the judge's own.
-    fn attempt(
+    /// Every pass of one test, run once. An error is the judge's own.
+    pub(super) fn attempt(
         &self,
         worker: &mut Worker,
         who: Candidate<&Program>,

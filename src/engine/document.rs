@@ -32,6 +32,8 @@ pub fn blank_document(engine: &Engine) -> Document {
         results: Vec::new(),
         scaling: Vec::new(),
         changes: None,
+        count_method: None,
+        compared_counts: None,
     }
 }
 

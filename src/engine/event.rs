@@ -11,5 +11,9 @@ pub enum Event<'a> {
         cases: usize,
         ran: bool,
     },
+    /// Every verdict is in, and this many cases are now run again to count their instructions.
+    Counting {
+        cases: usize,
+    },
     Finished(&'a SolutionResult),
 }

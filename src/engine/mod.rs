@@ -2,6 +2,7 @@
 
 mod answers;
 mod attempt;
+mod cachegrind;
 mod call;
 mod call_feedback;
 mod call_protocol;
@@ -9,6 +10,8 @@ mod case_files;
 mod case_results;
 mod case_runner;
 mod check;
+mod counter;
+mod counting;
 mod custom_checker;
 mod diagnosis;
 mod document;
@@ -38,6 +41,7 @@ mod warm;
 
 pub use attempt::{Attempt, Candidate, Test};
 pub use case_runner::CaseRunner;
+pub use counter::Counter;
 pub use document::{blank_document, describe_problem, result_of};
 pub use event::Event;
 pub use plan::{Plan, Shard};

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::str::FromStr;
 
+use super::counter::Counter;
 use crate::store::history::History;
 
 /// Part `index` of `count`, from 1.
@@ -31,6 +32,8 @@ pub struct Plan<'a> {
     pub fail_fast: bool,
     /// Runs of each case beyond the first.
     pub repeats: usize,
+    /// With it, each case that passes is run again, for its instructions.
+    pub counter: Option<Counter>,
     /// Only some of each problem's cases are present.
     pub partial: bool,
     pub shard: Option<Shard>,

@@ -7,6 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::attempt::{Candidate, Test};
 use super::case_results::CaseResults;
 use super::case_runner::CaseRunner;
+use super::counter::Counter;
+use super::counting::{Judged, count_instructions};
 use super::diagnosis::failed_to_link;
 use super::document::{blank_document, case_result, describe_problem, result_of};
 use super::event::Event;
@@ -38,6 +40,14 @@ struct Entry<'a> {
     own_name: OnceLock<OwnName>,
     cases: Mutex<CaseResults>,
     result: OnceLock<SolutionResult>,
+}
+
+impl Entry<'_> {
+    fn judged(&mut self) -> Option<Judged<'_>> {
+        let limits = self.prepared.problem.limits_for(&self.solution.source);
+        let who = Candidate { program: &*self.built.get()?.0, limits };
+        Some(Judged { prepared: self.prepared, who, result: self.result.get_mut()? })
+    }
 }
 
 struct Session<'a> {
@@ -102,6 +112,12 @@ impl Engine {
         for entry in entries.iter().filter(|entry| entry.result.get().is_none()) {
             session.conclude(entry, None, None);
         }
+        if let Some(counter) = plan.counter.as_ref().filter(|_| !document.interrupted) {
+            let judged = entries.iter_mut().filter_map(Entry::judged).collect();
+            count_instructions(self, counter, plan.repeats, judged, events);
+            document.interrupted = self.interrupt().is_raised();
+        }
+        document.count_method = plan.counter.as_ref().and_then(Counter::method);
         document.results = entries.into_iter().filter_map(|entry| entry.result.into_inner()).collect();
         Ok(document)
     }

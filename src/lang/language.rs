@@ -39,6 +39,12 @@ pub trait Language: Hints + Sync {
         &[]
     }
 
+    /// The share by which the same work's count of instructions may differ, as `docs/regressions.md`
+    /// measures it. The error says why its instructions are not counted.
+    fn count_tolerance(&self) -> Result<f64, &'static str> {
+        Err("it is not known how steady this language's counts are")
+    }
+
     /// The language of a file with one of this language's extensions. `None` where it is no program.
     fn language_of(&self, _file: &SourceFile, own: &str) -> Option<String> {
         Some(own.into())

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::table::{BAD, Cell, DIM, Table};
 use crate::results::change::Change;
+use crate::results::counts::CountComparison;
 use crate::text::count;
 
 /// The rest are in the JSON.
@@ -40,7 +41,8 @@ pub fn summary(changes: &[Change]) -> String {
     }
 }
 
-pub fn write(changes: &[Change], out: &mut dyn Write) -> io::Result<()> {
+pub fn write(changes: &[Change], counts: Option<&CountComparison>, out: &mut dyn Write) -> io::Result<()> {
+    counts.into_iter().try_for_each(|counts| super::counts::write(counts, out))?;
     if !changes.is_empty() {
         let mut table = Table::new(HEADINGS);
         for (is_regression, [kind, rest @ ..]) in lines(changes) {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::mistakes::{Mistake, common_mistakes};
 use super::remarks::{lateness, remarks};
-use super::{changes, json, terminal};
+use super::{changes, counts, json, terminal};
 use crate::model::verdict::Verdict;
 use crate::results::document::Document;
 use crate::scoring::gradebook::{self, Row};
@@ -64,9 +64,18 @@ fn wording(document: &Document) -> serde_json::Value {
         let lines = Vec::from_iter(changes::lines(all));
         serde_json::json!({"headings": changes::HEADINGS, "lines": lines, "summary": changes::summary(all)})
     });
-    serde_json::json!({
+    let mut wording = serde_json::json!({
         "verdicts": Verdict::ALL.map(|verdict| (verdict, verdict.meaning())),
         "rows": Vec::from_iter(gradebook::rows(document).iter().map(of_row)),
         "changes": changes,
-    })
+    });
+    let counted = Vec::from_iter(counts::of_solutions(document));
+    if !counted.is_empty() {
+        wording["counts"] = serde_json::json!({"headings": counts::SOLUTION_HEADINGS, "lines": counted});
+    }
+    if let Some(compared) = &document.compared_counts {
+        let lines = Vec::from_iter(counts::lines(compared));
+        wording["comparedCounts"] = serde_json::json!({"headings": counts::HEADINGS, "lines": lines});
+    }
+    wording
 }

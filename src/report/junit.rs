@@ -7,8 +7,9 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::evidence::{Evidence, Reader};
-use super::{evidence_text, explain};
+use super::{counts, evidence_text, explain};
 use crate::model::verdict::Verdict;
+use crate::results::change::{Change, ChangeKind};
 use crate::results::document::{Document, SolutionResult};
 use crate::text::one_line;
 
@@ -85,14 +86,19 @@ fn tests(document: &Document, result: &SolutionResult, room: &mut usize) -> Vec<
             explained(&case.case, element(case.verdict), case.verdict, &message, &evidence)
         };
         test.time = Duration::try_from_secs_f64(case.wall_ms / 1000.0).ok();
+        if let Some(instructions) = case.instructions {
+            test.add_property(("instructions", instructions.to_string().as_str()));
+        }
         tests.push(test);
     }
-    let regressions =
-        document.changes.iter().flatten().filter(|change| change.regression && change.case.is_none());
+    // A case whose verdict got worse is a failure already.
+    let is_unshown = |change: &&Change| change.case.is_none() || change.kind != ChangeKind::Worse;
+    let regressions = document.changes.iter().flatten().filter(|change| change.regression).filter(is_unshown);
     for change in
         regressions.filter(|change| change.problem == result.problem && change.solution == result.label())
     {
-        let name = format!("(against the baseline: {})", change.kind.word());
+        let case = change.case.as_ref().map(|case| format!(" on {case}")).unwrap_or_default();
+        let name = format!("(against the baseline: {}{case})", change.kind.word());
         tests.push(explained(
             &name,
             Element::Failure,
@@ -118,6 +124,14 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
             class.push('_');
         }
         let mut suite = TestSuite::new(one_line(&format!("{}/{name}", result.problem)));
+        let properties = [
+            ("instructions", result.instructions().map(|total| total.to_string())),
+            ("count_method", document.count_method.map(|method| method.to_string())),
+            ("not_counted", counts::why_missing(result).map(|why| one_line(&why))),
+        ];
+        for (name, value) in properties.iter().filter_map(|(name, value)| Some((*name, value.as_deref()?))) {
+            suite.add_property((name, value));
+        }
         for mut test in tests(document, result, &mut room) {
             test.set_classname(&class).time.get_or_insert_default();
             if !result.path.is_empty() {

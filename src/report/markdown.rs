@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::evidence::Evidence;
 use super::explain::{self, memory, score};
 use super::remarks::remarks;
-use super::{changes, deductions, evidence_text, scaling, terminal};
+use super::{changes, counts, deductions, evidence_text, scaling, terminal};
 use crate::model::verdict::Verdict;
 use crate::results::document::{Document, SolutionResult};
 use crate::scoring::gradebook;
@@ -80,6 +80,11 @@ fn parts(document: &Document) -> Vec<String> {
                 .filter(|_| !changes.is_empty()),
         );
     }
+    if let Some(compared) = &document.compared_counts {
+        parts
+            .extend(table(counts::HEADINGS, counts::lines(compared)).filter(|_| !compared.totals.is_empty()));
+        parts.extend(compared.notes.iter().map(|note| format!("\n{}\n", text(note))));
+    }
     if !document.scaling.is_empty() {
         parts.extend(table(scaling::HEADINGS, scaling::lines(&document.scaling)));
     } else if let Some(class) = &document.class {
@@ -131,6 +136,10 @@ fn parts(document: &Document) -> Vec<String> {
             let line = format!("{}/{}: {}", result.problem, result.solution, deductions::summary(result)?);
             Some(format!("\n- {}\n", text(&line)))
         }));
+        let mut counted = counts::of_solutions(document).peekable();
+        if counted.peek().is_some() {
+            parts.extend(table(counts::SOLUTION_HEADINGS, counted));
+        }
         parts.extend(news.into_iter().map(failure));
     }
     parts

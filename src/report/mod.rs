@@ -3,6 +3,7 @@
 pub mod changes;
 pub mod check;
 pub mod class;
+mod counts;
 mod deductions;
 mod evidence;
 mod evidence_text;

@@ -49,7 +49,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", summary(document))?;
     document.changes.iter().try_for_each(|changes| {
         writeln!(out, "\n{BOLD}Against the baseline:{BOLD:#}")?;
-        super::changes::write(changes, out)
+        super::changes::write(changes, document.compared_counts.as_ref(), out)
     })
 }
 
@@ -81,11 +81,14 @@ fn write_problem(problem: &ProblemInfo, results: &[&SolutionResult], out: &mut d
         count(results[0].cases.len(), "case")
     )?;
     let columns: Vec<String> = seen.iter().map(|verdict| format!(">{verdict}")).collect();
+    let has_counts = results.iter().any(|result| result.instructions().is_some());
     let mut table = Table::new(
         ["solution", "verdict", ">score"]
             .into_iter()
             .chain(columns.iter().map(String::as_str))
-            .chain([">time", ">memory", ""]),
+            .chain([">time", ">memory"])
+            .chain(has_counts.then_some(">instructions"))
+            .chain([""]),
     );
     for result in results {
         let counts = seen.iter().map(|&verdict| match tally(result, verdict) {
@@ -97,7 +100,8 @@ fn write_problem(problem: &ProblemInfo, results: &[&SolutionResult], out: &mut d
             .map(|text| if has_run { text.into() } else { "".into() });
         let start =
             [result.label().into(), Cell::verdict(result.verdict), explain::score(result.score).into()];
-        table.row(start.into_iter().chain(counts).chain(usage).chain([remark(result)]));
+        let instructions = has_counts.then(|| super::counts::total(result).into());
+        table.row(start.into_iter().chain(counts).chain(usage).chain(instructions).chain([remark(result)]));
     }
     table.write(out)?;
     writeln!(out)
@@ -112,6 +116,7 @@ fn remark(result: &SolutionResult) -> Cell {
         _ => remarks.extend(remarks.is_empty().then(|| "as expected".into())),
     }
     remarks.extend(super::deductions::summary(result).into_iter().chain(result.rule_notes.clone()));
+    remarks.extend(super::counts::why_missing(result));
     let blocked = result
         .groups
         .iter()
@@ -138,8 +143,9 @@ pub fn summary(document: &Document) -> String {
     let others: String =
         others.iter().filter(|part| part.0 > 0).map(|(number, what)| format!(", {number} {what}")).collect();
     let start = if document.interrupted { "Interrupted. " } else { "" };
+    let method = document.count_method.map(|method| format!("; counted with {method}")).unwrap_or_default();
     format!(
-        "{start}{}: {expected} as expected{others} (sandbox: {})",
+        "{start}{}: {expected} as expected{others} (sandbox: {}{method})",
         count(document.results.len(), "solution"),
         one_line(&document.sandbox)
     )

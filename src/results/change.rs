@@ -30,11 +30,28 @@ pub enum ChangeKind {
     Faster,
     MoreMemory,
     LessMemory,
+    MoreInstructions,
+    FewerInstructions,
 }
 
 impl ChangeKind {
     pub fn word(self) -> &'static str {
-        ["worse", "better", "changed", "added", "gone", "slower", "faster", "more memory", "less memory"]
-            [self as usize]
+        match self {
+            Self::Worse => "worse",
+            Self::Better => "better",
+            Self::Changed => "changed",
+            Self::Added => "added",
+            Self::Gone => "gone",
+            Self::Slower => "slower",
+            Self::Faster => "faster",
+            Self::MoreMemory => "more memory",
+            Self::LessMemory => "less memory",
+            Self::MoreInstructions => "more instructions",
+            Self::FewerInstructions => "fewer instructions",
+        }
+    }
+
+    pub fn is_regression(self) -> bool {
+        matches!(self, Self::Worse | Self::Slower | Self::MoreMemory | Self::MoreInstructions)
     }
 }

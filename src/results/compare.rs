@@ -3,10 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::change::{Change, ChangeKind};
+use super::compare_counts;
+use super::counts::{ComparedTotal, CountComparison};
 use super::document::{CaseResult, Document, SolutionResult};
 use crate::model::verdict::Verdict;
-use crate::text::show_points;
-use crate::text::units::{Bytes, show_millis};
+use crate::text::units::{Bytes, show_growth, show_instructions, show_millis};
+use crate::text::{count, show_points};
 
 /// Halfway to twofold, as ratios go. A machine drifts between runs by more than any one run shows.
 const LEAST_RATIO: f64 = std::f64::consts::SQRT_2;
@@ -21,20 +23,25 @@ fn change(
     old: String,
     new: String,
 ) -> Change {
-    let regression = matches!(kind, ChangeKind::Worse | ChangeKind::Slower | ChangeKind::MoreMemory);
     Change {
         problem: result.problem.clone(),
         solution: result.label(),
         case: case.map(|case| case.case.clone()),
         kind,
-        regression,
+        regression: kind.is_regression(),
         old,
         new,
     }
 }
 
+pub struct Comparison {
+    pub changes: Vec<Change>,
+    /// Where either run has counts of instructions.
+    pub counts: Option<CountComparison>,
+}
+
 /// `None` where the two have no solution in common.
-pub fn between(old: &Document, new: &Document) -> Option<Vec<Change>> {
+pub fn between(old: &Document, new: &Document) -> Option<Comparison> {
     let key = |document: &Document, result: &SolutionResult| {
         // One solution against one other is a comparison whatever they are called.
         let is_duel = old.results.len() == 1 && new.results.len() == 1 && document.class.is_none();
@@ -43,10 +50,14 @@ pub fn between(old: &Document, new: &Document) -> Option<Vec<Change>> {
     };
     let mut earlier: HashMap<_, _> = old.results.iter().map(|result| (key(old, result), result)).collect();
     let mut changes = Vec::new();
+    let notes = Vec::from_iter(compare_counts::why_incomparable(old, new));
+    let counts_decide = notes.is_empty() && new.count_method.is_some();
+    let mut counts = CountComparison { totals: Vec::new(), notes };
     for result in &new.results {
         match earlier.remove(&key(new, result)) {
             Some(before) => {
-                changes.extend(of_verdicts(before, result).into_iter().chain(of_costs(before, result)))
+                changes.extend(of_verdicts(before, result));
+                changes.extend(of_costs(before, result, counts_decide.then_some(&mut counts)));
             }
             None => changes.push(change(
                 result,
@@ -61,7 +72,8 @@ pub fn between(old: &Document, new: &Document) -> Option<Vec<Change>> {
     changes.extend(
         gone.map(|result| change(result, None, ChangeKind::Gone, result.verdict.to_string(), String::new())),
     );
-    (earlier.len() < old.results.len()).then_some(changes)
+    let counts = Some(counts).filter(|counts| !counts.totals.is_empty() || !counts.notes.is_empty());
+    (earlier.len() < old.results.len()).then_some(Comparison { changes, counts })
 }
 
 pub fn share_a_case(old: &Document, new: &Document) -> bool {
@@ -131,7 +143,8 @@ fn of_verdicts(old: &SolutionResult, new: &SolutionResult) -> Vec<Change> {
 }
 
 /// Only cases that passed both times are compared, since a failure ends a run early.
-fn of_costs(old: &SolutionResult, new: &SolutionResult) -> Vec<Change> {
+/// With `counts`, a case that was counted both times is compared by that, and not by its time.
+fn of_costs(old: &SolutionResult, new: &SolutionResult, counts: Option<&mut CountComparison>) -> Vec<Change> {
     let passed = |(before, case): (Option<_>, _)| {
         Some([before?, case])
             .filter(|both: &[&CaseResult; 2]| both.iter().all(|case| case.verdict == Verdict::Ac))
@@ -154,9 +167,20 @@ fn of_costs(old: &SolutionResult, new: &SolutionResult) -> Vec<Change> {
         (best[slow] > beyond_noise && best[slow] - best[quick] > least_ms)
             .then(|| change(new, case, kind, show_millis(best[0]), show_millis(best[1])))
     };
-    let mut changes = Vec::from_iter(timing(&pairs, None));
-    if changes.is_empty() {
-        changes.extend(pairs.iter().filter_map(|pair| timing(&[*pair], Some(pair[1]))));
+    let (counted, timed): (Vec<_>, Vec<_>) = pairs
+        .iter()
+        .partition(|pair| counts.is_some() && pair.iter().all(|case| case.instructions.is_some()));
+    let mut changes = in_total_or_by_case(&timed, timing);
+    if let Some(counts) = counts {
+        changes.extend(of_counts(old, new, &counted, counts));
+        counts.notes.extend((!timed.is_empty()).then(|| {
+            let cases = count(timed.len(), "case");
+            format!(
+                "Time decides for {cases} of {}/{}, for want of a count in both runs.",
+                new.problem,
+                new.label()
+            )
+        }));
     }
     let [before, after] =
         [0, 1].map(|side| pairs.iter().map(|pair| pair[side].memory_kib).max().unwrap_or(0));
@@ -175,11 +199,50 @@ fn of_costs(old: &SolutionResult, new: &SolutionResult) -> Vec<Change> {
     changes
 }
 
+fn in_total_or_by_case(
+    pairs: &[[&CaseResult; 2]],
+    compare: impl Fn(&[[&CaseResult; 2]], Option<&CaseResult>) -> Option<Change>,
+) -> Vec<Change> {
+    match compare(pairs, None) {
+        Some(in_total) => vec![in_total],
+        None => pairs.iter().filter_map(|pair| compare(&[*pair], Some(pair[1]))).collect(),
+    }
+}
+
+fn of_counts(
+    old: &SolutionResult,
+    new: &SolutionResult,
+    pairs: &[[&CaseResult; 2]],
+    comparison: &mut CountComparison,
+) -> Vec<Change> {
+    let tolerance = [old, new].iter().filter_map(|result| result.count_tolerance).fold(0.0, f64::max);
+    let counts_of = |pairs: &[[&CaseResult; 2]]| {
+        Vec::from_iter(pairs.iter().filter_map(|[before, after]| Some([before.count()?, after.count()?])))
+    };
+    let least = |counts: &[_]| compare_counts::totals(counts).map(|total| total.least);
+    if !pairs.is_empty() {
+        let ([before, after], problem) = (least(&counts_of(pairs)), new.problem.clone());
+        let total =
+            ComparedTotal { problem, solution: new.label(), cases: pairs.len(), old: before, new: after };
+        comparison.totals.push(total);
+    }
+    in_total_or_by_case(pairs, |pairs, case| {
+        let counts = counts_of(pairs);
+        let (kind, [before, after]) = (compare_counts::direction(&counts, tolerance)?, least(&counts));
+        let grown = format!("{} ({})", show_instructions(after), show_growth(before, after));
+        Some(change(new, case, kind, show_instructions(before), grown))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
+
+    fn of_costs(old: &SolutionResult, new: &SolutionResult) -> Vec<Change> {
+        super::of_costs(old, new, None)
+    }
 
     fn timed(cases: impl IntoIterator<Item = [f64; 5]>) -> SolutionResult {
         let case = |(number, mut samples): (usize, [f64; 5])| {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::change::Change;
 use super::class::Class;
+use super::counts::{Count, CountComparison, CountMethod};
 use super::defaults::is_default;
 pub use super::source_text::SourceText;
 use crate::model::verdict::{Credit, Verdict};
@@ -35,6 +36,12 @@ pub struct Document {
     /// With `--baseline`, what differs from it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub changes: Option<Vec<Change>>,
+    /// With `--instructions`, what counted them; absent where nothing could.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count_method: Option<CountMethod>,
+    /// With `--baseline`, where either run has counts of instructions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub compared_counts: Option<CountComparison>,
 }
 
 impl Document {
@@ -134,6 +141,12 @@ pub struct SolutionResult {
     /// The rules that do not apply to its language.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rule_notes: Vec<String>,
+    /// With `--instructions`, the share by which its language's counts may differ and be no change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count_tolerance: Option<f64>,
+    /// With `--instructions`, why cases that were run have no count.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_counted: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<SourceText>,
 }
@@ -158,6 +171,12 @@ impl SolutionResult {
 
     pub fn peak_kib(&self) -> u64 {
         self.cases.iter().map(|case| case.memory_kib).max().unwrap_or(0)
+    }
+
+    /// Of all its cases; `None` if any has no count.
+    pub fn instructions(&self) -> Option<u64> {
+        let add = |sum: u64, case: &CaseResult| sum.checked_add(case.instructions?);
+        self.cases.iter().try_fold(0, add).filter(|&sum| sum > 0)
     }
 
     /// The solution's name, after its student's where it has one.
@@ -214,6 +233,12 @@ pub struct CaseResult {
     /// With `--repeat`, the CPU time of every run; `cpu_ms` is their median.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cpu_samples_ms: Vec<f64>,
+    /// With `--instructions`, those run in user space by a case that passed: the least of its counts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<u64>,
+    /// The greatest of them, where they differed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub most_instructions: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
 }
@@ -221,6 +246,15 @@ pub struct CaseResult {
 impl CaseResult {
     pub fn not_run(verdict: Verdict, message: String) -> Self {
         Self { verdict, message, ..Self::default() }
+    }
+
+    pub fn count(&self) -> Option<Count> {
+        let least = self.instructions?;
+        Some(Count { least, most: self.most_instructions.unwrap_or(least).max(least) })
+    }
+
+    pub fn set_count(&mut self, Count { least, most }: Count) {
+        (self.instructions, self.most_instructions) = (Some(least), (most > least).then_some(most));
     }
 
     /// The least CPU time of any run. A busy machine only ever adds time.

@@ -26,6 +26,7 @@ pub fn merge(shards: Vec<(String, Document)>) -> Result<Document> {
                 "test data, limits or options",
             ),
             (shard.solutions != first.solutions, "solutions"),
+            (document.count_method != whole.count_method, "ways of counting instructions"),
             (document.class != whole.class, "classes, rosters or titles"),
         ];
         if let Some((_, what)) = differences.iter().find(|difference| difference.0) {

@@ -4,6 +4,8 @@ pub mod change;
 pub mod check;
 pub mod class;
 pub mod compare;
+mod compare_counts;
+pub mod counts;
 mod defaults;
 pub mod document;
 pub mod merge;

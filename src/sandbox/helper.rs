@@ -23,6 +23,7 @@ pub(super) struct Helper {
     pub manager: Channel,
     pub runner: Channel,
     pub cgroup: Option<Leaf>,
+    pub counter: Option<OwnedFd>,
     base: Option<TempDir>,
     /// What the last job asked to read, and the part of that which is mounted for it.
     pub asked_reads: Vec<PathBuf>,
@@ -46,7 +47,7 @@ pub(super) struct Helper {
 }
 
 impl Helper {
-    pub fn start(config: &SandboxConfig) -> io::Result<Self> {
+    pub fn start(config: &SandboxConfig, counts: bool) -> io::Result<Self> {
         let base = match config.level {
             Level::Namespaces => None,
             _ => Some(tempfile::Builder::new().prefix("judge-").tempdir().step("making a scratch folder")?),
@@ -70,6 +71,7 @@ impl Helper {
             manager,
             runner,
             cgroup,
+            counter: None,
             base,
             asked_reads: Vec::new(),
             reads,
@@ -85,7 +87,7 @@ impl Helper {
         };
         let base =
             helper.base.as_ref().map(|base| base.path().canonicalize()).transpose()?.unwrap_or_default();
-        let setup = Setup { level: config.level, system: config.system.clone(), base };
+        let setup = Setup { level: config.level, system: config.system.clone(), base, counts };
         let entrance: Vec<_> = helper.cgroup.iter().map(Leaf::entrance).collect();
         helper.manager.send(&ToManager::Setup(setup), &entrance)?;
         if config.level == Level::Namespaces {
@@ -93,7 +95,7 @@ impl Helper {
             let run_as = map_ids(helper.process.id()).step("mapping user ids")?;
             helper.manager.send(&ToManager::Mapped { run_as }, &[])?;
         }
-        helper.manager.reply()?;
+        helper.counter = helper.manager.reply()?.1.pop();
         helper.runner.reply()?;
         Ok(helper)
     }

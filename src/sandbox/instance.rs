@@ -70,6 +70,7 @@ pub struct Sandbox {
     /// Runs lose what hides memory from the meter: children that nobody waits for, and mapping the
     /// input. That may break a program, so only its memory means anything.
     pub audits_memory: bool,
+    counts: bool,
     /// After [`Self::warm_up`], what makes every run.
     server: Option<RunningServer>,
 }
@@ -82,7 +83,17 @@ struct RunningServer {
 
 impl Sandbox {
     pub fn new(config: Arc<SandboxConfig>) -> Self {
-        Self { config, helper: None, audits_memory: false, server: None }
+        Self { config, helper: None, audits_memory: false, counts: false, server: None }
+    }
+
+    /// For one run, whose [`Self::instructions`] the processor counts.
+    pub fn counting(config: Arc<SandboxConfig>) -> Self {
+        Self { counts: true, ..Self::new(config) }
+    }
+
+    pub fn instructions(mut self) -> io::Result<u64> {
+        let counter = self.helper.as_mut().and_then(|helper| helper.counter.take());
+        super::counter::read(counter.ok_or_else(|| io::Error::other("the sandbox helper died"))?)
     }
 
     pub fn config(&self) -> &Arc<SandboxConfig> {
@@ -140,7 +151,7 @@ impl Sandbox {
         if self.helper.as_ref().is_none_or(|helper| helper.broken || helper.staged.is_none()) {
             self.arrange(job, None)?;
         }
-        let Self { config, helper: Some(helper), audits_memory, server } = self else {
+        let Self { config, helper: Some(helper), audits_memory, server, .. } = self else {
             return Err(io::Error::other("no sandbox helper"));
         };
         let was_staged = helper.staged.take().is_some();
@@ -187,7 +198,7 @@ impl Sandbox {
         }
         let helper = match &mut self.helper {
             Some(helper) => helper,
-            empty => empty.insert(Helper::start(&self.config)?),
+            empty => empty.insert(Helper::start(&self.config, self.counts)?),
         };
         let program = job.program.as_deref().unwrap_or(Path::new(""));
         // Over the limit by what can be written between samples, so that it is MLE and not a failed write.

@@ -16,7 +16,7 @@ use super::jail::Jail;
 use super::level::Level;
 use super::protocol::{Arrangement, Channel, Reply, Setup, ToManager};
 use super::sys::{self, Step};
-use super::{meter, privileges, runner, scratch};
+use super::{counter, meter, privileges, runner, scratch};
 
 pub const HELPER_ARGUMENT: &str = "--sandbox-helper";
 
@@ -48,6 +48,8 @@ fn take_sockets() -> io::Result<(Channel, Channel)> {
 fn start(setup: &Setup, judge: &mut Channel, runner: Channel, cgroup: Option<OwnedFd>) -> io::Result<()> {
     umask(rustix::fs::Mode::from_raw_mode(0o022));
     set_child_subreaper(Some(getpid()))?;
+    // While the judge's own privileges, which may be what allows it, still count.
+    let counter = setup.counts.then(counter::open).transpose()?;
     let mut run_as = None;
     if setup.level == Level::Namespaces {
         use libc::{CLONE_NEWIPC, CLONE_NEWNET, CLONE_NEWNS, CLONE_NEWPID, CLONE_NEWUSER, CLONE_NEWUTS};
@@ -66,7 +68,7 @@ fn start(setup: &Setup, judge: &mut Channel, runner: Channel, cgroup: Option<Own
     let Some(pid) = sys::fork()? else {
         // The manager's socket must close when the manager dies.
         *judge = Channel::new(File::open("/dev/null")?.into());
-        drop(tell_built);
+        drop((tell_built, counter));
         // While the manager builds the jail.
         let prepare = || {
             cgroup.map_or(Ok(()), |procs| File::from(procs).write_all(b"0")).step("entering the cgroup")?;
@@ -83,7 +85,7 @@ fn start(setup: &Setup, judge: &mut Channel, runner: Channel, cgroup: Option<Own
     // If the runner has failed, it says why itself.
     let _ = tell_built.write_all(&[0]);
     let runner = pidfd_open(Pid::from_raw(pid).ok_or(io::ErrorKind::InvalidData)?, PidfdFlags::empty())?;
-    judge.send(&Reply::Ready, &[])?;
+    judge.send(&Reply::Ready, &Vec::from_iter(counter.iter().map(AsFd::as_fd)))?;
     loop {
         let mut polled = [PollFd::new(&*judge, PollFlags::IN), PollFd::new(&runner, PollFlags::IN)];
         rustix::io::retry_on_intr(|| poll(&mut polled, None))?;

@@ -17,6 +17,7 @@
 mod accounts;
 mod cgroup;
 mod config;
+mod counter;
 mod exposure;
 mod footprint;
 mod helper;

@@ -31,6 +31,8 @@ pub struct Setup {
     pub system: Vec<PathBuf>,
     /// Below the `namespaces` level, the folder that holds `work/` and `program/`.
     pub base: PathBuf,
+    /// The manager opens a hardware counter, and sends it with [`Reply::Ready`].
+    pub counts: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -77,6 +77,17 @@ pub fn show_millis(millis: f64) -> String {
     }
 }
 
+/// In full, since a small difference matters: 1,234,567.
+pub fn show_instructions(count: u64) -> String {
+    let digits = count.to_string();
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    groups.collect::<Vec<_>>().join(",")
+}
+
+pub fn show_growth(old: u64, new: u64) -> String {
+    format!("{:+.2}%", (new as f64 / old.max(1) as f64 - 1.0) * 100.0).replace("-0.00%", "+0.00%")
+}
+
 pub fn show_time(time: Duration) -> String {
     show_millis(millis(time))
 }

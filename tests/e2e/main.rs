@@ -18,6 +18,7 @@ mod faults;
 mod grading;
 mod handout;
 mod hints;
+mod instructions;
 mod intake;
 mod interaction;
 mod limits;

@@ -34,6 +34,10 @@ impl Language for C {
         &["-O0", "-gdwarf-4", "-Wno-error"]
     }
 
+    fn count_tolerance(&self) -> Result<f64, &'static str> {
+        Ok(0.01)
+    }
+
     fn grammar(&self) -> Option<tree_sitter::Language> {
         Some(tree_sitter_c::LANGUAGE.into())
     }

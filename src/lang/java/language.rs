@@ -38,6 +38,10 @@ impl Language for Java {
         Some(&VOCABULARY)
     }
 
+    fn count_tolerance(&self) -> Result<f64, &'static str> {
+        Err("the JVM compiles on other threads as it runs, so its counts are not steady")
+    }
+
     fn grammar(&self) -> Option<tree_sitter::Language> {
         Some(tree_sitter_java::LANGUAGE.into())
     }

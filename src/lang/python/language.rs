@@ -40,6 +40,14 @@ impl Language for Python {
         Some(&VOCABULARY)
     }
 
+    fn count_tolerance(&self) -> Result<f64, &'static str> {
+        if self.name == "python" {
+            Ok(0.02)
+        } else {
+            Err("PyPy compiles as it runs, and it is not known how steady its counts are")
+        }
+    }
+
     fn grammar(&self) -> Option<tree_sitter::Language> {
         Some(tree_sitter_python::LANGUAGE.into())
     }

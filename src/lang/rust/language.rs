@@ -33,6 +33,10 @@ impl Language for Rust {
         Some(&VOCABULARY)
     }
 
+    fn count_tolerance(&self) -> Result<f64, &'static str> {
+        Ok(0.01)
+    }
+
     fn grammar(&self) -> Option<tree_sitter::Language> {
         Some(tree_sitter_rust::LANGUAGE.into())
     }

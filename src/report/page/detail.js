@@ -35,6 +35,7 @@ function evidence(run) {
 function caseDetails(run, isOpen) {
   const remarks = [run.hidden && "hidden", run.reruns && "run again alone"].filter(Boolean);
   const usage = run.verdict === "SKIP" ? [] : [`${time(run.cpu_ms)} CPU`, `${time(run.wall_ms)} wall`, memory(run.memory_kib)];
+  if (run.instructions) usage.push(`${run.instructions.toLocaleString("en-US")} instructions`);
   return html("details", { open: isOpen ? "" : null },
     html("summary", {}, badge(run.verdict), ` ${run.case} `, html("span", { class: "faint" }, [...usage, ...remarks].map((fact) => `· ${fact}`).join(" "))),
     evidence(run));

@@ -5,7 +5,12 @@ function drawWarnings() {
 
 function drawChanges({ headings, lines, summary: tally }) {
   const line = ([isRegression, [kind, ...rest]]) => [isRegression ? html("span", { class: "verdict" }, `✗ ${kind}`) : kind, ...rest];
-  section("changes", "Against the baseline", html("p", {}, tally), lines.length > 0 && table("Changes", headings, lines.map(line)));
+  section("changes", "Against the baseline", html("p", {}, tally), lines.length > 0 && table("Changes", headings, lines.map(line)),
+    countTable("Instructions against the baseline", wording.comparedCounts), report.compared_counts?.notes.map(faint));
+}
+
+function countTable(label, counts) {
+  return counts?.lines.length > 0 && table(label, counts.headings.map((heading) => heading.replace(">", "")), counts.lines);
 }
 
 function drawAttention() {
@@ -46,6 +51,7 @@ for (const [index, problem] of isClass ? [] : report.problems.entries()) {
   const own = rows.filter((row) => row.results[index] !== null);
   if (own.length) drawGrid(`grid-${index}`, `Solutions of ${problem.problem}`, own, [index]);
 }
+if (wording.counts) section("instructions", "Instructions", countTable("Instructions", wording.counts));
 if (report.scaling) drawScaling();
 document.querySelector("main").append(legend());
 drawAttention();
