@@ -138,3 +138,6 @@ def java_instructions(bench: Bench) -> Iterator[Row]:
     plain, counting = statistics.median(run(java, folder) for _ in times), statistics.median(times)
     note = f"{len(counts)} counts of one run differ by up to {max(counts) / min(counts) - 1:.2%}"
     yield Row("cachegrind, Java", "without", plain, counting, counting / plain, note)
+
+
+WORKLOADS = (instructions, java_instructions)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import instructions
 import peers
 import runtimes
 from fixtures import ADD, COPY, CPP, HERE, JAVA, Bench, student_source, write
@@ -246,4 +247,7 @@ def versions(bench: Bench) -> Rows:
 
 
 WORKLOADS = (tiny, many, large, cpp, java, go, start, stress, class_stress, grade, alarms, calls, versions)
-ALL = {workload.__name__.replace("_", "-"): workload for workload in (*WORKLOADS, *runtimes.WORKLOADS)}
+ALL = {
+    workload.__name__.replace("_", "-"): workload
+    for workload in (*WORKLOADS, *runtimes.WORKLOADS, *instructions.WORKLOADS)
+}

@@ -71,7 +71,7 @@ pub fn count_instructions(
     for (Judged { result, .. }, mut reasons) in all.into_iter().zip(reasons) {
         reasons.extend((result.passed()..result.cases.len()).map(|_| "not passed".to_owned()));
         reasons.sort();
-        let explained = |alike: &[String]| format!("{}: {}", count(alike.len(), "case"), alike[0]);
+        let explained = |alike: &[String]| format!("{} ({})", count(alike.len(), "case"), alike[0]);
         result.not_counted = reasons.chunk_by(String::eq).map(explained).collect();
     }
 }

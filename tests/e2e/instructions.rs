@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::browser::Browser;
 use crate::harness::*;
 
 /// Reads an order and a number, and prints `ok`.
@@ -77,6 +78,11 @@ fn three_percent_more_work_is_a_regression_in_every_report() {
             "{file}"
         );
     }
+    if has(&["chromium"]) {
+        let mut page = Browser::open(&space.path("new.html"));
+        assert_eq!(page.texts("#instructions td")[..2], ["p/work.c", &shown]);
+        assert!(page.texts("#changes td").contains(&shown));
+    }
 
     // Time is no longer asked, unless the methods differ or a run has no counts.
     let mut slow: Value = serde_json::from_str(&space.read("old.json")).unwrap();
@@ -104,7 +110,7 @@ fn what_cannot_be_counted_has_a_reason_and_keeps_its_verdict() {
 
     let space = working(&["l 1", ""]);
     let ran =
-        count(&space, "none", &["--format", "json"]).exits(1).cases_are("AC RE").says("1 case: not passed");
+        count(&space, "none", &["--format", "json"]).exits(1).cases_are("AC RE").says("1 case (not passed)");
     assert!(instructions(&ran, 0).is_some() && instructions(&ran, 1).is_none());
 }
 

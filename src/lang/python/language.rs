@@ -42,7 +42,7 @@ impl Language for Python {
 
     fn count_tolerance(&self) -> Result<f64, &'static str> {
         if self.name == "python" {
-            Ok(0.02)
+            Ok(0.01)
         } else {
             Err("PyPy compiles as it runs, and it is not known how steady its counts are")
         }
