@@ -26,7 +26,10 @@ pub(super) fn compiler_job(recipe: &Recipe) -> Job {
 
 /// Returns the compile error, if there is one.
 pub(super) fn run_compiler(recipe: &Recipe, job: &Job, sandbox: &mut Sandbox) -> io::Result<Option<String>> {
-    let (mut said, outcome) = run_once(recipe, job, sandbox)?;
+    let (mut said, outcome) = match run_once(recipe, job, sandbox)? {
+        (_, outcome) if outcome.exit.may_be_from_outside() => run_once(recipe, job, sandbox)?,
+        ran => ran,
+    };
     if outcome.exit == Exit::Code(0) && exit_code_or_fault(&job.limits, &outcome).is_ok() {
         return Ok(None);
     }

@@ -169,9 +169,17 @@ impl<'a> CaseRunner<'a> {
         test: &Test,
         patient: bool,
     ) -> io::Result<Attempt> {
-        let (mut failures, mut pauses) = (0, 0);
+        let (mut failures, mut pauses, mut was_excused) = (0, 0, false);
         while !self.engine.interrupt().is_raised() {
             match self.attempt(worker, who, test, patient) {
+                // Nothing tells who sent a signal, but a program that kills itself does so again.
+                Ok(attempt)
+                    if matches!(attempt.ruling.verdict, Verdict::Re | Verdict::Wa)
+                        && attempt.outcome.exit.may_be_from_outside()
+                        && !was_excused =>
+                {
+                    was_excused = true
+                }
                 Err(error) if Paused::caused(&error) && pauses < MOST_PAUSES => pauses += 1,
                 // What the judge's surroundings do not allow would only fail again.
                 Err(error) if error.kind() != io::ErrorKind::Unsupported && failures + 1 < TRIES => {

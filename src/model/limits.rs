@@ -57,6 +57,19 @@ pub enum Exit {
     Stopped(Stop),
 }
 
+impl Exit {
+    /// Whether it ended as it does when a scheduler, a shutdown or a person ends it. Shells and the
+    /// JVM turn the signal into an exit code.
+    pub fn may_be_from_outside(self) -> bool {
+        let signal = match self {
+            Self::Signal(signal) => signal,
+            Self::Code(code) => code - 128,
+            Self::Stopped(_) => return false,
+        };
+        matches!(signal, libc::SIGHUP | libc::SIGINT | libc::SIGKILL | libc::SIGTERM)
+    }
+}
+
 /// Why the judge ended a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stop {

@@ -89,7 +89,8 @@ fn slurm_resubmits_a_shard_that_is_killed_midway() {
     let job = slurm(&["squeue", "--noheader", "--name=killed", "--format=%F"]);
     slurm(&["scancel", "--full", "--signal=KILL", &format!("{}_1", job.lines().next().unwrap())]);
     Ran::from(judge.wait_with_output().unwrap()).exits(0).says("shard 1 was lost").says("2 of 2 shards done");
-    assert!(space.read("out 1/shards/1.log").contains("ran 1 case, and reused 1"));
+    let log = space.read("out 1/shards/1.log");
+    assert!(log.contains("ran 1 case, and reused 1"), "{log}");
     assert_eq!(columns(&space.read("out 1/gradebook.csv"), &["total"]), ["100", "100", "100", "0"]);
     let merged = space.read("out 1/results.json");
     space.run(&grade[..4]).exits(0).says("ran 0 cases");

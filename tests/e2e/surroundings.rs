@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::process::Stdio;
+use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use rustix::process::Signal;
@@ -17,8 +17,8 @@ enum Target {
     RunnerAndProgram,
 }
 
-/// Stops the target for longer than the wall limit, once a process called `name` runs.
-fn judge_with_pause(space: &Space, name: &str, target: Target) -> Ran {
+/// Returns the judge, and the id of a process called `name` once that runs.
+fn judge_until_it_starts(space: &Space, name: &str) -> (Child, u32) {
     let mut command = space.command(&["run", "--format", "json"]);
     let judge = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut program = None;
@@ -26,7 +26,12 @@ fn judge_with_pause(space: &Space, name: &str, target: Target) -> Ran {
         program = processes_named(name).pop();
         program.is_some()
     });
-    let program = program.unwrap() as u32;
+    (judge, program.unwrap() as u32)
+}
+
+/// Stops the target for longer than the wall limit.
+fn judge_with_pause(space: &Space, name: &str, target: Target) -> Ran {
+    let (judge, program) = judge_until_it_starts(space, name);
     let status = fs::read_to_string(format!("/proc/{program}/status")).unwrap();
     let runner = status.lines().find_map(|line| line.strip_prefix("PPid:")).unwrap().trim().parse().unwrap();
     let stopped = match target {
@@ -58,17 +63,37 @@ fn a_pause_is_never_a_time_limit() {
     });
 }
 
+/// A solution whose compiler is a process called `name` for a while.
+fn slowly_compiled(name: &str) -> Space {
+    let script = "sleep 0.7; head -c 1000000 /dev/zero >&2";
+    let config = format!(
+        "compile_time_limit = '2s'\n[languages.x]\nextensions = 'x'\nrun = 'cat'\n\
+         compile = ['sh', '-c', 'cp /bin/sh {name} && exec ./{name} -c \"{script}; :\"']"
+    );
+    Space::echo().config(&config).solution("a.x", "x")
+}
+
 #[test]
 fn a_pause_is_never_a_compile_timeout() {
     for target in [Target::Judge, Target::Program] {
         let name = format!("c{}-{}", std::process::id(), target as u8);
-        let script = "sleep 0.7; head -c 1000000 /dev/zero >&2";
-        let config = format!(
-            "compile_time_limit = '2s'\n[languages.x]\nextensions = 'x'\nrun = 'cat'\n\
-             compile = ['sh', '-c', 'cp /bin/sh {name} && exec ./{name} -c \"{script}; :\"']"
-        );
-        judge_with_pause(&Space::echo().config(&config).solution("a.x", "x"), &name, target).cases_are("AC");
+        judge_with_pause(&slowly_compiled(&name), &name, target).cases_are("AC");
     }
+}
+
+#[test]
+fn a_signal_from_outside_is_never_a_verdict() {
+    for (number, sent) in [Signal::TERM, Signal::KILL].into_iter().enumerate() {
+        let [run, build] = ["r", "b"].map(|kind| format!("{kind}{}-{number}", std::process::id()));
+        let running = Space::ordering("load", "", &[&format!("sleep-then-fill-errors 700 {run}")]);
+        for (space, name) in [(running, &run), (slowly_compiled(&build), &build)] {
+            let (judge, program) = judge_until_it_starts(&space, name);
+            signal(program, sent);
+            Ran::from(judge.wait_with_output().unwrap()).cases_are("AC");
+        }
+    }
+    let own = Space::echo().solution("kills", "#!/bin/sh\nkill $$").solution("exits", "#!/bin/sh\nexit 143");
+    own.judge().gives(&[("kills", "RE"), ("exits", "RE")]).says("SIGTERM");
 }
 
 #[test]
