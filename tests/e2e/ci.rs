@@ -1,5 +1,7 @@
 //! Reports for CI, and what the judge says of itself to other tools.
 
+use std::process::Command;
+
 use serde_json::Value;
 
 use crate::harness::*;
@@ -80,13 +82,17 @@ pub fn obeys(name: &str, value: &Value) -> Result<(), String> {
         Space::new().run(&["schema", name]).stdout == std::fs::read_to_string(&path).unwrap(),
         "write {path:?} again with `judge schema {name}`"
     );
-    let mut schemas = boon::Schemas::new();
-    let schema = boon::Compiler::new().compile(path.to_str().unwrap(), &mut schemas).unwrap();
-    schemas.validate(value, schema).map_err(|error| format!("{error:#}"))
+    let space = Space::new().file("value.json", value.to_string());
+    let mut validator = Command::new("jsonschema");
+    let ran = Ran::from(validator.arg("-i").args([space.path("value.json"), path]).output().unwrap());
+    if ran.code == 0 { Ok(()) } else { Err(ran.stderr) }
 }
 
 #[test]
 fn real_output_obeys_the_schemas() {
+    if !has(&["jsonschema"]) {
+        return;
+    }
     let space = mixed();
     space.run(&["run", "--repeat", "2", "--report", "json=old.json"]).exits(1);
     for command in [

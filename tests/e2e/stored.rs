@@ -27,7 +27,9 @@ fn results_documents() {
     for name in ["run.json", "class.json", "scale.json", "shard.json"] {
         let stored = serde_json::from_str(&space.read(name)).unwrap();
         assert!(holds(&space.json(&["report", name]).exits(0).document(), &stored), "{name}");
-        crate::ci::obeys("results", &stored).unwrap();
+        if has(&["jsonschema"]) {
+            crate::ci::obeys("results", &stored).unwrap();
+        }
     }
     space.write("newer.json", "{\"schema\": 99}");
     space.run(&["report", "newer.json"]).exits(2).says("upgrade the judge");
