@@ -6,7 +6,7 @@
 #   test-in-vm.sh arm64    needs qemu-system-arm, gcc-aarch64-linux-gnu, libc6-dev-arm64-cross, cpio,
 #                          and `rustup target add aarch64-unknown-linux-gnu`
 #
-# Run it on x86-64 Debian. Set KERNEL to use a kernel image of your own.
+# Run it on x86-64 Debian. Set KERNEL to use a kernel image of your own, and TESTS to run fewer tests.
 set -euo pipefail
 shopt -s globstar
 cd "$(dirname "$0")/.."
@@ -78,14 +78,15 @@ echo $$ > $JUDGE_CGROUP/tests/cgroup.procs
 chown -R 54321 $JUDGE_CGROUP
 uname -rm
 # Close calls need a true clock, which emulation lacks.
-/tests --include-ignored --test-threads 2 limits:: containment:: faults:: --skip close_calls && echo VM TESTS PASSED
+/tests --include-ignored --test-threads 2 $(cat /chosen) --skip close_calls
 poweroff -f
 INIT
+echo "${TESTS:-limits:: containment:: faults::}" > "$root/chosen"
 chmod -R a+rX "$root"
 chmod +x "$root/init"
 (cd "$root" && find . | cpio -o -H newc --quiet -R 0:0) > "$work/initrd"
 
-timeout 600 "${qemu[@]}" -nic none -nographic -no-reboot -m 3072 -smp 2 -accel tcg \
+timeout 1200 "${qemu[@]}" -nic none -nographic -no-reboot -m 3072 -smp 2 -accel tcg \
   -kernel "$KERNEL" -initrd "$work/initrd" -append "console=$console quiet loglevel=1 panic=-1 mitigations=off" \
   < /dev/null | tr -d '\r\033' | tee "$work/log"
-grep -q 'VM TESTS PASSED' "$work/log"
+grep -q 'test result: ok. [1-9]' "$work/log"
