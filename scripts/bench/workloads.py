@@ -225,8 +225,7 @@ def calls(bench: Bench) -> Rows:
         write(called / "testdata/add/cases.toml", listing)
         for workspace, source in zip((called, piped), sources[extension], strict=True):
             write(workspace / f"solutions/add/add.{extension}", source)
-        subject, baseline = (partial(run, bench.command(workspace, "run", "-j2")) for workspace in (called, piped))
-        subject(), baseline()  # Builds are not part of a case's cost.
+        subject, baseline = (partial(run, runtimes.judging(bench, workspace)) for workspace in (called, piped))
         yield paired(f"{count:,} {title} calls, `-j2`", "standard input", baseline, subject, 7)
 
 
