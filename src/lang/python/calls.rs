@@ -9,6 +9,13 @@ use crate::text::file_name;
 
 pub struct PythonCalls;
 
+/// A module, so that a warm run need not compile it again.
+pub const DRIVER: (&str, &str) = ("judge_call_driver.py", include_str!("judge_call_driver.py"));
+
+pub fn makes_calls(plan: &BuildPlan) -> bool {
+    plan.resources.iter().any(|file| file.name.strip_prefix(".call/") == Some(DRIVER.0))
+}
+
 impl CallDriver for PythonCalls {
     fn defined(&self, syntax: &Syntax) -> Vec<String> {
         let outer =
@@ -29,7 +36,8 @@ impl CallDriver for PythonCalls {
             in_package.unwrap_or_else(|| without_extension(&file_name(plan.main.as_ref())).replace('.', "_"));
         plan.run_main = Some(vec!["{dir}/.call/judge_call.py".into(), "{main}".into(), module]);
         for (name, text) in [
-            ("judge_call.py", include_str!("judge_call.py")),
+            ("judge_call.py", "import judge_call_driver\njudge_call_driver.main()\n"),
+            DRIVER,
             ("judge_call_errors.py", include_str!("judge_call_errors.py")),
         ] {
             plan.resources.push(BuildFile { name: format!(".call/{name}"), bytes: text.into() });

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::calls;
 use super::suite::DRIVER;
 use crate::lang::plan::BuildPlan;
 use crate::lang::syntax::{Syntax, children};
@@ -35,6 +36,10 @@ pub fn plan(plan: &BuildPlan, grammar: Option<tree_sitter::Language>) -> Option<
         files.extend(used);
     } else {
         modules = leading_imports(&Syntax::parse(grammar, &plan.file(&plan.main)?.text())?);
+    }
+    if calls::makes_calls(plan) {
+        files.push(calls::DRIVER);
+        modules.push(calls::DRIVER.0.into());
     }
     let env = vec!["PYTHONPATH=.".into(), format!("JUDGE_PRELOAD={}", modules.join(" "))];
     let parts = plan.files.iter().flat_map(|file| file.name.split('/'));
