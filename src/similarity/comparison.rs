@@ -49,7 +49,7 @@ pub struct Comparison {
 
 impl Comparison {
     /// From each submission's distinct hashes.
-    pub fn new(hashes: Vec<Vec<u64>>) -> Self {
+    pub fn new(hashes: impl IntoIterator<Item = Vec<u64>>) -> Self {
         let (mut indices, mut holders, mut prints) = (HashMap::new(), Vec::<Vec<u32>>::new(), Vec::new());
         for (own, who) in hashes.into_iter().zip(0..) {
             let mut own = Vec::from_iter(own.into_iter().map(|hash| {

@@ -11,6 +11,7 @@ use crate::results::document::{Document, ProblemInfo, SolutionResult, SourceText
 
 /// In a larger group of identical submissions, each is paired with the first only.
 const FULLY_PAIRED: usize = 5;
+const BATCH: usize = 128;
 
 struct Work<'a> {
     student_key: &'a str,
@@ -55,20 +56,24 @@ fn of_problem(problem: &ProblemInfo, works: Vec<Work>) -> Vec<SimilarPair> {
     let prints_of = |work: &Work| {
         Vec::from_iter(fingerprints(work.sources).into_iter().filter(|print| !given.contains(&print.hash)))
     };
-    // Only the hashes are kept, since places for a whole class would take most of the judge's memory.
-    let with_hashes = |work| {
-        let hashes = distinct(&prints_of(&work));
-        (!hashes.is_empty()).then_some((work, hashes))
-    };
+    // Hashes and places for a whole class would take most of the judge's memory, so they come in batches.
+    let with_hashes = works.chunks(BATCH).flat_map(|batch| {
+        batch.iter().zip(batch.par_iter().map(|work| distinct(&prints_of(work))).collect::<Vec<_>>())
+    });
     // Those who added nothing to the starter are not compared, but belong to the class.
     let class_size = works.partition_point(|work| work.previous.is_none());
-    let (works, hashes): (Vec<Work>, Vec<_>) = works.into_par_iter().filter_map(with_hashes).unzip();
+    let mut works = Vec::new();
+    let comparison =
+        Comparison::new(with_hashes.filter(|(_, hashes)| !hashes.is_empty()).map(|(work, hashes)| {
+            works.push(work);
+            hashes
+        }));
     let students = works.partition_point(|work| work.previous.is_none());
     let starter = lines(&problem.starter);
     let texts = Vec::from_iter(works.iter().map(|work| &lines(work.sources) - &starter));
-    let alike = Comparison::new(hashes).standing_out(students, |a, b| texts[a] == texts[b]);
+    let alike = comparison.standing_out(students, |a, b| texts[a] == texts[b]);
     let pair = |(score, a, b): (f64, usize, usize)| {
-        let (first, second) = (prints_of(&works[a]), prints_of(&works[b]));
+        let (first, second) = (prints_of(works[a]), prints_of(works[b]));
         let side =
             |who: usize, passages| SimilarSide { student_key: works[who].student_key.into(), passages };
         SimilarPair {
