@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::context::Context;
-use super::project::Project;
+use super::problem_set::ProblemSet;
 use crate::model::error::{Blame, Result};
 use crate::text::units::Bytes;
 
@@ -15,13 +15,13 @@ pub struct CacheUse {
 }
 
 pub fn measure(context: &Context, clear_first: bool) -> Result<CacheUse> {
-    let project = Project::open(context)?;
-    let cache = project.cache()?;
+    let set = ProblemSet::open(context)?;
+    let cache = set.cache()?;
     if clear_first {
         cache.trim_to(Bytes(0)).or_judge("cannot clear the cache")?;
     }
     Ok(CacheUse {
-        folder: project.state().to_string_lossy().into_owned(),
+        folder: set.state().to_string_lossy().into_owned(),
         bytes: cache.size(),
         max_bytes: cache.cap(),
     })

@@ -1,24 +1,24 @@
 //! Checking problems before students see them.
 
 use super::context::Context;
-use super::project::{Project, require_cases};
+use super::problem_set::{ProblemSet, require_cases};
 use crate::model::error::Result;
 use crate::results::check::ProblemCheck;
 
 pub fn check(context: &Context, names: &[String]) -> Result<Vec<ProblemCheck>> {
-    let project = Project::open(context)?;
-    let mut problems = project.problems(names)?;
+    let set = ProblemSet::open(context)?;
+    let mut problems = set.problems(names)?;
     problems.iter().try_for_each(require_cases)?;
-    let engine = project.engine(&problems, &[])?;
+    let engine = set.engine(&problems, &[])?;
     let mut checks = Vec::new();
     for problem in &mut problems {
-        project.settle_time_limit(&engine, problem)?;
+        set.settle_time_limit(&engine, problem)?;
 
         let mut check = engine.check(problem, &context.observer.progress())?;
-        check.errors.extend(project.package_faults().iter().cloned());
+        check.errors.extend(set.package_faults().iter().cloned());
         let untested = ["invalid_input", "invalid_output", "valid_output"]
             .into_iter()
-            .filter(|folder| project.is_package() && problem.data.join(folder).is_dir());
+            .filter(|folder| set.is_package() && problem.data.join(folder).is_dir());
         check
             .warnings
             .extend(untested.map(|folder| format!("testing validators on data/{folder} is not supported")));

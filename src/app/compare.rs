@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::context::Context;
-use super::grade_folder;
+use super::grade::output_folder;
 use crate::engine::{Engine, Plan};
 use crate::model::error::{Result, refuse};
 use crate::model::problem::Problem;
@@ -22,7 +22,7 @@ pub fn compare(old: &Path, new: &Path) -> Result<Document> {
 }
 
 pub fn read_whole(path: &Path) -> Result<Document> {
-    let document = grade_folder::read(path)?;
+    let document = output_folder::read(path)?;
     if document.interrupted {
         refuse!("{}: that run was interrupted; run it again", path.display());
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::context::Context;
-use super::project::Project;
+use super::problem_set::ProblemSet;
 use crate::build::Builder;
 use crate::engine::probes::{Probe, Toolchain};
 use crate::engine::{Engine, default_jobs, probes};
@@ -24,7 +24,7 @@ pub struct Findings {
 }
 
 pub fn examine(context: &Context) -> Result<Findings> {
-    let (project, interrupt) = (Project::open(context)?, context.interrupt()?);
+    let (set, interrupt) = (ProblemSet::open(context)?, context.interrupt()?);
     let mut findings = Findings { jobs: default_jobs(Limits::DEFAULT.memory), ..Findings::default() };
     for level in [Level::Namespaces, Level::Landlock] {
         let works = if level == Level::Landlock {
@@ -44,8 +44,8 @@ pub fn examine(context: &Context) -> Result<Findings> {
             note: cause.unwrap_or(works),
         });
     }
-    if let Ok(sandbox) = Sandbox::open(context.settings.sandbox, &project.folders(), &interrupt) {
-        let engine = Engine::new(sandbox, Builder::new(project.cache()?), findings.jobs)?;
+    if let Ok(sandbox) = Sandbox::open(context.settings.sandbox, &set.folders(), &interrupt) {
+        let engine = Engine::new(sandbox, Builder::new(set.cache()?), findings.jobs)?;
         let cgroup = engine.sandbox.cgroup().map(|folder| format!("hard caps in {}", folder.display()));
         let advice = "none delegated, so limits rest on sampling; for hard caps: systemd-run --user --scope -p Delegate=yes judge …";
         findings.levels.push(Probe {
@@ -55,7 +55,7 @@ pub fn examine(context: &Context) -> Result<Findings> {
         });
         findings.sandbox = Some(engine.sandbox.level.to_string());
         findings.enforced = probes::containment(&engine)?;
-        findings.toolchains = probes::toolchains(&engine, project.languages())?;
+        findings.toolchains = probes::toolchains(&engine, set.languages())?;
         findings.timing_noise = Some(probes::timing_noise(&engine)?);
     }
     interrupt.check()?;

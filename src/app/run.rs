@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use globset::{Glob, GlobSetBuilder};
 
 use super::context::Context;
-use super::project::{Project, require_cases};
+use super::problem_set::{ProblemSet, require_cases};
 use crate::engine::{Counter, Engine, Plan, Shard};
 use crate::lang;
 use crate::model::error::{Error, Result, refuse};
@@ -27,8 +27,8 @@ use super::compare;
 
 pub fn run(context: &Context, request: &Request) -> Result<Document> {
     let baseline = request.baseline.as_deref().map(compare::read_whole).transpose()?;
-    let project = Project::open(context)?;
-    let (engine, problems) = prepare(request, &project)?;
+    let set = ProblemSet::open(context)?;
+    let (engine, problems) = prepare(request, &set)?;
     let earlier_method = baseline.as_ref().and_then(|baseline| baseline.count_method);
     let counter = request.instructions.then(|| Counter::find(&engine, earlier_method));
     if let Some(Counter::Missing(why)) = &counter {
@@ -55,29 +55,29 @@ pub fn plan(request: &Request, baseline: Option<&Document>) -> Plan<'static> {
 }
 
 /// The problems, cut down to what was asked for.
-pub fn prepare(request: &Request, project: &Project) -> Result<(Engine, Vec<Problem>)> {
-    let homes: Option<Vec<String>> = request.solutions.iter().map(|path| home_of(project, path)).collect();
+pub fn prepare(request: &Request, set: &ProblemSet) -> Result<(Engine, Vec<Problem>)> {
+    let homes: Option<Vec<String>> = request.solutions.iter().map(|path| home_of(set, path)).collect();
     let by_folder =
-        homes.filter(|homes| request.problems.is_empty() && !project.is_package() && !homes.is_empty());
+        homes.filter(|homes| request.problems.is_empty() && !set.is_package() && !homes.is_empty());
     if request.problems.is_empty() && !request.solutions.is_empty() && by_folder.is_none() {
-        project.choose(None)?;
+        set.choose(None)?;
     }
-    let mut problems = project.problems(by_folder.as_ref().unwrap_or(&request.problems))?;
+    let mut problems = set.problems(by_folder.as_ref().unwrap_or(&request.problems))?;
     let mut chosen = Vec::new();
     for problem in &problems {
         let is_elsewhere = |path: &&PathBuf| {
-            home_of(project, path)
+            home_of(set, path)
                 .is_some_and(|home| home != problem.name && problems.iter().any(|other| other.name == home))
         };
-        chosen.push(project.solutions(problem, request.solutions.iter().filter(|path| !is_elsewhere(path)))?);
+        chosen.push(set.solutions(problem, request.solutions.iter().filter(|path| !is_elsewhere(path)))?);
     }
-    let mut engine = project.engine(&problems, &request.solutions)?;
+    let mut engine = set.engine(&problems, &request.solutions)?;
     // Warm runs share one measurement of the runtime's start, so their times are not independent.
     engine.runs_cold |= request.repeat.is_some() || request.baseline.is_some() || request.instructions;
     for (problem, chosen) in problems.iter_mut().zip(chosen) {
-        project.settle_time_limit(&engine, problem)?;
+        set.settle_time_limit(&engine, problem)?;
         if request.solutions.is_empty() {
-            warn_of_unjudged(project, problem);
+            warn_of_unjudged(set, problem);
         } else {
             problem.solutions = chosen;
         }
@@ -96,19 +96,19 @@ pub fn prepare(request: &Request, project: &Project) -> Result<(Engine, Vec<Prob
 }
 
 /// The problem in whose folder of solutions a path lies.
-fn home_of(project: &Project, path: &Path) -> Option<String> {
-    let (path, top) = (std::path::absolute(path).ok()?, std::path::absolute(project.path("solutions")).ok()?);
+fn home_of(set: &ProblemSet, path: &Path) -> Option<String> {
+    let (path, top) = (std::path::absolute(path).ok()?, std::path::absolute(set.path("solutions")).ok()?);
     Some(path.strip_prefix(top).ok()?.iter().next()?.to_str()?.into())
 }
 
 /// Source code in a language that is not configured must not go unjudged in silence.
-fn warn_of_unjudged(project: &Project, problem: &Problem) {
+fn warn_of_unjudged(set: &ProblemSet, problem: &Problem) {
     for (path, why) in problem
         .passed_over
         .iter()
-        .filter(|(path, _)| path.starts_with(project.path("solutions")) && lang::is_unsupported_code(path))
+        .filter(|(path, _)| path.starts_with(set.path("solutions")) && lang::is_unsupported_code(path))
     {
-        project.context.observer.warn(&format!("{} is not judged: {why}", path.display()));
+        set.context.observer.warn(&format!("{} is not judged: {why}", path.display()));
     }
 }
 

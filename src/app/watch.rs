@@ -8,7 +8,7 @@ use std::time::Duration;
 use notify::{RecursiveMode, Watcher};
 
 use super::context::Context;
-use super::project::Project;
+use super::problem_set::ProblemSet;
 use crate::engine::{Event, Plan};
 use crate::model::error::{Blame, Error, Result};
 use crate::results::document::{Document, SolutionResult};
@@ -105,11 +105,11 @@ impl Watch<'_> {
                 .chain(self.context.settings.package.clone())
                 .chain(self.request.solutions.clone()),
         )?;
-        let project = Project::open(self.context)?;
-        let (engine, problems) = run::prepare(self.request, &project)?;
-        if !project.is_package() {
+        let set = ProblemSet::open(self.context)?;
+        let (engine, problems) = run::prepare(self.request, &set)?;
+        if !set.is_package() {
             self.follow(problems.iter().flat_map(|problem| problem.own_paths()).filter(|path| {
-                !path.starts_with(project.path("solutions")) && !path.starts_with(project.path("testdata"))
+                !path.starts_with(set.path("solutions")) && !path.starts_with(set.path("testdata"))
             }))?;
         }
         let failures = self.shown.values().filter(|result| result.verdict.is_failure()).flat_map(|result| {

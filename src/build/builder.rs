@@ -9,7 +9,7 @@ use super::once::Once;
 use super::program::Program;
 use super::recipe::Recipe;
 use super::shared_work::SharedFiles;
-use super::suspects::Suspects;
+use super::source_mistakes::SourceMistakes;
 use super::tools::Tools;
 use super::{binary, own_product};
 use crate::lang;
@@ -111,14 +111,14 @@ impl Builder {
             language: lang::of(&recipe.language),
             data: recipe.data.clone(),
             recipe: recipe.takes_tests.then(|| recipe.clone().into()),
-            suspects: Suspects::of(lang::of(&recipe.language), &recipe.plan),
+            source_mistakes: SourceMistakes::of(lang::of(&recipe.language), &recipe.plan),
             warm: None,
         };
-        if recipe.is_project {
+        if recipe.is_own_build {
             own_product::settle(&mut program, recipe)?;
         }
         binary::check(&program, recipe.plan.in_place && recipe.plan.compile.is_empty(), sandbox)?;
-        if recipe.is_project {
+        if recipe.is_own_build {
             return Ok(Arc::new(program));
         }
         program.warm = program.language.warm_plan(&recipe.plan, &program.folder).map(Into::into);
@@ -153,7 +153,7 @@ impl Builder {
             return Ok((draft, None));
         }
         let mut faster = compiler_job(recipe);
-        let shared = (!recipe.is_project)
+        let shared = (!recipe.is_own_build)
             .then(|| self.shared.speed_up(Stage::Compile, &mut faster.argv, recipe, sandbox))
             .flatten();
         faster.reads.extend(shared.clone());

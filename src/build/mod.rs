@@ -14,7 +14,7 @@ mod recipe;
 mod script;
 mod shared_folders;
 mod shared_work;
-mod suspects;
+mod source_mistakes;
 mod toolchain;
 mod tools;
 

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU8};
 use serde::Serialize;
 
 use super::recipe::Recipe;
-use super::suspects::Suspects;
+use super::source_mistakes::SourceMistakes;
 use crate::lang::toolchain::Tool;
 use crate::lang::{BuildFile, BuildPlan, Language, with_sizes};
 use crate::model::limits::Limits;
@@ -24,7 +24,7 @@ pub struct Program {
     pub(super) env: Vec<String>,
     pub language: &'static dyn Language,
     pub(super) data: Vec<BuildFile>,
-    pub suspects: Suspects,
+    pub source_mistakes: SourceMistakes,
     /// Kept where unit tests may have to be built with it.
     pub recipe: Option<Box<Recipe>>,
     pub warm: Option<Warmth>,
@@ -79,7 +79,7 @@ impl Program {
             env: self.env.clone(),
             language: self.language,
             data: self.data.clone(),
-            suspects: Suspects::of(self.language, &BuildPlan::default()),
+            source_mistakes: SourceMistakes::of(self.language, &BuildPlan::default()),
             recipe: None,
             warm: None,
         }

@@ -18,7 +18,7 @@ use crate::store::digest::key_of;
 use crate::text::units::Bytes;
 use crate::text::{extension, read_bounded, with_constants};
 
-const LARGEST_PROJECT: Bytes = Bytes::mib(64);
+const LARGEST_OWN_BUILD: Bytes = Bytes::mib(64);
 const LARGEST_EXECUTABLE: Bytes = Bytes::mib(512);
 
 /// The key is a digest of all the rest, so that nothing that a build uses can be left out of it.
@@ -34,7 +34,7 @@ pub struct Recipe {
     pub(super) toolchain: Toolchain,
     pub(super) limits: Limits,
     /// Its problem says how it is built or started.
-    pub(super) is_project: bool,
+    pub(super) is_own_build: bool,
     /// Unit tests may be added to it.
     #[serde(skip)]
     pub(super) takes_tests: bool,
@@ -62,9 +62,9 @@ impl Recipe {
                     plan_calls(&with_whole_paths(language), files, source.entry.as_deref(), functions)?;
                 BuildPlan { likely_cause: advice.or(plan.likely_cause), ..plan }
             }
-            SourceKind::Project(project) => {
+            SourceKind::OwnBuild(project) => {
                 let mut plan = own_build::plan(project, files, source.entry.as_deref())?;
-                let toolchain = Toolchain::of_project(project, &mut plan, tools)?;
+                let toolchain = Toolchain::of_own_build(project, &mut plan, tools)?;
                 let (language, data) =
                     (source.language().cloned().unwrap_or_default(), std::mem::take(&mut plan.data));
                 return Self {
@@ -74,7 +74,7 @@ impl Recipe {
                     data,
                     toolchain,
                     limits,
-                    is_project: true,
+                    is_own_build: true,
                     takes_tests: false,
                 }
                 .keyed();
@@ -121,7 +121,7 @@ impl Recipe {
             data,
             toolchain,
             limits,
-            is_project: false,
+            is_own_build: false,
             takes_tests: false,
         }
         .keyed()
@@ -152,7 +152,7 @@ fn is_data(source: &Source, file: &SourceFile) -> bool {
 fn read_files(source: &Source) -> Result<Vec<BuildFile>, Failure> {
     let limit = match source.kind {
         SourceKind::Code(_) => LARGEST_SOURCE,
-        SourceKind::Project(_) => LARGEST_PROJECT,
+        SourceKind::OwnBuild(_) => LARGEST_OWN_BUILD,
         _ => LARGEST_EXECUTABLE,
     };
     let size: u64 =

@@ -48,7 +48,7 @@ impl Toolchain {
     }
 
     /// What the project's commands start, and the toolchain of each language in it.
-    pub fn of_project(project: &OwnBuild, plan: &mut BuildPlan, tools: &Tools) -> Result<Self, Failure> {
+    pub fn of_own_build(project: &OwnBuild, plan: &mut BuildPlan, tools: &Tools) -> Result<Self, Failure> {
         let main =
             project.languages.first().map(|language| LanguageSettings::clone(language)).unwrap_or_default();
         let asked = LanguageSettings {

@@ -39,7 +39,10 @@ impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
         let Self { problems, out, apt, binary } = self;
         let name = out.to_string_lossy().into_owned();
-        app::autograder::pack(&invocation.app, &app::autograder::Request { problems, out, apt, binary })?;
+        app::autograder::pack::pack(
+            &invocation.app,
+            &app::autograder::pack::Request { problems, out, apt, binary },
+        )?;
         invocation.show(&json!({"files": [name]}), |out| {
             writeln!(out, "wrote {}; upload it under Configure Autograder", one_line(&name))
         })?;

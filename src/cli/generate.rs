@@ -8,7 +8,7 @@ use serde_json::json;
 use super::console;
 use super::invocation::Invocation;
 use crate::app;
-use crate::app::generate::Generated;
+use crate::app::inputs::generate::Generated;
 use crate::builtin::Shape;
 use crate::model::error::Result;
 use crate::text::{count, one_line};
@@ -76,7 +76,7 @@ impl Args {
             Kind::Edge => Shape::Edge,
             Kind::Worst => Shape::Worst,
         });
-        let request = app::generate::Request {
+        let request = app::inputs::generate::Request {
             problem,
             seed,
             count: number,
@@ -88,7 +88,7 @@ impl Args {
             stdout,
             generator: generator.generator,
         };
-        let written = match app::generate::generate(&invocation.app, &request)? {
+        let written = match app::inputs::generate::generate(&invocation.app, &request)? {
             Generated::Inputs(inputs) => {
                 return console::print_data(|out| out.write_all(&inputs)).map(|()| 0);
             }

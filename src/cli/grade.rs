@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::console;
 use super::invocation::{Invocation, Reports};
-use crate::app::grade::GradeOutcome;
-use crate::app::grade_request::GradeRequest;
+use crate::app::grade::class::GradeOutcome;
+use crate::app::grade::request::GradeRequest;
 use crate::engine::Shard;
 use crate::model::error::{Error, Result, refuse};
 use crate::scoring::gradebook::needs_attention;
@@ -108,7 +108,7 @@ impl Args {
             slurm,
             sbatch,
         };
-        let (outcome, is_strict) = app::grade::grade(&invocation.app, &request)?;
+        let (outcome, is_strict) = app::grade::class::grade(&invocation.app, &request)?;
         match outcome {
             GradeOutcome::Found(class, problems) => {
                 let found = report::class::found(&problems);

@@ -27,9 +27,9 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let request = app::handout::Request { problem: self.problem, out: self.out };
-        let app::handout::Handout { files, visible, hidden } =
-            app::handout::write(&invocation.app, &request)?;
+        let request = app::handout::pack::Request { problem: self.problem, out: self.out };
+        let app::handout::pack::Handout { files, visible, hidden } =
+            app::handout::pack::write(&invocation.app, &request)?;
         invocation.show(
             &json!({"files": files, "visible_cases": visible, "hidden_cases": hidden}),
             |out| {

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::invocation::Invocation;
 use crate::app;
-use crate::app::templates::Template;
+use crate::app::init::templates::Template;
 use crate::model::error::Result;
 
 /// Write a small working workspace
@@ -45,7 +45,7 @@ impl Args {
             Kind::Junit => Template::Junit,
             Kind::Make => Template::Make,
         });
-        let names = app::init::init(&self.folder.unwrap_or_default(), template)?;
+        let names = app::init::workspace::init(&self.folder.unwrap_or_default(), template)?;
         invocation.show(&json!({"files": names}), |out| {
             writeln!(out, "{}\n\nNext, in that folder: judge run", names.join("\n"))
         })?;

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::console;
 use super::progress::Console;
 use crate::app::context::{Context, Settings};
-use crate::app::grade_folder::Graded;
+use crate::app::grade::output_folder::Graded;
 use crate::app::reports::Target;
 use crate::model::error::{Blame, Result};
 use crate::report;

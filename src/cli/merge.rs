@@ -31,7 +31,7 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let graded = app::merge::merge_into(&self.shards, self.out.as_deref())?;
+        let graded = app::grade::merge::merge_into(&self.shards, self.out.as_deref())?;
         invocation.publish_graded(&graded, self.out.as_deref(), &self.reports)?;
         Ok(graded.document.exit_code().max(u8::from(self.strict && needs_attention(&graded.document))))
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::console;
 use super::invocation::{Invocation, Reports};
-use crate::app::grade_folder;
+use crate::app::grade::output_folder;
 use crate::model::error::Result;
 
 /// Render stored results again, without running anything
@@ -26,7 +26,7 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let graded = grade_folder::write(grade_folder::read(&self.results)?, self.out.as_deref())?;
+        let graded = output_folder::write(output_folder::read(&self.results)?, self.out.as_deref())?;
         invocation.publish(&graded.document, &self.reports)?;
         graded.warnings.iter().for_each(|warning| console::warn(warning));
         Ok(0)

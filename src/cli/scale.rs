@@ -35,9 +35,9 @@ pub struct Args {
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
         let Self { problem, solutions, sizes, seed, inputs, reports } = self;
-        let document = app::scale::measure(
+        let document = app::stress::scale::measure(
             &invocation.app,
-            app::scale::Request { problem, solutions, sizes, seed, inputs: inputs.into() },
+            app::stress::scale::Request { problem, solutions, sizes, seed, inputs: inputs.into() },
         )?;
         invocation.publish(&document, &reports)?;
         Ok(0)

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::console;
 use super::invocation::{Format, Invocation};
 use crate::app;
-use crate::app::solve::Solved;
+use crate::app::inputs::solve::Solved;
 use crate::model::error::Result;
 
 /// Print the reference's answer to standard input
@@ -24,8 +24,12 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let Solved { answer, plan } =
-            app::solve::solve(&invocation.app, self.problem.as_ref(), self.explain, &mut io::stdin())?;
+        let Solved { answer, plan } = app::inputs::solve::solve(
+            &invocation.app,
+            self.problem.as_ref(),
+            self.explain,
+            &mut io::stdin(),
+        )?;
         match invocation.options.format {
             Format::Human => console::print_data(|out| {
                 out.write_all(&[answer, plan.unwrap_or_default().into_bytes()].concat())

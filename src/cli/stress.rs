@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::generate::GeneratorChoice;
 use super::invocation::Invocation;
-use crate::app::input_source::InputSource;
+use crate::app::stress::input_source::InputSource;
 use crate::model::error::Result;
 use crate::results::stress::StressResult;
 use crate::text::units::parse_time;
@@ -68,16 +68,23 @@ impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
         let Self { problem, solution, class, roster, layout, seed, time, runs, shrink_for, save, inputs } =
             self;
-        let request =
-            app::stress::Request { problem, seed, time, runs, shrink_for, save, inputs: inputs.into() };
+        let request = app::stress::solutions::Request {
+            problem,
+            seed,
+            time,
+            runs,
+            shrink_for,
+            save,
+            inputs: inputs.into(),
+        };
         if let Some(submissions) = class {
             let flags = GradeOptions { roster, layout: layout.map(Given::from), ..GradeOptions::default() };
-            let result = app::stress_class::find_failures(&invocation.app, &request, &submissions, flags)?;
+            let result = app::stress::class::find_failures(&invocation.app, &request, &submissions, flags)?;
             invocation.show(&result, |out| report::stress_class::write(&result, out))?;
             return Ok(result.exit_code());
         }
         let solution = solution.unwrap_or_default();
-        let mut finding = app::stress::find_failure(&invocation.app, &request, &solution)?;
+        let mut finding = app::stress::solutions::find_failure(&invocation.app, &request, &solution)?;
         finding.command = finding.found.then(|| repeating(&request, &solution, invocation, &finding));
         invocation.show(&finding, |out| report::stress::write(&finding, out))?;
         Ok(finding.found.into())
@@ -92,7 +99,7 @@ impl From<Inputs> for InputSource {
 
 /// By runs and not by time, so that a slower machine finds it too.
 fn repeating(
-    request: &app::stress::Request,
+    request: &app::stress::solutions::Request,
     solution: &Path,
     invocation: &Invocation,
     finding: &StressResult,

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use super::attempt::{Candidate, Test};
-use super::case_runner::CaseRunner;
+use super::data::test_data::{Answer, TestData};
 use super::event::Event;
+use super::judging::attempt::{Candidate, Test};
+use super::judging::case_runner::CaseRunner;
 use super::plan::Plan;
 use super::pool::{Engine, Worker};
-use super::test_data::{Answer, TestData};
 use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result};
 use crate::model::expect;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::str::FromStr;
 
-use super::counter::Counter;
+use super::after::counter::Counter;
 use crate::store::history::History;
 
 /// Part `index` of `count`, from 1.

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::hints::{HintTable, Hints};
 use super::language::Language;
 use super::plan::BuildPlan;
-use super::reach::Project;
+use super::reach::FileGraph;
 use super::registry::BuiltIn;
 use crate::model::language::LanguageSettings;
 use crate::text::file_name;
@@ -41,7 +41,7 @@ impl Language for OCaml {
         let files =
             Vec::from_iter(plan.source_files().map(|file| (file.name.clone(), file.text().into_owned())));
         if let Some(main) = files.iter().position(|file| file.0 == plan.main) {
-            let order = Project::new(self, files.iter().cloned()).in_build_order(main);
+            let order = FileGraph::new(self, files.iter().cloned()).in_build_order(main);
             plan.sources = order.into_iter().map(|index| files[index].0.clone()).collect();
         }
         // A module's name does not depend on its folder, and the compiler looks in only one.

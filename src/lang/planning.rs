@@ -6,7 +6,7 @@ use super::language::Language;
 use super::outline::Start;
 use super::paths::{folder_of, is_leftover};
 use super::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
-use super::reach::Project;
+use super::reach::FileGraph;
 use super::scanning::as_text;
 use crate::model::call::Functions;
 use crate::model::language::LanguageSettings;
@@ -89,7 +89,7 @@ fn used_files(
     is_code: impl Fn(&str) -> bool,
 ) -> Result<Vec<usize>, Unplanned> {
     let code = Vec::from_iter((0..files.len()).filter(|&index| is_code(&files[index].name)));
-    let project = Project::new(
+    let project = FileGraph::new(
         language,
         code.iter().map(|&index| (files[index].name.clone(), files[index].text().into_owned())),
     );

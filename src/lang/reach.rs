@@ -11,7 +11,7 @@ use super::syntax::{LARGEST_PARSED, Syntax};
 use crate::model::source::SourceFile;
 use crate::text::stem;
 
-pub struct Project {
+pub struct FileGraph {
     names: Vec<String>,
     pub outlines: Vec<Outline>,
     /// Copies that are the same to the letter are no matter for doubt.
@@ -52,7 +52,7 @@ fn outline_of(language: &dyn Language, name: &str, text: &str, may_parse: bool) 
     outline
 }
 
-impl Project {
+impl FileGraph {
     /// Each file is a name and a text.
     pub fn new(language: &dyn Language, files: impl Iterator<Item = (String, String)>) -> Self {
         let mut project =
@@ -190,5 +190,9 @@ impl Project {
 
 /// Those of one language's `files` that can start a program.
 pub fn starting_files<'a>(language: &dyn Language, files: &[&'a SourceFile]) -> Vec<&'a SourceFile> {
-    Project::of_files(language, files.iter().copied()).starts().into_iter().map(|file| files[file]).collect()
+    FileGraph::of_files(language, files.iter().copied())
+        .starts()
+        .into_iter()
+        .map(|file| files[file])
+        .collect()
 }

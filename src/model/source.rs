@@ -61,7 +61,7 @@ impl Source {
     pub fn language_name(&self) -> &str {
         match &self.kind {
             SourceKind::Code(language) => &language.name,
-            SourceKind::Project(project) => {
+            SourceKind::OwnBuild(project) => {
                 project.languages.first().map_or("executable", |language| &language.name)
             }
             SourceKind::Executable | SourceKind::Scripted => "executable",
@@ -72,7 +72,7 @@ impl Source {
     pub fn language(&self) -> Option<&Arc<LanguageSettings>> {
         match &self.kind {
             SourceKind::Code(language) => Some(language),
-            SourceKind::Project(project) => project.languages.first(),
+            SourceKind::OwnBuild(project) => project.languages.first(),
             _ => None,
         }
     }
@@ -85,7 +85,7 @@ pub enum SourceKind {
     /// A package's folder with `build` or `run` scripts.
     Scripted,
     /// Built or started by its problem's `build` and `run`.
-    Project(OwnBuild),
+    OwnBuild(OwnBuild),
     /// A program that the judge has no way to run, and why.
     Unsupported(String),
     /// A submission that breaks its problem's rules, and how.

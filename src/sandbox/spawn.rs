@@ -11,9 +11,9 @@ use rustix::process::{Resource, Signal, set_parent_process_death_signal, setsid}
 use rustix::thread::{self, CpuSet};
 
 use super::landlock::{Confinement, Prepared};
+use super::launcher::{Child, Launcher};
 use super::protocol::{Launch, PROGRAM_DIR};
 use super::seccomp::Filter;
-use super::starter::{Child, Starter};
 use super::supervisor::Supervisor;
 use super::sys::{self, Step};
 
@@ -25,7 +25,7 @@ pub struct Spawner {
     environment: Vec<CString>,
     /// Both at the `landlock` level only.
     confinement: Option<Confinement>,
-    starter: Option<Starter>,
+    launcher: Option<Launcher>,
     stack: Vec<u8>,
 }
 
@@ -45,9 +45,9 @@ struct Plan<'a> {
 impl Spawner {
     pub fn new(work: &Path, program: &Path, landlock: Option<(Confinement, Filter)>) -> io::Result<Self> {
         let (confinement, filter) = landlock.unzip();
-        let starter = filter.map(|filter| {
+        let launcher = filter.map(|filter| {
             let mut stack = vec![0; CHILD_STACK];
-            Starter::new(filter, move |plan| clone_child(&mut stack, plan))
+            Launcher::new(filter, move |plan| clone_child(&mut stack, plan))
         });
         let work = work.to_string_lossy();
         let fixed = ["PATH=/usr/local/bin:/usr/bin:/bin", "LANG=C.UTF-8", "ONLINE_JUDGE=1"].map(String::from);
@@ -57,13 +57,13 @@ impl Spawner {
             work: CString::new(&*work)?,
             program: program.to_string_lossy().into_owned(),
             confinement,
-            starter: starter.transpose()?,
+            launcher: launcher.transpose()?,
             stack: vec![0; CHILD_STACK],
         })
     }
 
     pub fn supervisor(&mut self) -> Option<&mut Supervisor> {
-        self.starter.as_mut().map(|starter| &mut starter.supervisor)
+        self.launcher.as_mut().map(|launcher| &mut launcher.supervisor)
     }
 
     /// Call unless the next launch is the last one again, in the same folders.
@@ -118,8 +118,8 @@ impl Spawner {
             audit: input_size.map(|size| Filter::for_memory_audit(size as u64)),
             failure: None,
         };
-        let child = match &mut self.starter {
-            Some(starter) => starter.start((&raw mut plan).cast()),
+        let child = match &mut self.launcher {
+            Some(launcher) => launcher.start((&raw mut plan).cast()),
             None => clone_child(&mut self.stack, &AtomicPtr::new((&raw mut plan).cast())),
         }
         .step("starting a process")?;

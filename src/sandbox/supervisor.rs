@@ -17,7 +17,7 @@ const SYNC_WAKE_UP: libc::c_ulong = 1;
 pub struct Supervisor {
     listener: OwnedFd,
     /// The thread that starts programs, and its question, which waits until there is one to start.
-    starter: Pid,
+    launcher: Pid,
     waiting: Option<u64>,
     /// Never below the true count, so that counting is needed only near the limit.
     tasks_at_most: u32,
@@ -26,20 +26,20 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    /// Waits for the starter's first question.
-    pub fn new(listener: OwnedFd, starter: Pid) -> io::Result<Self> {
+    /// Waits for the launcher's first question.
+    pub fn new(listener: OwnedFd, launcher: Pid) -> io::Result<Self> {
         // SAFETY: takes no pointers. Kernels before 6.6 refuse it, and are only slower.
         unsafe { libc::ioctl(listener.as_raw_fd(), SET_FLAGS, SYNC_WAKE_UP) };
         let mut supervisor =
-            Self { listener, starter, waiting: None, tasks_at_most: 1, too_many_tasks: false };
+            Self { listener, launcher, waiting: None, tasks_at_most: 1, too_many_tasks: false };
         while supervisor.waiting.is_none() {
             supervisor.waiting = supervisor.receive()?.map(|question| question.id);
         }
         Ok(supervisor)
     }
 
-    /// Begins a run, when nothing is left of the last. Returns when the starter asks again.
-    pub fn let_starter_clone(&mut self) {
+    /// Begins a run, when nothing is left of the last. Returns when the launcher asks again.
+    pub fn let_launcher_clone(&mut self) {
         (self.tasks_at_most, self.too_many_tasks) = (1, false);
         if let Some(question) = self.waiting.take() {
             self.respond(question, true);
@@ -52,7 +52,7 @@ impl Supervisor {
     /// Takes one question, and waits for it if there is none.
     pub fn answer(&mut self) {
         let Ok(Some(question)) = self.receive() else { return };
-        if question.pid as i32 == self.starter.as_raw_pid() {
+        if question.pid as i32 == self.launcher.as_raw_pid() {
             self.waiting = Some(question.id);
             return;
         }

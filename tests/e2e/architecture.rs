@@ -32,7 +32,7 @@ fn sources() -> BTreeMap<Module, String> {
     };
     files
         .filter(|path| {
-            path.extension().is_some_and(|end| end == "rs") && !path.to_str().unwrap().contains("/starter/")
+            path.extension().is_some_and(|end| end == "rs") && !path.to_str().unwrap().contains("/sample/")
         })
         .map(read)
         .collect()

@@ -108,7 +108,7 @@ fn real_output_obeys_the_schemas() {
             .is_err()
     );
     let config = |text: &str| obeys("config", &toml::from_str(text).unwrap());
-    for path in ["judge.toml", "docs/examples/judge.toml", "src/app/starter/judge.toml"] {
+    for path in ["judge.toml", "docs/examples/judge.toml", "src/app/init/sample/judge.toml"] {
         config(&std::fs::read_to_string(repository().join(path)).unwrap()).unwrap();
     }
     assert!(config("[defaults]\ntime_limt = 1").is_err());

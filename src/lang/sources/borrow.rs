@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::lang::configured::of;
-use crate::lang::reach::Project;
+use crate::lang::reach::FileGraph;
 use crate::model::source::{Source, SourceFile};
 use crate::text::extension;
 
@@ -22,7 +22,7 @@ pub fn borrow(source: &mut Source, mut others: Vec<SourceFile>) {
         language.has_extension_of(&file.name) || headers.contains(&extension(&file.name).as_str())
     });
     let all = Vec::from_iter(own.chain(&others).cloned());
-    let (project, first_other) = (Project::of_files(support, &all), all.len() - others.len());
+    let (project, first_other) = (FileGraph::of_files(support, &all), all.len() - others.len());
     let provided = HashSet::<&String>::from_iter(
         project.outlines[..first_other].iter().flat_map(|outline| &outline.provides),
     );

@@ -50,7 +50,7 @@ pub fn arrange(
     }
     let commands = &rules.commands;
     let project = |languages, is_compiled| {
-        SourceKind::Project(OwnBuild { commands: commands.clone(), languages, is_compiled })
+        SourceKind::OwnBuild(OwnBuild { commands: commands.clone(), languages, is_compiled })
     };
     let mut whole = None;
     if commands.build.is_some() || commands.run.is_some() {

@@ -63,7 +63,7 @@ pub(super) fn arrange_for_suite(
                 false => SourceKind::Refused(format!("this problem's tests need {} sources", language.name)),
             }
         }
-        None => SourceKind::Project(OwnBuild {
+        None => SourceKind::OwnBuild(OwnBuild {
             commands: rules.commands.clone(),
             languages: languages_of(&files, &rules.provided, languages),
             is_compiled: false,

@@ -3,7 +3,7 @@
 use crate::lang::configured::of;
 use crate::lang::language::Language;
 use crate::lang::paths::is_leftover;
-use crate::lang::reach::Project;
+use crate::lang::reach::FileGraph;
 use crate::lang::scanning::read;
 use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::text::extension;
@@ -22,7 +22,7 @@ pub fn used_code(source: &Source) -> Vec<(&'static dyn Language, &SourceFile)> {
         matches!(source.kind, SourceKind::Code(_)) && !matches!(source.purpose, Purpose::Suite(_));
     let entry = files.iter().position(|file| has_one_start && Some(&file.name) == source.entry.as_ref());
     if files.len() > 1 {
-        let project = || Project::new(language, files.iter().map(|file| (file.name.clone(), read(file))));
+        let project = || FileGraph::new(language, files.iter().map(|file| (file.name.clone(), read(file))));
         match entry.and_then(|entry| project().reached(entry).ok()) {
             Some(reached) => files = reached.into_iter().map(|index| files[index]).collect(),
             None => files.retain(|file| !is_leftover(&file.name)),

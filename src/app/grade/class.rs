@@ -1,0 +1,147 @@
+//! Grading a class.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::on_slurm::judge_on_slurm;
+use super::output_folder::Graded;
+use super::request::GradeRequest;
+use super::{output_folder, previous};
+use crate::app::context::Context;
+use crate::app::problem_set::{ProblemSet, require_cases};
+use crate::class;
+use crate::class::Policy;
+use crate::class::lateness::{parse_due, parse_rate};
+use crate::engine::{Engine, Event, Plan};
+use crate::model::error::{Blame, Result, refuse};
+use crate::model::problem::Problem;
+use crate::results::class::Class;
+use crate::results::document::Document;
+use crate::store::history::History;
+use crate::text::count;
+
+pub enum GradeOutcome {
+    /// From a dry run: the class, and the problems with its programs.
+    Found(Box<Class>, Vec<Problem>),
+    /// What was judged is stored, and nothing else is written.
+    Interrupted,
+    /// No submission held a program. Nothing is written, so earlier grades stay as they are.
+    NothingJudged(Box<Document>),
+    Graded(Box<Graded>),
+}
+
+/// Also returns whether the course asks for a strict exit code.
+pub fn grade(context: &Context, request: &GradeRequest) -> Result<(GradeOutcome, bool)> {
+    let set = ProblemSet::open(context)?;
+    // One student's autograder has none of the class's files.
+    let flags = request.options.clone();
+    let options = if request.student.is_some() { flags } else { set.workspace.grade_options(flags) };
+    let policy = Policy {
+        layout: set.workspace.read_given(&options.layout, str::parse)?,
+        late_rate: set.workspace.read_given(&options.late, parse_rate)?,
+        due: set.workspace.read_given(&options.due, parse_due)?,
+        roster: options.roster,
+        marks: options.marks,
+        assignment: options.assignment,
+        rescale: options.rescale,
+    };
+    let is_output =
+        |file: &&PathBuf| request.out.as_ref().is_some_and(|out| output_folder::replaces(out, file));
+    if let Some(file) = policy.roster.iter().chain(&policy.marks).find(is_output) {
+        refuse!("{}: grading would replace this file; copy it out of that folder first", file.display());
+    }
+    Ok((grade_class(&set, request, &policy, &options.previous)?, options.strict))
+}
+
+fn grade_class(
+    set: &ProblemSet,
+    request: &GradeRequest,
+    policy: &Policy,
+    previous: &[PathBuf],
+) -> Result<GradeOutcome> {
+    let context = set.context;
+    let mut problems = set.problems(&request.problems)?;
+    problems.iter().try_for_each(require_cases)?;
+    request.submissions.metadata().or_bad_file(&request.submissions)?;
+    let mut for_students = problems.clone();
+    let wanted = class::Request {
+        submissions: &request.submissions,
+        student: request.student.as_deref(),
+        policy,
+        languages: set.languages(),
+        all_problems: &set.names(),
+        interrupt: &context.interrupt()?,
+        own_output: request.out.as_deref(),
+    };
+    let (earlier, warnings) = previous::read(&wanted, previous, &problems)?;
+    if !previous.is_empty() {
+        context
+            .observer
+            .note(&format!("{} of earlier work to compare with", count(earlier.len(), "program")));
+    }
+    let (mut class, unpacked) = class::find_students(&wanted, &mut for_students)?;
+    class.warnings.extend(warnings);
+    let Some(out) = request.out.as_ref().filter(|_| !request.dry_run) else {
+        return Ok(GradeOutcome::Found(Box::new(class), for_students));
+    };
+    std::fs::create_dir_all(out).or_cannot_write(out)?;
+    let document = match request.slurm {
+        Some(shards) => judge_on_slurm(request, set, &mut problems, shards.into(), out)?,
+        None => {
+            let unpacked = unpacked.path().to_path_buf();
+            let private =
+                [&request.submissions, out, &unpacked].into_iter().chain(&policy.roster).chain(&policy.marks);
+            let private = Vec::from_iter(private.chain(previous).cloned());
+            let mut engine = set.engine(&problems, &private)?;
+            engine.builder.distrust_failures = request.rerun;
+            for (problem, students) in problems.iter_mut().zip(for_students) {
+                set.settle_time_limit(&engine, problem)?;
+                problem.solutions = students.solutions;
+            }
+            Document {
+                class: Some(Class { previous: earlier, ..class }),
+                ..judge_here(request, &engine, set, &problems)?
+            }
+        }
+    };
+    if document.interrupted {
+        return Ok(GradeOutcome::Interrupted);
+    }
+    if document.results.is_empty() && request.shard.is_none() && request.student.is_none() {
+        return Ok(GradeOutcome::NothingJudged(Box::new(document)));
+    }
+    Ok(GradeOutcome::Graded(Box::new(output_folder::complete(document, Some(out))?)))
+}
+
+fn judge_here(
+    request: &GradeRequest,
+    engine: &Engine,
+    set: &ProblemSet,
+    problems: &[Problem],
+) -> Result<Document> {
+    let history = History::open(&set.history(request.shard))?;
+    let plan = Plan {
+        fail_fast: request.fail_fast,
+        shard: request.shard,
+        history: Some(&history),
+        rerun: request.rerun,
+        ..Plan::default()
+    };
+    let (progress, ran) = (set.context.observer.progress(), AtomicUsize::new(0));
+    let document = engine.judge(problems, &plan, &|event| {
+        if let Event::Advanced { cases, ran: true } = event {
+            ran.fetch_add(cases, Ordering::Relaxed);
+        }
+        progress(event);
+    })?;
+    drop(progress);
+    let judged: usize =
+        document.results.iter().flat_map(|result| &result.cases).filter(|case| case.wall_ms > 0.0).count();
+    let ran = ran.into_inner();
+    set.context.observer.note(&format!(
+        "ran {}, and reused {}",
+        count(ran, "case"),
+        count(judged.saturating_sub(ran), "stored result")
+    ));
+    Ok(document)
+}

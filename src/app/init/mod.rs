@@ -1,0 +1,4 @@
+//! A first workspace.
+
+pub mod templates;
+pub mod workspace;

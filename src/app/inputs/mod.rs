@@ -1,0 +1,5 @@
+//! Making inputs, and answering them.
+
+pub mod generate;
+pub mod generated_files;
+pub mod solve;

@@ -1,0 +1,279 @@
+//! Where a command's problems come from: the workspace, or `--package`.
+
+use std::path::{Path, PathBuf};
+
+use super::context::{Context, Settings};
+use crate::build::Builder;
+use crate::engine::{Engine, Shard, default_jobs};
+use crate::lang::sources;
+use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::expect::Expectation;
+use crate::model::language::Languages;
+use crate::model::problem::{Problem, Reference, Solution};
+use crate::package::Package;
+use crate::sandbox::{Level, Sandbox};
+use crate::store::cache::Cache;
+use crate::text::file_name;
+use crate::text::units::{Bytes, show_time};
+use crate::workspace::Workspace;
+
+pub struct ProblemSet<'a> {
+    pub context: &'a Context,
+    /// With a package, this supplies only the languages.
+    pub workspace: Workspace,
+    package: Option<Package>,
+}
+
+impl<'a> ProblemSet<'a> {
+    pub fn open(context: &'a Context) -> Result<Self> {
+        let workspace = Workspace::open(&context.settings.root)?;
+        // A zip is unpacked to a temporary folder, which Ctrl-C must not leave behind.
+        let open =
+            |path: &PathBuf| context.interrupt().and_then(|_| Package::open(path, &workspace.languages));
+        let package = context.settings.package.as_ref().map(open).transpose()?;
+        package
+            .iter()
+            .flat_map(|package| &package.warnings)
+            .for_each(|warning| context.observer.warn(warning));
+        let set = Self { context, workspace, package };
+        set.folders().iter().try_for_each(|folder| require_utf8(folder))?;
+        Ok(set)
+    }
+
+    /// Of something in the workspace.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.workspace.root.join(name)
+    }
+
+    pub fn package_folder(&self) -> Option<&Path> {
+        self.package.as_ref().map(|package| package.root.as_path())
+    }
+
+    pub fn is_package(&self) -> bool {
+        self.package.is_some()
+    }
+
+    pub fn package_faults(&self) -> &[String] {
+        self.package.as_ref().map_or(&[], |package| &package.warnings)
+    }
+
+    pub fn languages(&self) -> &Languages {
+        &self.workspace.languages
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.package
+            .as_ref()
+            .map_or_else(|| self.workspace.problem_names(), |package| vec![package.problem.name.clone()])
+    }
+
+    /// Where caches and history live. Nothing is written into a package, or into a folder that is
+    /// not a workspace.
+    pub fn state(&self) -> PathBuf {
+        let Settings { state_folder, user_cache, .. } = &self.context.settings;
+        match (state_folder, user_cache) {
+            (Some(folder), _) => folder.clone(),
+            (None, Some(cache)) if self.package.is_some() || self.names().is_empty() => cache.join("judge"),
+            _ => self.path(".judge"),
+        }
+    }
+
+    /// Shards may run on several machines, which cannot safely share one SQLite file.
+    pub fn history(&self, shard: Option<Shard>) -> PathBuf {
+        let part = shard.map(|shard| format!("-{}-of-{}", shard.index, shard.count)).unwrap_or_default();
+        self.state().join(format!("history{part}.sqlite"))
+    }
+
+    pub fn cache(&self) -> Result<Cache> {
+        Cache::open(&self.state(), self.workspace.cache_cap().unwrap_or(Cache::DEFAULT_CAP))
+    }
+
+    /// Folders that hold answers or solutions.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        let own = self.package.as_ref().map_or(self.path("."), |package| package.root.clone());
+        vec![own, self.state(), self.path("solutions"), self.path("testdata")]
+    }
+
+    /// The named problems, or all of them, with their cases and solutions.
+    pub fn problems(&self, names: &[String]) -> Result<Vec<Problem>> {
+        let mut names = if names.is_empty() {
+            self.names()
+        } else {
+            names.iter().map(|name| name.trim_end_matches('/').into()).collect()
+        };
+        if names.is_empty() {
+            refuse!(
+                "there is nothing to judge here: no judge.toml, solutions/ or testdata/; run `judge init`, or pass -C DIR"
+            );
+        }
+        let mut seen = std::collections::HashSet::new();
+        names.retain(|name| seen.insert(name.clone()));
+        let load = |name: &String| match &self.package {
+            Some(_) => self.definition(Some(name)),
+            None => {
+                let (problem, warnings) = self.workspace.problem(name, &|problem, suite, reference| {
+                    self.engine(std::slice::from_ref(problem), &[])?.list_tests(problem, suite, reference)
+                })?;
+                warnings.iter().for_each(|warning| self.context.observer.warn(warning));
+                Ok(self.with_time_limit(problem))
+            }
+        };
+        names.iter().map(load).collect()
+    }
+
+    /// The name given, or that of the only problem.
+    pub fn choose(&self, name: Option<&String>) -> Result<String> {
+        match (name, &self.names()[..]) {
+            (Some(name), _) | (None, [name]) => Ok(name.clone()),
+            (None, []) => refuse!("name a problem"),
+            (None, names) => refuse!("name a problem: {}", names.join(", ")),
+        }
+    }
+
+    /// One problem, without looking for its cases or solutions. A built-in one needs no workspace.
+    pub fn definition(&self, name: Option<&String>) -> Result<Problem> {
+        let name = self.choose(name)?;
+        let builtin = crate::builtin::find(name.strip_prefix("builtin:").unwrap_or(&name));
+        let problem = match (&self.package, builtin) {
+            (Some(package), _) if package.problem.name == name => package.problem.clone(),
+            (Some(package), _) => {
+                refuse!("the package's problem is `{}`, not `{name}`", package.problem.name)
+            }
+            (None, Some(builtin)) if !self.names().contains(&name) => {
+                let reference = Some(Reference::Builtin(builtin.name().into()));
+                Problem {
+                    reference,
+                    ..Problem::new(builtin.name().into(), self.path("testdata").join(builtin.name()))
+                }
+            }
+            (None, _) => self.workspace.definition(&name)?,
+        };
+        Ok(self.with_time_limit(problem))
+    }
+
+    /// `private` is whatever else, beyond the project, programs must not see.
+    pub fn engine(&self, problems: &[Problem], private: &[PathBuf]) -> Result<Engine> {
+        let context = self.context;
+        let memory = problems.iter().map(|problem| problem.limits.memory).max().unwrap_or(Bytes(0));
+        let mut secrets = self.folders();
+        secrets.extend(problems.iter().map(|problem| problem.data.clone()).chain(private.iter().cloned()));
+        let builder = Builder::new(self.cache()?);
+        let sandbox = Sandbox::open(context.settings.sandbox, &secrets, &context.interrupt()?)?;
+        for limit in &sandbox.config().inherited {
+            if problems.iter().any(|problem| limit.is_tighter_than(&problem.limits)) {
+                context.observer.warn(&format!("{limit}, or a program that crashes may get JE"));
+            }
+        }
+        if sandbox.config().level == Level::None {
+            context.observer.warn("programs run with no sandbox, and can read answers and change your files");
+        }
+        let mut engine =
+            Engine::new(sandbox, builder, context.settings.jobs.unwrap_or_else(|| default_jobs(memory)))?;
+        engine.runs_cold = context.settings.cold;
+        Ok(engine)
+    }
+
+    /// Derives the limit of a package that states none.
+    pub fn settle_time_limit(&self, engine: &Engine, problem: &mut Problem) -> Result<()> {
+        if problem.derive_time.is_some() {
+            engine.derive_time_limit(problem)?;
+            self.context.observer.note(&format!(
+                "{} states no time limit; its accepted submissions give {}",
+                problem.name,
+                show_time(problem.limits.cpu)
+            ));
+        }
+        Ok(())
+    }
+
+    /// Uses this generator in place of the problem's own.
+    pub fn replace_generator(&self, problem: &mut Problem, generator: Option<&PathBuf>) -> Result<()> {
+        if let Some(path) = generator {
+            problem.generator = Some(sources::load(path, self.languages()).or_bad_file(path)?);
+        }
+        Ok(())
+    }
+
+    fn with_time_limit(&self, mut problem: Problem) -> Problem {
+        if let Some(limit) = self.context.settings.time_limit {
+            (problem.limits.cpu, problem.derive_time) = (limit, None);
+        }
+        problem
+    }
+
+    pub fn solutions<'p>(
+        &self,
+        problem: &Problem,
+        paths: impl Iterator<Item = &'p PathBuf>,
+    ) -> Result<Vec<Solution>> {
+        let mut chosen: Vec<Solution> = Vec::new();
+        for path in paths {
+            let mut solution = self.solution(problem, path)?;
+            match chosen.iter().find(|other| other.name == solution.name) {
+                Some(other) if other.source.path == solution.source.path => continue,
+                Some(_) => solution.name = path.to_string_lossy().into_owned(),
+                None => {}
+            }
+            chosen.push(solution);
+        }
+        Ok(chosen)
+    }
+
+    /// A solution named on the command line: one of the problem's own, or any file or folder.
+    pub fn solution(&self, problem: &Problem, path: &Path) -> Result<Solution> {
+        let real = path.canonicalize().ok();
+        let is_it = |own: &&Solution| match &real {
+            Some(real) => own.source.path.canonicalize().is_ok_and(|own| own == *real),
+            None => Path::new(&own.name) == path,
+        };
+        if let Some(own) = problem.solutions.iter().find(is_it) {
+            return Ok(own.clone());
+        }
+        let folder = self.path("solutions").join(&problem.name);
+        let path =
+            &if real.is_none() && folder.join(path).exists() { folder.join(path) } else { path.into() };
+        let source = sources::load_solution(path, &problem.submissions, self.languages())
+            .map_err(|trouble| Error::Usage(format!("{}: {trouble}", path.display())))?;
+        let name = path.strip_prefix(&folder).map_or_else(
+            |_| file_name(real.as_deref().filter(|_| path.file_name().is_none()).unwrap_or(path)),
+            |name| name.to_string_lossy().into_owned(),
+        );
+        Ok(Solution {
+            name,
+            source: sources::complete(source, &problem.submissions),
+            expect: Expectation::accepted(),
+            student: None,
+        })
+    }
+}
+
+/// Paths go into commands, caches and results as text.
+fn require_utf8(folder: &Path) -> Result<()> {
+    let whole = folder.canonicalize().or_else(|_| std::path::absolute(folder)).unwrap_or(folder.into());
+    if whole.to_str().is_none() {
+        refuse!("the path {} is not UTF-8; rename the folder, or move the work to another", whole.display());
+    }
+    Ok(())
+}
+
+/// For the commands that make or answer inputs.
+pub fn require_inputs(problem: &Problem) -> Result<()> {
+    if problem.judging.suite().is_some() {
+        refuse!(
+            "{} is judged by unit tests, which take no input to generate or solve; use `judge run`",
+            problem.name
+        );
+    }
+    Ok(())
+}
+
+pub fn require_cases(problem: &Problem) -> Result<()> {
+    if problem.cases.is_empty() {
+        refuse!(
+            "{} has no cases; add {}/CASE/input.txt or CASE.in, or run `judge gen {0}`",
+            problem.name,
+            problem.data.display()
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,74 @@
+//! Finding an input on which a solution fails.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::input_source::InputSource;
+use crate::app::context::Context;
+use crate::app::problem_set::ProblemSet;
+use crate::engine::TestData;
+use crate::model::error::{Result, refuse};
+use crate::model::problem::Problem;
+use crate::results::stress::StressResult;
+use crate::store::atomic;
+use crate::store::digest::Digest;
+use crate::stress::{SAME_INPUT, Search, stress};
+
+pub struct Request {
+    pub problem: Option<String>,
+
+    pub seed: u64,
+    pub time: Option<Duration>,
+    pub runs: Option<u64>,
+    pub shrink_for: Duration,
+    pub save: bool,
+    pub inputs: InputSource,
+}
+
+impl Request {
+    pub fn set<'a>(&self, context: &'a Context) -> Result<ProblemSet<'a>> {
+        let set = ProblemSet::open(context)?;
+        if self.save && set.is_package() {
+            refuse!("nothing is written into a package; take the input from --format json instead of --save");
+        }
+        Ok(set)
+    }
+}
+
+pub fn find_failure(context: &Context, request: &Request, path: &Path) -> Result<StressResult> {
+    let set = request.set(context)?;
+    let (mut problem, max_size) = request.inputs.problem(&set, request.problem.as_ref())?;
+    let solution = set.solution(&problem, path)?;
+    let engine = set.engine(std::slice::from_ref(&problem), &[path.into()])?;
+    set.settle_time_limit(&engine, &mut problem)?;
+    let search = Search {
+        seed: request.seed,
+        time: request.time.or(request.runs.is_none().then_some(Duration::from_secs(10))),
+        runs: request.runs.unwrap_or(u64::MAX),
+        max_size,
+        shrink_time: request.shrink_for,
+    };
+    let (mut finding, case) = stress(&TestData::new(&engine, &problem), &solution, &search, &|message| {
+        context.observer.note(message)
+    })?;
+    if finding.repeated_one_input {
+        context.observer.warn(SAME_INPUT);
+    }
+    if finding.found && request.save {
+        finding.saved = Some(save_case(&problem, case)?);
+    }
+    Ok(finding)
+}
+
+/// Returns the case's folder.
+pub fn save_case(problem: &Problem, [input, answer]: [Vec<u8>; 2]) -> Result<String> {
+    let folder = problem.data.join("stress").join(&Digest::default().bytes(&input).finish()[..8]);
+    // The name is the input's digest, so a folder that is already there holds this case.
+    let files = [("input.txt", input), ("expected.txt", answer)]
+        .into_iter()
+        .take(1 + usize::from(problem.judging.needs_answers()));
+    files
+        .filter(|file| !folder.join(file.0).exists())
+        .try_for_each(|(name, bytes)| atomic::write(&folder.join(name), &bytes))?;
+    Ok(folder.to_string_lossy().into_owned())
+}

@@ -1,0 +1,82 @@
+//! Running a solution's cases again under valgrind, which can change no verdict.
+
+use std::io::Read;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::engine::judging::attempt::Candidate;
+use crate::engine::pool::{Engine, Worker};
+use crate::engine::schedule::prepared::PreparedProblem;
+use crate::lang::{self, sources};
+use crate::model::limits::Limits;
+use crate::model::source::{Source, SourceKind};
+use crate::model::verdict::Verdict;
+use crate::results::document::CaseResult;
+use crate::rules::{Finding, valgrind};
+use crate::store::digest::key_of;
+use crate::text::units::Bytes;
+
+/// Valgrind takes about half a second to start.
+const MOST_CASES: usize = 20;
+const SLOWDOWN: u32 = 60;
+
+/// The error says why it cannot be told.
+pub fn memcheck(
+    engine: &Engine,
+    worker: &mut Worker,
+    prepared: &PreparedProblem,
+    source: &Source,
+    results: &[CaseResult],
+) -> Result<Finding, String> {
+    let (problem, builder) = (prepared.problem, &engine.builder);
+    let settings = source.language().ok_or("there is no source, so its language is not known")?;
+    let flags = lang::of(settings).memcheck_flags();
+    if flags.is_empty() {
+        return Ok(Finding::Inapplicable(format!("it is for C and C++, and this is {}", settings.name)));
+    }
+    let tool = builder
+        .tool("valgrind")?
+        .ok_or("valgrind is not installed; install it with `apt install valgrind`")?;
+    let mut traceable = source.clone();
+    if let SourceKind::Code(settings) = &mut traceable.kind {
+        Arc::make_mut(settings).compile.extend(flags.iter().map(|flag| flag.to_string()));
+    }
+    let recipe = builder.recipe(&traceable, problem.compile_limits).map_err(|failure| failure.to_string())?;
+    let ended = Vec::from_iter(
+        (0..results.len())
+            .filter(|&case| matches!(results[case].verdict, Verdict::Ac | Verdict::Wa | Verdict::Re)),
+    );
+    let count = ended.len().min(MOST_CASES);
+    let tests = Vec::from_iter((0..count).map(|index| prepared.test(ended[index * ended.len() / count])));
+    let used = sources::used_code(source).into_iter().filter(|file| !source.origin.holds(file.1));
+    let own = Vec::from_iter(used.map(|(_, file)| (recipe.built_name(&file.name), file.name.clone())));
+    let key = key_of("memcheck", &(&prepared.runner, &recipe.key, &tool, &tests, &own, problem.limits))
+        .map_err(|cause| cause.to_string())?;
+    builder.cache.remembered(&key, || {
+        let program = builder.build(&recipe, &mut worker.sandbox).map_err(|failure| failure.to_string())?;
+        let program = program
+            .under(&tool, valgrind::arguments(problem.limits.memory))
+            .ok_or("`run` must start the program itself")?;
+        let limits = Limits {
+            cpu: problem.limits_for(source).cpu * SLOWDOWN + Duration::from_secs(10),
+            memory: Bytes(problem.limits.memory.0 * 4 + Bytes::mib(512).0),
+            ..problem.limits
+        };
+        for test in &tests {
+            prepared
+                .runner
+                .judge(worker, Candidate { program: &program, limits }, test)
+                .map_err(|cause| cause.to_string())?;
+            let mut log = Vec::new();
+            if let Ok(Ok(file)) = worker.sandbox.scratch().and_then(|scratch| scratch.open(valgrind::LOG)) {
+                file.take(1 << 20).read_to_end(&mut log).map_err(|cause| cause.to_string())?;
+            }
+            match valgrind::finding(&String::from_utf8_lossy(&log), &own) {
+                Finding::Kept => {}
+                Finding::Unknown(why) => return Err(why),
+                other => return Ok(other),
+            }
+        }
+        Ok(Finding::Kept)
+    })
+}

@@ -1,0 +1,8 @@
+//! What follows the verdicts and can change none: rules, and counts of instructions.
+
+pub mod cachegrind;
+pub mod counter;
+pub mod counting;
+pub mod linter;
+pub mod memcheck;
+pub mod rule_checks;

@@ -1,0 +1,6 @@
+//! A problem's inputs, answers and tests, from its own programs.
+
+pub mod answers;
+pub mod empty_answers;
+pub mod suite_list;
+pub mod test_data;

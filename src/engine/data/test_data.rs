@@ -1,0 +1,276 @@
+//! A problem's own programs: its validators, reference and generator. Their faults are bad test
+//! data, never a verdict.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::os::fd::AsFd;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use serde::Serialize;
+
+use crate::build::Program;
+use crate::builtin::{self, Builtin, Shape};
+use crate::checker::Data;
+use crate::engine::judging::attempt::{input_excerpt, memory_file};
+use crate::engine::judging::program::case_files;
+use crate::engine::pool::{Engine, Worker};
+use crate::model::case::{CaseOptions, NamedFiles};
+use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::judging::Judging;
+use crate::model::problem::{Problem, Reference};
+use crate::model::source::Source;
+use crate::scoring::exit_code_or_fault;
+use crate::store::digest::key_of;
+use crate::store::stamps::Stamps;
+use crate::text::units::Bytes;
+use crate::text::{excerpt, file_name, stem};
+
+/// Far above any valid input of a built-in problem.
+const LARGEST_BUILTIN_INPUT: Bytes = Bytes::mib(16);
+
+/// An answer that was not read from the case's own file.
+pub enum Answer {
+    Computed(Vec<u8>),
+    Cached(PathBuf),
+}
+
+impl Answer {
+    pub fn data(&self) -> Data<'_> {
+        match self {
+            Self::Computed(bytes) => Data::Memory(bytes),
+            Self::Cached(path) => Data::Raw(path),
+        }
+    }
+}
+
+/// Built when first needed, so that an unused generator costs nothing.
+pub struct LazyProgram<'a> {
+    pub source: &'a Source,
+    program: OnceLock<Result<Arc<Program>>>,
+}
+
+impl<'a> LazyProgram<'a> {
+    fn new(source: &'a Source) -> Self {
+        Self { source, program: OnceLock::new() }
+    }
+}
+
+pub struct TestData<'a> {
+    pub engine: &'a Engine,
+    pub problem: &'a Problem,
+    pub builtin: Option<&'static dyn Builtin>,
+    validators: Vec<LazyProgram<'a>>,
+    pub reference: Option<LazyProgram<'a>>,
+    generator: Option<LazyProgram<'a>>,
+}
+
+impl<'a> TestData<'a> {
+    pub fn new(engine: &'a Engine, problem: &'a Problem) -> Self {
+        Self {
+            engine,
+            problem,
+            builtin: problem.builtin().and_then(builtin::find),
+            validators: problem
+                .validators
+                .iter()
+                .map(|validator| LazyProgram::new(&validator.source))
+                .collect(),
+            reference: match &problem.reference {
+                _ if problem.judging.suite().is_some() => None,
+                Some(Reference::Program(source)) if !problem.judging.is_interactive() => {
+                    Some(LazyProgram::new(source))
+                }
+                _ => None,
+            },
+            generator: problem.generator.as_ref().map(LazyProgram::new),
+        }
+    }
+
+    pub fn program(&self, helper: &LazyProgram, worker: &mut Worker) -> Result<Arc<Program>> {
+        helper
+            .program
+            .get_or_init(|| self.engine.build_helper(worker, helper.source, self.problem.compile_limits))
+            .clone()
+    }
+
+    pub fn can_answer(&self) -> bool {
+        self.builtin.is_some() || self.reference.is_some()
+    }
+
+    pub fn can_validate(&self) -> bool {
+        self.builtin.is_some() || !self.validators.is_empty()
+    }
+
+    /// Runs one of the problem's programs to its end. Returns its exit code and what it said on standard error.
+    pub fn run(
+        &self,
+        helper: &LazyProgram,
+        worker: &mut Worker,
+        arguments: &[String],
+        (input, options, named): (Data, &CaseOptions, &NamedFiles),
+        output: &mut File,
+    ) -> Result<(Result<i32, String>, String)> {
+        let program = self.program(helper, worker)?;
+        let job = program.job(self.problem.helper_limits, arguments).patient();
+        let mut once = || {
+            output.set_len(0).and_then(|()| output.rewind())?;
+            let input = case_files::stage(&mut worker.sandbox, (&program, &job), input, options, named)?;
+            let input = input.sealed(worker.comparer.spare())?;
+            let mut run = worker.sandbox.start(&job, input.as_fd())?;
+            io::copy(&mut run, output)?;
+            output.rewind()?;
+            run.finish()
+        };
+        let finished =
+            once().or_else(|_| once()).or_judge(format_args!("running {}", helper.source.path.display()))?;
+        Ok((exit_code_or_fault(&job.limits, &finished.outcome), excerpt(&finished.stderr, 2000, 20)))
+    }
+
+    /// The output of a program that must succeed.
+    pub fn output_of(
+        &self,
+        helper: &LazyProgram,
+        worker: &mut Worker,
+        arguments: &[String],
+        input: Data,
+    ) -> Result<File> {
+        let mut output = memory_file()?;
+        let (fault, said) = match self.run(
+            helper,
+            worker,
+            arguments,
+            (input, &CaseOptions::default(), &NamedFiles::default()),
+            &mut output,
+        )? {
+            (Ok(0), _) => return Ok(output),
+            (Ok(code), said) => (format!("exited with code {code}"), said),
+            (Err(fault), said) => (fault, said),
+        };
+        refuse!("{} failed: {}", helper.source.path.display(), format!("{fault}\n{said}").trim_end())
+    }
+
+    pub fn builtin_input(input: Data) -> Result<Vec<u8>> {
+        let bytes =
+            input.head(LARGEST_BUILTIN_INPUT.0 + 1).map_err(|cause| Error::Usage(cause.to_string()))?;
+        if bytes.len() as u64 > LARGEST_BUILTIN_INPUT.0 {
+            refuse!("the input is larger than {LARGEST_BUILTIN_INPUT}");
+        }
+        Ok(bytes)
+    }
+
+    /// Why an input is invalid, if it is. Stored inputs that have passed are remembered.
+    pub fn why_invalid(
+        &self,
+        worker: &mut Worker,
+        input: Data,
+        options: &CaseOptions,
+    ) -> Result<Option<String>> {
+        if let Some(builtin) = self.builtin
+            && let Err(invalid) = builtin.solve(&Self::builtin_input(input)?)
+        {
+            return Ok(Some(invalid.to_string()));
+        }
+        for (helper, validator) in self.validators.iter().zip(&self.problem.validators) {
+            let name = file_name(&helper.source.path);
+            let given = options
+                .validator_args
+                .iter()
+                .filter(|(target, _)| target.is_empty() || *target == name || *target == stem(&name));
+            let arguments: Vec<String> =
+                given.flat_map(|given| &given.1).chain(&options.solution_args).cloned().collect();
+            let stamps = Stamps::of(
+                input.path().into_iter().chain(options.files.iter().map(|file| file.path.as_path())),
+            );
+            let key = self.key(
+                "valid",
+                helper,
+                worker,
+                (input, input.path().is_some()),
+                &(&arguments, validator.zero_is_valid, &options.files),
+            )?;
+            let cache = &self.engine.builder.cache;
+            if key.as_ref().is_some_and(|key| cache.get::<()>(key).is_some()) {
+                continue;
+            }
+            let mut output = memory_file()?;
+            let ended =
+                self.run(helper, worker, &arguments, (input, options, &NamedFiles::default()), &mut output)?;
+            stamps.check().map_err(Error::Judge)?;
+            match ended {
+                (Ok(code), _) if code == 42 || (code == 0 && validator.zero_is_valid) => {}
+                (ending, stderr) => {
+                    let mut said = Vec::new();
+                    output.take(1000).read_to_end(&mut said).or_judge("reading a validator's output")?;
+                    let ending = ending.map_or_else(|fault| fault, |code| format!("exit code {code}"));
+                    return Ok(Some(
+                        format!("{name} rejects it ({ending}): {}{stderr}", String::from_utf8_lossy(&said))
+                            .trim_end_matches([':', ' ', '\n'])
+                            .into(),
+                    ));
+                }
+            }
+            if let Some(key) = key {
+                cache.draft().and_then(|draft| cache.put(&key, draft, ())).or_judge("writing the cache")?;
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn key(
+        &self,
+        purpose: &str,
+        helper: &LazyProgram,
+        worker: &mut Worker,
+        (input, is_kept): (Data, bool),
+        rest: &impl Serialize,
+    ) -> Result<Option<String>> {
+        if !is_kept {
+            return Ok(None);
+        }
+        let key = key_of(purpose, &(self.program(helper, worker)?, input, rest));
+        key.map(Some).map_err(|cause| Error::Usage(cause.to_string()))
+    }
+
+    /// An input from the problem's own generator, or else its built-in one.
+    pub fn generate(&self, worker: &mut Worker, shape: Shape, seed: u64, size: u64) -> Result<Vec<u8>> {
+        match (&self.generator, self.builtin) {
+            _ if matches!(self.problem.judging, Judging::Calls(_)) => refuse!(
+                "{} is a problem of calls, which are not generated; list them in a cases.toml",
+                self.problem.name
+            ),
+            (Some(generator), _) => {
+                self.program(generator, worker)?;
+                let mut output = self
+                    .output_of(generator, worker, &[seed.to_string(), size.to_string()], Data::Memory(&[]))
+                    .map_err(|error| {
+                        with_note(error, &format!("It was given seed {seed} and size {size}."))
+                    })?;
+                if self.problem.raw { read_all(&mut output) } else { read_all(&mut Data::normalise(output)) }
+            }
+            (None, Some(builtin)) => Ok(builtin.generate(shape, seed, size).into_bytes()),
+            (None, None) => refuse!(
+                "{} has no generator; set `generator` in judge.toml, or pass --generator",
+                self.problem.name
+            ),
+        }
+    }
+}
+
+/// Adds the generated input that led to an error.
+pub fn with_input(error: Error, input: &[u8], seed: u64, size: u64) -> Error {
+    with_note(error, &format!("The input, from seed {seed} and size {size}:\n{}", input_excerpt(input)))
+}
+
+fn with_note(error: Error, note: &str) -> Error {
+    match error {
+        Error::Usage(message) => Error::Usage(format!("{message}\n{note}")),
+        Error::Judge(message) => Error::Judge(format!("{message}\n{note}")),
+        Error::Interrupted => error,
+    }
+}
+
+pub fn read_all(source: &mut impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.read_to_end(&mut bytes).map(|_| bytes).or_judge("reading a program's output")
+}

@@ -1,0 +1,85 @@
+//! What is shown of a call that failed, and the slip that evidently caused it.
+
+use std::fmt::Display;
+
+use super::protocol::{Heard, Reply};
+use crate::model::call::{Call, Ending, Value};
+use crate::results::document::Detail;
+use crate::text::{excerpt, suggestion};
+
+const LONGEST_SHOWN: usize = 600;
+
+pub fn shown(value: impl Display, most: usize) -> String {
+    excerpt(value.to_string().as_bytes(), most, 1)
+}
+
+pub fn explain(detail: &mut Detail, call: &Call, expected: &Ending, heard: &Heard) {
+    detail.call = shown(call, LONGEST_SHOWN);
+    detail.expected = shown(expected, LONGEST_SHOWN);
+    detail.printed = excerpt(&heard.printed, 400, 8);
+    if let Some(Reply::Returned(value)) = &heard.reply {
+        detail.returned = shown(value, LONGEST_SHOWN);
+    }
+    if let Some(hint) = hint(call, expected, heard) {
+        detail.hint = hint;
+    }
+}
+
+fn hint(call: &Call, expected: &Ending, heard: &Heard) -> Option<String> {
+    let name = &call.function;
+    let outside = |what: &str| {
+        format!(
+            "the code outside the functions {what}; remove it, or move it where only running the program as a whole starts it"
+        )
+    };
+    Some(match (&heard.reply, expected) {
+        (None, _) if !heard.was_loaded => outside("did not come to an end, so the function was never called"),
+        (Some(Reply::Missing(names)), _) => match suggestion(name, names.iter().map(String::as_str)) {
+            close if !close.is_empty() => format!(
+                "the function must be named exactly `{name}`{}",
+                shown(close.replace("did you mean", "is that your"), 100)
+            ),
+            _ if heard.load_stumbled => outside(&format!("stopped before `{name}` was defined")),
+            _ => format!("define `{name}` at the top level, outside any class or other function"),
+        },
+        (Some(Reply::Mismatch(why)), _) => shown(why, 300),
+        (Some(Reply::Raised(names)), _) if names.iter().any(|name| name == "EOFError") => {
+            "a function gets its data from its parameters; there is no input to read".into()
+        }
+        (Some(Reply::Raised(..)), _) if heard.load_stumbled => {
+            outside("failed or asked for input, so it may have left something unset")
+        }
+        (Some(Reply::Returned(value)), Ending::Returns(wanted)) => of_value(wanted, value, &heard.printed)?,
+        _ => return None,
+    })
+}
+
+fn of_value(wanted: &Value, value: &Value, printed: &[u8]) -> Option<String> {
+    Some(match (wanted, value) {
+        (Value::None, Value::None) | (Value::Float(_), Value::Int(_)) => return None,
+        (_, Value::None) if !printed.trim_ascii().is_empty() => {
+            "the function prints and returns nothing; return the value instead of printing it".into()
+        }
+        (_, Value::None) => {
+            "the function returned nothing; check that every path through it ends in `return`".into()
+        }
+        (Value::Items(_, wanted), Value::Items(_, items)) if wanted.len().max(items.len()) > 10 => {
+            let at = wanted.iter().zip(items).position(|(a, b)| a.to_string() != b.to_string());
+            match at.filter(|&at| !matches!(wanted[at], Value::Float(_))) {
+                Some(at) => format!(
+                    "at index {at} it has {}, where {} is expected",
+                    shown(&items[at], 60),
+                    shown(&wanted[at], 60)
+                ),
+                None if wanted.len() != items.len() => {
+                    format!("its length is {}, and should be {}", items.len(), wanted.len())
+                }
+                None => return None,
+            }
+        }
+        _ if wanted.kind() != value.kind() => {
+            format!("it returned {}, and {} is expected", value.kind(), wanted.kind())
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,5 @@
+//! Judging one call of a function.
+
+pub mod feedback;
+pub mod protocol;
+pub mod run;

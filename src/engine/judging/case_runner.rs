@@ -1,0 +1,260 @@
+//! Judging one test, with a verdict that is true in spite of a busy machine or a lost helper.
+
+use std::io;
+use std::io::Read;
+use std::sync::PoisonError;
+
+use serde::Serialize;
+
+use super::attempt::{Attempt, Candidate, Test, input_excerpt};
+use super::call::run::run_call;
+use super::interactive::interaction::interact;
+use super::program::case_checks::CaseChecks;
+use super::program::custom_checker::{CustomChecker, PassFiles};
+use super::program::output_check::{check_output, run_and_check, run_and_compare};
+use super::suite::run::run_unit_test;
+use super::warm::{learn_from_cold, try_warm};
+use crate::build::Program;
+use crate::builtin;
+use crate::checker::Data;
+use crate::engine::pool::{Engine, Worker};
+use crate::model::case::NamedFiles;
+use crate::model::error::Result;
+use crate::model::judging::Judging;
+use crate::model::limits::{Exit, Stop};
+use crate::model::problem::Problem;
+use crate::model::verdict::{Ruling, Verdict};
+use crate::sandbox::{InheritedLimit, Level, Paused};
+
+/// From this share of the time limit up to the cutoff, a run is a close call.
+const NEAR: f64 = 0.95;
+/// A rerun that still misses by less than this gets one more.
+const VERY_NEAR: f64 = 1.1;
+const TRIES: usize = 3;
+/// Tries that a pause spoils are counted apart.
+const MOST_PAUSES: usize = 20;
+
+/// Lines of an optimal plan that are still worth reading.
+const SHORT_PLAN: usize = 24;
+
+/// All that a run depends on, apart from its candidate and its test. A stored result's key is a digest of
+/// those three, and this cannot see the problem, so no setting can be used and left out of the key.
+#[derive(Serialize)]
+pub struct CaseRunner<'a> {
+    #[serde(skip)]
+    engine: &'a Engine,
+    judging: Judging<CustomChecker>,
+    named_files: &'a NamedFiles,
+    passes: u32,
+    builtin: Option<&'a str>,
+    level: Level,
+    may_run_warm: bool,
+    /// Only says whether a warm start is worth its cost.
+    #[serde(skip)]
+    case_count: usize,
+    /// A program may go wrong under one of these without failing outright.
+    inherited: Vec<InheritedLimit>,
+}
+
+impl<'a> CaseRunner<'a> {
+    pub fn new(engine: &'a Engine, problem: &'a Problem) -> Result<Self> {
+        let judging = engine.on_one(|worker| {
+            problem.judging.try_map(&mut |checker| CustomChecker::build(engine, worker, problem, checker))
+        })?;
+        let (level, inherited) = (engine.sandbox.level, engine.sandbox.inherited.clone());
+        // Landlock's rules are bound to one process and one folder, and an interactor waits on a pipe.
+        let may_run_warm = !engine.runs_cold && level == Level::Namespaces && !judging.is_interactive();
+        Ok(Self {
+            engine,
+            may_run_warm,
+            case_count: problem.cases.len(),
+            judging,
+            named_files: &problem.named_files,
+            passes: problem.passes,
+            builtin: problem.builtin(),
+            level,
+            inherited,
+        })
+    }
+
+    /// The ruling on an output that is already there.
+    pub fn check_output(
+        &self,
+        worker: &mut Worker,
+        test: &Test,
+        output: &mut dyn Read,
+    ) -> io::Result<Ruling> {
+        match self.case_checks(test) {
+            Some(checks) => checks.check_printed(worker, output),
+            None => Ok(check_output(worker, &self.judging, test, output)?.0),
+        }
+    }
+
+    fn case_checks<'b>(&'b self, test: &'b Test) -> Option<CaseChecks<'b>> {
+        let is_plain = test.options.checks.is_none() && !self.named_files.are_used();
+        (!is_plain).then_some(CaseChecks { judging: &self.judging, named: self.named_files, test })
+    }
+
+    /// An optimal plan, where there is one of at most `lines` lines.
+    pub fn plan(&self, input: Data, lines: usize) -> Option<String> {
+        let builtin = builtin::find(self.builtin?)?;
+        let input = input.head(lines as u64 * 64 + 1).ok().filter(|input| input.len() <= lines * 64)?;
+        builtin.explain(&input).ok().filter(|plan| plan.lines().count() <= lines)
+    }
+
+    /// Judges one test. An error is the judge's own, after retries.
+    pub fn judge(&self, worker: &mut Worker, who: Candidate<&Program>, test: &Test) -> io::Result<Attempt> {
+        let exclusive = &self.engine.exclusive;
+        let mut best = {
+            let _shared = exclusive.read().unwrap_or_else(PoisonError::into_inner);
+            if self.may_run_warm
+                && let Some(warm) =
+                    try_warm(worker, who, self.case_count, |worker| self.attempt(worker, who, test, false))
+            {
+                return Ok(warm);
+            }
+            self.audited_attempt(worker, who, test, false)?
+        };
+        learn_from_cold(who, &best);
+        let share = |attempt: &Attempt| attempt.outcome.usage.cpu.div_duration_f64(who.limits.cpu);
+        let is_close = |attempt: &Attempt| {
+            matches!(attempt.ruling.verdict, Verdict::Ac | Verdict::Tle)
+                && attempt.outcome.exit != Exit::Stopped(Stop::Cpu)
+                && share(attempt) >= NEAR
+        };
+        let starved = best.hit_wall_limit() && best.outcome.was_starved();
+        if !starved && !is_close(&best) {
+            return Ok(best);
+        }
+        let _alone = exclusive.write().unwrap_or_else(PoisonError::into_inner);
+        for reruns in 1..=2 {
+            let again = self.audited_attempt(worker, who, test, true)?;
+            // The time of a starved run says nothing, since it never finished.
+            if (starved && reruns == 1) || again.ruling.verdict == Verdict::Je || share(&again) < share(&best)
+            {
+                best = again;
+            }
+            best.reruns = reruns;
+            if best.ruling.verdict != Verdict::Tle || !is_close(&best) || share(&best) > VERY_NEAR {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    /// Where a run may have passed the memory limit unseen, a second one settles it.
+    fn audited_attempt(
+        &self,
+        worker: &mut Worker,
+        who: Candidate<&Program>,
+        test: &Test,
+        patient: bool,
+    ) -> io::Result<Attempt> {
+        let attempt = self.attempt_with_retries(worker, who, test, patient)?;
+        if !attempt.outcome.usage.memory_in_doubt || attempt.ruling.verdict == Verdict::Mle {
+            return Ok(attempt);
+        }
+        worker.sandbox.audits_memory = true;
+        let audit = self.attempt_with_retries(worker, who, test, patient);
+        worker.sandbox.audits_memory = false;
+        let audit = audit?;
+        Ok(Attempt { reruns: 1, ..if audit.ruling.verdict == Verdict::Mle { audit } else { attempt } })
+    }
+
+    /// A sandbox replaces a helper that has failed, so trying again is all it takes.
+    fn attempt_with_retries(
+        &self,
+        worker: &mut Worker,
+        who: Candidate<&Program>,
+        test: &Test,
+        patient: bool,
+    ) -> io::Result<Attempt> {
+        let (mut failures, mut pauses, mut was_excused) = (0, 0, false);
+        while !self.engine.interrupt().is_raised() {
+            match self.attempt(worker, who, test, patient) {
+                // Nothing tells who sent a signal, but a program that kills itself does so again.
+                Ok(attempt)
+                    if matches!(attempt.ruling.verdict, Verdict::Re | Verdict::Wa)
+                        && attempt.outcome.exit.may_be_from_outside()
+                        && !was_excused =>
+                {
+                    was_excused = true
+                }
+                Err(error) if Paused::caused(&error) && pauses < MOST_PAUSES => pauses += 1,
+                // What the judge's surroundings do not allow would only fail again.
+                Err(error) if error.kind() != io::ErrorKind::Unsupported && failures + 1 < TRIES => {
+                    failures += 1
+                }
+                result => return result,
+            }
+        }
+        Err(io::Error::other("interrupted"))
+    }
+
+    /// Every pass of one test, run once. An error is the judge's own.
+    pub fn attempt(
+        &self,
+        worker: &mut Worker,
+        who: Candidate<&Program>,
+        test: &Test,
+        patient: bool,
+    ) -> io::Result<Attempt> {
+        let mut carried = PassFiles::default();
+        let mut attempt = self.pass(worker, who, test, patient, &mut carried)?;
+        for pass in 2.. {
+            let Some(input) = carried.next_input.take().filter(|_| attempt.ruling.verdict == Verdict::Ac)
+            else {
+                break;
+            };
+            if pass > self.passes {
+                attempt.ruling = Ruling::new(
+                    Verdict::Je,
+                    format!("the validator asked for pass {pass}, and the problem allows {}", self.passes),
+                );
+                break;
+            }
+            let earlier = attempt.outcome.usage;
+            attempt = self.pass(
+                worker,
+                who,
+                &Test { input: Data::Memory(&input), ..*test },
+                patient,
+                &mut carried,
+            )?;
+            let usage = &mut attempt.outcome.usage;
+            (usage.cpu, usage.memory) = (usage.cpu.max(earlier.cpu), usage.memory.max(earlier.memory));
+            usage.memory_in_doubt |= earlier.memory_in_doubt;
+        }
+        if attempt.ruling.verdict.is_failure() && self.judging.is_interactive() {
+            attempt.detail.interactor_input = input_excerpt(&test.input.head(2048)?);
+        } else if attempt.ruling.verdict.is_failure() && !test.options.is_call {
+            attempt.detail.input = input_excerpt(&test.input.head(2048)?);
+            attempt.detail.plan = self.plan(test.input, SHORT_PLAN).unwrap_or_default();
+        }
+        Ok(attempt)
+    }
+
+    fn pass(
+        &self,
+        worker: &mut Worker,
+        who: Candidate<&Program>,
+        test: &Test,
+        patient: bool,
+        carried: &mut PassFiles,
+    ) -> io::Result<Attempt> {
+        if let Some(checks) = self.case_checks(test) {
+            return checks.run(worker, who, patient);
+        }
+        match &self.judging {
+            Judging::Calls(rules) => run_call(worker, who, test, rules, patient),
+            Judging::Diff(how) => run_and_compare(worker, who, test, *how, patient),
+            Judging::Suite(suite) => {
+                Ok(run_unit_test(self.engine, worker, suite, who, test.options, patient)?.0)
+            }
+            Judging::Programs(checkers) => run_and_check(worker, who, test, checkers, patient, carried),
+            Judging::Interactive { interactor, checker } => {
+                interact(self.engine, (interactor, checker.as_deref()), worker, who, test, patient, carried)
+            }
+        }
+    }
+}

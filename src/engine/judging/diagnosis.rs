@@ -1,0 +1,77 @@
+//! Why a run failed, as far as the evidence shows.
+
+use crate::build::{Program, own_words};
+use crate::model::limits::{Exit, Limits, Outcome};
+use crate::model::verdict::{Ruling, Verdict};
+use crate::results::document::{CaseResult, Detail};
+use crate::sandbox::Finished;
+use crate::text::excerpt;
+
+const SMALLER_GLOBALS: &str = "make the global arrays smaller; int a[100000][100000], for one, takes 40 GB";
+const OPENS_A_FILE: &str =
+    "the source opens a file; read standard input and print to standard output instead";
+/// Lines kept at each end of standard error.
+const END: usize = 6;
+
+/// Fills in standard error, and the hint where there is a better one than the checker's.
+pub fn diagnose(
+    program: &Program,
+    finished: &Finished,
+    verdict: Verdict,
+    output_is_right: bool,
+    detail: &mut Detail,
+) {
+    let stderr = own_words(program.language, &finished.stderr);
+    let (stderr, exited) = (stderr.trim(), matches!(finished.outcome.exit, Exit::Code(_)));
+    let of_crash = || {
+        let mistake =
+            program.source_mistakes.found().mistakes.iter().find(|mistake| mistake.explains(stderr, exited));
+        mistake.map(|mistake| mistake.hint).or_else(|| program.language.crash_hint(stderr))
+    };
+    let of_silence = || {
+        (finished.outcome.usage.output.0 == 0 && program.source_mistakes.found().opens_a_file)
+            .then_some(OPENS_A_FILE)
+    };
+    let of_exit_code =
+        (output_is_right && exited && stderr.is_empty()).then_some("a program must exit with code 0");
+    let hint = match verdict {
+        Verdict::Re => of_crash().or_else(of_silence).or(of_exit_code),
+        Verdict::Wa => of_silence(),
+        Verdict::Mle => program.unloadable_globals().map(|_| SMALLER_GLOBALS),
+        _ => None,
+    };
+    detail.stderr = ends_of(stderr);
+    if let Some(hint) = hint {
+        detail.hint = hint.into();
+    }
+}
+
+/// Such a hint misleads where a case is about files.
+pub fn advises_standard_input(detail: &Detail) -> bool {
+    [OPENS_A_FILE, crate::lang::hints::NO_SUCH_FILE].contains(&detail.hint.as_str())
+}
+
+/// The kernel ends a program that it cannot load with SIGSEGV, before any memory is used.
+pub fn failed_to_load(program: &Program, limits: &Limits, outcome: &Outcome) -> Option<Ruling> {
+    let may_be = outcome.exit == Exit::Signal(libc::SIGSEGV) && outcome.usage.output.0 == 0;
+    let size = may_be.then(|| program.unloadable_globals())?.filter(|size| *size > limits.memory)?;
+    let message =
+        format!("its global variables take {size} and cannot be loaded; the limit is {}", limits.memory);
+    Some(Ruling::new(Verdict::Mle, message))
+}
+
+/// The result of every case, for a program whose globals the linker refused.
+pub fn failed_to_link() -> CaseResult {
+    let message = "its global variables take more than 2 GiB and cannot be linked";
+    let detail = Detail { hint: SMALLER_GLOBALS.into(), ..Detail::default() };
+    CaseResult { detail: Some(detail.into()), ..CaseResult::not_run(Verdict::Mle, message.into()) }
+}
+
+/// A stack trace says most at one end or the other, depending on the language.
+fn ends_of(stderr: &str) -> String {
+    let mut lines: Vec<&str> = stderr.split('\n').collect();
+    if lines.len() > 2 * END + 1 {
+        lines.splice(END..lines.len() - END, ["…"]);
+    }
+    lines.iter().map(|line| excerpt(line.as_bytes(), 160, 1)).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,5 @@
+//! Judging a program that talks to an interactor.
+
+pub mod interaction;
+pub mod relay;
+pub mod transcript;

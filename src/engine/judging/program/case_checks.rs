@@ -1,0 +1,222 @@
+//! Judging a run by what its case states: an exit code, output, patterns and files.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::os::fd::AsFd;
+
+use super::case_files::{self, new_files, text_or_binary, written};
+use super::custom_checker::{CustomChecker, PassFiles};
+use super::output_check::ask_all;
+use crate::build::Program;
+use crate::checker::{Data, Difference};
+use crate::engine::judging::attempt::{Attempt, Candidate, Test, memory_file};
+use crate::engine::judging::diagnosis::advises_standard_input;
+use crate::engine::pool::Worker;
+use crate::model::case::{ExpectedExit, NamedFiles, Pattern};
+use crate::model::judging::{Comparison, Judging, Spacing};
+use crate::model::limits::Exit;
+use crate::model::verdict::{Ruling, Verdict};
+use crate::results::document::Detail;
+use crate::text::{excerpt, revealed};
+
+type Finding = (Ruling, Detail);
+
+pub struct CaseChecks<'a> {
+    pub judging: &'a Judging<CustomChecker>,
+    pub named: &'a NamedFiles,
+    pub test: &'a Test<'a>,
+}
+
+impl CaseChecks<'_> {
+    pub fn run(&self, worker: &mut Worker, who: Candidate<&Program>, patient: bool) -> io::Result<Attempt> {
+        let (test, options) = (self.test, self.test.options);
+        let job = who.job(options, patient);
+        let input =
+            case_files::stage(&mut worker.sandbox, (who.program, &job), test.input, options, self.named)?;
+        let input = input.sealed(worker.comparer.spare())?;
+        let (mut run, mut printed) =
+            (worker.sandbox.start(&job, input.as_fd())?, memory_file().map_err(io::Error::other)?);
+        io::copy(&mut run, &mut printed)?;
+        let mut finished = run.finish()?;
+        let outcome = finished.outcome;
+        let mut wrong_exit = None;
+        if let (Exit::Code(code), Some(wanted)) = (outcome.exit, self.expected_exit())
+            && !who.program.ran_out_of_heap(&finished.stderr)
+        {
+            finished.outcome.exit = Exit::Code(0);
+            wrong_exit = wanted.why_not(code);
+        }
+        let mut output = start_of(&printed, test.keep)?;
+        let mut attempt = Attempt::new(who, &finished, Ruling::accepted(), Detail::default(), Vec::new());
+        if attempt.ruling.verdict == Verdict::Ac {
+            let (ruling, detail) = match wrong_exit {
+                Some(why) => (Ruling::new(Verdict::Wa, why), showing(&output)),
+                None => self.check_results(worker, who, printed, &mut output)?,
+            };
+            let hint = detail.hint.clone();
+            attempt = Attempt::new(who, &finished, ruling, detail, Vec::new());
+            if advises_standard_input(&attempt.detail) && self.uses_files() {
+                attempt.detail.hint = hint;
+            }
+        } else if advises_standard_input(&attempt.detail) && self.uses_files() {
+            let given = Vec::from_iter(
+                options
+                    .files
+                    .iter()
+                    .map(|file| file.name.as_str())
+                    .chain(self.named.input.as_deref())
+                    .take(10),
+            );
+            let given = if given.is_empty() { "no files".into() } else { given.join(", ") };
+            attempt.detail.hint = format!(
+                "it may have opened a file that is not there; this case puts {given} in the working folder"
+            );
+        }
+        let went_astray =
+            |pattern: &Pattern| pattern.is_found_in(&finished.stderr) && !pattern.is_found_in(&output);
+        if attempt.ruling.verdict == Verdict::Wa
+            && options.checks.iter().flat_map(|checks| &checks.patterns).any(went_astray)
+        {
+            attempt.detail.hint = "the text went to standard error; print it to standard output".into();
+        }
+        if attempt.ruling.verdict.is_failure() {
+            let words = shlex::try_join(options.solution_args.iter().map(String::as_str)).unwrap_or_default();
+            attempt.detail.arguments = excerpt(words.as_bytes(), 600, 4);
+        }
+        Ok(Attempt { outcome, output, ..attempt })
+    }
+
+    /// The ruling on a program that only prints `output` and exits with 0.
+    pub fn check_printed(&self, worker: &mut Worker, output: &mut dyn Read) -> io::Result<Ruling> {
+        let needs_files = self.test.options.checks.iter().any(|checks| !checks.output_files.is_empty());
+        let why = self.expected_exit().and_then(|wanted| wanted.why_not(0));
+        if let Some(why) = why.or(needs_files.then(|| "it writes no file".into())) {
+            return Ok(Ruling::new(Verdict::Wa, why));
+        }
+        let mut stored = memory_file().map_err(io::Error::other)?;
+        io::copy(output, &mut stored)?;
+        Ok(self.check_output(worker, &stored)?.0)
+    }
+
+    fn expected_exit(&self) -> Option<ExpectedExit> {
+        self.test.options.checks.as_ref()?.exit
+    }
+
+    fn uses_files(&self) -> bool {
+        let options = self.test.options;
+        self.named.are_used()
+            || !options.files.is_empty()
+            || !options.solution_args.is_empty()
+            || options.checks.iter().any(|checks| !checks.output_files.is_empty())
+    }
+
+    fn check_results(
+        &self,
+        worker: &mut Worker,
+        who: Candidate<&Program>,
+        printed: File,
+        start: &mut Vec<u8>,
+    ) -> io::Result<Finding> {
+        let (options, limit) = (self.test.options, who.limits.output);
+        let absent = |worker: &Worker, ruling: Ruling, start: &[u8]| {
+            let others = new_files(&worker.sandbox, who.program, options, self.named)?;
+            let wanted = |name: &String| {
+                self.named.output.as_ref() == Some(name)
+                    || options
+                        .checks
+                        .iter()
+                        .flat_map(|checks| &checks.output_files)
+                        .any(|file| file.name == *name)
+            };
+            let hint = match others.iter().find(|name| !wanted(name)) {
+                Some(other) => format!(
+                    "it wrote {}; check the file's name, letter by letter",
+                    excerpt(other.as_bytes(), 80, 1)
+                ),
+                None => String::new(),
+            };
+            Ok((ruling, Detail { hint, ..showing(start) }))
+        };
+        let reads_output = options
+            .checks
+            .as_ref()
+            .is_none_or(|checks| checks.compares_output || !checks.patterns.is_empty());
+        let output = match self.named.output.as_ref().filter(|_| reads_output) {
+            None => printed,
+            Some(name) => match written(&worker.sandbox, name, limit)? {
+                Ok(file) => {
+                    *start = start_of(&file, self.test.keep)?;
+                    file
+                }
+                Err(ruling) => return absent(worker, ruling, start),
+            },
+        };
+        let finding = self.check_output(worker, &output)?;
+        for checks in options.checks.iter().filter(|_| finding.0.verdict == Verdict::Ac) {
+            for file in &checks.output_files {
+                let mut made = match written(&worker.sandbox, &file.name, limit)? {
+                    Ok(made) => made,
+                    Err(ruling) => return absent(worker, ruling, start),
+                };
+                let wanted = text_or_binary(&file.path, checks.raw)?;
+                let how = match wanted {
+                    Data::Raw(_) => Comparison { spacing: Spacing::Exact, ..Comparison::default() },
+                    _ => self.judging.comparison().of_whole_text(),
+                };
+                if let Some(found) = worker.comparer.first_difference(&how, &mut wanted.open()?, &mut made)? {
+                    return Ok(wrong(Difference {
+                        message: format!("{}: {}", file.name, found.message),
+                        ..found
+                    }));
+                }
+            }
+        }
+        Ok(finding)
+    }
+
+    fn check_output(&self, worker: &mut Worker, mut output: &File) -> io::Result<Finding> {
+        let (test, start) = (self.test, start_of(output, 512)?);
+        if let Some(checks) = test.options.checks.as_ref().filter(|checks| !checks.patterns.is_empty()) {
+            let whole = start_of(output, usize::MAX)?;
+            if let Some(pattern) = checks.patterns.iter().find(|pattern| !pattern.is_found_in(&whole)) {
+                let message = format!("nothing in the output matches the pattern {}", pattern.text());
+                return Ok((Ruling::new(Verdict::Wa, message), showing(&start)));
+            }
+        }
+        Ok(match self.judging {
+            _ if !test.options.compares_output() => (Ruling::accepted(), Detail::default()),
+            Judging::Programs(checkers) => {
+                // A checker must not be handed a file of the solution's own.
+                let mut stored = memory_file().map_err(io::Error::other)?;
+                io::copy(&mut output, &mut stored)?;
+                let (ruling, checker) = ask_all(worker, checkers, test, &stored, &mut PassFiles::default())?;
+                (ruling, Detail { checker, ..showing(&start) })
+            }
+            judging => {
+                let how = test.options.comparison.unwrap_or_else(|| judging.comparison());
+                let found = worker.comparer.first_difference(&how, &mut test.answer.open()?, &mut output)?;
+                found.map_or((Ruling::accepted(), Detail::default()), wrong)
+            }
+        })
+    }
+}
+
+fn wrong(found: Difference) -> Finding {
+    (
+        Ruling::new(Verdict::Wa, found.message),
+        Detail { diff: found.diff, hint: found.hint, ..Detail::default() },
+    )
+}
+
+fn showing(output: &[u8]) -> Detail {
+    let diff = revealed(&excerpt(output, 400, 6)).lines().flat_map(|line| ["+", line, "\n"]).collect();
+    Detail { diff, ..Detail::default() }
+}
+
+/// Leaves the file at its start.
+fn start_of(mut file: &File, most: usize) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    file.rewind()?;
+    file.take(most as u64).read_to_end(&mut start)?;
+    file.rewind().map(|()| start)
+}

@@ -1,0 +1,4 @@
+//! Judging by unit tests.
+
+pub mod result;
+pub mod run;

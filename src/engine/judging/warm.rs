@@ -1,0 +1,62 @@
+//! When a case is tried warm, and when that result may stand.
+
+use std::io;
+use std::mem::swap;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::attempt::{Attempt, Candidate};
+use crate::build::Program;
+use crate::engine::pool::Worker;
+use crate::model::limits::Exit;
+use crate::model::verdict::Verdict;
+use crate::model::warm::{LONGEST_WARM_RUN, Serving};
+
+/// After this many a program stays cold.
+const MOST_SETBACKS: u8 = 3;
+/// A server costs more than a cold run, so it takes this many cases, or runs in a row that could share it.
+const WORTH_A_SERVER: usize = 4;
+
+/// `None` where the case has to run cold. So every TLE, MLE, OLE, signal and JE comes from a cold run.
+pub fn try_warm(
+    worker: &mut Worker,
+    who: Candidate<&Program>,
+    case_count: usize,
+    attempt: impl FnOnce(&mut Worker) -> io::Result<Attempt>,
+) -> Option<Attempt> {
+    let warmth = who.program.warm.as_ref()?;
+    if warmth.setbacks.load(Relaxed) >= MOST_SETBACKS || warmth.is_heavy.load(Relaxed) {
+        return None;
+    }
+    let start = &warmth.plan.start;
+    let kind = if start.serving == Serving::Forks { start.env.concat() } else { who.program.key.clone() };
+    let in_a_row = if worker.warm_demand.0 == kind { worker.warm_demand.1 + 1 } else { 1 };
+    worker.warm_demand = (kind, in_a_row);
+    if case_count.max(in_a_row) < WORTH_A_SERVER {
+        return None;
+    }
+    if worker.warm_sandbox.warm_up(who.program.job(who.limits, &[]), &warmth.plan).is_err() {
+        warmth.setbacks.store(MOST_SETBACKS, Relaxed);
+        return None;
+    }
+    swap(&mut worker.sandbox, &mut worker.warm_sandbox);
+    let attempt = attempt(worker);
+    swap(&mut worker.sandbox, &mut worker.warm_sandbox);
+    let attempt = attempt.ok().filter(|attempt| {
+        matches!(attempt.outcome.exit, Exit::Code(_))
+            && matches!(attempt.ruling.verdict, Verdict::Ac | Verdict::Wa | Verdict::Re)
+    });
+    if attempt.is_none() {
+        let _ = warmth.setbacks.fetch_update(Relaxed, Relaxed, |count| count.checked_add(1));
+    }
+    attempt
+}
+
+/// A program's next case is likely to cost what its last did.
+pub fn learn_from_cold(who: Candidate<&Program>, attempt: &Attempt) {
+    if let Some(warmth) = &who.program.warm {
+        let usage = attempt.outcome.usage;
+        let is_long =
+            usage.cpu > LONGEST_WARM_RUN.min(who.limits.cpu / 2) || usage.wall > LONGEST_WARM_RUN * 3;
+        warmth.is_heavy.store(is_long || usage.memory.0 > who.limits.memory.0 / 2, Relaxed);
+    }
+}

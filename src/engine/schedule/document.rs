@@ -1,0 +1,132 @@
+//! Writing problems, solutions and attempts down in the results document.
+
+use std::fs::File;
+use std::io::Read;
+
+use crate::engine::judging::attempt::Attempt;
+use crate::engine::pool::Engine;
+use crate::lang::{self, sources};
+use crate::model::language::LanguageSettings;
+use crate::model::problem::{Problem, Solution};
+use crate::model::source::SourceFile;
+use crate::model::verdict::Verdict;
+use crate::results::document::{
+    CaseResult, Detail, Document, GroupInfo, ProblemInfo, SCHEMA, SolutionResult, SourceText,
+};
+use crate::scoring::Scorer;
+use crate::text::units::millis;
+use crate::text::{decode, extension};
+
+/// The source text kept for one solution.
+const SOURCE_KEPT: u64 = 256 << 10;
+
+pub fn blank_document(engine: &Engine) -> Document {
+    let sandbox = engine.sandbox.level.to_string();
+    Document {
+        schema: SCHEMA,
+        sandbox,
+        interrupted: false,
+        shard: None,
+        problems: Vec::new(),
+        class: None,
+        results: Vec::new(),
+        scaling: Vec::new(),
+        changes: None,
+        count_method: None,
+        compared_counts: None,
+    }
+}
+
+pub fn describe_problem(problem: &Problem) -> ProblemInfo {
+    let scorer = Scorer::new(problem);
+    let group = |index: usize| GroupInfo {
+        group: problem.groups[index].name.clone(),
+        points: scorer.points(index),
+        hidden: problem.groups[index].hidden,
+    };
+    let included = problem.submissions.includes.iter().flat_map(|(_, files)| files.clone());
+    let starter: Vec<_> = sources::starter_files(&problem.submissions)
+        .chain(included)
+        .chain(problem.submissions.provided.clone())
+        .collect();
+    ProblemInfo {
+        problem: problem.name.clone(),
+        time_limit_ms: millis(problem.limits.cpu),
+        memory_limit_kib: problem.limits.memory.as_kib(),
+        output_limit_kib: problem.limits.output.as_kib(),
+        points: scorer.points(0),
+        groups: scorer.shown_groups().map(group).collect(),
+        starter: texts(&starter, None),
+    }
+}
+
+/// Leaves out data and project files. `own` may be a language that is not built in.
+fn texts(files: &[SourceFile], own: Option<&LanguageSettings>) -> Vec<SourceText> {
+    let built_in = lang::built_in();
+    let is_source = |file: &SourceFile| {
+        files.len() == 1
+            || sources::is_code(file, &built_in)
+            || sources::is_makefile(&file.name)
+            || lang::marks(|language| language.headers()).any(|kind| kind == extension(&file.name))
+            || own.is_some_and(|language| language.has_extension_of(&file.name))
+    };
+    let mut room = SOURCE_KEPT;
+    let text = |file: &SourceFile| {
+        let mut bytes = Vec::new();
+        File::open(&file.path).and_then(|source| source.take(room).read_to_end(&mut bytes)).ok()?;
+        room -= bytes.len() as u64;
+        let cut = if room == 0 { "\n… (cut)" } else { "" };
+        Some(SourceText { name: file.name.clone(), text: decode(&bytes).replace("\r\n", "\n") + cut })
+    };
+    files.iter().filter(|file| is_source(file)).filter_map(text).collect()
+}
+
+/// A solution none of whose cases has been run.
+pub fn result_of(problem: &Problem, solution: &Solution) -> SolutionResult {
+    let source = &solution.source;
+    let (student, student_key) = solution.student.clone().unzip();
+    SolutionResult {
+        problem: problem.name.clone(),
+        solution: solution.name.clone(),
+        // A temporary folder's name would differ from run to run.
+        path: source
+            .path
+            .to_str()
+            .filter(|_| student.is_none() && source.path.is_relative())
+            .unwrap_or_default()
+            .into(),
+        student,
+        student_key,
+        language: source.language_name().into(),
+        time_limit_ms: millis(problem.limits_for(source).cpu),
+        sources: source.language().map(|own| texts(&source.files, Some(own))).unwrap_or_default(),
+        ..SolutionResult::default()
+    }
+}
+
+/// From one or more runs of a case: the first that failed, or else the medians.
+pub fn case_result(mut attempts: Vec<Attempt>) -> CaseResult {
+    let median = |mut values: Vec<f64>| {
+        values.sort_by(f64::total_cmp);
+        (values[values.len() / 2] + values[(values.len() - 1) / 2]) / 2.0
+    };
+    let failed = attempts.iter().position(|attempt| attempt.ruling.verdict != Verdict::Ac);
+    if let Some(failed) = failed {
+        attempts.drain(..failed);
+    }
+    let measure = |of: fn(&Attempt) -> f64| attempts.iter().map(of).collect::<Vec<_>>();
+    let cpu = measure(|attempt| millis(attempt.outcome.usage.cpu));
+    let wall_ms = median(measure(|attempt| millis(attempt.outcome.usage.wall)));
+    let memory_kib = median(measure(|attempt| attempt.outcome.usage.memory.as_kib() as f64)) as u64;
+    let Attempt { ruling, detail, reruns, .. } = attempts.swap_remove(0);
+    CaseResult {
+        cpu_samples_ms: if cpu.len() > 1 { cpu.clone() } else { Vec::new() },
+        cpu_ms: median(cpu),
+        wall_ms,
+        memory_kib,
+        credit: ruling.credit,
+        reruns,
+        detail: (detail != Detail::default()).then(|| Box::new(detail)),
+        ..CaseResult::not_run(ruling.verdict, ruling.message)
+    }
+}

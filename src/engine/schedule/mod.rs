@@ -1,0 +1,8 @@
+//! Who runs what when, and how the results come together.
+
+pub mod case_results;
+pub mod document;
+pub mod prepared;
+pub mod queue;
+pub mod session;
+pub mod shard;

@@ -1,0 +1,118 @@
+//! A problem made ready for judging: its inputs checked, its answers found, and its cases in order.
+
+use std::cmp::Reverse;
+use std::sync::Mutex;
+
+use crate::engine::data::test_data::{Answer, TestData};
+use crate::engine::judging::attempt::Test;
+use crate::engine::judging::case_runner::CaseRunner;
+use crate::engine::plan::Plan;
+use crate::engine::pool::{Engine, lock};
+use crate::model::error::{Error, Result};
+use crate::model::problem::Problem;
+use crate::scoring::Scorer;
+use crate::store::digest::key_of;
+use crate::store::stamps::Stamps;
+
+/// Of a case whose files keep changing.
+const TRIES: usize = 3;
+
+pub struct PreparedProblem<'a> {
+    pub problem: &'a Problem,
+    pub runner: CaseRunner<'a>,
+    pub scorer: Scorer<'a>,
+    answers: Vec<Option<Answer>>,
+    /// The order to run the cases in.
+    pub order: Vec<usize>,
+    /// With a history or a shard, the key of each test.
+    pub test_keys: Vec<String>,
+    /// With each key, the test's files when they were last seen to match it.
+    stamps: Vec<Mutex<Stamps>>,
+}
+
+impl<'a> PreparedProblem<'a> {
+    pub fn new(engine: &'a Engine, problem: &'a Problem, plan: &Plan) -> Result<Self> {
+        let data = TestData::new(engine, problem);
+        let runner = CaseRunner::new(engine, problem)?;
+        let is_keyed = plan.history.is_some() || plan.shard.is_some();
+        // Before anything is read, so that an answer cannot come from one input and its key from another.
+        let mut stamps =
+            Vec::from_iter(problem.cases.iter().filter(|_| is_keyed).map(|case| Stamps::of(case.paths())));
+        let needs_work = data.can_validate()
+            || problem.judging.comparison().allows_prompts()
+            || problem.cases.iter().any(|case| case.answer.is_none());
+        let answers = if needs_work {
+            engine.map(&problem.cases, |worker, case| data.prepare(worker, case))?
+        } else {
+            Vec::new()
+        };
+        for (stamps, answer) in stamps.iter_mut().zip(&answers) {
+            if let Some(Answer::Cached(path)) = answer {
+                stamps.add(path);
+            }
+        }
+        let mut order: Vec<usize> = (0..problem.cases.len()).collect();
+        if !plan.fail_fast && problem.groups[0].legacy.is_none() {
+            // Long work first, so that no core is left waiting at the end.
+            order.sort_by_cached_key(|&case| Reverse(problem.cases[case].input.size() >> 14));
+        }
+        if !plan.urgent.is_empty() {
+            order.sort_by_cached_key(|&case| {
+                !plan.urgent.contains(&(problem.name.clone(), problem.cases[case].name.clone()))
+            });
+        }
+        let mut prepared = Self {
+            problem,
+            runner,
+            scorer: Scorer::new(problem),
+            answers,
+            order,
+            test_keys: Vec::new(),
+            stamps: Vec::new(),
+        };
+        if is_keyed {
+            let indices: Vec<usize> = (0..problem.cases.len()).collect();
+            prepared.test_keys = engine.map(&indices, |_, &case| {
+                let key = prepared.key(case);
+                stamps[case].check().map_err(Error::Judge)?;
+                key.map_err(|cause| Error::Usage(cause.to_string()))
+            })?;
+            prepared.stamps = stamps.into_iter().map(Mutex::new).collect();
+        }
+        Ok(prepared)
+    }
+
+    fn key(&self, case: usize) -> std::io::Result<String> {
+        key_of("test", &self.test(case))
+    }
+
+    /// What `run` made of the very bytes that the test's key stands for, or else which file changed.
+    pub fn on_unchanged_test<T>(&self, case: usize, mut run: impl FnMut(&Test) -> T) -> Result<T, String> {
+        let Some(known) = self.stamps.get(case) else { return Ok(run(&self.test(case))) };
+        let mut fault = String::new();
+        for _ in 0..TRIES {
+            let mut stamps = lock(known).clone();
+            if let Err(changed) = stamps.check() {
+                stamps = stamps.renewed();
+                if self.key(case).ok().as_ref() != Some(&self.test_keys[case]) || stamps.check().is_err() {
+                    return Err(changed);
+                }
+                *lock(known) = stamps.clone();
+            }
+            let result = run(&self.test(case));
+            match stamps.check() {
+                Ok(()) => return Ok(result),
+                Err(changed) => fault = changed,
+            }
+        }
+        Err(fault)
+    }
+
+    pub fn test(&self, index: usize) -> Test<'_> {
+        Test::of_case(
+            self.problem,
+            &self.problem.cases[index],
+            self.answers.get(index).and_then(Option::as_ref).map(Answer::data),
+        )
+    }
+}

@@ -1,0 +1,322 @@
+//! Judging every solution of some problems.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::case_results::CaseResults;
+use super::document::{blank_document, case_result, describe_problem, result_of};
+use super::prepared::PreparedProblem;
+use super::queue::{Schedule, Task};
+use super::shard::describe_shard;
+use crate::build::{Failure, OwnName, Program, are_too_large_to_link};
+use crate::engine::after::counter::Counter;
+use crate::engine::after::counting::{Judged, count_instructions};
+use crate::engine::after::rule_checks::apply_rules;
+use crate::engine::event::Event;
+use crate::engine::judging::attempt::{Candidate, Test};
+use crate::engine::judging::case_runner::CaseRunner;
+use crate::engine::judging::diagnosis::failed_to_link;
+use crate::engine::plan::Plan;
+use crate::engine::pool::{Engine, Worker, lock};
+use crate::lang;
+use crate::model::error::{Blame, Error, Result};
+use crate::model::problem::{Problem, Solution};
+use crate::model::source::SourceKind;
+use crate::model::verdict::Verdict;
+use crate::results::document::{CaseResult, Document, SolutionResult};
+use crate::scoring::expectations;
+use crate::store::digest::key_of;
+use crate::store::stamps::Stamps;
+
+/// One solution of one problem.
+struct Entry<'a> {
+    prepared: &'a PreparedProblem<'a>,
+    solution: &'a Solution,
+    /// A student's files when judging began.
+    handed_in: Stamps,
+    /// The program, and its key in the history.
+    built: OnceLock<(Arc<Program>, String)>,
+    own_name: OnceLock<OwnName>,
+    cases: Mutex<CaseResults>,
+    result: OnceLock<SolutionResult>,
+}
+
+impl Entry<'_> {
+    fn judged(&mut self) -> Option<Judged<'_>> {
+        let limits = self.prepared.problem.limits_for(&self.solution.source);
+        let who = Candidate { program: &*self.built.get()?.0, limits };
+        Some(Judged { prepared: self.prepared, who, result: self.result.get_mut()? })
+    }
+}
+
+struct Session<'a> {
+    engine: &'a Engine,
+    plan: &'a Plan<'a>,
+    events: &'a (dyn Fn(Event) + Sync),
+    /// A failure of the judge's that ends the whole session.
+    fatal: OnceLock<Error>,
+}
+
+impl Engine {
+    /// Judges the problems' solutions. On Ctrl-C it returns what had finished.
+    pub fn judge(
+        &self,
+        problems: &[Problem],
+        plan: &Plan,
+        events: &(dyn Fn(Event) + Sync),
+    ) -> Result<Document> {
+        let all_prepared = problems
+            .iter()
+            .map(|problem| PreparedProblem::new(self, problem, plan))
+            .collect::<Result<Vec<_>>>()?;
+        let entry = |prepared, solution| Entry {
+            prepared,
+            solution,
+            handed_in: stamps_of_student(solution),
+            built: OnceLock::new(),
+            own_name: OnceLock::new(),
+            cases: Mutex::default(),
+            result: OnceLock::new(),
+        };
+        let mut entries: Vec<Entry> = all_prepared
+            .iter()
+            .flat_map(|prepared| {
+                prepared.problem.solutions.iter().map(move |solution| entry(prepared, solution))
+            })
+            .collect();
+        let mut document = blank_document(self);
+        document.problems = problems.iter().map(describe_problem).collect();
+        if let Some(shard) = plan.shard {
+            document.shard = Some(describe_shard(shard, plan, &all_prepared)?);
+            entries = entries.into_iter().skip(shard.index - 1).step_by(shard.count).collect();
+        }
+        events(Event::Planned { cases: entries.iter().map(|entry| entry.prepared.order.len()).sum() });
+
+        self.builder.expect(
+            entries.iter().map(|entry| (&entry.solution.source, entry.prepared.problem.compile_limits)),
+        );
+        let mut order: Vec<usize> = (0..entries.len()).collect();
+        order.sort_by_cached_key(|&index| {
+            let Entry { prepared, solution, .. } = entries[index];
+            let is_urgent = plan.urgent.contains(&(prepared.problem.name.clone(), solution.name.clone()));
+            Reverse((is_urgent, expected_cost(solution)))
+        });
+        let (schedule, session) =
+            (Schedule::new(order), Session { engine: self, plan, events, fatal: OnceLock::new() });
+        self.on_all(|worker| session.work(worker, &schedule, &entries));
+        document.interrupted = self.interrupt().is_raised();
+        if let Some(error) = session.fatal.get().filter(|_| !document.interrupted) {
+            return Err(error.clone());
+        }
+        for entry in entries.iter().filter(|entry| entry.result.get().is_none()) {
+            session.conclude(entry, None, None);
+        }
+        if let Some(counter) = plan.counter.as_ref().filter(|_| !document.interrupted) {
+            let judged = entries.iter_mut().filter_map(Entry::judged).collect();
+            count_instructions(self, counter, plan.repeats, judged, events);
+            document.interrupted = self.interrupt().is_raised();
+        }
+        document.count_method = plan.counter.as_ref().and_then(Counter::method);
+        document.results = entries.into_iter().filter_map(|entry| entry.result.into_inner()).collect();
+        Ok(document)
+    }
+}
+
+fn stamps_of_student(solution: &Solution) -> Stamps {
+    Stamps::of(
+        solution.source.files.iter().filter(|_| solution.student.is_some()).map(|file| file.path.as_path()),
+    )
+}
+
+/// A rough rank of how long a solution will take.
+fn expected_cost(solution: &Solution) -> (bool, u8) {
+    let to_build = solution.source.language().map_or(0, |language| lang::of(language).cost());
+    (solution.expect.timing == crate::model::expect::Timing::MustExceed, to_build)
+}
+
+impl Session<'_> {
+    fn is_stopping(&self) -> bool {
+        self.engine.interrupt().is_raised() || self.fatal.get().is_some()
+    }
+
+    fn work(&self, worker: &mut Worker, schedule: &Schedule, entries: &[Entry]) {
+        let (mut current, mut kept) = (None, None);
+        while !self.is_stopping()
+            && let Some(task) = kept.take().or_else(|| schedule.next(current))
+        {
+            let done = match task {
+                Task::Build(index) => {
+                    let cases = self.begin(worker, &entries[*current.insert(index)]);
+                    kept = schedule.built(index, cases.clone().unwrap_or_default());
+                    cases.map(drop)
+                }
+                Task::Run { entry, case } => self.run(worker, &entries[*current.insert(entry)], case),
+            };
+            if let Err(error) = done {
+                self.fatal.get_or_init(|| error);
+            }
+        }
+    }
+
+    /// Recalls what is stored and builds if anything is left. Returns the cases to run.
+    fn begin(&self, worker: &mut Worker, entry: &Entry) -> Result<VecDeque<usize>> {
+        let (prepared, builder) = (entry.prepared, &self.engine.builder);
+        let problem = prepared.problem;
+        let not_run = |failure, hint: &str| {
+            self.engine.interrupt().check()?;
+            (self.events)(Event::Advanced { cases: problem.cases.len(), ran: false });
+            self.conclude(entry, Some((failure, hint)), None);
+            Ok(VecDeque::new())
+        };
+        let recipe = builder.recipe(&entry.solution.source, problem.compile_limits);
+        let recipe = match entry.handed_in.check().map_err(Failure::Judge).and(recipe) {
+            Ok(recipe) => recipe,
+            Err(failure) => return not_run(failure, ""),
+        };
+        entry.own_name.get_or_init(|| recipe.own_name());
+        let who = Candidate { program: &recipe.key, limits: problem.limits_for(&entry.solution.source) };
+        let key = key_of("result", &(&prepared.runner, who)).or_judge("naming a result")?;
+        let mut results = lock(&entry.cases);
+        results.open(problem);
+        if let Some(history) = self.plan.history.filter(|_| !self.plan.rerun) {
+            let stored = history.recall(&key)?;
+            for (case, result) in
+                prepared.test_keys.iter().enumerate().filter_map(|(case, key)| Some((case, stored.get(key)?)))
+            {
+                results.record(problem, case, result.clone(), self.plan.fail_fast);
+            }
+        }
+        let cases: VecDeque<usize> =
+            prepared.order.iter().copied().filter(|&case| results.wants(case)).collect();
+        results.outstanding = cases.len();
+        drop(results);
+        if cases.is_empty() {
+            self.conclude(entry, None, Some(worker));
+        } else {
+            let _shared = self.engine.exclusive.read().unwrap_or_else(PoisonError::into_inner);
+            match builder.build(&recipe, &mut worker.sandbox) {
+                Ok(program) => drop(entry.built.set((program, key))),
+                Err(Failure::Compile(message)) if are_too_large_to_link(&message) => {
+                    for case in cases {
+                        lock(&entry.cases).record(problem, case, failed_to_link(), self.plan.fail_fast);
+                    }
+                    (self.events)(Event::Advanced { cases: problem.cases.len(), ran: false });
+                    self.conclude(entry, None, None);
+                    return Ok(VecDeque::new());
+                }
+                Err(Failure::Compile(message)) => {
+                    let hint = recipe.hint(&message);
+                    return not_run(Failure::Compile(message), &hint);
+                }
+                Err(failure) => return not_run(failure, ""),
+            }
+        }
+        (self.events)(Event::Advanced { cases: problem.cases.len() - cases.len(), ran: false });
+        Ok(cases)
+    }
+
+    fn run(&self, worker: &mut Worker, entry: &Entry, case: usize) -> Result<()> {
+        let (prepared, problem) = (entry.prepared, entry.prepared.problem);
+        let ready = entry.built.get().filter(|_| lock(&entry.cases).wants(case));
+        if let Some((program, key)) = ready {
+            let who = Candidate { program: &**program, limits: problem.limits_for(&entry.solution.source) };
+            let result = prepared
+                .on_unchanged_test(case, |test| self.measure(worker, &prepared.runner, who, test))
+                .unwrap_or_else(|changed| Ok(CaseResult::not_run(Verdict::Je, changed)))?;
+            if let Some(history) = self.plan.history.filter(|_| result.verdict != Verdict::Je) {
+                history.record(key, &prepared.test_keys[case], &result)?;
+            }
+            lock(&entry.cases).record(problem, case, result, self.plan.fail_fast);
+        }
+        (self.events)(Event::Advanced { cases: 1, ran: ready.is_some() });
+        let mut results = lock(&entry.cases);
+        results.outstanding -= 1;
+        if results.outstanding == 0 {
+            drop(results);
+            self.conclude(entry, None, Some(worker));
+        }
+        Ok(())
+    }
+
+    fn measure(
+        &self,
+        worker: &mut Worker,
+        runner: &CaseRunner,
+        who: Candidate<&Program>,
+        test: &Test,
+    ) -> Result<CaseResult> {
+        let mut attempts = Vec::with_capacity(1);
+        while attempts.len() <= self.plan.repeats
+            && attempts.iter().all(|attempt: &crate::engine::Attempt| attempt.ruling.verdict == Verdict::Ac)
+        {
+            match runner.judge(worker, who, test) {
+                Ok(attempt) => attempts.push(attempt),
+                Err(cause) => {
+                    return self
+                        .engine
+                        .interrupt()
+                        .check()
+                        .map(|()| CaseResult::not_run(Verdict::Je, cause.to_string()));
+                }
+            }
+        }
+        Ok(case_result(attempts))
+    }
+
+    /// Without a worker, no rule is checked: the solution did not run to its end.
+    fn conclude(&self, entry: &Entry, unbuilt: Option<(Failure, &str)>, worker: Option<&mut Worker>) {
+        let (problem, expect) = (entry.prepared.problem, &entry.solution.expect);
+        let mut result = result_of(problem, entry.solution);
+        if unbuilt.is_some() {
+            // Whatever was recalled from an earlier build no longer stands.
+            *lock(&entry.cases) = CaseResults::default();
+        }
+        result.cases = lock(&entry.cases).close(problem, self.plan.fail_fast);
+        if let Some(own_name) = entry.own_name.get() {
+            for detail in result.cases.iter_mut().filter_map(|case| case.detail.as_mut()) {
+                detail.stderr = own_name.restore(&detail.stderr);
+            }
+        }
+        let is_whole =
+            unbuilt.is_some() || entry.built.get().is_none_or(|_| lock(&entry.cases).outstanding == 0);
+        // A package's submission in a language that is not set up is no failure; a broken program is.
+        let is_broken = matches!(unbuilt, Some((Failure::Unsupported(_), _)))
+            && !matches!(entry.solution.source.kind, SourceKind::Unsupported(_));
+        if let Some((failure, hint)) = unbuilt {
+            (result.verdict, result.message) = match failure {
+                Failure::Compile(message) => (Verdict::Ce, message),
+                // A student's work is never skipped: the teacher must act, so it is JE.
+                Failure::MissingToolchain(why)
+                    if problem.skip_missing_toolchain && result.student.is_none() =>
+                {
+                    (Verdict::Skip, why)
+                }
+                Failure::Unsupported(why) => (Verdict::Skip, why),
+                Failure::MissingToolchain(why) | Failure::Judge(why) => (Verdict::Je, why),
+            };
+            result.hint = hint.into();
+        }
+        entry.prepared.scorer.score(&mut result);
+        let is_ruled = worker.filter(|_| !problem.rules.is_empty()).is_none_or(|worker| {
+            apply_rules(self.engine, worker, entry.prepared, &entry.solution.source, &mut result);
+            !self.engine.interrupt().is_raised()
+        });
+        if !is_whole || !is_ruled || (result.verdict == Verdict::Skip && result.message.is_empty()) {
+            (result.verdict, result.score, result.message) = (Verdict::Skip, None, "interrupted".into());
+            entry.result.get_or_init(|| result);
+            return;
+        }
+        if result.student.is_none() {
+            result.expected = expect.label.clone();
+            if is_broken {
+                result.unexpected = Some(format!("expected {}", expect.label));
+            } else if !matches!(result.verdict, Verdict::Skip | Verdict::Je) {
+                let stopped_early = self.plan.fail_fast && result.verdict != Verdict::Ac;
+                let all_cases = !self.plan.partial && !stopped_early;
+                result.unexpected = expectations::unmet(expect, &result, all_cases);
+            }
+        }
+        (self.events)(Event::Finished(entry.result.get_or_init(|| result)));
+    }
+}
