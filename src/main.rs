@@ -1,5 +1,5 @@
 //! `judge`: an online-judge grading harness. The command line and the results document are its
-//! interface; `docs/architecture.md` maps the modules.
+//! interface; `docs/internals/architecture.md` maps the modules.
 
 mod app;
 mod archive;
@@ -20,7 +20,10 @@ mod scoring;
 mod similarity;
 mod store;
 mod stress;
+mod submission;
+mod syntax;
 mod text;
+mod toolchain;
 mod workspace;
 
 use std::process::ExitCode;

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the judge beside baselines and peers, and prints the table of docs/performance.md."""
+"""Measures the judge beside baselines and peers, and prints the table of docs/internals/performance.md."""
 
 import argparse
 import subprocess

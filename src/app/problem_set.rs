@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::context::{Context, Settings};
 use crate::build::Builder;
 use crate::engine::{Engine, Shard, default_jobs};
-use crate::lang::sources;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::expect::Expectation;
 use crate::model::language::Languages;
@@ -13,6 +12,7 @@ use crate::model::problem::{Problem, Reference, Solution};
 use crate::package::Package;
 use crate::sandbox::{Level, Sandbox};
 use crate::store::cache::Cache;
+use crate::submission;
 use crate::text::file_name;
 use crate::text::units::{Bytes, show_time};
 use crate::workspace::Workspace;
@@ -189,7 +189,7 @@ impl<'a> ProblemSet<'a> {
     /// Uses this generator in place of the problem's own.
     pub fn replace_generator(&self, problem: &mut Problem, generator: Option<&PathBuf>) -> Result<()> {
         if let Some(path) = generator {
-            problem.generator = Some(sources::load(path, self.languages()).or_bad_file(path)?);
+            problem.generator = Some(submission::load(path, self.languages()).or_bad_file(path)?);
         }
         Ok(())
     }
@@ -232,7 +232,7 @@ impl<'a> ProblemSet<'a> {
         let folder = self.path("solutions").join(&problem.name);
         let path =
             &if real.is_none() && folder.join(path).exists() { folder.join(path) } else { path.into() };
-        let source = sources::load_solution(path, &problem.submissions, self.languages())
+        let source = submission::load_solution(path, &problem.submissions, self.languages())
             .map_err(|trouble| Error::Usage(format!("{}: {trouble}", path.display())))?;
         let name = path.strip_prefix(&folder).map_or_else(
             |_| file_name(real.as_deref().filter(|_| path.file_name().is_none()).unwrap_or(path)),
@@ -240,7 +240,7 @@ impl<'a> ProblemSet<'a> {
         );
         Ok(Solution {
             name,
-            source: sources::complete(source, &problem.submissions),
+            source: submission::complete(source, &problem.submissions),
             expect: Expectation::accepted(),
             student: None,
         })

@@ -13,13 +13,14 @@ use super::source_mistakes::SourceMistakes;
 use super::tools::Tools;
 use super::{binary, own_product};
 use crate::lang;
-use crate::lang::toolchain::Tool;
-use crate::lang::{OUTPUT, Stage};
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::source::Source;
 use crate::sandbox::Sandbox;
 use crate::store::cache::{Cache, Draft, Entry};
+use crate::toolchain::plan::OUTPUT;
+use crate::toolchain::shared_work::Stage;
+use crate::toolchain::tool::Tool;
 
 pub struct Builder {
     pub cache: Arc<Cache>,
@@ -121,7 +122,7 @@ impl Builder {
         if recipe.is_own_build {
             return Ok(Arc::new(program));
         }
-        program.warm = program.language.warm_plan(&recipe.plan, &program.folder).map(Into::into);
+        program.warm = program.language.head_start().warm_plan(&recipe.plan, &program.folder).map(Into::into);
         program.reads.extend(self.shared.speed_up(Stage::Run, &mut program.run, recipe, sandbox));
         Ok(Arc::new(program))
     }

@@ -7,14 +7,15 @@ use std::path::{Path, PathBuf};
 
 use super::messages::{errors_first, own_words};
 use super::recipe::Recipe;
-use crate::lang::hints::position;
-use crate::lang::{self, OUTPUT};
+use crate::lang::traits::hints::position;
+use crate::lang::{self};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 use crate::sandbox::{Job, Sandbox, WORK};
 use crate::scoring::exit_code_or_fault;
 use crate::store::cache::Draft;
 use crate::text::excerpt;
 use crate::text::units::show_time;
+use crate::toolchain::plan::OUTPUT;
 
 pub(super) fn compiler_job(recipe: &Recipe) -> Job {
     let mut job = Job::new(recipe.plan.compile_command(), recipe.limits).patient();

@@ -1,6 +1,6 @@
 //! Why there is no program.
 
-use crate::lang::Unplanned;
+use crate::toolchain::plan::Unplanned;
 
 #[derive(Clone, Debug)]
 pub enum Failure {

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 
 use super::program::Program;
-use crate::lang::hints::position;
+use crate::lang::traits::hints::position;
 use crate::text::units::Bytes;
 
 /// Whether a linker's message says that globals pass the 2 GiB that code can address.

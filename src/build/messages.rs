@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::recipe::Recipe;
-use crate::lang::hints::position;
+use crate::lang::traits::hints::position;
 use crate::lang::{self, Language};
 
 /// Without the sandbox's paths and the judge's frames.

@@ -9,6 +9,7 @@ mod messages;
 mod once;
 mod own_build;
 mod own_product;
+mod planning;
 mod program;
 mod recipe;
 mod script;

@@ -1,11 +1,12 @@
 //! The plan of a solution that its problem's `build` and `run` put together.
 
 use super::failure::Failure;
+use super::planning::plan_sources;
 use super::script::with_line_feeds;
 use super::shared_folders::with_whole_paths;
-use crate::lang::sources::is_makefile;
-use crate::lang::{BuildFile, BuildPlan, plan_sources};
 use crate::model::source::OwnBuild;
+use crate::submission::is_makefile;
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 const SHELL_WORDS: &str = "cd export set exec test [ if then else fi for while do done case esac . : true false echo exit umask ulimit unset ! { }";
 

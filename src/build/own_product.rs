@@ -7,10 +7,10 @@ use walkdir::WalkDir;
 use super::failure::Failure;
 use super::program::Program;
 use super::recipe::Recipe;
-use crate::lang::BuildFile;
-use crate::lang::sources::is_executable;
+use crate::submission::is_executable;
 use crate::text::units::Bytes;
 use crate::text::{excerpt, extension};
+use crate::toolchain::plan::BuildFile;
 
 /// Of the project's files, which every run finds in its working folder.
 const LARGEST_COPY: Bytes = Bytes::mib(64);

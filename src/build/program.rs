@@ -7,14 +7,16 @@ use std::sync::atomic::{AtomicBool, AtomicU8};
 
 use serde::Serialize;
 
+use super::planning::with_sizes;
 use super::recipe::Recipe;
 use super::source_mistakes::SourceMistakes;
-use crate::lang::toolchain::Tool;
-use crate::lang::{BuildFile, BuildPlan, Language, with_sizes};
+use crate::lang::Language;
 use crate::model::limits::Limits;
 use crate::model::source::SourceFile;
 use crate::model::warm::WarmPlan;
 use crate::sandbox::{Job, PROGRAM_DIR, Sandbox, Scratch};
+use crate::toolchain::plan::{BuildFile, BuildPlan};
+use crate::toolchain::tool::Tool;
 
 pub struct Program {
     pub key: String,

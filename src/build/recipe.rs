@@ -6,17 +6,20 @@ use serde::Serialize;
 
 use super::failure::Failure;
 use super::own_build;
+use super::planning::plan_for_suite;
+use super::planning::{plan_calls, plan_executable, plan_sources};
 use super::shared_folders::{advice_on_outside_header, with_whole_paths};
 use super::toolchain::Toolchain;
 use super::tools::Tools;
 use crate::lang;
-use crate::lang::{BuildFile, BuildPlan, LARGEST_SOURCE, plan_calls, plan_executable, plan_sources};
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::store::digest::key_of;
+use crate::syntax::source_text::LARGEST_SOURCE;
 use crate::text::units::Bytes;
 use crate::text::{extension, read_bounded, with_constants};
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 const LARGEST_OWN_BUILD: Bytes = Bytes::mib(64);
 const LARGEST_EXECUTABLE: Bytes = Bytes::mib(512);
@@ -46,7 +49,7 @@ impl Recipe {
         let data = files.iter().zip(&source.files).filter(|(_, file)| is_data(source, file));
         let data = data.map(|(read, _)| read.clone()).collect();
         if let (SourceKind::Code(language), Purpose::Suite(target)) = (&source.kind, &source.purpose) {
-            let plan = lang::plan_for_suite(&with_whole_paths(language), files, target)?;
+            let plan = plan_for_suite(&with_whole_paths(language), files, target)?;
             return Ok(Self { takes_tests: true, ..Self::new(Some(language), plan, data, limits, tools)? });
         }
         let plan = match &source.kind {
@@ -144,7 +147,7 @@ impl Recipe {
 fn is_data(source: &Source, file: &SourceFile) -> bool {
     let kind = extension(&file.name);
     let is_code = source.language().is_some_and(|language| language.extensions.contains(&kind))
-        || lang::marks(|language| language.headers()).any(|header| header == kind)
+        || lang::marks(|language| language.conventions().headers).any(|header| header == kind)
         || ["build", "run"].contains(&file.name.as_str());
     source.files.len() > 1 && source.origin.holds(file) && !is_code
 }

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::tools::Tools;
-use crate::lang::BuildFile;
-use crate::lang::interpreters::installed_names;
-use crate::lang::sources::is_executable;
-use crate::lang::toolchain::{Tool, on_path};
+use crate::submission::is_executable;
 use crate::text::{excerpt, file_name};
+use crate::toolchain::interpreters::installed_names;
+use crate::toolchain::plan::BuildFile;
+use crate::toolchain::tool::{Tool, on_path};
 
 const LONGEST_LINE: usize = 1000;
 /// The sandbox's PATH.

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use crate::lang::syntax::Syntax;
-use crate::lang::{self, BuildFile};
+use crate::lang::{self};
 use crate::model::language::LanguageSettings;
+use crate::syntax::tree::Syntax;
 use crate::text::{excerpt, file_name};
+use crate::toolchain::plan::BuildFile;
 
 /// Makes whole each relative path into `reads`, as in `-Ilib` or `-cp {dir}:lib/x.jar`.
 pub fn with_whole_paths(settings: &LanguageSettings) -> LanguageSettings {
@@ -55,7 +56,8 @@ pub fn advice_on_outside_header(settings: &LanguageSettings, files: &[BuildFile]
         let mut quoted = lang::includes(&syntax).into_iter().map(|include| include.0);
         quoted.find(|path| path.starts_with(&above)).map(|path| excerpt(path.as_bytes(), 100, 1))
     };
-    let path = files.iter().filter(|_| !lang::of(settings).headers().is_empty()).find_map(outside)?;
+    let path =
+        files.iter().filter(|_| !lang::of(settings).conventions().headers.is_empty()).find_map(outside)?;
     let folder = Path::new(path.trim_start_matches("../"))
         .parent()
         .filter(|folder| *folder != Path::new(""))

@@ -14,12 +14,13 @@ use super::once::Once;
 use super::recipe::Recipe;
 use super::tools::Tools;
 use crate::lang;
-use crate::lang::{OUTPUT, SharedWork, Stage};
 use crate::model::limits::Limits;
 use crate::model::source::Source;
 use crate::sandbox::{Job, Sandbox};
 use crate::store::cache::Cache;
 use crate::store::digest::key_of;
+use crate::toolchain::plan::OUTPUT;
+use crate::toolchain::shared_work::{SharedWork, Stage};
 
 /// Fewer sources than this do not repay the making.
 const WORTHWHILE: usize = 4;
@@ -45,7 +46,9 @@ impl SharedFiles {
 
     pub fn expect<'a>(&self, sources: impl Iterator<Item = (&'a Source, Limits)>) {
         let may_gain = |source: &Source| {
-            source.language().is_some_and(|language| !lang::of(language).shared_work().is_empty())
+            source
+                .language()
+                .is_some_and(|language| !lang::of(language).head_start().shared_work().is_empty())
         };
         if let Ok(mut expected) = self.expected.lock() {
             *expected = sources
@@ -63,7 +66,7 @@ impl SharedFiles {
         recipe: &Recipe,
         sandbox: &mut Sandbox,
     ) -> Option<PathBuf> {
-        let all = lang::of(&recipe.language).shared_work();
+        let all = lang::of(&recipe.language).head_start().shared_work();
         let work = all.iter().find(|work| work.stage == stage && (work.helps)(&recipe.plan))?;
         let folder = self.folder(work, recipe, sandbox)?;
         (work.apply)(command, folder.to_str()?);
@@ -73,7 +76,7 @@ impl SharedFiles {
     /// After a build has failed with shared work that is too slow to do without: whether the judge's own
     /// source, which uses all of that work, still builds with it.
     pub fn is_shown_to_work(&self, failed: &Recipe, sandbox: &mut Sandbox) -> bool {
-        let mut all = lang::of(&failed.language).shared_work().iter();
+        let mut all = lang::of(&failed.language).head_start().shared_work().iter();
         let work = all.find(|work| work.is_most_of_a_build && (work.helps)(&failed.plan));
         let own = work.and_then(|work| Recipe::of_text(&failed.language, work.source, &self.tools).ok());
         own.is_some_and(|own| {

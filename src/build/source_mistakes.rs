@@ -2,9 +2,10 @@
 
 use std::sync::OnceLock;
 
-use crate::lang::hints::Mistake;
-use crate::lang::syntax::Syntax;
-use crate::lang::{BuildFile, BuildPlan, Language};
+use crate::lang::Language;
+use crate::lang::traits::hints::Mistake;
+use crate::syntax::tree::Syntax;
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 /// Of all sources together. The program's memory of them, and their trees, stay small.
 const MOST_BYTES: usize = 256 << 10;

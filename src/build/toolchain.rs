@@ -8,10 +8,11 @@ use super::failure::Failure;
 use super::own_build;
 use super::script::{interpreter, with_line_feeds};
 use super::tools::Tools;
-use crate::lang::toolchain::{Tool, adapt_to_runtime};
-use crate::lang::{self, BuildFile, BuildPlan};
+use crate::lang::{self};
 use crate::model::language::LanguageSettings;
 use crate::model::source::OwnBuild;
+use crate::toolchain::plan::{BuildFile, BuildPlan};
+use crate::toolchain::tool::Tool;
 
 /// A thread for each core would make NumPy's time and memory depend on the machine.
 const ONE_THREAD: [&str; 2] = ["OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1"];
@@ -140,9 +141,11 @@ impl Toolchain {
         };
 
         let compiler = resolve(&mut plan.compile)?;
-        adapt_to_runtime(plan);
+        if let Some(runtime) = plan.run.first() {
+            lang::owner_of_tool(runtime).adapt_runtime(plan);
+        }
         let runtime = resolve(&mut plan.run)?;
-        let helper = language.compiler_needs(plan).map(need).transpose()?;
+        let helper = language.tools().compiler_needs(plan).map(need).transpose()?;
         let builders = || compiler.iter().chain(&helper);
         let folders: String =
             builders().filter_map(|tool| Some(format!("{}:", tool.path.parent()?.display()))).collect();
@@ -159,7 +162,8 @@ impl Toolchain {
                     .chain(own.to_vec()),
             )
         };
-        let runners = runtime.iter().chain(compiler.iter().filter(|_| language.loads_compiler_libraries()));
+        let runners =
+            runtime.iter().chain(compiler.iter().filter(|_| language.tools().loads_compiler_libraries()));
         Ok(Self {
             compile_env: [
                 vec![format!("PATH={folders}/usr/local/bin:/usr/bin:/bin")],

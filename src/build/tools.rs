@@ -7,9 +7,10 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 
 use super::once::Once;
-use crate::lang::toolchain::{Tool, on_path, shim_settings, stamp};
+use crate::lang::owner_of_tool;
 use crate::store::cache::Cache;
 use crate::store::digest::{Digest, key_of};
+use crate::toolchain::tool::{Tool, on_path, shim_settings, stamp};
 
 pub struct Tools {
     cache: Arc<Cache>,
@@ -40,7 +41,7 @@ impl Tools {
         let keep = |tool: &Tool| {
             drop(self.cache.draft().and_then(|draft| self.cache.put(&key, draft, tool.clone())))
         };
-        Ok(Tool::behind(name, &found).inspect(keep))
+        Ok(Tool::behind(name, &found, owner_of_tool(name)).inspect(keep))
     }
 
     /// For each folder, a digest that changes when any file below it does.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::archive::{Archive, Budget, Fault};
-use crate::lang::sources::GENERATED_MARKS;
+use crate::submission::GENERATED_MARKS;
 use crate::text::{is_clutter, natural_order};
 
 /// In one zip or folder, clutter included.

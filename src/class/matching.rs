@@ -11,12 +11,12 @@ use super::lms::before_resubmission;
 use super::names::{listed, mentions};
 use super::submission::Upload;
 use super::tests_and_starter::TestsAndStarter;
-use crate::lang::is_called_main;
-use crate::lang::sources::{self, Trouble};
 use crate::model::language::Languages;
 use crate::model::problem::Problem;
 use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::results::class::Student;
+use crate::submission::{self, Trouble};
+use crate::syntax::source_text::is_called_main;
 use crate::text::{extension, stem};
 
 pub struct Matcher<'a> {
@@ -75,7 +75,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn is_code(&self, file: &SourceFile) -> bool {
-        self.languages().any(|languages| sources::is_code(file, languages))
+        self.languages().any(|languages| submission::is_code(file, languages))
     }
 
     fn languages(&self) -> impl Iterator<Item = &Languages> {
@@ -85,9 +85,9 @@ impl<'a> Matcher<'a> {
     /// The program for each graded problem. Whatever keeps one from being found goes in the student's row.
     pub fn programs(&self, student: &mut Student, uploads: &[Upload]) -> Vec<Option<Source>> {
         let all = Vec::from_iter(uploads.iter().map(|upload| upload.file.clone()));
-        let has_code = self.languages().any(|languages| !sources::code_files(&all, languages).is_empty());
+        let has_code = self.languages().any(|languages| !submission::code_files(&all, languages).is_empty());
         let is_program = |upload: &Upload| {
-            if has_code { self.is_code(&upload.file) } else { sources::is_executable(&upload.file.path) }
+            if has_code { self.is_code(&upload.file) } else { submission::is_executable(&upload.file.path) }
         };
         if !uploads.iter().any(is_program) {
             if student.submitted && !student.undecided {
@@ -136,9 +136,9 @@ impl<'a> Matcher<'a> {
                     }
                     let others = pick(&|homes| !homes.is_empty() && !homes.contains(&problem.name.as_str()));
                     if problem.submissions.commands.build.is_none() {
-                        sources::borrow(&mut source, latest(&others, &[], &mut Student::default()).0);
+                        submission::borrow(&mut source, latest(&others, &[], &mut Student::default()).0);
                     }
-                    return Some(sources::complete(source, &problem.submissions));
+                    return Some(submission::complete(source, &problem.submissions));
                 }
                 Some(Err(trouble)) => format!("ambiguous: the submission {trouble}"),
                 None => {
@@ -178,11 +178,11 @@ impl<'a> Matcher<'a> {
         let languages = rules.languages_or(self.course.languages);
         let shown = files
             .iter()
-            .find(|file| sources::is_makefile(&file.name))
+            .find(|file| submission::is_makefile(&file.name))
             .or(files.iter().find(|file| self.is_code(file)))
             .or(files.first());
         let shown = shown.map(|file| file.name.clone()).unwrap_or_default();
-        let source = sources::arrange(Path::new(&shown), files, rules, languages, |files| {
+        let source = submission::arrange(Path::new(&shown), files, rules, languages, |files| {
             let (source, others) = self.source(files, own_names, tests_and_starter, languages)?;
             passed_over = others;
             Ok(source)
@@ -201,11 +201,11 @@ impl<'a> Matcher<'a> {
         let has_more = files.iter().any(|file| self.is_code(file) && !tests_and_starter.is_unit_test(file));
         let tests =
             Vec::from_iter(files.extract_if(.., |file| has_more && tests_and_starter.is_unit_test(file)));
-        let (all, starts) = (files.clone(), sources::starting_names(&files, languages));
+        let (all, starts) = (files.clone(), submission::starting_names(&files, languages));
         if starts.iter().any(|start| own_names.contains(start)) {
             files.retain(|file| own_names.contains(&file.name) || !starts.contains(&file.name));
         }
-        let mut source = sources::assemble_one(Path::new(""), files, languages)?;
+        let mut source = submission::assemble_one(Path::new(""), files, languages)?;
         let entry = source.entry.clone().unwrap_or_default();
         source.path = entry.clone().into();
         let (chosen, others): (Vec<_>, Vec<_>) =
@@ -232,7 +232,7 @@ impl<'a> Matcher<'a> {
 type Choice = Result<(Source, Vec<String>), Trouble>;
 
 fn executable(mut files: Vec<SourceFile>, own_names: &[String]) -> Choice {
-    files.retain(|file| sources::is_executable(&file.path));
+    files.retain(|file| submission::is_executable(&file.path));
     let has_own = files.iter().any(|file| own_names.contains(&file.name));
     let others = files.extract_if(.., |file| has_own && !own_names.contains(&file.name));
     let others = others.map(|file| file.name).collect();

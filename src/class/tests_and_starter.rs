@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use super::names::words;
 use crate::lang;
-use crate::lang::read;
-use crate::lang::sources::starter_files;
 use crate::model::problem::Problem;
 use crate::model::source::SourceFile;
+use crate::submission::starter_files;
+use crate::syntax::source_text::read;
 use crate::text::stem;
 
 pub struct TestsAndStarter {
@@ -39,7 +39,7 @@ impl TestsAndStarter {
     pub fn is_unit_test(&self, file: &SourceFile) -> bool {
         self.is_named_as_test(file) && {
             let text = read(file);
-            lang::marks(|language| language.unit_test_marks()).any(|mark| text.contains(mark))
+            lang::marks(|language| language.conventions().unit_test_marks).any(|mark| text.contains(mark))
         }
     }
 

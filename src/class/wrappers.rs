@@ -7,9 +7,10 @@ use super::download::{Download, Entry, inside, item_names};
 use super::layout::Course;
 use super::unpacker::{OUTER, Unpacker};
 use crate::archive::{Budget, Fault};
-use crate::lang::{LARGEST_SOURCE, sources};
 use crate::model::source::SourceFile;
 use crate::results::class::Layout;
+use crate::submission;
+use crate::syntax::source_text::LARGEST_SOURCE;
 use crate::text::extension;
 
 const DEEPEST: usize = 8;
@@ -116,7 +117,7 @@ fn is_one_program(
     };
     let files: Option<Vec<SourceFile>> = code.iter().map(fetch).collect();
     files.is_some_and(|files| {
-        sources::code_files(&files, course.languages).len() == files.len()
-            && sources::starting_names(&files, course.languages).len() == 1
+        submission::code_files(&files, course.languages).len() == files.len()
+            && submission::starting_names(&files, course.languages).len() == 1
     })
 }

@@ -184,7 +184,7 @@ fn examine(data: &TestData, runner: &CaseRunner, worker: &mut Worker, case: &Cas
     if (case.options.checks.is_some() || data.problem.named_files.are_used())
         && let Some(program) = data.reference_program(worker)?
     {
-        let who = Candidate { program: &*program, limits: data.problem.helper_limits };
+        let who = Candidate::new(&*program, data.problem.helper_limits);
         let test = Test::of_case(data.problem, case, computed.as_ref().map(Answer::data));
         let ruling = runner.judge(worker, who, &test).or_judge("running the reference")?.ruling;
         return match ruling.verdict {

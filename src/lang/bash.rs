@@ -1,8 +1,9 @@
 //! Bash.
 
-use super::hints::Hints;
-use super::language::Language;
 use super::registry::BuiltIn;
+use super::traits::hints::Hints;
+use super::traits::language::Language;
+use crate::lang::traits::conventions::Conventions;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 use crate::text::stem;
@@ -25,8 +26,8 @@ impl Language for Bash {
         (!is_chore).then(|| own.into())
     }
 
-    fn is_auxiliary(&self) -> bool {
-        true
+    fn conventions(&self) -> Conventions {
+        Conventions { is_auxiliary: true, ..Conventions::NONE }
     }
 }
 

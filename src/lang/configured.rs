@@ -1,11 +1,15 @@
 //! A language that `judge.toml` defines, and a program that comes ready to run.
 
-use super::hints::Hints;
-use super::language::Language;
-use super::plan::BuildFile;
 use super::registry::{all, named};
+use super::traits::hints::Hints;
+use super::traits::language::Language;
+use crate::lang::traits::conventions::Conventions;
 use crate::model::language::LanguageSettings;
+use crate::text::file_name;
 use crate::text::stem;
+use crate::toolchain::owner::ToolOwner;
+use crate::toolchain::owner::Unowned;
+use crate::toolchain::plan::BuildFile;
 
 /// It may run on any other language's runtime.
 pub struct Configured;
@@ -27,6 +31,16 @@ impl Language for Configured {
         stem(&file.name)
     }
 
+    fn conventions(&self) -> Conventions {
+        Conventions { builds_every_source: true, ..Conventions::NONE }
+    }
+
+    fn tools(&self) -> &dyn ToolOwner {
+        self
+    }
+}
+
+impl ToolOwner for Configured {
     fn loads_compiler_libraries(&self) -> bool {
         true
     }
@@ -40,8 +54,9 @@ pub fn of(settings: &LanguageSettings) -> &'static dyn Language {
     named(&settings.name).filter(|_| settings.is_built_in).unwrap_or(unknown())
 }
 
-pub fn owner_of_tool(name: &str) -> &'static dyn Language {
-    all().find(|language| language.owns_tool(name)).unwrap_or(unknown())
+pub fn owner_of_tool(command: &str) -> &'static dyn ToolOwner {
+    let name = file_name(command.as_ref());
+    all().map(|language| language.tools()).find(|tools| tools.owns_tool(&name)).unwrap_or(&Unowned)
 }
 
 impl Hints for Configured {

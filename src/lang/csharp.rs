@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::hints::{HintTable, Hints};
-use super::language::Language;
-use super::plan::BuildPlan;
 use super::registry::BuiltIn;
+use super::traits::hints::{HintTable, Hints};
+use super::traits::language::Language;
+use crate::lang::traits::conventions::Conventions;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
+use crate::toolchain::owner::ToolOwner;
+use crate::toolchain::plan::BuildPlan;
 
 pub struct CSharp;
 inventory::submit!(BuiltIn(&CSharp));
@@ -30,14 +32,6 @@ impl Language for CSharp {
 
     fn language_of(&self, file: &SourceFile, own: &str) -> Option<String> {
         (!is_generated(&file.name)).then(|| own.into())
-    }
-
-    fn start_pattern(&self) -> Option<&'static str> {
-        Some(r"(?m)^[^/\n]*\b(void|int|Task|Task<int>)\s+Main\s*\(")
-    }
-
-    fn unit_test_marks(&self) -> &'static [&'static str] {
-        &["using NUnit", "using Xunit", "VisualStudio.TestTools"]
     }
 
     fn compiles(&self, settings: &LanguageSettings, name: &str) -> bool {
@@ -65,6 +59,21 @@ impl Language for CSharp {
         3
     }
 
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            unit_test_marks: &["using NUnit", "using Xunit", "VisualStudio.TestTools"],
+            start_pattern: Some(r"(?m)^[^/\n]*\b(void|int|Task|Task<int>)\s+Main\s*\("),
+            builds_every_source: true,
+            ..Conventions::NONE
+        }
+    }
+
+    fn tools(&self) -> &dyn ToolOwner {
+        self
+    }
+}
+
+impl ToolOwner for CSharp {
     fn owns_tool(&self, name: &str) -> bool {
         ["mcs", "mono"].contains(&name)
     }

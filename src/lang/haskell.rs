@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::hints::{HintTable, Hints};
-use super::language::Language;
-use super::plan::{BuildFile, BuildPlan};
 use super::registry::BuiltIn;
+use super::traits::hints::{HintTable, Hints};
+use super::traits::language::Language;
+use crate::lang::traits::conventions::Conventions;
 use crate::model::language::LanguageSettings;
+use crate::toolchain::owner::ToolOwner;
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 pub struct Haskell;
 inventory::submit!(BuiltIn(&Haskell));
@@ -24,18 +26,6 @@ impl Language for Haskell {
 
     fn sample(&self) -> Option<&'static str> {
         Some("main = putStrLn \"ok\"")
-    }
-
-    fn start_pattern(&self) -> Option<&'static str> {
-        Some(r"(?m)^main\s*(::|=)")
-    }
-
-    fn builds_only_what_is_reached(&self) -> bool {
-        true
-    }
-
-    fn unit_test_marks(&self) -> &'static [&'static str] {
-        &["import Test."]
     }
 
     fn complete_plan(&self, plan: &mut BuildPlan) {
@@ -57,6 +47,20 @@ impl Language for Haskell {
         3
     }
 
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            unit_test_marks: &["import Test."],
+            start_pattern: Some(r"(?m)^main\s*(::|=)"),
+            ..Conventions::NONE
+        }
+    }
+
+    fn tools(&self) -> &dyn ToolOwner {
+        self
+    }
+}
+
+impl ToolOwner for Haskell {
     fn owns_tool(&self, name: &str) -> bool {
         name == "ghc"
     }

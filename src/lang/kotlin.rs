@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::hints::{HintTable, Hints};
 use super::java::{JVM, Java};
-use super::language::Language;
-use super::plan::BuildPlan;
 use super::registry::BuiltIn;
+use super::traits::hints::{HintTable, Hints};
+use super::traits::language::Language;
+use crate::lang::traits::conventions::Conventions;
 use crate::model::language::LanguageSettings;
+use crate::toolchain::owner::ToolOwner;
+use crate::toolchain::plan::BuildPlan;
 
 pub struct Kotlin;
 inventory::submit!(BuiltIn(&Kotlin));
@@ -23,10 +25,6 @@ impl Language for Kotlin {
         )
     }
 
-    fn start_pattern(&self) -> Option<&'static str> {
-        Some(r"(?m)^[^/*\n]*\bfun\s+main\s*\(")
-    }
-
     fn sample(&self) -> Option<&'static str> {
         Some("fun main(args: Array<String>) { if (args.size == 0) println(\"ok\") }")
     }
@@ -35,6 +33,20 @@ impl Language for Kotlin {
         4
     }
 
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            start_pattern: Some(r"(?m)^[^/*\n]*\bfun\s+main\s*\("),
+            builds_every_source: true,
+            ..Conventions::NONE
+        }
+    }
+
+    fn tools(&self) -> &dyn ToolOwner {
+        self
+    }
+}
+
+impl ToolOwner for Kotlin {
     fn owns_tool(&self, name: &str) -> bool {
         name == "kotlinc"
     }

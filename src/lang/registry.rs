@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use super::language::Language;
+use super::traits::language::Language;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::text::extension;
 
@@ -40,7 +40,7 @@ pub fn can_be_replaced(name: &str) -> bool {
     !["c", "cpp", "rust", "java", "python", "pypy", "javascript", "go", "kotlin"].contains(&name)
 }
 
-pub(super) fn of_file(file: &str) -> Option<&'static dyn Language> {
+pub fn of_file(file: &str) -> Option<&'static dyn Language> {
     BY_NAME.iter().find(|entry| entry.0.has_extension_of(file)).map(|entry| entry.1)
 }
 

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::asking::ask_path;
-use super::hints::Hints;
-use super::language::Language;
-use super::plan::BuildPlan;
 use super::registry::BuiltIn;
+use super::traits::hints::Hints;
+use super::traits::language::Language;
+use crate::lang::traits::conventions::Conventions;
 use crate::model::language::LanguageSettings;
+use crate::toolchain::owner::ToolOwner;
+use crate::toolchain::plan::BuildPlan;
+use crate::toolchain::probe::ask_path;
 
 pub struct Ruby;
 inventory::submit!(BuiltIn(&Ruby));
@@ -27,10 +29,6 @@ impl Language for Ruby {
         Some("puts 'ok'")
     }
 
-    fn unit_test_marks(&self) -> &'static [&'static str] {
-        &["minitest/autorun", "test/unit", "RSpec.describe"]
-    }
-
     fn complete_plan(&self, plan: &mut BuildPlan) {
         // By default Ruby stops at a depth of about 10,000 calls.
         plan.run_env.push("RUBY_THREAD_VM_STACK_SIZE={stack_kb}000".into());
@@ -45,6 +43,19 @@ impl Language for Ruby {
         3
     }
 
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            unit_test_marks: &["minitest/autorun", "test/unit", "RSpec.describe"],
+            ..Conventions::NONE
+        }
+    }
+
+    fn tools(&self) -> &dyn ToolOwner {
+        self
+    }
+}
+
+impl ToolOwner for Ruby {
     fn owns_tool(&self, name: &str) -> bool {
         name == "ruby"
     }

@@ -86,8 +86,8 @@ impl Content {
 pub struct CaseOptions {
     pub solution_args: Vec<String>,
     pub checker_args: Vec<String>,
-    /// By validator name; the name "" is for every validator.
-    pub validator_args: Vec<(String, Vec<String>)>,
+    /// Each for the validator of that name, or for all.
+    pub validator_args: Vec<(Option<String>, Vec<String>)>,
     /// Replaces the problem's comparison.
     pub comparison: Option<Comparison>,
     /// Replaces what the validator's protocol says.

@@ -16,7 +16,7 @@ pub struct LanguageSettings {
     pub package_code: Option<&'static str>,
     /// In lower case, without the dot.
     pub extensions: Vec<String>,
-    /// With the placeholders of `docs/languages.md`. Empty where there is nothing to compile or check.
+    /// With the placeholders of `docs/reference/languages.md`. Empty where there is nothing to compile or check.
     pub compile: Vec<String>,
     pub run: Vec<String>,
     /// Folders that the toolchain needs beyond its own prefix. Their paths differ between machines.

@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use crate::lang;
 use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::syntax::source_text::is_called_main;
+use crate::syntax::source_text::read;
+use crate::syntax::words::code_words;
 use crate::text::stem;
 
 /// A name that matches no file is kept, so that the build reports it.
@@ -33,8 +36,10 @@ fn shallowest<'a>(files: &[&'a SourceFile], is_it: impl Fn(&SourceFile) -> bool)
 
 /// The file that declares a class, and which of `parts` is the outermost class. Those before it are its package.
 fn declaring<'a>(files: &[&'a SourceFile], parts: &[&str]) -> Option<(&'a SourceFile, usize)> {
-    let texts = Vec::from_iter(files.iter().map(|file| (*file, lang::read(file))));
-    let texts = Vec::from_iter(texts.iter().map(|(file, text)| (*file, lang::code_words(&file.name, text))));
+    let texts = Vec::from_iter(files.iter().map(|file| (*file, read(file))));
+    let texts = Vec::from_iter(texts.iter().map(|(file, text)| {
+        (*file, code_words(lang::of_file(&file.name).and_then(|language| language.grammar()), text))
+    }));
     let declares = |words: &[&str], keywords: &[&str], name: &str| {
         words.windows(2).any(|pair| pair[1] == name && keywords.contains(&pair[0]))
     };
@@ -56,7 +61,7 @@ fn declaring<'a>(files: &[&'a SourceFile], parts: &[&str]) -> Option<(&'a Source
 fn of_module<'a>(files: &[&'a SourceFile], parts: &[&str]) -> Option<&'a SourceFile> {
     let (module, last) = (parts.join("/"), parts.last()?);
     let is_main_of_folder = |file: &SourceFile| {
-        lang::is_called_main(&file.name) && Path::new(&file.name).with_file_name("").ends_with(&module)
+        is_called_main(&file.name) && Path::new(&file.name).with_file_name("").ends_with(&module)
     };
     shallowest(files, |file| Path::new(&file.name).with_extension("").ends_with(&module))
         .or_else(|| shallowest(files, is_main_of_folder))

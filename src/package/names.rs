@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::lang::sources::{self, Trouble};
 use crate::model::error::{Blame, Result};
 use crate::model::source::SourceFile;
+use crate::submission::{self, Trouble};
 use crate::text::{file_name, is_clutter};
 
 /// Left by a tool, or set aside on purpose.
@@ -38,7 +38,7 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 pub fn files_below(folder: &Path) -> Result<Vec<SourceFile>, Trouble> {
-    Ok(sources::files_below(folder)?.into_iter().filter(|file| file.name.split('/').all(counts)).collect())
+    Ok(submission::files_below(folder)?.into_iter().filter(|file| file.name.split('/').all(counts)).collect())
 }
 
 /// The files called `name` that count, at any depth.

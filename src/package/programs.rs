@@ -6,20 +6,20 @@ use std::sync::Arc;
 
 use super::metadata::{Metadata, Version};
 use super::names::files_below;
-use crate::lang;
-use crate::lang::sources::{self, Trouble};
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
 use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
+use crate::submission::{self, Trouble};
+use crate::syntax::source_text::read;
 use crate::text::{extension, file_name};
 
 /// What the judge cannot run comes back as `SourceKind::Unsupported`.
 pub fn load(path: &Path, metadata: &Metadata, languages: &Languages, allow_scripts: bool) -> Source {
     let (files, found) = match path.is_dir().then(|| files_below(path)) {
-        Some(Ok(files)) => (files.clone(), sources::assemble(path, files, languages)),
+        Some(Ok(files)) => (files.clone(), submission::assemble(path, files, languages)),
         Some(Err(trouble)) => (Vec::new(), Err(trouble)),
         None => {
-            (vec![SourceFile { name: file_name(path), path: path.into() }], sources::load(path, languages))
+            (vec![SourceFile { name: file_name(path), path: path.into() }], submission::load(path, languages))
         }
     };
     let is_scripted =
@@ -45,13 +45,15 @@ pub fn load(path: &Path, metadata: &Metadata, languages: &Languages, allow_scrip
         }
         Err(Trouble::Unreadable(cause)) => (SourceKind::Unsupported(cause), None),
     };
-    let legacy_code = |file: &SourceFile| lang::of(languages.of_file(&file.name)?).legacy_package_code(file);
+    let is_python_2 = |file: &SourceFile| {
+        extension(&file.name) == "py"
+            && read(file)
+                .lines()
+                .next()
+                .is_some_and(|line| line.starts_with("#!") && line.contains("python2"))
+    };
     let is_legacy = metadata.version == Version::Legacy && !is_scripted;
-    let kind = files
-        .iter()
-        .filter(|_| is_legacy)
-        .find_map(legacy_code)
-        .map_or(kind, |code| by_name(code, languages));
+    let kind = if is_legacy && files.iter().any(is_python_2) { by_name("python2", languages) } else { kind };
     Source {
         path: path.into(),
         kind,

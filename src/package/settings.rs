@@ -118,16 +118,15 @@ impl Settings {
         if is_legacy { &current[..] } else { &legacy }.iter().find(|key| key.1).map(|key| key.0)
     }
 
-    /// By validator name, with "" for all.
-    pub fn validator_args(&self) -> Vec<(String, Vec<String>)> {
+    pub fn validator_args(&self) -> Vec<(Option<String>, Vec<String>)> {
         match &self.input_validator_args {
             Some(Value::Object(map)) if map.contains_key("flags") => {
-                vec![(map.get("name").map(scalar).unwrap_or_default(), words(&map["flags"]))]
+                vec![(map.get("name").map(scalar), words(&map["flags"]))]
             }
             Some(Value::Object(map)) => {
-                map.iter().map(|(name, arguments)| (name.clone(), words(arguments))).collect()
+                map.iter().map(|(name, arguments)| (Some(name.clone()), words(arguments))).collect()
             }
-            other => other.iter().map(|arguments| (String::new(), words(arguments))).collect(),
+            other => other.iter().map(|arguments| (None, words(arguments))).collect(),
         }
     }
 

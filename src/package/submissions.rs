@@ -10,13 +10,13 @@ use super::metadata::{Metadata, Version};
 use super::names::entries;
 use super::yaml::{Field, Mapping, any_size, read_yaml, scalar, words};
 use super::{entry_point, programs};
-use crate::lang::sources;
 use crate::model::error::{Blame, Result};
 use crate::model::expect::{Expectation, Rule, Timing, covers};
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
 use crate::model::verdict::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
 use crate::scoring::Scorer;
+use crate::submission;
 use crate::text::{extension, file_name};
 
 /// The format has one verdict for crashing and for passing any limit but time.
@@ -65,7 +65,7 @@ pub fn read(
         for path in entries(folder)? {
             if path.is_file()
                 && ["md", "txt", "yaml", ""].contains(&extension(&path).as_str())
-                && !sources::is_executable(&path)
+                && !submission::is_executable(&path)
             {
                 problem.passed_over.push((path, "not a program".into()));
                 continue;
@@ -89,7 +89,7 @@ pub fn read(
             solution.expect.timing = timing.unwrap_or_else(|| bearing_on_time(&solution.expect, metadata));
             let messages = solution.expect.rules.iter().filter_map(|rule| rule.message.clone());
             problem.sought_messages.extend(messages);
-            solution.source = sources::complete(solution.source, &problem.submissions);
+            solution.source = submission::complete(solution.source, &problem.submissions);
             if let Some(entry) = entry {
                 entry_point::set(&mut solution.source, &entry);
             }

@@ -6,12 +6,13 @@ use super::finding::{Breach, Finding};
 use super::recursion::on_cycles;
 use super::resolve::{Callee, callees};
 use super::survey::{Place, Survey};
-use crate::lang::syntax::Syntax;
-use crate::lang::vocabulary::segments;
-use crate::lang::{self, sources};
 use crate::model::problem::SubmissionRules;
 use crate::model::rule::Construct;
 use crate::model::source::{Source, SourceFile};
+use crate::submission;
+use crate::syntax::source_text::read;
+use crate::syntax::tree::Syntax;
+use crate::syntax::vocabulary::segments;
 use crate::text::stem;
 
 /// A solution's sources, as rules see them.
@@ -32,13 +33,14 @@ struct Uses {
 impl Code {
     /// The error says why there is no tree to read.
     pub fn of(source: &Source, rules: &SubmissionRules) -> Result<Self, String> {
-        let files = sources::used_code(source);
+        let files = submission::used_code(source);
         let (mut survey, mut given) = (Survey::default(), HashSet::new());
-        let mut starter = lines_of(sources::starter_files(rules));
-        let texts = Vec::from_iter(files.iter().map(|file| lang::read(file.1)));
+        let mut starter = lines_of(submission::starter_files(rules));
+        let texts = Vec::from_iter(files.iter().map(|file| read(file.1)));
         let (mut macros, mut mentions) = (Vec::new(), HashSet::new());
         for (index, ((language, file), text)) in files.iter().zip(&texts).enumerate() {
             let words = language
+                .tree_reader()
                 .vocabulary()
                 .ok_or_else(|| format!("rules cannot read the language of {}", file.name))?;
             let syntax = Syntax::parse(language.grammar(), text).filter(|syntax| !syntax.is_partial);
@@ -46,11 +48,12 @@ impl Code {
             survey.has_overloads |= words.has_overloads;
             survey.own_modules.insert(stem(&file.name));
             survey.add(words, &syntax, index, None);
-            let bodies = syntax
-                .nodes()
-                .filter_map(|node| Some(((words.macro_body)(&syntax, node)?, lang::syntax::line_of(node))));
+            let bodies = syntax.nodes().filter_map(|node| {
+                Some(((words.macro_body)(&syntax, node)?, crate::syntax::tree::line_of(node)))
+            });
             macros.extend(bodies.map(|((name, body), line)| (name, body, (index, line), *language)));
-            let code = lang::syntax::below(syntax.root(), |node| (words.macro_body)(&syntax, node).is_none());
+            let code =
+                crate::syntax::tree::below(syntax.root(), |node| (words.macro_body)(&syntax, node).is_none());
             mentions.extend(
                 code.filter(|node| node.kind().ends_with("identifier"))
                     .map(|node| syntax.text(node).to_owned()),
@@ -68,7 +71,7 @@ impl Code {
                 Vec::from_iter(macros.extract_if(.., |found| mentions.contains(&found.0)))
             {
                 let (Some(words), Some(syntax)) =
-                    (language.vocabulary(), Syntax::parse(language.grammar(), &body))
+                    (language.tree_reader().vocabulary(), Syntax::parse(language.grammar(), &body))
                 else {
                     continue;
                 };
@@ -238,7 +241,7 @@ fn squeezed(line: &str) -> String {
 fn lines_of(files: impl Iterator<Item = SourceFile>) -> HashMap<String, usize> {
     let mut counts = HashMap::new();
     files.for_each(|file| {
-        lang::read(&file).lines().for_each(|line| *counts.entry(squeezed(line)).or_default() += 1)
+        read(&file).lines().for_each(|line| *counts.entry(squeezed(line)).or_default() += 1)
     });
     counts
 }

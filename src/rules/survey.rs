@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
-use crate::lang::syntax::{Syntax, below, children, line_of};
-use crate::lang::vocabulary::{Import, Vocabulary};
 use crate::model::rule::Construct;
+use crate::syntax::tree::{Syntax, below, children, line_of};
+use crate::syntax::vocabulary::{Import, Vocabulary};
 
 /// Of the expression before a call's brackets. Of a longer one, such as a chain, only the last name is read.
 const LONGEST_CALLEE: usize = 400;

@@ -28,7 +28,7 @@ pub(super) struct Helper {
     /// What the last job asked to read, and the part of that which is mounted for it.
     pub asked_reads: Vec<PathBuf>,
     pub reads: Vec<PathBuf>,
-    pub program: PathBuf,
+    pub program: Option<PathBuf>,
     /// The scratch folder and its size.
     pub scratch: Option<(OwnedFd, u64)>,
     pub scratch_used: bool,
@@ -65,7 +65,6 @@ impl Helper {
             .stderr(Stdio::null())
             .spawn()
             .step("starting the sandbox helper")?;
-        let (reads, program) = (Vec::new(), PathBuf::new());
         let mut helper = Self {
             process,
             manager,
@@ -74,8 +73,8 @@ impl Helper {
             counter: None,
             base,
             asked_reads: Vec::new(),
-            reads,
-            program,
+            reads: Vec::new(),
+            program: None,
             scratch: None,
             scratch_used: false,
             staged: None,

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,7 +11,7 @@ use super::config::SandboxConfig;
 use super::exposure::is_covered;
 use super::helper::Helper;
 use super::level::Level;
-use super::protocol::{Arrangement, Launch, ToManager, ToRunner};
+use super::protocol::{Arrangement, Launch, ProgramFolder, ToManager, ToRunner};
 use super::run::{Finished, Run, Terms, pipe};
 use super::scratch::Scratch;
 use crate::model::limits::Limits;
@@ -200,7 +200,7 @@ impl Sandbox {
             Some(helper) => helper,
             empty => empty.insert(Helper::start(&self.config, self.counts)?),
         };
-        let program = job.program.as_deref().unwrap_or(Path::new(""));
+
         // Over the limit by what can be written between samples, so that it is MLE and not a failed write.
         let size = job.limits.memory.0 + staged.unwrap_or(0) + (16 << 20);
         let mut change = Arrangement::default();
@@ -208,7 +208,8 @@ impl Sandbox {
             helper.asked_reads.clone_from(&job.reads);
             change.reads = Some(readable(&self.config, job)).filter(|reads| *reads != helper.reads);
         }
-        change.program = (helper.program != program).then(|| program.to_path_buf());
+        change.program = (helper.program != job.program)
+            .then(|| job.program.clone().map_or(ProgramFolder::Absent, ProgramFolder::At));
         let fits = helper.scratch.as_ref().is_some_and(|scratch| scratch.1 == size);
         // A toolchain below /tmp is mounted inside the scratch folder, which hides changes to it.
         let nested = change.reads.iter().flatten().chain(&helper.reads).any(|path| path.starts_with("/tmp"));
@@ -223,7 +224,7 @@ impl Sandbox {
             (helper.scratch, helper.last) = (None, None);
             helper.manager.send(&ToManager::Arrange(change), &[])?;
             helper.scratch = helper.manager.reply()?.1.pop().map(|folder| (folder, size));
-            helper.program = program.to_path_buf();
+            helper.program.clone_from(&job.program);
             helper.broken = false;
         }
         (helper.staged, helper.scratch_used) = (staged, staged.is_some());

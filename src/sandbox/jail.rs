@@ -12,7 +12,7 @@ use rustix::mount::{
 };
 
 use super::exposure::DEVICES;
-use super::protocol::Arrangement;
+use super::protocol::{Arrangement, ProgramFolder};
 use super::scratch;
 use super::sys::{self, Step};
 
@@ -108,8 +108,8 @@ impl Jail {
             if self.has_program {
                 unmount(&target, UnmountFlags::DETACH)?;
             }
-            self.has_program = !program.as_os_str().is_empty();
-            if self.has_program {
+            self.has_program = matches!(program, ProgramFolder::At(_));
+            if let ProgramFolder::At(program) = program {
                 mount_bind(program, &target).step(program.display())?;
                 sys::make_read_only(&target)?;
             }

@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 use super::footprint::Footprint;
 use super::jail::Jail;
 use super::level::Level;
-use super::protocol::{Arrangement, Channel, Reply, Setup, ToManager};
+use super::protocol::{Arrangement, Channel, ProgramFolder, Reply, Setup, ToManager};
 use super::sys::{self, Step};
 use super::{counter, meter, privileges, runner, scratch};
 
@@ -103,15 +103,16 @@ fn start(setup: &Setup, judge: &mut Channel, runner: Channel, cgroup: Option<Own
 
 /// Without mounts, the program is copied to where an unprivileged user can reach it.
 fn arrange_folders(base: &Path, change: &Arrangement) -> io::Result<File> {
-    if let Some(program) = &change.program {
+    if change.program.is_some() {
         let copy = base.join("program");
         scratch::remove(&copy)?;
         fs::create_dir(&copy)?;
-        for entry in
-            WalkDir::new(program).min_depth(1).into_iter().filter(|_| !program.as_os_str().is_empty())
-        {
+    }
+    if let Some(ProgramFolder::At(program)) = &change.program {
+        for entry in WalkDir::new(program).min_depth(1) {
             let entry = entry?;
-            let target = copy.join(entry.path().strip_prefix(program).map_err(io::Error::other)?);
+            let target =
+                base.join("program").join(entry.path().strip_prefix(program).map_err(io::Error::other)?);
             if entry.file_type().is_dir() {
                 fs::create_dir(target)?;
             } else {

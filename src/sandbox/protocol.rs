@@ -51,10 +51,16 @@ pub enum ToManager {
 pub struct Arrangement {
     /// All that is to be readable, in place of what was.
     pub reads: Option<Vec<PathBuf>>,
-    /// A new program folder; an empty path takes the old one away.
-    pub program: Option<PathBuf>,
+    /// What takes the place of the program's folder, if that changes.
+    pub program: Option<ProgramFolder>,
     /// The size of a fresh scratch folder.
     pub scratch: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum ProgramFolder {
+    Absent,
+    At(PathBuf),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::lang::{self, Token, TokenKind};
+use super::tokens::statements;
+use super::tokens::{Token, TokenKind};
 use crate::results::class::Passage;
 use crate::results::document::SourceText;
 
@@ -62,7 +63,7 @@ pub fn fingerprints(sources: &[SourceText]) -> Vec<Fingerprint> {
     let mut prints = Vec::new();
     for (file, source) in sources.iter().enumerate() {
         let mut last_uses = HashMap::new();
-        for statement in lang::statements(&source.name, &source.text) {
+        for statement in statements(&source.name, &source.text) {
             let shape = Vec::from_iter([EDGE].into_iter().chain(statement.iter().map(blanked)).chain([EDGE]));
             let mut add = |hash, first: usize, last: usize| {
                 let line = |at: usize| statement[at.clamp(1, statement.len()) - 1].line;

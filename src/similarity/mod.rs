@@ -3,5 +3,6 @@
 mod comparison;
 mod fingerprints;
 mod pairs;
+mod tokens;
 
 pub use pairs::find;

@@ -97,7 +97,7 @@ impl<'a> Subject<'a> {
             options: &self.options,
             keep: KEPT,
         };
-        let who = Candidate { program: &*self.program, limits: self.limits };
+        let who = Candidate::new(&*self.program, self.limits);
         let mut attempt = self.runner.judge(worker, who, &test).or_judge("running the solution")?;
         attempt.detail.stderr = self.own_name.restore(&attempt.detail.stderr);
         if attempt.ruling.verdict == Verdict::Je {

@@ -3,6 +3,7 @@
 mod decoding;
 mod file_names;
 
+pub mod paths;
 mod safe;
 pub mod units;
 mod wording;

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::config::Config;
 use super::values::At;
-use crate::lang::sources::{self, Trouble};
 use crate::model::error::Result;
 use crate::model::language::Languages;
 use crate::model::problem::{Reference, SubmissionRules};
 use crate::model::source::{OwnCommands, Purpose, Source, SourceFile};
+use crate::submission::{self, Trouble};
 use crate::text::{extension, file_name};
 use crate::{builtin, lang};
 
@@ -32,11 +32,11 @@ impl ConfiguredFiles<'_> {
                 // A model answer in one file need not be a project as the students' are.
                 if path.is_file()
                     && !matches!(rules.purpose, Purpose::Suite(_))
-                    && !rules.provided.iter().any(|file| sources::is_makefile(&file.name))
+                    && !rules.provided.iter().any(|file| submission::is_makefile(&file.name))
                 {
                     rules.commands = OwnCommands::default();
                 }
-                self.with_headers(value, sources::load_solution(&path, &rules, self.languages))
+                self.with_headers(value, submission::load_solution(&path, &rules, self.languages))
                     .map(Reference::Program)
             }
         }
@@ -55,7 +55,7 @@ impl ConfiguredFiles<'_> {
 
     /// One of the problem's own programs.
     pub fn program(&self, value: &At<String>) -> Result<Source> {
-        self.with_headers(value, sources::load(&self.existing(value, value)?, self.languages))
+        self.with_headers(value, submission::load(&self.existing(value, value)?, self.languages))
     }
 
     fn with_headers(&self, value: &At<String>, loaded: Result<Source, Trouble>) -> Result<Source> {
@@ -63,7 +63,7 @@ impl ConfiguredFiles<'_> {
         let mut source =
             loaded.map_err(|trouble| self.config.error(value, format!("{}: {trouble}", **value)))?;
         if path.is_file()
-            && source.language().is_some_and(|language| !lang::of(language).headers().is_empty())
+            && source.language().is_some_and(|language| !lang::of(language).conventions().headers.is_empty())
         {
             // Such as testlib.h.
             let beside = fs::read_dir(Path::new(".").join(&path).with_file_name(""))

@@ -4,10 +4,10 @@ use super::config::ProblemConfig;
 use super::files::ConfiguredFiles;
 use super::languages::{laid_over, unknown_placeholder};
 use super::values::{At, List};
-use crate::lang::sources::files_below;
 use crate::model::error::Result;
 use crate::model::problem::SubmissionRules;
 use crate::model::source::{OwnCommands, SourceFile};
+use crate::submission::files_below;
 use crate::text::file_name;
 
 pub fn rules(named: &ConfiguredFiles, settings: &ProblemConfig) -> Result<SubmissionRules> {

@@ -8,11 +8,11 @@ use globset::Glob;
 
 use super::config::Config;
 use super::values::{At, Verdicts};
-use crate::lang::sources::{self, Trouble};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::expect::Expectation;
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
+use crate::submission::{self, Trouble};
 use crate::text::{file_name, is_clutter, natural_order, suggestion};
 
 /// Each warning quotes its line, which takes a pass over the file.
@@ -28,7 +28,7 @@ pub fn discover(problem: &mut Problem, root: &Path, languages: &Languages) -> Re
                 problem.passed_over.push((path, "hidden or temporary".into()));
                 continue;
             }
-            match sources::load_solution(&path, &problem.submissions, languages) {
+            match submission::load_solution(&path, &problem.submissions, languages) {
                 Ok(source) => {
                     let name = path.strip_prefix(root).unwrap_or(&path).to_string_lossy().into_owned();
                     problem.solutions.push(Solution {

@@ -9,7 +9,6 @@ use super::files::ConfiguredFiles;
 use super::stored_tests::{self, STORED_TESTS};
 use super::suite_config::SuiteConfig;
 use super::values::At;
-use crate::lang::sources::{files_below, load_solution};
 use crate::lang::suite_driver;
 use crate::model::case::Case;
 use crate::model::error::{Result, refuse};
@@ -19,6 +18,7 @@ use crate::model::problem::{Problem, Reference};
 use crate::model::source::{Purpose, Source, SourceFile};
 use crate::model::suite::{Suite, TestList};
 use crate::model::unit_test::{SuiteKind, SuiteTarget};
+use crate::submission::{files_below, load_solution};
 use crate::text::{file_name, stem};
 
 /// A framework's own start counts, and that of JUnit takes about a second.

@@ -1,4 +1,4 @@
-//! The rules of `docs/architecture.md`, held against the sources.
+//! The rules of `docs/internals/architecture.md`, held against the sources.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +8,7 @@ type Module = Vec<String>;
 
 /// Each module of the table, with its row.
 fn rows() -> BTreeMap<String, u32> {
-    let page = std::fs::read_to_string(repository().join("docs/architecture.md")).unwrap();
+    let page = std::fs::read_to_string(repository().join("docs/internals/architecture.md")).unwrap();
     let row = |line: &str| {
         let cells: Vec<&str> = line.split('|').collect();
         let number: u32 = cells.get(1)?.trim().parse().ok()?;

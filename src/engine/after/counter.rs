@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::engine::pool::Engine;
-use crate::lang::toolchain::Tool;
 use crate::model::limits::Limits;
 use crate::results::counts::CountMethod;
 use crate::sandbox::{Job, Sandbox};
+use crate::toolchain::tool::Tool;
 
 /// What counts instructions on this machine.
 pub enum Counter {

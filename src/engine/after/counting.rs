@@ -84,7 +84,7 @@ fn tolerance(counter: &Counter, Judged { prepared, who, result }: &Judged) -> Re
         (_, Judging::Suite(_)) => Err("a suite's count would be mostly its test framework's".into()),
         _ if prepared.problem.passes > 1 => Err("the problem has several passes".into()),
         _ if result.passed() == 0 => Err("it passed no case".into()),
-        _ => who.program.language.count_tolerance().map_err(String::from),
+        _ => who.program.language.instruments().count_tolerance().map_err(String::from),
     }
 }
 
@@ -122,7 +122,7 @@ fn counting_run(
     test: &Test,
 ) -> Result<Result<u64, String>, String> {
     let passes = |worker: &mut Worker, who: Candidate<&Program>| -> std::io::Result<Result<(), String>> {
-        Ok(match runner.attempt(worker, who, test, true)?.ruling.verdict {
+        Ok(match runner.attempt(worker, who.patient(), test)?.ruling.verdict {
             Verdict::Ac => Ok(()),
             verdict => Err(format!("the run that was to be counted got {verdict}")),
         })
@@ -130,7 +130,7 @@ fn counting_run(
     let counted = if let Counter::Cachegrind(tool) = counter {
         let program = &who.program.started_by(tool, cachegrind::arguments(who.limits.memory));
         let limits = Limits { memory: Bytes(who.limits.memory.0 * 4 + Bytes::mib(512).0), ..who.limits };
-        passes(worker, Candidate { program, limits }).and_then(|passed| {
+        passes(worker, Candidate::new(program, limits)).and_then(|passed| {
             let scratch = worker.sandbox.scratch()?;
             Ok(passed.and_then(|()| cachegrind::count(&scratch)))
         })

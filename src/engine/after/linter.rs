@@ -7,7 +7,6 @@ use std::sync::PoisonError;
 
 use crate::checker::Data;
 use crate::engine::pool::{Engine, Worker};
-use crate::lang::sources;
 use crate::model::limits::Outcome;
 use crate::model::problem::Problem;
 use crate::model::rule::Linter;
@@ -16,6 +15,7 @@ use crate::rules::{Breach, Finding};
 use crate::sandbox::{Job, Sandbox};
 use crate::scoring::exit_code_or_fault;
 use crate::store::digest::key_of;
+use crate::submission;
 use crate::text::{excerpt, extension};
 
 /// The error says why it cannot be told.
@@ -26,7 +26,7 @@ pub fn lint(
     source: &Source,
     linter: &Linter,
 ) -> Result<Finding, String> {
-    let all = Vec::from_iter(sources::used_code(source).into_iter().map(|file| file.1));
+    let all = Vec::from_iter(submission::used_code(source).into_iter().map(|file| file.1));
     let own =
         Vec::from_iter(all.iter().filter(|file| !source.origin.holds(file)).map(|file| file.name.as_str()));
     let first = own.first().ok_or("there is no source to read")?;

@@ -7,7 +7,6 @@ use std::time::Duration;
 use crate::engine::judging::attempt::Candidate;
 use crate::engine::pool::{Engine, Worker};
 use crate::engine::schedule::prepared::PreparedProblem;
-use crate::lang::{self, sources};
 use crate::model::limits::Limits;
 use crate::model::source::{Source, SourceKind};
 use crate::model::verdict::Verdict;
@@ -15,6 +14,7 @@ use crate::results::document::CaseResult;
 use crate::rules::{Finding, valgrind};
 use crate::store::digest::key_of;
 use crate::text::units::Bytes;
+use crate::{lang, submission};
 
 /// Valgrind takes about half a second to start.
 const MOST_CASES: usize = 20;
@@ -30,7 +30,7 @@ pub fn memcheck(
 ) -> Result<Finding, String> {
     let (problem, builder) = (prepared.problem, &engine.builder);
     let settings = source.language().ok_or("there is no source, so its language is not known")?;
-    let flags = lang::of(settings).memcheck_flags();
+    let flags = lang::of(settings).instruments().memcheck_flags();
     if flags.is_empty() {
         return Ok(Finding::Inapplicable(format!("it is for C and C++, and this is {}", settings.name)));
     }
@@ -48,7 +48,7 @@ pub fn memcheck(
     );
     let count = ended.len().min(MOST_CASES);
     let tests = Vec::from_iter((0..count).map(|index| prepared.test(ended[index * ended.len() / count])));
-    let used = sources::used_code(source).into_iter().filter(|file| !source.origin.holds(file.1));
+    let used = submission::used_code(source).into_iter().filter(|file| !source.origin.holds(file.1));
     let own = Vec::from_iter(used.map(|(_, file)| (recipe.built_name(&file.name), file.name.clone())));
     let key = key_of("memcheck", &(&prepared.runner, &recipe.key, &tool, &tests, &own, problem.limits))
         .map_err(|cause| cause.to_string())?;
@@ -65,7 +65,7 @@ pub fn memcheck(
         for test in &tests {
             prepared
                 .runner
-                .judge(worker, Candidate { program: &program, limits }, test)
+                .judge(worker, Candidate::new(&program, limits), test)
                 .map_err(|cause| cause.to_string())?;
             let mut log = Vec::new();
             if let Ok(Ok(file)) = worker.sandbox.scratch().and_then(|scratch| scratch.open(valgrind::LOG)) {

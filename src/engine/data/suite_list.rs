@@ -23,7 +23,7 @@ const MOST_TESTS: usize = 5000;
 impl Engine {
     pub fn list_tests(&self, problem: &Problem, suite: &Suite, reference: &Source) -> Result<TestList> {
         let program = self.on_one(|worker| self.build_helper(worker, reference, problem.compile_limits))?;
-        let who = Candidate { program: &*program, limits: problem.helper_limits };
+        let who = Candidate::new(&*program, problem.helper_limits);
         let stamps = Stamps::of(suite.files.iter().map(|file| file.path.as_path()));
         let files = (&suite.files, &suite.test_files, &suite.hidden_groups);
         let key = key_of("tests", &(who, suite, files, self.sandbox.level))
@@ -82,7 +82,7 @@ impl Engine {
             &UnitTest { failure_message: None, weight: None, ..test.clone() },
             withheld,
         );
-        let mut once = || run_unit_test(self, worker, suite, who, &case.options, true);
+        let mut once = || run_unit_test(self, worker, suite, who.patient(), &case.options);
         let (attempt, result) = once().or_else(|_| once()).or_judge("running the reference")?;
         let (ruling, detail) = (attempt.ruling, attempt.detail);
         match result {

@@ -173,10 +173,9 @@ impl<'a> TestData<'a> {
         }
         for (helper, validator) in self.validators.iter().zip(&self.problem.validators) {
             let name = file_name(&helper.source.path);
-            let given = options
-                .validator_args
-                .iter()
-                .filter(|(target, _)| target.is_empty() || *target == name || *target == stem(&name));
+            let given = options.validator_args.iter().filter(|(target, _)| {
+                target.as_ref().is_none_or(|target| *target == name || *target == stem(&name))
+            });
             let arguments: Vec<String> =
                 given.flat_map(|given| &given.1).chain(&options.solution_args).cloned().collect();
             let stamps = Stamps::of(

@@ -23,12 +23,36 @@ use crate::text::excerpt;
 pub struct Candidate<P> {
     pub program: P,
     pub limits: Limits,
+    #[serde(skip)]
+    pub circumstances: Circumstances,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Circumstances {
+    /// Among other runs, which may keep it waiting.
+    Crowded,
+    /// Its time is in doubt or of no interest, so waiting for a CPU does not count against it.
+    Patient,
+}
+
+impl<P> Candidate<P> {
+    pub fn new(program: P, limits: Limits) -> Self {
+        Self { program, limits, circumstances: Circumstances::Crowded }
+    }
+
+    pub fn patient(self) -> Self {
+        Self { circumstances: Circumstances::Patient, ..self }
+    }
+
+    pub fn is_patient(&self) -> bool {
+        self.circumstances == Circumstances::Patient
+    }
 }
 
 impl Candidate<&Program> {
-    pub fn job(&self, options: &CaseOptions, patient: bool) -> Job {
+    pub fn job(&self, options: &CaseOptions) -> Job {
         let mut job = self.program.job(self.limits, &options.solution_args);
-        (job.cpu_cutoff, job.patient, job.is_solution) = (self.limits.cpu_cutoff(), patient, true);
+        (job.cpu_cutoff, job.patient, job.is_solution) = (self.limits.cpu_cutoff(), self.is_patient(), true);
         job
     }
 }
@@ -116,13 +140,8 @@ impl<R: Read> Read for KeepStart<R> {
 }
 
 /// The solution's job, with the case's own files in its folder.
-pub fn stage_solution(
-    sandbox: &mut Sandbox,
-    who: Candidate<&Program>,
-    test: &Test,
-    patient: bool,
-) -> io::Result<Job> {
-    let job = who.job(test.options, patient);
+pub fn stage_solution(sandbox: &mut Sandbox, who: Candidate<&Program>, test: &Test) -> io::Result<Job> {
+    let job = who.job(test.options);
 
     who.program.stage_with(sandbox, &job, &test.options.files)?;
     Ok(job)

@@ -109,11 +109,11 @@ impl<'a> CaseRunner<'a> {
             let _shared = exclusive.read().unwrap_or_else(PoisonError::into_inner);
             if self.may_run_warm
                 && let Some(warm) =
-                    try_warm(worker, who, self.case_count, |worker| self.attempt(worker, who, test, false))
+                    try_warm(worker, who, self.case_count, |worker| self.attempt(worker, who, test))
             {
                 return Ok(warm);
             }
-            self.audited_attempt(worker, who, test, false)?
+            self.audited_attempt(worker, who, test)?
         };
         learn_from_cold(who, &best);
         let share = |attempt: &Attempt| attempt.outcome.usage.cpu.div_duration_f64(who.limits.cpu);
@@ -128,7 +128,7 @@ impl<'a> CaseRunner<'a> {
         }
         let _alone = exclusive.write().unwrap_or_else(PoisonError::into_inner);
         for reruns in 1..=2 {
-            let again = self.audited_attempt(worker, who, test, true)?;
+            let again = self.audited_attempt(worker, who.patient(), test)?;
             // The time of a starved run says nothing, since it never finished.
             if (starved && reruns == 1) || again.ruling.verdict == Verdict::Je || share(&again) < share(&best)
             {
@@ -148,14 +148,13 @@ impl<'a> CaseRunner<'a> {
         worker: &mut Worker,
         who: Candidate<&Program>,
         test: &Test,
-        patient: bool,
     ) -> io::Result<Attempt> {
-        let attempt = self.attempt_with_retries(worker, who, test, patient)?;
+        let attempt = self.attempt_with_retries(worker, who, test)?;
         if !attempt.outcome.usage.memory_in_doubt || attempt.ruling.verdict == Verdict::Mle {
             return Ok(attempt);
         }
         worker.sandbox.audits_memory = true;
-        let audit = self.attempt_with_retries(worker, who, test, patient);
+        let audit = self.attempt_with_retries(worker, who, test);
         worker.sandbox.audits_memory = false;
         let audit = audit?;
         Ok(Attempt { reruns: 1, ..if audit.ruling.verdict == Verdict::Mle { audit } else { attempt } })
@@ -167,11 +166,10 @@ impl<'a> CaseRunner<'a> {
         worker: &mut Worker,
         who: Candidate<&Program>,
         test: &Test,
-        patient: bool,
     ) -> io::Result<Attempt> {
         let (mut failures, mut pauses, mut was_excused) = (0, 0, false);
         while !self.engine.interrupt().is_raised() {
-            match self.attempt(worker, who, test, patient) {
+            match self.attempt(worker, who, test) {
                 // Nothing tells who sent a signal, but a program that kills itself does so again.
                 Ok(attempt)
                     if matches!(attempt.ruling.verdict, Verdict::Re | Verdict::Wa)
@@ -192,15 +190,9 @@ impl<'a> CaseRunner<'a> {
     }
 
     /// Every pass of one test, run once. An error is the judge's own.
-    pub fn attempt(
-        &self,
-        worker: &mut Worker,
-        who: Candidate<&Program>,
-        test: &Test,
-        patient: bool,
-    ) -> io::Result<Attempt> {
+    pub fn attempt(&self, worker: &mut Worker, who: Candidate<&Program>, test: &Test) -> io::Result<Attempt> {
         let mut carried = PassFiles::default();
-        let mut attempt = self.pass(worker, who, test, patient, &mut carried)?;
+        let mut attempt = self.pass(worker, who, test, &mut carried)?;
         for pass in 2.. {
             let Some(input) = carried.next_input.take().filter(|_| attempt.ruling.verdict == Verdict::Ac)
             else {
@@ -214,13 +206,7 @@ impl<'a> CaseRunner<'a> {
                 break;
             }
             let earlier = attempt.outcome.usage;
-            attempt = self.pass(
-                worker,
-                who,
-                &Test { input: Data::Memory(&input), ..*test },
-                patient,
-                &mut carried,
-            )?;
+            attempt = self.pass(worker, who, &Test { input: Data::Memory(&input), ..*test }, &mut carried)?;
             let usage = &mut attempt.outcome.usage;
             (usage.cpu, usage.memory) = (usage.cpu.max(earlier.cpu), usage.memory.max(earlier.memory));
             usage.memory_in_doubt |= earlier.memory_in_doubt;
@@ -239,21 +225,18 @@ impl<'a> CaseRunner<'a> {
         worker: &mut Worker,
         who: Candidate<&Program>,
         test: &Test,
-        patient: bool,
         carried: &mut PassFiles,
     ) -> io::Result<Attempt> {
         if let Some(checks) = self.case_checks(test) {
-            return checks.run(worker, who, patient);
+            return checks.run(worker, who);
         }
         match &self.judging {
-            Judging::Calls(rules) => run_call(worker, who, test, rules, patient),
-            Judging::Diff(how) => run_and_compare(worker, who, test, *how, patient),
-            Judging::Suite(suite) => {
-                Ok(run_unit_test(self.engine, worker, suite, who, test.options, patient)?.0)
-            }
-            Judging::Programs(checkers) => run_and_check(worker, who, test, checkers, patient, carried),
+            Judging::Calls(rules) => run_call(worker, who, test, rules),
+            Judging::Diff(how) => run_and_compare(worker, who, test, *how),
+            Judging::Suite(suite) => Ok(run_unit_test(self.engine, worker, suite, who, test.options)?.0),
+            Judging::Programs(checkers) => run_and_check(worker, who, test, checkers, carried),
             Judging::Interactive { interactor, checker } => {
-                interact(self.engine, (interactor, checker.as_deref()), worker, who, test, patient, carried)
+                interact(self.engine, (interactor, checker.as_deref()), worker, who, test, carried)
             }
         }
     }

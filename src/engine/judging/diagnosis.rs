@@ -48,7 +48,7 @@ pub fn diagnose(
 
 /// Such a hint misleads where a case is about files.
 pub fn advises_standard_input(detail: &Detail) -> bool {
-    [OPENS_A_FILE, crate::lang::hints::NO_SUCH_FILE].contains(&detail.hint.as_str())
+    [OPENS_A_FILE, crate::lang::traits::hints::NO_SUCH_FILE].contains(&detail.hint.as_str())
 }
 
 /// The kernel ends a program that it cannot load with SIGSEGV, before any memory is used.

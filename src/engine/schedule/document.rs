@@ -5,7 +5,6 @@ use std::io::Read;
 
 use crate::engine::judging::attempt::Attempt;
 use crate::engine::pool::Engine;
-use crate::lang::{self, sources};
 use crate::model::language::LanguageSettings;
 use crate::model::problem::{Problem, Solution};
 use crate::model::source::SourceFile;
@@ -16,6 +15,7 @@ use crate::results::document::{
 use crate::scoring::Scorer;
 use crate::text::units::millis;
 use crate::text::{decode, extension};
+use crate::{lang, submission};
 
 /// The source text kept for one solution.
 const SOURCE_KEPT: u64 = 256 << 10;
@@ -45,7 +45,7 @@ pub fn describe_problem(problem: &Problem) -> ProblemInfo {
         hidden: problem.groups[index].hidden,
     };
     let included = problem.submissions.includes.iter().flat_map(|(_, files)| files.clone());
-    let starter: Vec<_> = sources::starter_files(&problem.submissions)
+    let starter: Vec<_> = submission::starter_files(&problem.submissions)
         .chain(included)
         .chain(problem.submissions.provided.clone())
         .collect();
@@ -65,9 +65,10 @@ fn texts(files: &[SourceFile], own: Option<&LanguageSettings>) -> Vec<SourceText
     let built_in = lang::built_in();
     let is_source = |file: &SourceFile| {
         files.len() == 1
-            || sources::is_code(file, &built_in)
-            || sources::is_makefile(&file.name)
-            || lang::marks(|language| language.headers()).any(|kind| kind == extension(&file.name))
+            || submission::is_code(file, &built_in)
+            || submission::is_makefile(&file.name)
+            || lang::marks(|language| language.conventions().headers)
+                .any(|kind| kind == extension(&file.name))
             || own.is_some_and(|language| language.has_extension_of(&file.name))
     };
     let mut room = SOURCE_KEPT;

@@ -45,7 +45,7 @@ struct Entry<'a> {
 impl Entry<'_> {
     fn judged(&mut self) -> Option<Judged<'_>> {
         let limits = self.prepared.problem.limits_for(&self.solution.source);
-        let who = Candidate { program: &*self.built.get()?.0, limits };
+        let who = Candidate::new(&*self.built.get()?.0, limits);
         Some(Judged { prepared: self.prepared, who, result: self.result.get_mut()? })
     }
 }
@@ -175,7 +175,7 @@ impl Session<'_> {
             Err(failure) => return not_run(failure, ""),
         };
         entry.own_name.get_or_init(|| recipe.own_name());
-        let who = Candidate { program: &recipe.key, limits: problem.limits_for(&entry.solution.source) };
+        let who = Candidate::new(&recipe.key, problem.limits_for(&entry.solution.source));
         let key = key_of("result", &(&prepared.runner, who)).or_judge("naming a result")?;
         let mut results = lock(&entry.cases);
         results.open(problem);
@@ -220,7 +220,7 @@ impl Session<'_> {
         let (prepared, problem) = (entry.prepared, entry.prepared.problem);
         let ready = entry.built.get().filter(|_| lock(&entry.cases).wants(case));
         if let Some((program, key)) = ready {
-            let who = Candidate { program: &**program, limits: problem.limits_for(&entry.solution.source) };
+            let who = Candidate::new(&**program, problem.limits_for(&entry.solution.source));
             let result = prepared
                 .on_unchanged_test(case, |test| self.measure(worker, &prepared.runner, who, test))
                 .unwrap_or_else(|changed| Ok(CaseResult::not_run(Verdict::Je, changed)))?;

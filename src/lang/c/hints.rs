@@ -1,8 +1,8 @@
 //! Why C programs fail.
 
 use super::language::C;
-use crate::lang::hints::{HintTable, Hints, Mistake, Symptom};
-use crate::lang::syntax::Syntax;
+use crate::lang::traits::hints::{HintTable, Hints, Mistake, Symptom};
+use crate::syntax::tree::Syntax;
 
 impl Hints for C {
     fn file_opening_marks(&self) -> &'static [&'static str] {

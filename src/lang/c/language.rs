@@ -2,15 +2,19 @@
 
 use super::project::{HEADERS, find_headers, outline};
 use super::vocabulary::VOCABULARY;
-use crate::lang::language::Language;
-use crate::lang::outline::Outline;
-use crate::lang::plan::BuildPlan;
 use crate::lang::registry::BuiltIn;
-use crate::lang::scanning::read;
-use crate::lang::syntax::Syntax;
-use crate::lang::vocabulary::Vocabulary;
+use crate::lang::traits::conventions::Conventions;
+use crate::lang::traits::language::Language;
+use crate::lang::traits::optional::Instruments;
+use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
+use crate::syntax::outline::Outline;
+use crate::syntax::source_text::read;
+use crate::syntax::tree::Syntax;
+use crate::syntax::vocabulary::Vocabulary;
+use crate::toolchain::owner::ToolOwner;
+use crate::toolchain::plan::BuildPlan;
 
 pub struct C;
 inventory::submit!(BuiltIn(&C));
@@ -26,36 +30,8 @@ impl Language for C {
         )
     }
 
-    fn vocabulary(&self) -> Option<&'static Vocabulary> {
-        Some(&VOCABULARY)
-    }
-
-    fn memcheck_flags(&self) -> &'static [&'static str] {
-        &["-O0", "-gdwarf-4", "-Wno-error"]
-    }
-
-    fn count_tolerance(&self) -> Result<f64, &'static str> {
-        Ok(0.01)
-    }
-
     fn grammar(&self) -> Option<tree_sitter::Language> {
         Some(tree_sitter_c::LANGUAGE.into())
-    }
-
-    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
-        outline(name, syntax)
-    }
-
-    fn builds_only_what_is_reached(&self) -> bool {
-        true
-    }
-
-    fn project_files(&self) -> &'static [&'static str] {
-        &["Makefile", "CMakeLists.txt"]
-    }
-
-    fn input_marks(&self) -> &'static [&'static str] {
-        &["scanf", "getchar", "stdin", "gets("]
     }
 
     fn complete_plan(&self, plan: &mut BuildPlan) {
@@ -71,20 +47,59 @@ impl Language for C {
         Some(if file.name.ends_with(".C") && looks_like_cpp(&read(file)) { "cpp" } else { own }.into())
     }
 
-    fn headers(&self) -> &'static [&'static str] {
-        HEADERS
-    }
-
     fn encode(&self, source: Vec<u8>) -> Vec<u8> {
         without_false_continuations(source)
     }
 
+    fn cost(&self) -> u8 {
+        0
+    }
+
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            headers: HEADERS,
+            project_files: &["Makefile", "CMakeLists.txt"],
+            input_marks: &["scanf", "getchar", "stdin", "gets("],
+            ..Conventions::NONE
+        }
+    }
+
+    fn tools(&self) -> &dyn ToolOwner {
+        self
+    }
+
+    fn instruments(&self) -> &dyn Instruments {
+        self
+    }
+
+    fn tree_reader(&self) -> &dyn TreeReader {
+        self
+    }
+}
+
+impl ToolOwner for C {
     fn loads_compiler_libraries(&self) -> bool {
         true
     }
+}
 
-    fn cost(&self) -> u8 {
-        0
+impl Instruments for C {
+    fn memcheck_flags(&self) -> &'static [&'static str] {
+        &["-O0", "-gdwarf-4", "-Wno-error"]
+    }
+
+    fn count_tolerance(&self) -> Result<f64, &'static str> {
+        Ok(0.01)
+    }
+}
+
+impl TreeReader for C {
+    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
+        outline(name, syntax)
+    }
+
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        Some(&VOCABULARY)
     }
 }
 

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use tree_sitter::Node;
 
-use crate::lang::outline::{Outline, Start};
-use crate::lang::paths::{closeness, folder_of, is_leftover, joined, tails};
-use crate::lang::plan::{BuildFile, BuildPlan};
-use crate::lang::syntax::{Syntax, below, children};
+use crate::syntax::outline::{Outline, Start};
+use crate::syntax::tree::{Syntax, below, children};
+use crate::text::paths::{closeness, folder_of, is_leftover, joined, tails};
 use crate::text::{extension, stem};
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 pub const HEADERS: &[&str] = &["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "tpp"];
 /// Of namespaces and conditions.

@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use crate::lang::syntax::{Syntax, below};
-use crate::lang::vocabulary::{Import, Vocabulary, has_modifier};
+use crate::syntax::tree::{Syntax, below};
+use crate::syntax::vocabulary::{Import, Vocabulary, has_modifier};
 
 pub const VOCABULARY: Vocabulary = Vocabulary {
     loops: &["for_statement", "while_statement", "do_statement", "for_range_loop"],

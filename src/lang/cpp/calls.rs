@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use tree_sitter::Node;
 
 use crate::lang::c::HEADERS;
-use crate::lang::call_driver::{CallDriver, no_such_function, parameter_list};
-use crate::lang::plan::{BuildFile, BuildPlan};
-use crate::lang::syntax::{Syntax, below};
+use crate::lang::traits::call_driver::{CallDriver, no_such_function, parameter_list};
 use crate::model::call::{Functions, Type};
+use crate::syntax::tree::{Syntax, below};
 use crate::text::extension;
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 pub struct CppCalls;
 

@@ -1,7 +1,7 @@
 //! Why C++ programs fail.
 
 use super::language::Cpp;
-use crate::lang::hints::{HintTable, Hints, OUT_OF_RANGE, TOO_LARGE_A_REQUEST};
+use crate::lang::traits::hints::{HintTable, Hints, OUT_OF_RANGE, TOO_LARGE_A_REQUEST};
 
 impl Hints for Cpp {
     fn file_opening_marks(&self) -> &'static [&'static str] {

@@ -2,15 +2,21 @@
 
 use super::calls::CppCalls;
 use crate::lang::c::{HEADERS, VOCABULARY, find_headers, outline, without_false_continuations};
-use crate::lang::call_driver::CallDriver;
-use crate::lang::language::{Language, SharedWork, Stage};
-use crate::lang::outline::Outline;
-use crate::lang::plan::{BuildPlan, insert_flags};
 use crate::lang::registry::BuiltIn;
-use crate::lang::syntax::{Syntax, children};
-use crate::lang::vocabulary::Vocabulary;
+use crate::lang::traits::call_driver::CallDriver;
+use crate::lang::traits::conventions::Conventions;
+use crate::lang::traits::language::Language;
+use crate::lang::traits::optional::HeadStart;
+use crate::lang::traits::optional::Instruments;
+use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
+use crate::syntax::outline::Outline;
+use crate::syntax::tree::{Syntax, children};
+use crate::syntax::vocabulary::Vocabulary;
 use crate::text::{extension, file_name};
+use crate::toolchain::owner::ToolOwner;
+use crate::toolchain::plan::{BuildPlan, insert_flags};
+use crate::toolchain::shared_work::{SharedWork, Stage};
 
 pub struct Cpp;
 inventory::submit!(BuiltIn(&Cpp));
@@ -26,32 +32,8 @@ impl Language for Cpp {
         )
     }
 
-    fn vocabulary(&self) -> Option<&'static Vocabulary> {
-        Some(&VOCABULARY)
-    }
-
-    fn memcheck_flags(&self) -> &'static [&'static str] {
-        &["-O0", "-gdwarf-4", "-Wno-error"]
-    }
-
-    fn count_tolerance(&self) -> Result<f64, &'static str> {
-        Ok(0.01)
-    }
-
     fn grammar(&self) -> Option<tree_sitter::Language> {
         Some(tree_sitter_cpp::LANGUAGE.into())
-    }
-
-    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
-        outline(name, syntax)
-    }
-
-    fn builds_only_what_is_reached(&self) -> bool {
-        true
-    }
-
-    fn input_marks(&self) -> &'static [&'static str] {
-        &["cin", "scanf", "getchar", "stdin"]
     }
 
     fn complete_plan(&self, plan: &mut BuildPlan) {
@@ -66,20 +48,8 @@ impl Language for Cpp {
         Some("#include <cstdio>\nint main() { return std::puts(\"ok\") < 0; }\n")
     }
 
-    fn headers(&self) -> &'static [&'static str] {
-        HEADERS
-    }
-
     fn encode(&self, source: Vec<u8>) -> Vec<u8> {
         without_false_continuations(source)
-    }
-
-    fn loads_compiler_libraries(&self) -> bool {
-        true
-    }
-
-    fn unit_test_marks(&self) -> &'static [&'static str] {
-        &["gtest"]
     }
 
     fn compiles(&self, settings: &LanguageSettings, name: &str) -> bool {
@@ -90,8 +60,61 @@ impl Language for Cpp {
         1
     }
 
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            headers: HEADERS,
+            input_marks: &["cin", "scanf", "getchar", "stdin"],
+            unit_test_marks: &["gtest"],
+            ..Conventions::NONE
+        }
+    }
+
+    fn tools(&self) -> &dyn ToolOwner {
+        self
+    }
+
+    fn head_start(&self) -> &dyn HeadStart {
+        self
+    }
+
+    fn instruments(&self) -> &dyn Instruments {
+        self
+    }
+
+    fn tree_reader(&self) -> &dyn TreeReader {
+        self
+    }
+}
+
+impl ToolOwner for Cpp {
+    fn loads_compiler_libraries(&self) -> bool {
+        true
+    }
+}
+
+impl HeadStart for Cpp {
     fn shared_work(&self) -> &'static [SharedWork] {
         &[PRECOMPILED_HEADER]
+    }
+}
+
+impl Instruments for Cpp {
+    fn memcheck_flags(&self) -> &'static [&'static str] {
+        &["-O0", "-gdwarf-4", "-Wno-error"]
+    }
+
+    fn count_tolerance(&self) -> Result<f64, &'static str> {
+        Ok(0.01)
+    }
+}
+
+impl TreeReader for Cpp {
+    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
+        outline(name, syntax)
+    }
+
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        Some(&VOCABULARY)
     }
 }
 

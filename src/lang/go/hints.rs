@@ -1,7 +1,7 @@
 //! Why Go programs fail.
 
 use super::language::Go;
-use crate::lang::hints::{
+use crate::lang::traits::hints::{
     DIVISION_BY_ZERO, ENDLESS_RECURSION, HintTable, Hints, MISSING_MODULE, NO_SUCH_FILE, OUT_OF_RANGE,
     PAST_THE_END, as_compiled, without_lines,
 };

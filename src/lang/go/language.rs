@@ -4,13 +4,18 @@ use std::path::{Path, PathBuf};
 
 use super::project::{complete, outline};
 use super::standard_library::STANDARD_LIBRARY;
-use crate::lang::asking::ask_path;
-use crate::lang::language::{Language, SharedWork};
-use crate::lang::outline::Outline;
-use crate::lang::plan::BuildPlan;
 use crate::lang::registry::BuiltIn;
-use crate::lang::syntax::Syntax;
+use crate::lang::traits::conventions::Conventions;
+use crate::lang::traits::language::Language;
+use crate::lang::traits::optional::HeadStart;
+use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
+use crate::syntax::outline::Outline;
+use crate::syntax::tree::Syntax;
+use crate::toolchain::owner::ToolOwner;
+use crate::toolchain::plan::BuildPlan;
+use crate::toolchain::probe::ask_path;
+use crate::toolchain::shared_work::SharedWork;
 
 pub struct Go;
 inventory::submit!(BuiltIn(&Go));
@@ -30,36 +35,12 @@ impl Language for Go {
         Some(tree_sitter_go::LANGUAGE.into())
     }
 
-    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
-        outline(name, syntax)
-    }
-
-    fn builds_only_what_is_reached(&self) -> bool {
-        true
-    }
-
-    fn links_one_main(&self) -> bool {
-        false
-    }
-
-    fn project_files(&self) -> &'static [&'static str] {
-        &["go.mod"]
-    }
-
-    fn input_marks(&self) -> &'static [&'static str] {
-        &["Stdin", "fmt.Scan"]
-    }
-
     fn complete_plan(&self, plan: &mut BuildPlan) {
         complete(plan, self.grammar());
     }
 
     fn sample(&self) -> Option<&'static str> {
         Some("package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(\"ok\\n\") }")
-    }
-
-    fn unit_test_marks(&self) -> &'static [&'static str] {
-        &["\"testing\""]
     }
 
     fn environment(&self) -> &'static [&'static str] {
@@ -70,10 +51,30 @@ impl Language for Go {
         4
     }
 
-    fn shared_work(&self) -> &'static [SharedWork] {
-        &[STANDARD_LIBRARY]
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            project_files: &["go.mod"],
+            input_marks: &["Stdin", "fmt.Scan"],
+            unit_test_marks: &["\"testing\""],
+            links_one_main: false,
+            ..Conventions::NONE
+        }
     }
 
+    fn tools(&self) -> &dyn ToolOwner {
+        self
+    }
+
+    fn head_start(&self) -> &dyn HeadStart {
+        self
+    }
+
+    fn tree_reader(&self) -> &dyn TreeReader {
+        self
+    }
+}
+
+impl ToolOwner for Go {
     fn owns_tool(&self, name: &str) -> bool {
         name == "go"
     }
@@ -84,5 +85,17 @@ impl Language for Go {
 
     fn version_flag(&self) -> &'static str {
         "version"
+    }
+}
+
+impl HeadStart for Go {
+    fn shared_work(&self) -> &'static [SharedWork] {
+        &[STANDARD_LIBRARY]
+    }
+}
+
+impl TreeReader for Go {
+    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
+        outline(name, syntax)
     }
 }

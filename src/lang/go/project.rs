@@ -1,10 +1,10 @@
 //! How the files of a Go package, and the packages of a module, belong together.
 
-use crate::lang::outline::{Outline, Start, owned};
-use crate::lang::paths::folder_of;
-use crate::lang::plan::BuildPlan;
-use crate::lang::syntax::{Syntax, below};
+use crate::syntax::outline::{Outline, Start, owned};
+use crate::syntax::tree::{Syntax, below};
+use crate::text::paths::folder_of;
 use crate::text::{decode, extension};
+use crate::toolchain::plan::BuildPlan;
 
 pub fn outline(name: &str, syntax: &Syntax) -> Outline {
     let (mut outline, folder) = (Outline::default(), folder_of(name));

@@ -1,8 +1,8 @@
 //! A build cache of the commonly imported packages. Go 1.20 and later ship them only as source.
 
-use crate::lang::language::{SharedWork, Stage};
-use crate::lang::plan::{BuildPlan, OUTPUT};
 use crate::text::file_name;
+use crate::toolchain::plan::{BuildPlan, OUTPUT};
+use crate::toolchain::shared_work::{SharedWork, Stage};
 
 const CACHE: &str = "go-build";
 

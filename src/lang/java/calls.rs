@@ -1,10 +1,10 @@
 //! Calling a static Java method, in any class and package.
 
 use super::project::{class_of, package};
-use crate::lang::call_driver::{CallDriver, no_such_function, parameter_list};
-use crate::lang::plan::{BuildFile, BuildPlan};
-use crate::lang::syntax::Syntax;
+use crate::lang::traits::call_driver::{CallDriver, no_such_function, parameter_list};
 use crate::model::call::{Functions, Type};
+use crate::syntax::tree::Syntax;
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 pub const DRIVER: &str = "JudgeCall";
 pub const SERVER: &str = "JudgeCallServer";

@@ -3,11 +3,11 @@
 use tree_sitter::Node;
 
 use super::language::Java;
-use crate::lang::hints::{
+use crate::lang::traits::hints::{
     DIVISION_BY_ZERO, ENDLESS_RECURSION, HintTable, Hints, MISSING_MODULE, Mistake, NO_SUCH_FILE,
     OUT_OF_RANGE, PAST_THE_END, Symptom,
 };
-use crate::lang::syntax::{Syntax, children};
+use crate::syntax::tree::{Syntax, children};
 
 impl Hints for Java {
     fn out_of_heap_marks(&self) -> &'static [&'static str] {

@@ -7,17 +7,23 @@ use super::class_archives::{FOR_JAVA, FOR_JAVAC};
 use super::project::{complete, outline, public_class};
 use super::vocabulary::VOCABULARY;
 use super::warm;
-use crate::lang::asking::ask;
-use crate::lang::call_driver::CallDriver;
-use crate::lang::language::{Language, SharedWork};
-use crate::lang::outline::Outline;
-use crate::lang::plan::{BuildFile, BuildPlan};
 use crate::lang::registry::BuiltIn;
-use crate::lang::syntax::Syntax;
-use crate::lang::vocabulary::Vocabulary;
+use crate::lang::traits::call_driver::CallDriver;
+use crate::lang::traits::conventions::Conventions;
+use crate::lang::traits::language::Language;
+use crate::lang::traits::optional::HeadStart;
+use crate::lang::traits::optional::Instruments;
+use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
 use crate::model::warm::WarmPlan;
+use crate::syntax::outline::Outline;
+use crate::syntax::tree::Syntax;
+use crate::syntax::vocabulary::Vocabulary;
 use crate::text::{file_name, stem};
+use crate::toolchain::owner::ToolOwner;
+use crate::toolchain::plan::{BuildFile, BuildPlan};
+use crate::toolchain::probe::ask;
+use crate::toolchain::shared_work::SharedWork;
 
 pub struct Java;
 inventory::submit!(BuiltIn(&Java));
@@ -34,36 +40,8 @@ impl Language for Java {
         )
     }
 
-    fn vocabulary(&self) -> Option<&'static Vocabulary> {
-        Some(&VOCABULARY)
-    }
-
-    fn count_tolerance(&self) -> Result<f64, &'static str> {
-        Err("the JVM compiles on other threads as it runs, so its counts are not steady")
-    }
-
     fn grammar(&self) -> Option<tree_sitter::Language> {
         Some(tree_sitter_java::LANGUAGE.into())
-    }
-
-    fn outline(&self, _: &str, syntax: &Syntax) -> Outline {
-        outline(syntax)
-    }
-
-    fn builds_only_what_is_reached(&self) -> bool {
-        true
-    }
-
-    fn links_one_main(&self) -> bool {
-        false
-    }
-
-    fn project_files(&self) -> &'static [&'static str] {
-        &["pom.xml", "build.gradle", "build.gradle.kts"]
-    }
-
-    fn input_marks(&self) -> &'static [&'static str] {
-        &["System.in"]
     }
 
     fn complete_plan(&self, plan: &mut BuildPlan) {
@@ -78,10 +56,6 @@ impl Language for Java {
         Some("public class Main { public static void main(String[] a) { System.out.println(\"ok\"); } }")
     }
 
-    fn unit_test_marks(&self) -> &'static [&'static str] {
-        &["org.junit"]
-    }
-
     fn file_stem(&self, file: &BuildFile, is_alone: bool) -> String {
         let class = Syntax::parse(self.grammar(), &file.text())
             .and_then(|syntax| public_class(&syntax))
@@ -93,14 +67,34 @@ impl Language for Java {
         3
     }
 
-    fn shared_work(&self) -> &'static [SharedWork] {
-        &[FOR_JAVAC, FOR_JAVA]
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            project_files: &["pom.xml", "build.gradle", "build.gradle.kts"],
+            input_marks: &["System.in"],
+            unit_test_marks: &["org.junit"],
+            links_one_main: false,
+            ..Conventions::NONE
+        }
     }
 
-    fn warm_plan(&self, plan: &BuildPlan, built: &Path) -> Option<WarmPlan> {
-        warm::plan(plan, built)
+    fn tools(&self) -> &dyn ToolOwner {
+        self
     }
 
+    fn head_start(&self) -> &dyn HeadStart {
+        self
+    }
+
+    fn instruments(&self) -> &dyn Instruments {
+        self
+    }
+
+    fn tree_reader(&self) -> &dyn TreeReader {
+        self
+    }
+}
+
+impl ToolOwner for Java {
     fn owns_tool(&self, name: &str) -> bool {
         ["java", "javac"].contains(&name)
     }
@@ -127,6 +121,32 @@ impl Language for Java {
         if let Some(java) = beside.filter(|java| plan.run[0] == "java" && java.exists()) {
             plan.run[0] = java.to_string_lossy().into_owned();
         }
+    }
+}
+
+impl HeadStart for Java {
+    fn shared_work(&self) -> &'static [SharedWork] {
+        &[FOR_JAVAC, FOR_JAVA]
+    }
+
+    fn warm_plan(&self, plan: &BuildPlan, built: &Path) -> Option<WarmPlan> {
+        warm::plan(plan, built)
+    }
+}
+
+impl Instruments for Java {
+    fn count_tolerance(&self) -> Result<f64, &'static str> {
+        Err("the JVM compiles on other threads as it runs, so its counts are not steady")
+    }
+}
+
+impl TreeReader for Java {
+    fn outline(&self, _: &str, syntax: &Syntax) -> Outline {
+        outline(syntax)
+    }
+
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        Some(&VOCABULARY)
     }
 }
 

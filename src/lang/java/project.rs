@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use tree_sitter::Node;
 
-use crate::lang::outline::{Outline, Start, owned};
-use crate::lang::paths::{folder_of, folders_above};
-use crate::lang::plan::{BuildFile, BuildPlan};
-use crate::lang::syntax::{Syntax, below, children};
+use crate::syntax::outline::{Outline, Start, owned};
+use crate::syntax::tree::{Syntax, below, children};
+use crate::text::paths::{folder_of, folders_above};
 use crate::text::{extension, file_name};
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 const TYPES: [&str; 5] = [
     "class_declaration",

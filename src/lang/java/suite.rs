@@ -7,14 +7,14 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::project::{declared_types, package, public_class};
-use crate::lang::plan::{BuildFile, BuildPlan, Unplanned, insert_flags};
-use crate::lang::scanning::{as_text, read};
-use crate::lang::suite_driver::SuiteDriver;
-use crate::lang::syntax::Syntax;
+use crate::lang::traits::suite_driver::SuiteDriver;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 use crate::model::unit_test::{SuiteKind, SuiteTarget};
+use crate::syntax::source_text::{as_text, read};
+use crate::syntax::tree::Syntax;
 use crate::text::{extension, file_name, stem};
+use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned, insert_flags};
 
 pub struct JunitDriver;
 

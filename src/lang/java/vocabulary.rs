@@ -1,7 +1,7 @@
 //! Java's constructs, for rules.
 
-use crate::lang::syntax::children;
-use crate::lang::vocabulary::{Import, Vocabulary, has_modifier};
+use crate::syntax::tree::children;
+use crate::syntax::vocabulary::{Import, Vocabulary, has_modifier};
 
 pub const VOCABULARY: Vocabulary = Vocabulary {
     loops: &["for_statement", "enhanced_for_statement", "while_statement", "do_statement"],

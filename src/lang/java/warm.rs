@@ -7,9 +7,9 @@ use walkdir::WalkDir;
 
 use super::calls::{DRIVER, SERVER};
 use super::class_file::references;
-use crate::lang::plan::BuildPlan;
 use crate::model::warm::{Serving, WarmPlan, WarmStart};
 use crate::text::file_name;
+use crate::toolchain::plan::BuildPlan;
 
 /// Classes that keep nothing between calls, with those nested in them. So do exceptions, and [`PACKAGES`].
 const CLASSES: &str = "Object String StringBuilder StringBuffer CharSequence Character Boolean Byte Short Integer Long \

@@ -1,10 +1,10 @@
 //! Calling a JavaScript function, exported or not.
 
-use crate::lang::call_driver::CallDriver;
-use crate::lang::plan::{BuildFile, BuildPlan};
-use crate::lang::syntax::{Syntax, below, children};
+use crate::lang::traits::call_driver::CallDriver;
 use crate::model::call::Functions;
+use crate::syntax::tree::{Syntax, below, children};
 use crate::text::extension;
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 pub struct JavaScriptCalls;
 

@@ -1,7 +1,7 @@
 //! Why JavaScript programs fail.
 
 use super::language::JavaScript;
-use crate::lang::hints::{
+use crate::lang::traits::hints::{
     ENDLESS_RECURSION, HintTable, Hints, MISSING_MODULE, NO_SUCH_FILE, as_compiled, position, without_lines,
 };
 

@@ -4,16 +4,19 @@ use std::path::{Path, PathBuf};
 
 use super::calls::JavaScriptCalls;
 use super::vocabulary::VOCABULARY;
-use crate::lang::asking::ask_path;
-use crate::lang::call_driver::CallDriver;
-use crate::lang::language::Language;
-use crate::lang::outline::{Outline, Start};
-use crate::lang::paths::{folder_of, joined, without_extension};
-use crate::lang::plan::{BuildFile, BuildPlan, insert_flags};
 use crate::lang::registry::BuiltIn;
-use crate::lang::syntax::Syntax;
-use crate::lang::vocabulary::Vocabulary;
+use crate::lang::traits::call_driver::CallDriver;
+use crate::lang::traits::conventions::Conventions;
+use crate::lang::traits::language::Language;
+use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
+use crate::syntax::outline::{Outline, Start};
+use crate::syntax::tree::Syntax;
+use crate::syntax::vocabulary::Vocabulary;
+use crate::text::paths::{folder_of, joined, without_extension};
+use crate::toolchain::owner::ToolOwner;
+use crate::toolchain::plan::{BuildFile, BuildPlan, insert_flags};
+use crate::toolchain::probe::ask_path;
 
 pub struct JavaScript;
 inventory::submit!(BuiltIn(&JavaScript));
@@ -29,14 +32,58 @@ impl Language for JavaScript {
         )
     }
 
-    fn vocabulary(&self) -> Option<&'static Vocabulary> {
-        Some(&VOCABULARY)
-    }
-
     fn grammar(&self) -> Option<tree_sitter::Language> {
         Some(tree_sitter_javascript::LANGUAGE.into())
     }
 
+    fn call_driver(&self) -> Option<&'static dyn CallDriver> {
+        Some(&JavaScriptCalls)
+    }
+
+    fn sample(&self) -> Option<&'static str> {
+        Some("console.log('ok')")
+    }
+
+    /// Node stops if that file exists and cannot be read.
+    fn environment(&self) -> &'static [&'static str] {
+        &["OPENSSL_CONF=/dev/null"]
+    }
+
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            project_files: &["package.json"],
+            input_marks: &["stdin", "readFileSync(0"],
+            unit_test_marks: &["node:test", "describe("],
+            ..Conventions::NONE
+        }
+    }
+
+    fn tools(&self) -> &dyn ToolOwner {
+        self
+    }
+
+    fn tree_reader(&self) -> &dyn TreeReader {
+        self
+    }
+}
+
+impl ToolOwner for JavaScript {
+    fn owns_tool(&self, name: &str) -> bool {
+        name == "node"
+    }
+
+    fn locate_tool(&self, _: &str, found: &Path) -> Option<PathBuf> {
+        ask_path(found, &["-p", "process.execPath"])
+    }
+
+    fn adapt_runtime(&self, plan: &mut BuildPlan) {
+        insert_flags(&mut plan.run, ["--require", "{dir}/.blocking.cjs"]);
+        plan.files
+            .push(BuildFile { name: ".blocking.cjs".into(), bytes: include_bytes!("blocking.cjs").into() });
+    }
+}
+
+impl TreeReader for JavaScript {
     fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
         let named = |node: tree_sitter::Node| match node.kind() {
             "import_statement" | "export_statement" => Some(syntax.field(node, "source")),
@@ -62,42 +109,7 @@ impl Language for JavaScript {
         }
     }
 
-    fn project_files(&self) -> &'static [&'static str] {
-        &["package.json"]
-    }
-
-    fn input_marks(&self) -> &'static [&'static str] {
-        &["stdin", "readFileSync(0"]
-    }
-
-    fn call_driver(&self) -> Option<&'static dyn CallDriver> {
-        Some(&JavaScriptCalls)
-    }
-
-    fn sample(&self) -> Option<&'static str> {
-        Some("console.log('ok')")
-    }
-
-    fn unit_test_marks(&self) -> &'static [&'static str] {
-        &["node:test", "describe("]
-    }
-
-    /// Node stops if that file exists and cannot be read.
-    fn environment(&self) -> &'static [&'static str] {
-        &["OPENSSL_CONF=/dev/null"]
-    }
-
-    fn owns_tool(&self, name: &str) -> bool {
-        name == "node"
-    }
-
-    fn locate_tool(&self, _: &str, found: &Path) -> Option<PathBuf> {
-        ask_path(found, &["-p", "process.execPath"])
-    }
-
-    fn adapt_runtime(&self, plan: &mut BuildPlan) {
-        insert_flags(&mut plan.run, ["--require", "{dir}/.blocking.cjs"]);
-        plan.files
-            .push(BuildFile { name: ".blocking.cjs".into(), bytes: include_bytes!("blocking.cjs").into() });
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        Some(&VOCABULARY)
     }
 }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use tree_sitter::Node;
 
-use crate::lang::syntax::{Syntax, below, children};
-use crate::lang::vocabulary::{Import, Vocabulary};
+use crate::syntax::tree::{Syntax, below, children};
+use crate::syntax::vocabulary::{Import, Vocabulary};
 
 pub const VOCABULARY: Vocabulary = Vocabulary {
     loops: &["for_statement", "for_in_statement", "while_statement", "do_statement"],

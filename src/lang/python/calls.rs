@@ -1,11 +1,11 @@
 //! Calling a Python function.
 
-use crate::lang::call_driver::CallDriver;
-use crate::lang::paths::without_extension;
-use crate::lang::plan::{BuildFile, BuildPlan};
-use crate::lang::syntax::{Syntax, below};
+use crate::lang::traits::call_driver::CallDriver;
 use crate::model::call::Functions;
+use crate::syntax::tree::{Syntax, below};
 use crate::text::file_name;
+use crate::text::paths::without_extension;
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 pub struct PythonCalls;
 

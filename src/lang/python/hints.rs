@@ -1,7 +1,7 @@
 //! Why Python programs fail.
 
 use super::language::Python;
-use crate::lang::hints::{
+use crate::lang::traits::hints::{
     DIVISION_BY_ZERO, HintTable, Hints, MISSING_MODULE, NO_SUCH_FILE, OUT_OF_RANGE, PAST_THE_END,
     TOO_LARGE_A_REQUEST,
 };

@@ -6,18 +6,22 @@ use super::calls::PythonCalls;
 use super::project::{complete, outline};
 use super::vocabulary::VOCABULARY;
 use super::warm;
-use crate::lang::asking::ask_path;
-use crate::lang::call_driver::CallDriver;
-use crate::lang::language::Language;
-use crate::lang::outline::Outline;
-use crate::lang::plan::BuildPlan;
 use crate::lang::registry::BuiltIn;
-use crate::lang::scanning::{as_text, read};
-use crate::lang::syntax::Syntax;
-use crate::lang::vocabulary::Vocabulary;
+use crate::lang::traits::call_driver::CallDriver;
+use crate::lang::traits::conventions::Conventions;
+use crate::lang::traits::language::Language;
+use crate::lang::traits::optional::HeadStart;
+use crate::lang::traits::optional::Instruments;
+use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
-use crate::model::source::SourceFile;
 use crate::model::warm::WarmPlan;
+use crate::syntax::outline::Outline;
+use crate::syntax::source_text::as_text;
+use crate::syntax::tree::Syntax;
+use crate::syntax::vocabulary::Vocabulary;
+use crate::toolchain::owner::ToolOwner;
+use crate::toolchain::plan::BuildPlan;
+use crate::toolchain::probe::ask_path;
 
 pub struct Python {
     name: &'static str,
@@ -36,36 +40,8 @@ impl Language for Python {
         LanguageSettings { package_code: (*name == "python").then_some("python3"), ..settings }
     }
 
-    fn vocabulary(&self) -> Option<&'static Vocabulary> {
-        Some(&VOCABULARY)
-    }
-
-    fn count_tolerance(&self) -> Result<f64, &'static str> {
-        if self.name == "python" {
-            Ok(0.01)
-        } else {
-            Err("PyPy compiles as it runs, and it is not known how steady its counts are")
-        }
-    }
-
     fn grammar(&self) -> Option<tree_sitter::Language> {
         Some(tree_sitter_python::LANGUAGE.into())
-    }
-
-    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
-        outline(name, syntax)
-    }
-
-    fn builds_only_what_is_reached(&self) -> bool {
-        true
-    }
-
-    fn project_files(&self) -> &'static [&'static str] {
-        &["pyproject.toml", "setup.cfg"]
-    }
-
-    fn input_marks(&self) -> &'static [&'static str] {
-        &["input(", "stdin", "open(0"]
     }
 
     fn complete_plan(&self, plan: &mut BuildPlan) {
@@ -80,15 +56,6 @@ impl Language for Python {
         Some("print('ok')")
     }
 
-    fn legacy_package_code(&self, file: &SourceFile) -> Option<&'static str> {
-        let is_old = |line: &str| line.starts_with("#!") && line.contains("python2");
-        read(file).lines().next().is_some_and(is_old).then_some("python2")
-    }
-
-    fn unit_test_marks(&self) -> &'static [&'static str] {
-        &["unittest", "pytest", "def test_"]
-    }
-
     fn encode(&self, source: Vec<u8>) -> Vec<u8> {
         if declares_encoding(&source) { source } else { as_text(&source) }
     }
@@ -99,16 +66,65 @@ impl Language for Python {
         &["PYTHONHASHSEED=0", "PYTHONINTMAXSTRDIGITS=0"]
     }
 
-    fn warm_plan(&self, plan: &BuildPlan, _: &Path) -> Option<WarmPlan> {
-        warm::plan(plan, self.grammar())
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            project_files: &["pyproject.toml", "setup.cfg"],
+            input_marks: &["input(", "stdin", "open(0"],
+            unit_test_marks: &["unittest", "pytest", "def test_"],
+            ..Conventions::NONE
+        }
     }
 
+    fn tools(&self) -> &dyn ToolOwner {
+        self
+    }
+
+    fn head_start(&self) -> &dyn HeadStart {
+        self
+    }
+
+    fn instruments(&self) -> &dyn Instruments {
+        self
+    }
+
+    fn tree_reader(&self) -> &dyn TreeReader {
+        self
+    }
+}
+
+impl ToolOwner for Python {
     fn owns_tool(&self, name: &str) -> bool {
         name.starts_with("python") || name.starts_with("pypy")
     }
 
     fn locate_tool(&self, _: &str, found: &Path) -> Option<PathBuf> {
         ask_path(found, &["-I", "-S", "-c", "import sys; print(sys.executable)"])
+    }
+}
+
+impl HeadStart for Python {
+    fn warm_plan(&self, plan: &BuildPlan, _: &Path) -> Option<WarmPlan> {
+        warm::plan(plan, self.grammar())
+    }
+}
+
+impl Instruments for Python {
+    fn count_tolerance(&self) -> Result<f64, &'static str> {
+        if self.name == "python" {
+            Ok(0.01)
+        } else {
+            Err("PyPy compiles as it runs, and it is not known how steady its counts are")
+        }
+    }
+}
+
+impl TreeReader for Python {
+    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
+        outline(name, syntax)
+    }
+
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        Some(&VOCABULARY)
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::lang::outline::{Outline, Start};
-use crate::lang::paths::{folder_of, folders_above, without_extension};
-use crate::lang::plan::{BuildFile, BuildPlan};
-use crate::lang::syntax::Syntax;
+use crate::syntax::outline::{Outline, Start};
+use crate::syntax::tree::Syntax;
+use crate::text::paths::{folder_of, folders_above, without_extension};
 use crate::text::stem;
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 /// A student's file of such a name, away from the entry point, must not hide the standard module.
 const STANDARD: &str = "abc array bisect calendar code collections copy csv datetime decimal enum fractions functools heapq io itertools json \

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::lang::plan::{BuildFile, BuildPlan, Unplanned};
-use crate::lang::suite_driver::SuiteDriver;
+use crate::lang::traits::suite_driver::SuiteDriver;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 use crate::model::unit_test::{SuiteKind, SuiteTarget};
 use crate::text::{extension, stem};
+use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned};
 
 pub struct PythonDriver;
 

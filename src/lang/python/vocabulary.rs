@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use crate::lang::syntax::Syntax;
-use crate::lang::vocabulary::{Import, Vocabulary};
+use crate::syntax::tree::Syntax;
+use crate::syntax::vocabulary::{Import, Vocabulary};
 
 pub const VOCABULARY: Vocabulary = Vocabulary {
     loops: &["for_statement", "while_statement", "for_in_clause"],

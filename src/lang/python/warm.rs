@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::calls;
 use super::suite::DRIVER;
-use crate::lang::plan::BuildPlan;
-use crate::lang::syntax::{Syntax, children};
 use crate::model::warm::{Serving, WarmPlan, WarmStart};
+use crate::syntax::tree::{Syntax, children};
 use crate::text::file_name;
+use crate::toolchain::plan::BuildPlan;
 
 const SERVER: [(&str, &str); 3] = [
     ("sitecustomize.py", include_str!("warm/sitecustomize.py")),

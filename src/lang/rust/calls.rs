@@ -2,10 +2,10 @@
 
 use tree_sitter::Node;
 
-use crate::lang::call_driver::{CallDriver, no_such_function, parameter_list};
-use crate::lang::plan::BuildPlan;
-use crate::lang::syntax::{Syntax, children};
+use crate::lang::traits::call_driver::{CallDriver, no_such_function, parameter_list};
 use crate::model::call::{Functions, Type};
+use crate::syntax::tree::{Syntax, children};
+use crate::toolchain::plan::BuildPlan;
 
 pub struct RustCalls;
 

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use crate::lang::outline::owned;
-use crate::lang::paths::{folder_of, joined};
-use crate::lang::plan::BuildPlan;
-use crate::lang::syntax::Syntax;
+use crate::syntax::outline::owned;
+use crate::syntax::tree::Syntax;
 use crate::text::decode;
+use crate::text::paths::{folder_of, joined};
+use crate::toolchain::plan::BuildPlan;
 
 pub fn follow_manifest(plan: &mut BuildPlan, grammar: Option<tree_sitter::Language>) {
     let Some(file) = plan.above_main("Cargo.toml").filter(|_| !plan.compile.is_empty()) else { return };

@@ -1,7 +1,7 @@
 //! Why Rust programs fail.
 
 use super::language::Rust;
-use crate::lang::hints::{
+use crate::lang::traits::hints::{
     DIVISION_BY_ZERO, ENDLESS_RECURSION, HintTable, Hints, MISSING_MODULE, NO_SUCH_FILE, OUT_OF_RANGE,
     TOO_LARGE_A_REQUEST, without_lines,
 };

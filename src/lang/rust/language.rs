@@ -4,16 +4,20 @@ use std::path::{Path, PathBuf};
 
 use super::calls::RustCalls;
 use super::vocabulary::VOCABULARY;
-use crate::lang::asking::ask_path;
-use crate::lang::call_driver::CallDriver;
-use crate::lang::language::Language;
-use crate::lang::outline::{Outline, Start};
-use crate::lang::plan::BuildPlan;
 use crate::lang::registry::BuiltIn;
-use crate::lang::syntax::{Syntax, children};
-use crate::lang::vocabulary::Vocabulary;
+use crate::lang::traits::call_driver::CallDriver;
+use crate::lang::traits::conventions::Conventions;
+use crate::lang::traits::language::Language;
+use crate::lang::traits::optional::Instruments;
+use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
+use crate::syntax::outline::{Outline, Start};
+use crate::syntax::tree::{Syntax, children};
+use crate::syntax::vocabulary::Vocabulary;
 use crate::text::stem;
+use crate::toolchain::owner::ToolOwner;
+use crate::toolchain::plan::BuildPlan;
+use crate::toolchain::probe::ask_path;
 
 pub struct Rust;
 inventory::submit!(BuiltIn(&Rust));
@@ -29,38 +33,8 @@ impl Language for Rust {
         )
     }
 
-    fn vocabulary(&self) -> Option<&'static Vocabulary> {
-        Some(&VOCABULARY)
-    }
-
-    fn count_tolerance(&self) -> Result<f64, &'static str> {
-        Ok(0.01)
-    }
-
     fn grammar(&self) -> Option<tree_sitter::Language> {
         Some(tree_sitter_rust::LANGUAGE.into())
-    }
-
-    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
-        let has_main = children(syntax.root())
-            .into_iter()
-            .any(|item| item.kind() == "function_item" && syntax.field(item, "name") == "main");
-        let is_aside = name.split('/').any(|part| ["build.rs", "examples", "benches"].contains(&part));
-        let modules = syntax.of_kind(&["mod_item"]).map(|item| vec![syntax.field(item, "name").to_owned()]);
-        let start = match (has_main, is_aside) {
-            (false, _) => Start::Never,
-            (true, true) => Start::SwitchedOff,
-            (true, false) => Start::Always,
-        };
-        Outline { start, imports: modules.collect(), importable_as: vec![stem(name)], ..Outline::default() }
-    }
-
-    fn project_files(&self) -> &'static [&'static str] {
-        &["Cargo.toml"]
-    }
-
-    fn input_marks(&self) -> &'static [&'static str] {
-        &["stdin"]
     }
 
     fn complete_plan(&self, plan: &mut BuildPlan) {
@@ -79,6 +53,24 @@ impl Language for Rust {
         1
     }
 
+    fn conventions(&self) -> Conventions {
+        Conventions { project_files: &["Cargo.toml"], input_marks: &["stdin"], ..Conventions::NONE }
+    }
+
+    fn tools(&self) -> &dyn ToolOwner {
+        self
+    }
+
+    fn instruments(&self) -> &dyn Instruments {
+        self
+    }
+
+    fn tree_reader(&self) -> &dyn TreeReader {
+        self
+    }
+}
+
+impl ToolOwner for Rust {
     fn owns_tool(&self, name: &str) -> bool {
         name == "rustc"
     }
@@ -89,5 +81,31 @@ impl Language for Rust {
 
     fn compiler_needs<'a>(&self, _: &'a BuildPlan) -> Option<&'a str> {
         Some("cc")
+    }
+}
+
+impl Instruments for Rust {
+    fn count_tolerance(&self) -> Result<f64, &'static str> {
+        Ok(0.01)
+    }
+}
+
+impl TreeReader for Rust {
+    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
+        let has_main = children(syntax.root())
+            .into_iter()
+            .any(|item| item.kind() == "function_item" && syntax.field(item, "name") == "main");
+        let is_aside = name.split('/').any(|part| ["build.rs", "examples", "benches"].contains(&part));
+        let modules = syntax.of_kind(&["mod_item"]).map(|item| vec![syntax.field(item, "name").to_owned()]);
+        let start = match (has_main, is_aside) {
+            (false, _) => Start::Never,
+            (true, true) => Start::SwitchedOff,
+            (true, false) => Start::Always,
+        };
+        Outline { start, imports: modules.collect(), importable_as: vec![stem(name)], ..Outline::default() }
+    }
+
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        Some(&VOCABULARY)
     }
 }

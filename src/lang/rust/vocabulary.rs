@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use crate::lang::syntax::{Syntax, children};
-use crate::lang::vocabulary::{Import, Vocabulary, has_modifier};
+use crate::syntax::tree::{Syntax, children};
+use crate::syntax::vocabulary::{Import, Vocabulary, has_modifier};
 
 pub const VOCABULARY: Vocabulary = Vocabulary {
     loops: &["for_expression", "while_expression", "loop_expression"],

@@ -28,13 +28,12 @@ pub fn run_call(
     who: Candidate<&Program>,
     test: &Test,
     rules: &CallRules,
-    patient: bool,
 ) -> io::Result<Attempt> {
     let unjudgeable = |why| io::Error::new(io::ErrorKind::Unsupported, why);
     let call = read_call(test.input, rules).map_err(unjudgeable)?;
     let expected: Ending = parsed(test.answer).map_err(unjudgeable)?;
     check_language(who.program, &call, Some(&expected)).map_err(unjudgeable)?;
-    let job = stage_solution(&mut worker.sandbox, who, test, patient)?;
+    let job = stage_solution(&mut worker.sandbox, who, test)?;
     let (heard, mut finished) = exchange(worker, &job, &call, rules)?;
     let ruling = match &heard.reply {
         Some(Reply::Returned(value)) => rule(rules, &expected, &Ending::Returns(value.clone())),

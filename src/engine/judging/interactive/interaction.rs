@@ -45,16 +45,15 @@ pub fn interact(
     worker: &mut Worker,
     who: Candidate<&Program>,
     test: &Test,
-    patient: bool,
     carried: &mut PassFiles,
 ) -> io::Result<Attempt> {
     let mut theirs = program.stage(worker, test, None, carried)?;
-    let mut ours = stage_solution(&mut worker.sandbox, who, test, patient)?;
-    if patient {
+    let mut ours = stage_solution(&mut worker.sandbox, who, test)?;
+    if who.is_patient() {
         // The first attempt may have spent its wall time waiting for the interactor.
         ours.wall += program.limits.cpu;
     }
-    theirs.wall = ours.wall * if patient { 4 } else { 1 } + program.limits.cpu;
+    theirs.wall = ours.wall * if who.is_patient() { 4 } else { 1 } + program.limits.cpu;
     // Taking turns is several times faster on one CPU than across two.
     (ours.pin, theirs.pin) = (Some(worker.cpu), Some(worker.cpu));
     let ((our_input, to_solution), (their_input, to_interactor)) = (pipe()?, pipe()?);

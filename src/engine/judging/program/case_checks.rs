@@ -28,9 +28,9 @@ pub struct CaseChecks<'a> {
 }
 
 impl CaseChecks<'_> {
-    pub fn run(&self, worker: &mut Worker, who: Candidate<&Program>, patient: bool) -> io::Result<Attempt> {
+    pub fn run(&self, worker: &mut Worker, who: Candidate<&Program>) -> io::Result<Attempt> {
         let (test, options) = (self.test, self.test.options);
-        let job = who.job(options, patient);
+        let job = who.job(options);
         let input =
             case_files::stage(&mut worker.sandbox, (who.program, &job), test.input, options, self.named)?;
         let input = input.sealed(worker.comparer.spare())?;

@@ -21,9 +21,8 @@ pub fn run_and_compare(
     who: Candidate<&Program>,
     test: &Test,
     how: Comparison,
-    patient: bool,
 ) -> io::Result<Attempt> {
-    let job = stage_solution(&mut worker.sandbox, who, test, patient)?;
+    let job = stage_solution(&mut worker.sandbox, who, test)?;
     let input = test.input.sealed(worker.comparer.spare())?;
     let mut run = worker.sandbox.start(&job, input.as_fd())?;
     // The program now runs while the judge does its own share of the work.
@@ -52,10 +51,9 @@ pub fn run_and_check(
     who: Candidate<&Program>,
     test: &Test,
     checkers: &[CustomChecker],
-    patient: bool,
     carried: &mut PassFiles,
 ) -> io::Result<Attempt> {
-    let job = stage_solution(&mut worker.sandbox, who, test, patient)?;
+    let job = stage_solution(&mut worker.sandbox, who, test)?;
     let input = test.input.sealed(worker.comparer.spare())?;
     let mut run = worker.sandbox.start(&job, input.as_fd())?;
     let (mut stored, mut output) =

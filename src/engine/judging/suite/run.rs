@@ -9,7 +9,7 @@ use super::result::{Status, SuiteResult};
 use crate::build::{Failure, Program};
 use crate::engine::judging::attempt::{Attempt, Candidate, KeepStart};
 use crate::engine::pool::{Engine, Worker};
-use crate::lang::{BuildFile, suite_driver};
+use crate::lang::suite_driver;
 use crate::model::case::CaseOptions;
 use crate::model::limits::{Exit, Outcome, Usage};
 use crate::model::source::SourceFile;
@@ -18,6 +18,7 @@ use crate::model::unit_test::{ChosenTest, UnitTest};
 use crate::model::verdict::{Credit, Ruling, Verdict};
 use crate::results::document::Detail;
 use crate::text::{excerpt, show_points};
+use crate::toolchain::plan::BuildFile;
 
 /// What the shell exits with where a command is not installed.
 const NO_SUCH_COMMAND: Exit = Exit::Code(127);
@@ -29,7 +30,6 @@ pub fn run_unit_test(
     suite: &Suite,
     who: Candidate<&Program>,
     options: &CaseOptions,
-    patient: bool,
 ) -> io::Result<(Attempt, Option<SuiteResult>)> {
     let chosen = options.unit_test.as_ref().ok_or_else(|| io::Error::other("the case is no unit test"))?;
     let test = &chosen.test;
@@ -50,7 +50,7 @@ pub fn run_unit_test(
         arguments[1] = test.id.split_once("::").map_or("", |id| id.1).into();
     }
     let mut job = who.program.job(who.limits, &arguments);
-    (job.cpu_cutoff, job.patient, job.is_solution) = (who.limits.cpu_cutoff(), patient, true);
+    (job.cpu_cutoff, job.patient, job.is_solution) = (who.limits.cpu_cutoff(), who.is_patient(), true);
     let sizes = staged.iter().map(|file| Ok(file.path.metadata()?.len() + 4096));
     let scratch = who.program.stage(&mut worker.sandbox, &job, sizes.sum::<io::Result<u64>>()?)?;
     staged.iter().try_for_each(|file| scratch.write(&file.name, File::open(&file.path)?))?;

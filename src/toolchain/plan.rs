@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::paths::folders_above;
+use crate::text::paths::folders_above;
 
 /// Where a compiler writes, within its scratch folder.
 pub const OUTPUT: &str = ".out";
@@ -116,6 +116,6 @@ pub enum Unplanned {
 }
 
 /// Puts flags right after a command's program.
-pub(super) fn insert_flags(command: &mut Vec<String>, flags: impl IntoIterator<Item = impl Into<String>>) {
+pub fn insert_flags(command: &mut Vec<String>, flags: impl IntoIterator<Item = impl Into<String>>) {
     command.splice(1..1, flags.into_iter().map(Into::into));
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::files::files_below;
-use crate::lang::configured::of;
-use crate::lang::reach::starting_files;
-use crate::lang::scanning::is_called_main;
+use super::reach::starting_files;
+use crate::lang::of;
 use crate::model::problem::SubmissionRules;
 use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::syntax::source_text::is_called_main;
 use crate::text::{extension, file_name};
 
 /// The files that everyone was given.

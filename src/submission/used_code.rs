@@ -1,12 +1,12 @@
 //! The sources that a solution is really made of.
 
-use crate::lang::configured::of;
-use crate::lang::language::Language;
-use crate::lang::paths::is_leftover;
-use crate::lang::reach::FileGraph;
-use crate::lang::scanning::read;
+use super::reach::FileGraph;
+use crate::lang::Language;
+use crate::lang::of;
 use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
+use crate::syntax::source_text::read;
 use crate::text::extension;
+use crate::text::paths::is_leftover;
 
 /// Each with its language. Scratch files and backup copies are left out.
 pub fn used_code(source: &Source) -> Vec<(&'static dyn Language, &SourceFile)> {
@@ -15,7 +15,7 @@ pub fn used_code(source: &Source) -> Vec<(&'static dyn Language, &SourceFile)> {
     let is_code = |file: &&SourceFile| {
         source.files.len() == 1
             || language.compiles(settings, &file.name)
-            || language.headers().contains(&extension(&file.name).as_str())
+            || language.conventions().headers.contains(&extension(&file.name).as_str())
     };
     let mut files = Vec::from_iter(source.files.iter().filter(is_code));
     let has_one_start =

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use super::assemble::{assemble, code_files, starting_names};
 use super::files::Trouble;
 use super::own_build::common_folder;
-use crate::lang::configured::of;
-use crate::lang::scanning::{is_called_main, read};
-use crate::lang::tokens::code_words;
+use crate::lang::of;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
+use crate::syntax::source_text::{is_called_main, read};
+use crate::syntax::words::code_words;
 use crate::text::stem;
 
 /// Each takes the place of the solution's copy, wherever that lies, or else goes below `folder`.
-pub(super) fn lay_over(files: &mut Vec<SourceFile>, provided: &[SourceFile], folder: &Path) {
+pub fn lay_over(files: &mut Vec<SourceFile>, provided: &[SourceFile], folder: &Path) {
     let own = files.len();
     for given in provided {
         let is_copy = |file: &&mut SourceFile| {
@@ -39,7 +39,7 @@ fn is_named_in(file: &SourceFile, users: &[SourceFile]) -> bool {
     let name = stem(&file.name);
     !is_called_main(&file.name)
         && users.iter().any(|user| {
-            code_words(&user.name, &read(user))
+            code_words(crate::lang::of_file(&user.name).and_then(|it| it.grammar()), &read(user))
                 .iter()
                 .flat_map(|word| word.split('.'))
                 .any(|word| word == name)
@@ -47,7 +47,7 @@ fn is_named_in(file: &SourceFile, users: &[SourceFile]) -> bool {
 }
 
 /// The program among `files` and `provided`. A provided driver starts it; without one, `find` decides.
-pub(super) fn with_provided(
+pub fn with_provided(
     path: &Path,
     mut files: Vec<SourceFile>,
     provided: &[SourceFile],
@@ -58,7 +58,7 @@ pub(super) fn with_provided(
     if provided.is_empty() {
         return find(files);
     }
-    let has_headers = |language: &LanguageSettings| !of(language).headers().is_empty();
+    let has_headers = |language: &LanguageSettings| !of(language).conventions().headers.is_empty();
     // A problem may provide for several languages at once.
     let is_for_it = |file: &&SourceFile| {
         languages.of_file(&file.name).is_none_or(|theirs| {

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tree_sitter::Node;
 
-use super::registry::of_file;
-use super::syntax::{Syntax, below, line_of};
+use crate::lang::of_file;
+use crate::syntax::tree::{Syntax, below, line_of};
 
 const LEFT_OUT: [&str; 7] =
     ["import", "include", "using_declaration", "use_declaration", "package", "comment", "modifiers"];
@@ -108,18 +108,4 @@ fn of_lines(text: &str) -> Vec<Vec<Token<'_>>> {
         }
     }
     statements
-}
-
-/// The keywords and names in a source, those of its imports among them. A dotted name is one word.
-pub fn code_words<'a>(name: &str, text: &'a str) -> Vec<&'a str> {
-    let split = |text: &'a str| {
-        text.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).filter(|word| !word.is_empty())
-    };
-    let Some(syntax) = Syntax::parse(of_file(name).and_then(|language| language.grammar()), text) else {
-        return split(text).collect();
-    };
-    let is_whole = |node: &tree_sitter::Node| node.child_count() == 0 || node.kind() == "scoped_identifier";
-    let nodes = below(syntax.root(), |node| !node.kind().contains("comment") && !is_whole(&node));
-    let words = nodes.filter(|node| is_whole(node) && !node.kind().contains("comment"));
-    words.flat_map(|node| split(syntax.text(node))).collect()
 }

@@ -1,17 +1,19 @@
 //! From a program's files and its language's settings to a [`BuildPlan`].
 
-use super::configured::of;
-use super::data_files::for_working_folder;
-use super::language::Language;
-use super::outline::Start;
-use super::paths::{folder_of, is_leftover};
-use super::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
-use super::reach::FileGraph;
-use super::scanning::as_text;
+use crate::lang::Language;
+use crate::lang::of;
+use crate::lang::suite_driver;
 use crate::model::call::Functions;
 use crate::model::language::LanguageSettings;
+use crate::model::unit_test::SuiteTarget;
+use crate::submission::data_files::for_working_folder;
+use crate::submission::reach::FileGraph;
+use crate::syntax::outline::Start;
+use crate::syntax::source_text::as_text;
 use crate::text::extension;
+use crate::text::paths::{folder_of, is_leftover};
 use crate::text::units::Bytes;
+use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
 
 pub fn plan_sources(
     settings: &LanguageSettings,
@@ -30,7 +32,8 @@ pub fn plan_calls(
 ) -> Result<BuildPlan, Unplanned> {
     let (language, is_alone) = (of(settings), files.len() == 1);
     let is_source = |name: &str| is_alone || language.compiles(settings, name);
-    let is_code = |name: &str| is_source(name) || language.headers().contains(&extension(name).as_str());
+    let is_code =
+        |name: &str| is_source(name) || language.conventions().headers.contains(&extension(name).as_str());
     for file in files.iter_mut().filter(|file| is_code(&file.name)) {
         let is_marked = encoding_rs::Encoding::for_bom(&file.bytes).is_some();
         file.bytes =
@@ -101,7 +104,7 @@ fn used_files(
         file == entry
             || (!is_other_program && (reached.contains(&file) || !is_leftover(&files[code[file]].name)))
     };
-    let used = if language.builds_only_what_is_reached() {
+    let used = if !language.conventions().builds_every_source {
         reached
     } else {
         project.in_build_order(entry).into_iter().filter(is_used).collect()
@@ -109,12 +112,7 @@ fn used_files(
     Ok(used.into_iter().map(|file| code[file]).collect())
 }
 
-pub(super) fn filled(
-    plan: &BuildPlan,
-    template: &[String],
-    sources_in: &str,
-    outputs_in: &str,
-) -> Vec<String> {
+pub fn filled(plan: &BuildPlan, template: &[String], sources_in: &str, outputs_in: &str) -> Vec<String> {
     // A file name must not read as an option.
     let located = |name: &str| match sources_in {
         "" if name.starts_with(['-', '@']) => format!("./{name}"),
@@ -159,4 +157,16 @@ pub fn with_sizes(word: &str, limit: Bytes) -> String {
         if word.contains(name) { word.replace(name, &size.to_string()) } else { word }
     };
     sizes.iter().fold(word.into(), fill)
+}
+
+pub fn plan_for_suite(
+    settings: &LanguageSettings,
+    files: Vec<BuildFile>,
+    target: &SuiteTarget,
+) -> Result<BuildPlan, Unplanned> {
+    let driver = suite_driver(target.kind).ok_or(Unplanned::Ambiguous("the suite has no driver".into()))?;
+    let mut plan = driver.plan(settings, files, target)?;
+    plan.compile = filled(&plan, &plan.compile, "", OUTPUT);
+    plan.run = filled(&plan, &plan.run, "{dir}/", "{dir}");
+    Ok(plan)
 }

@@ -22,7 +22,7 @@ pub fn is_makefile(name: &str) -> bool {
 }
 
 /// The deepest folder that holds them all.
-pub(super) fn common_folder<'a>(files: impl Iterator<Item = &'a SourceFile>) -> PathBuf {
+pub fn common_folder<'a>(files: impl Iterator<Item = &'a SourceFile>) -> PathBuf {
     let folders = files.map(|file| Path::new(&file.name).parent().unwrap_or(Path::new("")).to_path_buf());
     folders
         .reduce(|a, b| a.iter().zip(&b).take_while(|(a, b)| a == b).map(|parts| parts.0).collect())
@@ -30,7 +30,7 @@ pub(super) fn common_folder<'a>(files: impl Iterator<Item = &'a SourceFile>) -> 
 }
 
 /// Names the files from the project's root, and leaves out those beyond it.
-pub(super) fn from_root(
+pub fn from_root(
     mut files: Vec<SourceFile>,
     rules: &SubmissionRules,
     languages: &Languages,
@@ -74,7 +74,7 @@ pub(super) fn from_root(
 }
 
 /// What an earlier build left would be judged in place of the sources.
-pub(super) fn without_products(mut files: Vec<SourceFile>, commands: &OwnCommands) -> Vec<SourceFile> {
+pub fn without_products(mut files: Vec<SourceFile>, commands: &OwnCommands) -> Vec<SourceFile> {
     let is_binary = |file: &SourceFile| {
         let mut start = [0; 4];
         File::open(&file.path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
@@ -103,7 +103,7 @@ pub(super) fn without_products(mut files: Vec<SourceFile>, commands: &OwnCommand
 }
 
 /// Whether `run` starts one of these files, or gives it to an interpreter.
-pub(super) fn runs_own_file(files: &[SourceFile], commands: &OwnCommands) -> bool {
+pub fn runs_own_file(files: &[SourceFile], commands: &OwnCommands) -> bool {
     let is_own = |word: &String| files.iter().any(|file| file.name == word.trim_start_matches("./"));
     match commands.run.as_deref().unwrap_or_default() {
         [first, ..] if first.contains('/') && !first.starts_with('/') => is_own(first),
@@ -115,7 +115,7 @@ pub(super) fn runs_own_file(files: &[SourceFile], commands: &OwnCommands) -> boo
 }
 
 /// The most used first. Compiled ones outrank the scripts that test them.
-pub(super) fn languages_of(
+pub fn languages_of(
     own: &[SourceFile],
     provided: &[SourceFile],
     languages: &Languages,

@@ -7,14 +7,14 @@ use super::assemble::code_files;
 use super::files::Trouble;
 use super::own_build::{common_folder, from_root, is_makefile, languages_of, without_products};
 use super::provided::lay_over;
-use crate::lang::suites::suite_driver;
+use crate::lang::suite_driver;
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
 use crate::model::source::{OwnBuild, Source, SourceFile, SourceKind};
 use crate::model::unit_test::SuiteTarget;
 use crate::text::{extension, file_name};
 
-pub(super) fn arrange_for_suite(
+pub fn arrange_for_suite(
     path: &Path,
     mut files: Vec<SourceFile>,
     rules: &SubmissionRules,

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::paths::{folder_of, folders_above};
-use super::plan::{BuildFile, BuildPlan};
+use crate::text::paths::{folder_of, folders_above};
 use crate::text::units::Bytes;
 use crate::text::{extension, stem};
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 /// Of a file that a source names only by its kind or its folder.
 const LARGEST_UNNAMED: Bytes = Bytes::mib(1);

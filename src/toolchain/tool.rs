@@ -9,9 +9,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::asking::ask;
-use super::configured::owner_of_tool;
-use super::plan::BuildPlan;
+use super::owner::ToolOwner;
+use super::probe::ask;
 use crate::text::{excerpt, file_name};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,9 +29,9 @@ pub fn stamp(path: &Path) -> Option<(u64, i64, i64)> {
 
 impl Tool {
     /// `found` is what [`on_path`] gave. `None` for a shim with nothing behind it.
-    pub fn behind(name: &str, found: &Path) -> Option<Self> {
+    pub fn behind(name: &str, found: &Path, owner: &dyn ToolOwner) -> Option<Self> {
         let called = file_name(Path::new(name));
-        let owner = owner_of_tool(&called);
+
         let named = owner.locate_tool(&called, found)?;
         let real = named.canonicalize().ok()?;
         // One program under several names, as clang and busybox are, must be started by the right one.
@@ -61,13 +60,6 @@ impl Tool {
 
     pub fn is_unchanged(&self) -> bool {
         stamp(&self.path) == self.stamp
-    }
-}
-
-/// Lets the language that owns a plan's runtime adapt the plan to it.
-pub fn adapt_to_runtime(plan: &mut BuildPlan) {
-    if let Some(runtime) = plan.run.first() {
-        owner_of_tool(&file_name(runtime.as_ref())).adapt_runtime(plan);
     }
 }
 

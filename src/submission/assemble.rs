@@ -3,15 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::data_files::may_be_opened;
 use super::files::{Trouble, files_below, is_executable};
-use crate::lang::configured::of;
-use crate::lang::data_files::may_be_opened;
-use crate::lang::paths::{folder_of, is_leftover};
-use crate::lang::reach::starting_files;
-use crate::lang::registry::marks;
-use crate::lang::scanning::{is_called_main, read};
+use super::reach::starting_files;
+use crate::lang::marks;
+use crate::lang::of;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
+use crate::syntax::source_text::{is_called_main, read};
+use crate::text::paths::{folder_of, is_leftover};
 use crate::text::units::Bytes;
 use crate::text::{extension, file_name};
 
@@ -72,7 +72,7 @@ pub fn assemble_one(path: &Path, files: Vec<SourceFile>, languages: &Languages) 
 
 /// A Makefile may as well build several.
 fn is_project_file(name: &str) -> bool {
-    name != "Makefile" && marks(|language| language.project_files()).any(|own| own == name)
+    name != "Makefile" && marks(|language| language.conventions().project_files).any(|own| own == name)
 }
 
 type Started<'a> = (&'a Arc<LanguageSettings>, &'a SourceFile);
@@ -81,7 +81,7 @@ type Started<'a> = (&'a Arc<LanguageSettings>, &'a SourceFile);
 fn likeliest(mut starts: Vec<Started<'_>>) -> Vec<Started<'_>> {
     let reads_input = |(language, file): &Started| {
         let text = read(file);
-        of(language).input_marks().iter().any(|mark| text.contains(mark))
+        of(language).conventions().input_marks.iter().any(|mark| text.contains(mark))
     };
     let is_greeting = |start: &Started| {
         !reads_input(start)
@@ -133,7 +133,7 @@ fn assemble_from(
 }
 
 /// Keeps of `files` the language's code, and what that may read.
-pub(super) fn started_at(
+pub fn started_at(
     path: &Path,
     mut files: Vec<SourceFile>,
     language: Arc<LanguageSettings>,
@@ -141,7 +141,7 @@ pub(super) fn started_at(
 ) -> Source {
     let is_code = |file: &SourceFile| {
         of(&language).compiles(&language, &file.name)
-            || of(&language).headers().contains(&extension(&file.name).as_str())
+            || of(&language).conventions().headers.contains(&extension(&file.name).as_str())
     };
     let has_others = files.iter().any(|file| !is_code(file) && file.name != entry);
     let texts = Vec::from_iter(files.iter().filter(|file| has_others && is_code(file)).map(read));
@@ -150,7 +150,7 @@ pub(super) fn started_at(
         let is_resource =
             size <= Bytes::mib(1).0 && (extension(&own) == "json" || file.name.contains("resources/"));
         is_resource
-            || of(&language).project_files().contains(&own.as_str())
+            || of(&language).conventions().project_files.contains(&own.as_str())
             || (may_be_opened(&file.name, size, &texts) && !is_executable(&file.path))
     };
     files.retain(|file| file.name == entry || is_code(file) || is_part(file));
@@ -180,7 +180,7 @@ pub fn code_files<'a>(
     languages: &'a Languages,
 ) -> Vec<(&'a Arc<LanguageSettings>, &'a SourceFile)> {
     let code = files.iter().filter_map(|file| Some((language_of(file, languages)?, file)));
-    let (auxiliary, code): (Vec<_>, Vec<_>) = code.partition(|found| of(found.0).is_auxiliary());
+    let (auxiliary, code): (Vec<_>, Vec<_>) = code.partition(|found| of(found.0).conventions().is_auxiliary);
     let is_other_program =
         |file: &SourceFile| languages.of_file(&file.name).is_none() && is_executable(&file.path);
     let stands_alone = code.is_empty()

@@ -1,10 +1,10 @@
 //! What a language needs in order to have one of a solution's functions called.
-//! `engine/call_protocol.rs` describes what its driver reads and writes.
+//! `engine/judging/call/protocol.rs` describes what its driver reads and writes.
 
-use super::plan::BuildPlan;
-use super::syntax::Syntax;
 use crate::model::call::{Functions, Signature, Type};
+use crate::syntax::tree::Syntax;
 use crate::text::suggestion;
+use crate::toolchain::plan::BuildPlan;
 
 pub trait CallDriver: Sync {
     /// The functions in a source that could be called.

@@ -1,12 +1,12 @@
 //! What the judge asks of a language whose unit tests it runs.
 //!
 //! A driver is given a test file and a test's id, or an empty id to list the file's tests. It writes
-//! JSON to [`SUITE_RESULT`] in the working folder, which `engine/suite_result.rs` reads.
+//! JSON to [`SUITE_RESULT`] in the working folder, which `engine/judging/suite/result.rs` reads.
 
-use super::plan::{BuildFile, BuildPlan, Unplanned};
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 use crate::model::unit_test::{SuiteKind, SuiteTarget};
+use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned};
 
 pub const SUITE_RESULT: &str = ".suite-result.json";
 

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::language::Language;
-use super::outline::{Outline, Start};
-use super::paths::{closeness, is_leftover};
-use super::scanning::{is_called_main, read};
-use super::syntax::{LARGEST_PARSED, Syntax};
+use crate::lang::Language;
 use crate::model::source::SourceFile;
+use crate::syntax::outline::{Outline, Start};
+use crate::syntax::source_text::{is_called_main, read};
+use crate::syntax::tree::{LARGEST_PARSED, Syntax};
+use crate::text::paths::{closeness, is_leftover};
 use crate::text::stem;
 
 pub struct FileGraph {
@@ -27,10 +27,10 @@ fn outline_of(language: &dyn Language, name: &str, text: &str, may_parse: bool) 
     let Some(syntax) = Syntax::parse(language.grammar().filter(|_| may_parse), text) else {
         // With a grammar, the file was too much for it.
         let is_unread = language.grammar().is_some();
-        let pattern = language.start_pattern().or(is_unread.then_some(MAIN));
+        let pattern = language.conventions().start_pattern.or(is_unread.then_some(MAIN));
         return Outline { is_always_needed: is_unread, ..Outline::of_words(name, text, pattern) };
     };
-    let mut outline = language.outline(name, &syntax);
+    let mut outline = language.tree_reader().outline(name, &syntax);
     // A program with a syntax error is still the program.
     let has_main = || {
         let leaves = Vec::from_iter(
@@ -45,7 +45,7 @@ fn outline_of(language: &dyn Language, name: &str, text: &str, may_parse: bool) 
     {
         outline.start = Start::Always;
     }
-    if outline.start == Start::Always && language.links_one_main() {
+    if outline.start == Start::Always && language.conventions().links_one_main {
         outline.defines.insert("main".into());
     }
     outline.is_always_needed |= syntax.is_partial;

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::lang::configured::of;
-use crate::lang::reach::FileGraph;
+use super::reach::FileGraph;
+use crate::lang::of;
 use crate::model::source::{Source, SourceFile};
 use crate::text::extension;
 
 /// Takes only what is used, so that a fault in another program cannot break this one's build.
 pub fn borrow(source: &mut Source, mut others: Vec<SourceFile>) {
     let Some(language) = source.language().cloned() else { return };
-    let (support, headers) = (of(&language), of(&language).headers());
+    let (support, headers) = (of(&language), of(&language).conventions().headers);
     others.retain(|file| match headers {
         [] => language.has_extension_of(&file.name),
         _ => headers.contains(&extension(&file.name).as_str()),

@@ -5,8 +5,8 @@ use std::sync::{Mutex, PoisonError};
 
 use regex::Regex;
 
-use super::plan::BuildPlan;
-use super::syntax::Syntax;
+use crate::syntax::tree::Syntax;
+use crate::toolchain::plan::BuildPlan;
 
 /// Rows of a regular expression, which is the evidence, and the hint to give. `^` and `$` match at each line.
 pub type HintTable = &'static [(&'static str, &'static str)];

@@ -6,17 +6,17 @@ use std::sync::Arc;
 use super::assemble::{code_files, started_at};
 use super::files::Trouble;
 use super::provided::lay_over;
-use crate::lang::configured::of;
-use crate::lang::paths::{folder_of, is_leftover};
-use crate::lang::scanning::read;
-use crate::lang::syntax::Syntax;
+use crate::lang::of;
 use crate::model::call::Functions;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::model::problem::SubmissionRules;
 use crate::model::source::{Origin, Source, SourceFile, SourceKind};
+use crate::syntax::source_text::read;
+use crate::syntax::tree::Syntax;
+use crate::text::paths::{folder_of, is_leftover};
 
 /// Where no file defines any of them, `find` picks one, whose failure then says what is missing.
-pub(super) fn with_functions(
+pub fn with_functions(
     path: &Path,
     files: Vec<SourceFile>,
     (rules, functions): (&SubmissionRules, &Functions),
