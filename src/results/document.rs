@@ -230,6 +230,9 @@ pub struct CaseResult {
     /// How often the case was run again alone, because its time was in doubt.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reruns: u8,
+    /// The result came from a warm run, in a runtime that was already started. This can depend on timing.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub warm: bool,
     /// With `--repeat`, the CPU time of every run; `cpu_ms` is their median.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cpu_samples_ms: Vec<f64>,

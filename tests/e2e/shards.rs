@@ -12,7 +12,7 @@ use crate::harness::*;
 fn timeless(mut document: Value) -> Value {
     for result in document["results"].as_array_mut().unwrap() {
         for case in result["cases"].as_array_mut().unwrap() {
-            ["cpu_ms", "wall_ms", "memory_kib"].iter().for_each(|key| case[key] = Value::Null);
+            ["cpu_ms", "wall_ms", "memory_kib", "warm"].iter().for_each(|key| case[key] = Value::Null);
         }
     }
     document

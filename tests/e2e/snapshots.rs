@@ -68,6 +68,8 @@ fn redact(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(redact),
         Value::Object(fields) => {
+            // Which cases run warm depends on the sandbox level and on timing.
+            fields.remove("warm");
             for (key, value) in fields {
                 match key.as_str() {
                     "cpu_ms" | "wall_ms" if *value != 0.0 => *value = json!(12.0),

@@ -34,8 +34,29 @@ fn told(ran: &Ran) -> Vec<String> {
     list(&document["results"]).iter().flat_map(of).collect()
 }
 
+fn warm_cases(result: &Value) -> usize {
+    list(&result["cases"]).iter().filter(|case| case["warm"] == true).count()
+}
+
+/// A run that falls back to a cold start would pass every other assertion. One warm case is enough,
+/// since a busy machine may send any run back.
+#[track_caller]
+fn assert_warm(ran: &Ran, solutions: &[&str]) {
+    for name in solutions {
+        assert!(warm_cases(&ran.result(name)) > 0, "{name} ran cold");
+    }
+}
+
+#[track_caller]
+fn assert_all_cold(ran: &Ran) {
+    for result in list(&ran.document()["results"]) {
+        assert_eq!(warm_cases(result), 0, "{} ran warm", result["solution"]);
+    }
+}
+
 fn assert_same_as_cold(space: &Space, arguments: &[&str]) -> Ran {
     let (warm, cold) = (judged(space, arguments), judged(space, &[arguments, &["--cold"]].concat()));
+    assert_all_cold(&cold);
     assert_eq!(told(&warm).len(), told(&cold).len());
     told(&warm).iter().zip(told(&cold)).for_each(|(warm, cold)| assert_eq!(*warm, cold));
     warm
@@ -59,10 +80,14 @@ fn python_runs_warm_unless_told_otherwise_or_near_a_limit() {
         .solution("long.py", format!("import time\nwhile time.process_time() < 0.5: pass\n{SAY_IF_WARM}"));
     let ran = judged(&space, &[]).gives(&[("light.py", "AC"), ("large.py", "WA"), ("long.py", "WA")]);
     let cold = judged(&space, &["--cold", "--solution", "solutions/p/light.py"]).cases_are("WA WA WA WA");
+    // What the programs saw for themselves is what the results say.
+    assert_eq!(["light.py", "large.py", "long.py"].map(|name| warm_cases(&ran.result(name))), [4, 0, 0]);
+    assert_all_cold(&cold);
     let [warm, cold] = [ran.result("light.py")["cases"][1].clone(), cold.case(1)]
         .map(|case| case["memory_kib"].as_i64().unwrap());
     assert!((warm - cold).abs() < 2048, "{warm} KiB warm and {cold} KiB cold");
-    judged(&space, &["--repeat", "2", "--solution", "solutions/p/light.py"]).cases_are("WA WA WA WA");
+    let repeated = judged(&space, &["--repeat", "2", "--solution", "solutions/p/light.py"]);
+    assert_all_cold(&repeated.cases_are("WA WA WA WA"));
 }
 
 #[test]
@@ -84,6 +109,10 @@ fn awkward_programs_do_the_same_warm_and_cold() {
             .solution(&format!("own_{name}/{name}.py"), "OWN = 1");
     }
     let ran = assert_same_as_cold(&space, &["--fail-fast"]);
+    assert_warm(&ran, &["threads.py", "at_exit.py", "fork.py", "exit_code.py", "error.py", "too_deep.py"]);
+    for name in ["hog.py", "abort.py", "orphan.py", "unflushed_file.py", "generator.py", "own_random"] {
+        assert_eq!(warm_cases(&ran.result(name)), 0, "{name} ran warm");
+    }
     for (name, verdict) in [
         ("threads.py", "WA"),
         ("exit_code.py", "RE"),
@@ -113,6 +142,7 @@ fn each_run_draws_its_own_random_numbers() {
         let space =
             with_cases(Space::new().config("time_limit = 10"), &["no"; 4]).solution("draw.py", source);
         let ran = judged(&space, &[]).cases_are("WA WA WA WA");
+        assert_eq!(warm_cases(&ran.result("draw.py")), 4);
         assert_ne!(ran.case(0)["message"], ran.case(1)["message"]);
     }
 }
@@ -128,6 +158,7 @@ parent, order = os.getppid(), int(input())
 assert not hasattr(math, "mark") and os.listdir() == [] and not signal.sigpending()
 assert len([name for name in os.listdir("/proc") if name.isdigit()]) <= 3
 math.mark = open("mark", "w")
+math.mark.close()  # a file left open would send every run to a cold start
 for place in "cwd/mark", "mem", "oom_score_adj", *(f"fd/{number}" for number in range(3, 9)):
     try: open(f"/proc/{parent}/{place}", "w"); print(place)
     except OSError: pass
@@ -149,7 +180,7 @@ print("ok")
         for (number, attack) in attacks.iter().enumerate() {
             space.write(&format!("solutions/p/{number}.py"), leave.replace("ATTACK", attack));
         }
-        judged(&space, &[]).exits(0);
+        assert_warm(&judged(&space, &[]).exits(0), &["0.py", "1.py", "2.py", "3.py", "4.py"]);
     }
 }
 
@@ -173,14 +204,16 @@ fn java_calls_share_a_jvm_and_nothing_else() {
     let property =
         r#"class Marks { static int f(int n) { return System.setProperty("mark", "") == null ? 1 : 2; } }"#;
     let space = space.solution("Counts.java", counting).solution("Marks.java", property);
-    assert_same_as_cold(&space, &[])
+    let ran = assert_same_as_cold(&space, &[])
         .gives(&[("Counts.java", "RE"), ("Marks.java", "AC")])
         .cases_are("AC RE RE AC");
+    assert_warm(&ran, &["Counts.java"]);
+    assert_eq!(warm_cases(&ran.result("Marks.java")), 0, "a system property outlasts its call");
     // The message of a failed cast names the class loader.
     let loader = r#"class Asks { static int f(int n) {
         try { return (Integer) (Object) new Asks(); } catch (ClassCastException e) { return e.getMessage().contains("'app'") ? 0 : 1; } } }"#;
     space.write("Asks.java", loader);
-    judged(&space, &["--solution", "Asks.java"]).cases_are("AC AC AC AC");
+    assert_warm(&judged(&space, &["--solution", "Asks.java"]).cases_are("AC AC AC AC"), &["Asks.java"]);
 }
 
 #[test]
@@ -197,5 +230,5 @@ fn unit_tests_run_warm_and_alone() {
         .file("own.py", source)
         .solution("own.py", format!("import os\nassert os.getppid() != 1\n{source}"));
     space.write("suite/test_own.py", format!("import own, unittest\nclass T(unittest.TestCase):\n{tests}"));
-    judged(&space, &[]).cases_are("AC AC AC AC");
+    assert_warm(&judged(&space, &[]).cases_are("AC AC AC AC"), &["own.py"]);
 }

@@ -81,6 +81,7 @@ pub struct Attempt {
     /// The start of the output.
     pub output: Vec<u8>,
     pub reruns: u8,
+    pub warm: bool,
 }
 
 impl Attempt {
@@ -102,7 +103,7 @@ impl Attempt {
         if ruling.verdict.is_failure() {
             diagnose(who.program, finished, ruling.verdict, output_is_right, &mut detail);
         }
-        Self { ruling, outcome: finished.outcome, detail, output, reruns: 0 }
+        Self { ruling, outcome: finished.outcome, detail, output, reruns: 0, warm: false }
     }
 
     pub fn hit_wall_limit(&self) -> bool {

@@ -48,7 +48,7 @@ pub fn try_warm(
     if attempt.is_none() {
         let _ = warmth.setbacks.fetch_update(Relaxed, Relaxed, |count| count.checked_add(1));
     }
-    attempt
+    attempt.map(|attempt| Attempt { warm: true, ..attempt })
 }
 
 /// A program's next case is likely to cost what its last did.

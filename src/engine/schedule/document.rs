@@ -119,7 +119,7 @@ pub fn case_result(mut attempts: Vec<Attempt>) -> CaseResult {
     let cpu = measure(|attempt| millis(attempt.outcome.usage.cpu));
     let wall_ms = median(measure(|attempt| millis(attempt.outcome.usage.wall)));
     let memory_kib = median(measure(|attempt| attempt.outcome.usage.memory.as_kib() as f64)) as u64;
-    let Attempt { ruling, detail, reruns, .. } = attempts.swap_remove(0);
+    let Attempt { ruling, detail, reruns, warm, .. } = attempts.swap_remove(0);
     CaseResult {
         cpu_samples_ms: if cpu.len() > 1 { cpu.clone() } else { Vec::new() },
         cpu_ms: median(cpu),
@@ -127,6 +127,7 @@ pub fn case_result(mut attempts: Vec<Attempt>) -> CaseResult {
         memory_kib,
         credit: ruling.credit,
         reruns,
+        warm,
         detail: (detail != Detail::default()).then(|| Box::new(detail)),
         ..CaseResult::not_run(ruling.verdict, ruling.message)
     }

@@ -129,6 +129,7 @@ fn not_compiled(chosen: &ChosenTest, message: &str) -> Attempt {
         detail,
         output: Vec::new(),
         reruns: 0,
+        warm: false,
     }
 }
 
