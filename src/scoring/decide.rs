@@ -58,3 +58,63 @@ fn describe_signal(signal: i32) -> String {
         None => format!("signal {signal}"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::Exit::{Code, Signal, Stopped};
+    use super::Verdict::*;
+    use super::*;
+    use crate::model::limits::Usage;
+    use crate::text::units::Bytes;
+
+    const LIMITS: Limits = Limits { cpu: Duration::from_millis(100), memory: Bytes(100), output: Bytes(100) };
+
+    fn run(exit: Exit, [memory, output, cpu]: [u64; 3]) -> Outcome {
+        let (memory, output, cpu) = (Bytes(memory), Bytes(output), Duration::from_millis(cpu));
+        Outcome { exit, usage: Usage { memory, output, cpu, ..Usage::default() } }
+    }
+
+    #[test]
+    fn the_first_verdict_of_the_manuals_table_applies() {
+        // How it ended; memory, output and time; whether its heap ran out; the checker's word.
+        for (exit, used, out_of_heap, checker, expected) in [
+            (Code(1), [101, 101, 101], true, Wa, Mle),
+            (Code(1), [100, 101, 101], true, Wa, Ole),
+            (Code(1), [100, 100, 101], true, Wa, Mle),
+            (Code(1), [100, 100, 101], false, Wa, Tle),
+            (Code(1), [100, 100, 100], false, Wa, Re),
+            (Code(0), [100, 100, 100], false, Wa, Wa),
+            (Code(0), [100, 100, 100], false, Ac, Ac),
+            (Code(0), [101, 0, 0], false, Ac, Mle),
+            (Code(0), [0, 0, 101], false, Ac, Tle),
+            (Code(0), [0; 3], true, Wa, Mle),
+            (Code(0), [0; 3], true, Ac, Ac),
+            (Code(0), [0; 3], false, Je, Je),
+            (Signal(libc::SIGSEGV), [0; 3], false, Ac, Re),
+            (Stopped(Stop::Memory), [0; 3], false, Ac, Mle),
+            (Stopped(Stop::Cpu), [0; 3], false, Ac, Tle),
+            (Stopped(Stop::Wall), [0; 3], false, Ac, Tle),
+            (Stopped(Stop::Tasks), [0; 3], false, Ac, Re),
+        ] {
+            let ruling = decide(&LIMITS, &run(exit, used), out_of_heap, Ruling::new(checker, ""));
+            assert_eq!(ruling.verdict, expected, "{exit:?} {used:?} {out_of_heap} {checker}");
+        }
+    }
+
+    #[test]
+    fn any_exit_code_is_an_answer_and_any_other_end_is_named() {
+        assert_eq!(exit_code_or_fault(&LIMITS, &run(Code(43), [100; 3])), Ok(43));
+        for (exit, used, words) in [
+            (Code(42), [101, 0, 0], "memory"),
+            (Code(42), [0, 0, 101], "CPU time"),
+            (Stopped(Stop::Wall), [0; 3], "waiting"),
+            (Stopped(Stop::Tasks), [0; 3], "256 processes"),
+            (Signal(libc::SIGFPE), [0; 3], "SIGFPE"),
+        ] {
+            let fault = exit_code_or_fault(&LIMITS, &run(exit, used)).unwrap_err();
+            assert!(fault.contains(words), "{fault}");
+        }
+    }
+}

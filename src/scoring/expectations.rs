@@ -55,3 +55,80 @@ fn unmet_rule(rule: &Rule, result: &SolutionResult, all_cases: bool) -> Option<S
     let outside = scores.into_iter().find(|score| !(low - 1e-6..=high + 1e-6).contains(score))?;
     Some(format!("scored {}, outside {} to {}", show_points(outside), show_points(low), show_points(high)))
 }
+
+#[cfg(test)]
+mod tests {
+    use globset::{Glob, GlobSet};
+
+    use super::Verdict::*;
+    use super::*;
+    use crate::model::group::Group;
+    use crate::results::document::Detail;
+    use crate::scoring::Scorer;
+    use crate::scoring::fixtures::{judged, problem};
+
+    /// Two groups of two cases, each case worth 25.
+    fn result(verdicts: &str) -> SolutionResult {
+        let group = |name: &str| (Group::new(name.into(), 0), 2);
+        let problem = problem(vec![(Group::root(), 0), group("secret/small"), group("secret/large")]);
+        let mut result = judged(&problem, verdicts);
+        Scorer::new(&problem).score(&mut result);
+        let detail = Detail { checker: "the path is too long".into(), ..Detail::default() };
+        result.cases[3].detail = Some(detail.into());
+        result
+    }
+
+    fn within(glob: &str) -> Rule {
+        let scope = GlobSet::builder().add(Glob::new(glob).unwrap()).build().unwrap();
+        Rule { scope: Some(scope), ..Rule::default() }
+    }
+
+    #[test]
+    fn a_failure_is_demanded_only_when_every_case_was_run() {
+        // Whether it is met with all cases, and with some.
+        for (wanted, verdicts, met) in [
+            (&[Ac][..], "AC AC AC AC", [true, true]),
+            (&[Ac], "AC WA AC AC", [false, false]),
+            (&[Tle, Mle], "AC MLE WA AC", [true, true]),
+            (&[Tle], "AC WA TLE AC", [false, false]),
+            (&[Wa], "AC AC AC AC", [false, true]),
+            (&[Ce], "AC AC AC AC", [false, false]),
+        ] {
+            let (expected, result) = (Expectation::one_of(wanted.to_vec()), result(verdicts));
+            assert_eq!(
+                [true, false].map(|all| unmet(&expected, &result, all).is_none()),
+                met,
+                "{wanted:?} {verdicts}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_packages_rule_holds_the_cases_in_its_scope() {
+        let (small, large) = (|| within("secret/small"), || within("secret/large"));
+        let result = result("AC AC AC TLE");
+        // Words of the reason, or none where the rule is met.
+        for (rule, words) in [
+            (Rule { permitted: vec![Ac], ..small() }, None),
+            (Rule { permitted: vec![Ac, Wa], ..large() }, Some("TLE on secret/large/2")),
+            (Rule { required: vec![Wa, Tle], ..large() }, None),
+            (Rule { required: vec![Tle], ..small() }, Some("expected TLE")),
+            (Rule { graded: vec![Tle], ..Rule::default() }, None),
+            (Rule { graded: vec![Ac], ..Rule::default() }, Some("give AC")),
+            (Rule { message: Some("too long".into()), ..large() }, None),
+            (Rule { message: Some("too long".into()), ..small() }, Some("too long")),
+            (Rule { score: Some((75.0, 75.0)), ..Rule::default() }, None),
+            (Rule { score: Some((76.0, 100.0)), ..within("secret") }, Some("scored 75")),
+            (Rule { score: Some((50.0, 50.0)), ..small() }, None),
+            (Rule { score: Some((0.0, 24.0)), ..large() }, Some("scored 25")),
+        ] {
+            // Only a verdict that is not permitted shows in a part of the cases.
+            let shows_in_part = words.is_some() && !rule.permitted.is_empty();
+            let expected = Expectation { rules: vec![rule], ..Expectation::one_of(vec![Tle]) };
+            let why = unmet(&expected, &result, true);
+            assert_eq!(why.is_some(), words.is_some(), "{why:?} for {:?}", expected.rules);
+            assert!(why.iter().zip(words).all(|(why, words)| why.contains(words)), "{why:?}");
+            assert_eq!(unmet(&expected, &result, false).is_some(), shows_in_part, "{:?}", expected.rules);
+        }
+    }
+}

@@ -153,3 +153,87 @@ pub fn needs_attention(document: &Document) -> bool {
         && (has_warnings
             || rows(document).iter().any(|row| row.status == Status::NeedsAttention || row.student.unmatched))
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::Verdict::*;
+    use super::*;
+    use crate::results::document::ShardInfo;
+    use crate::scoring::fixtures::class_of_one;
+
+    const BOTH: [(Verdict, Option<f64>); 2] = [(Ac, Some(60.0)), (Wa, Some(10.0))];
+
+    /// Two problems, of 60 and 40 points, with one student's results for the first of them.
+    fn document(class: Value, student: Value, results: &[(Verdict, Option<f64>)]) -> Document {
+        let problems = [("a", 60), ("b", 40)].map(|(name, points)| {
+            json!({"problem": name, "points": points, "groups": [],
+                "time_limit_ms": 1, "memory_limit_kib": 1, "output_limit_kib": 1})
+        });
+        let results = Vec::from_iter(results.iter().zip(["a", "b"]).map(|((verdict, score), problem)| {
+            json!({"problem": problem, "solution": "s", "student_key": "ann",
+                "verdict": verdict, "score": score, "cases": []})
+        }));
+        let class = class_of_one(class, student);
+        let document =
+            json!({"schema": 1, "sandbox": "", "problems": problems, "class": class, "results": results});
+        serde_json::from_value(document).unwrap()
+    }
+
+    fn summary(document: &Document) -> Vec<(&'static str, Option<f64>)> {
+        rows(document).iter().map(|row| (row.status.words(), row.total)).collect()
+    }
+
+    #[test]
+    fn each_status_has_its_total() {
+        for (student, results, expected) in [
+            (json!({}), &BOTH[..], ("graded", Some(70.0))),
+            (json!({}), &[(Ce, Some(0.0)), (Ac, Some(40.0))], ("graded", Some(40.0))),
+            (json!({}), &BOTH[..1], ("incomplete", Some(60.0))),
+            (json!({"submitted": false}), &[], ("missing", Some(0.0))),
+            (json!({"submitted": false, "excused": true}), &[], ("excused", None)),
+            (json!({"excused": true}), &BOTH, ("graded", Some(70.0))),
+            (json!({"undecided": true}), &BOTH[..1], ("needs attention", None)),
+            (json!({}), &[(Ac, Some(60.0)), (Je, None)], ("judge error", None)),
+            (json!({"marks": {"override": 5, "adjust": 9}}), &BOTH, ("graded", Some(5.0))),
+            (json!({"marks": {"override": 5}, "undecided": true}), &[], ("graded", Some(5.0))),
+        ] {
+            let document = document(json!({}), student.clone(), results);
+            assert_eq!(summary(&document), [expected], "{student} {results:?}");
+            assert_eq!(needs_attention(&document), expected.0 == "needs attention", "{student}");
+        }
+    }
+
+    #[test]
+    fn manual_parts_count_in_the_points_possible_and_so_in_the_late_penalty() {
+        let class = json!({"manual_parts": [{"name": "Style", "points": 20}], "late_rate": 0.25});
+        let late = document(class, json!({"marks": {"parts": [15], "days_late": 1}}), &BOTH);
+        assert_eq!((points(&late), rows(&late)[0].automatic), (Some(120.0), Some(70.0)));
+        assert_eq!(summary(&late), [("graded", Some(70.0 + 15.0 - 30.0))]);
+    }
+
+    #[test]
+    fn a_warning_or_an_ownerless_submission_needs_attention() {
+        assert!(needs_attention(&document(json!({"warnings": ["everyone has 0"]}), json!({}), &BOTH)));
+        assert!(needs_attention(&document(json!({}), json!({"unmatched": true}), &BOTH)));
+    }
+
+    #[test]
+    fn a_result_that_may_be_in_another_shard_is_blank_and_not_0() {
+        let (tests, solutions) = Default::default();
+        let shard = Some(ShardInfo { index: 1, count: 2, tests, solutions, positions: vec![0] });
+        let part = Document { shard, ..document(json!({}), json!({}), &BOTH[..1]) };
+        let row = &rows(&part)[0];
+        assert_eq!((&row.scores[..], row.total), (&[Some(60.0), None][..], None));
+        assert!(!needs_attention(&part));
+    }
+
+    #[test]
+    fn without_a_class_each_solution_has_a_row() {
+        let mut run = Document { class: None, ..document(json!({}), json!({}), &BOTH) };
+        run.results[1].unexpected = Some("expected AC".into());
+        assert_eq!(summary(&run), [("as expected", Some(60.0)), ("unexpected", Some(10.0))]);
+        assert_eq!(rows(&run)[1].scores, [None, Some(10.0)]);
+    }
+}

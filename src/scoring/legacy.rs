@@ -126,3 +126,108 @@ pub fn resumes_at(problem: &Problem, rejected: usize) -> usize {
         |case: &usize| abandoned.is_some_and(|abandoned| ancestors(*case).any(|group| group == abandoned));
     rejected + 1 + (rejected + 1..problem.cases.len()).take_while(is_abandoned).count()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Verdict::*;
+    use super::*;
+    use crate::model::group::{Group, LegacyGrading};
+    use crate::scoring::fixtures::{judged, problem};
+
+    /// The format's defaults, but for `on_reject: continue` and `accept_score: 10`.
+    const GO_ON: LegacyGrading = LegacyGrading {
+        stop_at_rejection: false,
+        accept_score: 10.0,
+        reject_score: 0.0,
+        range: (f64::NEG_INFINITY, f64::INFINITY),
+        verdict: VerdictMode::WorstError,
+        score: ScoreMode::Sum,
+        ignore_sample: false,
+        accept_if_any_accepted: false,
+    };
+    const BREAK: LegacyGrading = LegacyGrading { stop_at_rejection: true, ..GO_ON };
+    const ANY: LegacyGrading = LegacyGrading { accept_if_any_accepted: true, ..GO_ON };
+
+    /// One sample, then three secret cases.
+    fn package(root: LegacyGrading, secret: LegacyGrading) -> Problem {
+        let group = |name: &str, rules| Group { legacy: Some(rules), ..Group::new(name.into(), 0) };
+        let root = Group { legacy: Some(root), ..Group::root() };
+        problem(vec![(root, 0), (group("sample", GO_ON), 1), (group("secret", secret), 3)])
+    }
+
+    fn graded(problem: &Problem, cases: &mut [CaseResult]) -> (Verdict, f64) {
+        let mut scores = [0.0; 3];
+        (grade(problem, cases, &mut scores), scores[0])
+    }
+
+    #[test]
+    fn the_graders_flags_decide_the_verdict_and_the_score() {
+        let root = LegacyGrading { ignore_sample: true, ..GO_ON };
+        let always = LegacyGrading { verdict: VerdictMode::AlwaysAccept, ..GO_ON };
+        for (secret, verdicts, expected) in [
+            (GO_ON, "WA AC AC AC", (Ac, 30.0)),
+            (GO_ON, "AC AC WA TLE", (Tle, 0.0)),
+            (GO_ON, "AC TLE RE WA", (Re, 0.0)),
+            (BREAK, "AC AC WA TLE", (Wa, 0.0)),
+            (LegacyGrading { verdict: VerdictMode::FirstError, ..GO_ON }, "AC AC WA TLE", (Wa, 0.0)),
+            (ANY, "AC AC WA AC", (Ac, 20.0)),
+            (ANY, "AC WA WA WA", (Wa, 0.0)),
+            (LegacyGrading { stop_at_rejection: true, ..ANY }, "AC AC WA AC", (Ac, 10.0)),
+            (LegacyGrading { reject_score: -1.0, ..always }, "AC WA WA WA", (Ac, -3.0)),
+            (LegacyGrading { score: ScoreMode::Min, ..always }, "AC AC WA AC", (Ac, 0.0)),
+            (LegacyGrading { score: ScoreMode::Max, ..always }, "AC AC WA AC", (Ac, 10.0)),
+            (
+                LegacyGrading { score: ScoreMode::Average, reject_score: 1.0, ..always },
+                "AC AC WA AC",
+                (Ac, 7.0),
+            ),
+        ] {
+            let problem = package(root, secret);
+            assert_eq!(
+                graded(&problem, &mut judged(&problem, verdicts).cases),
+                expected,
+                "{secret:?} {verdicts}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_validators_score_counts_and_one_beyond_the_range_is_the_judges_fault() {
+        let problem = package(GO_ON, LegacyGrading { range: (0.0, 50.0), ..GO_ON });
+        let mut cases = judged(&problem, "AC AC AC AC").cases;
+        cases[1].credit = Some(Credit::Points(30.0));
+        assert_eq!(graded(&problem, &mut cases), (Ac, 60.0));
+        assert!(cases.iter().all(|case| case.verdict == Ac));
+        cases[1].credit = Some(Credit::Points(31.0));
+        graded(&problem, &mut cases);
+        assert!(
+            cases.iter().any(|case| case.verdict == Je && case.message.contains("data/secret scores 51"))
+        );
+    }
+
+    #[test]
+    fn the_best_score_is_the_top_of_the_range_or_what_every_case_earns() {
+        for (root, secret, expected) in [
+            (GO_ON, GO_ON, 40.0),
+            (LegacyGrading { ignore_sample: true, ..GO_ON }, GO_ON, 30.0),
+            (GO_ON, LegacyGrading { score: ScoreMode::Min, ..GO_ON }, 20.0),
+            (LegacyGrading { range: (0.0, 100.0), ..GO_ON }, GO_ON, 100.0),
+        ] {
+            assert_eq!(best(&package(root, secret), 0), Some(expected), "{root:?} {secret:?}");
+        }
+    }
+
+    #[test]
+    fn a_rejection_skips_only_the_cases_that_no_longer_count() {
+        for (root, secret, rejected, next) in [
+            (GO_ON, GO_ON, 1, 2),
+            (GO_ON, BREAK, 1, 4),
+            (GO_ON, BREAK, 0, 1),
+            (BREAK, GO_ON, 0, 4),
+            (LegacyGrading { ignore_sample: true, ..BREAK }, GO_ON, 0, 1),
+            (BREAK, ANY, 1, 2),
+        ] {
+            assert_eq!(resumes_at(&package(root, secret), rejected), next, "{root:?} {secret:?} {rejected}");
+        }
+    }
+}

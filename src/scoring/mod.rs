@@ -2,6 +2,8 @@
 
 mod decide;
 pub mod expectations;
+#[cfg(test)]
+mod fixtures;
 pub mod gradebook;
 pub mod legacy;
 mod scorer;

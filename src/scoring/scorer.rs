@@ -186,3 +186,139 @@ fn score_case(case: &mut CaseResult, worth: Option<f64>) -> f64 {
 pub fn tidy(score: f64) -> f64 {
     (score * 1e6).round() / 1e6 + 0.0
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use rand::{RngExt, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::Points::{Fixed, Pooled, Unbounded};
+    use super::Scoring::{All, Each, Min};
+    use super::*;
+    use crate::scoring::fixtures::{judged, problem};
+
+    /// Groups `g1`, `g2` and so on, with the number of their cases.
+    fn grouped(groups: &[(Points, Scoring, usize)]) -> Problem {
+        let group = |(&(points, scoring, cases), number)| {
+            (Group { points, scoring, ..Group::new(format!("g{number}"), 0) }, cases)
+        };
+        problem([(Group::root(), 0)].into_iter().chain(groups.iter().zip(1..).map(group)).collect())
+    }
+
+    /// `credit` is for the first case.
+    fn scored(problem: &Problem, verdicts: &str, credit: Option<Credit>) -> SolutionResult {
+        let mut result = judged(problem, verdicts);
+        result.cases[0].credit = credit;
+        Scorer::new(problem).score(&mut result);
+        result
+    }
+
+    #[test]
+    fn cases_share_their_groups_points_or_what_is_left_of_100() {
+        for (groups, verdicts, score, possible) in [
+            (&[(Pooled, Each, 4)][..], "AC WA AC AC", 75.0, 100.0),
+            (&[(Pooled, Each, 3)], "AC AC AC", 100.0, 100.0),
+            (&[(Fixed(30.0), Each, 2), (Fixed(70.0), All, 2)], "AC WA AC TLE", 15.0, 100.0),
+            (&[(Fixed(30.0), Each, 2), (Fixed(70.0), All, 2)], "RE WA AC AC", 70.0, 100.0),
+            (&[(Fixed(60.0), Each, 1), (Pooled, Each, 1), (Pooled, Each, 3)], "WA AC AC WA WA", 20.0, 100.0),
+            (&[(Fixed(120.0), Each, 1), (Pooled, Each, 1)], "WA AC", 0.0, 120.0),
+            (&[(Fixed(8.0), Min, 2), (Fixed(2.0), Min, 2)], "AC AC AC WA", 8.0, 10.0),
+        ] {
+            let problem = grouped(groups);
+            let found = (scored(&problem, verdicts, None).score, Scorer::new(&problem).points(0));
+            assert_eq!(found, (Some(score), Some(possible)), "{groups:?} {verdicts}");
+        }
+    }
+
+    #[test]
+    fn partial_credit_follows_the_groups_scoring_and_too_much_is_the_judges_fault() {
+        for (points, scoring, verdicts, credit, score) in [
+            (Fixed(40.0), Each, "WA AC", Credit::Fraction(0.25), Some(25.0)),
+            (Fixed(40.0), Min, "AC AC", Credit::Fraction(0.25), Some(10.0)),
+            (Fixed(40.0), All, "AC AC", Credit::Fraction(0.25), Some(0.0)),
+            (Fixed(40.0), All, "AC AC", Credit::Fraction(1.0), Some(40.0)),
+            (Fixed(40.0), Each, "AC WA", Credit::Points(20.0), Some(20.0)),
+            (Fixed(40.0), Each, "AC WA", Credit::Points(21.0), None),
+            (Unbounded, Each, "AC WA", Credit::Points(500.0), Some(500.0)),
+            (Unbounded, Each, "AC AC", Credit::Points(500.0), None),
+        ] {
+            let result = scored(&grouped(&[(points, scoring, 2)]), verdicts, Some(credit));
+            let found = (result.score, result.verdict == Verdict::Je);
+            assert_eq!(found, (score, score.is_none()), "{points:?} {scoring:?} {verdicts} {credit:?}");
+        }
+    }
+
+    #[test]
+    fn weights_divide_a_groups_points() {
+        let mut problem = grouped(&[(Fixed(20.0), Each, 3)]);
+        for (case, weight) in problem.cases.iter_mut().zip([3.0, 1.0, 0.0]) {
+            Arc::make_mut(&mut case.options).weight = Some(weight);
+        }
+        let scores =
+            ["AC WA WA", "WA AC WA", "WA WA AC"].map(|verdicts| scored(&problem, verdicts, None).score);
+        assert_eq!(scores, [15.0, 5.0, 0.0].map(Some));
+    }
+
+    #[test]
+    fn a_group_earns_nothing_until_those_that_it_requires_are_passed() {
+        let mut problem = grouped(&[(Fixed(20.0), Each, 2), (Fixed(30.0), Each, 1), (Fixed(50.0), Each, 1)]);
+        (problem.groups[2].requires, problem.groups[3].requires) = (vec![1], vec![2]);
+        for (verdicts, score, blockers) in [
+            ("AC AC AC AC", 100.0, [None, None, None]),
+            ("AC AC WA AC", 20.0, [None, None, Some("g2")]),
+            ("AC WA AC AC", 10.0, [None, Some("g1"), Some("g1")]),
+        ] {
+            let result = scored(&problem, verdicts, None);
+            assert_eq!(result.score, Some(score), "{verdicts}");
+            assert_eq!(
+                Vec::from_iter(result.groups.iter().map(|group| group.blocked_by.as_deref())),
+                blockers
+            );
+        }
+    }
+
+    #[test]
+    fn a_compile_error_earns_0_and_what_was_not_judged_has_no_score() {
+        let problem = grouped(&[(Pooled, Each, 2)]);
+        for (before, verdicts, expected) in [
+            (Verdict::Ce, "SKIP SKIP", (Verdict::Ce, Some(0.0))),
+            (Verdict::Skip, "SKIP SKIP", (Verdict::Skip, None)),
+            (Verdict::Skip, "AC JE", (Verdict::Je, None)),
+            (Verdict::Skip, "TLE WA", (Verdict::Tle, Some(0.0))),
+        ] {
+            let mut result = SolutionResult { verdict: before, ..judged(&problem, verdicts) };
+            Scorer::new(&problem).score(&mut result);
+            assert_eq!((result.verdict, result.score), expected, "{verdicts}");
+        }
+    }
+
+    #[test]
+    fn each_case_passed_raises_the_score_or_leaves_it_from_0_to_the_points_possible() {
+        let mut random = ChaCha8Rng::seed_from_u64(1);
+        for _ in 0..500 {
+            let groups = Vec::from_iter((0..random.random_range(1..5)).map(|_| {
+                let points = [Pooled, Fixed(random.random_range(0..70).into())][random.random_range(0..2)];
+                (points, [Each, All, Min][random.random_range(0..3)], random.random_range(1..4))
+            }));
+            let mut problem = grouped(&groups);
+            for group in 2..problem.groups.len() {
+                problem.groups[group].requires = (1..group).filter(|_| random.random_bool(0.3)).collect();
+            }
+            for case in &mut problem.cases {
+                Arc::make_mut(&mut case.options).weight = Some(random.random_range(1..4).into());
+            }
+            let mut verdicts = vec!["WA"; problem.cases.len()];
+            let mut failing = Vec::from_iter(0..verdicts.len());
+            let mut scores = vec![scored(&problem, &verdicts.join(" "), None).score];
+            while !failing.is_empty() {
+                verdicts[failing.swap_remove(random.random_range(0..failing.len()))] = "AC";
+                scores.push(scored(&problem, &verdicts.join(" "), None).score);
+            }
+            assert!(scores.is_sorted(), "{groups:?}: {scores:?}");
+            let ends = (scores[0], scores[verdicts.len()]);
+            assert_eq!(ends, (Some(0.0), Scorer::new(&problem).points(0)), "{groups:?}");
+        }
+    }
+}

@@ -51,3 +51,56 @@ impl Breakdown {
         self.lacking.is_empty().then_some(total)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::scoring::fixtures::class_of_one;
+    use crate::scoring::tidy;
+
+    /// Out of 200 points.
+    fn total(class: Value, student: Value, automatic: f64) -> Option<f64> {
+        let class = class_of_one(class, student);
+        Breakdown::of(&class, &class.students[0], Some(200.0)).total(automatic).map(tidy)
+    }
+
+    #[test]
+    fn each_day_begun_beyond_the_extension_costs_a_share_of_the_points_possible() {
+        for (seconds, marks, expected) in [
+            (Some(1), json!({}), Some(60.0)),
+            (Some(86_400), json!({}), Some(60.0)),
+            (Some(86_401), json!({}), Some(40.0)),
+            (Some(86_401), json!({"extension": 1}), Some(60.0)),
+            (Some(86_401), json!({"extension": 5}), Some(80.0)),
+            (Some(86_401), json!({"days_late": 0}), Some(80.0)),
+            (None, json!({"days_late": 3, "adjust": 5}), Some(25.0)),
+            (None, json!({"days_late": 9}), Some(0.0)),
+            (None, json!({}), None),
+        ] {
+            let student = json!({"late": true, "late_seconds": seconds, "marks": marks});
+            assert_eq!(total(json!({"late_rate": 0.1}), student.clone(), 80.0), expected, "{student}");
+        }
+        for seconds in [None, Some(86_401)] {
+            let student = json!({"late": true, "late_seconds": seconds});
+            assert_eq!(total(json!({}), student, 80.0), Some(80.0), "without a rate, lateness is free");
+        }
+    }
+
+    #[test]
+    fn marks_are_added_and_a_blank_part_leaves_no_total() {
+        let class =
+            json!({"manual_parts": [{"name": "Style", "points": 10}, {"name": "Tests", "points": 5}]});
+        for (student, automatic, expected) in [
+            (json!({"marks": {"parts": [7, 0]}}), 80.0, Some(87.0)),
+            (json!({"marks": {"parts": [7, 5], "adjust": -2.5}}), 80.0, Some(89.5)),
+            (json!({"marks": {"parts": [7, 5], "adjust": -100}}), 80.0, Some(0.0)),
+            (json!({"marks": {"parts": [7, null]}}), 80.0, None),
+            (json!({}), 80.0, None),
+            (json!({"submitted": false}), 0.0, Some(0.0)),
+        ] {
+            assert_eq!(total(class.clone(), student.clone(), automatic), expected, "{student}");
+        }
+    }
+}
