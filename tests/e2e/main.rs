@@ -10,6 +10,7 @@ mod checkers;
 mod ci;
 mod class_stress;
 mod classes;
+mod combinations;
 mod configuration;
 mod containment;
 mod edited_files;

@@ -14,7 +14,7 @@ const SECRET: &str = "import unittest\nfrom twice import double\n\nclass Secret(
     def test_zebra(self):\n        self.assertEqual(double(70707), 141414)\n";
 const HIDE: &str = "[problems.p.groups.test_secret]\npoints = 60\nhidden = true";
 /// Debian's pytest is for Debian's Python, whichever comes first on PATH.
-const SYSTEM_PYTHON: &str = "[languages.python]\nrun = '/usr/bin/python3 -B {main}'";
+pub const SYSTEM_PYTHON: &str = "[languages.python]\nrun = '/usr/bin/python3 -B {main}'";
 
 fn python(kind: &str, more: &str) -> Space {
     Space::new()
@@ -95,7 +95,12 @@ fn is_installed(what: &str, found: bool) -> bool {
     found
 }
 
-fn has_pytest() -> bool {
+pub fn has_junit() -> bool {
+    let jar = std::path::Path::new("/usr/share/java/junit-platform-launcher.jar");
+    has(&["javac"]) && is_installed("junit5", jar.exists())
+}
+
+pub fn has_pytest() -> bool {
     let ran = Command::new("/usr/bin/python3").args(["-c", "import pytest"]).output();
     is_installed("python3-pytest", ran.is_ok_and(|ran| ran.status.success()))
 }
@@ -229,8 +234,7 @@ sys.exit(len(bad))"#;
 
 #[test]
 fn junit_tests_are_compiled_and_run_apart() {
-    let jar = std::path::Path::new("/usr/share/java/junit-platform-launcher.jar");
-    if !has(&["javac"]) || !is_installed("junit5", jar.exists()) {
+    if !has_junit() {
         return;
     }
     let class = |body: &str| format!("package hw; public class Twice {{ {body} }}");
