@@ -45,7 +45,8 @@ pub fn examine(context: &Context) -> Result<Findings> {
         });
     }
     if let Ok(sandbox) = Sandbox::open(context.settings.sandbox, &set.folders(), &interrupt) {
-        let engine = Engine::new(sandbox, Builder::new(set.cache()?), findings.jobs)?;
+        let builder = Builder::new(set.cache()?, sandbox.config());
+        let engine = Engine::new(sandbox, builder, findings.jobs)?;
         let cgroup = engine.sandbox.cgroup().map(|folder| format!("hard caps in {}", folder.display()));
         let advice = "none delegated, so limits rest on sampling; for hard caps: systemd-run --user --scope -p Delegate=yes judge …";
         findings.levels.push(Probe {

@@ -6,13 +6,13 @@ use super::context::{Context, Settings};
 use crate::build::Builder;
 use crate::engine::{Engine, Shard, default_jobs};
 use crate::model::error::{Blame, Error, Result, refuse};
-use crate::model::expect::Expectation;
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Reference, Solution};
 use crate::package::Package;
 use crate::sandbox::{Level, Sandbox};
 use crate::store::cache::Cache;
 use crate::submission;
+use crate::submission::Reader;
 use crate::text::file_name;
 use crate::text::units::{Bytes, show_time};
 use crate::workspace::Workspace;
@@ -157,8 +157,9 @@ impl<'a> ProblemSet<'a> {
         let memory = problems.iter().map(|problem| problem.limits.memory).max().unwrap_or(Bytes(0));
         let mut secrets = self.folders();
         secrets.extend(problems.iter().map(|problem| problem.data.clone()).chain(private.iter().cloned()));
-        let builder = Builder::new(self.cache()?);
+        let cache = self.cache()?;
         let sandbox = Sandbox::open(context.settings.sandbox, &secrets, &context.interrupt()?)?;
+        let builder = Builder::new(cache, sandbox.config());
         for limit in &sandbox.config().inherited {
             if problems.iter().any(|problem| limit.is_tighter_than(&problem.limits)) {
                 context.observer.warn(&format!("{limit}, or a program that crashes may get JE"));
@@ -232,18 +233,14 @@ impl<'a> ProblemSet<'a> {
         let folder = self.path("solutions").join(&problem.name);
         let path =
             &if real.is_none() && folder.join(path).exists() { folder.join(path) } else { path.into() };
-        let source = submission::load_solution(path, &problem.submissions, self.languages())
+        let source = Reader::new(&problem.name, &problem.submissions, self.languages())
+            .load(path)
             .map_err(|trouble| Error::Usage(format!("{}: {trouble}", path.display())))?;
         let name = path.strip_prefix(&folder).map_or_else(
             |_| file_name(real.as_deref().filter(|_| path.file_name().is_none()).unwrap_or(path)),
             |name| name.to_string_lossy().into_owned(),
         );
-        Ok(Solution {
-            name,
-            source: submission::complete(source, &problem.submissions),
-            expect: Expectation::accepted(),
-            student: None,
-        })
+        Ok(Solution::new(name, submission::complete(source, &problem.submissions)))
     }
 }
 

@@ -16,7 +16,7 @@ use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::source::Source;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, SandboxConfig};
 use crate::store::cache::{Cache, Draft, Entry};
 use crate::toolchain::plan::OUTPUT;
 use crate::toolchain::shared_work::Stage;
@@ -33,9 +33,9 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(cache: Cache) -> Self {
+    pub fn new(cache: Cache, sandbox: &SandboxConfig) -> Self {
         let cache = Arc::new(cache);
-        let tools = Arc::new(Tools::new(Arc::clone(&cache)));
+        let tools = Arc::new(Tools::new(Arc::clone(&cache), sandbox));
         Self {
             shared: SharedFiles::new(Arc::clone(&cache), Arc::clone(&tools)),
             tools,
@@ -55,6 +55,11 @@ impl Builder {
     /// `None` if it is not installed.
     pub fn tool(&self, name: &str) -> Result<Option<Tool>, String> {
         self.tools.find(name)
+    }
+
+    /// For the key of whatever else is run and stored.
+    pub fn surroundings(&self) -> &impl serde::Serialize {
+        &self.tools.surroundings
     }
 
     pub fn recipe(&self, source: &Source, limits: Limits) -> Result<Recipe, Failure> {
@@ -111,6 +116,7 @@ impl Builder {
             env: recipe.toolchain.run_env.clone(),
             language: lang::of(&recipe.language),
             data: recipe.data.clone(),
+            folders: Vec::new(),
             recipe: recipe.takes_tests.then(|| recipe.clone().into()),
             source_mistakes: SourceMistakes::of(lang::of(&recipe.language), &recipe.plan),
             warm: None,

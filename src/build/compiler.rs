@@ -43,6 +43,7 @@ pub(super) fn run_compiler(recipe: &Recipe, job: &Job, sandbox: &mut Sandbox) ->
         merged.argv.splice(..0, ["/bin/sh", "-c", "exec \"$@\" 2>&1", "sh"].map(String::from));
         said = run_once(recipe, &merged, sandbox)?.0;
     }
+    sandbox.config().rule_out_level(&said)?;
     let said = errors_first(&own_words(lang::of(&recipe.language), &said));
     let said = excerpt(said.trim_start_matches('\n').as_bytes(), 6000, 60);
     match exit_code_or_fault(&job.limits, &outcome) {
@@ -67,7 +68,9 @@ pub(super) fn run_compiler(recipe: &Recipe, job: &Job, sandbox: &mut Sandbox) ->
 fn run_once(recipe: &Recipe, job: &Job, sandbox: &mut Sandbox) -> io::Result<(Vec<u8>, Outcome)> {
     let scratch =
         sandbox.stage(job, recipe.plan.files.iter().map(|file| file.bytes.len() as u64 + 4096).sum())?;
-    scratch.make_folder(Path::new(OUTPUT))?;
+    for folder in recipe.plan.folders.iter().map(String::as_str).chain([OUTPUT]) {
+        scratch.make_folder(Path::new(folder))?;
+    }
     recipe.plan.files.iter().try_for_each(|file| scratch.write(&file.name, &file.bytes[..]))?;
     let mut run = sandbox.start(job, File::open("/dev/null")?.as_fd())?;
     let mut said = Vec::new();

@@ -2,7 +2,7 @@
 
 use super::failure::Failure;
 use super::planning::plan_sources;
-use super::script::with_line_feeds;
+use super::script::{with_interpreter_from_path, with_line_feeds};
 use super::shared_folders::with_whole_paths;
 use crate::model::source::OwnBuild;
 use crate::submission::is_makefile;
@@ -10,11 +10,8 @@ use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 const SHELL_WORDS: &str = "cd export set exec test [ if then else fi for while do done case esac . : true false echo exit umask ulimit unset ! { }";
 
-pub fn plan(
-    project: &OwnBuild,
-    mut files: Vec<BuildFile>,
-    entry: Option<&str>,
-) -> Result<BuildPlan, Failure> {
+pub fn plan(project: &OwnBuild, given: BuildPlan) -> Result<BuildPlan, Failure> {
+    let mut files = given.files.clone();
     let mut run = project.commands.run.clone().unwrap_or_default();
     let product = run
         .first()
@@ -37,18 +34,22 @@ pub fn plan(
             .iter_mut()
             .for_each(|word| *word = word.replace("{exe}", &made).replace("{dir}", "."));
         settings.run = run;
-        let mut plan = plan_sources(&settings, files.clone(), entry)?;
+        let mut plan = plan_sources(&settings, given, None)?;
         // `run` may know a lone source by its own name.
         files.retain(|file| !plan.files.iter().any(|built| built.name == file.name));
         plan.files.extend(files);
         return Ok(BuildPlan { in_place: true, keeps_sources: plan.compile.is_empty(), ..plan });
     }
-    files
-        .iter_mut()
-        .filter(|file| is_makefile(&file.name) || file.bytes.starts_with(b"#!"))
-        .for_each(with_line_feeds);
+    files.iter_mut().filter(|file| is_makefile(&file.name) || file.bytes.starts_with(b"#!")).for_each(
+        |file| {
+            with_line_feeds(file);
+            with_interpreter_from_path(file);
+            without_foreign_dependencies(file);
+        },
+    );
     let mut plan = BuildPlan {
         run,
+        folders: given.folders,
         in_place: true,
         keeps_sources: project.commands.build.is_none(),
         ..BuildPlan::default()
@@ -70,6 +71,19 @@ pub fn plan(
         }
     }
     Ok(BuildPlan { files, ..plan })
+}
+
+/// `makedepend` ends a Makefile with the headers of the machine that it ran on.
+fn without_foreign_dependencies(file: &mut BuildFile) {
+    if let Some(at) =
+        memchr::memmem::find(&file.bytes, b"\n# DO NOT DELETE").filter(|_| is_makefile(&file.name))
+    {
+        let is_foreign =
+            |line: &&[u8]| !line.starts_with(b"\t") && memchr::memmem::find(line, b".o: /").is_some();
+        let rest = file.bytes.split_off(at);
+        file.bytes
+            .extend(rest.split_inclusive(|&byte| byte == b'\n').filter(|line| !is_foreign(line)).flatten());
+    }
 }
 
 /// The installed programs that a line for the shell evidently starts.

@@ -1,5 +1,6 @@
 //! Starting what a solution's own build left.
 
+use std::path::Path;
 use std::{fs, io};
 
 use walkdir::WalkDir;
@@ -73,6 +74,9 @@ pub fn settle(program: &mut Program, recipe: &Recipe) -> Result<(), Failure> {
             Bytes(size)
         )));
     }
+    // The build may have put a file in a folder's place.
+    let is_free = |folder: &&String| !files.iter().any(|file| Path::new(folder).starts_with(&file.0));
+    program.folders = recipe.plan.folders.iter().filter(is_free).cloned().collect();
     for (name, path) in files {
         program.data.push(BuildFile { name, bytes: fs::read(path).map_err(unreadable)? });
     }

@@ -1,75 +1,63 @@
 //! From a program's files and its language's settings to a [`BuildPlan`].
 
-use crate::lang::Language;
+use std::collections::HashSet;
+
 use crate::lang::of;
 use crate::lang::suite_driver;
 use crate::model::call::Functions;
 use crate::model::language::LanguageSettings;
 use crate::model::unit_test::SuiteTarget;
-use crate::submission::data_files::for_working_folder;
-use crate::submission::reach::FileGraph;
-use crate::syntax::outline::Start;
-use crate::syntax::source_text::as_text;
+
+use crate::text::as_text;
 use crate::text::extension;
-use crate::text::paths::{folder_of, is_leftover};
+use crate::text::paths::{folder_of, folders_above};
 use crate::text::units::Bytes;
 use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
 
+/// `given` has the files, the entry point and the sources that it reaches. With `functions`, the program is a
+/// driver that calls them.
 pub fn plan_sources(
     settings: &LanguageSettings,
-    files: Vec<BuildFile>,
-    entry: Option<&str>,
-) -> Result<BuildPlan, Unplanned> {
-    plan_calls(settings, files, entry, None)
-}
-
-/// With `functions`, the program is a driver that calls them.
-pub fn plan_calls(
-    settings: &LanguageSettings,
-    mut files: Vec<BuildFile>,
-    entry: Option<&str>,
+    given: BuildPlan,
     functions: Option<&Functions>,
 ) -> Result<BuildPlan, Unplanned> {
-    let (language, is_alone) = (of(settings), files.len() == 1);
-    let is_source = |name: &str| is_alone || language.compiles(settings, name);
+    let (language, is_alone) = (of(settings), given.files.len() == 1);
+    let is_header = |name: &str| language.conventions().headers.contains(&extension(name).as_str());
+    let mut plan = BuildPlan { compile: settings.compile.clone(), run: settings.run.clone(), ..given };
+    let (reached, entry) = (std::mem::take(&mut plan.sources), plan.main.clone());
+    if !reached.contains(&entry) {
+        return Err(Unplanned::Broken(format!("there is no {entry} to start from")));
+    }
+    plan.keeps_sources = settings.compile.is_empty()
+        || settings.run.iter().any(|word| word.contains("{main}") || word == "{sources}");
     let is_code =
-        |name: &str| is_source(name) || language.conventions().headers.contains(&extension(name).as_str());
-    for file in files.iter_mut().filter(|file| is_code(&file.name)) {
+        |name: &String| reached.contains(name) || language.compiles(settings, name) || is_header(name);
+    for file in plan.files.iter_mut().filter(|file| is_code(&file.name)) {
         let is_marked = encoding_rs::Encoding::for_bom(&file.bytes).is_some();
         file.bytes =
             if is_marked { as_text(&file.bytes) } else { language.encode(std::mem::take(&mut file.bytes)) };
     }
-    let main = files
-        .iter()
-        .position(|file| is_source(&file.name) && (is_alone || entry.is_none_or(|entry| entry == file.name)));
-    let main = main.ok_or_else(|| {
-        Unplanned::Broken(format!("there is no {} to start from", entry.unwrap_or("source file")))
-    })?;
-    let used = if is_alone { vec![main] } else { used_files(language, &files, main, is_code)? };
-    let mut plan =
-        BuildPlan { compile: settings.compile.clone(), run: settings.run.clone(), ..BuildPlan::default() };
-    plan.keeps_sources = settings.compile.is_empty()
-        || settings.run.iter().any(|word| word.contains("{main}") || word == "{sources}");
-    for &index in &used {
-        let file = &mut files[index];
-        if !is_source(&file.name) {
+    for own in reached.iter().filter(|name| **name == entry || !is_header(name)) {
+        let Some(mut file) =
+            plan.files.iter().position(|file| file.name == *own).map(|at| plan.files.remove(at))
+        else {
             continue;
-        }
-        let suffix = match settings.has_extension_of(&file.name) {
-            true => extension(&file.name),
+        };
+        let suffix = match settings.has_extension_of(own) {
+            true => extension(own),
             false => settings.extensions.first().cloned().unwrap_or_default(),
         };
-        let name = format!("{}{}.{suffix}", folder_of(&file.name), language.file_stem(file, is_alone));
-        let own = std::mem::replace(&mut file.name, name);
-        plan.renamed = is_alone.then(|| (file.name.clone(), own));
+        file.name = format!("{}{}.{suffix}", folder_of(own), language.file_stem(&file, is_alone));
+        // An unused file must not take the place of one that was renamed.
+        plan.files.retain(|other| other.name != file.name || reached.contains(&other.name));
+        plan.renamed = is_alone.then(|| (file.name.clone(), own.clone()));
+        for name in plan.provided.iter_mut().chain([&mut plan.main]).filter(|name| *name == own) {
+            name.clone_from(&file.name);
+        }
         plan.sources.push(file.name.clone());
+        plan.files.push(file);
     }
-    plan.main = files[main].name.clone();
-    // An unused file must not take the place of one that was renamed.
-    let is_kept =
-        |(index, file): &(usize, BuildFile)| used.contains(index) || !plan.sources.contains(&file.name);
-    plan.files = files.into_iter().enumerate().filter(is_kept).map(|(_, file)| file).collect();
-    plan.data = for_working_folder(&plan, is_code);
+    plan.data = at_each_start(&plan);
     language.complete_plan(&mut plan);
     if let Some((driver, functions)) = language.call_driver().zip(functions) {
         driver.add_to(&mut plan, functions);
@@ -84,35 +72,23 @@ pub fn plan_calls(
     Ok(plan)
 }
 
-/// The code that goes into the program that starts at `main`.
-fn used_files(
-    language: &dyn Language,
-    files: &[BuildFile],
-    main: usize,
-    is_code: impl Fn(&str) -> bool,
-) -> Result<Vec<usize>, Unplanned> {
-    let code = Vec::from_iter((0..files.len()).filter(|&index| is_code(&files[index].name)));
-    let project = FileGraph::new(
-        language,
-        code.iter().map(|&index| (files[index].name.clone(), files[index].text().into_owned())),
-    );
-    let entry = code.partition_point(|&index| index < main);
-    let mut reached = project.reached(entry).map_err(Unplanned::Ambiguous)?;
-    reached.sort_unstable();
-    let is_used = |&file: &usize| {
-        let is_other_program = project.outlines[file].start == Start::Always;
-        file == entry
-            || (!is_other_program && (reached.contains(&file) || !is_leftover(&files[code[file]].name)))
-    };
-    let used = if !language.conventions().builds_every_source {
-        reached
-    } else {
-        project.in_build_order(entry).into_iter().filter(is_used).collect()
-    };
-    Ok(used.into_iter().map(|file| code[file]).collect())
+/// Each data file at its path from every folder that an IDE may start the program in: the entry point's, and those above.
+fn at_each_start(plan: &BuildPlan) -> Vec<BuildFile> {
+    let (mut placed, mut files, mut folders) = (Vec::new(), HashSet::new(), HashSet::new());
+    for top in folders_above(&plan.main) {
+        for (name, file) in plan.data.iter().filter_map(|file| Some((file.name.strip_prefix(top)?, file))) {
+            let above = || folders_above(name).map(|folder| folder.trim_end_matches('/'));
+            if !folders.contains(name) && !above().any(|folder| files.contains(folder)) && files.insert(name)
+            {
+                folders.extend(above());
+                placed.push(BuildFile { name: name.into(), bytes: file.bytes.clone() });
+            }
+        }
+    }
+    placed
 }
 
-pub fn filled(plan: &BuildPlan, template: &[String], sources_in: &str, outputs_in: &str) -> Vec<String> {
+fn filled(plan: &BuildPlan, template: &[String], sources_in: &str, outputs_in: &str) -> Vec<String> {
     // A file name must not read as an option.
     let located = |name: &str| match sources_in {
         "" if name.starts_with(['-', '@']) => format!("./{name}"),
@@ -161,11 +137,11 @@ pub fn with_sizes(word: &str, limit: Bytes) -> String {
 
 pub fn plan_for_suite(
     settings: &LanguageSettings,
-    files: Vec<BuildFile>,
+    given: BuildPlan,
     target: &SuiteTarget,
 ) -> Result<BuildPlan, Unplanned> {
     let driver = suite_driver(target.kind).ok_or(Unplanned::Ambiguous("the suite has no driver".into()))?;
-    let mut plan = driver.plan(settings, files, target)?;
+    let mut plan = driver.plan(settings, given, target)?;
     plan.compile = filled(&plan, &plan.compile, "", OUTPUT);
     plan.run = filled(&plan, &plan.run, "{dir}/", "{dir}");
     Ok(plan)

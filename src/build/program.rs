@@ -26,6 +26,7 @@ pub struct Program {
     pub(super) env: Vec<String>,
     pub language: &'static dyn Language,
     pub(super) data: Vec<BuildFile>,
+    pub(super) folders: Vec<String>,
     pub source_mistakes: SourceMistakes,
     /// Kept where unit tests may have to be built with it.
     pub recipe: Option<Box<Recipe>>,
@@ -81,6 +82,7 @@ impl Program {
             env: self.env.clone(),
             language: self.language,
             data: self.data.clone(),
+            folders: self.folders.clone(),
             source_mistakes: SourceMistakes::of(self.language, &BuildPlan::default()),
             recipe: None,
             warm: None,
@@ -105,6 +107,9 @@ impl Program {
     ) -> io::Result<Scratch> {
         let own: u64 = self.data.iter().map(|file| file.bytes.len() as u64 + 4096).sum();
         let scratch = sandbox.stage(job, own + bytes)?;
+        for folder in self.folders.iter().filter(|folder| !is_left_out(folder)) {
+            scratch.make_folder(folder.as_ref())?;
+        }
         self.data
             .iter()
             .filter(|file| !is_left_out(&file.name))
@@ -114,7 +119,7 @@ impl Program {
 
     /// Does nothing where there are no files, so that an untouched folder serves again.
     pub fn stage_with(&self, sandbox: &mut Sandbox, job: &Job, files: &[SourceFile]) -> io::Result<()> {
-        if self.data.is_empty() && files.is_empty() {
+        if self.data.is_empty() && self.folders.is_empty() && files.is_empty() {
             return Ok(());
         }
         let sizes = files.iter().map(|file| Ok(file.path.metadata()?.len() + 4096));

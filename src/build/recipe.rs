@@ -7,16 +7,16 @@ use serde::Serialize;
 use super::failure::Failure;
 use super::own_build;
 use super::planning::plan_for_suite;
-use super::planning::{plan_calls, plan_executable, plan_sources};
+use super::planning::{plan_executable, plan_sources};
 use super::shared_folders::{advice_on_outside_header, with_whole_paths};
 use super::toolchain::Toolchain;
-use super::tools::Tools;
+use super::tools::{Surroundings, Tools};
 use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
+use crate::model::source::LARGEST_SOURCE;
 use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::store::digest::key_of;
-use crate::syntax::source_text::LARGEST_SOURCE;
 use crate::text::units::Bytes;
 use crate::text::{extension, read_bounded, with_constants};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
@@ -36,6 +36,8 @@ pub struct Recipe {
     pub(super) data: Vec<BuildFile>,
     pub(super) toolchain: Toolchain,
     pub(super) limits: Limits,
+    /// A build may fail, or come out otherwise, only because of these.
+    surroundings: Surroundings,
     /// Its problem says how it is built or started.
     pub(super) is_own_build: bool,
     /// Unit tests may be added to it.
@@ -46,14 +48,27 @@ pub struct Recipe {
 impl Recipe {
     pub(super) fn of(source: &Source, limits: Limits, tools: &Tools) -> Result<Self, Failure> {
         let files = read_files(source)?;
+        let provided =
+            source.files.iter().filter(|file| source.origin.holds(file)).map(|file| file.name.clone());
+        let given = |files: Vec<BuildFile>| BuildPlan {
+            data: files.iter().filter(|file| source.reading.opened.contains(&file.name)).cloned().collect(),
+            main: source.entry.clone().unwrap_or("source file".into()),
+            sources: source.reading.reached.clone(),
+            provided: provided.collect(),
+            folders: source.reading.folders.clone(),
+            files,
+            ..BuildPlan::default()
+        };
         let data = files.iter().zip(&source.files).filter(|(_, file)| is_data(source, file));
         let data = data.map(|(read, _)| read.clone()).collect();
         if let (SourceKind::Code(language), Purpose::Suite(target)) = (&source.kind, &source.purpose) {
-            let plan = plan_for_suite(&with_whole_paths(language), files, target)?;
+            let plan = plan_for_suite(&with_whole_paths(language), given(files), target)?;
             return Ok(Self { takes_tests: true, ..Self::new(Some(language), plan, data, limits, tools)? });
         }
         let plan = match &source.kind {
-            SourceKind::Unsupported(why) => return Err(Failure::Unsupported(why.clone())),
+            SourceKind::Unsupported(why) | SourceKind::InDoubt(why) => {
+                return Err(Failure::Unsupported(why.clone()));
+            }
             SourceKind::Refused(why) => return Err(Failure::Compile(why.clone())),
             SourceKind::Code(language) => {
                 let advice = advice_on_outside_header(language, &files);
@@ -61,12 +76,11 @@ impl Recipe {
                     Purpose::Calls(functions) => Some(&**functions),
                     _ => None,
                 };
-                let plan =
-                    plan_calls(&with_whole_paths(language), files, source.entry.as_deref(), functions)?;
+                let plan = plan_sources(&with_whole_paths(language), given(files), functions)?;
                 BuildPlan { likely_cause: advice.or(plan.likely_cause), ..plan }
             }
             SourceKind::OwnBuild(project) => {
-                let mut plan = own_build::plan(project, files, source.entry.as_deref())?;
+                let mut plan = own_build::plan(project, given(files))?;
                 let toolchain = Toolchain::of_own_build(project, &mut plan, tools)?;
                 let (language, data) =
                     (source.language().cloned().unwrap_or_default(), std::mem::take(&mut plan.data));
@@ -77,6 +91,7 @@ impl Recipe {
                     data,
                     toolchain,
                     limits,
+                    surroundings: tools.surroundings.clone(),
                     is_own_build: true,
                     takes_tests: false,
                 }
@@ -100,7 +115,13 @@ impl Recipe {
         tools: &Tools,
     ) -> Result<Self, Failure> {
         let file = BuildFile { name: "main".into(), bytes: text.into() };
-        let plan = plan_sources(&with_whole_paths(language), vec![file], None)?;
+        let given = BuildPlan {
+            main: file.name.clone(),
+            sources: vec![file.name.clone()],
+            files: vec![file],
+            ..BuildPlan::default()
+        };
+        let plan = plan_sources(&with_whole_paths(language), given, None)?;
         Self::new(Some(language), plan, Vec::new(), Limits::COMPILE, tools)
     }
 
@@ -124,6 +145,7 @@ impl Recipe {
             data,
             toolchain,
             limits,
+            surroundings: tools.surroundings.clone(),
             is_own_build: false,
             takes_tests: false,
         }

@@ -1,15 +1,14 @@
 //! Starting a script with the interpreter that its `#!` line means on this machine.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::tools::Tools;
 use crate::submission::is_executable;
 use crate::text::{excerpt, file_name};
-use crate::toolchain::interpreters::installed_names;
+use crate::toolchain::interpreters::{Shebang, installed_names};
 use crate::toolchain::plan::BuildFile;
 use crate::toolchain::tool::{Tool, on_path};
 
-const LONGEST_LINE: usize = 1000;
 /// The sandbox's PATH.
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
@@ -43,6 +42,18 @@ pub fn with_line_feeds(file: &mut BuildFile) {
     }
 }
 
+/// Makes a script of a solution's own build find its interpreter on PATH, where the problem's `venv` comes first.
+pub fn with_interpreter_from_path(file: &mut BuildFile) {
+    let Some(line) = Shebang::of(&file.bytes).filter(|line| line.env.is_empty()) else { return };
+    let name = line.usual_name();
+    if !installed_names(&name).is_empty() && (name == "python3" || !is_system_program(&line.program)) {
+        let words =
+            shlex::try_join([&name].into_iter().chain(&line.arguments).map(String::as_str)).unwrap_or(name);
+        let end = first_line(file).len();
+        file.bytes.splice(..end, format!("#!/usr/bin/env -S {words}").into_bytes());
+    }
+}
+
 fn first_line(file: &BuildFile) -> &[u8] {
     file.bytes.split(|&byte| byte == b'\n').next().unwrap_or_default()
 }
@@ -51,15 +62,8 @@ fn first_line(file: &BuildFile) -> &[u8] {
 pub fn interpreter(file: &BuildFile, tools: &Tools) -> Result<Interpreter, String> {
     let line = first_line(file);
     let fault = |what: &str| format!("its first line, `{}`, {what}", excerpt(line, 80, 1));
-    let text = str::from_utf8(line).ok().filter(|text| text.len() <= LONGEST_LINE && !text.contains('\0'));
-    let words = text.and_then(|text| shlex::split(text.strip_prefix("#!")?)).unwrap_or_default();
-    let (mut words, mut env) = (words.into_iter().peekable(), Vec::new());
-    if words.next_if(|word| file_name(word.as_ref()) == "env").is_some() {
-        while let Some(word) = words.next_if(|word| word.starts_with('-') || word.contains('=')) {
-            env.extend(Some(word).filter(|word| !word.starts_with('-')));
-        }
-    }
-    let named = PathBuf::from(words.next().ok_or_else(|| fault("names no interpreter"))?);
+    let Shebang { program: named, arguments: words, env } =
+        Shebang::of(line).ok_or_else(|| fault("names no interpreter"))?;
     let name = file_name(&named);
     let mut places = [named].into_iter().chain(SYSTEM_PATH.map(|folder| Path::new(folder).join(&name)));
     let (path, tool) = match places.find(|path| is_system_program(path) && is_executable(path)) {

@@ -176,7 +176,7 @@ impl Toolchain {
                 .collect(),
             compile_reads: builders().flat_map(|tool| tool.reads.clone()).chain(reads.clone()).collect(),
             run_reads: runners.flat_map(|tool| tool.reads.clone()).chain(reads.clone()).collect(),
-            libraries: tools.libraries(reads),
+            libraries: [tools.libraries(reads), tools.packages(builders().chain(&runtime))].concat(),
             tools: [compiler, runtime, helper].into_iter().flatten().collect(),
         })
     }

@@ -4,23 +4,64 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::Serialize;
 use walkdir::WalkDir;
 
 use super::once::Once;
 use crate::lang::owner_of_tool;
+use crate::sandbox::{InheritedLimit, Level, SandboxConfig};
 use crate::store::cache::Cache;
 use crate::store::digest::{Digest, key_of};
 use crate::toolchain::tool::{Tool, on_path, shim_settings, stamp};
 
+/// Where packages are recorded or put by hand, from the root of the machine or of a tool's own prefix.
+const INSTALLED: [&str; 9] = [
+    "var/lib/dpkg/status",
+    "var/lib/rpm",
+    "var/lib/pacman/local",
+    "lib/apk/db/installed",
+    "usr/local/lib",
+    "usr/local/include",
+    "conda-meta/history",
+    "lib/node_modules",
+    "lib/ruby/gems",
+];
+
+/// What every build and run depends on, whatever its language.
+#[derive(Clone, Serialize)]
+pub struct Surroundings {
+    level: Level,
+    inherited: Vec<InheritedLimit>,
+    installed: Vec<Option<(u64, i64, i64)>>,
+}
+
+/// Changes when a package is installed below `prefix`, which may be all that a failed solution lacked.
+fn installed_below(prefix: &Path) -> Vec<Option<(u64, i64, i64)>> {
+    let folders =
+        ["lib", "usr/local/lib"].iter().flat_map(|name| prefix.join(name).read_dir()).flatten().flatten();
+    let pythons = folders.filter(|folder| folder.file_name().as_encoded_bytes().starts_with(b"py"));
+    let mut places = Vec::from_iter(
+        pythons.flat_map(|it| ["site-packages", "dist-packages"].map(|name| it.path().join(name))),
+    );
+    places.sort();
+    places.into_iter().chain(INSTALLED.map(|name| prefix.join(name))).map(|place| stamp(&place)).collect()
+}
+
 pub struct Tools {
+    pub surroundings: Surroundings,
     cache: Arc<Cache>,
     programs: Once<Result<Option<Tool>, String>>,
     libraries: Once<String>,
 }
 
 impl Tools {
-    pub fn new(cache: Arc<Cache>) -> Self {
-        Self { cache, programs: Once::default(), libraries: Once::default() }
+    pub fn new(cache: Arc<Cache>, sandbox: &SandboxConfig) -> Self {
+        let surroundings = Surroundings {
+            level: sandbox.level,
+            inherited: sandbox.inherited.clone(),
+            installed: installed_below("/".as_ref()),
+        };
+        Self { surroundings, cache, programs: Once::default(), libraries: Once::default() }
     }
 
     /// `None` if there is no such program.
@@ -42,6 +83,15 @@ impl Tools {
             drop(self.cache.draft().and_then(|draft| self.cache.put(&key, draft, tool.clone())))
         };
         Ok(Tool::behind(name, &found, owner_of_tool(name)).inspect(keep))
+    }
+
+    /// Of the packages in the prefixes of these tools.
+    pub fn packages<'a>(&self, tools: impl Iterator<Item = &'a Tool>) -> Vec<String> {
+        let of = |prefix: &PathBuf| {
+            self.libraries
+                .get(&format!("in {}", prefix.display()), || format!("{:?}", installed_below(prefix)))
+        };
+        tools.flat_map(|tool| &tool.reads).map(of).collect()
     }
 
     /// For each folder, a digest that changes when any file below it does.

@@ -3,15 +3,19 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::names::{is_number, plain_id, spellings, squeezed};
 use super::owners::Index;
 use super::submission::Submission;
 use super::table::{Line, Mistake, Table, decimal, in_file};
 use crate::model::error::Result;
 use crate::results::class::{ManualPart, Marks};
+use crate::submission::without_suffix;
+use crate::text::listed;
 use crate::text::{show_points, suggestion};
 
-const KNOWN: [&str; 7] = ["id", "student", "override", "adjust", "days_late", "extension", "comment"];
+const KNOWN: [&str; 8] = ["id", "student", "override", "adjust", "days_late", "extension", "comment", "file"];
 
 pub struct MarksFile {
     pub parts: Vec<ManualPart>,
@@ -38,7 +42,7 @@ pub fn apply_marks(path: &Path, submissions: &mut [Submission]) -> Result<MarksF
 
 fn apply(table: &Table, submissions: &mut [Submission]) -> Result<MarksFile, Mistake> {
     let parts = check_headings(table)?;
-    let [id, name, replaced, adjust, days_late, extension, comment] =
+    let [id, name, replaced, adjust, days_late, extension, comment, file] =
         KNOWN.map(|name| table.column(&[&squeezed(name)]));
     let own_id = Index::of(submissions, |who| vec![plain_id(&who.student.id)]);
     let other_id =
@@ -117,6 +121,7 @@ fn apply(table: &Table, submissions: &mut [Submission]) -> Result<MarksFile, Mis
             days_late: number(days_late, 0.0, f64::INFINITY)?,
             extension: number(extension, 0.0, f64::INFINITY)?.unwrap_or(0.0),
             comment: row.raw(comment).into(),
+            files: chosen_files(row.raw(file), &submissions[who]).map_err(|why| (row.number, why))?,
             parts: parts
                 .iter()
                 .map(|(column, part)| number(Some(*column), 0.0, part.points))
@@ -130,6 +135,36 @@ fn apply(table: &Table, submissions: &mut [Submission]) -> Result<MarksFile, Mis
         parts: parts.into_iter().map(|part| part.1).collect(),
         has_days_late: days_late.is_some(),
     })
+}
+
+/// Each by its path in the submission. Several problems may each need one, with `;` between.
+fn chosen_files(typed: &str, submission: &Submission) -> Result<Vec<String>, String> {
+    let all = || submission.files.iter().map(|upload| upload.file.name.as_str());
+    let find = |typed: &str| {
+        let typed = String::from_iter(typed.trim().trim_start_matches("./").nfc()).replace('\\', "/");
+        let ways: [&dyn Fn(&&str) -> bool; 3] =
+            [&|name| *name == typed, &|name| Path::new(name).ends_with(&typed), &|name| {
+                Path::new(&without_suffix(name).to_lowercase()).ends_with(typed.to_lowercase())
+            }];
+        match ways
+            .iter()
+            .map(|is_it| Vec::from_iter(all().filter(is_it)))
+            .find(|found| !found.is_empty())
+            .as_deref()
+        {
+            Some([only]) => Ok(only.to_string()),
+            Some(several) => Err(format!(
+                "`{typed}` under `file` could be {}; give its whole path",
+                listed(several.iter())
+            )),
+            None => Err(format!(
+                "{} handed in no file `{typed}`; correct `file`, whose choices are {}",
+                submission.student.name,
+                listed(all())
+            )),
+        }
+    };
+    typed.split(';').filter(|name| !name.trim().is_empty()).map(find).collect()
 }
 
 /// Returns the manual parts, with their columns.

@@ -1,29 +1,23 @@
 //! Which of a student's files are for which problem.
 
 use std::collections::HashMap;
-use std::path::Path;
-use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::layout::{Course, OTHER_ARCHIVES};
 use super::lms::before_resubmission;
 use super::names::{listed, mentions};
-use super::submission::Upload;
-use super::tests_and_starter::TestsAndStarter;
-use crate::model::language::Languages;
+use super::submission::{Submission, Upload};
 use crate::model::problem::Problem;
-use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
+use crate::model::source::SourceFile;
 use crate::results::class::Student;
-use crate::submission::{self, Trouble};
-use crate::syntax::source_text::is_called_main;
+use crate::submission::{self, Claim, Handed, Reader, Work};
 use crate::text::{extension, stem};
 
 pub struct Matcher<'a> {
     course: &'a Course<'a>,
-    graded: &'a [Problem],
     /// For each graded problem.
-    tests_and_starter: Vec<TestsAndStarter>,
+    readers: Vec<Reader<'a>>,
     patterns: Vec<(&'a str, GlobMatcher)>,
 }
 
@@ -36,8 +30,10 @@ impl<'a> Matcher<'a> {
         });
         Self {
             course,
-            graded,
-            tests_and_starter: graded.iter().map(TestsAndStarter::of).collect(),
+            readers: graded
+                .iter()
+                .map(|it| Reader::new(&it.name, &it.submissions, course.languages))
+                .collect(),
             patterns: patterns.collect(),
         }
     }
@@ -74,25 +70,37 @@ impl<'a> Matcher<'a> {
             .unwrap_or_default()
     }
 
-    fn is_code(&self, file: &SourceFile) -> bool {
-        self.languages().any(|languages| submission::is_code(file, languages))
-    }
-
-    fn languages(&self) -> impl Iterator<Item = &Languages> {
-        self.graded.iter().map(|problem| problem.submissions.languages_or(self.course.languages))
-    }
-
-    /// The program for each graded problem. Whatever keeps one from being found goes in the student's row.
-    pub fn programs(&self, student: &mut Student, uploads: &[Upload]) -> Vec<Option<Source>> {
-        let all = Vec::from_iter(uploads.iter().map(|upload| upload.file.clone()));
-        let has_code = self.languages().any(|languages| !submission::code_files(&all, languages).is_empty());
-        let is_program = |upload: &Upload| {
-            if has_code { self.is_code(&upload.file) } else { submission::is_executable(&upload.file.path) }
+    /// The work for each graded problem. Whatever keeps one from being found goes in the student's row.
+    pub fn programs(&self, submission: &mut Submission) -> Vec<Option<Work>> {
+        let Submission { student, files: uploads, folders, .. } = submission;
+        let current = latest(uploads, student);
+        let folders =
+            Vec::from_iter(latest(folders, &mut Student::default()).into_iter().map(|it| it.0.name));
+        let homes = Vec::from_iter(current.iter().map(|(_, uploaded)| self.problems_of(uploaded)));
+        let recognised = |reader: &Reader| {
+            let mut files =
+                Handed::load_all(current.iter().map(|file| file.0.clone()), reader.assignment.languages);
+            for ((file, homes), (_, uploaded)) in files.iter_mut().zip(&homes).zip(&current) {
+                file.claim = match homes.contains(&reader.assignment.problem) {
+                    true => Claim::ThisProblem,
+                    false if homes.is_empty() => Claim::Open,
+                    false => Claim::OtherProblem,
+                };
+                file.is_chosen = student.marks.files.iter().any(|name| name == uploaded);
+                file.claim = if file.is_chosen && homes.is_empty() && self.readers.len() == 1 {
+                    Claim::ThisProblem
+                } else {
+                    file.claim
+                };
+            }
+            reader.recognise(&mut files);
+            files
         };
-        if !uploads.iter().any(is_program) {
+        let all = Vec::from_iter(self.readers.iter().map(recognised));
+        if !self.readers.iter().zip(&all).any(|(reader, files)| reader.holds_work(files)) {
             if student.submitted && !student.undecided {
                 student.undecided = true;
-                student.attention.push(match uploads {
+                student.attention.push(match &uploads[..] {
                     [] => "nothing usable: the submission is empty".into(),
                     _ => format!(
                         "nothing usable: no source code in a known language among {}",
@@ -100,173 +108,82 @@ impl<'a> Matcher<'a> {
                     ),
                 });
             }
-            return vec![None; self.graded.len()];
+            return self.readers.iter().map(|_| None).collect();
         }
         let names = uploads.iter().map(|upload| &upload.file.name);
         let unopened = listed(names.filter(|name| OTHER_ARCHIVES.contains(&extension(name).as_str())));
         if !unopened.is_empty() {
             student.attention.push(format!("only zip archives are opened, and not {unopened}"));
         }
-        let homes: Vec<Vec<&str>> =
-            uploads.iter().map(|upload| self.problems_of(&upload.file.name)).collect();
-        let pick = |wanted: &dyn Fn(&[&str]) -> bool| -> Vec<&Upload> {
-            uploads.iter().zip(&homes).filter(|(_, homes)| wanted(homes)).map(|found| found.0).collect()
-        };
-        let shared = pick(&|homes| homes.is_empty());
-        let program = |(problem, tests_and_starter): (&Problem, &TestsAndStarter)| {
-            let own = pick(&|homes| homes.contains(&problem.name.as_str()));
-            let takes_any = self.graded.len() == 1 && problem.submissions.patterns.is_empty();
-            let is_found =
-                own.iter().chain(shared.iter().filter(|_| takes_any)).any(|upload| is_program(upload));
-            let assemble = || {
-                let (files, own_names) = latest(&own, &shared, student);
-                if has_code || problem.submissions.commands.build.is_some() {
-                    self.arranged(problem, files, &own_names, tests_and_starter)
-                } else {
-                    executable(files, &own_names)
-                }
-            };
-            let why = match is_found.then(assemble) {
-                Some(Ok((mut source, passed_over))) => {
-                    if !passed_over.is_empty() {
-                        let (judged, others) = (source.path.display(), listed(passed_over.iter()));
-                        student
-                            .attention
-                            .push(format!("{}: {judged} was judged, and not {others}", problem.name));
-                    }
-                    let others = pick(&|homes| !homes.is_empty() && !homes.contains(&problem.name.as_str()));
-                    if problem.submissions.commands.build.is_none() {
-                        submission::borrow(&mut source, latest(&others, &[], &mut Student::default()).0);
-                    }
-                    return Some(submission::complete(source, &problem.submissions));
-                }
-                Some(Err(trouble)) => format!("ambiguous: the submission {trouble}"),
-                None => {
-                    // With only one problem, a file named for another may be misnamed.
-                    let strays = if self.graded.len() == 1 { pick(&|_| true) } else { shared.clone() };
-                    let doubtful: Vec<_> = own
-                        .into_iter()
-                        .chain(strays.into_iter().filter(|upload| is_program(upload)))
-                        .collect();
-                    if doubtful.is_empty() {
-                        student.attention.push(format!("{}: nothing was handed in for it", problem.name));
-                        return None;
-                    }
-                    let names = listed(doubtful.iter().map(|upload| &upload.file.name));
-                    match doubtful.into_iter().any(is_program) {
-                        true => format!("no program is named for it; found {names}"),
-                        false => format!("no source code in a known language among {names}"),
-                    }
-                }
-            };
-            student.attention.push(format!("{}: {why}", problem.name));
-            student.undecided = true;
-            None
-        };
-        self.graded.iter().zip(&self.tests_and_starter).map(program).collect()
-    }
-
-    /// With the problem's `provide`, `build` and `run`.
-    fn arranged(
-        &self,
-        problem: &Problem,
-        files: Vec<SourceFile>,
-        own_names: &[String],
-        tests_and_starter: &TestsAndStarter,
-    ) -> Choice {
-        let (rules, mut passed_over) = (&problem.submissions, Vec::new());
-        let languages = rules.languages_or(self.course.languages);
-        let shown = files
+        self.readers
             .iter()
-            .find(|file| submission::is_makefile(&file.name))
-            .or(files.iter().find(|file| self.is_code(file)))
-            .or(files.first());
-        let shown = shown.map(|file| file.name.clone()).unwrap_or_default();
-        let source = submission::arrange(Path::new(&shown), files, rules, languages, |files| {
-            let (source, others) = self.source(files, own_names, tests_and_starter, languages)?;
-            passed_over = others;
-            Ok(source)
-        })?;
-        Ok((source, passed_over))
+            .zip(all)
+            .map(|(reader, files)| self.work(reader, &files, &folders, student))
+            .collect()
     }
 
-    /// A program that starts in one of the problem's own files outranks any other.
-    fn source(
+    fn work(
         &self,
-        mut files: Vec<SourceFile>,
-        own_names: &[String],
-        tests_and_starter: &TestsAndStarter,
-        languages: &Languages,
-    ) -> Choice {
-        let has_more = files.iter().any(|file| self.is_code(file) && !tests_and_starter.is_unit_test(file));
-        let tests =
-            Vec::from_iter(files.extract_if(.., |file| has_more && tests_and_starter.is_unit_test(file)));
-        let (all, starts) = (files.clone(), submission::starting_names(&files, languages));
-        if starts.iter().any(|start| own_names.contains(start)) {
-            files.retain(|file| own_names.contains(&file.name) || !starts.contains(&file.name));
+        reader: &Reader,
+        files: &[Handed],
+        folders: &[String],
+        student: &mut Student,
+    ) -> Option<Work> {
+        let (problem, rules, is_only) =
+            (reader.assignment.problem, reader.assignment.rules, self.readers.len() == 1);
+        let has_source = files.iter().any(Handed::is_source);
+        let is_program = |file: &Handed| {
+            reader.holds_work(std::slice::from_ref(file)) && (file.is_source() || !has_source)
+        };
+        let least = if is_only && rules.patterns.is_empty() { Claim::Open } else { Claim::ThisProblem };
+        let is_found = files.iter().any(|file| file.claim >= least && is_program(file));
+        if let Some(Ok(work)) = is_found.then(|| reader.read(files, folders)) {
+            return Some(Work { source: submission::complete(work.source, rules), ..work });
         }
-        let mut source = submission::assemble_one(Path::new(""), files, languages)?;
-        let entry = source.entry.clone().unwrap_or_default();
-        source.path = entry.clone().into();
-        let (chosen, others): (Vec<_>, Vec<_>) =
-            all.iter().filter(|file| self.is_code(file)).partition(|file| file.name == entry);
-        let others: Vec<_> = others.into_iter().filter(|file| !tests_and_starter.is_starter(file)).collect();
-        let is_rival = |file: &&SourceFile| starts.contains(&file.name);
-        let names = |files: Vec<&SourceFile>| files.into_iter().map(|file| file.name.clone()).collect();
-        // A test imports the real program, which then seems to start nothing.
-        let is_doubtful = chosen.iter().any(|file| {
-            (tests_and_starter.is_named_as_test(file) && !others.is_empty())
-                || (tests_and_starter.is_starter(file) && others.iter().any(is_rival))
+        // With only one problem, a file named for another may be misnamed.
+        let is_doubtful = |file: &&Handed| {
+            file.claim == Claim::ThisProblem || (is_program(file) && (is_only || file.claim == Claim::Open))
+        };
+        let doubtful = Vec::from_iter(files.iter().filter(is_doubtful));
+        let names = listed(doubtful.iter().map(|file| file.name()));
+        student.undecided |= !doubtful.is_empty();
+        student.attention.push(match doubtful.iter().any(|file| is_program(file)) {
+            true => format!("{problem}: no program is named for it; found {names}"),
+            false if doubtful.is_empty() => format!("{problem}: nothing was handed in for it"),
+            false => format!("{problem}: no source code in a known language among {names}"),
         });
-        // Where the choice has no telling name, what seemed a test may have been the program.
-        let is_evident = own_names.contains(&entry) || is_called_main(&entry);
-        let tests = tests.iter().filter(|_| !is_evident);
-        match is_doubtful {
-            true => Err(Trouble::Several(names([chosen, others].concat()))),
-            false => Ok((source, names(others.into_iter().filter(is_rival).chain(tests).collect()))),
-        }
+        None
     }
 }
 
-/// A program, and the names of those that it was preferred to.
-type Choice = Result<(Source, Vec<String>), Trouble>;
-
-fn executable(mut files: Vec<SourceFile>, own_names: &[String]) -> Choice {
-    files.retain(|file| submission::is_executable(&file.path));
-    let has_own = files.iter().any(|file| own_names.contains(&file.name));
-    let others = files.extract_if(.., |file| has_own && !own_names.contains(&file.name));
-    let others = others.map(|file| file.name).collect();
-    let [only] = &files[..] else {
-        return Err(Trouble::Several(files.into_iter().map(|file| file.name).collect()));
-    };
-    let (path, kind) = (only.name.clone().into(), SourceKind::Executable);
-    Ok((Source { path, kind, files, entry: None, origin: Arc::default(), purpose: Purpose::Program }, others))
-}
-
-/// The last version of each Canvas upload, under its first name. Also the names of those from `own`.
-fn latest(own: &[&Upload], shared: &[&Upload], student: &mut Student) -> (Vec<SourceFile>, Vec<String>) {
+/// The last version of each Canvas upload, under its first name and under the one that it came with.
+/// A version that the marks name takes its place.
+fn latest(uploads: &[Upload], student: &mut Student) -> Vec<(SourceFile, String)> {
     let original = |upload: &Upload| match &upload.from {
         (0, name) => name.clone(),
         (_, name) => before_resubmission(name),
     };
-    let mut last: HashMap<String, &(u64, String)> = HashMap::new();
-    for upload in own.iter().chain(shared) {
-        let known = last.entry(original(upload)).or_insert(&upload.from);
-        *known = (*known).max(&upload.from);
+    let mut last: HashMap<String, (bool, &(u64, String))> = HashMap::new();
+    for upload in uploads {
+        let own = (student.marks.files.contains(&upload.file.name), &upload.from);
+        let known = last.entry(original(upload)).or_insert(own);
+        *known = own.max(*known);
     }
-    let mut current = |upload: &&Upload| {
+    let current = |upload: &Upload| {
         let (name, (_, uploaded)) = (original(upload), &upload.from);
-        if *last[&name] != upload.from {
-            let note = format!("{} was judged, and not the earlier {uploaded}", last[&name].1);
+        let (is_chosen, judged) = last[&name];
+        if *judged != upload.from {
+            let note = format!(
+                "{} was judged, and not {}{uploaded}",
+                judged.1,
+                if is_chosen { "" } else { "the earlier " }
+            );
             student.attention.extend(Some(note).filter(|note| !student.attention.contains(note)));
             return None;
         }
         let below = upload.file.name.strip_prefix(uploaded.as_str());
         let name = below.map_or(upload.file.name.clone(), |below| name + below);
-        Some(SourceFile { name, path: upload.file.path.clone() })
+        Some((SourceFile { name, path: upload.file.path.clone() }, upload.file.name.clone()))
     };
-    let mut files: Vec<SourceFile> = own.iter().filter_map(&mut current).collect();
-    let own_names = files.iter().map(|file| file.name.clone()).collect();
-    files.extend(shared.iter().filter_map(current));
-    (files, own_names)
+    uploads.iter().filter_map(current).collect()
 }

@@ -13,7 +13,7 @@ mod roster;
 mod students;
 mod submission;
 mod table;
-mod tests_and_starter;
+
 mod unpacker;
 pub mod warnings;
 mod wrappers;

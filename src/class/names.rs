@@ -3,25 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// In lower case, split at punctuation, at digits and at the humps of camel case.
-pub fn words(name: &str) -> Vec<String> {
-    let letters: Vec<char> = name.nfc().collect();
-    let mut words: Vec<String> = Vec::new();
-    for (index, &letter) in letters.iter().enumerate().filter(|(_, letter)| letter.is_alphanumeric()) {
-        let before = index.checked_sub(1).map_or(' ', |before| letters[before]);
-        let lower_follows = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
-        let is_hump = letter.is_uppercase() && (before.is_lowercase() || lower_follows);
-        match words.last_mut() {
-            Some(word)
-                if before.is_alphanumeric() && before.is_numeric() == letter.is_numeric() && !is_hump =>
-            {
-                word.extend(letter.to_lowercase());
-            }
-            _ => words.push(letter.to_lowercase().collect()),
-        }
-    }
-    words
-}
+pub use crate::text::{listed, words};
 
 /// By whole words, so that `address` does not mention `ddr`.
 pub fn mentions(name: &str, problem: &str) -> bool {
@@ -66,13 +48,6 @@ pub fn plain_id(id: &str) -> String {
 /// Whether two texts are one person's name, whichever part comes first.
 pub fn is_same_name(squeezed_or_not: &str, name: &str) -> bool {
     spellings(name).contains(&squeezed(squeezed_or_not))
-}
-
-/// A few names, for a message.
-pub fn listed(names: impl Iterator<Item = impl AsRef<str>>) -> String {
-    let names = Vec::from_iter(names);
-    let more = if names.len() > 5 { format!(" and {} more", names.len() - 5) } else { String::new() };
-    Vec::from_iter(names.iter().take(5).map(AsRef::as_ref)).join(", ") + &more
 }
 
 /// Safe as a file name, and as a word in a command.

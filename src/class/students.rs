@@ -20,12 +20,12 @@ use super::table::{Mistake, Table, in_file};
 use super::unpacker::{Unpacker, unreadable};
 use super::{handed_in, lms, warnings, wrappers};
 use crate::model::error::{Blame, Result, refuse};
-use crate::model::expect::Expectation;
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
 use crate::results::class::{Class, Export, Layout, Student};
 use crate::sandbox::Interrupt;
 use crate::scoring::Scorer;
+use crate::submission::Work;
 use crate::text::{natural_order, show_points};
 
 /// What a course decides about a week's grading.
@@ -251,9 +251,10 @@ fn assign_programs(
     submissions.sort_by(|a, b| natural_order(&order(&a.student), &order(&b.student)));
     let (matcher, mut keys) = (Matcher::new(course, problems), HashSet::new());
     let mut solutions = vec![Vec::new(); problems.len()];
-    for Submission { student, files, left_files_behind, .. } in &mut submissions {
-        student.key = unique_key(student, &mut keys);
-        let programs = matcher.programs(student, files);
+    for submission in &mut submissions {
+        submission.student.key = unique_key(&submission.student, &mut keys);
+        let programs = matcher.programs(submission);
+        let Submission { student, left_files_behind, .. } = submission;
         student.undecided |= *left_files_behind && programs.iter().any(Option::is_none);
         let kept = export
             .and_then(|export| student.exported.get(export.grade_column))
@@ -263,12 +264,11 @@ fn assign_programs(
         {
             student.attention.push(format!("the LMS has {grade}, which the import leaves as it is"));
         }
-        for (source, solutions) in programs.into_iter().zip(&mut solutions) {
-            solutions.extend(source.map(|source| Solution {
-                name: source.path.to_string_lossy().into_owned(),
-                source,
-                expect: Expectation::accepted(),
+        for (work, solutions) in programs.into_iter().zip(&mut solutions) {
+            solutions.extend(work.map(|Work { source, rivals }| Solution {
+                rivals,
                 student: Some((student.name.clone(), student.key.clone())),
+                ..Solution::new(source.path.to_string_lossy().into_owned(), source)
             }));
         }
     }

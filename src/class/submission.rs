@@ -28,6 +28,8 @@ pub struct Claim {
 pub struct Submission {
     pub student: Student,
     pub files: Vec<Upload>,
+    /// A Makefile may count on one that is empty.
+    pub folders: Vec<Upload>,
     pub time: Option<Moment>,
     pub needs_name: bool,
     /// An earlier attempt had files that the last one lacks.

@@ -14,7 +14,8 @@ use crate::text::units::Bytes;
 use crate::text::{decode, extension, read_bounded};
 
 /// For each student, unpacked.
-const ALLOWANCE: Budget = Budget::new(Bytes::mib(256), 5000);
+const ALLOWANCE: Budget = Budget::new(Bytes::mib(256), MOST_FILES);
+const MOST_FILES: usize = 5000;
 /// Zips within zips, below the download itself.
 const DEEPEST_ZIP: usize = 4;
 /// For a download that is itself zipped again, and for an LMS's own files.
@@ -74,7 +75,7 @@ impl Unpacker<'_> {
         let (mut budget, mut files, first) = (ALLOWANCE, Vec::new(), self.unpacked + 1);
         let unpacked = owned.iter().try_for_each(|(claim, item, entries)| {
             let (mut found, folder) = (Vec::new(), self.fresh_folder());
-            for entry in entries.iter().filter(|entry| !entry.is_folder()) {
+            for entry in entries {
                 let name = format!("{}{}", claim.file, &entry.name[item.len()..]);
                 self.add(download, (entry, &folder), &name, 0, &mut budget, &mut found)?;
             }
@@ -99,7 +100,8 @@ impl Unpacker<'_> {
                 student.undecided = true;
             }
         }
-        Ok(Submission { student, files, ..Submission::default() })
+        let (folders, files) = files.into_iter().partition(|upload: &Upload| upload.file.name.ends_with('/'));
+        Ok(Submission { student, files, folders, ..Submission::default() })
     }
 
     /// A zip's files are named as if it were a folder.
@@ -112,6 +114,15 @@ impl Unpacker<'_> {
         budget: &mut Budget,
         found: &mut Vec<SourceFile>,
     ) -> Result<(), Fault> {
+        if entry.is_folder() {
+            let plain = plain_parts(name).ok().map(|parts| String::from_iter(parts.join("/").nfc()));
+            found.extend(
+                plain
+                    .filter(|name| !name.is_empty() && found.len() < MOST_FILES)
+                    .map(|name| SourceFile { name: name + "/", path: folder.into() }),
+            );
+            return Ok(());
+        }
         // macOS decomposes accents, which an import of the file would not.
         let plain: String = plain_parts(name)?.join("/").nfc().collect();
         let path = download.fetch(entry, folder, &plain, budget)?;
@@ -127,19 +138,21 @@ impl Unpacker<'_> {
         };
         let (mut inner, entries) = Download::open(&path).map_err(within)?;
         let folder = self.fresh_folder();
-        entries.iter().filter(|entry| !entry.is_folder()).try_for_each(|entry| {
-            plain_parts(&entry.name)
-                .and_then(|_| {
-                    self.add(
-                        &mut inner,
-                        (entry, &folder),
-                        &format!("{plain}/{}", entry.name),
-                        depth + 1,
-                        budget,
-                        found,
-                    )
-                })
-                .map_err(within)
-        })
+        entries.iter().filter(|entry| !entry.is_folder() || plain_parts(&entry.name).is_ok()).try_for_each(
+            |entry| {
+                plain_parts(&entry.name)
+                    .and_then(|_| {
+                        self.add(
+                            &mut inner,
+                            (entry, &folder),
+                            &format!("{plain}/{}", entry.name),
+                            depth + 1,
+                            budget,
+                            found,
+                        )
+                    })
+                    .map_err(within)
+            },
+        )
     }
 }

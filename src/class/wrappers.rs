@@ -7,10 +7,10 @@ use super::download::{Download, Entry, inside, item_names};
 use super::layout::Course;
 use super::unpacker::{OUTER, Unpacker};
 use crate::archive::{Budget, Fault};
+use crate::model::source::LARGEST_SOURCE;
 use crate::model::source::SourceFile;
 use crate::results::class::Layout;
 use crate::submission;
-use crate::syntax::source_text::LARGEST_SOURCE;
 use crate::text::extension;
 
 const DEEPEST: usize = 8;
@@ -116,8 +116,5 @@ fn is_one_program(
         })
     };
     let files: Option<Vec<SourceFile>> = code.iter().map(fetch).collect();
-    files.is_some_and(|files| {
-        submission::code_files(&files, course.languages).len() == files.len()
-            && submission::starting_names(&files, course.languages).len() == 1
-    })
+    files.is_some_and(|files| submission::is_one_program(files, course.languages))
 }

@@ -10,7 +10,9 @@ use crate::engine::describe_problem;
 use crate::model::case::Case;
 use crate::model::error::Result;
 use crate::model::problem::{Problem, Solution};
+use crate::model::reading::ReadFile;
 use crate::report::table::{BOLD, Table};
+use crate::results::document::FileRole;
 use crate::text::units::show_time;
 use crate::text::{count, one_line};
 
@@ -44,7 +46,10 @@ impl Args {
 
 fn as_json(problem: &Problem) -> Value {
     let info = describe_problem(problem);
-    let solution = |solution: &Solution| json!({"solution": solution.name, "language": solution.source.language_name(), "expected": solution.expect.label});
+    let solution = |Solution { name, source, expect, .. }: &Solution| {
+        let files = FileRole::all(&source.reading);
+        json!({"solution": name, "language": source.language_name(), "expected": expect.label, "files": files})
+    };
     let case = |case: &Case| json!({"case": case.name, "group": problem.groups[case.group].name, "answer": answer(problem, case)});
     json!({
         "problem": problem.name,
@@ -77,8 +82,18 @@ fn write(problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
         .passed_over
         .iter()
         .map(|(path, why)| [path.to_string_lossy().into_owned(), why.clone(), String::new()]);
-    let sections: [(_, Vec<_>); 3] = [
+    // A lone file is its solution.
+    let files = problem.solutions.iter().filter(|solution| solution.source.reading.files.len() > 1).flat_map(
+        |solution| {
+            let row = |file: &ReadFile| {
+                [format!("{}: {}", solution.name, file.handed.name), file.role.name().into(), file.why.into()]
+            };
+            solution.source.reading.files.iter().map(row)
+        },
+    );
+    let sections: [(_, Vec<_>); 4] = [
         (["solution", "language", "expected"], solutions.collect()),
+        (["file", "role", "why"], files.collect()),
         (["case", "answer", ""], cases.collect()),
         (["passed over", "why", ""], passed_over.collect()),
     ];

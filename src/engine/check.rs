@@ -78,12 +78,7 @@ impl Engine {
         else {
             return Ok(());
         };
-        let solution = Solution {
-            name: "reference".into(),
-            source: source.clone(),
-            expect: expect::Expectation::accepted(),
-            student: None,
-        };
+        let solution = Solution::new("reference".into(), source.clone());
         let alone = Problem { solutions: vec![solution], ..problem.clone() };
         for result in self.judge(&[alone], &Plan::default(), &|_| {})?.results {
             check.errors.extend(result.deductions.iter().map(|taken| {

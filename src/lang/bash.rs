@@ -5,7 +5,6 @@ use super::traits::hints::Hints;
 use super::traits::language::Language;
 use crate::lang::traits::conventions::Conventions;
 use crate::model::language::LanguageSettings;
-use crate::model::source::SourceFile;
 use crate::text::stem;
 
 pub struct Bash;
@@ -20,8 +19,8 @@ impl Language for Bash {
         Some("echo ok")
     }
 
-    fn language_of(&self, file: &SourceFile, own: &str) -> Option<String> {
-        let name = stem(&file.name).to_lowercase();
+    fn language_of(&self, name: &str, _: &str, own: &str) -> Option<String> {
+        let name = stem(name).to_lowercase();
         let is_chore = name.split(['-', '_']).next().is_some_and(|word| CHORES.contains(&word));
         (!is_chore).then(|| own.into())
     }

@@ -7,7 +7,6 @@ use super::traits::hints::{HintTable, Hints};
 use super::traits::language::Language;
 use crate::lang::traits::conventions::Conventions;
 use crate::model::language::LanguageSettings;
-use crate::model::source::SourceFile;
 use crate::toolchain::owner::ToolOwner;
 use crate::toolchain::plan::BuildPlan;
 
@@ -30,8 +29,8 @@ impl Language for CSharp {
         Some("class P { static void Main() { System.Console.WriteLine(\"ok\"); } }")
     }
 
-    fn language_of(&self, file: &SourceFile, own: &str) -> Option<String> {
-        (!is_generated(&file.name)).then(|| own.into())
+    fn language_of(&self, name: &str, _: &str, own: &str) -> Option<String> {
+        (!is_generated(name)).then(|| own.into())
     }
 
     fn compiles(&self, settings: &LanguageSettings, name: &str) -> bool {

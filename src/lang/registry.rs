@@ -44,6 +44,12 @@ pub fn of_file(file: &str) -> Option<&'static dyn Language> {
     BY_NAME.iter().find(|entry| entry.0.has_extension_of(file)).map(|entry| entry.1)
 }
 
+/// The last has the widest grammar: that of C++ reads a header of C too.
+pub fn of_header(file: &str) -> Option<&'static dyn Language> {
+    let kind = extension(file);
+    all().filter(|language| language.conventions().headers.contains(&kind.as_str())).last()
+}
+
 /// Whether a file is evidently a program, of a kind that is not built in.
 pub fn is_unsupported_code(path: &Path) -> bool {
     let known = "pas php pl scala swift ts lua d zig nim jl exe ipynb";

@@ -46,6 +46,7 @@ impl Language for Ruby {
     fn conventions(&self) -> Conventions {
         Conventions {
             unit_test_marks: &["minitest/autorun", "test/unit", "RSpec.describe"],
+            is_script: true,
             ..Conventions::NONE
         }
     }

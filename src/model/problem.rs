@@ -12,7 +12,7 @@ use super::judging::{Comparison, Judging};
 use super::language::Languages;
 use super::limits::Limits;
 use super::rule::{CodeRule, Demand};
-use super::source::{Origin, OwnCommands, Purpose, Source, SourceFile};
+use super::source::{Origin, OwnCommands, Purpose, Rival, Source, SourceFile};
 use crate::text::units::Bytes;
 
 #[derive(Clone, Debug)]
@@ -101,16 +101,25 @@ impl Problem {
             .flat_map(|rule| if let Demand::Command(linter) = &rule.demand { &linter.files[..] } else { &[] })
     }
 
-    /// The files and folders that the problem is made of, apart from its solutions.
-    pub fn own_paths(&self) -> Vec<PathBuf> {
+    /// Its reference, checkers, generator and validators.
+    fn own_programs(&self) -> impl Iterator<Item = &Source> {
         let reference =
             if let Some(Reference::Program(source)) = &self.reference { Some(source) } else { None };
         let programs = self.judging.programs().into_iter().map(|program| &program.source);
-        let sources = programs
+        programs
             .chain(reference)
             .chain(&self.generator)
-            .chain(self.validators.iter().map(|validator| &validator.source));
-        let files = sources
+            .chain(self.validators.iter().map(|validator| &validator.source))
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.own_programs().chain(self.solutions.iter().map(|solution| &solution.source))
+    }
+
+    /// The files and folders that the problem is made of, apart from its solutions.
+    pub fn own_paths(&self) -> Vec<PathBuf> {
+        let files = self
+            .own_programs()
             .flat_map(|source| &source.files)
             .chain(&self.submissions.provided)
             .chain(self.linter_files())
@@ -196,7 +205,15 @@ pub struct Validator {
 pub struct Solution {
     pub name: String,
     pub source: Source,
+    pub rivals: Vec<Rival>,
     pub expect: Expectation,
     /// Who handed it in: their name, and the key that tells namesakes apart.
     pub student: Option<(String, String)>,
+}
+
+impl Solution {
+    /// One that is expected to be accepted.
+    pub fn new(name: String, source: Source) -> Self {
+        Self { name, source, rivals: Vec::new(), expect: Expectation::accepted(), student: None }
+    }
 }

@@ -1,6 +1,5 @@
 //! The files that make a program.
 
-use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,6 +7,8 @@ use serde::Serialize;
 
 use super::call::Functions;
 use super::language::LanguageSettings;
+use super::reading::Reading;
+pub use super::source_file::{LARGEST_SOURCE, SourceFile};
 use super::unit_test::SuiteTarget;
 
 /// Something that can be made into a program.
@@ -23,6 +24,7 @@ pub struct Source {
     pub entry: Option<String>,
     pub origin: Arc<Origin>,
     pub purpose: Purpose,
+    pub reading: Reading,
 }
 
 /// What a source is built to be.
@@ -65,14 +67,20 @@ impl Source {
                 project.languages.first().map_or("executable", |language| &language.name)
             }
             SourceKind::Executable | SourceKind::Scripted => "executable",
-            SourceKind::Unsupported(_) | SourceKind::Refused(_) => "unknown",
+            SourceKind::Unsupported(_) | SourceKind::Refused(_) | SourceKind::InDoubt(_) => "unknown",
         }
     }
 
     pub fn language(&self) -> Option<&Arc<LanguageSettings>> {
-        match &self.kind {
-            SourceKind::Code(language) => Some(language),
-            SourceKind::OwnBuild(project) => project.languages.first(),
+        self.kind.language()
+    }
+}
+
+impl SourceKind {
+    pub fn language(&self) -> Option<&Arc<LanguageSettings>> {
+        match self {
+            Self::Code(language) => Some(language),
+            Self::OwnBuild(own) => own.languages.first(),
             _ => None,
         }
     }
@@ -90,6 +98,8 @@ pub enum SourceKind {
     Unsupported(String),
     /// A submission that breaks its problem's rules, and how.
     Refused(String),
+    /// Only a person can say which of its files are the work, and why.
+    InDoubt(String),
 }
 
 /// A problem's `build` and `run`.
@@ -109,19 +119,26 @@ pub struct OwnBuild {
     pub is_compiled: bool,
 }
 
-#[derive(Clone, Debug)]
-pub struct SourceFile {
-    /// Its relative path when it is built.
-    pub name: String,
-    pub path: PathBuf,
+impl OwnCommands {
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        let lines = self.build.iter().chain(self.run.iter().flatten());
+        lines.flat_map(|line| line.split_whitespace())
+    }
 }
 
-impl Serialize for SourceFile {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let content =
-            File::open(&self.path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
-        let content = content
-            .map_err(|cause| serde::ser::Error::custom(format!("{}: {cause}", self.path.display())))?;
-        (&self.name, content.to_hex().as_str()).serialize(serializer)
-    }
+/// Another way to read a student's files, which is run where it could change the grade.
+#[derive(Clone, Debug)]
+pub struct Rival {
+    pub source: Source,
+    pub standing: Standing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Standing {
+    /// It is as likely to be meant.
+    Equal,
+    /// What was preferred only reaches this, and may be a trial of it.
+    Inner,
+    /// It matters only if what was preferred passes nothing.
+    Lesser,
 }

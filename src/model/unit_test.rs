@@ -1,5 +1,7 @@
 //! One unit test, and what a build knows of its suite.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +26,9 @@ pub struct SuiteTarget {
     pub folder: String,
     /// The names that the reference's files have, and that the tests therefore use.
     pub expected: Vec<String>,
+    /// What each of those defines, by which a file of another name is known to stand for it.
+    #[serde(skip)]
+    pub defines: BTreeMap<String, BTreeSet<String>>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use crate::lang;
 use crate::model::source::{Source, SourceFile, SourceKind};
-use crate::syntax::source_text::is_called_main;
-use crate::syntax::source_text::read;
 use crate::syntax::words::code_words;
+use crate::text::paths::is_called_main;
 use crate::text::stem;
 
 /// A name that matches no file is kept, so that the build reports it.
@@ -36,7 +35,7 @@ fn shallowest<'a>(files: &[&'a SourceFile], is_it: impl Fn(&SourceFile) -> bool)
 
 /// The file that declares a class, and which of `parts` is the outermost class. Those before it are its package.
 fn declaring<'a>(files: &[&'a SourceFile], parts: &[&str]) -> Option<(&'a SourceFile, usize)> {
-    let texts = Vec::from_iter(files.iter().map(|file| (*file, read(file))));
+    let texts = Vec::from_iter(files.iter().map(|file| (*file, file.text())));
     let texts = Vec::from_iter(texts.iter().map(|(file, text)| {
         (*file, code_words(lang::of_file(&file.name).and_then(|language| language.grammar()), text))
     }));

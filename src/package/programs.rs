@@ -8,15 +8,15 @@ use super::metadata::{Metadata, Version};
 use super::names::files_below;
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
+use crate::model::reading::Reading;
 use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::submission::{self, Trouble};
-use crate::syntax::source_text::read;
 use crate::text::{extension, file_name};
 
 /// What the judge cannot run comes back as `SourceKind::Unsupported`.
 pub fn load(path: &Path, metadata: &Metadata, languages: &Languages, allow_scripts: bool) -> Source {
     let (files, found) = match path.is_dir().then(|| files_below(path)) {
-        Some(Ok(files)) => (files.clone(), submission::assemble(path, files, languages)),
+        Some(Ok(files)) => (files.clone(), submission::load_files(path, files, languages)),
         Some(Err(trouble)) => (Vec::new(), Err(trouble)),
         None => {
             (vec![SourceFile { name: file_name(path), path: path.into() }], submission::load(path, languages))
@@ -47,21 +47,26 @@ pub fn load(path: &Path, metadata: &Metadata, languages: &Languages, allow_scrip
     };
     let is_python_2 = |file: &SourceFile| {
         extension(&file.name) == "py"
-            && read(file)
+            && file
+                .text()
                 .lines()
                 .next()
                 .is_some_and(|line| line.starts_with("#!") && line.contains("python2"))
     };
     let is_legacy = metadata.version == Version::Legacy && !is_scripted;
     let kind = if is_legacy && files.iter().any(is_python_2) { by_name("python2", languages) } else { kind };
-    Source {
+    let origin = Arc::clone(&metadata.origin);
+    let mut source = Source {
         path: path.into(),
         kind,
         files,
         entry,
-        origin: Arc::clone(&metadata.origin),
+        origin,
         purpose: Purpose::Program,
-    }
+        reading: Reading::default(),
+    };
+    submission::restart(&mut source, &[]);
+    source
 }
 
 /// By the format's code for a language.

@@ -79,7 +79,7 @@ pub fn read(
                 timing: Timing::Nothing,
             };
             let mut solution =
-                Solution { name: format!("{kind}/{}", file_name(&path)), source, expect, student: None };
+                Solution { expect, ..Solution::new(format!("{kind}/{}", file_name(&path)), source) };
             let (mut timing, mut entry) = (None, None);
             for (pattern, demands) in &stated {
                 apply(pattern, demands, &mut solution, &mut timing, &mut entry, languages)
@@ -93,6 +93,8 @@ pub fn read(
             if let Some(entry) = entry {
                 entry_point::set(&mut solution.source, &entry);
             }
+            let included = Vec::from_iter(problem.submissions.includes.iter().flat_map(|own| own.1.clone()));
+            submission::restart(&mut solution.source, &included);
             problem.solutions.push(solution);
         }
     }

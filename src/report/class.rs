@@ -12,8 +12,9 @@ use super::mistakes::common_mistakes;
 use super::remarks::{lateness, remarks};
 use super::table::{BAD, BOLD, Cell, NOTICE, Table, style_of};
 use crate::model::problem::Problem;
+use crate::model::source::{SourceKind, Standing};
 use crate::results::class::{Class, Student};
-use crate::results::document::Document;
+use crate::results::document::{Document, FileRole};
 use crate::scoring::gradebook::{Row, Status, rows};
 use crate::text::{count, one_line};
 
@@ -155,6 +156,13 @@ pub struct Found<'a> {
     solution: &'a str,
     language: &'a str,
     files: Vec<&'a str>,
+    roles: Vec<FileRole>,
+    /// What could as well be meant, and is judged too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ties: Vec<String>,
+    /// Why only a person can say what to judge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    doubt: Option<&'a str>,
 }
 
 pub fn found(problems: &[Problem]) -> Vec<Found<'_>> {
@@ -171,6 +179,14 @@ pub fn found(problems: &[Problem]) -> Vec<Found<'_>> {
             solution: &solution.name,
             language,
             files,
+            roles: FileRole::all(&solution.source.reading),
+            ties: solution
+                .rivals
+                .iter()
+                .filter(|rival| rival.standing == Standing::Equal)
+                .map(|rival| rival.source.path.display().to_string())
+                .collect(),
+            doubt: if let SourceKind::InDoubt(why) = &solution.source.kind { Some(why) } else { None },
         })
     })
     .collect()
@@ -181,10 +197,12 @@ pub fn write_found(class: &Class, found: &[Found], out: &mut dyn Write) -> io::R
     for program in found {
         let others =
             if program.files.len() > 1 { format!(" +{}", program.files.len() - 1) } else { String::new() };
+        let ties = String::from_iter(program.ties.iter().map(|tie| format!(" or {tie}")));
+        let doubt = program.doubt.map(|why| format!(" (in doubt: {why})")).unwrap_or_default();
         programs
             .entry(program.student_key)
             .or_default()
-            .push(format!("{}: {}{others}", program.problem, program.solution));
+            .push(format!("{}: {}{others}{ties}{doubt}", program.problem, program.solution));
     }
     let mut table = Table::new(["student", "id", "late", "found"]);
     for student in &class.students {
@@ -195,6 +213,19 @@ pub fn write_found(class: &Class, found: &[Found], out: &mut dyn Write) -> io::R
         );
     }
     table.write(out)?;
+    let mut table = Table::new(["student", "problem", "file", "role", "why"]);
+    // A lone file is in the table above.
+    let several = found.iter().filter(|program| program.roles.len() > 1);
+    for (program, file) in
+        several.clone().flat_map(|program| program.roles.iter().map(move |file| (program, file)))
+    {
+        table
+            .row([program.student, program.problem, &file.path, file.role.name(), &file.why].map(Cell::from));
+    }
+    if several.count() > 0 {
+        writeln!(out)?;
+        table.write(out)?;
+    }
     write_attention(class, class.students.iter().map(|student| (student, student.attention.clone())), out)?;
     let (students, programs) = (count(class.students.len(), "student"), count(found.len(), "program"));
     writeln!(out, "\n{students} and {programs} from {}. Nothing was run.", class.layout.description())

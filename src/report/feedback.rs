@@ -103,10 +103,15 @@ pub fn scored_groups(result: &SolutionResult) -> &[GroupResult] {
 /// The verdict and the score, with the compiler's message where there is one.
 pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> String {
     let title = one_line(&format!("{} ({})", problem.problem, result.solution));
+    let choice = if result.choice.is_empty() {
+        String::new()
+    } else {
+        format!("Note: {}\n", one_line(&result.choice))
+    };
     // A checker's dying words may hold the answer.
     let Some(score) = result.score else {
         let why = if result.verdict == Verdict::Skip {
-            format!("This was not run: {}", one_line(&result.message))
+            format!("This has no score yet: {}", printable(&result.message))
         } else {
             NOT_JUDGED.into()
         };
@@ -118,7 +123,7 @@ pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> String {
     } else {
         format!("Limits: {limits}\n{}", super::deductions::explained(result)).trim_end().into()
     };
-    format!("{title}: {}, {}\n{evidence}", result.verdict.meaning(), out_of(score, problem.points))
+    format!("{title}: {}, {}\n{choice}{evidence}", result.verdict.meaning(), out_of(score, problem.points))
 }
 
 pub fn cases(result: &SolutionResult, group: &GroupResult) -> String {

@@ -8,12 +8,16 @@ use crate::text::{count, show_points};
 
 pub fn remarks(row: &Row, document: &Document) -> Vec<String> {
     let unscored = row.judged(document).filter(|result| result.score.is_none());
-    let unscored = unscored.map(|result| format!("{}: {}", result.problem, headline(result)));
+    let unscored = unscored
+        .map(|result| format!("{}: {}", result.problem, headline(result).trim_start_matches("SKIP: ")));
+    let chosen = row.judged(document).filter(|result| !result.choice.is_empty());
+    let chosen = chosen.map(|result| format!("{}: {}", result.problem, result.choice));
     let ruled = row.judged(document).flat_map(|result| result.rule_notes.clone());
     row.student
         .attention
         .iter()
         .cloned()
+        .chain(chosen)
         .chain(unscored)
         .chain(ruled)
         .chain(row.breakdown.lacking.clone())

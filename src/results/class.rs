@@ -55,6 +55,9 @@ pub struct Marks {
     /// In days.
     pub extension: f64,
     pub comment: String,
+    /// The files to judge, where the submission leaves a choice.
+    #[serde(skip_serializing_if = "is_default")]
+    pub files: Vec<String>,
     /// For each of the class's manual parts; null where it is not marked yet.
     pub parts: Vec<Option<f64>>,
 }

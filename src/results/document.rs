@@ -1,5 +1,8 @@
 //! The results document. Every report is a function of it. Its comments become the JSON Schema.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +11,7 @@ use super::class::Class;
 use super::counts::{Count, CountComparison, CountMethod};
 use super::defaults::is_default;
 pub use super::source_text::SourceText;
+use crate::model::reading::{Reading, Role};
 use crate::model::verdict::{Credit, Verdict};
 
 pub const SCHEMA: u32 = 1;
@@ -73,6 +77,9 @@ pub struct ShardInfo {
     pub solutions: String,
     /// Where each of this document's results stands in the whole job.
     pub positions: Vec<usize>,
+    /// The version of each language's compiler or runtime.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub toolchains: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -149,6 +156,29 @@ pub struct SolutionResult {
     pub not_counted: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<SourceText>,
+    /// Every file that was handed in or provided.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<FileRole>,
+    /// Which file was judged, where a student's submission left a choice.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub choice: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct FileRole {
+    pub path: String,
+    pub role: Role,
+    pub why: Cow<'static, str>,
+}
+
+impl FileRole {
+    pub fn all(reading: &Reading) -> Vec<Self> {
+        reading
+            .files
+            .iter()
+            .map(|file| Self { path: file.handed.name.clone(), role: file.role, why: file.why.into() })
+            .collect()
+    }
 }
 
 impl SolutionResult {

@@ -23,9 +23,16 @@ pub fn merge(shards: Vec<(String, Document)>) -> Result<Document> {
             (shard.count != first.count, "numbers of shards"),
             (
                 shard.tests != first.tests || document.problems != whole.problems,
-                "test data, limits or options",
+                "test data, libraries, limits or options",
             ),
             (shard.solutions != first.solutions, "solutions"),
+            (
+                shard
+                    .toolchains
+                    .iter()
+                    .any(|(name, own)| first.toolchains.get(name).is_some_and(|other| other != own)),
+                "versions of a compiler or runtime",
+            ),
             (document.count_method != whole.count_method, "ways of counting instructions"),
             (document.class != whole.class, "classes, rosters or titles"),
         ];

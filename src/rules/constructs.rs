@@ -5,13 +5,17 @@ use std::collections::{HashMap, HashSet};
 use super::finding::{Breach, Finding};
 use super::recursion::on_cycles;
 use super::resolve::{Callee, callees};
+use super::survey::function;
 use super::survey::{Place, Survey};
+use crate::lang;
+use crate::lang::Language;
 use crate::model::problem::SubmissionRules;
+use crate::model::reading::Role;
 use crate::model::rule::Construct;
-use crate::model::source::{Source, SourceFile};
+use crate::model::source::Source;
 use crate::submission;
-use crate::syntax::source_text::read;
 use crate::syntax::tree::Syntax;
+use crate::syntax::tree::below;
 use crate::syntax::vocabulary::segments;
 use crate::text::stem;
 
@@ -33,20 +37,28 @@ struct Uses {
 impl Code {
     /// The error says why there is no tree to read.
     pub fn of(source: &Source, rules: &SubmissionRules) -> Result<Self, String> {
-        let files = submission::used_code(source);
+        let language = source.language().map_or(lang::unknown(), |settings| lang::of(settings));
+        let reached =
+            source.reading.files.iter().filter(|file| file.built_as.is_some() && source.language().is_some());
+        let files = Vec::from_iter(reached.map(|file| (language, file)));
         let (mut survey, mut given) = (Survey::default(), HashSet::new());
-        let mut starter = lines_of(submission::starter_files(rules));
-        let texts = Vec::from_iter(files.iter().map(|file| read(file.1)));
+        let mut starter = HashMap::<_, usize>::new();
+        for file in submission::starter_files(rules) {
+            for line in placed_lines(language, &file.text()) {
+                *starter.entry(line).or_default() += 1;
+            }
+        }
+        let texts = Vec::from_iter(files.iter().map(|file| file.1.handed.text()));
         let (mut macros, mut mentions) = (Vec::new(), HashSet::new());
         for (index, ((language, file), text)) in files.iter().zip(&texts).enumerate() {
             let words = language
                 .tree_reader()
                 .vocabulary()
-                .ok_or_else(|| format!("rules cannot read the language of {}", file.name))?;
+                .ok_or_else(|| format!("rules cannot read the language of {}", file.handed.name))?;
             let syntax = Syntax::parse(language.grammar(), text).filter(|syntax| !syntax.is_partial);
-            let syntax = syntax.ok_or_else(|| format!("{} is too large to parse", file.name))?;
+            let syntax = syntax.ok_or_else(|| format!("{} is too large to parse", file.handed.name))?;
             survey.has_overloads |= words.has_overloads;
-            survey.own_modules.insert(stem(&file.name));
+            survey.own_modules.extend(file.built_as.as_deref().filter(|_| files.len() > 1).map(stem));
             survey.add(words, &syntax, index, None);
             let bodies = syntax.nodes().filter_map(|node| {
                 Some(((words.macro_body)(&syntax, node)?, crate::syntax::tree::line_of(node)))
@@ -58,9 +70,9 @@ impl Code {
                 code.filter(|node| node.kind().ends_with("identifier"))
                     .map(|node| syntax.text(node).to_owned()),
             );
-            for (line, text) in (1..).zip(text.lines()) {
-                let left = starter.get_mut(&squeezed(text)).filter(|left| **left > 0);
-                if left.map(|left| *left -= 1).is_some() || source.origin.holds(file) {
+            for (line, text) in (1..).zip(placed_lines(*language, text)) {
+                let left = starter.get_mut(&text).filter(|left| **left > 0);
+                if left.map(|left| *left -= 1).is_some() || file.role != Role::Judged {
                     given.insert((index, line));
                 }
             }
@@ -83,7 +95,7 @@ impl Code {
             return Err("there is no source to read".into());
         }
         Ok(Self {
-            names: files.iter().map(|file| file.1.name.clone()).collect(),
+            names: files.iter().map(|file| file.1.handed.name.clone()).collect(),
             callees: callees(&survey),
             survey,
             given,
@@ -152,13 +164,9 @@ impl Code {
             Construct::Name(name) => segments(name).last().is_some_and(|last| last == word),
         };
         doubtful.extend(self.survey.unread.iter().filter(|found| is_telling(&found.0)).map(|found| found.1));
-        if !counts_own {
-            [&mut certain, &mut doubtful]
-                .into_iter()
-                .for_each(|places| places.retain(|place| !self.given.contains(place)));
-        } else if *construct == Construct::Loops || matches!(construct, Construct::Name(_)) {
-            certain.retain(|place| !self.given.contains(place));
-        }
+        [&mut certain, &mut doubtful]
+            .into_iter()
+            .for_each(|places| places.retain(|place| !self.given.contains(place)));
         Uses { certain: certain.into_iter().min(), doubtful: doubtful.into_iter().min() }
     }
 
@@ -233,15 +241,20 @@ fn described(construct: &Construct) -> String {
     }
 }
 
-fn squeezed(line: &str) -> String {
-    line.split_whitespace().collect()
-}
-
-/// How often each line occurs.
-fn lines_of(files: impl Iterator<Item = SourceFile>) -> HashMap<String, usize> {
-    let mut counts = HashMap::new();
-    files.for_each(|file| {
-        read(&file).lines().for_each(|line| *counts.entry(squeezed(line)).or_default() += 1)
-    });
-    counts
+/// Each line without its spaces, and the name of the function that it is in.
+fn placed_lines(language: &dyn Language, text: &str) -> Vec<(String, String)> {
+    let mut lines =
+        Vec::from_iter(text.lines().map(|line| (String::new(), String::from_iter(line.split_whitespace()))));
+    if let Some((words, syntax)) =
+        language.tree_reader().vocabulary().zip(Syntax::parse(language.grammar(), text))
+    {
+        for node in below(syntax.root(), |node| function(words, &syntax, node).is_none()) {
+            let rows = lines.get_mut(node.start_position().row..).unwrap_or_default().iter_mut();
+            if let Some(function) = function(words, &syntax, node) {
+                rows.take(node.end_position().row + 1 - node.start_position().row)
+                    .for_each(|line| line.0.clone_from(&function.name));
+            }
+        }
+    }
+    lines
 }

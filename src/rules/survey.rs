@@ -185,7 +185,7 @@ impl Survey {
     }
 }
 
-fn function(words: &Vocabulary, syntax: &Syntax, node: Node) -> Option<Function> {
+pub fn function(words: &Vocabulary, syntax: &Syntax, node: Node) -> Option<Function> {
     let (name, header) = if words.functions.contains(&node.kind()) {
         let declarator = node.child_by_field_name("declarator").and_then(|top| {
             below(top, |_| true).take(40).find(|inner| inner.kind() == "function_declarator")

@@ -1,5 +1,6 @@
 //! What all the sandboxes of one command share.
 
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use super::inherited::{self, InheritedLimit};
 use super::interrupt::Interrupt;
 use super::level::Level;
 use super::pause;
+use super::refusals::only_at_landlock;
 use crate::model::error::{Blame, Result};
 
 pub struct SandboxConfig {
@@ -39,5 +41,20 @@ impl SandboxConfig {
     /// The delegated cgroup that holds the runs, if there is one.
     pub fn cgroup(&self) -> Option<PathBuf> {
         self.cgroup.as_ref().map(|delegation| delegation.folder.clone())
+    }
+}
+
+impl SandboxConfig {
+    /// Fails where what a failed program said shows that only this level refused it something.
+    pub fn rule_out_level(&self, said: &[u8]) -> io::Result<()> {
+        match only_at_landlock(said).filter(|_| self.level == Level::Landlock) {
+            Some(refused) => Err(io::Error::new(
+                io::ErrorKind::Unsupported,
+                format!(
+                    "it failed, perhaps only because the landlock sandbox refuses {refused}; use --sandbox namespaces (see `judge doctor`)"
+                ),
+            )),
+            None => Ok(()),
+        }
     }
 }

@@ -12,7 +12,9 @@ pub fn only_at_landlock(stderr: &[u8]) -> Option<&'static str> {
         Some("semaphores and shared memory in /dev/shm")
     } else if denials.any(names_a_file_in_tmp) {
         Some("files in /tmp")
-    } else if mentions(&["Operation not permitted"]) && mentions(&["chmod", "utime", "setting times"]) {
+    } else if mentions(&["Operation not permitted"])
+        && mentions(&["chmod", "utime", "setting times", "preserving", "permissions", "copystat", "copymode"])
+    {
         Some("changes to a file's mode or dates")
     } else {
         None
@@ -21,6 +23,6 @@ pub fn only_at_landlock(stderr: &[u8]) -> Option<&'static str> {
 
 /// A deeper path is someone else's folder, which no level shows.
 fn names_a_file_in_tmp(line: &str) -> bool {
-    let mut words = line.split([' ', '\'', '"', ':']);
-    words.any(|word| word.strip_prefix("/tmp/").is_some_and(|name| !name.contains('/')))
+    let mut words = line.split([' ', '\'', '"', ':', '‘', '’']);
+    words.any(|word| word == "/tmp" || word.strip_prefix("/tmp/").is_some_and(|name| !name.contains('/')))
 }

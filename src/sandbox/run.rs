@@ -10,10 +10,8 @@ use rustix::io::Errno;
 
 use super::config::SandboxConfig;
 use super::helper::Helper;
-use super::level::Level;
 use super::pause::{self, Paused};
 use super::protocol::{Reply, ToRunner};
-use super::refusals;
 use crate::model::limits::{Exit, Limits, Outcome, Stop, Usage};
 use crate::text::units::Bytes;
 
@@ -148,16 +146,9 @@ impl<'a> Run<'a> {
         }
         let limits =
             self.config.inherited.iter().filter(|limit| limit.may_explain(&self.terms.limits, outcome));
-        let mut causes: Vec<_> = limits.map(ToString::to_string).collect();
-        if self.config.level == Level::Landlock
-            && let Some(refused) = refusals::only_at_landlock(&self.stderr_kept)
-        {
-            causes.push(format!(
-                "the landlock sandbox refuses {refused}; use --sandbox namespaces (see `judge doctor`)"
-            ));
-        }
+        let causes: Vec<_> = limits.map(ToString::to_string).collect();
         if causes.is_empty() {
-            return Ok(());
+            return self.config.rule_out_level(&self.stderr_kept);
         }
         let message = format!("it failed, perhaps only because {}", causes.join(", or because "));
         Err(io::Error::new(io::ErrorKind::Unsupported, message))

@@ -35,7 +35,7 @@ const FORBIDDEN: &[c_long] = &[
     // State that outlives a run.
     SYS_add_key, SYS_request_key, SYS_keyctl, SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop,
     SYS_semtimedop, SYS_semctl, SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink,
-    SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr,
+    
     // The network, vsock and the host's Unix sockets.
     SYS_socket,
     // Kernel surface that no solution needs.
@@ -43,6 +43,10 @@ const FORBIDDEN: &[c_long] = &[
     SYS_sync, SYS_syncfs, SYS_quotactl, SYS_acct, SYS_reboot, SYS_swapon, SYS_swapoff, SYS_kexec_load,
     SYS_init_module, SYS_finit_module, SYS_delete_module, SYS_seccomp,
 ];
+
+/// These would outlive a run too. `cp -p` and `install` do without them where a file system has none.
+const ATTRIBUTES: &[c_long] =
+    &[SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr];
 
 /// Libraries fall back from these when they seem not to exist. A filter cannot read the flags of
 /// `clone3` and `openat2`, and a memfd would hold memory that nothing measures.
@@ -122,6 +126,8 @@ impl Filter {
                 }
             }
         }
+        // In the runner's group, a program could signal it.
+        filter.rule(&[SYS_setpgid], equals(1, rustix::process::getpgrp().as_raw_pid() as u32), DENY);
         if abi < 6 {
             filter.rule(&SIGNALS, When::Always, SECCOMP_RET_USER_NOTIF);
             // F_SETOWN, F_SETOWN_EX, FIOSETOWN and SIOCSPGRP each aim SIGIO at any process.
@@ -161,6 +167,7 @@ impl Filter {
         let mut filter = Self::native_calls_only();
         filter.rule(FORBIDDEN, When::Always, DENY);
         filter.rule(ABSENT, When::Always, MISSING);
+        filter.rule(ATTRIBUTES, When::Always, SECCOMP_RET_ERRNO | EOPNOTSUPP as u32);
         let namespaces = CLONE_NEWUSER
             | CLONE_NEWNS
             | CLONE_NEWPID

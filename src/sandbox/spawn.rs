@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::time::Duration;
 
-use rustix::process::{Resource, Signal, set_parent_process_death_signal, setsid};
+use rustix::process::{Resource, Signal, set_parent_process_death_signal, setpgid};
 use rustix::thread::{self, CpuSet};
 
 use super::landlock::{Confinement, Prepared};
@@ -166,8 +166,9 @@ fn become_program(plan: &mut Plan) -> io::Result<()> {
     if !plan.is_init {
         // Only matters if both helpers are killed, and nobody is left to watch the clock.
         sys::limit(Resource::Cpu, launch.cpu.as_secs() + 5)?;
-        setsid()?;
     }
+    // The kernel ignores SIGTSTP in a group that has no parent in its session, as a session of its own would not.
+    setpgid(None, None)?;
     if launch.adopts_orphans {
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     }

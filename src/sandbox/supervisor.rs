@@ -58,7 +58,7 @@ impl Supervisor {
         }
         let allowed = if SIGNALS.contains(&question.data.nr.into()) {
             // The target is in a register, so it cannot change after this check. Group 0 is the
-            // program's own session.
+            // asker's own, which the filter keeps from being the runner's.
             let target = (question.data.args[0] as i32).saturating_abs();
             let is_own = |target| descendants().iter().any(|process| process.threads.contains(&target));
             target == 0 || is_own(target)

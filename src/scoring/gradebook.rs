@@ -222,7 +222,14 @@ mod tests {
     #[test]
     fn a_result_that_may_be_in_another_shard_is_blank_and_not_0() {
         let (tests, solutions) = Default::default();
-        let shard = Some(ShardInfo { index: 1, count: 2, tests, solutions, positions: vec![0] });
+        let shard = Some(ShardInfo {
+            index: 1,
+            count: 2,
+            tests,
+            solutions,
+            toolchains: Default::default(),
+            positions: vec![0],
+        });
         let part = Document { shard, ..document(json!({}), json!({}), &BOTH[..1]) };
         let row = &rows(&part)[0];
         assert_eq!((&row.scores[..], row.total), (&[Some(60.0), None][..], None));

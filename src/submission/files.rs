@@ -7,7 +7,9 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
+use crate::model::problem::SubmissionRules;
 use crate::model::source::SourceFile;
+use crate::text::file_name;
 use crate::text::{extension, is_clutter, natural_order};
 
 const MOST_FILES: usize = 2000;
@@ -45,24 +47,41 @@ pub fn is_executable(path: &Path) -> bool {
         && (start == *b"\x7fELF" || start.starts_with(b"#!"))
 }
 
-/// The files below a folder, without clutter, build output or virtual environments.
+pub fn is_makefile(name: &str) -> bool {
+    ["Makefile", "makefile", "GNUmakefile"].contains(&file_name(name.as_ref()).as_str())
+}
+
+/// The files that everyone was given.
+pub fn starter_files(rules: &SubmissionRules) -> impl Iterator<Item = SourceFile> {
+    rules.starter.iter().flat_map(|path| match path.is_dir() {
+        true => files_below(path).unwrap_or_default(),
+        false => vec![SourceFile { name: file_name(path), path: path.clone() }],
+    })
+}
+
 pub fn files_below(folder: &Path) -> Result<Vec<SourceFile>, Trouble> {
+    Ok(files_and_folders_below(folder)?.0)
+}
+
+/// Without clutter, build output or virtual environments.
+pub fn files_and_folders_below(folder: &Path) -> Result<(Vec<SourceFile>, Vec<String>), Trouble> {
     let is_generated = |path: &Path| GENERATED_MARKS.iter().any(|mark| path.join(mark).exists());
     let is_wanted = |entry: &walkdir::DirEntry| {
         let is_output = entry.file_type().is_dir() && is_generated(entry.path());
         !is_output && !is_clutter(&entry.file_name().to_string_lossy())
     };
-    let mut files = Vec::new();
+    let (mut files, mut folders) = (Vec::new(), Vec::new());
     for entry in WalkDir::new(folder).min_depth(1).follow_links(true).into_iter().filter_entry(is_wanted) {
         let entry = entry.map_err(|cause| Trouble::Unreadable(cause.to_string()))?;
+        let name = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy().into_owned();
         if files.len() == MOST_FILES {
             return Err(Trouble::Unreadable(format!("holds more than {MOST_FILES} files")));
         } else if entry.file_type().is_file() {
-            let name =
-                entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy().into_owned();
             files.push(SourceFile { name, path: entry.into_path() });
+        } else if entry.file_type().is_dir() {
+            folders.push(name);
         }
     }
     files.sort_by(|a, b| natural_order(&a.name, &b.name));
-    Ok(files)
+    Ok((files, folders))
 }

@@ -1,22 +1,30 @@
-//! Recognising programs among files: their language, their parts, and where they start.
+//! The one reading of what was handed in: where it starts, and the role of each file.
+//!
+//! `Reader::read` is a pure function of the files and the assignment. Each way in which the files could be
+//! the work is an `Interpretation`; the likeliest is judged, and the engine runs its rivals to settle any doubt.
 
-mod assemble;
-mod borrow;
-mod callable;
-mod complete;
-pub mod data_files;
+mod assignment;
+mod data_files;
+mod driver;
 mod files;
+mod graph;
+mod handed;
+mod interpretation;
+mod load;
+mod modules;
 mod own_build;
-mod provided;
-pub mod reach;
-mod solution;
-mod tested;
-mod used_code;
+mod reader;
+mod roles;
+mod starts;
+mod suffix;
+mod versions;
 
-pub use assemble::{assemble, assemble_one, code_files, is_code, load, starting_names};
-pub use borrow::borrow;
-pub use complete::{complete, starter_files};
-pub use files::{GENERATED_MARKS, Trouble, files_below, is_executable};
-pub use own_build::is_makefile;
-pub use solution::{arrange, load_solution};
-pub use used_code::used_code;
+#[cfg(test)]
+mod tests;
+
+pub use files::{GENERATED_MARKS, Trouble, files_below, is_executable, is_makefile, starter_files};
+pub use handed::{Claim, Handed};
+pub use load::{complete, definitions, is_one_program, load, load_files, restart};
+pub use reader::{Reader, Work};
+pub use roles::choice;
+pub use suffix::without_suffix;

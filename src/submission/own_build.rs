@@ -1,110 +1,159 @@
-//! The files of a project that builds itself.
+//! A solution that its problem's `build` and `run` put together.
 
 use std::cmp::Reverse;
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
-use super::assemble::code_files;
-use super::files::Trouble;
-use crate::model::language::{LanguageSettings, Languages};
-use crate::model::problem::SubmissionRules;
-use crate::model::source::{OwnCommands, SourceFile};
-use crate::text::{extension, file_name};
+use super::assignment::Assignment;
+use super::files::is_makefile;
+use super::graph::Graph;
+use super::handed::{Author, Claim, Handed};
+use super::interpretation::{Interpretation, Rank, lay_over};
+use super::starts::is_evident_test;
+use crate::model::language::LanguageSettings;
+use crate::model::source::{OwnBuild, OwnCommands, SourceKind};
+use crate::text::paths::{common_folder, folder_of};
+use crate::text::{extension, file_name, stem};
 
-const PRODUCTS: [&str; 9] = ["o", "obj", "a", "so", "dylib", "exe", "gch", "class", "pyc"];
+const PRODUCTS: &str = "o obj a so dylib exe gch pch class pyc lo la gcda gcno";
 /// These are part of a project, and never a wrapper around it.
 const INNER_FOLDERS: [&str; 3] = ["src", "include", "lib"];
+/// With one of these, a build takes sources that it does not name.
+const WILDCARDS: [&str; 4] = ["*.", "GLOB", "find ", "aux_source_directory"];
 
-pub fn is_makefile(name: &str) -> bool {
-    ["Makefile", "makefile", "GNUmakefile"].contains(&file_name(name.as_ref()).as_str())
+/// One for each folder that could be the project's root.
+pub fn interpretations(assignment: &Assignment, own: &[Handed], folders: &[String]) -> Vec<Interpretation> {
+    let commands = &assignment.rules.commands;
+    let is_part = |file: &&Handed| file.claim != Claim::OtherProblem && !is_product(file, commands);
+    // A zip need not list a folder that held only what an earlier build left.
+    let emptied = own.iter().filter(|file| is_product(file, commands)).map(|file| folder_of(file.name()));
+    let folders = BTreeSet::from_iter(folders.iter().map(String::as_str).chain(emptied));
+    let own = Vec::from_iter(own.iter().filter(is_part).cloned());
+    let from_root = |root: &str| {
+        let mut files = below(&own, root);
+        if assignment.provided.iter().any(|file| is_makefile(file.name()) && !file.name().contains('/')) {
+            // `make` would prefer a `makefile` to the provided `Makefile`.
+            files.retain(|file| file.name().contains('/') || !is_makefile(file.name()));
+        }
+        lay_over(&mut files, &assignment.provided, "");
+        let languages = languages_of(assignment, &files);
+        let reached =
+            languages.first().map(|language| built(assignment, &files, language)).unwrap_or_default();
+        let is_own = |file: &Handed| file.author != Author::Teacher;
+        let makefile = files.iter().position(|file| is_own(file) && is_makefile(file.name()));
+        let lead = makefile.or(reached.iter().copied().filter(|&at| is_own(&files[at])).min()).unwrap_or(0);
+        let kind =
+            SourceKind::OwnBuild(OwnBuild { commands: commands.clone(), languages, is_compiled: false });
+        let mut one = Interpretation { reached, ..Interpretation::new(kind, files, lead, Rank::default()) };
+        one.folders = folders
+            .iter()
+            .filter_map(|folder| Some(folder.strip_prefix(root)?.trim_end_matches('/').to_owned()))
+            .filter(|folder| !folder.is_empty())
+            .collect();
+        let is_chosen = one.files.iter().any(|file| file.is_chosen);
+        let is_top = !own.iter().any(|file| {
+            is_makefile(file.name())
+                && folder_of(file.name()).len() < root.len()
+                && root.starts_with(folder_of(file.name()))
+        });
+        one.rank = Rank { is_chosen, fits: true, is_work: one.has_work(), is_top, ..one.rank };
+        one
+    };
+    roots(assignment, &own).into_iter().map(from_root).filter(|one| !one.files.is_empty()).collect()
 }
 
-/// The deepest folder that holds them all.
-pub fn common_folder<'a>(files: impl Iterator<Item = &'a SourceFile>) -> PathBuf {
-    let folders = files.map(|file| Path::new(&file.name).parent().unwrap_or(Path::new("")).to_path_buf());
-    folders
-        .reduce(|a, b| a.iter().zip(&b).take_while(|(a, b)| a == b).map(|parts| parts.0).collect())
-        .unwrap_or_default()
+/// Named from there.
+pub fn below(files: &[Handed], root: &str) -> Vec<Handed> {
+    files.iter().filter_map(|file| Some(file.renamed(file.name().strip_prefix(root)?.into()))).collect()
 }
 
-/// Names the files from the project's root, and leaves out those beyond it.
-pub fn from_root(
-    mut files: Vec<SourceFile>,
-    rules: &SubmissionRules,
-    languages: &Languages,
-) -> Result<Vec<SourceFile>, Trouble> {
-    let build = rules.commands.build.as_deref().unwrap_or_default();
-    let depth = |file: &SourceFile| file.name.matches('/').count();
-    let mut makefiles = Vec::from_iter(files.iter().filter(|file| is_makefile(&file.name)));
-    let least = makefiles.iter().map(|file| depth(file)).min();
-    makefiles.retain(|file| Some(depth(file)) == least);
-    makefiles.dedup_by_key(|file| Path::new(&file.name).parent().map(Path::to_path_buf));
+fn roots<'a>(assignment: &Assignment, files: &'a [Handed]) -> Vec<&'a str> {
+    let commands = &assignment.rules.commands;
+    let build = commands.build.as_deref().unwrap_or_default();
     let makes_here =
         build.split_whitespace().next() == Some("make") && !build.contains(" -C") && !build.contains(" -f");
-    let root = match makefiles[..] {
-        [_] if makes_here => common_folder(makefiles.into_iter()),
-        [_, _, ..] if makes_here => {
-            return Err(Trouble::Several(makefiles.iter().map(|file| file.name.clone()).collect()));
-        }
-        _ => {
-            let words =
-                build.split_whitespace().chain(rules.commands.run.iter().flatten().map(String::as_str));
-            let paths = words.chain(rules.provided.iter().map(|file| file.name.as_str()));
-            let first_parts =
-                paths.filter_map(|path| path.trim_start_matches("./").split_once('/').map(|parts| parts.0));
-            let inner = Vec::from_iter(first_parts.chain(INNER_FOLDERS));
-            let is_named = |file: &&SourceFile| {
-                build
-                    .split_whitespace()
-                    .chain(rules.commands.run.iter().flatten().map(String::as_str))
-                    .any(|word| file_name(word.as_ref()) == file_name(file.name.as_ref()))
-            };
-            let code = code_files(&files, languages).into_iter().map(|found| found.1);
-            let common = common_folder(code.chain(makefiles).chain(files.iter().filter(is_named)));
-            common.iter().take_while(|part| !inner.iter().any(|name| part == name)).collect()
-        }
+    let mut roots = Vec::from_iter(
+        files.iter().filter(|file| makes_here && is_makefile(file.name())).map(|it| folder_of(it.name())),
+    );
+    roots.sort_by_key(|root| (root.matches('/').count(), *root));
+    roots.dedup();
+    roots.truncate(16);
+    let paths = commands.words().chain(assignment.provided.iter().map(Handed::name));
+    let inner = paths.filter_map(|path| Some(path.trim_start_matches("./").split_once('/')?.0));
+    let inner = Vec::from_iter(inner.chain(INNER_FOLDERS));
+    let is_named = |file: &Handed| commands.words().any(|word| file_name(word.as_ref()) == file.own_name());
+    let is_part = |&at: &usize| {
+        let file = &files[at];
+        file.author == Author::Student
+            && (file.is_source() || is_makefile(file.name()) || is_named(file))
+            && !is_evident_test(assignment, files, at)
     };
-    files.retain_mut(|file| {
-        let below = Path::new(&file.name).strip_prefix(&root).map(|name| name.to_string_lossy().into_owned());
-        below.map(|name| file.name = name).is_ok()
-    });
-    Ok(files)
+    let mut parts = Vec::from_iter((0..files.len()).filter(is_part).map(|at| files[at].name()));
+    // Work outside every Makefile's folder may be meant for a provided one.
+    if roots.is_empty() || !parts.iter().any(|name| roots.iter().any(|root| name.starts_with(root))) {
+        if parts.is_empty() {
+            parts.extend(files.iter().map(Handed::name));
+        }
+        let common = common_folder(parts.into_iter());
+        let outer =
+            common.split_inclusive('/').take_while(|part| !inner.contains(&part.trim_end_matches('/')));
+        roots.push(&common[..outer.map(str::len).sum()]);
+    }
+    roots
 }
 
-/// What an earlier build left would be judged in place of the sources.
-pub fn without_products(mut files: Vec<SourceFile>, commands: &OwnCommands) -> Vec<SourceFile> {
-    let is_binary = |file: &SourceFile| {
-        let mut start = [0; 4];
-        File::open(&file.path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-// Linux, macOS, and macOS for two processors.
-&& [*b"\x7fELF", [0xcf, 0xfa, 0xed, 0xfe], [0xca, 0xfe, 0xba, 0xbe]].contains(&start)
+/// The sources that its commands and build files name, and what those reach. With a wildcard, all but tests.
+fn built(assignment: &Assignment, files: &[Handed], language: &LanguageSettings) -> Vec<usize> {
+    let scripts = Vec::from_iter(files.iter().filter(|file| {
+        is_makefile(file.name())
+            || file.own_name() == "CMakeLists.txt"
+            || (!file.is_source()
+                && assignment.rules.commands.words().any(|word| Path::new(word).ends_with(file.name())))
+    }));
+    let words = || assignment.rules.commands.words();
+    // A rule such as `clean` has wildcards for other files than sources.
+    let takes_all = |text: &str| {
+        WILDCARDS[1..].iter().any(|mark| text.contains(mark))
+            || language.extensions.iter().any(|kind| text.contains(&format!("{}{kind}", WILDCARDS[0])))
     };
-    let is_packed_program = |file: &SourceFile| {
-        let run = commands.run.as_deref().unwrap_or_default();
-        commands.build.is_some()
-            && run.windows(2).any(|pair| pair[0] == "-jar" && pair[1].trim_start_matches("./") == file.name)
+    let is_named = |file: &Handed| {
+        let name = stem(file.name());
+        assignment.expects(file.name())
+            || words().any(|word| stem(word) == name)
+            || scripts.iter().any(|script| script.mentions(&name))
     };
-    // Lists of dependencies name headers of the student's machine.
-    let objects = Vec::from_iter(
-        files
-            .iter()
-            .filter(|file| extension(&file.name) == "o")
-            .map(|file| Path::new(&file.name).with_extension("d")),
-    );
-    files.retain(|file| {
-        !PRODUCTS.contains(&extension(&file.name).as_str())
-            && !is_binary(file)
-            && !is_packed_program(file)
-            && !objects.contains(&PathBuf::from(&file.name))
-    });
-    files
+    let is_source = |&at: &usize| files[at].belongs_to(language) && !is_evident_test(assignment, files, at);
+    let sources = Vec::from_iter((0..files.len()).filter(is_source));
+    let named = Vec::from_iter(sources.iter().copied().filter(|&at| is_named(&files[at])));
+    match named.is_empty() || words().any(takes_all) || scripts.iter().any(|script| takes_all(&script.text)) {
+        true => sources,
+        false => Graph::new(files, language).reach(&named, &[]).files,
+    }
+}
+
+/// What an earlier build left would be judged in place of the sources, or names files of the student's machine.
+pub fn is_product(file: &Handed, commands: &OwnCommands) -> bool {
+    let (kind, run) = (extension(file.name()), commands.run.as_deref().unwrap_or_default());
+    let is_packed_program = commands.build.is_some()
+        && run.windows(2).any(|pair| {
+            pair[0] == "-jar" && Path::new(file.name()).ends_with(pair[1].trim_start_matches("./"))
+        });
+    let lists_dependencies = ["d", "dep", "deps", "po"].contains(&kind.as_str())
+        && file.text.split_once(':').is_some_and(|(target, _)| target.contains(".o"));
+    let is_cmakes = ["CMakeCache.txt", "cmake_install.cmake"].contains(&file.own_name().as_str())
+        || file.text.starts_with("# CMAKE generated file");
+    file.author != Author::Teacher
+        && (PRODUCTS.split(' ').any(|product| product == kind)
+            || file.is_binary()
+            || is_packed_program
+            || lists_dependencies
+            || is_cmakes)
 }
 
 /// Whether `run` starts one of these files, or gives it to an interpreter.
-pub fn runs_own_file(files: &[SourceFile], commands: &OwnCommands) -> bool {
-    let is_own = |word: &String| files.iter().any(|file| file.name == word.trim_start_matches("./"));
+pub fn runs_own_file(files: &[Handed], commands: &OwnCommands) -> bool {
+    let is_own = |word: &String| files.iter().any(|file| file.name() == word.trim_start_matches("./"));
     match commands.run.as_deref().unwrap_or_default() {
         [first, ..] if first.contains('/') && !first.starts_with('/') => is_own(first),
         words => {
@@ -115,19 +164,17 @@ pub fn runs_own_file(files: &[SourceFile], commands: &OwnCommands) -> bool {
 }
 
 /// The most used first. Compiled ones outrank the scripts that test them.
-pub fn languages_of(
-    own: &[SourceFile],
-    provided: &[SourceFile],
-    languages: &Languages,
-) -> Vec<Arc<LanguageSettings>> {
-    let files = [own, provided].concat();
-    let code = code_files(&files, languages);
-    let mut used = Vec::from_iter(
-        languages.0.iter().filter(|language| code.iter().any(|found| found.0.name == language.name)).cloned(),
-    );
+pub fn languages_of(assignment: &Assignment, files: &[Handed]) -> Vec<Arc<LanguageSettings>> {
+    let uses = |language: &LanguageSettings| {
+        files
+            .iter()
+            .filter(|file| file.language.as_ref().is_some_and(|own| own.name == language.name))
+            .count()
+    };
+    let mut used =
+        Vec::from_iter(assignment.languages.0.iter().filter(|language| uses(language) > 0).cloned());
     used.sort_by_key(|language| {
-        let is_interpreted = language.run.iter().any(|word| word.contains("{main}"));
-        (is_interpreted, Reverse(code.iter().filter(|found| found.0.name == language.name).count()))
+        (language.run.iter().any(|word| word.contains("{main}")), Reverse(uses(language)))
     });
     used
 }

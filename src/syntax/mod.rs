@@ -1,7 +1,7 @@
 //! Reading source text: trees, and what a file defines and uses. It knows no language.
 
 pub mod outline;
-pub mod source_text;
+
 pub mod tree;
 pub mod vocabulary;
 pub mod words;

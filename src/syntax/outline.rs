@@ -13,8 +13,10 @@ pub enum Start {
     Never,
     /// It has a `main` that only a macro would turn on.
     SwitchedOff,
-    /// A script.
-    UnlessImported,
+    /// A script that only defines things.
+    Idle,
+    /// A script that does something when it is run.
+    Acts,
     Always,
 }
 
@@ -29,14 +31,25 @@ pub struct Outline {
     pub provides: HashSet<String>,
     /// What no other file of the program may define too.
     pub defines: HashSet<String>,
+    /// The functions and classes that importing it gives.
+    pub declares: HashSet<String>,
+    /// What it imports that is no part of its language.
+    pub foreign_modules: Vec<String>,
     /// It belongs to the program whether or not anything names it.
     pub is_always_needed: bool,
 }
 
 impl Outline {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.declares.union(&self.provides)
+    }
+
     /// Without a syntax tree, a file needs each file whose name it mentions.
     pub fn of_words(name: &str, text: &str, start_pattern: Option<&str>) -> Self {
         static WORD: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[\w-]+").ok());
+        static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
+            Regex::new(r"(?m)^((public |static |data )*class|fun) (?<name>\w+(\(.*\))?)").ok()
+        });
         let code = text.lines().filter(|line| {
             !["#", "//", "--", "*", "/*", "(*", ";", "%"]
                 .iter()
@@ -48,10 +61,21 @@ impl Outline {
         let start = match start_pattern.and_then(|pattern| Regex::new(pattern).ok()) {
             Some(pattern) if pattern.is_match(text) => Start::Always,
             Some(_) => Start::Never,
-            None => Start::UnlessImported,
+            None => Start::Acts,
         };
         let imports = BTreeSet::from_iter(words.take(1 << 20)).into_iter().map(|word| vec![word]).collect();
-        let defines = HashSet::from_iter((start == Start::Always).then(|| "main".into()));
+        let mut defines = HashSet::from_iter((start == Start::Always).then(|| "main".into()));
+        // Two copies of a file declare the same type or function in the same place.
+        let place = text
+            .lines()
+            .find(|line| line.starts_with("package ") || line.starts_with("namespace "))
+            .unwrap_or_default();
+        let declared = DECLARATION.iter().flat_map(|pattern| pattern.captures_iter(text));
+        defines.extend(
+            declared
+                .filter(|_| start_pattern.is_some())
+                .map(|found| format!("{} {}", place.trim(), &found["name"])),
+        );
         Self { start, imports, importable_as: vec![stem(name).to_lowercase()], defines, ..Self::default() }
     }
 }

@@ -1,5 +1,6 @@
 //! Syntax trees, in bounded time and memory.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
@@ -8,6 +9,23 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 pub const LARGEST_PARSED: usize = 1 << 20;
 /// The parser reports once in a hundred steps. Counting those, unlike timing, gives the same result everywhere.
 const MOST_REPORTS: usize = 40_000;
+
+/// What the lexer may read in all. Some constructs make it look to the end again at every token.
+const MOST_READ: usize = 32 * LARGEST_PARSED;
+const PIECE: usize = 256;
+
+#[derive(Clone)]
+pub struct Grammar {
+    pub tree: tree_sitter::Language,
+    /// The source as the parser should see it, byte for byte as long.
+    pub prepare: fn(&str) -> Cow<'_, str>,
+}
+
+impl<T: Into<tree_sitter::Language>> From<T> for Grammar {
+    fn from(tree: T) -> Self {
+        Self { tree: tree.into(), prepare: |source| source.into() }
+    }
+}
 
 pub struct Syntax<'a> {
     tree: Tree,
@@ -18,21 +36,28 @@ pub struct Syntax<'a> {
 
 impl<'a> Syntax<'a> {
     /// `None` without a grammar, and for a source that takes too many steps.
-    pub fn parse(grammar: Option<tree_sitter::Language>, whole: &'a str) -> Option<Self> {
+    pub fn parse(grammar: Option<Grammar>, whole: &'a str) -> Option<Self> {
         let end = (0..=whole.len().min(LARGEST_PARSED)).rfind(|&end| whole.is_char_boundary(end))?;
         let (source, mut parser, mut reports) = (&whole[..end], Parser::new(), 0);
-        parser.set_language(&grammar?).ok()?;
+        let grammar = grammar?;
+        parser.set_language(&grammar.tree).ok()?;
+        let (prepared, mut left) = ((grammar.prepare)(source), MOST_READ);
         let mut go_on = |_: &ParseState| {
             reports += 1;
             if reports < MOST_REPORTS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
+        let mut read = |at: usize, _| {
+            let rest = prepared.as_bytes().get(at..).unwrap_or_default();
+            let piece = &rest[..rest.len().min(PIECE).min(left)];
+            left -= piece.len();
+            piece
+        };
         let tree = parser.parse_with_options(
             &mut read,
             None,
             Some(ParseOptions::new().progress_callback(&mut go_on)),
         )?;
-        Some(Self { tree, source, is_partial: end < whole.len() })
+        (left > 0).then_some(Self { tree, source, is_partial: end < whole.len() })
     }
 
     pub fn root(&self) -> Node<'_> {

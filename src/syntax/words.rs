@@ -1,9 +1,10 @@
 //! The words of a source.
 
+use super::tree::Grammar;
 use super::tree::{Syntax, below};
 
 /// The keywords and names in a source, those of its imports among them. A dotted name is one word.
-pub fn code_words<'a>(grammar: Option<tree_sitter::Language>, text: &'a str) -> Vec<&'a str> {
+pub fn code_words<'a>(grammar: Option<Grammar>, text: &'a str) -> Vec<&'a str> {
     let split = |text: &'a str| {
         text.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).filter(|word| !word.is_empty())
     };

@@ -31,3 +31,8 @@ pub fn read_bounded(path: &Path, limit: Bytes) -> io::Result<Vec<u8>> {
 pub fn read_text(path: &Path) -> io::Result<String> {
     read_bounded(path, Bytes::mib(16)).map(|bytes| decode(&bytes))
 }
+
+/// As UTF-8 with LF.
+pub fn as_text(bytes: &[u8]) -> Vec<u8> {
+    decode(bytes).replace("\r\n", "\n").into_bytes()
+}

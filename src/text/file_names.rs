@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 /// 2 before 10, folder by folder.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
     let mut parts = a.split('/').zip(b.split('/')).filter(|(a, b)| a != b);
@@ -20,6 +22,26 @@ pub fn extension(path: impl AsRef<Path>) -> String {
 
 pub fn stem(name: &str) -> String {
     Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// In lower case, split at punctuation, at digits and at the humps of camel case.
+pub fn words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.nfc().collect();
+    let mut words: Vec<String> = Vec::new();
+    for (index, &letter) in letters.iter().enumerate().filter(|(_, letter)| letter.is_alphanumeric()) {
+        let before = index.checked_sub(1).map_or(' ', |before| letters[before]);
+        let lower_follows = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
+        let is_hump = letter.is_uppercase() && (before.is_lowercase() || lower_follows);
+        match words.last_mut() {
+            Some(word)
+                if before.is_alphanumeric() && before.is_numeric() == letter.is_numeric() && !is_hump =>
+            {
+                word.extend(letter.to_lowercase());
+            }
+            _ => words.push(letter.to_lowercase().collect()),
+        }
+    }
+    words
 }
 
 /// Whether a file or folder is left by a desktop, an editor or a build tool.

@@ -38,10 +38,13 @@ pub fn closeness(name: &str, other: &str) -> isize {
     (64 * shared.matches('/').count()) as isize - other[shared.len()..].matches('/').count() as isize
 }
 
-/// Whether its name, or a folder's, says that it is a copy or an experiment.
-pub fn is_leftover(name: &str) -> bool {
-    const WORDS: [&str; 11] =
-        ["old", "backup", "backups", "bak", "copy", "orig", "tmp", "temp", "scratch", "draft", "unused"];
-    let camel = ["Old", "Backup", "Copy"].iter().any(|word| without_extension(name).ends_with(word));
-    camel || name.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| WORDS.contains(&word))
+/// The deepest folder that holds them all.
+pub fn common_folder<'a>(names: impl Iterator<Item = &'a str>) -> &'a str {
+    let shared =
+        |a: &'a str, b: &'a str| folders_above(a).find(|folder| b.starts_with(folder)).unwrap_or_default();
+    names.map(folder_of).reduce(shared).unwrap_or_default()
+}
+
+pub fn is_called_main(name: &str) -> bool {
+    ["main", "__main__"].contains(&without_extension(&name[folder_of(name).len()..]).to_lowercase().as_str())
 }

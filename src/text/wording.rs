@@ -25,3 +25,10 @@ pub fn with_constants(text: &str, constants: &[(String, String)]) -> String {
         .iter()
         .fold(text.to_owned(), |text, (name, value)| text.replace(&format!("{{{{{name}}}}}"), value))
 }
+
+/// A few names, for a message.
+pub fn listed(names: impl Iterator<Item = impl AsRef<str>>) -> String {
+    let names = Vec::from_iter(names);
+    let more = if names.len() > 5 { format!(" and {} more", names.len() - 5) } else { String::new() };
+    Vec::from_iter(names.iter().take(5).map(AsRef::as_ref)).join(", ") + &more
+}

@@ -35,6 +35,10 @@ pub struct BuildPlan {
     pub main: String,
     pub sources: Vec<String>,
     pub class: Option<String>,
+    /// Those of the files that are the course's.
+    pub provided: Vec<String>,
+    /// Made before the build and each run, though no file is in them.
+    pub folders: Vec<String>,
     pub compile: Vec<String>,
     /// Still holds the placeholders that depend on limits and on the sandbox.
     pub run: Vec<String>,

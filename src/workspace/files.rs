@@ -9,7 +9,7 @@ use crate::model::error::Result;
 use crate::model::language::Languages;
 use crate::model::problem::{Reference, SubmissionRules};
 use crate::model::source::{OwnCommands, Purpose, Source, SourceFile};
-use crate::submission::{self, Trouble};
+use crate::submission::{self, Reader, Trouble};
 use crate::text::{extension, file_name};
 use crate::{builtin, lang};
 
@@ -29,6 +29,8 @@ impl ConfiguredFiles<'_> {
             }
             None => {
                 let (path, mut rules) = (self.existing(value, value)?, rules.clone());
+                // The reference may be what the starter was cut from, or the starter itself.
+                rules.starter.clear();
                 // A model answer in one file need not be a project as the students' are.
                 if path.is_file()
                     && !matches!(rules.purpose, Purpose::Suite(_))
@@ -36,7 +38,7 @@ impl ConfiguredFiles<'_> {
                 {
                     rules.commands = OwnCommands::default();
                 }
-                self.with_headers(value, submission::load_solution(&path, &rules, self.languages))
+                self.with_headers(value, Reader::new("", &rules, self.languages).load(&path))
                     .map(Reference::Program)
             }
         }

@@ -12,7 +12,7 @@ use crate::model::error::{Blame, Result, refuse};
 use crate::model::expect::Expectation;
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
-use crate::submission::{self, Trouble};
+use crate::submission::{Reader, Trouble};
 use crate::text::{file_name, is_clutter, natural_order, suggestion};
 
 /// Each warning quotes its line, which takes a pass over the file.
@@ -21,6 +21,8 @@ const MOST_WARNINGS: usize = 5;
 /// A folder that holds one program is a solution; one that holds several is searched in turn.
 pub fn discover(problem: &mut Problem, root: &Path, languages: &Languages) -> Result<()> {
     let mut folders = Vec::from_iter(root.is_dir().then(|| root.to_path_buf()));
+    let (name, rules) = (problem.name.clone(), problem.submissions.clone());
+    let reader = Reader::new(&name, &rules, languages);
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(&folder).or_bad_file(&folder)? {
             let path = entry.or_bad_file(&folder)?.path();
@@ -28,15 +30,10 @@ pub fn discover(problem: &mut Problem, root: &Path, languages: &Languages) -> Re
                 problem.passed_over.push((path, "hidden or temporary".into()));
                 continue;
             }
-            match submission::load_solution(&path, &problem.submissions, languages) {
+            match reader.load(&path) {
                 Ok(source) => {
                     let name = path.strip_prefix(root).unwrap_or(&path).to_string_lossy().into_owned();
-                    problem.solutions.push(Solution {
-                        name,
-                        source,
-                        expect: Expectation::accepted(),
-                        student: None,
-                    });
+                    problem.solutions.push(Solution::new(name, source));
                 }
                 Err(Trouble::Unreadable(cause)) => refuse!("{}: {cause}", path.display()),
                 Err(_) if path.is_dir() => folders.push(path),

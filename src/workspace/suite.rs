@@ -1,5 +1,6 @@
 //! The `suite` key, and the cases that its tests become.
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path};
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,7 +19,8 @@ use crate::model::problem::{Problem, Reference};
 use crate::model::source::{Purpose, Source, SourceFile};
 use crate::model::suite::{Suite, TestList};
 use crate::model::unit_test::{SuiteKind, SuiteTarget};
-use crate::submission::{files_below, load_solution};
+use crate::submission;
+use crate::submission::{Reader, files_below};
 use crate::text::{file_name, stem};
 
 /// A framework's own start counts, and that of JUnit takes about a second.
@@ -49,7 +51,8 @@ pub fn configure(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mu
         // As arguments of the shell's, no name of a file or a test is read as a command.
         rules.commands.run = Some(["sh", "-c", command, "suite"].map(String::from).into());
     }
-    let mut target = SuiteTarget { kind: config.kind, folder, expected: Vec::new() };
+    let mut target =
+        SuiteTarget { kind: config.kind, folder, expected: Vec::new(), defines: BTreeMap::new() };
     let mut list = None;
     match &settings.reference {
         Some(reference) => {
@@ -59,8 +62,10 @@ pub fn configure(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mu
                 return Err(error("solutions can read this folder, so move the reference out of it".into()));
             }
             (bare.purpose, bare.provided) = (Purpose::Suite(Arc::new(target.clone())), Vec::new());
-            let source = load_solution(&place, &bare, named.languages)
+            let source = Reader::new("", &bare, named.languages)
+                .load(&place)
                 .map_err(|trouble| named.config.error(reference, format!("{}: {trouble}", **reference)))?;
+            target.defines = submission::definitions(&source, named.languages);
             target.expected = source.files.into_iter().map(|file| file.name).collect();
         }
         None if path.join(STORED_TESTS).exists() => {

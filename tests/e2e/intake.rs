@@ -62,7 +62,7 @@ fn canvas() {
     space
         .run(&["grade", "in", "--dry-run"])
         .exits(0)
-        .says("several programs (one.sh, two.sh)")
+        .says("p: one.sh or two.sh")
         .says("nothing usable")
         .says("p: sol.sh");
     space.run(&["grade", "in", "--out", "out", "--assignment", "Echo (77)"]).exits(0);
@@ -282,12 +282,12 @@ fn a_test_or_a_starter_is_never_judged_in_place_of_the_program() {
         [
             "100|",
             "100|",
-            "|p: ambiguous: the submission holds several programs (test_p.py, p.py)",
-            "|p: ambiguous: the submission holds several programs (p_starter.py, solution.py)",
-            "0|p: p.py was judged, and not final.py",
-            "100|only zip archives are opened, and not more.rar",
             "100|",
-            "0|p: util.py was judged, and not p_test.py"
+            "100|p: solution.py was judged, and not p_starter.py",
+            "|p: p.py scores 0, final.py scores 100; hand in only what is meant, or have staff name it under `file` in the marks",
+            "100|only zip archives are opened, and not more.rar",
+            "100|p: p.py was judged, and not given.py",
+            "0|"
         ]
     );
 }

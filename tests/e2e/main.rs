@@ -42,6 +42,7 @@ mod similarity;
 mod snapshots;
 mod stored;
 mod stress;
+mod submissions;
 mod suites;
 mod surroundings;
 mod templates;

@@ -146,7 +146,7 @@ fn c_and_cpp() {
                 ("Source Files/prog.c", &MAIN.replace("say.h", "Say.H")),
                 ("Source Files/impl.c", SAY),
                 ("Header Files/say.h", "void say(void);\n"),
-                ("prog - Copy.c", "int main(void) { return 1; }"),
+                ("prog - Copy.c", MAIN),
             ],
         ),
         (
@@ -182,8 +182,8 @@ fn c_and_cpp() {
     );
     let broken: Project = ("broken", &[("main.c", "int main(void) { if ( }"), ("try.c", ECHO_C)]);
     let (totals, space) = totals(&[broken, two]);
-    assert_eq!(totals, ["0", ""]);
-    assert!(space.read("out/gradebook.csv").contains("a.c and b.c define the same things"));
+    assert_eq!(totals, ["", "0"]);
+    assert!(space.read("out/gradebook.csv").contains("a.c was judged, and not b.c, which scores the same"));
 }
 
 #[test]

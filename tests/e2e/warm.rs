@@ -105,7 +105,7 @@ fn awkward_programs_do_the_same_warm_and_cold() {
     }
     for (name, main) in [("random", "import random\nprint(random.OWN)"), ("numbers", "import fractions")] {
         space = space
-            .solution(&format!("own_{name}/main.py"), main)
+            .solution(&format!("own_{name}/main.py"), format!("{main}\nmay_be_loaded = '{name}'"))
             .solution(&format!("own_{name}/{name}.py"), "OWN = 1");
     }
     let ran = assert_same_as_cold(&space, &["--fail-fast"]);

@@ -47,15 +47,17 @@ pub fn claim(item: &str, usual: usize) -> Option<Claim> {
 
 /// The name of a file before Canvas added `-1` or a UUID to tell it from an earlier upload.
 pub fn before_resubmission(name: &str) -> String {
-    let (stem, suffix) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    let at = |dot: Option<usize>| without_mark(name.split_at(dot.unwrap_or(name.len())));
+    at(name.find('.')).or_else(|| at(name.rfind('.'))).unwrap_or(name.into())
+}
+
+fn without_mark((stem, suffix): (&str, &str)) -> Option<String> {
     let is_uuid =
         |text: &str| text.split('-').count() == 6 && text.chars().all(|c| c == '-' || c.is_ascii_hexdigit());
     let by_uuid = || stem.split_at_checked(stem.len().checked_sub(37)?).filter(|split| is_uuid(split.1));
     let by_number = || stem.rsplit_once('-').filter(|split| is_number(split.1) && split.1.len() <= 3);
-    match by_uuid().or_else(by_number) {
-        Some((original, _)) if !original.is_empty() => format!("{original}{suffix}"),
-        _ => name.into(),
-    }
+    let (original, _) = by_uuid().or_else(by_number).filter(|split| !split.0.is_empty())?;
+    Some(format!("{original}{suffix}"))
 }
 
 #[cfg(test)]
@@ -94,6 +96,7 @@ mod tests {
         {
             assert_eq!(before_resubmission(name), "Main.java");
         }
+        assert_eq!(before_resubmission("calc-1.lib.js"), "calc.lib.js");
         assert_eq!(before_resubmission("fall-2026.py"), "fall-2026.py");
     }
 }

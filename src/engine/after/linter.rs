@@ -9,13 +9,13 @@ use crate::checker::Data;
 use crate::engine::pool::{Engine, Worker};
 use crate::model::limits::Outcome;
 use crate::model::problem::Problem;
+use crate::model::reading::ReadFile;
 use crate::model::rule::Linter;
 use crate::model::source::{Source, SourceFile};
 use crate::rules::{Breach, Finding};
 use crate::sandbox::{Job, Sandbox};
 use crate::scoring::exit_code_or_fault;
 use crate::store::digest::key_of;
-use crate::submission;
 use crate::text::{excerpt, extension};
 
 /// The error says why it cannot be told.
@@ -26,10 +26,14 @@ pub fn lint(
     source: &Source,
     linter: &Linter,
 ) -> Result<Finding, String> {
-    let all = Vec::from_iter(submission::used_code(source).into_iter().map(|file| file.1));
-    let own =
-        Vec::from_iter(all.iter().filter(|file| !source.origin.holds(file)).map(|file| file.name.as_str()));
-    let first = own.first().ok_or("there is no source to read")?;
+    let built =
+        |file: &ReadFile| Some(SourceFile { name: file.built_as.clone()?, path: file.handed.path.clone() });
+    let all = Vec::from_iter(source.files.iter().filter(|file| source.reading.reached.contains(&file.name)));
+    let judged = Vec::from_iter(source.reading.judged().filter_map(built));
+    let own = Vec::from_iter(judged.iter().map(|file| file.name.as_str()));
+    let Some(first) = own.first() else {
+        return if all.is_empty() { Err("there is no source to read".into()) } else { Ok(Finding::Kept) };
+    };
     let mut job = Job::new(linter.words.clone(), problem.helper_limits).patient();
     let is_script = linter.words[0].starts_with("./") && !linter.files.is_empty();
     let missing = || format!("`{}` is not installed", linter.words[0]);
@@ -40,7 +44,8 @@ pub fn lint(
     }
     let languages = source.language().into_iter();
     job.reads.extend(languages.flat_map(|language| language.reads.iter().chain(&language.venv)).cloned());
-    let key = key_of("lint", &(linter, &tool, &all, &own, job.limits)).map_err(|cause| cause.to_string())?;
+    let key = key_of("lint", &(linter, &tool, &all, &own, job.limits, engine.builder.surroundings()))
+        .map_err(|cause| cause.to_string())?;
     engine.builder.cache.remembered(&key, || {
         let _shared = engine.exclusive.read().unwrap_or_else(PoisonError::into_inner);
         let mut check = |files: &[&SourceFile], names: &[&str]| {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::engine::judging::attempt::Candidate;
 use crate::engine::pool::{Engine, Worker};
 use crate::engine::schedule::prepared::PreparedProblem;
+use crate::lang;
 use crate::model::limits::Limits;
 use crate::model::source::{Source, SourceKind};
 use crate::model::verdict::Verdict;
@@ -14,7 +15,6 @@ use crate::results::document::CaseResult;
 use crate::rules::{Finding, valgrind};
 use crate::store::digest::key_of;
 use crate::text::units::Bytes;
-use crate::{lang, submission};
 
 /// Valgrind takes about half a second to start.
 const MOST_CASES: usize = 20;
@@ -48,8 +48,11 @@ pub fn memcheck(
     );
     let count = ended.len().min(MOST_CASES);
     let tests = Vec::from_iter((0..count).map(|index| prepared.test(ended[index * ended.len() / count])));
-    let used = submission::used_code(source).into_iter().filter(|file| !source.origin.holds(file.1));
-    let own = Vec::from_iter(used.map(|(_, file)| (recipe.built_name(&file.name), file.name.clone())));
+    let own = source
+        .reading
+        .judged()
+        .filter_map(|file| Some((recipe.built_name(file.built_as.as_ref()?), file.handed.name.clone())));
+    let own = Vec::from_iter(own);
     let key = key_of("memcheck", &(&prepared.runner, &recipe.key, &tool, &tests, &own, problem.limits))
         .map_err(|cause| cause.to_string())?;
     builder.cache.remembered(&key, || {

@@ -24,6 +24,7 @@ use crate::model::judging::Judging;
 use crate::model::limits::{Exit, Stop};
 use crate::model::problem::Problem;
 use crate::model::verdict::{Ruling, Verdict};
+use crate::results::document::Detail;
 use crate::sandbox::{InheritedLimit, Level, Paused};
 
 /// From this share of the time limit up to the cutoff, a run is a close call.
@@ -210,6 +211,15 @@ impl<'a> CaseRunner<'a> {
             let usage = &mut attempt.outcome.usage;
             (usage.cpu, usage.memory) = (usage.cpu.max(earlier.cpu), usage.memory.max(earlier.memory));
             usage.memory_in_doubt |= earlier.memory_in_doubt;
+        }
+        if attempt.ruling.verdict.is_failure() {
+            // A program or its framework may catch the refusal, and say so anywhere.
+            let Detail { stderr, failure, checker, printed, .. } = &attempt.detail;
+            let said = format!(
+                "{stderr}\n{failure}\n{checker}\n{printed}\n{}",
+                String::from_utf8_lossy(&attempt.output)
+            );
+            self.engine.sandbox.rule_out_level(said.as_bytes())?;
         }
         if attempt.ruling.verdict.is_failure() && self.judging.is_interactive() {
             attempt.detail.interactor_input = input_excerpt(&test.input.head(2048)?);

@@ -5,16 +5,18 @@ use std::io::Read;
 
 use crate::engine::judging::attempt::Attempt;
 use crate::engine::pool::Engine;
-use crate::model::language::LanguageSettings;
 use crate::model::problem::{Problem, Solution};
+use crate::model::reading::Role;
 use crate::model::source::SourceFile;
+use crate::model::source::SourceKind;
 use crate::model::verdict::Verdict;
+use crate::results::document::FileRole;
 use crate::results::document::{
     CaseResult, Detail, Document, GroupInfo, ProblemInfo, SCHEMA, SolutionResult, SourceText,
 };
 use crate::scoring::Scorer;
+use crate::text::decode;
 use crate::text::units::millis;
-use crate::text::{decode, extension};
 use crate::{lang, submission};
 
 /// The source text kept for one solution.
@@ -56,21 +58,15 @@ pub fn describe_problem(problem: &Problem) -> ProblemInfo {
         output_limit_kib: problem.limits.output.as_kib(),
         points: scorer.points(0),
         groups: scorer.shown_groups().map(group).collect(),
-        starter: texts(&starter, None),
+        starter: texts(starter.iter().filter(|file| starter.len() == 1 || is_source(file))),
     }
 }
 
-/// Leaves out data and project files. `own` may be a language that is not built in.
-fn texts(files: &[SourceFile], own: Option<&LanguageSettings>) -> Vec<SourceText> {
-    let built_in = lang::built_in();
-    let is_source = |file: &SourceFile| {
-        files.len() == 1
-            || submission::is_code(file, &built_in)
-            || submission::is_makefile(&file.name)
-            || lang::marks(|language| language.conventions().headers)
-                .any(|kind| kind == extension(&file.name))
-            || own.is_some_and(|language| language.has_extension_of(&file.name))
-    };
+fn is_source(file: &SourceFile) -> bool {
+    lang::of_file(&file.name).or(lang::of_header(&file.name)).is_some() || submission::is_makefile(&file.name)
+}
+
+fn texts<'a>(files: impl Iterator<Item = &'a SourceFile>) -> Vec<SourceText> {
     let mut room = SOURCE_KEPT;
     let text = |file: &SourceFile| {
         let mut bytes = Vec::new();
@@ -79,12 +75,16 @@ fn texts(files: &[SourceFile], own: Option<&LanguageSettings>) -> Vec<SourceText
         let cut = if room == 0 { "\n… (cut)" } else { "" };
         Some(SourceText { name: file.name.clone(), text: decode(&bytes).replace("\r\n", "\n") + cut })
     };
-    files.iter().filter(|file| is_source(file)).filter_map(text).collect()
+    files.filter_map(text).collect()
 }
 
 /// A solution none of whose cases has been run.
 pub fn result_of(problem: &Problem, solution: &Solution) -> SolutionResult {
     let source = &solution.source;
+    let judged = source.reading.files.iter().filter(|file| file.role == Role::Judged);
+    // Staff must see what they are asked to choose from.
+    let unread = source.reading.unread().filter(|_| matches!(source.kind, SourceKind::InDoubt(_)));
+    let shown = judged.chain(unread).filter(|_| !matches!(source.kind, SourceKind::Executable));
     let (student, student_key) = solution.student.clone().unzip();
     SolutionResult {
         problem: problem.name.clone(),
@@ -100,7 +100,9 @@ pub fn result_of(problem: &Problem, solution: &Solution) -> SolutionResult {
         student_key,
         language: source.language_name().into(),
         time_limit_ms: millis(problem.limits_for(source).cpu),
-        sources: source.language().map(|own| texts(&source.files, Some(own))).unwrap_or_default(),
+        sources: texts(shown.map(|file| &file.handed)),
+        files: FileRole::all(&source.reading),
+        choice: if solution.student.is_some() { submission::choice(source) } else { String::new() },
         ..SolutionResult::default()
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod case_results;
 pub mod document;
+pub mod doubt;
 pub mod prepared;
 pub mod queue;
 pub mod session;

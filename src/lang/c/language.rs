@@ -8,9 +8,8 @@ use crate::lang::traits::language::Language;
 use crate::lang::traits::optional::Instruments;
 use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
-use crate::model::source::SourceFile;
 use crate::syntax::outline::Outline;
-use crate::syntax::source_text::read;
+use crate::syntax::tree::Grammar;
 use crate::syntax::tree::Syntax;
 use crate::syntax::vocabulary::Vocabulary;
 use crate::toolchain::owner::ToolOwner;
@@ -30,7 +29,7 @@ impl Language for C {
         )
     }
 
-    fn grammar(&self) -> Option<tree_sitter::Language> {
+    fn grammar(&self) -> Option<Grammar> {
         Some(tree_sitter_c::LANGUAGE.into())
     }
 
@@ -43,8 +42,8 @@ impl Language for C {
     }
 
     /// `.C` is C++ by Unix custom and C as Windows saves it, so the text decides.
-    fn language_of(&self, file: &SourceFile, own: &str) -> Option<String> {
-        Some(if file.name.ends_with(".C") && looks_like_cpp(&read(file)) { "cpp" } else { own }.into())
+    fn language_of(&self, name: &str, text: &str, own: &str) -> Option<String> {
+        Some(if name.ends_with(".C") && looks_like_cpp(text) { "cpp" } else { own }.into())
     }
 
     fn encode(&self, source: Vec<u8>) -> Vec<u8> {

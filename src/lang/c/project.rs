@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use tree_sitter::Node;
 
 use crate::syntax::outline::{Outline, Start};
+use crate::syntax::tree::Grammar;
 use crate::syntax::tree::{Syntax, below, children};
-use crate::text::paths::{closeness, folder_of, is_leftover, joined, tails};
+use crate::text::paths::{closeness, folder_of, joined, tails};
 use crate::text::{extension, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 
@@ -55,7 +56,7 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
             &mut outline,
             syntax,
             syntax.root(),
-            Place { namespace: "", is_compiled: Some(true), depth: 0 },
+            Place { is_c: extension(name) == "c", namespace: "", is_compiled: Some(true), depth: 0 },
         );
     }
     outline
@@ -63,6 +64,8 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
 
 #[derive(Clone, Copy)]
 struct Place<'a> {
+    /// It has no overloads.
+    is_c: bool,
     namespace: &'a str,
     /// `None` where that depends on macros.
     is_compiled: Option<bool>,
@@ -111,7 +114,7 @@ fn add_definitions(outline: &mut Outline, syntax: &Syntax, parent: Node, place: 
                         outline.defines.insert(format!(
                             "{}{}",
                             place.namespace,
-                            syntax.text(declarator).replace(char::is_whitespace, "")
+                            signature(syntax, declarator, place.is_c)
                         ));
                     }
                     outline.provides.extend(names.into_iter().filter(|name| name != "main"));
@@ -131,6 +134,15 @@ fn add_definitions(outline: &mut Outline, syntax: &Syntax, parent: Node, place: 
             _ => {}
         }
     }
+}
+
+/// What the linker tells a function by, which is not the names of its parameters.
+fn signature(syntax: &Syntax, declarator: Node, is_c: bool) -> String {
+    let name = syntax.text(declared(declarator));
+    let leaves = below(declarator, |node| node.kind() != "optional_parameter_declaration");
+    let types = leaves
+        .filter(|node| !is_c && node.child_count() == 0 && !["identifier", "comment"].contains(&node.kind()));
+    name.to_owned() + &String::from_iter(types.map(|node| syntax.text(node)))
 }
 
 fn has_word(syntax: &Syntax, node: Node, word: &str) -> bool {
@@ -163,7 +175,7 @@ fn parts(name: &str) -> Vec<String> {
 }
 
 /// Tells the compiler where the project's headers are, and keeps an included source from being compiled again.
-pub fn find_headers(plan: &mut BuildPlan, grammar: Option<tree_sitter::Language>) {
+pub fn find_headers(plan: &mut BuildPlan, grammar: Option<Grammar>) {
     if plan.files.len() == 1 {
         return;
     }
@@ -178,9 +190,9 @@ pub fn find_headers(plan: &mut BuildPlan, grammar: Option<tree_sitter::Language>
                 .files
                 .iter()
                 .filter(|other| tails(&other.name).any(|tail| anywhere(tail) == anywhere(&path)));
-            let Some(header) = beside.or_else(|| {
-                alike.max_by_key(|other| (!is_leftover(&other.name), closeness(&file.name, &other.name)))
-            }) else {
+            let Some(header) =
+                beside.or_else(|| alike.max_by_key(|other| closeness(&file.name, &other.name)))
+            else {
                 continue;
             };
             // After the system's folders, so that a student's `time.h` hides nothing.

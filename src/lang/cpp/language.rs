@@ -11,6 +11,7 @@ use crate::lang::traits::optional::Instruments;
 use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
 use crate::syntax::outline::Outline;
+use crate::syntax::tree::Grammar;
 use crate::syntax::tree::{Syntax, children};
 use crate::syntax::vocabulary::Vocabulary;
 use crate::text::{extension, file_name};
@@ -32,7 +33,7 @@ impl Language for Cpp {
         )
     }
 
-    fn grammar(&self) -> Option<tree_sitter::Language> {
+    fn grammar(&self) -> Option<Grammar> {
         Some(tree_sitter_cpp::LANGUAGE.into())
     }
 

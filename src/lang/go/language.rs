@@ -11,6 +11,7 @@ use crate::lang::traits::optional::HeadStart;
 use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
 use crate::syntax::outline::Outline;
+use crate::syntax::tree::Grammar;
 use crate::syntax::tree::Syntax;
 use crate::toolchain::owner::ToolOwner;
 use crate::toolchain::plan::BuildPlan;
@@ -31,7 +32,7 @@ impl Language for Go {
         )
     }
 
-    fn grammar(&self) -> Option<tree_sitter::Language> {
+    fn grammar(&self) -> Option<Grammar> {
         Some(tree_sitter_go::LANGUAGE.into())
     }
 

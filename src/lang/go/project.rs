@@ -1,17 +1,23 @@
 //! How the files of a Go package, and the packages of a module, belong together.
 
 use crate::syntax::outline::{Outline, Start, owned};
+use crate::syntax::tree::Grammar;
 use crate::syntax::tree::{Syntax, below};
 use crate::text::paths::folder_of;
-use crate::text::{decode, extension};
+use crate::text::{decode, extension, file_name};
 use crate::toolchain::plan::BuildPlan;
 
 pub fn outline(name: &str, syntax: &Syntax) -> Outline {
     let (mut outline, folder) = (Outline::default(), folder_of(name));
     let is_main =
         syntax.of_kind(&["package_identifier"]).next().is_some_and(|package| syntax.text(package) == "main");
-    // The compiler finds other packages itself.
-    if !is_main || name.ends_with("_test.go") {
+    let imports =
+        syntax.of_kind(&["import_spec"]).map(|line| syntax.field(line, "path").trim_matches(['"', '`']));
+    outline.uses = imports.map(|path| format!("package {}", file_name(path.as_ref()))).collect();
+    if name.ends_with("_test.go") {
+        return Outline::default();
+    } else if !is_main {
+        outline.provides.insert(format!("package {}", file_name(folder.as_ref())));
         return outline;
     }
     for item in below(syntax.root(), |node| !["block", "func_literal", "struct_type"].contains(&node.kind()))
@@ -44,11 +50,11 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
         }
     }
     outline.provides.extend(outline.defines.clone());
-    outline.uses = owned(syntax.names()).into_iter().map(|name| format!("{folder}{name}")).collect();
+    outline.uses.extend(owned(syntax.names()).into_iter().map(|name| format!("{folder}{name}")));
     outline
 }
 
-pub fn complete(plan: &mut BuildPlan, grammar: Option<tree_sitter::Language>) {
+pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
     plan.sources.retain(|name| folder_of(name) == folder_of(&plan.main));
     let manifest =
         plan.above_main("go.mod").map(|file| (folder_of(&file.name).to_owned(), decode(&file.bytes)));

@@ -54,15 +54,23 @@ public final class JudgeCall {
     }
 
     private static Method find(String name, ClassLoader loader) throws ClassNotFoundException {
+        Method best = null;
         for (String owner : CLASSES) {
             try {
                 Method method = Class.forName(owner, false, loader).getDeclaredMethod(name, TYPES);
-                if (Modifier.isStatic(method.getModifiers())) return method;
+                if (Modifier.isStatic(method.getModifiers()) && openness(method) > openness(best)) best = method;
             } catch (NoSuchMethodException elsewhere) {
                 continue;
             }
         }
-        return null;
+        return best;
+    }
+
+    /** Of namesakes, the one that is meant is the one that others can call. */
+    private static int openness(Method method) {
+        if (method == null) return -1;
+        int own = Modifier.isPublic(method.getModifiers()) ? 4 : Modifier.isPrivate(method.getModifiers()) ? 0 : 2;
+        return own + (Modifier.isPublic(method.getDeclaringClass().getModifiers()) ? 1 : 0);
     }
 
     private static int raised(Throwable error) throws IOException {

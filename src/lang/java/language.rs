@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::calls::JavaCalls;
 use super::class_archives::{FOR_JAVA, FOR_JAVAC};
+use super::packages::agree_with;
 use super::project::{complete, outline, public_class};
 use super::vocabulary::VOCABULARY;
 use super::warm;
@@ -17,6 +18,7 @@ use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
 use crate::model::warm::WarmPlan;
 use crate::syntax::outline::Outline;
+use crate::syntax::tree::Grammar;
 use crate::syntax::tree::Syntax;
 use crate::syntax::vocabulary::Vocabulary;
 use crate::text::{file_name, stem};
@@ -40,11 +42,17 @@ impl Language for Java {
         )
     }
 
-    fn grammar(&self) -> Option<tree_sitter::Language> {
+    fn grammar(&self) -> Option<Grammar> {
         Some(tree_sitter_java::LANGUAGE.into())
     }
 
     fn complete_plan(&self, plan: &mut BuildPlan) {
+        let (given, own): (Vec<_>, Vec<_>) = plan
+            .files
+            .iter_mut()
+            .filter(|file| plan.sources.contains(&file.name))
+            .partition(|file| plan.provided.contains(&file.name));
+        agree_with(&Vec::from_iter(given.into_iter().map(|file| &*file)), &mut { own });
         complete(plan, self.grammar());
     }
 

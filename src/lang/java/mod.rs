@@ -5,6 +5,7 @@ mod class_archives;
 mod class_file;
 mod hints;
 mod language;
+mod packages;
 mod project;
 mod suite;
 mod vocabulary;

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use tree_sitter::Node;
 
 use crate::syntax::outline::{Outline, Start, owned};
+use crate::syntax::tree::Grammar;
 use crate::syntax::tree::{Syntax, below, children};
 use crate::text::paths::{folder_of, folders_above};
 use crate::text::{extension, file_name};
@@ -24,7 +25,7 @@ fn top_level<'s>(syntax: &'s Syntax) -> impl Iterator<Item = Node<'s>> {
 }
 
 /// The dotted name in a `package` or `import` line.
-fn dotted(syntax: &Syntax, line: Node) -> String {
+pub fn dotted(syntax: &Syntax, line: Node) -> String {
     let name = children(line).into_iter().find(|child| child.kind().ends_with("identifier"));
     name.map(|name| syntax.text(name).replace(char::is_whitespace, "")).unwrap_or_default()
 }
@@ -125,7 +126,7 @@ pub fn outline(syntax: &Syntax) -> Outline {
     }
 }
 
-pub fn complete(plan: &mut BuildPlan, grammar: Option<tree_sitter::Language>) {
+pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
     let (mut class, mut packages, mut imports, mut roots) = (None, Vec::new(), Vec::new(), BTreeSet::new());
     for file in plan.source_files() {
         let text = file.text();

@@ -6,13 +6,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::packages::agree_with;
 use super::project::{declared_types, package, public_class};
 use crate::lang::traits::suite_driver::SuiteDriver;
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceFile;
 use crate::model::unit_test::{SuiteKind, SuiteTarget};
-use crate::syntax::source_text::{as_text, read};
 use crate::syntax::tree::Syntax;
+use crate::text::as_text;
 use crate::text::{extension, file_name, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned, insert_flags};
 
@@ -42,7 +43,7 @@ impl SuiteDriver for JunitDriver {
     }
 
     fn may_hold_tests(&self, file: &SourceFile) -> bool {
-        self.compiles(&file.name) && TEST.is_match(&read(file))
+        self.compiles(&file.name) && TEST.is_match(&file.text())
     }
 
     fn test_files_are(&self) -> &'static str {
@@ -56,26 +57,21 @@ impl SuiteDriver for JunitDriver {
     fn plan(
         &self,
         settings: &LanguageSettings,
-        files: Vec<BuildFile>,
+        given: BuildPlan,
         target: &SuiteTarget,
     ) -> Result<BuildPlan, Unplanned> {
         let jars = jars(&settings.reads, SYSTEM_FOLDER.as_ref())?;
-        let (code, mut data): (Vec<_>, Vec<_>) =
-            files.into_iter().partition(|file| self.compiles(&file.name));
+        let (mut code, mut data): (Vec<_>, Vec<_>) =
+            given.files.into_iter().partition(|file| self.compiles(&file.name));
         data.retain(|file| !["class", "jar"].contains(&extension(&file.name).as_str()));
-        let mut placed =
-            Vec::from_iter(code.into_iter().map(|file| (file.name.clone(), in_its_package(file).0)));
-        placed.retain(|(_, file)| !RESERVED.iter().any(|folder| file.name.starts_with(folder)));
-        // Of two with one class, the file that is named for it is the one meant.
-        placed.sort_by_key(|(own, file)| (file.name.clone(), stem(own) != stem(&file.name), own.len()));
-        placed.dedup_by(|a, b| a.1.name == b.1.name);
-        let files = Vec::from_iter(placed.into_iter().map(|pair| pair.1));
-        let mut sources = Vec::from_iter(files.iter().map(|file| file.name.clone()));
-        let is_expected = |name: &String| target.expected.iter().any(|other| stem(other) == stem(name));
-        // The compiler finds whatever else these use.
-        if sources.iter().any(is_expected) {
-            sources.retain(is_expected);
-        } else if sources.is_empty() {
+        code.retain(|file| given.sources.contains(&file.name));
+        code.iter_mut().for_each(|file| file.bytes = as_text(&file.bytes));
+        let (provided, own): (Vec<_>, Vec<_>) =
+            code.into_iter().partition(|file| given.provided.contains(&file.name));
+        let provided = Vec::from_iter(provided.into_iter().map(|file| in_its_package(file).0));
+        let files = [placed(own, &Vec::from_iter(&provided)), provided.clone()].concat();
+        let sources = Vec::from_iter(files.iter().map(|file| file.name.clone()));
+        if sources.is_empty() {
             return Err(Unplanned::Broken("there is no Java source besides tests".into()));
         }
         let (mut compile, mut run) = (settings.compile.clone(), settings.run.clone());
@@ -87,6 +83,7 @@ impl SuiteDriver for JunitDriver {
         let class = Some(DRIVER.trim_end_matches(".java").replace('/', "."));
         Ok(BuildPlan {
             main: sources[0].clone(),
+            provided: provided.into_iter().map(|file| file.name).collect(),
             files,
             sources,
             class,
@@ -102,6 +99,12 @@ impl SuiteDriver for JunitDriver {
     }
 
     fn add_tests(&self, plan: &mut BuildPlan, files: Vec<BuildFile>, test_file: &str) {
+        let (provided, own): (Vec<_>, Vec<_>) =
+            std::mem::take(&mut plan.files).into_iter().partition(|file| plan.provided.contains(&file.name));
+        plan.compile.retain(|word| !own.iter().any(|file| file.name == *word));
+        plan.files = placed(own, &Vec::from_iter(files.iter().chain(&provided)));
+        plan.compile.extend(plan.files.iter().map(|file| file.name.clone()));
+        plan.files.extend(provided);
         let driver = BuildFile { name: DRIVER.into(), bytes: include_bytes!("SuiteDriver.java").into() };
         for file in files.into_iter().chain([driver]) {
             let is_chosen = file.name == test_file;
@@ -116,6 +119,13 @@ impl SuiteDriver for JunitDriver {
             plan.files.push(file);
         }
     }
+}
+
+/// A student's sources, where the course's code and the compiler look for them.
+fn placed(mut own: Vec<BuildFile>, course: &[&BuildFile]) -> Vec<BuildFile> {
+    agree_with(course, &mut Vec::from_iter(&mut own));
+    let placed = own.into_iter().map(|file| in_its_package(file).0);
+    placed.filter(|file| !RESERVED.iter().any(|folder| file.name.starts_with(folder))).collect()
 }
 
 /// Where the compiler looks for it, and the types that it declares.

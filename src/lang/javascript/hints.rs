@@ -14,6 +14,10 @@ impl Hints for JavaScript {
         &["Node.js v"]
     }
 
+    fn load_failure_marks(&self) -> &'static [&'static str] {
+        &["Cannot find module", "SyntaxError"]
+    }
+
     fn file_opening_marks(&self) -> &'static [&'static str] {
         &["FileSync(\"", "FileSync('"]
     }

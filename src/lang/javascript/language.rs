@@ -11,9 +11,12 @@ use crate::lang::traits::language::Language;
 use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
 use crate::syntax::outline::{Outline, Start};
+use crate::syntax::tree::Grammar;
 use crate::syntax::tree::Syntax;
+use crate::syntax::tree::below;
 use crate::syntax::vocabulary::Vocabulary;
 use crate::text::paths::{folder_of, joined, without_extension};
+use crate::text::stem;
 use crate::toolchain::owner::ToolOwner;
 use crate::toolchain::plan::{BuildFile, BuildPlan, insert_flags};
 use crate::toolchain::probe::ask_path;
@@ -32,7 +35,7 @@ impl Language for JavaScript {
         )
     }
 
-    fn grammar(&self) -> Option<tree_sitter::Language> {
+    fn grammar(&self) -> Option<Grammar> {
         Some(tree_sitter_javascript::LANGUAGE.into())
     }
 
@@ -54,6 +57,7 @@ impl Language for JavaScript {
             project_files: &["package.json"],
             input_marks: &["stdin", "readFileSync(0"],
             unit_test_marks: &["node:test", "describe("],
+            is_script: true,
             ..Conventions::NONE
         }
     }
@@ -97,12 +101,29 @@ impl TreeReader for JavaScript {
             .filter_map(named)
             .map(|path| path.trim_matches(['(', ')', ' ', '"', '\'', '`']))
             .filter(|path| path.starts_with('.'));
+        let paths = Vec::from_iter(paths);
+        let foreign_modules = paths.iter().map(|path| stem(path)).collect();
         let imports = paths
+            .into_iter()
             .filter_map(|path| joined(folder_of(name), path))
             .map(|path| vec![path.clone(), format!("{path}/index")]);
         let is_settings = name.contains(".config.");
+        let mut top = below(syntax.root(), |node| {
+            !["statement_block", "class_body", "arrow_function"].contains(&node.kind())
+        });
+        let acts = syntax.root().has_error()
+            || top
+                .any(|node| node.kind() == "call_expression" && syntax.field(node, "function") != "require");
         Outline {
-            start: if is_settings { Start::Never } else { Start::UnlessImported },
+            start: if is_settings {
+                Start::Never
+            } else if acts {
+                Start::Acts
+            } else {
+                Start::Idle
+            },
+            declares: JavaScriptCalls.defined(syntax).into_iter().collect(),
+            foreign_modules,
             imports: imports.collect(),
             importable_as: vec![name.into(), without_extension(name).into()],
             ..Outline::default()

@@ -11,6 +11,10 @@ impl Hints for Python {
         &["Traceback (most recent call last)"]
     }
 
+    fn load_failure_marks(&self) -> &'static [&'static str] {
+        &["ModuleNotFoundError", "ImportError", "SyntaxError", "IndentationError"]
+    }
+
     fn file_opening_marks(&self) -> &'static [&'static str] {
         &["open(\"", "open('"]
     }

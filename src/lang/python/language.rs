@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::calls::PythonCalls;
-use super::project::{complete, outline};
+use super::project::{complete, outline, prepared};
 use super::vocabulary::VOCABULARY;
 use super::warm;
 use crate::lang::registry::BuiltIn;
@@ -16,9 +16,10 @@ use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
 use crate::model::warm::WarmPlan;
 use crate::syntax::outline::Outline;
-use crate::syntax::source_text::as_text;
+use crate::syntax::tree::Grammar;
 use crate::syntax::tree::Syntax;
 use crate::syntax::vocabulary::Vocabulary;
+use crate::text::as_text;
 use crate::toolchain::owner::ToolOwner;
 use crate::toolchain::plan::BuildPlan;
 use crate::toolchain::probe::ask_path;
@@ -40,8 +41,8 @@ impl Language for Python {
         LanguageSettings { package_code: (*name == "python").then_some("python3"), ..settings }
     }
 
-    fn grammar(&self) -> Option<tree_sitter::Language> {
-        Some(tree_sitter_python::LANGUAGE.into())
+    fn grammar(&self) -> Option<Grammar> {
+        Some(Grammar { tree: tree_sitter_python::LANGUAGE.into(), prepare: prepared })
     }
 
     fn complete_plan(&self, plan: &mut BuildPlan) {
@@ -71,6 +72,7 @@ impl Language for Python {
             project_files: &["pyproject.toml", "setup.cfg"],
             input_marks: &["input(", "stdin", "open(0"],
             unit_test_marks: &["unittest", "pytest", "def test_"],
+            is_script: true,
             ..Conventions::NONE
         }
     }

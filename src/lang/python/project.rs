@@ -1,16 +1,23 @@
 //! How the files of a Python project find each other.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use crate::syntax::outline::owned;
 use crate::syntax::outline::{Outline, Start};
+use crate::syntax::tree::Grammar;
 use crate::syntax::tree::Syntax;
+use crate::syntax::tree::below;
 use crate::text::paths::{folder_of, folders_above, without_extension};
 use crate::text::stem;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 /// A student's file of such a name, away from the entry point, must not hide the standard module.
-const STANDARD: &str = "abc array bisect calendar code collections copy csv datetime decimal enum fractions functools heapq io itertools json \
-    logging math numbers operator os queue random re statistics string sys test time token types typing";
+const STANDARD: &str = include_str!("standard_modules.txt");
+
+pub fn is_standard(module: &str) -> bool {
+    STANDARD.split_whitespace().any(|standard| standard == module)
+}
 
 struct Import {
     /// How many dots it starts with.
@@ -32,7 +39,35 @@ fn imports(syntax: &Syntax) -> Vec<Import> {
             found.push(Import { level, path: format!("{from}.{name}").trim_matches('.').replace('.', "/") });
         }
     }
+    let loads = syntax.of_kind(&["call"]).filter(|call| {
+        ["__import__", "import_module"].iter().any(|name| syntax.field(*call, "function").ends_with(name))
+    });
+    let names = loads
+        .filter_map(|call| call.child_by_field_name("arguments")?.named_child(0))
+        .filter(|name| name.kind() == "string");
+    found.extend(names.map(|name| Import {
+        level: 0,
+        path: syntax.text(name).trim_matches(['"', '\'']).replace('.', "/"),
+    }));
     found
+}
+
+/// The grammar looks past all the comments that follow each comment, and takes a lone CR for no line end.
+pub fn prepared(source: &str) -> Cow<'_, str> {
+    let (mut text, mut comments) = (String::with_capacity(source.len()), 0);
+    for line in source.split_inclusive(['\n', '\r']) {
+        let is_comment = line.trim_start().starts_with('#');
+        comments = if is_comment || line.trim().is_empty() { comments + 1 } else { 0 };
+        let (content, is_in_string) =
+            (line.trim_end_matches(['\n', '\r']), line.contains("\"\"\"") || line.contains("'''"));
+        match is_comment && comments > 32 && !is_in_string {
+            true => text.extend(std::iter::repeat_n(' ', content.len())),
+            false => text += content,
+        }
+        let is_lone_return = line.ends_with('\r') && !source[text.len() + 1..].starts_with('\n');
+        text += if is_lone_return { "\n" } else { &line[content.len()..] };
+    }
+    text.into()
 }
 
 pub fn outline(name: &str, syntax: &Syntax) -> Outline {
@@ -41,12 +76,24 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
         importable_as: vec![module.strip_suffix("/__init__").unwrap_or(module).into()],
         ..Outline::default()
     };
-    outline.start = if ["__init__", "setup", "conftest"].contains(&stem(name).as_str()) {
-        Start::Never
-    } else {
-        Start::UnlessImported
+    let top = || {
+        below(syntax.root(), |node| {
+            !["function_definition", "class_definition", "decorator", "lambda"].contains(&node.kind())
+        })
+    };
+    let definitions = top().filter(|node| ["function_definition", "class_definition"].contains(&node.kind()));
+    outline.declares = owned(definitions.map(|node| syntax.field(node, "name")));
+    let is_broken_script =
+        syntax.root().has_error() && syntax.names().any(|name| ["print", "input", "stdin"].contains(&name));
+    let acts = is_broken_script || top().any(|node| ["call", "print_statement"].contains(&node.kind()));
+    outline.start = match stem(name).as_str() {
+        "__init__" | "setup" | "conftest" => Start::Never,
+        _ if acts => Start::Acts,
+        _ => Start::Idle,
     };
     for Import { level, path } in imports(syntax) {
+        let top = path.split('/').next().unwrap_or_default();
+        outline.foreign_modules.extend((!is_standard(top)).then(|| top.into()));
         let roots = match level {
             0 => Vec::from_iter(
                 folders_above(name).flat_map(|folder| [folder.to_owned(), format!("{folder}src/")]),
@@ -63,7 +110,7 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
 }
 
 /// Starts a package's module as one, and puts on the path the roots that its imports need.
-pub fn complete(plan: &mut BuildPlan, grammar: Option<tree_sitter::Language>) {
+pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
     if plan.files.len() == 1 {
         return;
     }
@@ -81,7 +128,7 @@ pub fn complete(plan: &mut BuildPlan, grammar: Option<tree_sitter::Language>) {
     let absolute = plan.source_files().flat_map(imports_of).filter(|import| import.level == 0);
     let mut wanted =
         BTreeSet::from_iter(absolute.filter_map(|import| import.path.split('/').next().map(str::to_owned)));
-    wanted.retain(|name| !STANDARD.split_whitespace().any(|standard| standard == name));
+    wanted.retain(|name| !is_standard(name));
     let mut roots = Vec::new();
     if level > 0 {
         let packages = folders_above(&plan.main).enumerate().take_while(|(height, folder)| {

@@ -48,9 +48,10 @@ impl SuiteDriver for PythonDriver {
     fn plan(
         &self,
         settings: &LanguageSettings,
-        mut files: Vec<BuildFile>,
+        given: BuildPlan,
         target: &SuiteTarget,
     ) -> Result<BuildPlan, Unplanned> {
+        let mut files = given.files;
         // The first would make the suite part of the solution's package.
         files.retain(|file| !["__init__.py", "conftest.py"].contains(&file.name.as_str()));
         let expected = Vec::from_iter(target.expected.iter().filter(|name| extension(name) == "py"));

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::calls;
 use super::suite::DRIVER;
 use crate::model::warm::{Serving, WarmPlan, WarmStart};
+use crate::syntax::tree::Grammar;
 use crate::syntax::tree::{Syntax, children};
 use crate::text::file_name;
 use crate::toolchain::plan::BuildPlan;
@@ -22,7 +23,7 @@ const FORKABLE: &str = "__future__ abc array bisect cmath collections collection
 /// These are loaded at every start, so naming them would only keep programs from sharing a server.
 const LOADED: [&str; 6] = ["abc", "io", "os", "os.path", "sys", "time"];
 
-pub fn plan(plan: &BuildPlan, grammar: Option<tree_sitter::Language>) -> Option<WarmPlan> {
+pub fn plan(plan: &BuildPlan, grammar: Option<Grammar>) -> Option<WarmPlan> {
     // With a path of its own, a program's files take part in the interpreter's start.
     let has_own_path = plan.run_env.iter().any(|variable| variable.starts_with("PYTHONPATH="));
     if has_own_path || !file_name(plan.run.first()?.as_ref()).starts_with("python") {

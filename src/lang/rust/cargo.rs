@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use crate::syntax::outline::owned;
+use crate::syntax::tree::Grammar;
 use crate::syntax::tree::Syntax;
 use crate::text::decode;
 use crate::text::paths::{folder_of, joined};
 use crate::toolchain::plan::BuildPlan;
 
-pub fn follow_manifest(plan: &mut BuildPlan, grammar: Option<tree_sitter::Language>) {
+pub fn follow_manifest(plan: &mut BuildPlan, grammar: Option<Grammar>) {
     let Some(file) = plan.above_main("Cargo.toml").filter(|_| !plan.compile.is_empty()) else { return };
     let (top, manifest) = (
         folder_of(&file.name).to_owned(),

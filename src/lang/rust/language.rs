@@ -12,6 +12,7 @@ use crate::lang::traits::optional::Instruments;
 use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
 use crate::syntax::outline::{Outline, Start};
+use crate::syntax::tree::Grammar;
 use crate::syntax::tree::{Syntax, children};
 use crate::syntax::vocabulary::Vocabulary;
 use crate::text::stem;
@@ -33,7 +34,7 @@ impl Language for Rust {
         )
     }
 
-    fn grammar(&self) -> Option<tree_sitter::Language> {
+    fn grammar(&self) -> Option<Grammar> {
         Some(tree_sitter_rust::LANGUAGE.into())
     }
 
@@ -102,7 +103,14 @@ impl TreeReader for Rust {
             (true, true) => Start::SwitchedOff,
             (true, false) => Start::Always,
         };
-        Outline { start, imports: modules.collect(), importable_as: vec![stem(name)], ..Outline::default() }
+        let library = has_main.then(|| vec!["lib".into()]);
+        let module = stem(name.strip_suffix("/mod.rs").unwrap_or(name));
+        Outline {
+            start,
+            imports: modules.chain(library).collect(),
+            importable_as: vec![module],
+            ..Outline::default()
+        }
     }
 
     fn vocabulary(&self) -> Option<&'static Vocabulary> {

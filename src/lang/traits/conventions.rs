@@ -13,6 +13,8 @@ pub struct Conventions {
     pub start_pattern: Option<&'static str>,
     /// Two files with a `main` cannot be in one program.
     pub links_one_main: bool,
+    /// A source runs as it is, and finds others by their paths.
+    pub is_script: bool,
     /// A source may be needed though nothing names it.
     pub builds_every_source: bool,
     /// Its files often lie beside other programs, so they make a program only where there is no other,
@@ -28,6 +30,7 @@ impl Conventions {
         unit_test_marks: &[],
         start_pattern: None,
         links_one_main: true,
+        is_script: false,
         builds_every_source: false,
         is_auxiliary: false,
     };

@@ -22,6 +22,11 @@ pub trait Hints {
         &[]
     }
 
+    /// What its runtime says when a source cannot be imported.
+    fn load_failure_marks(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Text that shows a source to open a file by name.
     fn file_opening_marks(&self) -> &'static [&'static str] {
         &[]

@@ -5,8 +5,8 @@ use super::conventions::Conventions;
 use super::hints::Hints;
 use super::optional::{HeadStart, Instruments, Plain, TreeReader};
 use crate::model::language::LanguageSettings;
-use crate::model::source::SourceFile;
-use crate::syntax::source_text::as_text;
+use crate::syntax::tree::Grammar;
+use crate::text::as_text;
 use crate::text::stem;
 use crate::toolchain::owner::{ToolOwner, Unowned};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
@@ -22,12 +22,12 @@ pub trait Language: Hints + Sync {
     }
 
     /// Answers every question about its sources.
-    fn grammar(&self) -> Option<tree_sitter::Language> {
+    fn grammar(&self) -> Option<Grammar> {
         None
     }
 
     /// The language of a file with one of this language's extensions. `None` where it is no program.
-    fn language_of(&self, _file: &SourceFile, own: &str) -> Option<String> {
+    fn language_of(&self, _name: &str, _text: &str, own: &str) -> Option<String> {
         Some(own.into())
     }
 

@@ -25,11 +25,12 @@ pub trait SuiteDriver: Sync {
     /// Whether the tests find a source by its file's name, and not by what it declares.
     fn goes_by_file_name(&self) -> bool;
 
-    /// A solution alone. The placeholders in the plan's commands are filled in afterwards.
+    /// A solution alone, of which `given` has the files, and the sources that the tests reach.
+    /// The placeholders in the plan's commands are filled in afterwards.
     fn plan(
         &self,
         settings: &LanguageSettings,
-        files: Vec<BuildFile>,
+        given: BuildPlan,
         target: &SuiteTarget,
     ) -> Result<BuildPlan, Unplanned>;
 

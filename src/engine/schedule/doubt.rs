@@ -1,0 +1,100 @@
+//! Settling by their scores which of a student's files are the work.
+
+use crate::lang;
+use crate::model::source::{Rival, Source, SourceKind, Standing};
+use crate::model::verdict::Verdict;
+use crate::results::document::{CaseResult, SolutionResult};
+use crate::text::{listed, show_points};
+
+/// What a case says where the judge's own driver found nothing to call.
+const NOTHING_TO_CALL: [&str; 2] = ["there is no function", "does not compile with this solution"];
+
+/// Whether a rival's score could change what the student gets.
+pub fn must_run(rival: &Rival, first: &SolutionResult) -> bool {
+    first.score.is_some()
+        && (rival.standing == Standing::Equal || (first.score == Some(0.0) && first.passed() == 0))
+}
+
+/// `rivals` are those that had to run, with their results.
+pub fn settle(
+    source: &Source,
+    mut first: SolutionResult,
+    mut rivals: Vec<(Standing, SolutionResult)>,
+) -> SolutionResult {
+    if let SourceKind::InDoubt(why) = &source.kind {
+        return undecided(first, why);
+    } else if let Some(at) =
+        rivals.iter().position(|rival| rival.1.verdict == Verdict::Je || rival.1.message == "interrupted")
+    {
+        return rivals.swap_remove(at).1;
+    }
+    let all = Vec::from_iter([&first].into_iter().chain(rivals.iter().map(|rival| &rival.1)));
+    let differs = |rival: &(Standing, SolutionResult)| {
+        rival.1.score != first.score && (rival.0 == Standing::Equal || rival.1.score.is_some())
+    };
+    let scores = listed(
+        all.iter()
+            .map(|it| format!("{} scores {}", it.solution, it.score.map_or("nothing".into(), show_points))),
+    );
+    match Vec::from_iter((0..rivals.len()).filter(|&at| differs(&rivals[at])))[..] {
+        [] => {}
+        [only] if rivals[only].0 == Standing::Inner => return rivals.swap_remove(only).1,
+        _ => {
+            let others = rivals.into_iter().flat_map(|rival| rival.1.sources);
+            let others = Vec::from_iter(
+                others.filter(|other| !first.sources.iter().any(|own| own.name == other.name)),
+            );
+            first.sources.extend(others);
+            return undecided(first, &scores);
+        }
+    }
+    let was_tried =
+        |name: &&String| rivals.iter().any(|rival| rival.1.solution == **name && !could_not_load(&rival.1));
+    let unread = source.reading.unread().map(|file| &file.handed.name);
+    let is_tie =
+        |name: &&String| rivals.iter().any(|rival| rival.0 == Standing::Equal && rival.1.solution == **name);
+    let unread = listed(unread.filter(|name| !was_tried(name) && !is_tie(name)));
+    let is_settled = source.reading.files.iter().any(|file| file.is_chosen);
+    if !is_settled && first.score == Some(0.0) && could_not_load(&first) && !unread.is_empty() {
+        let why = format!("{} could not be built or imported, and {unread} was passed over", first.solution);
+        return undecided(first, &why);
+    } else if rivals.iter().any(|rival| rival.0 == Standing::Equal) {
+        first.choice += ", which scores the same";
+    }
+    first
+}
+
+fn could_not_load(result: &SolutionResult) -> bool {
+    let shows_it = |case: &CaseResult| {
+        let said =
+            case.detail.iter().flat_map(|detail| [&detail.stderr, &detail.failure]).chain([&case.message]);
+        let marks = || lang::marks(|language| language.load_failure_marks()).chain(NOTHING_TO_CALL);
+        said.into_iter().any(|text| marks().any(|mark| text.contains(mark)))
+    };
+    result.verdict == Verdict::Ce || (result.passed() == 0 && result.deciding_case().is_some_and(shows_it))
+}
+
+/// With no verdict or score, so that nothing in it reads as a grade.
+fn undecided(result: SolutionResult, why: &str) -> SolutionResult {
+    let evidence = if result.verdict == Verdict::Ce { result.message.as_str() } else { "" };
+    let message = format!(
+        "{why}; hand in only what is meant, or have staff name it under `file` in the marks\n{evidence}"
+    );
+    let not_run = |case: CaseResult| CaseResult {
+        case: case.case,
+        group: case.group,
+        hidden: case.hidden,
+        ..CaseResult::default()
+    };
+    SolutionResult {
+        verdict: Verdict::Skip,
+        score: None,
+        message: message.trim_end().into(),
+        cases: result.cases.into_iter().map(not_run).collect(),
+        groups: Vec::new(),
+        deductions: Vec::new(),
+        hint: String::new(),
+        choice: String::new(),
+        ..result
+    }
+}

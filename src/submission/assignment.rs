@@ -1,0 +1,110 @@
+//! What an assignment gives and needs, read once for all its submissions.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::files::starter_files;
+use super::handed::{Author, Handed, is_header, tell_languages};
+use crate::lang;
+use crate::model::language::{LanguageSettings, Languages};
+use crate::model::problem::SubmissionRules;
+use crate::model::source::Purpose;
+use crate::text::{file_name, stem};
+
+pub struct Assignment<'a> {
+    pub problem: &'a str,
+    pub rules: &'a SubmissionRules,
+    pub languages: &'a Languages,
+    pub provided: Vec<Handed>,
+    starter: HashSet<blake3::Hash>,
+    /// The sources of the reference of a suite, or else of the starter.
+    pub expected: Vec<Expected>,
+}
+
+/// A source that a submission is meant to have.
+pub struct Expected {
+    pub name: String,
+    pub defines: BTreeSet<String>,
+}
+
+impl Expected {
+    pub fn own_name(&self) -> String {
+        file_name(self.name.as_ref())
+    }
+}
+
+/// The same for texts that differ only in line ends and trailing blanks.
+pub fn digest(file: &Handed) -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    file.text.trim_end().replace("\r\n", "\n").split(['\n', '\r']).for_each(|line| {
+        hasher.update(line.trim_end().as_bytes()).update(b"\n");
+    });
+    hasher.finalize()
+}
+
+impl<'a> Assignment<'a> {
+    pub fn load(problem: &'a str, rules: &'a SubmissionRules, general: &'a Languages) -> Self {
+        let languages = rules.languages_or(general);
+        let provided = Handed::load_all(rules.provided.clone(), languages);
+        Self::new(problem, rules, languages, provided, Handed::load_all(starter_files(rules), languages))
+    }
+
+    pub fn new(
+        problem: &'a str,
+        rules: &'a SubmissionRules,
+        languages: &'a Languages,
+        mut provided: Vec<Handed>,
+        mut starter: Vec<Handed>,
+    ) -> Self {
+        provided.iter_mut().for_each(|file| file.author = Author::Teacher);
+        tell_languages(&mut provided, languages);
+        tell_languages(&mut starter, languages);
+        let defined_in = |name: &str| {
+            let namesake = starter.iter().find(|file| file.own_name() == file_name(name.as_ref()));
+            namesake.into_iter().flat_map(|file| file.outline().names()).cloned()
+        };
+        let (names, known) = match &rules.purpose {
+            Purpose::Suite(target) => (target.expected.clone(), Some(&target.defines)),
+            _ => (Vec::from_iter(starter.iter().map(|file| file.name().to_owned())), None),
+        };
+        let is_students = |name: &String| {
+            (languages.of_file(name).is_some() || is_header(name))
+                && !provided.iter().any(|given| given.own_name() == file_name(name.as_ref()))
+        };
+        let expected = names.into_iter().filter(is_students).map(|name| {
+            let of_reference = known.and_then(|known| known.get(&name)).into_iter().flatten().cloned();
+            Expected { defines: of_reference.chain(defined_in(&name)).collect(), name }
+        });
+        let expected = expected.collect();
+        Self { problem, rules, languages, provided, starter: starter.iter().map(digest).collect(), expected }
+    }
+
+    pub fn is_starter(&self, file: &Handed) -> bool {
+        !self.starter.is_empty() && self.starter.contains(&digest(file))
+    }
+
+    /// Whether this is the problem's name, or that of a source which it expects.
+    pub fn expects(&self, name: &str) -> bool {
+        let own = file_name(name.as_ref());
+        stem(name).eq_ignore_ascii_case(self.problem)
+            || self.expected.iter().any(|expected| expected.own_name().eq_ignore_ascii_case(&own))
+    }
+
+    /// A problem may provide for several languages at once.
+    pub fn provided_for(&self, files: &[Handed]) -> Vec<&Handed> {
+        let own = Vec::from_iter(files.iter().filter_map(|file| file.language.as_deref()));
+        let has_headers = |language: &LanguageSettings| !lang::of(language).conventions().headers.is_empty();
+        let is_for_it = |file: &&Handed| {
+            let Some(theirs) = self.languages.of_file(file.name()) else { return true };
+            let has_twin = |own: &LanguageSettings| {
+                let is_twin =
+                    |it: &Handed| own.has_extension_of(it.name()) && stem(it.name()) == stem(file.name());
+                self.provided.iter().any(is_twin)
+            };
+            let fits = |own: &&LanguageSettings| {
+                own.name == theirs.name || (has_headers(own) && has_headers(theirs) && !has_twin(own))
+            };
+            own.iter().any(fits) || (own.is_empty() && has_headers(theirs))
+        };
+        self.provided.iter().filter(is_for_it).collect()
+    }
+}

@@ -1,0 +1,77 @@
+//! A program that a provided file starts.
+
+use super::assignment::Assignment;
+use super::graph::Graph;
+use super::handed::{Author, Handed};
+use super::interpretation::{Interpretation, Rank, lay_over};
+use super::starts::is_evident_test;
+use crate::syntax::outline::Start;
+use crate::text::paths::{common_folder, folder_of, is_called_main};
+use crate::text::stem;
+
+/// The folders of a submission in which a driver is tried.
+const MOST_PLACES: usize = 16;
+
+/// Empty where the assignment provides no driver.
+pub fn interpretations(assignment: &Assignment, own: &[Handed]) -> Vec<Interpretation> {
+    let provided = assignment.provided_for(own);
+    if !provided.iter().any(|file| file.language.is_some() && file.outline().start >= Start::Acts) {
+        return Vec::new();
+    }
+    let work =
+        (0..own.len()).filter(|&at| own[at].is_changed_source() && !is_evident_test(assignment, own, at));
+    let work = Vec::from_iter(work.map(|at| own[at].name()));
+    let mut places = vec![common_folder(work.iter().copied())];
+    for folder in work.iter().map(|name| folder_of(name)) {
+        places.extend((!places.contains(&folder) && places.len() < MOST_PLACES).then_some(folder));
+    }
+    let mut found = Vec::new();
+    for place in places {
+        let mut files = own.to_vec();
+        lay_over(&mut files, provided.iter().copied(), place);
+        for given in &provided {
+            // The last is the one that was laid here, if any was.
+            let copies = (0..files.len()).filter(|&at| files[at].file.path == given.file.path);
+            let at = copies.max_by_key(|&at| files[at].name().strip_prefix(place) == Some(given.name()));
+            if let Some((at, language)) =
+                at.zip(given.language.as_ref()).filter(|found| is_driver(&files, found.0))
+            {
+                found.extend(Interpretation::starting_at(files.clone(), at, language, Rank::default()));
+            }
+        }
+    }
+    for one in &mut found {
+        let (is_chosen, is_work) = (one.judged().any(|file| file.is_chosen), one.has_work());
+        one.rank = Rank { is_chosen, fits: is_work, is_work, ..one.rank };
+    }
+    found
+}
+
+/// A library may have a `main` for trying it out. A driver needs something that the student writes.
+fn is_driver(files: &[Handed], at: usize) -> bool {
+    let (file, outline) = (&files[at], files[at].outline());
+    let Some(language) = file.language.as_ref().filter(|_| outline.start >= Start::Acts) else {
+        return false;
+    };
+    let graph = Graph::new(files, language);
+    let sources = || (0..files.len()).filter(|&other| files[other].belongs_to(language) && other != at);
+    let is_used_by = |author: Author| {
+        let mut users = sources().filter(|&other| files[other].author == author);
+        users.any(|other| graph.needed_by(other).any(|needed| files[needed].file.path == file.file.path))
+    };
+    let own = || sources().filter(|&other| files[other].author != Author::Teacher).map(|other| &files[other]);
+    let reaches_own =
+        graph.reach(&[at], &[]).files.iter().any(|&other| files[other].author != Author::Teacher);
+    let is_there =
+        |module: &String| sources().any(|other| files[other].name().split(['/', '.']).any(|it| it == module));
+    let lacks_something = !file.reader().conventions().is_script
+        || !outline.foreign_modules.iter().all(is_there)
+        || own().any(|own| {
+            file.text.contains(&own.own_name()) || file.text.contains(&format!("{:?}", stem(own.name())))
+        });
+    is_called_main(file.name())
+        || !is_used_by(Author::Teacher)
+            && (reaches_own
+                || !own().any(|own| own.outline().start >= Start::Acts)
+                || (lacks_something && !is_used_by(Author::Student) && !is_used_by(Author::Starter)))
+}

@@ -1,0 +1,127 @@
+//! Which files a start leads to, by imports and by the names that they use.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use super::handed::{Author, Claim, Handed};
+use crate::model::language::LanguageSettings;
+use crate::text::paths::closeness;
+use crate::text::stem;
+
+/// The sources of one language among `files`, by their indexes.
+pub struct Graph<'a> {
+    files: &'a [Handed],
+    members: Vec<usize>,
+    importable: HashMap<&'a str, Vec<usize>>,
+}
+
+pub struct Reach {
+    /// Each after those that it imports.
+    pub files: Vec<usize>,
+    /// One that was taken, and one that defines the same things and could as well be meant.
+    pub rivals: Option<[usize; 2]>,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(files: &'a [Handed], language: &LanguageSettings) -> Self {
+        let mut members = Vec::from_iter(
+            (0..files.len()).filter(|&file| files[file].belongs_to(language) && !files[file].is_set_aside),
+        );
+        // A lone source need not be parsed.
+        if members.len() == 1 {
+            members.clear();
+        }
+        let mut importable = HashMap::<_, Vec<_>>::new();
+        for &file in &members {
+            let keys = &files[file].outline().importable_as;
+            keys.iter().for_each(|key| importable.entry(key.as_str()).or_default().push(file));
+        }
+        Self { files, members, importable }
+    }
+
+    pub fn imported_by(&self, from: usize) -> impl Iterator<Item = usize> {
+        let nearest = move |key: &String| {
+            let others = self.importable.get(key.as_str())?.iter().copied().filter(|&file| file != from);
+            others.max_by_key(|&file| {
+                let other = &self.files[file];
+                let closeness = closeness(self.files[from].name(), other.name());
+                (closeness, other.author != Author::Starter, Reverse(file))
+            })
+        };
+        let imports = self.members.first().into_iter().flat_map(move |_| &self.files[from].outline().imports);
+        imports.filter_map(move |keys| keys.iter().find_map(nearest))
+    }
+
+    /// The files that `from` imports, or takes a name from.
+    pub fn needed_by(&self, from: usize) -> impl Iterator<Item = usize> {
+        let is_used = move |&other: &usize| {
+            let (own, theirs) = (self.files[from].outline(), self.files[other].outline());
+            other != from
+                && own.defines.is_disjoint(&theirs.defines)
+                && theirs.provides.iter().any(|name| own.uses.contains(name) && !own.provides.contains(name))
+        };
+        self.imported_by(from).chain(self.members.iter().copied().filter(is_used))
+    }
+
+    /// From `starts`, and from code outside the submission that uses `names`.
+    pub fn reach(&self, starts: &[usize], names: &[String]) -> Reach {
+        if self.members.is_empty() {
+            return Reach { files: starts.into(), rivals: None };
+        }
+        let (outline, top) = (|file: usize| self.files[file].outline(), starts.first());
+        let (mut reached, mut is_in) = (Vec::new(), vec![false; self.files.len()]);
+        let (mut used, mut defined) =
+            (HashSet::<&String>::from_iter(names), HashMap::<&String, usize>::new());
+        let mut pending = Vec::from_iter(starts.iter().map(|&start| (start, false)));
+        loop {
+            while let Some((file, is_ready)) = pending.pop() {
+                if is_ready {
+                    reached.push(file);
+                } else if !std::mem::replace(&mut is_in[file], true) {
+                    used.extend(&outline(file).uses);
+                    defined.extend(outline(file).defines.iter().map(|name| (name, file)));
+                    pending.push((file, true));
+                    pending.extend(self.imported_by(file).map(|other| (other, false)));
+                }
+            }
+            let clashes =
+                |file: usize| outline(file).defines.iter().filter_map(|name| defined.get(name).copied());
+            let rank = |file: usize| {
+                let Handed { is_chosen, author, claim, .. } = self.files[file];
+                let (name, top) = (self.files[file].name(), top.map_or("", |&top| self.files[top].name()));
+                let is_own = (author != Author::Starter, claim != Claim::OtherProblem);
+                (
+                    is_chosen,
+                    is_own,
+                    used.contains(&stem(name)),
+                    author == Author::Student,
+                    closeness(top, name),
+                )
+            };
+            let is_wanted = |&file: &usize| {
+                let is_always_needed = outline(file).is_always_needed
+                    && self.files[file].claim != Claim::OtherProblem
+                    && !self.files[file].uses_test_framework();
+                // Another problem's file is not taken for its name alone.
+                let has_only_a_name =
+                    self.files[file].claim == Claim::OtherProblem && outline(file).defines.is_empty();
+                !is_in[file]
+                    && !has_only_a_name
+                    && (is_always_needed || outline(file).provides.iter().any(|name| used.contains(name)))
+            };
+            let wanted = Vec::from_iter(self.members.iter().copied().filter(is_wanted));
+            let free = wanted.iter().copied().filter(|&file| clashes(file).next().is_none());
+            if let Some(best) = free.max_by_key(|&file| (rank(file), Reverse(file))) {
+                pending.push((best, false));
+                continue;
+            }
+            let rivals = |&file: &usize| {
+                let taken =
+                    clashes(file).min().filter(|_| !clashes(file).any(|other| starts.contains(&other)))?;
+                (rank(taken) <= rank(file) && self.files[taken].text != self.files[file].text)
+                    .then_some([taken, file])
+            };
+            return Reach { files: reached, rivals: wanted.iter().find_map(rivals) };
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! One file of a submission, as far as it can be known by itself.
+
+use std::cell::OnceCell;
+use std::fs::File;
+use std::io::Read;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::lang::{self, Language};
+use crate::model::language::{LanguageSettings, Languages};
+use crate::model::source::SourceFile;
+use crate::syntax::outline::{Outline, Start};
+use crate::syntax::tree::{LARGEST_PARSED, Syntax};
+use crate::text::paths::is_called_main;
+use crate::text::{decode, extension, file_name};
+use crate::toolchain::interpreters::Shebang;
+
+/// Of one submission. Nonsense takes the parser seconds for each mebibyte, so the rest is read as words.
+const MOST_PARSED: usize = 2 << 20;
+/// Of a file that is no source, which may yet be a Makefile or a copy of the starter's.
+const READ_OF_OTHERS: u64 = 64 << 10;
+/// Of one submission. No larger program is built.
+const MOST_READ: u64 = 64 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    Student,
+    /// It is the starter's, untouched.
+    Starter,
+    /// It is a provided file.
+    Teacher,
+}
+
+/// What its name says of the problem that it is for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Claim {
+    OtherProblem,
+    Open,
+    ThisProblem,
+}
+
+#[derive(Clone)]
+pub struct Handed {
+    /// Under the name that it is built with.
+    pub file: SourceFile,
+    pub handed_as: String,
+    pub size: u64,
+    pub text: Rc<str>,
+    magic: [u8; 4],
+    pub author: Author,
+    pub claim: Claim,
+    /// The teacher has named it as the one to judge.
+    pub is_chosen: bool,
+    /// `None` for all but a program's source. A header has none.
+    pub language: Option<Arc<LanguageSettings>>,
+    may_parse: bool,
+    pub is_set_aside: bool,
+    outline: Rc<OnceCell<Outline>>,
+}
+
+impl Handed {
+    pub fn new(file: SourceFile, bytes: &[u8]) -> Self {
+        Self {
+            handed_as: file.name.clone(),
+            file,
+            size: bytes.len() as u64,
+            text: decode(bytes).into(),
+            magic: bytes.first_chunk().copied().unwrap_or_default(),
+            author: Author::Student,
+            claim: Claim::Open,
+            is_chosen: false,
+            language: None,
+            may_parse: true,
+            is_set_aside: false,
+            outline: Rc::default(),
+        }
+    }
+
+    /// An unreadable file is reported when it is built.
+    pub fn load_all(files: impl IntoIterator<Item = SourceFile>, languages: &Languages) -> Vec<Self> {
+        let mut room = MOST_READ;
+        let load = |file: SourceFile| {
+            let is_source = languages.of_file(&file.name).is_some() || is_header(&file.name);
+            let (mut bytes, most) = (Vec::new(), if is_source { room } else { room.min(READ_OF_OTHERS) });
+            let _ = File::open(&file.path).and_then(|it| it.take(most.max(4)).read_to_end(&mut bytes));
+            room = room.saturating_sub(bytes.len() as u64);
+            Self { size: file.path.metadata().map_or(0, |file| file.len()), ..Self::new(file, &bytes) }
+        };
+        files.into_iter().map(load).collect()
+    }
+
+    pub fn name(&self) -> &str {
+        &self.file.name
+    }
+
+    pub fn own_name(&self) -> String {
+        file_name(self.name().as_ref())
+    }
+
+    pub fn renamed(&self, name: String) -> Self {
+        let outline = if name == self.name() { Rc::clone(&self.outline) } else { Rc::default() };
+        Self { file: SourceFile { name, path: self.file.path.clone() }, outline, ..self.clone() }
+    }
+
+    /// As a file that nothing can reach.
+    pub fn set_aside(&self) -> Self {
+        Self { is_set_aside: true, ..self.clone() }
+    }
+
+    pub fn is_source(&self) -> bool {
+        self.language.is_some() || is_header(self.name())
+    }
+
+    /// The student's own work on this problem.
+    pub fn is_changed_source(&self) -> bool {
+        self.is_source() && self.author == Author::Student && self.claim != Claim::OtherProblem
+    }
+
+    pub fn belongs_to(&self, settings: &LanguageSettings) -> bool {
+        let language = lang::of(settings);
+        self.language.as_ref().is_some_and(|own| own.name == settings.name)
+            || language.compiles(settings, self.name())
+            || language.conventions().headers.contains(&extension(self.name()).as_str())
+    }
+
+    pub fn is_executable(&self) -> bool {
+        (self.magic == *b"\x7fELF" || self.magic.starts_with(b"#!"))
+            && !["o", "so"].contains(&extension(self.name()).as_str())
+    }
+
+    /// Compiled for Linux, macOS (for one processor or two) or Windows.
+    pub fn is_binary(&self) -> bool {
+        [*b"\x7fELF", [0xcf, 0xfa, 0xed, 0xfe], [0xca, 0xfe, 0xba, 0xbe], *b"MZ\x90\0"].contains(&self.magic)
+    }
+
+    /// Whether this word stands anywhere in it.
+    pub fn mentions(&self, word: &str) -> bool {
+        let is_in_word = |c: char| c.is_alphanumeric() || "_-".contains(c);
+        self.text.match_indices(word).any(|(at, _)| {
+            !self.text[..at].ends_with(is_in_word) && !self.text[at + word.len()..].starts_with(is_in_word)
+        })
+    }
+
+    pub fn uses_test_framework(&self) -> bool {
+        self.reader().conventions().unit_test_marks.iter().any(|mark| self.text.contains(mark))
+    }
+
+    /// What reads it.
+    pub fn reader(&self) -> &'static dyn Language {
+        self.language
+            .as_deref()
+            .map_or_else(|| lang::of_header(self.name()).unwrap_or(lang::unknown()), lang::of)
+    }
+
+    pub fn syntax(&self) -> Option<Syntax<'_>> {
+        Syntax::parse(self.reader().grammar().filter(|_| self.may_parse), &self.text)
+    }
+
+    pub fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| if self.is_source() { self.make_outline() } else { Outline::default() })
+    }
+
+    fn make_outline(&self) -> Outline {
+        const MAIN: &str = r"\bmain\s*\(";
+        let (language, conventions) = (self.reader(), self.reader().conventions());
+        let Some(syntax) = self.syntax() else {
+            // With a grammar, the file was too much for it.
+            let is_unread = language.grammar().is_some();
+            let pattern = conventions.start_pattern.or((is_unread && !conventions.is_script).then_some(MAIN));
+            let takes_all = self
+                .language
+                .iter()
+                .flat_map(|own| own.compile.iter().chain(&own.run))
+                .any(|word| word == "{sources}");
+            let is_always_needed =
+                (is_unread && !conventions.is_script) || (conventions.builds_every_source && takes_all);
+            let mut outline =
+                Outline { is_always_needed, ..Outline::of_words(self.name(), &self.text, pattern) };
+            // A word that happens to be another program's name does not bring that in.
+            outline.importable_as.retain(|_| {
+                outline.start != Start::Always || !(is_always_needed || is_called_main(self.name()))
+            });
+            return outline;
+        };
+        let mut outline = language.tree_reader().outline(self.name(), &syntax);
+        // A program with a syntax error is still the program.
+        let has_main = || {
+            let leaves = syntax.nodes().filter(|node| node.child_count() == 0);
+            let leaves = Vec::from_iter(leaves.map(|node| syntax.text(node)));
+            leaves.windows(3).any(|three| three[0] != "." && three[1..] == ["main", "("])
+        };
+        let has_unread_main = || Outline::of_words("", &self.text, Some(MAIN)).start == Start::Always;
+        if outline.start == Start::Never
+            && ((syntax.root().has_error() && has_main()) || (syntax.is_partial && has_unread_main()))
+        {
+            outline.start = Start::Always;
+        }
+        if outline.start == Start::Always && conventions.links_one_main {
+            outline.defines.insert("main".into());
+        }
+        outline.is_always_needed |= syntax.is_partial && !conventions.is_script;
+        outline
+    }
+}
+
+pub fn is_header(name: &str) -> bool {
+    lang::of_header(name).is_some()
+}
+
+/// By extension, or else by a `#!` line.
+pub fn tell_languages(files: &mut [Handed], languages: &Languages) {
+    let mut parsed = 0;
+    for file in files.iter_mut() {
+        let told = |settings: &Arc<LanguageSettings>| {
+            languages.named(&lang::of(settings).language_of(file.name(), &file.text, &settings.name)?)
+        };
+        file.language = languages.of_file(file.name()).and_then(told).cloned();
+        file.may_parse = parsed < MOST_PARSED;
+        parsed += if file.is_source() { file.text.len().min(LARGEST_PARSED) } else { 0 };
+    }
+    let is_auxiliary = |file: &Handed| file.language.is_some() && file.reader().conventions().is_auxiliary;
+    let main =
+        Vec::from_iter(files.iter().filter(|file| !is_auxiliary(file)).filter_map(|it| it.language.clone()));
+    for file in files.iter_mut().filter(|file| languages.of_file(file.name()).is_none()) {
+        // Beside a program in another language, it only builds or tries that.
+        file.language = language_of_script(file, languages)
+            .filter(|own| main.is_empty() || main.iter().any(|other| other.name == own.name));
+    }
+    let is_other_program = |file: &Handed| languages.of_file(file.name()).is_none() && file.is_executable();
+    let stands_alone = main.is_empty()
+        && files.iter().any(|file| is_auxiliary(file) && !file.is_executable())
+        && !files.iter().any(is_other_program);
+    files.iter_mut().filter(|file| is_auxiliary(file) && !stands_alone).for_each(|file| file.language = None);
+}
+
+/// A line that asks for a version or gives flags means more than the language, so it stays an executable's.
+fn language_of_script(file: &Handed, languages: &Languages) -> Option<Arc<LanguageSettings>> {
+    let line = Shebang::of(file.text.as_bytes()).filter(|line| line.is_plain())?;
+    let runs_it = |language: &&Arc<LanguageSettings>| {
+        lang::of(language).conventions().is_script
+            && lang::of(language).defaults().run[0] == line.usual_name()
+    };
+    languages.0.iter().find(runs_it).filter(|_| file.size <= READ_OF_OTHERS).cloned()
+}

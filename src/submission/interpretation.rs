@@ -1,0 +1,120 @@
+//! One way in which a submission's files could be the work.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::graph::Graph;
+use super::handed::{Author, Claim, Handed};
+use crate::model::language::LanguageSettings;
+use crate::model::source::SourceKind;
+
+/// Of those that tie.
+pub const MOST_JUDGED: usize = 3;
+
+/// The greater is likelier to be meant. An earlier field outweighs all later ones.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    pub is_chosen: bool,
+    /// It has what the assignment needs, and is not evidently a test.
+    pub fits: bool,
+    /// It reaches something that the student wrote.
+    pub is_work: bool,
+    pub is_not_named_as_test: bool,
+    /// How many of the needed functions or files it has.
+    pub found: usize,
+    /// No other file of the work needs it.
+    pub is_top: bool,
+    pub name: NameRank,
+    pub is_changed: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NameRank {
+    pub is_expected: bool,
+    pub is_for_this_problem: bool,
+    pub is_main: bool,
+}
+
+#[derive(Clone)]
+pub struct Interpretation {
+    pub kind: SourceKind,
+    /// All that a build could use, under the names that it would.
+    pub files: Vec<Handed>,
+    pub folders: Vec<String>,
+    /// These three are indexes into `files`. The lead is what people would call the whole by.
+    pub lead: usize,
+    pub entry: Option<usize>,
+    pub reached: Vec<usize>,
+    pub rank: Rank,
+}
+
+impl Interpretation {
+    pub fn new(kind: SourceKind, files: Vec<Handed>, lead: usize, rank: Rank) -> Self {
+        Self { kind, files, folders: Vec::new(), lead, entry: None, reached: Vec::new(), rank }
+    }
+
+    /// With what `entry` reaches. Where two files could serve as one part, each gives an interpretation.
+    pub fn starting_at(
+        files: Vec<Handed>,
+        entry: usize,
+        language: &Arc<LanguageSettings>,
+        rank: Rank,
+    ) -> Vec<Self> {
+        let whole = Self {
+            entry: Some(entry),
+            ..Self::new(SourceKind::Code(Arc::clone(language)), files, entry, rank)
+        };
+        whole.reaching(language, &[entry], &[])
+    }
+
+    pub fn reaching(self, language: &LanguageSettings, starts: &[usize], names: &[String]) -> Vec<Self> {
+        let (mut found, mut pending) = (Vec::new(), vec![self]);
+        while let Some(next) = pending.pop().filter(|_| found.len() <= MOST_JUDGED) {
+            let reach = Graph::new(&next.files, language).reach(starts, names);
+            let without = |file: usize| {
+                let mut other = next.clone();
+                other.files[file] = other.files[file].set_aside();
+                other
+            };
+            match reach.rivals {
+                Some(rivals) => pending.extend(rivals.map(without)),
+                None => found.push(Self { reached: reach.files, ..next }),
+            }
+        }
+        found
+    }
+
+    pub fn reached(&self) -> impl Iterator<Item = &Handed> + Clone {
+        self.reached.iter().map(|&file| &self.files[file])
+    }
+
+    pub fn judged(&self) -> impl Iterator<Item = &Handed> + Clone {
+        self.reached().filter(|file| file.author == Author::Student)
+    }
+
+    pub fn has_work(&self) -> bool {
+        self.judged().any(|file| file.claim != Claim::OtherProblem)
+    }
+}
+
+/// Adds each provided file below `folder`, unless a copy already serves there.
+pub fn lay_over<'a>(files: &mut Vec<Handed>, provided: impl IntoIterator<Item = &'a Handed>, folder: &str) {
+    // A folder that a provided path starts with is part of that path.
+    let provided = Vec::from_iter(provided);
+    let tops = Vec::from_iter(provided.iter().filter_map(|file| Some(file.name().split_once('/')?.0)));
+    let folder = String::from_iter(
+        folder.split_inclusive('/').take_while(|part| !tops.contains(&part.trim_end_matches('/'))),
+    );
+    for given in provided {
+        let name = format!("{folder}{}", given.name());
+        // A compiler finds its copy anywhere. A script looks only beside itself.
+        let is_found_anywhere = given.is_source() && !given.reader().conventions().is_script;
+        let serves = |file: &Handed| {
+            file.file.path == given.file.path
+                && (is_found_anywhere || Path::new(file.name()) == Path::new(&name))
+        };
+        if !files.iter().any(serves) {
+            files.push(given.renamed(name));
+        }
+    }
+}

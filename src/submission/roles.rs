@@ -1,0 +1,167 @@
+//! From an interpretation to what is built, and to the role of each file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::assignment::Assignment;
+use super::data_files::{is_named_like_a_case, may_be_opened};
+use super::files::is_makefile;
+use super::handed::{Author, Claim, Handed};
+use super::interpretation::Interpretation;
+use super::own_build::is_product;
+use super::starts::{is_evident_test, is_greeting, is_named_as_test};
+use crate::lang;
+use crate::model::call::Functions;
+use crate::model::reading::{ReadFile, Reading, Role};
+use crate::model::source::{Origin, Purpose, Source, SourceFile, SourceKind};
+use crate::text::listed;
+use crate::text::units::Bytes;
+use crate::text::{extension, stem};
+
+/// `handed` is the whole submission, in which a copy of a provided file is still the student's.
+pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretation) -> Source {
+    let texts = Vec::from_iter(one.reached().map(|file| &*file.text));
+    let is_opened = |file: &Handed| {
+        let is_named = || {
+            may_be_opened(file.name(), file.size, &texts)
+                && !file.is_executable()
+                && !is_named_like_a_case(file.name())
+        };
+        !file.is_source() && (file.author == Author::Teacher || is_named())
+    };
+    let is_kept = |&(at, file): &(usize, &Handed)| match &one.kind {
+        _ if one.reached.contains(&at) || file.author == Author::Teacher => true,
+        _ if file.is_set_aside || file.claim == Claim::OtherProblem => false,
+        SourceKind::Executable => at == one.lead,
+        SourceKind::OwnBuild(own) if !own.is_compiled => true,
+        _ if matches!(assignment.rules.purpose, Purpose::Suite(_)) => true,
+        _ => one.kind.language().is_some_and(|language| {
+            // A program may load a source by a name that it computes.
+            let quoted = || ["'", "\""].map(|quote| format!("{quote}{}", stem(file.name())));
+            let may_be_loaded =
+                || texts.len() > 1 || texts.iter().any(|text| quoted().iter().any(|it| text.contains(it)));
+            let is_resource = file.size <= Bytes::mib(1).0
+                && (extension(file.name()) == "json" || file.name().contains("resources/"));
+            (file.belongs_to(language) && may_be_loaded())
+                || is_resource
+                || lang::of(language).conventions().project_files.contains(&file.own_name().as_str())
+                || is_opened(file)
+        }),
+    };
+    let kept = Vec::from_iter(one.files.iter().enumerate().filter(is_kept).map(|found| found.1));
+    let read = |at: usize| {
+        let (file, is_it) = (&handed[at], |it: &&Handed| {
+            it.handed_as == handed[at].handed_as && it.file.path == handed[at].file.path
+        });
+        let (reached, kept) = (one.reached().find(is_it), kept.iter().copied().find(is_it));
+        let is_built =
+            kept.is_some() && (is_makefile(file.name()) || matches!(one.kind, SourceKind::Executable));
+        let (role, why) = match file.author {
+            Author::Teacher => (Role::Provided, "the course's own file takes its place"),
+            Author::Starter => (Role::Starter, "it is the starter's, unchanged"),
+            _ if reached.is_some() => (Role::Judged, "the cases reach it"),
+            _ if is_built && (matches!(one.kind, SourceKind::OwnBuild(_)) || file.is_executable()) => {
+                (Role::Judged, "it builds or is the program")
+            }
+            _ if file.claim == Claim::OtherProblem => (Role::PassedOver, "it is named for another problem"),
+            _ if is_greeting(file) => (Role::Starter, "it is the greeting that an IDE starts a project with"),
+            _ if file.is_source()
+                && (is_named_as_test(assignment, file) || is_evident_test(assignment, handed, at)) =>
+            {
+                (Role::OwnTest, "it is a test, and nothing that is judged reaches it")
+            }
+            _ if file.is_source() => (Role::PassedOver, "nothing that is judged reaches it"),
+            _ if is_product(file, &assignment.rules.commands) => {
+                (Role::PassedOver, "an earlier build left it")
+            }
+            _ if kept.is_some() => (Role::Data, "the program or its build may read it"),
+            _ if is_named_like_a_case(file.name()) => {
+                (Role::OwnTest, "it is named like a case, and must not stand in for one")
+            }
+            _ => (Role::PassedOver, "it is no source, and no source names it"),
+        };
+        ReadFile {
+            handed: SourceFile { name: file.handed_as.clone(), path: file.file.path.clone() },
+            built_as: reached.map(|file| file.name().into()),
+            role,
+            why,
+            is_changed_source: file.is_changed_source(),
+            is_chosen: file.is_chosen,
+        }
+    };
+    let mut files = Vec::from_iter((0..handed.len()).map(read));
+    for given in
+        assignment.provided.iter().filter(|given| kept.iter().any(|file| file.file.path == given.file.path))
+    {
+        let built_as =
+            one.reached().find(|file| file.file.path == given.file.path).map(|file| file.name().into());
+        let why = "the course provides it";
+        files.push(ReadFile {
+            handed: given.file.clone(),
+            built_as,
+            role: Role::Provided,
+            why,
+            is_changed_source: false,
+            is_chosen: false,
+        });
+    }
+    let mut reached = one.reached.clone();
+    // Without a grammar, a language may need each file before those that use it. Others go by name, as `*.c` does.
+    match one.reached().all(|file| file.reader().grammar().is_some()) {
+        true => reached.sort_unstable(),
+        false => reached.sort_by_key(|&at| Some(at) == one.entry),
+    }
+    let names =
+        |files: &mut dyn Iterator<Item = &Handed>| Vec::from_iter(files.map(|file| file.name().to_owned()));
+    let provided = assignment.provided.iter().map(|file| file.file.path.clone()).collect();
+    let mut source = Source {
+        path: Path::new(&one.files[one.lead].handed_as).into(),
+        kind: one.kind.clone(),
+        files: kept.iter().map(|file| file.file.clone()).collect(),
+        entry: one.entry.map(|at| one.files[at].name().into()),
+        origin: Arc::new(Origin { provided, ..Origin::default() }),
+        purpose: assignment.rules.purpose.clone(),
+        reading: Reading {
+            reached: names(&mut reached.iter().map(|&at| &one.files[at])),
+            opened: names(&mut kept.iter().copied().filter(|file| is_opened(file))),
+            folders: one.folders.clone(),
+            files,
+        },
+    };
+    if let Purpose::Calls(functions) = &source.purpose {
+        source.kind = why_uncallable(&source, functions).map_or(source.kind.clone(), SourceKind::Unsupported);
+    }
+    source
+}
+
+fn why_uncallable(source: &Source, functions: &Functions) -> Option<String> {
+    let name = source.language_name();
+    match (source.language().and_then(|language| lang::of(language).call_driver()), &functions.signature) {
+        (None, _) => Some(format!(
+            "a function cannot be called in {name}; calls work in Python, JavaScript, Java, C++ and Rust"
+        )),
+        (Some(driver), _) if !driver.is_typed() => None,
+        (_, None) => {
+            Some(format!("calling a function in {name} needs its types; set `signature` in judge.toml"))
+        }
+        (_, Some(signature)) => signature
+            .untyped_part()
+            .map(|kind| format!("the signature's `{kind}` has no counterpart in {name}")),
+    }
+}
+
+/// Which file was judged, and which could have been. Empty where there was no other.
+pub fn choice(source: &Source) -> String {
+    let is_idle_starter = |file: &&ReadFile| {
+        let is_judged_too = || source.reading.judged().next().is_some();
+        file.role == Role::Starter
+            && file.built_as.is_none()
+            && lang::of_file(&file.handed.name).is_some()
+            && is_judged_too()
+    };
+    let others = source.reading.unread().chain(source.reading.files.iter().filter(is_idle_starter));
+    match listed(others.map(|file| &file.handed.name)) {
+        others if others.is_empty() || matches!(source.kind, SourceKind::InDoubt(_)) => String::new(),
+        others => format!("{} was judged, and not {others}", source.path.display()),
+    }
+}

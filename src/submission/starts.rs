@@ -1,0 +1,109 @@
+//! The files at which a program could start, or whose functions could be called, and how likely each is.
+
+use std::collections::{HashMap, HashSet};
+
+use super::assignment::Assignment;
+use super::graph::Graph;
+use super::handed::{Author, Claim, Handed};
+use super::interpretation::{NameRank, Rank};
+use super::suffix::without_suffix;
+use crate::model::source::Purpose;
+use crate::syntax::outline::Start;
+use crate::text::paths::is_called_main;
+use crate::text::{stem, words};
+
+fn has_test_word(name: &str) -> bool {
+    words(name).iter().any(|word| word == "test" || word == "tests")
+}
+
+pub fn is_named_as_test(assignment: &Assignment, file: &Handed) -> bool {
+    // In a problem called `primality_test`, that word says nothing about a file.
+    has_test_word(&stem(file.name())) && !has_test_word(assignment.problem)
+}
+
+/// No one sign is enough: `test_scores.py` may be the work, and the work may hold tests of itself.
+pub fn is_evident_test(assignment: &Assignment, files: &[Handed], at: usize) -> bool {
+    let file = &files[at];
+    let tries_another = || {
+        let language = file.language.as_ref();
+        !assignment.expects(file.name())
+            && language.is_some_and(|it| Graph::new(files, it).needed_by(at).next().is_some())
+    };
+    file.author != Author::Teacher
+        && match (is_named_as_test(assignment, file), file.uses_test_framework()) {
+            (true, true) => true,
+            (false, false) => false,
+            _ => tries_another(),
+        }
+}
+
+/// The greeting that an IDE starts a project with is a starter too.
+pub fn is_greeting(file: &Handed) -> bool {
+    const GREETINGS: [&str; 4] = ["hello world", "hello, world", "hello and welcome", "hi, {name}"];
+    file.text.len() < 1200
+        && is_called_main(file.name())
+        && !file.reader().conventions().input_marks.iter().any(|mark| file.text.contains(mark))
+        && Some(file.text.to_lowercase())
+            .is_some_and(|text| GREETINGS.iter().any(|words| text.contains(words)))
+}
+
+/// The likeliest first.
+pub fn ranked(assignment: &Assignment, files: &[Handed]) -> Vec<(Rank, usize)> {
+    let may_start = |file: &Handed| file.author != Author::Teacher && file.claim != Claim::OtherProblem;
+    let starts =
+        Vec::from_iter((0..files.len()).filter(|&at| files[at].language.is_some() && may_start(&files[at])));
+    if let [only] = starts[..] {
+        let is_work = files.iter().any(Handed::is_changed_source);
+        return vec![(Rank { fits: true, is_work, ..Rank::default() }, only)];
+    }
+    let mut graphs = HashMap::new();
+    for language in starts.iter().filter_map(|&at| files[at].language.as_ref()) {
+        graphs.entry(&language.name).or_insert_with(|| Graph::new(files, language));
+    }
+    let graph = |at: usize| files[at].language.as_ref().and_then(|language| graphs.get(&language.name));
+    let tests = HashSet::<usize>::from_iter(
+        starts.iter().copied().filter(|&at| is_evident_test(assignment, files, at)),
+    );
+    let callers = starts.iter().filter(|at| !tests.contains(at));
+    let needed =
+        HashSet::<usize>::from_iter(callers.filter_map(|&at| Some(graph(at)?.needed_by(at))).flatten());
+    let rank = |at: usize| {
+        let (file, plain) = (&files[at], without_suffix(files[at].name()));
+        let is_written =
+            |at: usize| files[at].is_changed_source() && !tests.contains(&at) && !is_greeting(&files[at]);
+        let reaches_work = |graph: &Graph| graph.reach(&[at], &[]).files.into_iter().any(is_written);
+        let found = match &assignment.rules.purpose {
+            Purpose::Calls(functions) => {
+                let headers = graph(at).into_iter().flat_map(|graph| graph.imported_by(at));
+                let parts = headers.map(|at| &files[at]).filter(|file| file.language.is_none()).chain([file]);
+                let defined = HashSet::<String>::from_iter(parts.flat_map(callable_in));
+                functions.names.iter().filter(|name| defined.contains(*name)).count()
+            }
+            _ => usize::from(file.outline().start >= Start::Acts),
+        };
+        let (is_expected, is_main) = (assignment.expects(&plain), is_called_main(&plain));
+        Rank {
+            is_chosen: file.is_chosen,
+            fits: found > 0 && !tests.contains(&at),
+            is_work: is_written(at) || graph(at).is_some_and(reaches_work),
+            is_not_named_as_test: !tests.contains(&at)
+                && (is_expected || !is_named_as_test(assignment, file)),
+            found,
+            is_top: is_main || !needed.contains(&at),
+            name: NameRank { is_expected, is_for_this_problem: file.claim == Claim::ThisProblem, is_main },
+            is_changed: file.author == Author::Student,
+        }
+    };
+    let mut ranked = Vec::from_iter(starts.iter().map(|&at| (rank(at), at)));
+    // Where nothing fits, the compiler says what is missing, and one file is as good for that as another.
+    ranked.sort_by_key(|&(rank, at)| std::cmp::Reverse((rank, files[at].outline().start as u8)));
+    ranked
+}
+
+pub fn callable_in(file: &Handed) -> Vec<String> {
+    file.reader()
+        .call_driver()
+        .zip(file.syntax())
+        .map(|(driver, syntax)| driver.defined(&syntax))
+        .unwrap_or_default()
+}
