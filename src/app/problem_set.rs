@@ -112,7 +112,12 @@ impl<'a> ProblemSet<'a> {
             Some(_) => self.definition(Some(name)),
             None => {
                 let (problem, warnings) = self.workspace.problem(name, &|problem, suite, reference| {
-                    self.engine(std::slice::from_ref(problem), &[])?.list_tests(problem, suite, reference)
+                    self.engine(std::slice::from_ref(problem), &[])?.list_tests(
+                        problem,
+                        suite,
+                        reference,
+                        &*self.context.observer.progress(),
+                    )
                 })?;
                 warnings.iter().for_each(|warning| self.context.observer.warn(warning));
                 Ok(self.with_time_limit(problem))

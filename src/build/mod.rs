@@ -16,6 +16,7 @@ mod script;
 mod shared_folders;
 mod shared_work;
 mod source_mistakes;
+mod suite;
 mod toolchain;
 mod tools;
 

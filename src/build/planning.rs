@@ -62,13 +62,12 @@ pub fn plan_sources(
     if let Some((driver, functions)) = language.call_driver().zip(functions) {
         driver.add_to(&mut plan, functions);
     }
-    plan.compile = filled(&plan, &plan.compile, "", OUTPUT);
     if let (Some(words), Some(at)) =
         (plan.run_main.clone(), plan.run.iter().position(|word| word == "{main}"))
     {
         plan.run.splice(at..=at, words);
     }
-    plan.run = filled(&plan, &plan.run, "{dir}/", "{dir}");
+    fill_in(&mut plan);
     Ok(plan)
 }
 
@@ -142,7 +141,11 @@ pub fn plan_for_suite(
 ) -> Result<BuildPlan, Unplanned> {
     let driver = suite_driver(target.kind).ok_or(Unplanned::Ambiguous("the suite has no driver".into()))?;
     let mut plan = driver.plan(settings, given, target)?;
-    plan.compile = filled(&plan, &plan.compile, "", OUTPUT);
-    plan.run = filled(&plan, &plan.run, "{dir}/", "{dir}");
+    fill_in(&mut plan);
     Ok(plan)
+}
+
+pub fn fill_in(plan: &mut BuildPlan) {
+    plan.compile = filled(plan, &plan.compile, "", OUTPUT);
+    plan.run = filled(plan, &plan.run, "{dir}/", "{dir}");
 }

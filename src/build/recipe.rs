@@ -37,7 +37,7 @@ pub struct Recipe {
     pub(super) toolchain: Toolchain,
     pub(super) limits: Limits,
     /// A build may fail, or come out otherwise, only because of these.
-    surroundings: Surroundings,
+    pub(super) surroundings: Surroundings,
     /// Its problem says how it is built or started.
     pub(super) is_own_build: bool,
     /// Unit tests may be added to it.
@@ -93,7 +93,7 @@ impl Recipe {
                     limits,
                     surroundings: tools.surroundings.clone(),
                     is_own_build: true,
-                    takes_tests: false,
+                    takes_tests: matches!(source.purpose, Purpose::Suite(_)),
                 }
                 .keyed();
             }

@@ -18,6 +18,7 @@ use crate::results::check::{ProblemCheck, SolutionCheck, Timed, Timing};
 use crate::results::document::{CaseResult, SolutionResult};
 use crate::scoring::Scorer;
 use crate::store::digest::key_of;
+use crate::text::listed;
 use crate::text::units::{millis, show_millis};
 use crate::text::{excerpt, show_points};
 
@@ -45,6 +46,10 @@ impl Engine {
         find_duplicates(&data, &mut check)?;
         if let Some(suite) = problem.judging.suite() {
             check.warnings.extend(suite.warnings());
+            match self.repeat_reference(problem) {
+                Err(Error::Usage(why)) => check.errors.push(why),
+                other => other?,
+            }
         } else if !check.validated && !problem.cases.iter().any(|case| case.options.is_call) {
             check.warnings.push("there is no validator, so the inputs were not checked".into());
         }
@@ -70,6 +75,36 @@ impl Engine {
             );
         }
         Ok(check)
+    }
+
+    /// A warning of the cases whose stated answers the reference does not give.
+    pub fn cases_failed_by_reference(&self, problem: &Problem, plan: &Plan) -> Result<Option<String>> {
+        let (Some(Reference::Program(source)), None) = (&problem.reference, problem.judging.suite()) else {
+            return Ok(None);
+        };
+        let solutions = vec![Solution::new("reference".into(), source.clone())];
+        // It may be slower than the students must be.
+        let mut alone =
+            Problem { solutions, rules: Vec::new(), limits: problem.helper_limits, ..problem.clone() };
+        alone.cases.retain(|case| {
+            case.answer.is_some() || case.options.checks.is_some() || problem.judging.is_interactive()
+        });
+        if alone.cases.is_empty() {
+            return Ok(None);
+        }
+        let results = self.judge(&[alone], plan, &|_| {})?.results;
+        let failed = results
+            .iter()
+            .flat_map(|result| &result.cases)
+            .filter(|case| matches!(case.verdict, Verdict::Wa | Verdict::Re));
+        let failed = Vec::from_iter(failed.map(|case| &case.case));
+        Ok((!failed.is_empty()).then(|| {
+            format!(
+                "{}: the reference fails {}, which may cost everyone points; see `judge check`",
+                problem.name,
+                listed(failed.iter())
+            )
+        }))
     }
 
     fn hold_reference_to_rules(&self, problem: &Problem, check: &mut ProblemCheck) -> Result<()> {

@@ -80,6 +80,10 @@ impl Engine {
         })
     }
 
+    pub fn jobs(&self) -> usize {
+        self.workers.len()
+    }
+
     pub fn interrupt(&self) -> &Interrupt {
         &self.sandbox.interrupt
     }

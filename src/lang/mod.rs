@@ -24,4 +24,3 @@ pub use configured::{of, owner_of_tool, unknown};
 pub use registry::{built_in, can_be_replaced, is_unsupported_code, marks, of_file, of_header};
 pub use suites::suite_driver;
 pub use traits::language::Language;
-pub use traits::suite_driver::SUITE_RESULT;

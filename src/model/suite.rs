@@ -6,15 +6,20 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::source::SourceFile;
-use super::unit_test::{SuiteKind, UnitTest};
+use super::unit_test::{Isolate, SuiteKind, UnitTest};
 use crate::text::{file_name, stem};
 
 /// A run's own files are in its case, so they are no part of this one's key.
 #[derive(Clone, Debug, Serialize)]
 pub struct Suite {
     pub kind: SuiteKind,
-    /// Where a command leaves its XML.
+    pub isolate: Isolate,
+    /// These three are a command's: where it leaves its XML, and lines for the shell.
     pub report: Option<String>,
+    pub build: Option<String>,
+    pub lister: Option<String>,
+    /// Some file of it has Gradescope's paths.
+    pub names_autograder: bool,
     /// By their names in the working folder.
     #[serde(skip)]
     pub files: Vec<SourceFile>,

@@ -14,7 +14,11 @@ pub enum SuiteKind {
     Pytest,
     /// JUnit 5, which runs tests of JUnit 4 too.
     Junit,
-    /// Whatever writes JUnit XML.
+    /// Python's.
+    Doctest,
+    Gtest,
+    Catch2,
+    /// Whatever writes JUnit XML, or tells by its exit code.
     Command,
 }
 
@@ -41,9 +45,42 @@ pub struct UnitTest {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub weight: Option<f64>,
     pub hidden: bool,
+    /// When Gradescope shows its result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub visibility: Option<String>,
+    /// By which it is found where its id is another's too, or has changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+    /// With the reference, it passes only in a runtime of its own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub runs_cold: bool,
+    /// Where its file's text shows it, as far as that is known: at this line, or by the name of this class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub owner: String,
     /// Students read this in place of the failure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure_message: Option<String>,
+}
+
+/// Among the tests that differ only in their parameters.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Place {
+    pub family: String,
+    pub position: usize,
+    pub size: usize,
+}
+
+/// What shares a process.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Isolate {
+    /// Each test starts afresh.
+    #[default]
+    Test,
+    /// A file's tests run in order, each with what the earlier ones left.
+    File,
 }
 
 impl UnitTest {

@@ -1,5 +1,6 @@
 //! What a student may read. Of a hidden case that is the verdict, and not even the name.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::evidence::{Evidence, Reader};
@@ -7,7 +8,7 @@ use super::evidence_text;
 use super::explain::memory;
 use super::remarks::{lateness, show_days};
 use crate::model::verdict::Verdict;
-use crate::results::document::{Document, GroupResult, ProblemInfo, SolutionResult};
+use crate::results::document::{CaseResult, Document, GroupResult, ProblemInfo, SolutionResult};
 use crate::scoring::gradebook::{Row, points};
 use crate::text::units::show_millis;
 use crate::text::{one_line, printable, show_points};
@@ -16,6 +17,8 @@ use crate::text::{one_line, printable, show_points};
 const EXPLAINED: usize = 5;
 
 pub const NOT_JUDGED: &str = "The judge failed, which is not your fault. This has no score yet.";
+
+pub type Told<'a> = HashMap<(&'a str, &'a str), &'a str>;
 
 fn out_of(score: f64, points: Option<f64>) -> String {
     show_points(score) + &points.map(|points| format!(" / {}", show_points(points))).unwrap_or_default()
@@ -38,10 +41,16 @@ pub fn letter(document: &Document, row: &Row) -> String {
     for (problem, result) in document.problems.iter().zip(&row.results) {
         let Some(result) = result.map(|index| &document.results[index]) else { continue };
         let _ = write!(text, "\n== {}\n", overview(problem, result));
+        let mut told = Told::new();
         for group in scored_groups(result) {
             let name = if group.group.is_empty() { "cases" } else { &group.group };
             let score = out_of(group.score, group_points(problem, group));
-            let _ = write!(text, "\n-- {}: {score}\n{}", one_line(name), cases(result, group));
+            let _ = write!(
+                text,
+                "\n-- {}: {score}\n{}",
+                one_line(name),
+                cases(result, group, |_| true, &mut told)
+            );
         }
     }
     text
@@ -126,13 +135,49 @@ pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> String {
     format!("{title}: {}, {}\n{choice}{evidence}", result.verdict.meaning(), out_of(score, problem.points))
 }
 
-pub fn cases(result: &SolutionResult, group: &GroupResult) -> String {
+/// Where and how a unit test failed, if that was outside its own assertions.
+fn error_of(case: &CaseResult) -> Option<(&str, &str)> {
+    let failure =
+        case.detail.as_ref().map(|detail| detail.failure.as_str()).filter(|text| !text.is_empty())?;
+    let innermost = failure
+        .lines()
+        .find(|line| line.starts_with("  at "))
+        .or(failure.lines().rfind(|line| line.contains("File \"") || line.contains(": in ")));
+    // An error in the test's own line is the same error wherever a missing name is used.
+    let place = innermost
+        .filter(|_| !case.message.contains("does not define"))
+        .unwrap_or(if case.verdict == Verdict::Re { "" } else { failure });
+    Some((&case.message, place))
+}
+
+/// `is_shown` picks among the group's cases. `told` has the errors that have been explained, each with its case.
+pub fn cases<'a>(
+    result: &'a SolutionResult,
+    group: &GroupResult,
+    is_shown: impl Fn(&CaseResult) -> bool,
+    told: &mut Told<'a>,
+) -> String {
     let mut text = String::new();
     if let Some(required) = &group.blocked_by {
         let _ = writeln!(text, "This group earns points only once all of {} passes.", one_line(required));
     }
     let mut explained = 0;
-    for (number, case) in (1..).zip(result.cases.iter().filter(|case| case.group == group.group)) {
+    for (number, case) in (1..)
+        .zip(result.cases.iter().filter(|case| case.group == group.group))
+        .filter(|found| is_shown(found.1))
+    {
+        let first =
+            error_of(case).filter(|_| !case.hidden).map(|error| *told.entry(error).or_insert(&case.case));
+        if let Some(first) = first.filter(|first| *first != case.case) {
+            let _ = writeln!(
+                text,
+                "{:<4} {}: the same error as in {}",
+                case.verdict,
+                one_line(&case.case),
+                one_line(first)
+            );
+            continue;
+        }
         let (verdict, name) = (case.verdict, one_line(&case.case));
         let message = one_line(case.message.lines().next().unwrap_or_default());
         let _ = match verdict {

@@ -1,14 +1,18 @@
-//! Gradescope's `results.json`, which the student reads. Each group is one test.
+//! Gradescope's `results.json`, which the student reads. Each group is one test for each visibility in it.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::feedback::{self, NOT_JUDGED};
+use super::feedback::{self, NOT_JUDGED, Told};
 use super::json;
 use crate::model::verdict::Verdict;
-use crate::results::document::{Document, SolutionResult};
+use crate::results::document::{CaseResult, Document, SolutionResult};
+use crate::scoring::tidy;
 use crate::text::one_line;
+
+const LATER: [&str; 2] = ["after_due_date", "after_published"];
 
 pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     let students = document.class.iter().flat_map(|class| &class.students);
@@ -17,23 +21,68 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     let mut tests = Vec::new();
     for result in &document.results {
         let Some(problem) = document.problem(&result.problem) else { continue };
-        lines.push(feedback::overview(problem, result));
+        let overview = feedback::overview(problem, result);
+        // Its first line has the verdict and the score of all tests.
+        let has_unseen = !feedback::scored_groups(result).is_empty()
+            && result.cases.iter().any(|case| case.visibility.is_some());
+        lines.push(
+            overview
+                .split_once('\n')
+                .filter(|_| has_unseen)
+                .map_or(overview.as_str(), |parts| parts.1)
+                .into(),
+        );
         let is_alone = document.results.len() <= document.problems.len();
         let owner =
             if is_alone { result.problem.clone() } else { format!("{}/{}", result.problem, result.label()) };
-        tests.extend(feedback::scored_groups(result).iter().map(|group| {
-            let mut test = json!({
-                "name": one_line(format!("{owner}: {}", group.group).trim_end_matches([':', ' '])),
-                "score": group.score,
-                "status": if group.verdict == Verdict::Ac && group.blocked_by.is_none() { "passed" } else { "failed" },
-                "output": feedback::cases(result, group),
-                "visibility": "visible",
-            });
-            if let Some(points) = feedback::group_points(problem, group) {
-                test["max_score"] = points.into();
+        let mut told = Told::new();
+        for group in feedback::scored_groups(result) {
+            let own = || result.cases.iter().filter(|case| case.group == group.group);
+            let sum = |value: fn(&CaseResult) -> f64, visibility: Option<&str>| {
+                tidy(own().filter(|case| case.visibility.as_deref() == visibility).map(value).sum())
+            };
+            let visibilities = BTreeSet::from_iter(own().map(|case| case.visibility.as_deref()));
+            // A score that is no sum of its tests' would tell of the unseen ones, and so is shown with them.
+            let is_sum = (own().map(|case| case.score).sum::<f64>() - group.score).abs() < 1e-3;
+            for &visibility in &visibilities {
+                let is_part = |case: &CaseResult| case.visibility.as_deref() == visibility;
+                let unseen = own().filter_map(|case| case.points).sum::<f64>();
+                let (score, points) = match (feedback::group_points(problem, group), visibility) {
+                    (points, _) if visibilities.len() == 1 => (group.score, points),
+                    (points, _) if !is_sum => {
+                        if visibilities.last() == Some(&visibility) {
+                            (group.score, points)
+                        } else {
+                            (0.0, Some(0.0))
+                        }
+                    }
+                    (points, None) => {
+                        (sum(|case| case.score, None), points.map(|points| tidy(points - unseen).max(0.0)))
+                    }
+                    _ => (
+                        sum(|case| case.score, visibility),
+                        Some(sum(|case| case.points.unwrap_or(0.0), visibility)),
+                    ),
+                };
+                let is_passed = own().filter(|case| is_part(case)).all(|case| case.verdict == Verdict::Ac)
+                    && group.blocked_by.is_none();
+                let part = visibility
+                    .filter(|_| visibilities.len() > 1)
+                    .map(|it| format!(" ({it})"))
+                    .unwrap_or_default();
+                let mut test = json!({
+                    "name": one_line(format!("{owner}: {}", group.group).trim_end_matches([':', ' '])) + &part,
+                    "score": score,
+                    "status": if is_passed { "passed" } else { "failed" },
+                    "output": feedback::cases(result, group, is_part, &mut told),
+                    "visibility": visibility.map_or("visible", |it| if LATER.contains(&it) { it } else { "hidden" }),
+                });
+                if let Some(points) = points {
+                    test["max_score"] = points.into();
+                }
+                tests.push(test);
             }
-            test
-        }));
+        }
     }
     // The default format would render a student's text as HTML.
     let mut report = json!({

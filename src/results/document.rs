@@ -257,6 +257,12 @@ pub struct CaseResult {
     /// Students may learn the verdict and nothing else.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hidden: bool,
+    /// When Gradescope shows its result, where a test's decorator says so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub visibility: Option<String>,
+    /// For such a test, what it is worth.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<f64>,
     /// How often the case was run again alone, because its time was in doubt.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reruns: u8,
@@ -339,6 +345,9 @@ pub struct Detail {
     /// A unit test's failed assertion or exception, with where it happened.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub failure: String,
+    /// The text of that test, for staff only.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub test_source: String,
 }
 
 /// How one solution's cost grows with the size given to the generator.

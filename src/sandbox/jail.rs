@@ -25,6 +25,8 @@ const SKELETON: &str = "/sys/skeleton";
 const ROOT: &str = "/sys/root";
 
 pub const WORK: &str = "/tmp";
+/// In the working folder, what stands for Gradescope's `/autograder`.
+pub const AUTOGRADER: &str = ".autograder";
 pub const PROGRAM: &str = "/program";
 
 const PLAIN: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
@@ -86,6 +88,8 @@ impl Jail {
         {
             symlink(target, within(SKELETON, "/dev").join(name))?;
         }
+        // It leads nowhere unless a suite asks for it.
+        symlink(format!("{WORK}/{AUTOGRADER}"), within(SKELETON, "/autograder"))?;
         rustix::system::sethostname(b"judge")?;
         Ok(Self::default())
     }

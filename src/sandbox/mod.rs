@@ -50,7 +50,7 @@ pub use config::SandboxConfig;
 pub use inherited::InheritedLimit;
 pub use instance::{Job, Sandbox};
 pub use interrupt::Interrupt;
-pub use jail::WORK;
+pub use jail::{AUTOGRADER, WORK};
 pub use landlock::abi as landlock_abi;
 pub use level::Level;
 pub use manager::{HELPER_ARGUMENT, helper_main};

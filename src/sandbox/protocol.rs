@@ -72,6 +72,8 @@ pub enum ToRunner {
     /// Starts a server, which makes every later run. The `argv` of such a run is what the server is told.
     Serve(Launch, Serving),
     Stop,
+    /// The program has gone on to its next test, whose time starts now.
+    Renew,
     /// Asks for [`Reply::Idle`] once the program has been blocked for a while.
     ReportIdle,
 }

@@ -104,6 +104,11 @@ impl<'a> Run<'a> {
         self.helper.runner.send(&ToRunner::ReportIdle, &[])
     }
 
+    /// Starts the limits on time afresh.
+    pub fn renew(&self) -> io::Result<()> {
+        self.helper.runner.send(&ToRunner::Renew, &[])
+    }
+
     pub fn stop(&self) -> io::Result<()> {
         self.helper.runner.send(&ToRunner::Stop, &[])
     }

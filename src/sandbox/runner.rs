@@ -115,7 +115,7 @@ impl Runner {
                     continue;
                 }
                 // Meant for a run that had already ended.
-                (ToRunner::Stop | ToRunner::ReportIdle, _) => continue,
+                (ToRunner::Stop | ToRunner::Renew | ToRunner::ReportIdle, _) => continue,
             };
             let [input, output, errors] =
                 stdio.try_into().map_err(|_| io::Error::other("a run needs three descriptors"))?;
@@ -214,6 +214,8 @@ impl Runner {
         let mut supervisor = self.spawner.supervisor();
         let mut next_sample = SAMPLE_EVERY;
         let mut busy_at = None;
+        // The CPU time, wall time and wait for a CPU that earlier tests took.
+        let (mut earlier, mut is_renewed, mut most_cpu) = ([Duration::ZERO; 3], false, Duration::ZERO);
         loop {
             if supervisor.as_ref().is_some_and(|supervisor| supervisor.too_many_tasks) {
                 return Ok(Some(Stop::Tasks));
@@ -232,6 +234,7 @@ impl Runner {
             if !message.is_empty() {
                 match self.judge.receive()?.0 {
                     ToRunner::ReportIdle => busy_at = Some(started.elapsed()),
+                    ToRunner::Renew => is_renewed = true,
                     _ => return Ok(Some(Stop::Asked)),
                 }
             }
@@ -246,16 +249,25 @@ impl Runner {
             let sample = meter.sample(if launch.reports_memory { 0 } else { launch.memory });
             let sampled = started.elapsed();
             let counted = clock.advance(next_sample, sampled, sample.stopped);
+            most_cpu = most_cpu.max(sample.cpu);
+            if std::mem::take(&mut is_renewed) {
+                earlier = [
+                    most_cpu,
+                    counted,
+                    if launch.patient { meter.measure_starvation() } else { Duration::ZERO },
+                ];
+            }
+            let (cpu, counted) = (sample.cpu.saturating_sub(earlier[0]), counted.saturating_sub(earlier[1]));
             if meter.status.is_some() {
                 return Ok(None);
             } else if sample.tasks > Limits::TASKS {
                 return Ok(Some(Stop::Tasks));
             } else if sample.memory > launch.memory {
                 return Ok(Some(Stop::Memory));
-            } else if sample.cpu > launch.cpu {
+            } else if cpu > launch.cpu {
                 return Ok(Some(Stop::Cpu));
             } else if counted > launch.wall {
-                let starved = meter.measure_starvation();
+                let starved = meter.measure_starvation().saturating_sub(earlier[2]);
                 if !launch.patient || counted.saturating_sub(starved) > launch.wall {
                     return Ok(Some(Stop::Wall));
                 } else if counted > launch.wall * PATIENCE {

@@ -62,6 +62,11 @@ impl Scratch {
         io::copy(&mut content, &mut file).map(drop)
     }
 
+    pub fn link(&self, name: &str, target: &str) -> io::Result<()> {
+        let folder = self.make_folder(Path::new(name).parent().unwrap_or(Path::new("")))?;
+        std::os::unix::fs::symlink(target, folder.join(Path::new(name).file_name().unwrap_or_default()))
+    }
+
     /// A regular file that a program left. No link is followed, and a FIFO does not block.
     pub fn open(&self, name: &str) -> io::Result<Result<File, NotAFile>> {
         let (flags, resolve) = (

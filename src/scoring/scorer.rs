@@ -178,7 +178,7 @@ fn score_case(case: &mut CaseResult, worth: Option<f64>) -> f64 {
         (case.verdict, case.message) = (Verdict::Je, fault);
         0.0
     });
-    case.score = tidy(score);
+    (case.score, case.points) = (tidy(score), worth.filter(|_| case.visibility.is_some()).map(tidy));
     score
 }
 

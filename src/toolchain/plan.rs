@@ -57,6 +57,8 @@ pub struct BuildPlan {
     pub likely_cause: Option<String>,
     /// How the function that a driver calls must be declared.
     pub wanted_declaration: Option<String>,
+    /// The compiler's message is read by the judge, and cut only where it is shown.
+    pub keeps_whole_message: bool,
     /// The program needs its sources when it runs.
     pub keeps_sources: bool,
     /// The build happens in place, so everything that it leaves is the program.

@@ -1,5 +1,6 @@
 //! The list of a suite's tests, stored for a workspace that has no reference to list them with.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,9 @@ pub struct StoredTests {
     schema: u64,
     /// The names that the tests expect a solution's files to have.
     pub solution_files: Vec<String>,
+    /// What the tests take from each of those files.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub solution_names: BTreeMap<String, BTreeSet<String>>,
     #[serde(flatten)]
     pub list: TestList,
 }
@@ -39,7 +43,14 @@ pub fn visible_suite(problem: &Problem) -> Option<VisibleSuite> {
     let whole = suite.list.as_ref()?;
     let tests = whole.tests.iter().filter(|test| !whole.withheld.contains(&test.file)).cloned().collect();
     let list = TestList { tests, ..TestList::default() };
-    let stored = StoredTests { schema: VERSION, solution_files: target.expected.clone(), list };
+    let visible = BTreeSet::from_iter(list.tests.iter().filter_map(|test| suite.path_of(&test.file)));
+    let texts = Vec::from_iter(visible.into_iter().filter_map(|path| read_text(path).ok()));
+    let mut solution_names = target.defines.clone();
+    solution_names
+        .values_mut()
+        .for_each(|names| names.retain(|name| texts.iter().any(|text| text.contains(name))));
+    let stored =
+        StoredTests { schema: VERSION, solution_files: target.expected.clone(), solution_names, list };
     let stored_tests = serde_json::to_string_pretty(&stored).ok()? + "\n";
     Some(VisibleSuite { files: suite.files_without(whole.withheld.iter()), stored_tests })
 }

@@ -18,7 +18,7 @@ use crate::model::judging::Judging;
 use crate::model::problem::{Problem, Reference};
 use crate::model::source::{Purpose, Source, SourceFile};
 use crate::model::suite::{Suite, TestList};
-use crate::model::unit_test::{SuiteKind, SuiteTarget};
+use crate::model::unit_test::{Isolate, SuiteKind, SuiteTarget};
 use crate::submission;
 use crate::submission::{Reader, files_below};
 use crate::text::{file_name, stem};
@@ -70,7 +70,8 @@ pub fn configure(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mu
         }
         None if path.join(STORED_TESTS).exists() => {
             let stored = stored_tests::read(&path.join(STORED_TESTS), &files)?;
-            (target.expected, list) = (stored.solution_files, Some(stored.list));
+            (target.expected, target.defines, list) =
+                (stored.solution_files, stored.solution_names, Some(stored.list));
         }
         None => {
             let message =
@@ -92,10 +93,17 @@ pub fn configure(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mu
     }
     rules.purpose = Purpose::Suite(Arc::new(target));
     let hidden = settings.groups.iter().flatten().filter(|(_, group)| group.hidden);
-    let report = config.report.as_ref().map_or("report.xml", |name| name.trim_end_matches('/'));
+    let report = config.report.as_ref().map(|name| name.trim_end_matches('/').to_owned());
+    let names_autograder = files
+        .iter()
+        .any(|file| named.languages.of_file(&file.name).is_some() && file.text().contains("/autograder"));
     problem.judging = Judging::Suite(Box::new(Suite {
         kind: config.kind,
-        report: config.command.as_ref().map(|_| report.into()),
+        isolate: config.isolate,
+        report: report.or((config.command.is_some() && config.list.is_none()).then(|| "report.xml".into())),
+        build: config.build.clone(),
+        lister: config.list.clone(),
+        names_autograder,
         files,
         test_files,
         hidden_groups: hidden.map(|(name, _)| name.trim_matches('/').into()).collect(),
@@ -126,8 +134,14 @@ fn check_keys(named: &ConfiguredFiles, settings: &ProblemConfig, config: &At<Sui
         None if is_command && config.command.is_none() => {
             "this kind needs `command`, a line for the shell".into()
         }
-        None if !is_command && (config.command.is_some() || config.report.is_some()) => {
-            "`command` and `report` go with kind = \"command\"".into()
+        None if !is_command
+            && ([&config.command, &config.build, &config.list].iter().any(|key| key.is_some())
+                || config.report.is_some()) =>
+        {
+            "`command`, `build`, `list` and `report` go with kind = \"command\"".into()
+        }
+        None if config.isolate == Isolate::File && config.list.is_some() && config.report.is_none() => {
+            "one exit code cannot judge each test of a file; add `report`, or remove `isolate`".into()
         }
         None if !config.report.iter().all(is_plain) => {
             "`report` is a path below the working folder, such as \"report.xml\"".into()
@@ -145,24 +159,46 @@ fn test_files(named: &ConfiguredFiles, config: &SuiteConfig, files: &[SourceFile
             globs.push(glob.compile_matcher());
         }
     }
-    let driver = suite_driver(config.kind);
+    let is_settings = |file: &&SourceFile| {
+        ["pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"].contains(&file.name.as_str())
+    };
+    for file in files
+        .iter()
+        .filter(is_settings)
+        .filter(|_| config.kind == SuiteKind::Pytest && config.tests.is_none())
+    {
+        // pytest's own setting. Its value ends at the next key or section.
+        let text = file.text();
+        let value = text
+            .split_once("\npython_files")
+            .and_then(|rest| Some(rest.1.split_once('=')?.1))
+            .unwrap_or_default();
+        let lines = value.lines().take_while(|line| !line.contains('=') && !line.starts_with('['));
+        let patterns = lines
+            .flat_map(|line| line.split([' ', '\t', ',', '"', '\'', '[', ']']))
+            .filter(|word| word.contains(['*', '.']));
+        globs.extend(patterns.filter_map(|pattern| {
+            Some(globset::Glob::new(&format!("**/{pattern}")).ok()?.compile_matcher())
+        }));
+    }
+    let (driver, all) =
+        (suite_driver(config.kind), Vec::from_iter(files.iter().map(|file| file.name.as_str())));
     let holds_tests = |file: &&SourceFile| match driver {
         _ if !globs.is_empty() => globs.iter().any(|glob| glob.is_match(&file.name)),
-        Some(driver) => driver.may_hold_tests(file),
+        Some(driver) => driver.may_hold_tests(&file.name, &all),
         None => {
             named.languages.of_file(&file.name).is_some() && stem(&file.name).to_lowercase().contains("test")
         }
     };
     let mut names = Vec::from_iter(files.iter().filter(holds_tests).map(|file| file.name.clone()));
     names.sort_by(|a, b| crate::text::natural_order(&stem(a), &stem(b)));
-    let fault = match names.windows(2).find(|pair| stem(&pair[0]) == stem(&pair[1])) {
-        Some(pair) => format!("{} and {} would be one group; rename one", pair[0], pair[1]),
-        None if names.is_empty() && !globs.is_empty() => "no file here matches `tests`".into(),
-        None if names.is_empty() => format!(
+    let fault = match () {
+        () if names.is_empty() && !globs.is_empty() => "no file here matches `tests`".into(),
+        () if names.is_empty() => format!(
             "there are no test files here; they are {}, or else matched by `tests`",
             driver.map_or("sources with `test` in their names", |driver| driver.test_files_are())
         ),
-        None => return Ok(names),
+        () => return Ok(names),
     };
     Err(named.config.error(&config.path, fault))
 }

@@ -86,8 +86,7 @@ pub fn pack(context: &Context, request: &Request) -> Result<()> {
         tools.chain(venvs.iter().take(1).flat_map(|_| ["python3-venv", "python3-pip"])).map(String::from),
     );
     for suite in problems.iter().filter_map(|problem| problem.judging.suite()) {
-        let packages =
-            crate::lang::suite_driver(suite.kind).map_or(&[][..], |driver| driver.packages(suite.kind));
+        let packages = crate::lang::suite_driver(suite.kind).map_or(&[][..], |driver| driver.packages());
         apt.extend(packages.iter().map(|name| name.to_string()));
     }
     let mut scripts = vec![("setup.sh", script(SETUP, &apt)?), ("run_autograder", script(RUN, &arguments)?)];

@@ -98,10 +98,8 @@ fn grade_class(
                 set.settle_time_limit(&engine, problem)?;
                 problem.solutions = students.solutions;
             }
-            Document {
-                class: Some(Class { previous: earlier, ..class }),
-                ..judge_here(request, &engine, set, &problems)?
-            }
+            let document = judge_here(request, &engine, set, &problems, &mut class.warnings)?;
+            Document { class: Some(Class { previous: earlier, ..class }), ..document }
         }
     };
     if document.interrupted {
@@ -118,6 +116,7 @@ fn judge_here(
     engine: &Engine,
     set: &ProblemSet,
     problems: &[Problem],
+    warnings: &mut Vec<String>,
 ) -> Result<Document> {
     let history = History::open(&set.history(request.shard))?;
     let plan = Plan {
@@ -135,6 +134,13 @@ fn judge_here(
         progress(event);
     })?;
     drop(progress);
+    // One student's autograder has no teacher to warn.
+    for problem in problems.iter().filter(|_| request.student.is_none() && !document.interrupted) {
+        warnings.extend(engine.cases_failed_by_reference(
+            problem,
+            &Plan { history: plan.history, rerun: plan.rerun, ..Plan::default() },
+        )?);
+    }
     let judged: usize =
         document.results.iter().flat_map(|result| &result.cases).filter(|case| case.wall_ms > 0.0).count();
     let ran = ran.into_inner();

@@ -1,48 +1,173 @@
 //! Finding a suite's tests with the reference, which must pass each of them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
 
 use crate::build::Program;
+use crate::engine::event::Event;
 use crate::engine::judging::attempt::Candidate;
-use crate::engine::judging::suite::result::{Listed, Status, SuiteResult};
-use crate::engine::judging::suite::run::run_unit_test;
+use crate::engine::judging::suite::protocol::{Listed, Status};
+use crate::engine::judging::suite::run::{MOST_TESTS, SuiteRun};
+use crate::engine::judging::suite::verdict::Tested;
 use crate::engine::pool::{Engine, Worker};
-use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result, refuse};
-use crate::model::problem::Problem;
+use crate::model::problem::{Problem, Reference};
 use crate::model::source::Source;
 use crate::model::suite::{Suite, TestList};
-use crate::model::unit_test::UnitTest;
+use crate::model::unit_test::{ChosenTest, Isolate, Place, SuiteKind, UnitTest};
 use crate::model::verdict::Verdict;
 use crate::store::digest::key_of;
 use crate::store::stamps::Stamps;
 use crate::text::{excerpt, one_line, printable, stem};
 
-const MOST_TESTS: usize = 5000;
+/// A test that fails half of the time passes this many runs once in 4,096 tries.
+const REPEATS: usize = 12;
+
+#[derive(Clone, Copy)]
+struct ReferencePass<'a> {
+    engine: &'a Engine,
+    suite: &'a Suite,
+    who: Candidate<&'a Program>,
+    events: &'a (dyn Fn(Event) + Sync),
+    /// Each test is known to have passed, in the way that it is run.
+    is_repeat: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Passed {
+    Yes,
+    OnlyCold,
+    Skipped,
+}
 
 impl Engine {
-    pub fn list_tests(&self, problem: &Problem, suite: &Suite, reference: &Source) -> Result<TestList> {
+    pub fn list_tests(
+        &self,
+        problem: &Problem,
+        suite: &Suite,
+        reference: &Source,
+        events: &(dyn Fn(Event) + Sync),
+    ) -> Result<TestList> {
         let program = self.on_one(|worker| self.build_helper(worker, reference, problem.compile_limits))?;
-        let who = Candidate::new(&*program, problem.helper_limits);
+        let pass = ReferencePass {
+            engine: self,
+            suite,
+            who: Candidate::new(&*program, problem.helper_limits).patient(),
+            events,
+            is_repeat: false,
+        };
         let stamps = Stamps::of(suite.files.iter().map(|file| file.path.as_path()));
-        let files = (&suite.files, &suite.test_files, &suite.hidden_groups);
-        let key = key_of("tests", &(who, suite, files, self.sandbox.level))
-            .map_err(|cause| Error::Usage(cause.to_string()))?;
-        let cache = &self.builder.cache;
-        if let Some(entry) = cache.get::<TestList>(&key) {
-            return Ok(entry.note);
-        }
-        let mut list = TestList::default();
-        let listed = self.map(&suite.test_files, |worker, file| {
-            let whole = UnitTest { file: file.clone(), ..UnitTest::default() };
-            self.on_reference(worker, suite, who, &whole, &BTreeSet::new())
-        })?;
-        for (file, result) in suite.test_files.iter().zip(listed) {
-            let tests = named(suite, file, result.tests)?;
-            if tests.iter().any(|test| test.hidden) || suite.hidden_groups.contains(&stem(file)) {
-                list.withheld.insert(file.clone());
+        let key = key_of("tests", &(pass.who, suite, &suite.files, &suite.test_files, &suite.hidden_groups));
+        let (key, cache) = (key.map_err(|cause| Error::Usage(cause.to_string()))?, &self.builder.cache);
+        let unchanged = || stamps.check().map_err(Error::Judge);
+        // Each step is kept, so that an interrupted pass goes on where it was.
+        cache.remembered(&key, || {
+            let mut list = cache.remembered(&format!("{key}-found"), || {
+                pass.find(problem).and_then(|list| unchanged().map(|()| list))
+            })?;
+            events(Event::Planned { cases: list.tests.len() });
+            let passed = self.map(
+                &Vec::from_iter(batches(&list).into_iter().enumerate()),
+                |worker, (number, tests)| {
+                    let key = format!("{key}-{number}");
+                    let mut passed = cache
+                        .get::<Vec<Option<Passed>>>(&key)
+                        .map_or(vec![None; tests.len()], |entry| entry.note);
+                    let ran = pass.run(worker, &list, tests, &mut passed);
+                    if unchanged().is_ok() && passed.iter().any(Option::is_some) {
+                        // Failing to keep it only costs time.
+                        let _ =
+                            cache.remove(&key).and_then(|()| cache.put(&key, cache.draft()?, passed.clone()));
+                    }
+                    ran.map(|()| Vec::from_iter(tests.iter().copied().zip(passed)))
+                },
+            )?;
+            let passed = HashMap::<_, _>::from_iter(passed.into_iter().flatten());
+            for (at, test) in std::mem::take(&mut list.tests).into_iter().enumerate() {
+                match passed[&at] {
+                    Some(Passed::Skipped) => list.skipped.push(test.case_name()),
+                    passed => {
+                        list.tests.push(UnitTest { runs_cold: passed == Some(Passed::OnlyCold), ..test })
+                    }
+                }
             }
-            list.skipped.extend((result.status == Status::Skipped).then(|| stem(file)));
+            if list.tests.is_empty() {
+                refuse!(
+                    "{}: no test ran with the reference; check the suite's `kind`",
+                    problem.data.display()
+                );
+            }
+            unchanged().map(|()| list)
+        })
+    }
+
+    /// Fails at a test that the reference passes only some of the time.
+    pub fn repeat_reference(&self, problem: &Problem) -> Result<()> {
+        let (Some(suite @ Suite { list: Some(list), .. }), Some(Reference::Program(reference))) =
+            (problem.judging.suite(), &problem.reference)
+        else {
+            return Ok(());
+        };
+        let program = self.on_one(|worker| self.build_helper(worker, reference, problem.compile_limits))?;
+        let pass = ReferencePass {
+            engine: self,
+            suite,
+            who: Candidate::new(&*program, problem.helper_limits).patient(),
+            events: &|_| {},
+            is_repeat: true,
+        };
+        let rounds = Vec::from_iter(std::iter::repeat_n(batches(list), REPEATS).flatten());
+        match self.map(&rounds, |worker, tests| pass.run(worker, list, tests, &mut vec![None; tests.len()])) {
+            Err(Error::Usage(why)) => {
+                refuse!("{why}\nIt passed before, so the test depends on chance; seed it, or remove it.")
+            }
+            other => other.map(drop),
+        }
+    }
+}
+
+/// The tests that may share a run, by their indexes.
+fn batches(list: &TestList) -> Vec<Vec<usize>> {
+    let (place, mut all) =
+        (|at: &usize| (&list.tests[*at].file, list.tests[*at].hidden), Vec::from_iter(0..list.tests.len()));
+    all.sort_by_key(place);
+    all.chunk_by(|a, b| place(a) == place(b)).map(Vec::from).collect()
+}
+
+impl ReferencePass<'_> {
+    fn find(&self, problem: &Problem) -> Result<TestList> {
+        let (suite, mut list) = (self.suite, TestList::default());
+        let listed = self.engine.map(&suite.test_files, |worker, file| {
+            let (status, mut found) = self.list(worker, file)?;
+            // A test whose parameters change from run to run is named by its position.
+            if found.iter().any(|found| found.test.name.ends_with(']')) && suite.kind == SuiteKind::Pytest {
+                let again = HashSet::<String>::from_iter(
+                    self.list(worker, file)?.1.into_iter().map(|found| found.test.id),
+                );
+                let varying = HashSet::<String>::from_iter(
+                    found.iter().filter(|it| !again.contains(&it.test.id)).map(|it| it.family.clone()),
+                );
+                for Listed { test, .. } in found.iter_mut().filter(|found| varying.contains(&found.family)) {
+                    test.name.truncate(test.name.find('[').unwrap_or(test.name.len()));
+                }
+            }
+            Ok((status, found))
+        })?;
+        let mut groups = HashMap::new();
+        for (file, (status, found)) in suite.test_files.iter().zip(listed) {
+            let tests = named(suite, file, found)?;
+            let hidden = tests.iter().filter(|test| test.hidden).count();
+            if let Some(other) = tests.first().and_then(|_| groups.insert(stem(file), file)) {
+                refuse!("{other} and {file} would be one group; rename one");
+            } else if suite.isolate == Isolate::File && (1..tests.len()).contains(&hidden) {
+                refuse!(
+                    "{file} mixes hidden and visible tests, which `isolate = \"file\"` would run together; move the hidden ones to a file of their own"
+                );
+            }
+            list.withheld
+                .extend((hidden > 0 || suite.hidden_groups.contains(&stem(file))).then(|| file.clone()));
+            list.skipped.extend((status == Some(Status::Skipped)).then(|| stem(file)));
             list.tests.extend(tests);
         }
         if list.tests.len() > MOST_TESTS {
@@ -52,80 +177,141 @@ impl Engine {
                 list.tests.len()
             );
         }
-        let results = self
-            .map(&list.tests, |worker, test| self.on_reference(worker, suite, who, test, &list.withheld))?;
-        for (test, result) in std::mem::take(&mut list.tests).into_iter().zip(results) {
-            match result.status {
-                Status::Skipped => list.skipped.push(test.case_name()),
-                _ => list.tests.push(test),
-            }
-        }
-        if list.tests.is_empty() {
-            refuse!("{}: no test ran with the reference; check the suite's `kind`", problem.data.display());
-        }
-        stamps.check().map_err(Error::Judge)?;
-        let stored = cache.draft().and_then(|draft| cache.put(&key, draft, list));
-        Ok(stored.or_judge("writing the cache")?.note)
+        Ok(list)
     }
 
-    /// The result of a test that passed or was skipped.
-    fn on_reference(
+    fn list(&self, worker: &mut Worker, file: &str) -> Result<(Option<Status>, Vec<Listed>)> {
+        let (files, Self { engine, suite, who, .. }) = (self.suite.files_for(file, &BTreeSet::new()), *self);
+        let run = SuiteRun { engine, suite, who, files: &files, test_file: file, on_result: &|| {} };
+        let (tested, result) =
+            run.list(worker).or_else(|_| run.list(worker)).or_judge("running the reference")?;
+        let what = match suite.report.as_ref().filter(|_| result.is_none() && suite.lister.is_none()) {
+            Some(report) => format!("with the reference, the command wrote no {report}"),
+            None => "its tests cannot be listed with the reference".into(),
+        };
+        self.require_pass(file, &tested, &what)?;
+        Ok((tested.status, result.map(|result| result.tests).unwrap_or_default()))
+    }
+
+    /// Fills in `passed` for those of `tests` that have no entry yet.
+    fn run(
         &self,
         worker: &mut Worker,
-        suite: &Suite,
-        who: Candidate<&Program>,
-        test: &UnitTest,
-        withheld: &BTreeSet<String>,
-    ) -> Result<SuiteResult> {
-        let case = Case::of_unit_test(
-            suite,
-            &UnitTest { failure_message: None, weight: None, ..test.clone() },
-            withheld,
+        list: &TestList,
+        tests: &[usize],
+        passed: &mut [Option<Passed>],
+    ) -> Result<()> {
+        let (Self { engine, suite, who, events, .. }, first) = (*self, &list.tests[tests[0]]);
+        let open = Vec::from_iter((0..tests.len()).filter(|&at| passed[at].is_none()));
+        let plain = |&at: &usize| {
+            let test = UnitTest { failure_message: None, weight: None, ..list.tests[tests[at]].clone() };
+            ChosenTest { test, is_in_withheld_file: false }
+        };
+        let chosen = Vec::from_iter(open.iter().map(plain));
+        let files =
+            suite.files_for(&first.file, &if first.hidden { BTreeSet::new() } else { list.withheld.clone() });
+        let advance = || events(Event::Advanced { cases: 1, ran: true });
+        let (run, all) = (
+            SuiteRun { engine, suite, who, files: &files, test_file: &first.file, on_result: &advance },
+            Vec::from_iter(&chosen),
         );
-        let mut once = || run_unit_test(self, worker, suite, who.patient(), &case.options);
-        let (attempt, result) = once().or_else(|_| once()).or_judge("running the reference")?;
-        let (ruling, detail) = (attempt.ruling, attempt.detail);
-        match result {
-            Some(result) if result.status == Status::Missing => {
-                Err(Error::Judge(format!("{}: {}", case.place(), printable(&result.message))))
-            }
-            Some(result) if ruling.verdict == Verdict::Ac || result.status == Status::Skipped => Ok(result),
-            result => {
-                let what = match (test.id.as_str(), suite.report.as_ref().filter(|_| result.is_none())) {
-                    (_, Some(report)) => format!("with the reference, the command wrote no {report}"),
-                    ("", _) => "its tests cannot be listed with the reference".into(),
-                    _ => format!("the reference fails {}, run by itself", test.name),
-                };
-                let parts = [ruling.message, detail.failure, detail.checker, detail.stderr];
-                let said = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n");
-                refuse!("{}: {what}: {}", case.place(), printable(&said))
+        events(Event::Advanced { cases: tests.len() - open.len(), ran: false });
+        let is_good =
+            |one: &Tested| one.attempt.ruling.verdict == Verdict::Ac || one.status == Some(Status::Skipped);
+        let outcome =
+            |one: &Tested| if one.status == Some(Status::Skipped) { Passed::Skipped } else { Passed::Yes };
+        let together = match suite.isolate {
+            _ if open.is_empty() => Vec::new(),
+            Isolate::Test => run.apart(worker, &all),
+            Isolate::File => run
+                .whole_file(worker, &all)
+                .or_judge("running the reference")?
+                .into_iter()
+                .map(Some)
+                .collect(),
+        };
+        open.iter()
+            .zip(&together)
+            .for_each(|(&at, one)| passed[at] = one.as_ref().filter(|one| is_good(one)).map(outcome));
+        for ((&at, test), first) in
+            open.iter().zip(&chosen).zip(together).filter(|found| !found.1.as_ref().is_some_and(is_good))
+        {
+            let (name, has_failed) = (&test.test.name, first.is_some());
+            // Only a JVM gives a test less than a process of its own.
+            let one = match first.filter(|_| {
+                suite.isolate == Isolate::File || suite.kind != SuiteKind::Junit || self.is_repeat
+            }) {
+                Some(one) => one,
+                None => run
+                    .alone(worker, test)
+                    .or_else(|_| run.alone(worker, test))
+                    .or_judge("running the reference")?,
+            };
+            let how = if suite.isolate == Isolate::Test {
+                ", run by itself (if it needs earlier tests, set isolate = \"file\")"
+            } else {
+                ""
+            };
+            self.require_pass(&test.test.file, &one, &format!("the reference fails {name}{how}"))?;
+            passed[at] = Some(if has_failed && outcome(&one) == Passed::Yes {
+                Passed::OnlyCold
+            } else {
+                outcome(&one)
+            });
+        }
+        Ok(())
+    }
+
+    fn require_pass(&self, file: &str, tested: &Tested, what: &str) -> Result<()> {
+        let (ruling, detail) = (&tested.attempt.ruling, &tested.attempt.detail);
+        let place = self.suite.path_of(file).map_or(file.into(), |path| path.display().to_string());
+        let parts = [&ruling.message, &detail.failure, &detail.checker, &detail.stderr];
+        let said =
+            Vec::from_iter(parts.into_iter().map(String::as_str).filter(|part| !part.is_empty())).join("\n");
+        match tested.status {
+            Some(Status::Missing) => Err(Error::Judge(format!("{place}: {}", printable(&ruling.message)))),
+            status if ruling.verdict == Verdict::Ac || status == Some(Status::Skipped) => Ok(()),
+            _ => {
+                self.engine.sandbox.rule_out_level(said.as_bytes()).or_judge(&place)?;
+                refuse!("{place}: {what}: {}", printable(&said))
             }
         }
     }
 }
 
-/// Gives each test of a file a name that no other has, and applies the hidden groups.
-fn named(suite: &Suite, file: &str, mut listed: Vec<Listed>) -> Result<Vec<UnitTest>> {
-    let mut ids = BTreeSet::new();
-    listed.retain(|found| ids.insert(found.test.id.clone()));
-    let mut uses = HashMap::<String, usize>::new();
-    listed.iter().for_each(|found| *uses.entry(found.test.name.clone()).or_default() += 1);
-    let mut taken = BTreeSet::new();
-    let name = |Listed { owner, test }: Listed| {
+/// Gives each test of a file its place and a name that no other has, and applies the hidden groups.
+fn named(suite: &Suite, file: &str, listed: Vec<Listed>) -> Result<Vec<UnitTest>> {
+    let (mut owners, mut sizes) =
+        (HashMap::<String, HashSet<String>>::new(), HashMap::<String, usize>::new());
+    for Listed { family, test } in &listed {
+        owners.entry(test.name.clone()).or_default().insert(test.owner.clone());
+        *sizes.entry(family.clone()).or_default() += 1;
+    }
+    let (mut taken, mut uses, mut placed) =
+        (HashSet::new(), HashMap::<String, usize>::new(), HashMap::<String, usize>::new());
+    let name = |Listed { family, test }: Listed| {
         if test.weight.is_some_and(|weight| weight < 0.0) {
             refuse!("{file}: {} has a negative weight, which is not supported", test.name);
         }
-        let is_shared = uses[&test.name] > 1 && !owner.is_empty();
-        let name = if is_shared { format!("{owner}.{}", test.name) } else { test.name };
+        let is_shared = owners[&test.name].len() > 1 && !test.owner.is_empty();
+        let name = if is_shared { format!("{}.{}", test.owner, test.name) } else { test.name };
         // A slash would start a group.
         let name = excerpt(one_line(&name).replace('/', "_").as_bytes(), 100, 1);
-        let numbered =
-            (1..).map(|number| if number == 1 { name.clone() } else { format!("{name} #{number}") });
-        let name = numbered.into_iter().find(|name| taken.insert(name.clone())).unwrap_or_default();
-        let test = UnitTest { file: file.into(), name, ..test };
+        let count = uses.entry(name.clone()).or_default();
+        let mut numbered = std::iter::repeat_with(|| {
+            *count += 1;
+            if *count == 1 { name.clone() } else { format!("{name} #{count}") }
+        });
+        let name = numbered.find(|name| taken.insert(name.clone())).unwrap_or_default();
+        let position = *placed.entry(family.clone()).and_modify(|position| *position += 1).or_default();
+        let place = (!family.is_empty()).then(|| Place { position, size: sizes[&family], family });
+        let test = UnitTest { file: file.into(), name, place, ..test };
         let is_in_hidden_group =
             [stem(file), test.case_name()].iter().any(|name| suite.hidden_groups.contains(name));
-        Ok(UnitTest { hidden: test.hidden || is_in_hidden_group, ..test })
+        Ok(UnitTest {
+            hidden: is_in_hidden_group || test.visibility.as_ref().is_some_and(|it| it != "visible"),
+            ..test
+        })
     };
     listed.into_iter().map(name).collect()
 }

@@ -8,11 +8,14 @@ use serde::Serialize;
 
 use super::attempt::{Attempt, Candidate, Test, input_excerpt};
 use super::call::run::run_call;
+use super::diagnosis::refused_socket;
 use super::interactive::interaction::interact;
 use super::program::case_checks::CaseChecks;
 use super::program::custom_checker::{CustomChecker, PassFiles};
 use super::program::output_check::{check_output, run_and_check, run_and_compare};
-use super::suite::run::run_unit_test;
+use super::suite::run::{SuiteRun, chosen};
+use super::suite::source::source_of;
+use super::suite::verdict::Tested;
 use super::warm::{learn_from_cold, try_warm};
 use crate::build::Program;
 use crate::builtin;
@@ -23,6 +26,8 @@ use crate::model::error::Result;
 use crate::model::judging::Judging;
 use crate::model::limits::{Exit, Stop};
 use crate::model::problem::Problem;
+use crate::model::suite::Suite;
+use crate::model::unit_test::Isolate;
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::Detail;
 use crate::sandbox::{InheritedLimit, Level, Paused};
@@ -50,6 +55,7 @@ pub struct CaseRunner<'a> {
     builtin: Option<&'a str>,
     level: Level,
     may_run_warm: bool,
+    runs_cold: bool,
     /// Only says whether a warm start is worth its cost.
     #[serde(skip)]
     case_count: usize,
@@ -64,10 +70,14 @@ impl<'a> CaseRunner<'a> {
         })?;
         let (level, inherited) = (engine.sandbox.level, engine.sandbox.inherited.clone());
         // Landlock's rules are bound to one process and one folder, and an interactor waits on a pipe.
-        let may_run_warm = !engine.runs_cold && level == Level::Namespaces && !judging.is_interactive();
+        let may_run_warm = !engine.runs_cold
+            && level == Level::Namespaces
+            && !judging.is_interactive()
+            && judging.suite().is_none();
         Ok(Self {
             engine,
             may_run_warm,
+            runs_cold: engine.runs_cold,
             case_count: problem.cases.len(),
             judging,
             named_files: &problem.named_files,
@@ -143,6 +153,53 @@ impl<'a> CaseRunner<'a> {
         Ok(best)
     }
 
+    /// Whether these two are best judged in one run.
+    pub fn go_together(&self, a: &Test, b: &Test) -> bool {
+        let shares = |suite: &Suite| suite.isolate == Isolate::File || !self.runs_cold;
+        let place = |test: &Test| {
+            test.options.unit_test.as_ref().map(|chosen| (chosen.test.file.clone(), chosen.test.hidden))
+        };
+        self.judging.suite().is_some_and(shares) && place(a) == place(b)
+    }
+
+    /// Tests that [go together](Self::go_together). `None` is for one that has to be judged by itself.
+    pub fn judge_together(
+        &self,
+        worker: &mut Worker,
+        who: Candidate<&Program>,
+        tests: &[Test],
+    ) -> io::Result<Vec<Option<io::Result<Attempt>>>> {
+        let (Some(suite), [first, ..]) = (self.judging.suite(), tests) else { return Ok(Vec::new()) };
+        let (run, exclusive) =
+            (SuiteRun::of_case(self.engine, suite, who, first.options)?, &self.engine.exclusive);
+        let all = tests.iter().map(|test| chosen(test.options)).collect::<io::Result<Vec<_>>>()?;
+        let shared = exclusive.read().unwrap_or_else(PoisonError::into_inner);
+        let results = match suite.isolate {
+            Isolate::Test => run.apart(worker, &all),
+            Isolate::File => {
+                let is_late = |results: &Vec<Tested>| {
+                    results.iter().any(|one| {
+                        one.attempt.ruling.verdict == Verdict::Tle
+                            || one.attempt.outcome.exit.may_be_from_outside()
+                    })
+                };
+                let results = run.whole_file(worker, &all).ok().filter(|results| !is_late(results));
+                drop(shared);
+                // Only a run that had the machine to itself may find a test too slow.
+                let again = || {
+                    let _alone = exclusive.write().unwrap_or_else(PoisonError::into_inner);
+                    SuiteRun { who: who.patient(), ..run }.whole_file(worker, &all)
+                };
+                results.map_or_else(again, Ok)?.into_iter().map(Some).collect()
+            }
+        };
+        Ok(results
+            .into_iter()
+            .zip(tests)
+            .map(|(one, test)| Some(self.complete(one?.attempt, test)))
+            .collect())
+    }
+
     /// Where a run may have passed the memory limit unseen, a second one settles it.
     fn audited_attempt(
         &self,
@@ -212,14 +269,26 @@ impl<'a> CaseRunner<'a> {
             (usage.cpu, usage.memory) = (usage.cpu.max(earlier.cpu), usage.memory.max(earlier.memory));
             usage.memory_in_doubt |= earlier.memory_in_doubt;
         }
+        self.complete(attempt, test)
+    }
+
+    /// Adds to a failure what it is a failure of.
+    fn complete(&self, mut attempt: Attempt, test: &Test) -> io::Result<Attempt> {
         if attempt.ruling.verdict.is_failure() {
             // A program or its framework may catch the refusal, and say so anywhere.
-            let Detail { stderr, failure, checker, printed, .. } = &attempt.detail;
+            let Detail { stderr, failure, checker, printed, diff, .. } = &attempt.detail;
             let said = format!(
-                "{stderr}\n{failure}\n{checker}\n{printed}\n{}",
+                "{stderr}\n{failure}\n{checker}\n{printed}\n{diff}\n{}",
                 String::from_utf8_lossy(&attempt.output)
             );
             self.engine.sandbox.rule_out_level(said.as_bytes())?;
+            attempt.detail.hint = refused_socket(&said).map_or(attempt.detail.hint, String::from);
+            attempt.detail.test_source = test
+                .options
+                .unit_test
+                .as_ref()
+                .map(|chosen| source_of(&chosen.test, &test.options.files))
+                .unwrap_or_default();
         }
         if attempt.ruling.verdict.is_failure() && self.judging.is_interactive() {
             attempt.detail.interactor_input = input_excerpt(&test.input.head(2048)?);
@@ -243,7 +312,14 @@ impl<'a> CaseRunner<'a> {
         match &self.judging {
             Judging::Calls(rules) => run_call(worker, who, test, rules),
             Judging::Diff(how) => run_and_compare(worker, who, test, *how),
-            Judging::Suite(suite) => Ok(run_unit_test(self.engine, worker, suite, who, test.options)?.0),
+            Judging::Suite(suite) => {
+                let (run, chosen) =
+                    (SuiteRun::of_case(self.engine, suite, who, test.options)?, chosen(test.options)?);
+                match suite.isolate {
+                    Isolate::Test => Ok(run.alone(worker, chosen)?.attempt),
+                    Isolate::File => Ok(run.whole_file(worker, &[chosen])?.swap_remove(0).attempt),
+                }
+            }
             Judging::Programs(checkers) => run_and_check(worker, who, test, checkers, carried),
             Judging::Interactive { interactor, checker } => {
                 interact(self.engine, (interactor, checker.as_deref()), worker, who, test, carried)

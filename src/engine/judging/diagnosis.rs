@@ -46,6 +46,15 @@ pub fn diagnose(
     }
 }
 
+/// The hint, where a failed program says that it was refused a socket.
+pub fn refused_socket(said: &str) -> Option<&'static str> {
+    let is_refusal = ["Operation not permitted", "operation not permitted", "EPERM"]
+        .iter()
+        .any(|words| said.contains(words));
+    (is_refusal && ["ocket", "listen ", "connect "].iter().any(|word| said.contains(word)))
+  .then_some("the sandbox has no network, and refuses sockets even to the same machine, since one could reach the judge's own; use pipes or a socketpair")
+}
+
 /// Such a hint misleads where a case is about files.
 pub fn advises_standard_input(detail: &Detail) -> bool {
     [OPENS_A_FILE, crate::lang::traits::hints::NO_SUCH_FILE].contains(&detail.hint.as_str())

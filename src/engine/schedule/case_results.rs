@@ -65,6 +65,12 @@ impl CaseResults {
                 case: case.name.clone(),
                 group: group.name.clone(),
                 hidden: case.options.hidden.unwrap_or(group.hidden),
+                visibility: case
+                    .options
+                    .unit_test
+                    .as_ref()
+                    .and_then(|chosen| chosen.test.visibility.clone())
+                    .filter(|it| it != "visible"),
                 ..result
             }
         };

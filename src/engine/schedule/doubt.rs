@@ -7,7 +7,8 @@ use crate::results::document::{CaseResult, SolutionResult};
 use crate::text::{listed, show_points};
 
 /// What a case says where the judge's own driver found nothing to call.
-const NOTHING_TO_CALL: [&str; 2] = ["there is no function", "does not compile with this solution"];
+const NOTHING_TO_CALL: [&str; 3] =
+    ["there is no function", "does not compile with this solution", "does not define `"];
 
 /// Whether a rival's score could change what the student gets.
 pub fn must_run(rival: &Rival, first: &SolutionResult) -> bool {

@@ -1,7 +1,8 @@
 //! Judging every solution of some problems.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
+use std::io;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::case_results::CaseResults;
@@ -15,6 +16,7 @@ use crate::engine::after::counter::Counter;
 use crate::engine::after::counting::{Judged, count_instructions};
 use crate::engine::after::rule_checks::apply_rules;
 use crate::engine::event::Event;
+use crate::engine::judging::attempt::Attempt;
 use crate::engine::judging::attempt::{Candidate, Test};
 use crate::engine::judging::case_runner::CaseRunner;
 use crate::engine::judging::diagnosis::failed_to_link;
@@ -24,11 +26,15 @@ use crate::lang;
 use crate::model::error::{Blame, Error, Result};
 use crate::model::problem::{Problem, Solution};
 use crate::model::source::SourceKind;
+use crate::model::unit_test::Isolate;
 use crate::model::verdict::Verdict;
 use crate::results::document::{CaseResult, Document, SolutionResult};
 use crate::scoring::expectations;
 use crate::store::digest::key_of;
 use crate::store::stamps::Stamps;
+
+/// Fewer tests than this do not repay another start of their runtime.
+const SMALLEST_BATCH: usize = 32;
 
 /// One solution of one problem.
 struct Entry<'a> {
@@ -40,13 +46,24 @@ struct Entry<'a> {
     built: OnceLock<(Arc<Program>, String)>,
     own_name: OnceLock<OwnName>,
     cases: Mutex<CaseResults>,
+    /// For a case in the schedule, the later ones that are run with it.
+    followers: OnceLock<HashMap<usize, Vec<usize>>>,
     result: OnceLock<SolutionResult>,
 }
 
 impl<'a> Entry<'a> {
     fn new(prepared: &'a PreparedProblem<'a>, solution: &'a Solution) -> Self {
-        let (built, own_name, cases, result) = Default::default();
-        Self { prepared, solution, handed_in: stamps_of_student(solution), built, own_name, cases, result }
+        let (built, own_name, cases, followers, result) = Default::default();
+        Self {
+            prepared,
+            solution,
+            handed_in: stamps_of_student(solution),
+            built,
+            own_name,
+            cases,
+            followers,
+            result,
+        }
     }
 
     fn judged(&mut self) -> Option<Judged<'_>> {
@@ -254,16 +271,75 @@ impl Session<'_> {
             }
         }
         (self.events)(Event::Advanced { cases: problem.cases.len() - cases.len(), ran: false });
-        Ok(cases)
+        Ok(self.first_of_batches(entry, cases))
     }
 
-    fn run(&self, worker: &mut Worker, entry: &Entry, case: usize) -> Result<()> {
+    /// Tests that go together wait in the schedule as one.
+    fn first_of_batches(&self, entry: &Entry, mut cases: VecDeque<usize>) -> VecDeque<usize> {
+        let (prepared, mut followers, mut firsts) =
+            (entry.prepared, HashMap::<_, Vec<_>>::new(), VecDeque::new());
+        let Some(suite) = prepared.problem.judging.suite() else { return cases };
+        cases.make_contiguous().sort_by_key(|&case| {
+            (prepared.problem.cases[case].group, prepared.problem.hides(&prepared.problem.cases[case]), case)
+        });
+        // With few solutions, a file is divided so that no worker is left idle.
+        let parts = self.engine.jobs().div_ceil(prepared.problem.solutions.len().max(1));
+        let most = if suite.isolate == Isolate::File {
+            usize::MAX
+        } else {
+            cases.len().div_ceil(parts).max(SMALLEST_BATCH)
+        };
+        for case in cases {
+            match firsts.back().map(|first| (prepared.test(*first), followers.entry(*first).or_default())) {
+                Some((first, others))
+                    if others.len() + 1 < most
+                        && prepared.runner.go_together(&first, &prepared.test(case)) =>
+                {
+                    others.push(case)
+                }
+                _ => firsts.push_back(case),
+            }
+        }
+        entry.followers.get_or_init(|| followers);
+        firsts
+    }
+
+    fn run(&self, worker: &mut Worker, entry: &Entry, first: usize) -> Result<()> {
+        let (prepared, others) = (entry.prepared, entry.followers.get().and_then(|all| all.get(&first)));
+        let Some(((program, _), others)) = entry.built.get().zip(others.filter(|others| !others.is_empty()))
+        else {
+            return self.run_case(worker, entry, first, None);
+        };
+        let cases = [&[first], &others[..]].concat();
+        let who = Candidate::new(&**program, prepared.problem.limits_for(&entry.solution.source));
+        let tests = Vec::from_iter(cases.iter().map(|&case| prepared.test(case)));
+        let is_wanted = self.plan.repeats == 0 && cases.iter().any(|&case| lock(&entry.cases).wants(case));
+        // They have the same files.
+        let together = is_wanted.then(|| {
+            prepared.on_unchanged_test(first, |_| prepared.runner.judge_together(worker, who, &tests))
+        });
+        let mut results = together.and_then(|results| results.ok()?.ok()).unwrap_or_default().into_iter();
+        cases.into_iter().try_for_each(|case| self.run_case(worker, entry, case, results.next().flatten()))
+    }
+
+    /// Unless it has been run with others already.
+    fn run_case(
+        &self,
+        worker: &mut Worker,
+        entry: &Entry,
+        case: usize,
+        mut known: Option<io::Result<Attempt>>,
+    ) -> Result<()> {
         let (prepared, problem) = (entry.prepared, entry.prepared.problem);
         let ready = entry.built.get().filter(|_| lock(&entry.cases).wants(case));
         if let Some((program, key)) = ready {
             let who = Candidate::new(&**program, problem.limits_for(&entry.solution.source));
             let result = prepared
-                .on_unchanged_test(case, |test| self.measure(worker, &prepared.runner, who, test))
+                .on_unchanged_test(case, |test| match known.take() {
+                    Some(Ok(attempt)) => Ok(case_result(vec![attempt])),
+                    Some(Err(cause)) => Ok(CaseResult::not_run(Verdict::Je, cause.to_string())),
+                    None => self.measure(worker, &prepared.runner, who, test),
+                })
                 .unwrap_or_else(|changed| Ok(CaseResult::not_run(Verdict::Je, changed)))?;
             if let Some(history) = self.plan.history.filter(|_| result.verdict != Verdict::Je) {
                 history.record(key, &prepared.test_keys[case], &result)?;

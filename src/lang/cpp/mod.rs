@@ -3,3 +3,6 @@
 mod calls;
 mod hints;
 mod language;
+mod suite;
+
+pub use suite::CppDriver;

@@ -8,6 +8,7 @@ mod language;
 mod packages;
 mod project;
 mod suite;
+mod uncompiled;
 mod vocabulary;
 mod warm;
 

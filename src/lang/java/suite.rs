@@ -2,16 +2,13 @@
 //! class of another, and a file that does not compile costs only its own tests.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::packages::agree_with;
 use super::project::{declared_types, package, public_class};
-use crate::lang::traits::suite_driver::SuiteDriver;
+use super::uncompiled::without_errors;
+use crate::lang::traits::suite_driver::{SuiteDriver, TestFiles};
 use crate::model::language::LanguageSettings;
-use crate::model::source::SourceFile;
-use crate::model::unit_test::{SuiteKind, SuiteTarget};
+use crate::model::unit_test::SuiteTarget;
 use crate::syntax::tree::Syntax;
 use crate::text::as_text;
 use crate::text::{extension, file_name, stem};
@@ -19,7 +16,11 @@ use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned, insert_flags};
 
 pub struct JunitDriver;
 
-const DRIVER: &str = "judge/suite/SuiteDriver.java";
+const DRIVER: [(&str, &str); 3] = [
+    ("judge/suite/SuiteDriver.java", include_str!("suite/SuiteDriver.java")),
+    ("judge/suite/Surroundings.java", include_str!("suite/Surroundings.java")),
+    ("judge/suite/Words.java", include_str!("suite/Words.java")),
+];
 /// A solution's class in one of these would take the place of the real one.
 const RESERVED: [&str; 5] = ["judge/suite/", "junit/", "org/junit/", "org/opentest4j/", "org/hamcrest/"];
 const SYSTEM_FOLDER: &str = "/usr/share/java";
@@ -28,26 +29,21 @@ const SYSTEM_JARS: &str = "junit-platform-launcher junit-platform-engine junit-p
 /// The engine for JUnit 4 fails without JUnit 4 itself.
 const VINTAGE_JARS: &str = "junit-vintage-engine junit4 hamcrest";
 
-static TEST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^[^*/\n]*(@([\w.]+\.)?(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b|\bextends\s+[\w.]*Test(s|Case|Base)?\b)")
-        .expect("the pattern is valid")
-});
-
 impl SuiteDriver for JunitDriver {
     fn language(&self) -> &'static str {
         "java"
     }
 
-    fn packages(&self, _: SuiteKind) -> &'static [&'static str] {
+    fn packages(&self) -> &'static [&'static str] {
         &["default-jdk-headless", "junit5", "junit4"]
     }
 
-    fn may_hold_tests(&self, file: &SourceFile) -> bool {
-        self.compiles(&file.name) && TEST.is_match(&file.text())
+    fn may_hold_tests(&self, name: &str, _: &[&str]) -> bool {
+        self.compiles(name) && !name.ends_with("-info.java")
     }
 
     fn test_files_are(&self) -> &'static str {
-        "Java sources with @Test methods"
+        "Java sources in which JUnit finds tests"
     }
 
     fn goes_by_file_name(&self) -> bool {
@@ -80,7 +76,7 @@ impl SuiteDriver for JunitDriver {
         add_to_class_path(&mut run, &format!("{jars}:{}", target.folder));
         // Most of a test's time is JUnit's own start, which the second compiler only lengthens.
         insert_flags(&mut run, ["-ea", "-XX:TieredStopAtLevel=1"]);
-        let class = Some(DRIVER.trim_end_matches(".java").replace('/', "."));
+        let class = Some(DRIVER[0].0.trim_end_matches(".java").replace('/', "."));
         Ok(BuildPlan {
             main: sources[0].clone(),
             provided: provided.into_iter().map(|file| file.name).collect(),
@@ -98,26 +94,36 @@ impl SuiteDriver for JunitDriver {
         extension(name) == "java"
     }
 
-    fn add_tests(&self, plan: &mut BuildPlan, files: Vec<BuildFile>, test_file: &str) {
+    fn add_tests(&self, plan: &mut BuildPlan, TestFiles { files, chosen, .. }: TestFiles) {
         let (provided, own): (Vec<_>, Vec<_>) =
             std::mem::take(&mut plan.files).into_iter().partition(|file| plan.provided.contains(&file.name));
         plan.compile.retain(|word| !own.iter().any(|file| file.name == *word));
         plan.files = placed(own, &Vec::from_iter(files.iter().chain(&provided)));
         plan.compile.extend(plan.files.iter().map(|file| file.name.clone()));
         plan.files.extend(provided);
-        let driver = BuildFile { name: DRIVER.into(), bytes: include_bytes!("SuiteDriver.java").into() };
-        for file in files.into_iter().chain([driver]) {
-            let is_chosen = file.name == test_file;
+        // Every error is needed, and the sandbox keeps only the ends of standard error.
+        insert_flags(&mut plan.compile, ["-Xmaxerrs", "2000", "-Xstdout", "/dev/stdout"]);
+        plan.keeps_whole_message = true;
+        let driver = DRIVER.map(|(name, text)| BuildFile { name: name.into(), bytes: text.into() });
+        plan.compile.extend(driver.iter().map(|file| file.name.clone()));
+        plan.files.extend(driver);
+        for file in files.into_iter().filter(|file| !file.name.ends_with("module-info.java")) {
+            let is_chosen = file.name == chosen;
             let (file, types) = in_its_package(file);
             if is_chosen {
                 plan.run.push(types.join(","));
-            }
-            if is_chosen || file.name == DRIVER {
                 plan.compile.push(file.name.clone());
             }
             plan.files.retain(|own| own.name != file.name);
             plan.files.push(file);
         }
+    }
+
+    fn do_without(&self, files: &mut [BuildFile], message: &str) -> bool {
+        let changed = files.iter_mut().map(|file| {
+            without_errors(&in_its_package(file.clone()).0, message).map(|text| file.bytes = text.into())
+        });
+        changed.flatten().count() > 0
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::calls::PythonCalls;
-use super::project::{complete, outline, prepared};
+use super::project::{complete, outline, prepared, select_fork};
 use super::vocabulary::VOCABULARY;
 use super::warm;
 use crate::lang::registry::BuiltIn;
@@ -47,6 +47,7 @@ impl Language for Python {
 
     fn complete_plan(&self, plan: &mut BuildPlan) {
         complete(plan, self.grammar());
+        select_fork(plan);
     }
 
     fn call_driver(&self) -> Option<&'static dyn CallDriver> {

@@ -82,7 +82,11 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
         })
     };
     let definitions = top().filter(|node| ["function_definition", "class_definition"].contains(&node.kind()));
-    outline.declares = owned(definitions.map(|node| syntax.field(node, "name")));
+    let assigned = top().filter(|node| node.kind() == "assignment").map(|node| syntax.field(node, "left"));
+    let assigned = assigned.filter(|name| {
+        name.starts_with(char::is_uppercase) && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+    });
+    outline.declares = owned(definitions.map(|node| syntax.field(node, "name")).chain(assigned));
     let is_broken_script =
         syntax.root().has_error() && syntax.names().any(|name| ["print", "input", "stdin"].contains(&name));
     let acts = is_broken_script || top().any(|node| ["call", "print_statement"].contains(&node.kind()));
@@ -169,5 +173,24 @@ pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
             "PYTHONPATH={}",
             Vec::from_iter(roots.iter().map(|root| format!("{{dir}}/{root}"))).join(":")
         ));
+    }
+}
+
+/// Has a program that may start processes fork them, as every version before 3.14 does.
+pub fn select_fork(plan: &mut BuildPlan) {
+    let may_start = |file: &BuildFile| {
+        ["multiprocessing", "ProcessPool"]
+            .iter()
+            .any(|word| memchr::memmem::find(&file.bytes, word.as_bytes()).is_some())
+    };
+    if plan.files.iter().chain(&plan.data).any(may_start) {
+        plan.resources.push(BuildFile {
+            name: ".fork/sitecustomize.py".into(),
+            bytes: include_bytes!("fork.py").into(),
+        });
+        match plan.run_env.iter_mut().find(|variable| variable.starts_with("PYTHONPATH=")) {
+            Some(path) => *path += ":{dir}/.fork",
+            None => plan.run_env.push("PYTHONPATH={dir}/.fork".into()),
+        }
     }
 }

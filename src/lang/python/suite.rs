@@ -1,48 +1,66 @@
-//! Running unittest and pytest. The solution and the tests are both in the working folder.
+//! Running unittest, pytest and doctest. The solution and the tests are both in the working folder.
 
-use std::collections::BTreeSet;
-
+use super::project::select_fork;
 use crate::lang::traits::suite_driver::SuiteDriver;
 use crate::model::language::LanguageSettings;
-use crate::model::source::SourceFile;
 use crate::model::unit_test::{SuiteKind, SuiteTarget};
+use crate::text::paths::without_extension;
 use crate::text::{extension, stem};
-use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned};
+use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
 
-pub struct PythonDriver;
+pub struct PythonDriver(pub SuiteKind);
 
-/// The script is short, since it alone is compiled again for a warm run. Each module imports only those before it.
-pub const DRIVER: [(&str, &str); 6] = [
-    ("judge_start.py", "import judge_suite\njudge_suite.main()\n"),
+/// A spawned process imports the script again.
+const SCRIPT: (&str, &str) =
+    ("judge_start.py", "if __name__ == '__main__':\n    __import__('judge_suite').main()\n");
+const MODULES: [(&str, &str); 9] = [
     ("judge_outcome.py", include_str!("suite/judge_outcome.py")),
     ("judge_gradescope.py", include_str!("suite/judge_gradescope.py")),
+    ("judge_solution.py", include_str!("suite/judge_solution.py")),
+    ("judge_apart.py", include_str!("suite/judge_apart.py")),
     ("judge_suite.py", include_str!("suite/judge_suite.py")),
     ("judge_unittest.py", include_str!("suite/judge_unittest.py")),
+    ("judge_doctest.py", include_str!("suite/judge_doctest.py")),
     ("judge_pytest.py", include_str!("suite/judge_pytest.py")),
+    ("judge_call_errors.py", include_str!("judge_call_errors.py")),
 ];
+
+/// Compiling the driver at every start would cost a quarter of a small suite's time. The flags say that
+/// the compiled file needs no check against its source.
+const PRECOMPILE: &str = "import marshal, os, sys, _frozen_importlib_external as e; out = sys.argv[1] + '/__pycache__'; os.mkdir(out)
+for name in os.listdir('.driver'):
+    code = compile(open('.driver/' + name, 'rb').read(), name, 'exec')
+    with open(f'{out}/{name[:-3]}.{sys.implementation.cache_tag}.pyc', 'wb') as f: f.write(e.MAGIC_NUMBER + b'\\1' + bytes(11) + marshal.dumps(code))";
 
 impl SuiteDriver for PythonDriver {
     fn language(&self) -> &'static str {
         "python"
     }
 
-    fn packages(&self, kind: SuiteKind) -> &'static [&'static str] {
-        if kind == SuiteKind::Pytest { &["python3", "python3-pytest"] } else { &["python3"] }
+    fn packages(&self) -> &'static [&'static str] {
+        if self.0 == SuiteKind::Pytest { &["python3", "python3-pytest"] } else { &["python3"] }
     }
 
-    fn may_hold_tests(&self, file: &SourceFile) -> bool {
-        let name = stem(&file.name).to_lowercase();
-        extension(&file.name) == "py"
-            && name != "conftest"
-            && (name.starts_with("test") || name.ends_with("test") || name.ends_with("tests"))
+    fn may_hold_tests(&self, name: &str, _: &[&str]) -> bool {
+        let (own, kind) = (stem(name).to_lowercase(), extension(name));
+        match self.0 {
+            SuiteKind::Doctest => {
+                ["py", "txt", "rst", "md", "doctest"].contains(&kind.as_str()) && !own.starts_with("__")
+            }
+            _ => {
+                kind == "py"
+                    && own != "conftest"
+                    && (own.starts_with("test") || own.ends_with("test") || own.ends_with("tests"))
+            }
+        }
     }
 
     fn test_files_are(&self) -> &'static str {
-        "named like test_stack.py or stack_test.py"
-    }
-
-    fn goes_by_file_name(&self) -> bool {
-        true
+        if self.0 == SuiteKind::Doctest {
+            "Python or text files with >>> examples"
+        } else {
+            "named like test_stack.py or stack_test.py"
+        }
     }
 
     fn plan(
@@ -51,25 +69,47 @@ impl SuiteDriver for PythonDriver {
         given: BuildPlan,
         target: &SuiteTarget,
     ) -> Result<BuildPlan, Unplanned> {
-        let mut files = given.files;
+        let mut data = given.files;
         // The first would make the suite part of the solution's package.
-        files.retain(|file| !["__init__.py", "conftest.py"].contains(&file.name.as_str()));
+        data.retain(|file| !["__init__.py", "conftest.py"].contains(&file.name.as_str()));
         let expected = Vec::from_iter(target.expected.iter().filter(|name| extension(name) == "py"));
-        let modules = BTreeSet::from_iter(
-            expected.iter().filter_map(|name| name.trim_end_matches(".py").split('/').next()),
-        );
+        let module = |file: &&String| {
+            let name = without_extension(file).trim_end_matches("/__init__").replace('/', ".");
+            target
+                .defines
+                .get(*file)
+                .into_iter()
+                .flatten()
+                .fold(name, |module, defined| module + ":" + defined)
+        };
         // Among several modules, one that is broken fails only the tests that import it.
-        let only = files.iter().find(|file| expected == [&file.name]).cloned();
-        let framework = if target.kind == SuiteKind::Pytest { "pytest" } else { "unittest" };
-        Ok(BuildPlan {
-            compile: if only.is_some() { settings.compile.clone() } else { Vec::new() },
-            run: [settings.run.clone(), vec![framework.into(), Vec::from_iter(modules).join("/")]].concat(),
-            main: DRIVER[0].0.into(),
+        let only = data.iter().find(|file| expected == [&file.name]).cloned();
+        let file = |folder: &str, (name, text): (&str, &str)| BuildFile {
+            name: format!("{folder}{name}"),
+            bytes: text.into(),
+        };
+        let is_python = settings.compile.first().is_some_and(|tool| stem(tool).starts_with("py"));
+        let framework = format!("{:?}", self.0).to_lowercase();
+        let mut plan = BuildPlan {
+            compile: settings.compile.clone(),
+            run: [
+                settings.run.clone(),
+                vec![framework, Vec::from_iter(expected.iter().map(module)).join("/")],
+            ]
+            .concat(),
+            main: SCRIPT.0.into(),
             sources: only.iter().map(|file| file.name.clone()).collect(),
-            files: Vec::from_iter(only),
-            resources: DRIVER.map(|(name, text)| BuildFile { name: name.into(), bytes: text.into() }).into(),
-            data: files,
+            files: only.into_iter().chain(MODULES.map(|module| file(".driver/", module))).collect(),
+            resources: MODULES.into_iter().chain([SCRIPT]).map(|module| file("", module)).collect(),
+            data,
             ..BuildPlan::default()
-        })
+        };
+        match plan.compile.iter().position(|word| word == "-c").filter(|_| is_python) {
+            Some(_) => plan.first_step = ["-I", "-S", "-c", PRECOMPILE, OUTPUT].map(String::from).into(),
+            None if plan.sources.is_empty() => plan.compile.clear(),
+            None => {}
+        }
+        select_fork(&mut plan);
+        Ok(plan)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::calls;
-use super::suite::DRIVER;
+
 use crate::model::warm::{Serving, WarmPlan, WarmStart};
 use crate::syntax::tree::Grammar;
 use crate::syntax::tree::{Syntax, children};
@@ -29,15 +29,8 @@ pub fn plan(plan: &BuildPlan, grammar: Option<Grammar>) -> Option<WarmPlan> {
     if has_own_path || !file_name(plan.run.first()?.as_ref()).starts_with("python") {
         return None;
     }
-    let (mut files, mut modules) = (SERVER.to_vec(), Vec::new());
-    if plan.main == DRIVER[0].0 {
-        let unused = if plan.run.iter().any(|word| word == "pytest") { "unittest" } else { "pytest" };
-        let used = DRIVER[1..].iter().filter(|file| !file.0.contains(unused));
-        modules.extend(used.clone().map(|file| file.0.to_owned()));
-        files.extend(used);
-    } else {
-        modules = leading_imports(&Syntax::parse(grammar, &plan.file(&plan.main)?.text())?);
-    }
+    let (mut files, mut modules) =
+        (SERVER.to_vec(), leading_imports(&Syntax::parse(grammar, &plan.file(&plan.main)?.text())?));
     if calls::makes_calls(plan) {
         files.push(calls::DRIVER);
         modules.push(calls::DRIVER.0.into());

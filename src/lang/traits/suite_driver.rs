@@ -1,29 +1,32 @@
-//! What the judge asks of a language whose unit tests it runs.
-//!
-//! A driver is given a test file and a test's id, or an empty id to list the file's tests. It writes
-//! JSON to [`SUITE_RESULT`] in the working folder, which `engine/judging/suite/result.rs` reads.
+//! What the judge asks of a language whose unit tests it runs. `engine/judging/suite/protocol.rs` describes what its
+//! driver reads and writes.
 
 use crate::model::language::LanguageSettings;
-use crate::model::source::SourceFile;
-use crate::model::unit_test::{SuiteKind, SuiteTarget};
+use crate::model::unit_test::SuiteTarget;
 use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned};
-
-pub const SUITE_RESULT: &str = ".suite-result.json";
 
 pub trait SuiteDriver: Sync {
     /// The name of its language.
     fn language(&self) -> &'static str;
 
     /// Debian's packages for the framework.
-    fn packages(&self, kind: SuiteKind) -> &'static [&'static str];
+    fn packages(&self) -> &'static [&'static str];
 
-    fn may_hold_tests(&self, file: &SourceFile) -> bool;
+    /// Whether to ask the framework for the tests in this one of a suite's files.
+    fn may_hold_tests(&self, name: &str, all: &[&str]) -> bool;
 
-    /// For a message: how such files are told.
+    /// For a message: what such files are.
     fn test_files_are(&self) -> &'static str;
 
     /// Whether the tests find a source by its file's name, and not by what it declares.
-    fn goes_by_file_name(&self) -> bool;
+    fn goes_by_file_name(&self) -> bool {
+        true
+    }
+
+    /// Whether one start of it can give each of many tests a fresh state.
+    fn runs_tests_apart(&self) -> bool {
+        true
+    }
 
     /// A solution alone, of which `given` has the files, and the sources that the tests reach.
     /// The placeholders in the plan's commands are filled in afterwards.
@@ -39,6 +42,26 @@ pub trait SuiteDriver: Sync {
         false
     }
 
-    /// Adds those files to a solution's plan, to run the tests in one of them.
-    fn add_tests(&self, _plan: &mut BuildPlan, _files: Vec<BuildFile>, _test_file: &str) {}
+    /// A build of the framework's own code, which serves every solution. `compile` is the language's command.
+    fn support(&self, _compile: &[String], _files: &[BuildFile]) -> Option<BuildPlan> {
+        None
+    }
+
+    /// Adds the suite's compiled files to a solution's plan, to run the tests in one of them.
+    fn add_tests(&self, _plan: &mut BuildPlan, _tests: TestFiles) {}
+
+    /// Takes out of the suite's files what a compiler's message is about, so that only the tests that need it fail.
+    /// Returns whether anything changed.
+    fn do_without(&self, _files: &mut [BuildFile], _message: &str) -> bool {
+        false
+    }
+}
+
+pub struct TestFiles<'a> {
+    pub files: Vec<BuildFile>,
+    pub chosen: &'a str,
+    /// The language's command, with its placeholders.
+    pub compile: Vec<String>,
+    /// The folder of what [`SuiteDriver::support`] made.
+    pub support: Option<&'a str>,
 }

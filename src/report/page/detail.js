@@ -24,6 +24,7 @@ function evidence(run) {
     listing("Returned", detail.returned),
     listing("Printed", detail.printed),
     listing("Difference (- expected, + printed)", detail.diff, (line) => ({ "-": "expected", "+": "printed" })[line[0]] ?? null),
+    listing("The test", detail.test_source),
     listing("The test said", detail.failure),
     listing("Conversation (< interactor, > solution)", detail.transcript),
     listing("The checker's note", detail.checker),

@@ -1,4 +1,9 @@
 //! Judging by unit tests.
 
-pub mod result;
+pub mod command;
+pub mod junit_xml;
+pub mod program;
+pub mod protocol;
 pub mod run;
+pub mod source;
+pub mod verdict;

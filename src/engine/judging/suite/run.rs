@@ -1,13 +1,15 @@
-//! Judging a solution by one unit test.
+//! Judging a solution by the tests of one file.
 
-use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
 use std::sync::Arc;
 
-use super::result::{Status, SuiteResult};
+use super::protocol::{Heard, Mode, Request, Status, SuiteResult};
+use super::verdict::{Tested, share_of, tested};
+use super::{command, program};
 use crate::build::{Failure, Program};
-use crate::engine::judging::attempt::{Attempt, Candidate, KeepStart};
+use crate::checker::Data;
+use crate::engine::judging::attempt::Candidate;
 use crate::engine::pool::{Engine, Worker};
 use crate::lang::suite_driver;
 use crate::model::case::CaseOptions;
@@ -15,141 +17,260 @@ use crate::model::limits::{Exit, Outcome, Usage};
 use crate::model::source::SourceFile;
 use crate::model::suite::Suite;
 use crate::model::unit_test::{ChosenTest, UnitTest};
-use crate::model::verdict::{Credit, Ruling, Verdict};
-use crate::results::document::Detail;
-use crate::text::{excerpt, show_points};
-use crate::toolchain::plan::BuildFile;
+use crate::model::verdict::Verdict;
+use crate::sandbox::Finished;
+use crate::text::excerpt;
+use crate::text::units::Bytes;
 
-/// What the shell exits with where a command is not installed.
-const NO_SUCH_COMMAND: Exit = Exit::Code(127);
+/// Room in a run's output for what its driver says.
+const ANSWERS: Bytes = Bytes::mib(32);
+pub const MOST_TESTS: usize = 5000;
 
-/// The verdict, and what the framework said if it got so far. A test with an empty id lists its file.
-pub fn run_unit_test(
-    engine: &Engine,
-    worker: &mut Worker,
-    suite: &Suite,
-    who: Candidate<&Program>,
-    options: &CaseOptions,
-) -> io::Result<(Attempt, Option<SuiteResult>)> {
-    let chosen = options.unit_test.as_ref().ok_or_else(|| io::Error::other("the case is no unit test"))?;
-    let test = &chosen.test;
-    let is_compiled =
-        |file: &SourceFile| suite_driver(suite.kind).is_some_and(|driver| driver.compiles(&file.name));
-    let (compiled, staged): (Vec<_>, Vec<_>) = options.files.iter().cloned().partition(is_compiled);
-    let with_tests = match build_with_tests(engine, worker, suite, who.program, &compiled, &test.file) {
-        Ok(program) => program,
-        Err(Failure::Compile(message)) => return Ok((not_compiled(chosen, &message), None)),
-        Err(Failure::Judge(why) | Failure::MissingToolchain(why) | Failure::Unsupported(why)) => {
-            return Err(io::Error::other(why));
+#[derive(Clone, Copy)]
+pub struct SuiteRun<'a> {
+    pub engine: &'a Engine,
+    pub suite: &'a Suite,
+    pub who: Candidate<&'a Program>,
+    /// Those of the suite's that are there, and the one whose tests are run.
+    pub files: &'a [SourceFile],
+    pub test_file: &'a str,
+    /// Hears of each result as it comes.
+    pub on_result: &'a dyn Fn(),
+}
+
+/// The program that ran, what it said, and how it ended.
+struct Session {
+    program: Option<Arc<Program>>,
+    heard: Heard,
+    finished: io::Result<Finished>,
+}
+
+pub fn chosen(options: &CaseOptions) -> io::Result<&ChosenTest> {
+    options.unit_test.as_ref().ok_or_else(|| io::Error::other("the case is no unit test"))
+}
+
+impl<'a> SuiteRun<'a> {
+    pub fn of_case(
+        engine: &'a Engine,
+        suite: &'a Suite,
+        who: Candidate<&'a Program>,
+        options: &'a CaseOptions,
+    ) -> io::Result<Self> {
+        Ok(Self {
+            engine,
+            suite,
+            who,
+            files: &options.files,
+            test_file: &chosen(options)?.test.file,
+            on_result: &|| {},
+        })
+    }
+
+    fn session(&self, worker: &mut Worker, mode: Mode, tests: &[&ChosenTest]) -> Session {
+        let tests = Vec::from_iter(tests.iter().map(|chosen| &chosen.test));
+        let request = Request::new(mode, self.test_file, &tests);
+        let (mut heard, files) = (request.nothing_heard(), (self.files, self.test_file));
+        match program::build(self.engine, worker, self.suite, self.who.program, files, mode != Mode::List) {
+            Ok(program) => {
+                let finished = self.exchange(
+                    worker,
+                    program.as_deref().unwrap_or(self.who.program),
+                    (mode, &request),
+                    &tests,
+                    &mut heard,
+                );
+                Session { program, heard, finished }
+            }
+            Err(Failure::Compile(message)) => {
+                heard.whole = Some(SuiteResult {
+                    trace: excerpt(message.as_bytes(), 3000, 30),
+                    ..SuiteResult::of(Status::Uncompiled, "")
+                });
+                let outcome = Outcome { exit: Exit::Code(0), usage: Usage::default() };
+                Session { program: None, heard, finished: Ok(Finished { outcome, stderr: Vec::new() }) }
+            }
+            Err(failure) => {
+                Session { program: None, heard, finished: Err(io::Error::other(failure.to_string())) }
+            }
         }
-    };
-    let who = Candidate { program: with_tests.as_deref().unwrap_or(who.program), ..who };
-    let mut arguments = vec![test.file.clone(), test.id.clone()];
-    if suite.report.is_some() {
-        // A command selects by the name in its report, without the class.
-        arguments[1] = test.id.split_once("::").map_or("", |id| id.1).into();
     }
-    let mut job = who.program.job(who.limits, &arguments);
-    (job.cpu_cutoff, job.patient, job.is_solution) = (who.limits.cpu_cutoff(), who.is_patient(), true);
-    let sizes = staged.iter().map(|file| Ok(file.path.metadata()?.len() + 4096));
-    let scratch = who.program.stage(&mut worker.sandbox, &job, sizes.sum::<io::Result<u64>>()?)?;
-    staged.iter().try_for_each(|file| scratch.write(&file.name, File::open(&file.path)?))?;
-    // A report that came with the solution is not this run's.
-    let stale = suite.report.iter().flat_map(|report| scratch.files(report));
-    stale.into_iter().try_for_each(|(_, path)| std::fs::remove_file(path))?;
-    drop(scratch);
-    let mut run = worker.sandbox.start(&job, File::open("/dev/null")?.as_fd())?;
-    let mut output = KeepStart::new(&mut run, 2048);
-    io::copy(&mut output, &mut io::sink())?;
-    let output = output.kept;
-    let mut finished = run.finish()?;
-    let result = SuiteResult::read(&worker.sandbox.scratch()?, suite, &test.id);
-    let exit = finished.outcome.exit;
-    if result.is_some() && suite.report.is_some() && matches!(exit, Exit::Code(_)) {
-        // Test runners exit with a code that tells of all their tests.
-        finished.outcome.exit = Exit::Code(0);
-    }
-    let printed = excerpt(&output, 600, 10).lines().flat_map(|line| ["+", line, "\n"]).collect();
-    let mut attempt =
-        Attempt::new(who, &finished, ruling(test, result.as_ref()), Detail::default(), Vec::new());
-    if attempt.ruling.verdict.is_failure() {
-        let failure =
-            result.as_ref().map(|result| excerpt(result.trace.trim_matches('\n').as_bytes(), 3000, 40));
-        // The usual hints are about standard input and output.
-        attempt.detail = Detail {
-            failure: failure.unwrap_or_default(),
-            diff: printed,
-            hint: String::new(),
-            ..attempt.detail
+
+    fn exchange(
+        &self,
+        worker: &mut Worker,
+        program: &Program,
+        (mode, request): (Mode, &Request),
+        tests: &[&UnitTest],
+        heard: &mut Heard,
+    ) -> io::Result<Finished> {
+        let limits = self.who.limits;
+        let mut job = program.job(limits, &[]);
+        (job.cpu_cutoff, job.patient, job.is_solution) = (limits.cpu_cutoff(), self.who.is_patient(), true);
+        if suite_driver(self.suite.kind).is_none() {
+            command::aim(&mut job, self.suite, mode, self.test_file, tests);
+            program::stage(worker, self.suite, program, &job, self.files)?;
+            return command::run(worker, self.suite, &job, mode, tests, heard);
+        } else if mode == Mode::Apart {
+            // The start and a test, each within this, are together well within the limit.
+            (job.cpu_cutoff, job.wall) = (limits.cpu.mul_f64(0.45), limits.wall().mul_f64(0.45));
+        }
+        job.limits.output.0 += ANSWERS.0;
+        program::stage(worker, self.suite, program, &job, self.files)?;
+        let input = Data::Memory(request.text.as_bytes()).sealed(worker.comparer.spare())?;
+        let mut run = worker.sandbox.start(&job, input.as_fd())?;
+        let renewals = match mode {
+            Mode::List | Mode::Alone => 0,
+            Mode::Apart => tests.len() + 1,
+            Mode::File => 2 * MOST_TESTS,
         };
-        if let Some(message) = test.failure_message.as_ref().filter(|_| attempt.ruling.verdict != Verdict::Je)
-        {
-            let said = std::mem::replace(&mut attempt.ruling.message, message.clone());
-            attempt.detail =
-                Detail { checker: format!("{said}\n{}", attempt.detail.failure), ..Detail::default() };
-        }
+        request.hear(&mut run, renewals, heard, self.on_result)?;
+        let mut finished = run.finish()?;
+        let last = heard.results.iter().chain([&heard.whole]).flatten().filter(|_| renewals == 0);
+        finished.outcome.usage.output =
+            Bytes(heard.printed.length + last.map(|result| result.printed.length).sum::<u64>());
+        Ok(finished)
     }
-    let missing =
-        SuiteResult { status: Status::Missing, message: attempt.detail.stderr.clone(), ..Default::default() };
-    Ok((attempt, result.or((exit == NO_SUCH_COMMAND && suite.report.is_some()).then_some(missing))))
-}
 
-/// `None` where the tests need no build.
-fn build_with_tests(
-    engine: &Engine,
-    worker: &mut Worker,
-    suite: &Suite,
-    program: &Program,
-    files: &[SourceFile],
-    test_file: &str,
-) -> Result<Option<Arc<Program>>, Failure> {
-    let (Some(driver), Some(recipe), [_, ..]) = (suite_driver(suite.kind), &program.recipe, files) else {
-        return Ok(None);
-    };
-    let read = |file: &SourceFile| match std::fs::read(&file.path) {
-        Ok(bytes) => Ok(BuildFile { name: file.name.clone(), bytes }),
-        Err(cause) => Err(Failure::Judge(format!("{}: {cause}", file.path.display()))),
-    };
-    let files = files.iter().map(read).collect::<Result<_, _>>()?;
-    let recipe = recipe.changed(|plan| driver.add_tests(plan, files, test_file))?;
-    engine.builder.build(&recipe, &mut worker.sandbox).map(Some)
-}
-
-fn not_compiled(chosen: &ChosenTest, message: &str) -> Attempt {
-    let mut detail = Detail {
-        hint: "check the names, parameters and return types of your classes and methods".into(),
-        ..Detail::default()
-    };
-    let is_for_staff = chosen.is_in_withheld_file || chosen.test.failure_message.is_some();
-    *(if is_for_staff { &mut detail.checker } else { &mut detail.failure }) =
-        excerpt(message.as_bytes(), 3000, 30);
-    Attempt {
-        ruling: Ruling::new(Verdict::Wa, "the test's file does not compile with this solution"),
-        outcome: Outcome { exit: Exit::Code(0), usage: Usage::default() },
-        detail,
-        output: Vec::new(),
-        reruns: 0,
-        warm: false,
+    fn candidate<'p>(&'p self, built: &'p Option<Arc<Program>>) -> Candidate<&'p Program> {
+        Candidate { program: built.as_deref().unwrap_or(self.who.program), ..self.who }
     }
-}
 
-fn ruling(test: &UnitTest, result: Option<&SuiteResult>) -> Ruling {
-    let Some(result) = result else {
-        return Ruling::new(Verdict::Re, "the program ended before the test did");
-    };
-    let said = result.message.lines().chain(result.trace.lines()).find(|line| !line.trim().is_empty());
-    let said = excerpt(said.unwrap_or("the test failed").trim().as_bytes(), 200, 1);
-    let earned = result.score.zip(test.weight).filter(|(_, weight)| *weight > 0.0);
-    let credit = earned.map(|(score, weight)| Credit::Fraction((score / weight).clamp(0.0, 1.0)));
-    match (result.status, earned) {
-        (Status::Passed, Some((score, weight))) if score < weight => {
-            let message = format!("the test awarded {} of {}", show_points(score), show_points(weight));
-            Ruling { credit, ..Ruling::new(Verdict::Wa, message) }
+    /// The tests that the framework finds, and how finding them went.
+    pub fn list(&self, worker: &mut Worker) -> io::Result<(Tested, Option<SuiteResult>)> {
+        let session = self.session(worker, Mode::List, &[]);
+        let (whole, none) = (
+            session.heard.whole.as_ref(),
+            ChosenTest { test: UnitTest::default(), is_in_withheld_file: false },
+        );
+        let finished = &session.finished?;
+        Ok((
+            tested(self.candidate(&session.program), &none, finished, whole, &session.heard.printed.start),
+            session.heard.whole,
+        ))
+    }
+
+    /// In a runtime of its own, measured by the runner alone.
+    pub fn alone(&self, worker: &mut Worker, test: &ChosenTest) -> io::Result<Tested> {
+        let session = self.session(worker, Mode::Alone, &[test]);
+        let finished = session.finished?;
+        let Heard { results, whole, printed, .. } = &session.heard;
+        let result = results[0].as_ref().or(whole.as_ref());
+        Ok(tested(
+            self.candidate(&session.program),
+            test,
+            &finished,
+            result,
+            &result.map_or(printed, |result| &result.printed).start,
+        ))
+    }
+
+    /// Each from a fresh state, with few starts of the runtime. `None` is for a test that has to run [`Self::alone`].
+    /// What had ended before an interruption stands.
+    pub fn apart(&self, worker: &mut Worker, tests: &[&ChosenTest]) -> Vec<Option<Tested>> {
+        let mut all = Vec::from_iter(tests.iter().map(|_| None));
+        let mut waiting = Vec::from_iter((0..tests.len()).filter(|&at| !tests[at].test.runs_cold));
+        let is_able = suite_driver(self.suite.kind).is_some_and(|driver| driver.runs_tests_apart());
+        let (limits, mut fruitless) = (self.who.limits, 0);
+        while is_able && waiting.len() > 1 && fruitless < 2 && !self.engine.interrupt().is_raised() {
+            let session =
+                self.session(worker, Mode::Apart, &Vec::from_iter(waiting.iter().map(|&at| tests[at])));
+            let Heard { results, whole, was_ready, .. } = &session.heard;
+            let cut = Usage { cpu: limits.cpu, ..Usage::default() };
+            let (usage, exit, stderr) = match &session.finished {
+                Ok(finished) => (finished.outcome.usage, Some(finished.outcome.exit), &finished.stderr[..]),
+                Err(_) if self.engine.interrupt().is_raised() && self.who.is_patient() => {
+                    (cut, None, &[][..])
+                }
+                Err(_) => break,
+            };
+            let whole = whole.as_ref().filter(|_| !was_ready && exit == Some(Exit::Code(0)));
+            // Only a test of its own can be charged with a peak that no one's report shows.
+            let is_large = |result: &SuiteResult| result.memory == 0 || result.memory > limits.memory.0 / 2;
+            let is_over = usage.memory > limits.memory || usage.memory_in_doubt;
+            if is_over && results.iter().all(|result| result.as_ref().is_some_and(|result| !is_large(result)))
+            {
+                break;
+            }
+            for (&at, result) in waiting.iter().zip(results) {
+                if let Some(result) =
+                    result.as_ref().or(whole).filter(|result| !(is_over && is_large(result)))
+                {
+                    let mut finished = share_of(&usage, result);
+                    finished
+                        .stderr
+                        .splice(..0, stderr.iter().copied().filter(|_| result.status != Status::Passed));
+                    let mut one = tested(
+                        self.candidate(&session.program),
+                        tests[at],
+                        &finished,
+                        Some(result),
+                        &result.printed.start,
+                    );
+                    one.attempt.warm = *was_ready;
+                    all[at] = matches!(one.attempt.ruling.verdict, Verdict::Ac | Verdict::Wa | Verdict::Re)
+                        .then_some(one);
+                }
+            }
+            let mut unheard = waiting
+                .iter()
+                .zip(results)
+                .filter(|found| found.1.is_none() && *was_ready)
+                .map(|found| *found.0);
+            fruitless = if results.iter().any(Option::is_some) { 0 } else { fruitless + 1 };
+            // A driver also stops after a test that changed its folder. Then the next one is not at fault.
+            if fruitless > 0 || exit != Some(Exit::Code(0)) {
+                unheard.next();
+            }
+            waiting = unheard.collect();
         }
-        (Status::Passed, _) => Ruling::accepted(),
-        (Status::Failed, _) => Ruling { credit, ..Ruling::new(Verdict::Wa, said) },
-        (Status::Error, _) => Ruling { credit, ..Ruling::new(Verdict::Re, said) },
-        (Status::Skipped, _) => Ruling::new(Verdict::Wa, format!("the test was skipped: {said}")),
-        (Status::Missing, _) => Ruling::new(Verdict::Je, result.message.clone()),
+        all
+    }
+
+    /// All of the file's tests run, in order, and these are reported.
+    pub fn whole_file(&self, worker: &mut Worker, tests: &[&ChosenTest]) -> io::Result<Vec<Tested>> {
+        let session = self.session(worker, Mode::File, tests);
+        let mut finished = session.finished?;
+        let (who, Heard { results, whole, printed, .. }) = (self.candidate(&session.program), &session.heard);
+        let usage = finished.outcome.usage;
+        if suite_driver(self.suite.kind).is_some() {
+            // Unless it was stopped for that, the time that its tests took together is no fault.
+            finished.outcome.usage.cpu = usage.cpu.min(who.limits.cpu);
+        }
+        let is_whole = results.iter().all(Option::is_some);
+        let mut spoiler: Option<(&str, Verdict)> = None;
+        let mut all = Vec::new();
+        for (at, (&test, result)) in tests.iter().zip(results).enumerate() {
+            let mut one = match result {
+                // A peak that no sample saw may be any test's.
+                Some(result) if !(is_whole && at + 1 == tests.len() && usage.memory > who.limits.memory) => {
+                    let mut share =
+                        share_of(&Usage { memory: usage.memory.min(who.limits.memory), ..usage }, result);
+                    share.stderr.extend(finished.stderr.iter().filter(|_| result.status != Status::Passed));
+                    tested(who, test, &share, Some(result), &result.printed.start)
+                }
+                _ => tested(
+                    who,
+                    test,
+                    &finished,
+                    whole.as_ref(),
+                    &whole.as_ref().map_or(printed, |whole| &whole.printed).start,
+                ),
+            };
+            let ruling = &mut one.attempt.ruling;
+            let is_limit = matches!(ruling.verdict, Verdict::Tle | Verdict::Mle | Verdict::Ole);
+            match spoiler {
+                Some((name, verdict)) => {
+                    (ruling.verdict, ruling.credit) = (verdict, None);
+                    (ruling.message, one.attempt.detail) =
+                        (format!("the run of its file ended at {name}"), Default::default());
+                }
+                None if is_limit || (one.status.is_none() && suite_driver(self.suite.kind).is_some()) => {
+                    spoiler = Some((&test.test.name, ruling.verdict))
+                }
+                None => {}
+            }
+            all.push(one);
+        }
+        Ok(all)
     }
 }

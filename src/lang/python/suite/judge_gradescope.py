@@ -6,13 +6,17 @@ import functools
 import os
 import sys
 import unittest
-from collections.abc import Callable
+
 from types import ModuleType
 
 from judge_outcome import WORK
 
-Test = Callable[..., object]
-Decorator = Callable[[Test], Test]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Test = Callable[..., object]
+    Decorator = Callable[[Test], Test]
 
 
 def marking(attribute: str, value: object) -> Decorator:

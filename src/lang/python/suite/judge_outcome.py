@@ -1,42 +1,72 @@
-"""What came of a test, as the judge reads it."""
+"""Tests and what came of them, as the judge reads them."""
 
 from __future__ import annotations
 
 import os
 import traceback
-from typing import Any
 
-Result = dict[str, Any]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Result = dict[str, Any]
+    # A later result for the same test replaces an earlier one.
+    Report = Callable[["Test", Result], None]
+    Run = Callable[[list["Test"], Report], None]
+    Serve = Callable[[list["Test"], Run], None]
 
 WORK = os.getcwd()
-NOT_FOUND: Result = {"status": "error", "message": "the test was not found with this solution"}
+EXPECTED_FAILURE = {"status": "skipped", "message": "it is marked as an expected failure"}
+
+
+class LackingError(BaseException):
+    """No test may take the use of a name that the solution lacks for the error that it expects."""
+
+
+class Test:
+    """Tests of one `family` differ only in their parameters, and so are known by their position too."""
+
+    def __init__(self, item: Any, function: object, key: str, name: str, owner: str, family: str) -> None:
+        self.item, self.function, self.name, self.owner = item, function, name, owner
+        self.id, self.family = ("".join(c if c >= " " else " " for c in text) for text in (key, family))
+
+    def marked(self, attribute: str) -> Any:
+        """By a decorator of gradescope-utils."""
+        return getattr(self.function, f"__{attribute}__", None)
+
+    def described(self) -> Result:
+        weight, message, visibility = map(self.marked, ("weight", "hide_errors", "visibility"))
+        return {
+            "id": self.id,
+            "name": self.name,
+            "owner": self.owner,
+            "family": self.family,
+            "weight": None if weight is None else float(weight),
+            "visibility": None if visibility is None else str(visibility),
+            "failure_message": str(message) if message else None,
+        }
+
+    def scored(self, result: Result) -> Result:
+        score = self.marked("score")
+        if score is None:
+            return result
+        # The next test may share this function.
+        getattr(self.function, "__func__", self.function).__score__ = None  # type: ignore[attr-defined]
+        return {**result, "score": float(score)}
 
 
 def of_exception(error: BaseException) -> Result:
     """With only those frames that are in the tests or the solution."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(WORK + "/")]
     said = "".join(traceback.format_exception_only(type(error), error))
-    trace = "".join(traceback.format_list(frames)) + said
+    if isinstance(error, LackingError):
+        said = str(error)
+    elif isinstance(error, SystemExit) and frames:
+        code = "" if error.code is None else repr(error.code)
+        said = f"sys.exit({code}) at {frames[-1].filename}:{frames[-1].lineno} ended the test; return a value instead"
     return {
         "status": "failed" if isinstance(error, AssertionError) else "error",
-        "message": said.splitlines()[-1] if isinstance(error, SyntaxError) else said,
-        "trace": trace.replace(WORK + "/", ""),
+        "message": (said.splitlines()[-1] if isinstance(error, SyntaxError) else said).replace(WORK + "/", ""),
+        "trace": ("".join(traceback.format_list(frames)) + said).replace(WORK + "/", ""),
     }
-
-
-def described(test: str, name: str, owner: str, function: object) -> Result:
-    """With what the decorators of gradescope-utils say of it."""
-    weight, message = getattr(function, "__weight__", None), getattr(function, "__hide_errors__", None)
-    return {
-        "id": test,
-        "name": name,
-        "owner": owner,
-        "weight": None if weight is None else float(weight),
-        "hidden": getattr(function, "__visibility__", None) not in (None, "visible"),
-        "failure_message": str(message) if message else None,
-    }
-
-
-def with_score(result: Result, function: object) -> Result:
-    score = getattr(function, "__score__", None)
-    return result if score is None else {**result, "score": float(score)}

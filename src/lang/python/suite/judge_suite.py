@@ -1,73 +1,146 @@
-"""Lists the tests of one file, or runs one of them: FRAMEWORK MODULES FILE [ID]."""
+"""Lists or runs the tests of one file: FRAMEWORK MODULES. `engine/judging/suite/protocol.rs` has what is said."""
 
 from __future__ import annotations
 
-import contextlib
 import importlib
 import json
 import os
 import sys
-from collections.abc import Sequence
-from importlib.machinery import ModuleSpec, PathFinder
-from types import ModuleType
+import time
+from importlib.machinery import PathFinder
 
+import judge_apart
 import judge_gradescope
-from judge_outcome import WORK, Result, of_exception
+from judge_outcome import WORK, of_exception
+from judge_solution import Solution, lacked_by
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from judge_outcome import Report, Result, Run, Test
 
 NO_PYTEST = (
     f"pytest is not installed for {sys.executable}; apt install python3-pytest, "
     "or install it in a virtual environment and name that with `venv`"
 )
+NOT_FOUND = {"status": "error", "message": "the test was not found with this solution"}
+CUT_SHORT = {"status": "error", "message": "the test was cut short"}
 
 
-class SolutionFinder:
-    """The reference's modules are always the solution's. No other file of it hides a module."""
+class Session:
+    def __init__(self) -> None:
+        self.mark, self.mode, self.file, *self.wanted = sys.stdin.buffer.read().decode().split("\n")[:-1]
+        # A test may replace any of these, and not put it back.
+        self.encode, self.write, self.leave, self.clock = json.dumps, os.write, os._exit, time.process_time
+        self.channel, self.process, self.streams = os.dup(1), os.getpid(), (sys.stdout, sys.stderr)
+        self.started = self.lap = 0.0
+        self.held = (0, 0)
 
-    def __init__(self, modules: list[str]) -> None:
-        self.modules = modules
+    def encoded(self, result: Result) -> bytes:
+        for stream in self.streams:
+            try:
+                stream.flush()
+            except (OSError, ValueError):
+                continue
+        return self.encode(result, ensure_ascii=False).encode(errors="replace")
 
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if path is not None:
-            return None
-        if name not in self.modules:
-            others = [folder for folder in sys.path if os.path.abspath(folder) != WORK]
-            return PathFinder.find_spec(name, others) or PathFinder.find_spec(name, [WORK])
-        found = PathFinder.find_spec(name, [WORK])
-        if found is None:
-            raise ModuleNotFoundError(f"No module named {name!r}; hand in {name}.py", name=name)
-        return found
+    def say(self, result: Result, start: bytes = b"{}") -> None:
+        """`start` is an object with more of its fields."""
+        fields = start[:-1] + b"," * (start != b"{}") + self.encoded(result)[1:]
+        line = self.mark.encode() + b" " + fields + b"\n"
+        while line and os.getpid() == self.process:
+            line = line[self.write(self.channel, line) :]
 
+    def chosen(self, tests: list[Test]) -> list[Test | None]:
+        families: dict[str, list[Test]] = {}
+        by_id: dict[str, Test] = {}
+        for test in tests:
+            families.setdefault(test.family, []).append(test)
+            by_id.setdefault(test.id, test)
 
-def outcome(framework: str, modules: list[str], file: str, test: str) -> Result:
-    try:
-        runner = importlib.import_module(f"judge_{framework}")
-    except ImportError:
-        if framework != "pytest":
-            raise
-        return {"status": "missing", "message": NO_PYTEST}
-    judge_gradescope.install()
-    for name in [name for name in sys.modules if name.partition(".")[0] in modules]:
-        del sys.modules[name]
-    sys.meta_path.insert(sys.meta_path.index(PathFinder), SolutionFinder(modules))
-    sys.path[:0] = [os.path.join(WORK, os.path.dirname(file)), os.path.join(WORK, file.partition("/")[0])]
-    try:
-        result: Result = runner.run(file, test)
-    except BaseException as error:
-        return of_exception(error)
-    return result
+        def find(key: str, family: str, position: str, size: str) -> Test | None:
+            same = families.get(family, [])
+            placed = same[int(position)] if len(same) == int(size) > 0 else None
+            return placed if placed and placed.id == key else by_id.get(key, placed)
+
+        return [find(*line.split("\t")) for line in self.wanted]
+
+    def serve(self, tests: list[Test], run: Run) -> None:
+        """Is given the tests once they are collected, and the way to run some. It ends the process."""
+        Solution.is_collected = True
+        if self.mode == "list":
+            self.say({"status": "passed", "tests": [test.described() for test in tests]})
+            self.leave(0)
+        if self.mode == "apart" and judge_apart.held() != self.held:
+            self.leave(0)
+        chosen = self.chosen(tests)
+        self.started = self.lap = self.clock()
+        self.say({"status": "ready"})
+        for index in [index for index, test in enumerate(chosen) if test is None]:
+            self.say({**NOT_FOUND, "index": index})
+        indexes = {test: index for index, test in enumerate(chosen) if test}
+
+        def checked(tests: list[Test], report: Report) -> None:
+            def finish(test: Test, result: Result) -> None:
+                why = lacked_by(test) if result["status"] == "passed" else None
+                report(test, {"status": "error", "message": why} if why else test.scored(result))
+
+            run(tests, finish)
+
+        if self.mode == "apart":
+            self.run_apart(indexes, checked)
+        else:
+            checked(tests if self.mode == "file" else list(indexes), lambda *ended: self.report(indexes, *ended))
+        # A thread that is still running must not hold up a test that is over.
+        self.leave(0)
+
+    def report(self, indexes: dict[Test, int], test: Test, result: Result) -> None:
+        last, self.lap = self.lap, self.clock()
+        told = {**result, "index": indexes[test], "cpu": self.started + self.lap - last} if test in indexes else None
+        self.say(told or {"status": "ready"})
+
+    def run_apart(self, indexes: dict[Test, int], run: Run) -> None:
+        forks = judge_apart.Forks()
+        for test, index in indexes.items():
+
+            def outcome(test: Test = test) -> bytes:
+                results: list[Result] = [CUT_SHORT]
+                run([test], lambda _, result: results.append(result))
+                return self.encoded(results[-1])
+
+            ended = forks.run(outcome)
+            if ended is None:
+                return
+            result, errors, cpu, memory = ended
+            usage = {"cpu": self.started + cpu, "memory": memory, "stderr": errors.decode(errors="replace")}
+            self.say({**usage, "index": index}, result)
+            if not forks.tidy():
+                return
+
+    def collect(self, framework: str, modules: str) -> Result:
+        """Returns only where the tests cannot be had."""
+        try:
+            runner = importlib.import_module(f"judge_{framework}")
+        except ImportError:
+            if framework != "pytest":
+                raise
+            return {"status": "missing", "message": NO_PYTEST}
+        judge_gradescope.install()
+        suite = os.path.join(WORK, self.file.partition("/")[0])
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), Solution(modules, suite))
+        sys.path[:0] = [os.path.join(WORK, os.path.dirname(self.file)), suite]
+        sys.path.append(WORK)
+        self.held = judge_apart.held()
+        try:
+            result: Result = runner.collect(self.file, self)
+        except BaseException as error:
+            # Only the tests that have no result yet are lost, and the judge knows which those are.
+            return of_exception(error) if self.mode != "apart" or not Solution.is_collected else {"status": "ready"}
+        return result
 
 
 def main() -> None:
-    framework, modules, file, test = sys.argv[1:]
+    framework, modules = sys.argv[1:]
     del sys.argv[1:]
-    # A test may replace any of these, and not put it back.
-    encode, leave, process, streams = json.dumps, os._exit, os.getpid(), (sys.stdout, sys.stderr)
-    with open(".suite-result.json", "wb") as out:
-        result = outcome(framework, modules.split("/"), file, test)
-        if os.getpid() == process:
-            out.write(encode(result, ensure_ascii=False).encode(errors="replace"))
-    for stream in streams:
-        with contextlib.suppress(OSError, ValueError):
-            stream.flush()
-    # A thread that is still running must not hold up a test that is over.
-    leave(0)
+    session = Session()
+    session.say(session.collect(framework, modules))
+    session.leave(0)

@@ -7,49 +7,73 @@ import importlib.util
 import os
 import sys
 import unittest
-from collections.abc import Iterator
-from types import ModuleType
-from typing import Any
 
-from judge_outcome import NOT_FOUND, WORK, Result, described, of_exception, with_score
+from judge_outcome import EXPECTED_FAILURE, WORK, Test, of_exception
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from types import ModuleType
+    from typing import Any
+
+    from judge_outcome import Report, Result
+    from judge_suite import Session
 
 
 class Recorder(unittest.TestResult):
-    """Keeps the first thing that went wrong."""
+    """Reports the first thing that went wrong in each test."""
 
-    passed = False
-    fault: Result | None = None
+    def __init__(self, tests: list[Test], report: Report) -> None:
+        super().__init__()
+        self.waiting, self.report = tests[::-1], report
+        self.fault: Result | None = None
+        self.passed: Test | None = None
 
-    def note(self, fault: Result) -> None:
-        self.fault = self.fault or fault
+    def note(self, test: object, fault: Result) -> None:
+        if isinstance(test, unittest.TestCase):
+            self.fault = self.fault or fault
+        elif str(test).startswith("tearDown"):
+            if self.passed:
+                self.report(self.passed, fault)
+        else:
+            # A class or module that could not be set up runs none of its tests.
+            def scope(item: object) -> object:
+                return type(item) if str(test).startswith("setUpClass") else type(item).__module__
 
-    def addSuccess(self, test: unittest.TestCase) -> None:
-        self.passed = True
+            failed = scope(self.waiting[-1].item)
+            while self.waiting and scope(self.waiting[-1].item) == failed:
+                self.report(self.waiting.pop(), fault)
+
+    def stopTest(self, test: unittest.TestCase) -> None:
+        if self.waiting and self.waiting[-1].item is test:
+            ended, fault, self.fault = self.waiting.pop(), self.fault, None
+            self.passed = None if fault else ended
+            self.report(ended, fault or {"status": "passed"})
 
     def addError(self, test: unittest.TestCase, err: tuple[Any, ...]) -> None:
-        self.note(of_exception(err[1]))
+        self.note(test, of_exception(err[1]))
 
     def addFailure(self, test: unittest.TestCase, err: tuple[Any, ...]) -> None:
-        self.note({**of_exception(err[1]), "status": "failed"})
+        self.note(test, {**of_exception(err[1]), "status": "failed"})
 
     def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, err: tuple[Any, ...] | None) -> None:
-        if err is not None:
+        if err is not None and not self.fault:
             fault = of_exception(err[1])
-            self.note({**fault, "trace": f"with {subtest.id()[len(test.id()) :].strip()}:\n{fault['trace']}"})
+            self.note(test, {**fault, "trace": f"with {subtest.id()[len(test.id()) :].strip()}:\n{fault['trace']}"})
 
     def addSkip(self, test: unittest.TestCase, reason: str) -> None:
-        self.note({"status": "skipped", "message": str(reason)})
+        self.note(test, {"status": "skipped", "message": str(reason)})
 
     def addExpectedFailure(self, test: unittest.TestCase, err: tuple[Any, ...]) -> None:
-        self.note({"status": "skipped", "message": "it is marked as an expected failure"})
+        self.note(test, EXPECTED_FAILURE)
 
     def addUnexpectedSuccess(self, test: unittest.TestCase) -> None:
-        self.note({"status": "failed", "message": "it passed, and is marked as an expected failure"})
+        self.note(test, EXPECTED_FAILURE)
 
 
 def load(file: str) -> ModuleType:
     """As part of its package, so that it may import its neighbours either way."""
-    parts = file.removesuffix(".py").split("/")
+    parts = file[: -len(".py")].split("/")
     spec = importlib.util.spec_from_loader(parts[0], None, is_package=True)
     if spec is not None and not os.path.exists(f"{parts[0]}/__init__.py"):
         spec.submodule_search_locations = [os.path.join(WORK, parts[0])]
@@ -71,30 +95,25 @@ def flattened(tests: unittest.TestSuite | unittest.TestCase) -> Iterator[unittes
             yield from flattened(part)
 
 
-def function_of(test: unittest.TestCase) -> object:
-    return getattr(test, test._testMethodName, None)
+def run(tests: list[Test], report: Report) -> None:
+    unittest.TestSuite(test.item for test in tests).run(Recorder(tests, report))
 
 
-def run(file: str, chosen: str) -> Result:
+def collect(file: str, session: Session) -> Result:
     try:
         module = load(file)
     except unittest.SkipTest as skip:
         return {"status": "skipped", "message": str(skip)}
-    loader = unittest.TestLoader()
-    imported = [value for value in vars(module).values() if isinstance(value, type)]
-    imported = [value for value in imported if value.__module__ != module.__name__]
-    found = flattened(loader.loadTestsFromModule(module))
-    tests = {test.id().removeprefix(module.__name__ + "."): test for test in found if type(test) not in imported}
+    loader, tests = unittest.TestLoader(), []
+    found = loader.loadTestsFromModule(module, pattern="test*.py")
     if loader.errors:
         return {"status": "error", "message": "the tests could not be loaded", "trace": str(loader.errors[0])}
-    if not chosen:
-        listed = [
-            described(key, key.rpartition(".")[2], type(test).__name__, function_of(test))
-            for key, test in tests.items()
-        ]
-        return {"status": "passed", "tests": listed}
-    if chosen not in tests:
-        return NOT_FOUND
-    recorder, function = Recorder(), function_of(tests[chosen])
-    unittest.TestSuite([tests[chosen]]).run(recorder)
-    return with_score(recorder.fault or ({"status": "passed"} if recorder.passed else NOT_FOUND), function)
+    for item in flattened(found):
+        key, owner = item.id(), type(item).__name__
+        key = key[len(module.__name__) + 1 :] if key.startswith(module.__name__ + ".") else key
+        # One from an imported class leaves the plain name to the file's own.
+        is_imported = type(item).__module__ != module.__name__ and vars(module).get(owner) is type(item)
+        name = f"{owner}." * is_imported + key.rpartition(".")[2]
+        tests.append(Test(item, getattr(item, item._testMethodName, None), key, name, owner, type(item).__qualname__))
+    session.serve(tests, run)
+    return {}

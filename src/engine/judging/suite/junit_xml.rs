@@ -1,13 +1,11 @@
-//! What a run of unit tests left: a driver's JSON, or a command's JUnit XML.
+//! A command's JUnit XML.
 
 use std::io;
 
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
-use serde::Deserialize;
 
-use crate::lang::SUITE_RESULT;
-use crate::model::suite::Suite;
+use super::protocol::{Listed, Status, SuiteResult};
 use crate::model::unit_test::UnitTest;
 use crate::sandbox::Scratch;
 use crate::text::units::Bytes;
@@ -15,76 +13,22 @@ use crate::text::{decode, extension, read_bounded};
 
 const LARGEST: Bytes = Bytes::mib(16);
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Passed,
-    /// An assertion failed.
-    Failed,
-    /// Something else was thrown.
-    #[default]
-    Error,
-    Skipped,
-    /// The framework is not installed.
-    Missing,
-}
-
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct SuiteResult {
-    pub status: Status,
-    pub message: String,
-    pub trace: String,
-    /// The part of its weight that the test awarded.
-    pub score: Option<f64>,
-    pub tests: Vec<Listed>,
-}
-
-#[derive(Clone, Deserialize)]
-pub struct Listed {
-    /// Its class, which tells it from another of its name.
-    #[serde(default)]
-    pub owner: String,
-    #[serde(flatten)]
-    pub test: UnitTest,
-}
-
-impl SuiteResult {
-    fn error(message: impl Into<String>) -> Self {
-        Self { message: message.into(), ..Self::default() }
-    }
-
-    /// Of the test with this id, or with an empty one the list. `None` where the run left nothing.
-    pub fn read(scratch: &Scratch, suite: &Suite, id: &str) -> Option<Self> {
-        let Some(report) = &suite.report else {
-            let (_, path) = scratch.files(SUITE_RESULT).pop()?;
-            return serde_json::from_slice(&read_bounded(&path, LARGEST).ok()?).ok();
-        };
-        let mut files = scratch.files(report);
-        files.retain(|(name, path)| {
-            (name.is_empty() || extension(name) == "xml") && path.metadata().is_ok_and(|file| file.len() > 0)
-        });
-        files.sort();
-        let (mut found, mut room) = (Vec::new(), LARGEST);
-        for (_, path) in &files {
-            let read = read_bounded(path, room).inspect(|bytes| room.0 -= bytes.len() as u64);
-            match read.and_then(|bytes| test_cases(&decode(&bytes)).map_err(io::Error::other)) {
-                Ok(cases) => found.extend(cases),
-                Err(cause) => {
-                    return Some(Self::error(format!("{report} cannot be read as JUnit XML: {cause}")));
-                }
-            }
+/// Each test of the report, which is a file or a folder. `None` where the run left none.
+pub fn read(scratch: &Scratch, report: &str) -> Option<Result<Vec<(Listed, SuiteResult)>, String>> {
+    let mut files = scratch.files(report);
+    files.retain(|(name, path)| {
+        (name.is_empty() || extension(name) == "xml") && path.metadata().is_ok_and(|file| file.len() > 0)
+    });
+    files.sort();
+    let (mut found, mut room) = (Vec::new(), LARGEST);
+    for (_, path) in &files {
+        let read = read_bounded(path, room).inspect(|bytes| room.0 -= bytes.len() as u64);
+        match read.and_then(|bytes| test_cases(&decode(&bytes)).map_err(io::Error::other)) {
+            Ok(cases) => found.extend(cases),
+            Err(cause) => return Some(Err(format!("{report} cannot be read as JUnit XML: {cause}"))),
         }
-        files.first()?;
-        if id.is_empty() {
-            let tests = found.into_iter().map(|case| case.0).collect();
-            return Some(Self { status: Status::Passed, tests, ..Self::default() });
-        }
-        // Namesakes cannot be told apart, so all of them must pass.
-        let own = found.into_iter().filter(|case| case.0.test.id == id).map(|case| case.1);
-        let worst = own.min_by_key(|result| result.status == Status::Passed);
-        Some(worst.unwrap_or_else(|| Self::error(format!("the test is not in {report}"))))
     }
+    (!files.is_empty()).then_some(Ok(found))
 }
 
 /// Streamed, since a solution can write this file and nest it as deep as it likes.
@@ -101,10 +45,13 @@ fn test_cases(xml: &str) -> quick_xml::Result<Vec<(Listed, SuiteResult)>> {
             (Event::Eof, _) => return Ok(cases),
             (Event::Start(tag), None) if tag.name().as_ref() == b"testcase" => {
                 let (owner, name) = (attribute(&tag, "classname")?, attribute(&tag, "name")?);
-                let test = UnitTest { id: format!("{owner}::{name}"), name, ..UnitTest::default() };
+                let test = UnitTest { id: format!("{owner}::{name}"), name, owner, ..UnitTest::default() };
                 let was_run = attribute(&tag, "status")? != "notrun";
                 let status = if was_run { Status::Passed } else { Status::Skipped };
-                open = Some((Listed { owner, test }, SuiteResult { status, ..SuiteResult::default() }));
+                open = Some((
+                    Listed { family: test.id.clone(), test },
+                    SuiteResult { status, ..SuiteResult::default() },
+                ));
             }
             (Event::Start(tag), Some((_, result))) if result.status == Status::Passed => {
                 result.status = match tag.name().as_ref() {

@@ -1,0 +1,80 @@
+"""Gives each test a process of its own, forked once the tests are collected, and the folder as it then was."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+from judge_outcome import WORK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+KEPT_OF_ERRORS = 8 << 10
+
+
+def files_below(folder: str, found: dict[str, int]) -> dict[str, int]:
+    """With when each was last changed in any way."""
+    for entry in os.scandir(folder):
+        is_folder = entry.is_dir(follow_symlinks=False)
+        status = entry.stat(follow_symlinks=False)
+        found[entry.path] = -status.st_mode if is_folder else status.st_ctime_ns + status.st_size
+        if is_folder:
+            files_below(entry.path, found)
+    return found
+
+
+def held() -> tuple[int, int]:
+    """Threads are lost in a fork, and open files would be shared."""
+    return len(os.listdir("/proc/self/task")), len(os.listdir("/proc/self/fd"))
+
+
+class Forks:
+    def __init__(self) -> None:
+        self.files = files_below(WORK, {})
+        # A fork seeds it again, which would undo a test file's own seed.
+        self.random = sys.modules["random"].getstate() if hasattr(sys.modules.get("random"), "getstate") else None
+        getattr(gc, "freeze", int)()
+
+    def run(self, test: Callable[[], bytes]) -> tuple[bytes, bytes, float, int] | None:
+        """What `test` gives, its standard error, CPU seconds and peak bytes. `None` if it ended in another way."""
+        reader, writer = os.pipe()
+        child = os.fork()
+        if not child:
+            try:
+                os.setpgid(0, 0)
+                os.dup2(writer, 2)
+                if self.random:
+                    sys.modules["random"].setstate(self.random)
+                own, result = os.getpid(), b"\0" + test()
+                while result and os.getpid() == own:
+                    result = result[os.write(writer, result) :]
+                os._exit(0)
+            finally:
+                os._exit(1)
+        os.close(writer)
+        said = b""
+        while part := os.read(reader, 1 << 16):
+            said += part
+            if len(said) > 1 << 20:
+                return None
+        os.close(reader)
+        _, status, usage = os.wait4(child, 0)
+        errors, mark, result = said.rpartition(b"\0")
+        if status or not mark or not result.endswith(b"}"):
+            return None
+        try:
+            os.killpg(child, 9)
+        except OSError:
+            return result, errors[-KEPT_OF_ERRORS:], usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
+        # It left a process behind.
+        return None
+
+    def tidy(self) -> bool:
+        """Whether the folder is as it was."""
+        now = files_below(WORK, {})
+        for path in sorted(now.keys() - self.files.keys(), reverse=True):
+            (os.rmdir if now.pop(path) < 0 else os.remove)(path)
+        return now == self.files
