@@ -5,6 +5,7 @@ mod check;
 mod data;
 mod event;
 mod judging;
+mod opened;
 mod plan;
 mod pool;
 pub mod probes;

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
+use super::opened::OpenedFiles;
 use crate::build::{Builder, Failure, Program};
 use crate::checker::Comparer;
 use crate::model::error::{Blame, Error, Result};
@@ -20,6 +21,7 @@ pub struct Worker {
     /// The kind of server that the last runs could have used, and how many they were.
     pub(super) warm_demand: (String, usize),
     pub(super) comparer: Comparer,
+    pub(super) opened: OpenedFiles,
     /// Where an interactive pair runs.
     pub(super) cpu: usize,
 }
@@ -54,6 +56,7 @@ impl Engine {
             warm_sandbox: Sandbox::new(Arc::clone(&sandbox)),
             warm_demand: Default::default(),
             comparer: Comparer::default(),
+            opened: OpenedFiles::default(),
             cpu: cpus[(here + index) % cpus.len()],
         };
         let workers = (0..jobs).map(worker).map(Mutex::new).collect();

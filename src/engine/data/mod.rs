@@ -3,4 +3,5 @@
 pub mod answers;
 pub mod empty_answers;
 pub mod suite_list;
+pub mod suite_needs;
 pub mod test_data;

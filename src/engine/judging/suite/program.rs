@@ -69,7 +69,8 @@ pub fn stage(
     let sizes = staged.iter().map(|file| Ok(file.path.metadata()?.len() + 4096));
     let scratch = program.stage(&mut worker.sandbox, job, sizes.sum::<io::Result<u64>>()?)?;
     staged.iter().try_for_each(|file| scratch.write(&file.name, &content(suite, file, level)?[..]))?;
-    // A report that came with the solution is not this run's.
+    worker.opened.watch(&scratch, &staged)?;
+// A report that came with the solution is not this run's.
     let stale = suite.report.iter().flat_map(|report| scratch.files(report));
     stale.into_iter().try_for_each(|(_, path)| std::fs::remove_file(path))?;
     if suite.names_autograder {
