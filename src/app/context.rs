@@ -56,6 +56,11 @@ impl Context {
         Self { settings, observer, interrupt: OnceCell::new() }
     }
 
+    /// The same observer and Ctrl-C, for work with other settings.
+    pub fn with_settings(&self, settings: Settings) -> Self {
+        Self { settings, observer: self.observer, interrupt: OnceCell::from(self.interrupt()) }
+    }
+
     /// Until this is first called, Ctrl-C simply ends the judge.
     pub fn interrupt(&self) -> Result<Interrupt> {
         self.interrupt.get_or_init(|| Interrupt::install().or_judge("handling Ctrl-C")).clone()

@@ -14,12 +14,13 @@ use crate::text::{count, one_line};
 #[command(after_help = "\
 It holds the visible cases with their answers, and nothing hidden, no reference and no solution.
 
-Example:
-  judge handout --problem ddr --out ddr-handout")]
+Examples:
+  judge handout --problem ddr --out ddr-handout
+  judge handout --out all-problems")]
 pub struct Args {
-    /// [default: the only one]
-    #[arg(short, long)]
-    problem: Option<String>,
+    /// May be given several times [default: all]
+    #[arg(short, long = "problem", value_name = "PROBLEM")]
+    problems: Vec<String>,
     /// A new or empty folder
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
@@ -27,18 +28,22 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let request = app::handout::pack::Request { problem: self.problem, out: self.out };
-        let app::handout::pack::Handout { files, visible, hidden } =
+        let request = app::handout::pack::Request { problems: self.problems, out: self.out };
+        let app::handout::pack::Handout { files, left_out, visible, hidden } =
             app::handout::pack::write(&invocation.app, &request)?;
         invocation.show(
-            &json!({"files": files, "visible_cases": visible, "hidden_cases": hidden}),
+            &json!({"files": files, "left_out": left_out, "visible_cases": visible, "hidden_cases": hidden}),
             |out| {
-                let left_out = match hidden {
+                let hidden = match hidden {
                     0 => "no case is hidden, so students get them all".into(),
                     _ => format!("left out {}", count(hidden, "hidden case")),
                 };
                 let folder = one_line(&request.out.to_string_lossy());
-                writeln!(out, "wrote {folder} with {}; {left_out}", count(visible, "case"))
+                writeln!(out, "wrote {folder} with {}; {hidden}", count(visible, "case"))?;
+                if !left_out.is_empty() {
+                    writeln!(out, "left out these files; `handout_files` adds any that is not hidden:")?;
+                }
+                left_out.iter().try_for_each(|path| writeln!(out, "  {}", one_line(path)))
             },
         )?;
         Ok(0)

@@ -44,6 +44,8 @@ pub struct Problem {
     pub cases: Vec<Case>,
     pub solutions: Vec<Solution>,
     pub submissions: SubmissionRules,
+    /// Files and folders for a handout, beyond what visible tests are seen to need.
+    pub handout_files: Vec<PathBuf>,
     /// What some solution expects the validator to say.
     pub sought_messages: BTreeSet<String>,
     /// Files that were found and not used, with the reason.
@@ -73,6 +75,7 @@ impl Problem {
             cases: Vec::new(),
             solutions: Vec::new(),
             submissions: SubmissionRules::default(),
+            handout_files: Vec::new(),
             sought_messages: BTreeSet::new(),
             passed_over: Vec::new(),
         }
@@ -130,7 +133,8 @@ impl Problem {
             .filter(|case| case.written_at.is_some())
             .flat_map(Case::paths)
             .filter(|path| path.components().any(|part| part == Component::ParentDir));
-        let own = files.chain(&self.submissions.starter).chain([&self.data]).cloned();
+        let own =
+            files.chain(&self.submissions.starter).chain(&self.handout_files).chain([&self.data]).cloned();
         own.chain(of_cases.map(PathBuf::from)).collect()
     }
 

@@ -86,6 +86,8 @@ pub struct ProblemConfig {
     pub starter: Option<At<List>>,
     /// Files, or folders of them, copied over each solution's own before the build.
     pub provide: Option<At<List>>,
+    /// Files or folders for a handout, beyond what visible tests are seen to need.
+    pub handout_files: Option<At<List>>,
     /// A shell command, such as "make", that builds a solution in its own folder.
     pub build: Option<At<Text>>,
     /// The command that starts a solution, such as "./shell".
@@ -120,6 +122,7 @@ impl ProblemConfig {
             files: self.files.or(defaults.files),
             starter: self.starter.or(defaults.starter),
             provide: self.provide.or(defaults.provide),
+            handout_files: self.handout_files.or(defaults.handout_files),
             build: self.build.or(defaults.build),
             run: self.run.or(defaults.run),
             languages: self.languages,

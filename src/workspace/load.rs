@@ -180,6 +180,10 @@ impl Workspace {
             problem.submissions.starter =
                 starter.0.iter().map(|path| named.existing(starter, path)).collect::<Result<_>>()?;
         }
+        if let Some(given) = &settings.handout_files {
+            problem.handout_files =
+                given.0.iter().map(|path| named.existing(given, path)).collect::<Result<_>>()?;
+        }
         if let Some(signature) = signature {
             self.adopt_calls(
                 &mut problem,

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::files::HandoutFiles;
+use super::layout::Layout;
 use crate::checker::Data;
 use crate::model::case::Case;
 use crate::model::error::{Blame, Result, refuse};
@@ -21,7 +22,7 @@ struct Listing {
     case: Vec<BTreeMap<String, Spanned<Value>>>,
 }
 
-pub fn add(files: &mut HandoutFiles, problem: &Problem, cases: &[Answered]) -> Result<()> {
+pub fn add(files: &mut HandoutFiles, problem: &Problem, layout: Layout, cases: &[Answered]) -> Result<()> {
     let top = Path::new("testdata").join(&problem.name);
     let place = |path: &Path| top.join(path.strip_prefix(&problem.data).unwrap_or(path));
     let mut folders = BTreeSet::new();
@@ -39,7 +40,7 @@ pub fn add(files: &mut HandoutFiles, problem: &Problem, cases: &[Answered]) -> R
         }
     }
     let by_name = cases.iter().map(|case| (Path::new(&case.0.name), case)).collect();
-    let mut listings = Listings { files, problem, top: &top, by_name, moved: Vec::new() };
+    let mut listings = Listings { files, problem, layout, top: &top, by_name, moved: Vec::new() };
     folders.into_iter().try_for_each(|folder| listings.add(folder))
 }
 
@@ -51,6 +52,7 @@ fn bytes_of(answer: Data) -> Result<Vec<u8>> {
 struct Listings<'a> {
     files: &'a mut HandoutFiles,
     problem: &'a Problem,
+    layout: Layout<'a>,
     top: &'a Path,
     by_name: HashMap<&'a Path, &'a Answered<'a>>,
     /// The files that came from outside their case's folder.
@@ -131,8 +133,9 @@ impl Listings<'_> {
             self.moved.push(from.clone());
             self.moved.len() - 1
         });
-        let place =
-            Path::new("files").join((number + 1).to_string()).join(from.file_name().unwrap_or_default());
+        let place = Path::new(&self.layout.folder("files"))
+            .join((number + 1).to_string())
+            .join(from.file_name().unwrap_or_default());
         self.files.copy_all(&place, &from)?;
         Ok(self.top.join(folder).components().map(|_| "..").collect::<PathBuf>().join(place))
     }

@@ -1,6 +1,15 @@
 //! A workspace in which students check their work.
 
-pub mod cases;
-pub mod files;
+mod cases;
+mod container;
+mod copies;
+mod draft;
+mod files;
+mod given;
+mod layout;
 pub mod pack;
-pub mod settings;
+mod proof;
+mod readme;
+mod secrets;
+mod settings;
+mod suite;

@@ -11,35 +11,35 @@ use crate::scoring::Scorer;
 use crate::text::read_text;
 
 /// A problem's keys that are secret, or that name what is. All others are kept.
-const LEFT_OUT: [&str; 7] = ["reference", "generator", "validator", "expect", "groups", "starter", "provide"];
+const LEFT_OUT: [&str; 8] =
+    ["reference", "generator", "validator", "expect", "groups", "starter", "provide", "handout_files"];
 
-/// `moved` has the keys that name files in their new places.
-pub fn rewrite(config: &Path, problem: &Problem, moved: Table) -> Result<String> {
+/// Each problem comes with the keys that name files in their new places.
+pub fn rewrite(config: &Path, problems: Vec<(&Problem, Table)>) -> Result<String> {
     let text = if config.exists() { read_text(config).or_bad_file(config)? } else { String::new() };
     let mut given: Table = toml::from_str(&text).or_bad_file(config)?;
-    let mut defaults = take(&mut given, "defaults");
-    let mut own = take(&mut take(&mut given, "problems"), &problem.name);
-    for key in LEFT_OUT {
-        defaults.remove(key);
-        own.remove(key);
+    let (mut defaults, mut all) = (take(&mut given, "defaults"), take(&mut given, "problems"));
+    defaults.retain(|key, _| !LEFT_OUT.contains(&key));
+    let mut kept = Table::new();
+    for (problem, moved) in problems {
+        let mut own = take(&mut all, &problem.name);
+        own.retain(|key, _| !LEFT_OUT.contains(&key));
+        for (key, value) in moved {
+            let value = match (value, own.remove(&key).or(defaults.get(&key).cloned())) {
+                (Value::Table(changes), Some(Value::Table(table))) => {
+                    Value::Table(table.into_iter().chain(changes).collect())
+                }
+                (value, _) => value,
+            };
+            own.insert(key, value);
+        }
+        own.insert("groups".into(), groups(problem).into());
+        kept.insert(problem.name.clone(), own.into());
     }
-    for (key, value) in moved {
-        let value = match (value, own.remove(&key).or(defaults.remove(&key))) {
-            (Value::Table(changes), Some(Value::Table(table))) => {
-                Value::Table(table.into_iter().chain(changes).collect())
-            }
-            (value, _) => value,
-        };
-        own.insert(key, value);
-    }
-    // A default that the problem replaces may name another problem's program.
-    defaults.retain(|key, _| !(["checker", "interactor", "suite"].contains(&key) && own.contains_key(key)));
-    own.insert("groups".into(), groups(problem).into());
-    let tables = [
-        ("defaults", defaults),
-        ("languages", take(&mut given, "languages")),
-        ("problems", Table::from_iter([(problem.name.clone(), own.into())])),
-    ];
+    // A default that every problem replaces may name another problem's program.
+    let is_replaced = |key: &str| kept.values().all(|own| own.get(key).is_some());
+    defaults.retain(|key, _| !(["checker", "interactor", "suite"].contains(&key) && is_replaced(key)));
+    let tables = [("defaults", defaults), ("languages", take(&mut given, "languages")), ("problems", kept)];
     let tables = tables.into_iter().filter(|(_, table)| !table.is_empty());
     let written = toml::to_string(&Table::from_iter(tables.map(|(key, table)| (key.into(), table.into()))));
     Ok(format!("schema = 1\n\n{}", written.or_judge("writing judge.toml")?))

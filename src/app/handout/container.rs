@@ -1,0 +1,66 @@
+//! A development container, for students whose system cannot run the judge.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::path::Path;
+
+use super::files::HandoutFiles;
+use crate::app::context::Context;
+use crate::build::loader_on;
+use crate::lang::suite_driver;
+use crate::model::error::Result;
+use crate::model::problem::Problem;
+use crate::model::rule::Demand;
+
+const RUNNING_JUDGE: &str = "/proc/self/exe";
+const MACHINE: u16 = if cfg!(target_arch = "aarch64") { libc::EM_AARCH64 } else { libc::EM_X86_64 };
+/// For a problem that may be solved in any language.
+const USUAL_TOOLS: &[&str] = &["gcc", "g++", "make", "default-jdk-headless", "nodejs", "rustc"];
+
+const SETTINGS: &str = r#"{
+  "name": "judge",
+  "build": { "dockerfile": "Dockerfile" }
+}
+"#;
+
+const DOCKERFILE: &str = r#"FROM debian:stable-slim
+RUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends @PACKAGES@
+COPY . /opt/judge/
+# A wheel for this processor comes before the bare judge, which may be for another.
+RUN set -- /opt/judge/judge_harness-*"$(uname -m)".whl; \
+    if [ -f "$1" ]; then \
+      python3 -m venv /opt/judge-env && /opt/judge-env/bin/pip install --no-index "$1" \
+        && ln -s /opt/judge-env/bin/judge /usr/local/bin/judge; \
+    else install -m 755 /opt/judge/judge /usr/local/bin/judge; fi; \
+    judge --version || { echo "Put the course's judge_harness wheel for $(uname -m) in .devcontainer/, and build again." >&2; exit 1; }
+"#;
+
+/// Returns whether the judge itself went along.
+pub fn add(files: &mut HandoutFiles, problems: &[Problem]) -> Result<bool> {
+    let mut packages = BTreeSet::from(["python3", "python3-venv"]);
+    for problem in problems {
+        let of_suite = problem.judging.suite().and_then(|it| Some(suite_driver(it.kind)?.packages(it.kind)));
+        packages.extend(of_suite.unwrap_or(USUAL_TOOLS));
+        let checks_memory = problem.rules.iter().any(|rule| matches!(rule.demand, Demand::Memcheck));
+        packages.extend(checks_memory.then_some("valgrind"));
+        packages.extend(problem.submissions.commands.words().any(|word| word == "cmake").then_some("cmake"));
+    }
+    files.write(".devcontainer/devcontainer.json", SETTINGS)?;
+    files.write(
+        ".devcontainer/Dockerfile",
+        DOCKERFILE.replace("@PACKAGES@", &Vec::from_iter(packages).join(" ")),
+    )?;
+    // Any other build needs the C library of this machine.
+    let is_static = File::open(RUNNING_JUDGE).is_ok_and(|judge| loader_on(MACHINE, &judge) == Ok(None));
+    if is_static {
+        files.copy(".devcontainer/judge", Path::new(RUNNING_JUDGE))?;
+    }
+    Ok(is_static)
+}
+
+pub fn ask_for_wheel(context: &Context, out: &Path) {
+    context.observer.note(&format!(
+        "for students on macOS or Windows, put the judge's wheel in {}; this judge is not static, so it is not there",
+        out.join(".devcontainer").display()
+    ));
+}
