@@ -193,6 +193,7 @@ impl SubmissionRules {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a problem has one")]
 pub enum Reference {
     Builtin(String),
     Program(Source),

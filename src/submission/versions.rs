@@ -90,7 +90,8 @@ fn needed_name(assignment: &Assignment, file: &Handed, all: &[Handed]) -> String
 fn name_stand_ins(assignment: &Assignment, files: &mut [Handed]) {
     let is_suite = matches!(assignment.rules.purpose, Purpose::Suite(_));
     let has_callers = !assignment.provided.is_empty() || assignment.expected.len() > 1;
-    if !is_suite && !(has_callers && matches!(assignment.rules.purpose, Purpose::Program)) {
+    let is_called = has_callers && matches!(assignment.rules.purpose, Purpose::Program);
+    if !is_suite && !is_called {
         return;
     }
     let all = files.to_vec();

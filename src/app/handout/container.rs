@@ -39,7 +39,7 @@ RUN set -- /opt/judge/judge_harness-*"$(uname -m)".whl; \
 pub fn add(files: &mut HandoutFiles, problems: &[Problem]) -> Result<bool> {
     let mut packages = BTreeSet::from(["python3", "python3-venv"]);
     for problem in problems {
-        let of_suite = problem.judging.suite().and_then(|it| Some(suite_driver(it.kind)?.packages(it.kind)));
+        let of_suite = problem.judging.suite().and_then(|it| Some(suite_driver(it.kind)?.packages()));
         packages.extend(of_suite.unwrap_or(USUAL_TOOLS));
         let checks_memory = problem.rules.iter().any(|rule| matches!(rule.demand, Demand::Memcheck));
         packages.extend(checks_memory.then_some("valgrind"));

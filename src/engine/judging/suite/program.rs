@@ -70,7 +70,7 @@ pub fn stage(
     let scratch = program.stage(&mut worker.sandbox, job, sizes.sum::<io::Result<u64>>()?)?;
     staged.iter().try_for_each(|file| scratch.write(&file.name, &content(suite, file, level)?[..]))?;
     worker.opened.watch(&scratch, &staged)?;
-// A report that came with the solution is not this run's.
+    // A report that came with the solution is not this run's.
     let stale = suite.report.iter().flat_map(|report| scratch.files(report));
     stale.into_iter().try_for_each(|(_, path)| std::fs::remove_file(path))?;
     if suite.names_autograder {
