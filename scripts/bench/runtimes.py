@@ -32,25 +32,6 @@ def python(bench: Bench) -> Iterator[Row]:
         yield paired(title, "`python3` for each", loop, partial(run, judging(bench, workspace)), 5)
 
 
-def unittest(bench: Bench) -> Iterator[Row]:
-    workspace, per_file = bench.folder / "unittest", 20
-    write(
-        workspace / "judge.toml", "[problems.add]\nreference = 'add.py'\nsuite = { kind = 'unittest', path = 'suite' }"
-    )
-    for place in ("add.py", "solutions/add/add.py"):
-        write(workspace / place, "def add(a, b):\n    return a + b\n")
-    heading = "import unittest\nfrom add import add\nclass T(unittest.TestCase):\n"
-    tests = "".join(
-        f"    def test_{n}(self):\n        self.assertEqual(add({n}, 7), {n + 7})\n" for n in range(per_file)
-    )
-    for file in range(COUNT // per_file):
-        write(workspace / f"suite/test_{file}.py", heading + tests)
-    write(workspace / "names", "".join(f"suite.test_{n // per_file}.T.test_{n % per_file}\n" for n in range(COUNT)))
-    plain = partial(run, ["xargs", "-a", "names", "-n1", "-P2", PYTHON, "-m", "unittest"], workspace)
-    subject = partial(run, judging(bench, workspace))
-    yield paired(f"{COUNT} unittest tests, `-j2`", "`python3 -m unittest` for each", plain, subject, 3)
-
-
 def java_calls(bench: Bench) -> Iterator[Row]:
     workspace = bench.folder / "java-calls"
     write(workspace / "judge.toml", "[problems.add]\nsignature = 'add(a: int, b: int) -> int'\n")
@@ -64,4 +45,4 @@ def java_calls(bench: Bench) -> Iterator[Row]:
     yield paired(f"{COUNT} Java calls, `-j2`", "a JVM for each", plain, subject, 3)
 
 
-WORKLOADS = (python, unittest, java_calls)
+WORKLOADS = (python, java_calls)

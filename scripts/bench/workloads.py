@@ -13,6 +13,7 @@ from pathlib import Path
 import instructions
 import peers
 import runtimes
+import suites
 from fixtures import ADD, COPY, CPP, HERE, JAVA, Bench, student_source, write
 from go import go
 from measure import Command, Row, cold, paired, peak_mib, run, two_at_a_time
@@ -248,5 +249,5 @@ def versions(bench: Bench) -> Rows:
 WORKLOADS = (tiny, many, large, cpp, java, go, start, stress, class_stress, grade, alarms, calls, versions)
 ALL = {
     workload.__name__.replace("_", "-"): workload
-    for workload in (*WORKLOADS, *runtimes.WORKLOADS, *instructions.WORKLOADS)
+    for workload in (*WORKLOADS, *runtimes.WORKLOADS, *suites.WORKLOADS, *instructions.WORKLOADS)
 }

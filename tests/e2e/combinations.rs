@@ -25,8 +25,12 @@ const ROWS: &[(&Way, &str)] = &[
     (&UNITTEST, "provide starter rules landlock   warm"),
     (&PYTEST, "  provide -       rules namespaces warm"),
     (&PYTEST, "  -       starter -     landlock   cold"),
-    (&JUNIT, "   provide starter rules namespaces cold"),
-    (&JUNIT, "   -       -       -     landlock   warm"),
+    (&JUNIT, "   provide starter rules namespaces warm"),
+    (&JUNIT, "   -       -       -     landlock   cold"),
+    (&DOCTEST, " provide starter -     namespaces warm"),
+    (&DOCTEST, " -       -       rules landlock   cold"),
+    (&GTEST, "   provide starter rules landlock   warm"),
+    (&GTEST, "   -       -       -     namespaces cold"),
     (&COMMAND, " -       starter -     namespaces cold"),
     (&COMMAND, " provide -       rules landlock   warm"),
     (&MAKE, "    provide starter rules landlock   cold"),
@@ -123,8 +127,41 @@ const JUNIT: Way = Way {
     ]),
     main: "}\n",
     beside: &[],
-    can_be_warm: false,
+    can_be_warm: true,
     is_installed: has_junit,
+};
+
+const DOCTEST: Way = Way {
+    name: "doctest",
+    config: "reference = 'model/shapes.py'\nsuite = { kind = 'doctest', path = 'suite' }",
+    cases: Some([
+        "suite/test_shapes.py",
+        "from shapes import triangle\n",
+        "def of_<n>():\n    '>>> triangle(<n>)\\n<answer>'\n",
+        "",
+    ]),
+    ..CALLS
+};
+
+const GTEST: Way = Way {
+    name: "gtest",
+    language: &Language {
+        triangle: "int triangle(int n) {\n    return <value>;\n}\n",
+        looping_triangle: "int triangle(int n) {
+    int total = <value>;\n    while (n > 0)\n        n--;\n    return total;\n}\n",
+        ..C
+    },
+    config: "reference = 'model/shapes.c'\nsuite = { kind = 'gtest', path = 'suite' }",
+    cases: Some([
+        "suite/shapes_test.cpp",
+        "#include <gtest/gtest.h>\nextern \"C\" int triangle(int);\n",
+        "TEST(Shapes, Of<n>) { EXPECT_EQ(triangle(<n>), <answer>); }\n",
+        "",
+    ]),
+    main: "",
+    beside: &[],
+    can_be_warm: false,
+    is_installed: || crate::frameworks::has_header("gtest/gtest.h"),
 };
 
 const COMMAND: Way = Way {
@@ -306,7 +343,9 @@ impl Row {
         let document: Value = serde_json::from_str(&space.read("out/results.json")).unwrap();
         assert_eq!(document["sandbox"], self.level);
         let gradebook = space.read("out/gradebook.csv");
-        let is_warm = self.way.can_be_warm && self.level == "namespaces" && !self.cold;
+        // A suite's own driver keeps its tests apart, at either level.
+        let is_able = self.level == "namespaces" || self.way.config.contains("suite");
+        let is_warm = self.way.can_be_warm && is_able && !self.cold;
         let mut faults = Vec::new();
         for (student, total) in
             [("right", 100), ("partly", 50), ("looping", if self.rules { 75 } else { 100 })]

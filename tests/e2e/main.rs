@@ -16,6 +16,7 @@ mod containment;
 mod edited_files;
 mod executables;
 mod faults;
+mod frameworks;
 mod grading;
 mod handout;
 mod hints;

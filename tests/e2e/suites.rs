@@ -90,7 +90,7 @@ fn with_unittest_each_test_fails_alone() {
     each_test_fails_alone("unittest", "");
 }
 
-fn is_installed(what: &str, found: bool) -> bool {
+pub fn is_installed(what: &str, found: bool) -> bool {
     assert!(found || std::env::var_os("CI").is_none(), "{what} is not installed");
     found
 }

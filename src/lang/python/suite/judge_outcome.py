@@ -58,7 +58,10 @@ class Test:
 
 def of_exception(error: BaseException) -> Result:
     """With only those frames that are in the tests or the solution."""
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(WORK + "/")]
+    stack = traceback.extract_tb(error.__traceback__)
+    # Only the last tells what the sandbox refused.
+    refused = stack[-1] if stack and isinstance(error, PermissionError) else None
+    frames = [frame for frame in stack if frame.filename.startswith(WORK + "/") or frame is refused]
     said = "".join(traceback.format_exception_only(type(error), error))
     if isinstance(error, LackingError):
         said = str(error)

@@ -12,6 +12,8 @@ from judge_outcome import EXPECTED_FAILURE, WORK, LackingError, Test, of_excepti
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from judge_outcome import Report, Result
     from judge_suite import Session
 
@@ -56,13 +58,17 @@ class Plugin:
             ended = {"status": "passed"} if self.passed else {"status": "error", "message": "the test was cut short"}
             report(test, self.fault or ended)
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> None:
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Iterator[None]:
+        yield
         self.raised = call.excinfo.value if call.excinfo else None
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self.passed |= report.when == "call" and report.passed
-        if hasattr(report, "wasxfail") or str(report.longrepr if report.failed and not self.raised else "")[:7] == "[XPASS(":
+        if (
+            hasattr(report, "wasxfail")
+            or str(report.longrepr if report.failed and not self.raised else "")[:7] == "[XPASS("
+        ):
             self.fault = self.fault or EXPECTED_FAILURE
         elif report.failed and isinstance(self.raised, (SystemExit, LackingError)):
             self.fault = self.fault or of_exception(self.raised)
@@ -73,7 +79,10 @@ class Plugin:
         if self.fault or report.passed:
             return
         if report.skipped:
-            self.fault = {"status": "skipped", "message": report.longrepr[2] if isinstance(report.longrepr, tuple) else ""}
+            self.fault = {
+                "status": "skipped",
+                "message": report.longrepr[2] if isinstance(report.longrepr, tuple) else "",
+            }
             return
         trace = report.longreprtext.replace(WORK + "/", "")
         crash = getattr(report.longrepr, "reprcrash", None)
