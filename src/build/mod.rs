@@ -26,3 +26,4 @@ pub use failure::Failure;
 pub use globals::are_too_large_to_link;
 pub use messages::{OwnName, own_words};
 pub use program::Program;
+pub use recipe::Recipe;

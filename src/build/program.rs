@@ -67,6 +67,23 @@ impl Program {
         job
     }
 
+    /// The files of this kind that its build made.
+    pub fn made(&self, kind: &str) -> io::Result<Vec<BuildFile>> {
+        const MOST: u64 = 32 << 20;
+        let (mut files, mut size) = (Vec::new(), 0);
+        for entry in walkdir::WalkDir::new(&self.folder).sort_by_file_name() {
+            let path = entry?.into_path();
+            if crate::text::extension(&path) == kind && path.is_file() {
+                size += path.metadata()?.len();
+                if size > MOST {
+                    return Err(io::Error::other("its compiler says too much of it"));
+                }
+                files.push(BuildFile { name: crate::text::file_name(&path), bytes: std::fs::read(path)? });
+            }
+        }
+        Ok(files)
+    }
+
     /// The same program, started by a tool that watches it. `None` where an interpreter starts it.
     pub fn under(&self, tool: &Tool, arguments: Vec<String>) -> Option<Self> {
         self.run.first().filter(|first| first.starts_with("{dir}")).map(|_| self.started_by(tool, arguments))

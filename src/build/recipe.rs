@@ -154,7 +154,7 @@ impl Recipe {
 
     /// The same with a change to its plan.
     pub fn changed(&self, change: impl FnOnce(&mut BuildPlan)) -> Result<Self, Failure> {
-        let mut recipe = Self { takes_tests: false, ..self.clone() };
+        let mut recipe = self.clone();
         change(&mut recipe.plan);
         recipe.keyed()
     }

@@ -31,13 +31,13 @@ impl Builder {
         compile.splice(..compile.len().min(1), solution.plan.compile.first().cloned());
         let support = driver.support(&compile, &files).map(|mut plan| {
             fill_in(&mut plan);
-            let mut recipe = Recipe { plan, data: Vec::new(), ..solution.clone() };
+            let mut recipe = Recipe { plan, data: Vec::new(), takes_tests: false, ..solution.clone() };
             recipe.limits.cpu = LONGEST_SUPPORT_BUILD;
             self.build(&recipe.changed(|_| {})?, sandbox)
                 .map_err(|why| Failure::Judge(format!("the test framework cannot be built: {why}")))
         });
         let support = support.transpose()?.map(|program| program.folder.clone());
-        let mut solution = solution.clone();
+        let mut solution = Recipe { takes_tests: false, ..solution.clone() };
         solution.toolchain.compile_reads.extend(support.clone());
         let mut build = |files: &[BuildFile]| {
             let support = support.as_deref().and_then(|folder| folder.to_str());

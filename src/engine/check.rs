@@ -9,10 +9,12 @@ use super::judging::attempt::{Candidate, Test};
 use super::judging::case_runner::CaseRunner;
 use super::plan::Plan;
 use super::pool::{Engine, Worker};
+use crate::lang;
 use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result};
 use crate::model::expect;
 use crate::model::problem::{Problem, Reference, Solution};
+use crate::model::rule::{Construct, Demand};
 use crate::model::verdict::Verdict;
 use crate::results::check::{ProblemCheck, SolutionCheck, Timed, Timing};
 use crate::results::document::{CaseResult, SolutionResult};
@@ -66,6 +68,7 @@ impl Engine {
         let document = self.judge(std::slice::from_ref(problem), &Plan::default(), events)?;
         self.interrupt().check()?;
         self.hold_reference_to_rules(problem, &mut check)?;
+        check.warnings.extend(idle_items(problem));
         check.timing = self.time_margins(problem, &document.results, &mut check.warnings)?;
         check.solutions = document.results.into_iter().map(solution_check).collect();
         if !check.solutions.iter().any(|solution| solution.verdict == Verdict::Ac) {
@@ -193,6 +196,33 @@ fn rounded_up(millis: f64) -> f64 {
         .into_iter()
         .find(|step| millis <= *step)
         .unwrap_or((millis / 1000.0).ceil() * 1000.0)
+}
+
+fn idle_items(problem: &Problem) -> Vec<String> {
+    let reference = problem
+        .reference
+        .iter()
+        .filter_map(|it| if let Reference::Program(source) = it { Some(source) } else { None });
+    let sources = reference.chain(problem.solutions.iter().map(|solution| &solution.source));
+    let languages = BTreeMap::from_iter(
+        sources.filter_map(|source| source.language()).map(|it| (&it.name, lang::of(it))),
+    );
+    let has = |word: &str| {
+        languages
+            .values()
+            .filter_map(|it| it.tree_reader().vocabulary())
+            .any(|it| it.keywords.split(' ').any(|own| own == word))
+    };
+    let items = problem.rules.iter().flat_map(|rule| match &rule.demand {
+        Demand::Forbid(all) | Demand::Require(all) => &all[..],
+        _ => &[],
+    });
+    let idle =
+        items.filter(|item| matches!(item, Construct::Keyword(word) if !languages.is_empty() && !has(word)));
+    idle.map(|item| {
+        format!("a rule names `{item}`, which can never match in {}", crate::text::listed(languages.keys()))
+    })
+    .collect()
 }
 
 fn solution_check(result: SolutionResult) -> SolutionCheck {

@@ -4,6 +4,7 @@ pub mod call;
 pub mod case;
 pub mod error;
 pub mod expect;
+pub mod facts;
 pub mod group;
 pub mod judging;
 pub mod language;

@@ -6,9 +6,15 @@ use serde::Serialize;
 
 use super::source::SourceFile;
 
+const KEYWORDS: &str = "for while do loop if else switch break continue return lambda class import new try unsafe global static comprehensions";
+
 #[derive(Clone, Debug, Serialize)]
 pub struct CodeRule {
     pub demand: Demand,
+    /// What students read.
+    pub name: Option<String>,
+    /// The functions that it is about. Empty for all.
+    pub within: Vec<String>,
     pub penalty: Penalty,
 }
 
@@ -17,6 +23,7 @@ pub enum Demand {
     Forbid(Vec<Construct>),
     /// Each of them.
     Require(Vec<Construct>),
+    AllowImports(Vec<String>),
     Memcheck,
     Command(Linter),
 }
@@ -32,8 +39,9 @@ pub struct Linter {
 pub enum Construct {
     Loops,
     Recursion,
-    Goto,
     Globals,
+    /// One of [`KEYWORDS`].
+    Keyword(&'static str),
     /// Called, imported or used as a type. It may be qualified, as `math.sqrt` is.
     Name(String),
 }
@@ -47,9 +55,13 @@ pub enum Penalty {
 
 impl Construct {
     pub fn named(word: &str) -> Self {
-        let kinds = [Self::Loops, Self::Recursion, Self::Goto, Self::Globals];
+        let kinds = [Self::Loops, Self::Recursion, Self::Keyword("goto"), Self::Globals];
         let is_it = |kind: &Self| kind.to_string().eq_ignore_ascii_case(word);
-        kinds.into_iter().find(is_it).unwrap_or_else(|| Self::Name(word.into()))
+        kinds
+            .into_iter()
+            .find(is_it)
+            .or(KEYWORDS.split(' ').find(|it| *it == word).map(Self::Keyword))
+            .unwrap_or_else(|| Self::Name(word.into()))
     }
 }
 
@@ -58,7 +70,7 @@ impl fmt::Display for Construct {
         f.write_str(match self {
             Self::Loops => "loops",
             Self::Recursion => "recursion",
-            Self::Goto => "goto",
+            Self::Keyword(word) => word,
             Self::Globals => "globals",
             Self::Name(name) => name,
         })
@@ -71,8 +83,19 @@ impl fmt::Display for Demand {
         match self {
             Self::Forbid(all) => write!(f, "forbid {}", listed(all)),
             Self::Require(all) => write!(f, "require {}", listed(all)),
+            Self::AllowImports(all) if all.is_empty() => f.write_str("no imports"),
+            Self::AllowImports(all) => write!(f, "import only {}", all.join(", ")),
             Self::Memcheck => f.write_str("memcheck"),
             Self::Command(linter) => write!(f, "command {}", linter.words.join(" ")),
+        }
+    }
+}
+
+impl fmt::Display for CodeRule {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.within[..] {
+            [] => write!(f, "{}", self.demand),
+            names => write!(f, "{} within {}", self.demand, names.join(", ")),
         }
     }
 }

@@ -1,234 +1,161 @@
-//! Forbidden and required constructs.
+//! Forbidden and required constructs, and the imports that are allowed.
 
-use std::collections::{HashMap, HashSet};
-
+use super::code::Code;
 use super::finding::{Breach, Finding};
+use super::reach::Reach;
 use super::recursion::on_cycles;
-use super::resolve::{Callee, callees};
-use super::survey::function;
-use super::survey::{Place, Survey};
-use crate::lang;
-use crate::lang::Language;
-use crate::model::problem::SubmissionRules;
-use crate::model::reading::Role;
+use crate::model::facts::{Imported, NameUse, Place, Sureness, Whose};
 use crate::model::rule::Construct;
-use crate::model::source::Source;
-use crate::submission;
-use crate::syntax::tree::Syntax;
-use crate::syntax::tree::below;
 use crate::syntax::vocabulary::segments;
-use crate::text::stem;
+use crate::text::listed;
 
-/// A solution's sources, as rules see them.
-pub struct Code {
-    names: Vec<String>,
-    survey: Survey,
-    callees: Vec<Callee>,
-    /// Lines that the student was given.
-    given: HashSet<Place>,
+/// The part of a solution that one rule is about.
+pub struct Scope<'a> {
+    code: &'a Code<'a>,
+    within: &'a [String],
+    narrower: Option<Reach>,
 }
 
-#[derive(Default)]
-struct Uses {
-    certain: Option<Place>,
-    doubtful: Option<Place>,
-}
+impl<'a> Scope<'a> {
+    pub fn new(code: &'a Code<'a>, within: &'a [String]) -> Self {
+        Self {
+            code,
+            within,
+            narrower: (!within.is_empty()).then(|| code.reach.within(&code.facts.parts, within)),
+        }
+    }
 
-impl Code {
-    /// The error says why there is no tree to read.
-    pub fn of(source: &Source, rules: &SubmissionRules) -> Result<Self, String> {
-        let language = source.language().map_or(lang::unknown(), |settings| lang::of(settings));
-        let reached =
-            source.reading.files.iter().filter(|file| file.built_as.is_some() && source.language().is_some());
-        let files = Vec::from_iter(reached.map(|file| (language, file)));
-        let (mut survey, mut given) = (Survey::default(), HashSet::new());
-        let mut starter = HashMap::<_, usize>::new();
-        for file in submission::starter_files(rules) {
-            for line in placed_lines(language, &file.text()) {
-                *starter.entry(line).or_default() += 1;
-            }
+    fn holds(&self, place: Place) -> bool {
+        self.code.is_students(place) && self.narrower.as_ref().unwrap_or(&self.code.reach).holds(place)
+    }
+
+    fn broken(&self, message: String, place: Option<Place>) -> Finding {
+        let within = if self.within.is_empty() {
+            String::new()
+        } else {
+            format!(" in {}, or in what that calls", listed(self.within.iter()))
+        };
+        let place = place.map(|(file, line)| (self.code.files[file].handed.name.clone(), line));
+        Finding::Broken(Breach { message: message + &within, place })
+    }
+
+    fn kept(&self) -> Finding {
+        match self.within.iter().find(|name| !self.code.facts.parts.iter().any(|part| part.name == **name)) {
+            Some(name) => Finding::Inapplicable(format!("there is no function `{name}`")),
+            None => Finding::Kept,
         }
-        let texts = Vec::from_iter(files.iter().map(|file| file.1.handed.text()));
-        let (mut macros, mut mentions) = (Vec::new(), HashSet::new());
-        for (index, ((language, file), text)) in files.iter().zip(&texts).enumerate() {
-            let words = language
-                .tree_reader()
-                .vocabulary()
-                .ok_or_else(|| format!("rules cannot read the language of {}", file.handed.name))?;
-            let syntax = Syntax::parse(language.grammar(), text).filter(|syntax| !syntax.is_partial);
-            let syntax = syntax.ok_or_else(|| format!("{} is too large to parse", file.handed.name))?;
-            survey.has_overloads |= words.has_overloads;
-            survey.own_modules.extend(file.built_as.as_deref().filter(|_| files.len() > 1).map(stem));
-            survey.add(words, &syntax, index, None);
-            let bodies = syntax.nodes().filter_map(|node| {
-                Some(((words.macro_body)(&syntax, node)?, crate::syntax::tree::line_of(node)))
-            });
-            macros.extend(bodies.map(|((name, body), line)| (name, body, (index, line), *language)));
-            let code =
-                crate::syntax::tree::below(syntax.root(), |node| (words.macro_body)(&syntax, node).is_none());
-            mentions.extend(
-                code.filter(|node| node.kind().ends_with("identifier"))
-                    .map(|node| syntax.text(node).to_owned()),
-            );
-            for (line, text) in (1..).zip(placed_lines(*language, text)) {
-                let left = starter.get_mut(&text).filter(|left| **left > 0);
-                if left.map(|left| *left -= 1).is_some() || file.role != Role::Judged {
-                    given.insert((index, line));
-                }
-            }
-        }
-        // A macro counts once something uses it, and may itself use others.
-        for _ in 0..16 {
-            for (_, body, (file, line), language) in
-                Vec::from_iter(macros.extract_if(.., |found| mentions.contains(&found.0)))
-            {
-                let (Some(words), Some(syntax)) =
-                    (language.tree_reader().vocabulary(), Syntax::parse(language.grammar(), &body))
-                else {
-                    continue;
-                };
-                survey.add(words, &syntax, file, Some(line));
-                mentions.extend(syntax.names().map(String::from));
-            }
-        }
-        if files.is_empty() {
-            return Err("there is no source to read".into());
-        }
-        Ok(Self {
-            names: files.iter().map(|file| file.1.handed.name.clone()).collect(),
-            callees: callees(&survey),
-            survey,
-            given,
-        })
     }
 
     pub fn forbid(&self, all: &[Construct]) -> Finding {
-        let uses = Vec::from_iter(all.iter().map(|construct| (construct, self.uses(construct, false))));
-        let first = uses
-            .iter()
-            .filter_map(|(construct, uses)| Some((uses.certain?, *construct)))
-            .min_by_key(|found| found.0);
-        if let Some(((file, line), construct)) = first {
-            return Finding::Broken(Breach {
-                message: format!("it uses {}", described(construct)),
-                place: Some((self.names[file].clone(), line)),
-            });
+        let first = |least: Sureness| {
+            all.iter()
+                .filter_map(|construct| Some((self.first_use(construct, least, false)?, construct)))
+                .min_by_key(|found| found.0)
+        };
+        match first(Sureness::Certain) {
+            Some((place, construct)) => self.broken(format!("it uses {}", described(construct)), Some(place)),
+            // What no case was seen to do, the cases do not reach.
+            None if self.code.is_traced => self.kept(),
+            None => first(Sureness::Faint)
+                .map_or_else(|| self.kept(), |(place, construct)| self.doubt(construct, place)),
         }
-        uses.iter()
-            .find_map(|(construct, uses)| Some(self.doubt(construct, uses.doubtful?)))
-            .unwrap_or(Finding::Kept)
     }
 
     pub fn require(&self, all: &[Construct]) -> Finding {
-        let uses = all.iter().map(|construct| (construct, self.uses(construct, true)));
+        let least = if self.code.is_traced { Sureness::Possible } else { Sureness::Faint };
         let lacking =
-            uses.filter(|found| found.1.certain.is_none()).min_by_key(|found| found.1.doubtful.is_some());
-        match lacking.map(|(construct, uses)| (construct, uses.doubtful)) {
+            all.iter().filter(|construct| self.first_use(construct, Sureness::Likely, true).is_none());
+        match lacking
+            .map(|construct| (construct, self.first_use(construct, least, true)))
+            .min_by_key(|found| found.1.is_some())
+        {
             None => Finding::Kept,
             Some((construct, Some(place))) => self.doubt(construct, place),
-            Some((construct, None)) => Finding::Broken(Breach {
-                message: format!("it does not use {}", described(construct)),
-                place: None,
-            }),
+            Some((construct, None)) => self.broken(format!("it does not use {}", described(construct)), None),
+        }
+    }
+
+    pub fn allow_imports(&self, allowed: &[String]) -> Finding {
+        let allowed = Vec::from_iter(allowed.iter().map(|name| segments(name)));
+        let is_allowed = |import: &Imported| match import.path.split_last() {
+            // What is taken through it counts by itself.
+            Some((last, package)) if last == "*" && allowed.iter().any(|it| it.starts_with(package)) => true,
+            _ => import.is_own || allowed.iter().any(|it| import.path.starts_with(it)),
+        };
+        let others =
+            self.code.facts.imports.iter().filter(|import| self.holds(import.place) && !is_allowed(import));
+        match others.min_by_key(|import| import.place) {
+            Some(import) => {
+                self.broken(format!("it imports `{}`", import.path.join(".")), Some(import.place))
+            }
+            None => self.kept(),
         }
     }
 
     fn doubt(&self, construct: &Construct, (file, line): Place) -> Finding {
+        let (name, what) = (&self.code.files[file].handed.name, described(construct));
         Finding::Unknown(format!(
-            "{}:{line} may or may not use {}; look at it, and give an `override` in the marks",
-            self.names[file],
-            described(construct)
+            "{name}:{line} may or may not use {what}; look at it, and give an `override` in the marks"
         ))
     }
 
     /// `counts_own`: a call of the solution's own function of that name is a use too.
-    fn uses(&self, construct: &Construct, counts_own: bool) -> Uses {
-        let (mut certain, mut doubtful) = match construct {
-            Construct::Recursion => (self.recursion(false), self.recursion(true)),
-            Construct::Name(name) => self.named(name, counts_own),
-            _ => (
-                self.survey
-                    .statements
-                    .iter()
-                    .filter(|found| found.0 == *construct)
-                    .map(|found| found.1)
-                    .collect(),
-                Vec::new(),
-            ),
+    fn first_use(&self, construct: &Construct, least: Sureness, counts_own: bool) -> Option<Place> {
+        let (facts, takes_doubt) = (&self.code.facts, least <= Sureness::Possible);
+        let mut places = match construct {
+            Construct::Recursion => self.recursion(least),
+            Construct::Name(name) => self.named(name, takes_doubt, counts_own),
+            Construct::Keyword(word) if *word == "import" => {
+                facts.imports.iter().filter(|it| !it.is_own).map(|it| it.place).collect()
+            }
+            _ => facts.statements.iter().filter(|found| found.0 == *construct).map(|found| found.1).collect(),
         };
         let is_telling = |word: &str| match construct {
             Construct::Loops => ["for", "while", "loop"].contains(&word),
-            Construct::Goto => word == "goto",
-            Construct::Globals => word == "global",
-            Construct::Recursion => self.survey.by_name.contains_key(word),
+            Construct::Globals => false,
+            Construct::Recursion => facts.parts.iter().take(1000).any(|part| part.name == word),
+            Construct::Keyword(keyword) => word == *keyword,
             Construct::Name(name) => segments(name).last().is_some_and(|last| last == word),
         };
-        doubtful.extend(self.survey.unread.iter().filter(|found| is_telling(&found.0)).map(|found| found.1));
-        [&mut certain, &mut doubtful]
-            .into_iter()
-            .for_each(|places| places.retain(|place| !self.given.contains(place)));
-        Uses { certain: certain.into_iter().min(), doubtful: doubtful.into_iter().min() }
+        places.extend(
+            facts.unread.iter().filter(|found| takes_doubt && is_telling(&found.0)).map(|found| found.1),
+        );
+        places.into_iter().filter(|&place| self.holds(place)).min()
     }
 
-    fn recursion(&self, with_doubtful: bool) -> Vec<Place> {
-        let (mut edges, mut places) = (Vec::new(), Vec::new());
-        for (call, callee) in self.survey.calls.iter().zip(&self.callees) {
-            let targets = match callee {
-                Callee::Own(all) if all.len() == 1 || with_doubtful => &all[..],
-                Callee::Either(all) if with_doubtful => all,
-                _ => &[],
-            };
-            for edge in targets.iter().filter_map(|&target| Some((call.within?, target))) {
-                edges.push(edge);
-                places.push(call.place);
-            }
-        }
-        on_cycles(self.survey.functions.len(), &edges)
+    fn recursion(&self, least: Sureness) -> Vec<Place> {
+        let calls = Vec::from_iter(self.code.facts.calls.iter().filter(|call| call.sureness >= least));
+        let edges = Vec::from_iter(calls.iter().map(|call| (call.from, call.to)));
+        let functions = edges.iter().map(|&(from, to)| from.max(to) + 1).max().unwrap_or(0);
+        on_cycles(functions, &edges)
             .into_iter()
-            .zip(places)
-            .filter_map(|(is, place)| is.then_some(place))
+            .zip(calls)
+            .filter_map(|(is, call)| call.place.filter(|_| is))
             .collect()
     }
 
-    fn named(&self, name: &str, counts_own: bool) -> (Vec<Place>, Vec<Place>) {
-        let (survey, mut wanted) = (&self.survey, segments(name));
+    fn named(&self, name: &str, takes_doubt: bool, counts_own: bool) -> Vec<Place> {
+        let (facts, mut wanted) = (&self.code.facts, segments(name));
         if wanted.len() == 2 && wanted[0] == "std" {
             wanted.remove(0);
         }
         let holds = |path: &[String]| path.windows(wanted.len().max(1)).any(|part| part == wanted);
-        let is_own = |path: &[String]| {
-            !counts_own
-                && path.iter().take(2).any(|part| part == "crate" || survey.own_modules.contains(part))
-        };
-        let imported = survey
-            .imports
-            .iter()
-            .filter(|(import, _)| holds(&import.path) && !is_own(&import.path))
-            .map(|found| found.1);
-        let is_type =
-            |kind: &String| wanted.last() == Some(kind) && (counts_own || !survey.own_types.contains(kind));
-        let mut certain = Vec::from_iter(
-            imported.chain(survey.used_types.iter().filter(|found| is_type(&found.0)).map(|found| found.1)),
-        );
-        let mut doubtful = Vec::new();
         // Before a dot, a name in lower case may be a variable.
-        let is_qualifier = |has_receiver: bool| {
-            !has_receiver || wanted.len() > 1 || wanted[0].starts_with(char::is_uppercase)
+        let may_qualify = |name: &NameUse| {
+            !name.has_receiver
+                || wanted.len() > 1
+                || wanted.iter().any(|it| it.starts_with(char::is_uppercase))
         };
-        for (call, callee) in survey.calls.iter().zip(&self.callees) {
-            match callee {
-                Callee::Foreign(path)
-                    if path.ends_with(&wanted) || (is_qualifier(call.has_receiver) && holds(path)) =>
-                {
-                    certain.push(call.place)
-                }
-                _ if !call.path.ends_with(&wanted) => {}
-                _ if counts_own => certain.push(call.place),
-                Callee::Either(_) => doubtful.push(call.place),
-                _ => {}
-            }
-        }
-        (certain, doubtful)
+        let is_use = |name: &&NameUse| match name.whose {
+            Whose::Foreign => name.path.ends_with(&wanted) || (may_qualify(name) && holds(&name.path)),
+            whose => name.path.ends_with(&wanted) && (counts_own || (whose == Whose::Either && takes_doubt)),
+        };
+        let imports =
+            facts.imports.iter().filter(|import| holds(&import.path) && (counts_own || !import.is_own));
+        imports
+            .map(|import| import.place)
+            .chain(facts.names.iter().filter(is_use).map(|name| name.place))
+            .collect()
     }
 }
 
@@ -237,24 +164,7 @@ fn described(construct: &Construct) -> String {
         Construct::Loops => "a loop".into(),
         Construct::Globals => "a global variable".into(),
         Construct::Recursion => "recursion".into(),
+        Construct::Keyword("comprehensions") => "a comprehension".into(),
         _ => format!("`{construct}`"),
     }
-}
-
-/// Each line without its spaces, and the name of the function that it is in.
-fn placed_lines(language: &dyn Language, text: &str) -> Vec<(String, String)> {
-    let mut lines =
-        Vec::from_iter(text.lines().map(|line| (String::new(), String::from_iter(line.split_whitespace()))));
-    if let Some((words, syntax)) =
-        language.tree_reader().vocabulary().zip(Syntax::parse(language.grammar(), text))
-    {
-        for node in below(syntax.root(), |node| function(words, &syntax, node).is_none()) {
-            let rows = lines.get_mut(node.start_position().row..).unwrap_or_default().iter_mut();
-            if let Some(function) = function(words, &syntax, node) {
-                rows.take(node.end_position().row + 1 - node.start_position().row)
-                    .for_each(|line| line.0.clone_from(&function.name));
-            }
-        }
-    }
-    lines
 }

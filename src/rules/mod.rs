@@ -1,11 +1,15 @@
-//! Whether a solution keeps its problem's rules, from its syntax trees and from valgrind's log.
+//! Whether a solution keeps its problem's rules, from the facts about its code and from valgrind's log.
 
+mod called;
+mod code;
 mod constructs;
 mod finding;
+mod given;
+mod reach;
 mod recursion;
-mod resolve;
-mod survey;
 pub mod valgrind;
 
-pub use constructs::Code;
+pub use called::Called;
+pub use code::{Code, reached_files, surveyed};
+pub use constructs::Scope;
 pub use finding::{Breach, Finding};

@@ -2,6 +2,8 @@
 
 pub mod outline;
 
+pub mod resolve;
+pub mod survey;
 pub mod tree;
 pub mod vocabulary;
 pub mod words;

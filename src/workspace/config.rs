@@ -303,7 +303,13 @@ pub(super) fn with_advice(text: &str, error: &toml::de::Error) -> String {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RuleConfig {
-    /// Names that may not be called or imported; or "loops", "recursion", "goto", "globals".
+    /// What students read. The default is made from the rule.
+    pub name: Option<String>,
+    /// The only modules, headers or packages that may be imported from outside the submission.
+    pub allow_imports: Option<At<List>>,
+    /// The rule is only about these functions, and those that they reach.
+    pub within: Option<At<List>>,
+    /// Names that may not be used; keywords such as "while"; or "loops", "recursion", "globals", "comprehensions".
     pub forbid: Option<At<List>>,
     /// The same, each of which must be used.
     pub require: Option<At<List>>,

@@ -9,14 +9,35 @@ use crate::model::rule::{CodeRule, Construct, Demand, Linter, Penalty};
 use crate::model::source::SourceFile;
 
 pub fn read(files: &ConfiguredFiles, rule: &At<RuleConfig>) -> Result<CodeRule> {
+    let has_other = rule.forbid.is_some() || rule.require.is_some() || rule.command.is_some();
+    let allowed = rule.allow_imports.as_ref().map(|names| Demand::AllowImports(names.0.clone()));
     let demand = match (&rule.forbid, &rule.require, rule.memcheck, &rule.command) {
-        (Some(words), None, false, None) => Demand::Forbid(constructs(files, words)?),
+        _ if allowed.is_some() && has_other => return Err(files.config.error(rule, "give `allow_imports` a table of its own")),
+(None, None, false, None) if allowed.is_some() => allowed.unwrap_or(Demand::AllowImports(Vec::new())),
+(Some(words), None, false, None) => Demand::Forbid(constructs(files, words)?),
         (None, Some(words), false, None) => Demand::Require(constructs(files, words)?),
         (None, None, true, None) => Demand::Memcheck,
         (None, None, false, Some(words)) => Demand::Command(linter(files, words)?),
-        _ => return Err(files.config.error(rule, "a rule has one of `forbid`, `require`, `memcheck = true` and `command`; give each a table of its own")),
+        _ => return Err(files.config.error(rule, "a rule has one of `forbid`, `require`, `allow_imports`, `memcheck = true` and `command`; give each a table of its own")),
     };
-    let Some(given) = &rule.penalty else { return Ok(CodeRule { demand, penalty: Penalty::Share(1.0) }) };
+    let reads_code = matches!(demand, Demand::Forbid(_) | Demand::Require(_) | Demand::AllowImports(_));
+    if let Some(within) = rule.within.as_ref().filter(|names| !reads_code || names.0.is_empty()) {
+        return Err(files.config.error(
+            within,
+            "`within` names at least one function, for `forbid`, `require` or `allow_imports`",
+        ));
+    }
+    let own_name = |name: &String| {
+        name.trim().trim_end_matches("()").rsplit(['.', ':']).next().unwrap_or_default().into()
+    };
+    let within = rule.within.iter().flat_map(|names| &names.0).map(own_name).collect();
+    let whole = CodeRule {
+        demand,
+        name: rule.name.clone().filter(|name| !name.trim().is_empty()),
+        within,
+        penalty: Penalty::Share(1.0),
+    };
+    let Some(given) = &rule.penalty else { return Ok(whole) };
     let number =
         |text: &str, most: f64| text.trim().parse().ok().filter(|number| (0.0..=most).contains(number));
     let penalty = match given.0.trim().strip_suffix('%') {
@@ -26,7 +47,7 @@ pub fn read(files: &ConfiguredFiles, rule: &At<RuleConfig>) -> Result<CodeRule> 
     let advice = || {
         files.config.error(given, "a penalty is \"0%\" to \"100%\", or a number of points with no minus sign")
     };
-    Ok(CodeRule { demand, penalty: penalty.ok_or_else(advice)? })
+    Ok(CodeRule { penalty: penalty.ok_or_else(advice)?, ..whole })
 }
 
 fn constructs(files: &ConfiguredFiles, words: &At<List>) -> Result<Vec<Construct>> {
@@ -35,15 +56,7 @@ fn constructs(files: &ConfiguredFiles, words: &At<List>) -> Result<Vec<Construct
         let is_name = word.contains(char::is_alphabetic)
             && word.chars().all(|c| c.is_alphanumeric() || "_$.:/+-".contains(c));
         match word {
-            "for" | "while" | "do" | "loop" => {
-                Err(format!("`{given}` is no name that can be called; write \"loops\""))
-            }
-            "global" | "static" => Err(format!("`{given}` is no name that can be called; write \"globals\"")),
             "recursive" => Err("write \"recursion\"".into()),
-            "if" | "else" | "switch" | "break" | "continue" | "return" | "lambda" | "class" | "import"
-            | "new" | "try" | "unsafe" => {
-                Err(format!("`{given}` is a keyword, which a rule cannot see; use a linter with `command`"))
-            }
             _ if is_name => Ok(Construct::named(word)),
             _ => Err(format!("`{given}` is not one name; list them as in [\"sorted\", \"math.sqrt\"]")),
         }

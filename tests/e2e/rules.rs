@@ -91,18 +91,23 @@ fn loops_recursion_goto_and_globals() {
         &["forbid = 'loops'", "require = 'recursion'", "forbid = 'goto'", "forbid = 'globals'"],
         &[
             ("mutual.py", "def a(n): return n and b(n - 1)\ndef b(n): return a(n)\nx = a(2)", ""),
-            ("tree.py", "class N:\n  def add(self):\n    self.left = N()\n    self.left.add()", ""),
+            (
+                "tree.py",
+                "class N:\n  def add(self, n):\n    self.left = N()\n    n and self.left.add(n - 1)\nN().add(1)",
+                "",
+            ),
+            ("unused.py", "def f(n):\n  for _ in n: f(n)", "require recursion@null"),
             (
                 "wrapper.py",
-                "class S:\n  def __init__(self): self.items = []\n  def pop(self): return self.items.pop()",
+                "class S:\n  def __init__(self): self.items = []\n  def pop(self): return self.items.pop()\ns = S()\ns.items.append(1)\ns.pop()",
                 "require recursion@null",
             ),
             (
                 "all.py",
-                "def f():\n  global n\n  return [i for i in 'for']",
+                "def f():\n  global n\n  return [i for i in 'for']\nf()",
                 "forbid loops@3, require recursion@null, forbid globals@2",
             ),
-            ("a.js", "let n = 0;\nconst f = k => {\nn++; return k && f(k - 1); };", "forbid globals@3"),
+            ("a.js", "let n = 0;\nconst f = k => {\nn++; return k && f(k - 1); }; f(1);", "forbid globals@3"),
             (
                 "fine.c",
                 "const int N = 1;\nint *f(int);\nint g(int n) { return n ? g(n - 1) : 0; }\nint main(void) { return g(N); }",
@@ -129,7 +134,7 @@ fn loops_recursion_goto_and_globals() {
 
 #[test]
 fn a_rule_costs_its_penalty_once_and_what_cannot_be_checked_has_no_score() {
-    if !has(&["python3"]) {
+    if !has(&["python3", "node"]) {
         return;
     }
     let rules = "starter = 'starter.py'\n[[problems.p.rules]]\nforbid = ['loops', 'sort']\npenalty = '25%'\n[[problems.p.rules]]\nmemcheck = true";
@@ -140,11 +145,11 @@ fn a_rule_costs_its_penalty_once_and_what_cannot_be_checked_has_no_score() {
         .file("in/b/main.py", "for line in []: pass\nprint()")
         .file("in/b/main copy.py", "while False: pass")
         .file("in/c/s.sh", "true")
-        .file("in/d/s.py", "class S:\n  def sort(self, other): other.sort()");
+        .file("in/d/s.js", "class S {\nsort(other) { other.sort(); } }\nnew S().sort([]);");
     let ran = space.run(&["grade", "in", "--layout", "folders", "--out", "out"]).exits(3);
     ran.says("1 student broke `forbid loops, sort`")
         .says("rules cannot read the language of s.sh")
-        .says("s.py:2 may or may not use `sort`");
+        .says("s.js:2 may or may not use `sort`");
     assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), ["75", "100", "", ""]);
     let letter = space.read("out/feedback/a.txt");
     assert!(letter.contains("-25 for the rule `forbid loops, sort`: s.py:2: it uses a loop"), "{letter}");
@@ -196,7 +201,8 @@ fn a_linter_is_charged_for_only_when_it_works() {
 fn mistakes_in_rules_and_in_the_reference_are_found() {
     for (rule, said) in [
         ("penalty = 5", "a rule has one of"),
-        ("forbid = 'while'", "write \"loops\""),
+        ("forbid = 'recursive'", "write \"recursion\""),
+        ("command = 'ruff {sources}'\nwithin = 'f'", "`within` names"),
         ("forbid = 'sorted, sort'", "not one name"),
         ("forbid = 'x'\npenalty = -5", "no minus sign"),
         ("command = 'ruff check'", "{sources}"),
@@ -213,4 +219,178 @@ fn mistakes_in_rules_and_in_the_reference_are_found() {
             .says("the reference breaks the rule `forbid sorted`: model.py:1");
         ran.exits(2);
     }
+}
+
+#[test]
+fn python_names_are_found_in_every_ordinary_way_and_only_there() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let (sum, root) = ("forbid sum, list, sort@", "forbid math.sqrt@");
+    let at = |rule: &str, line: usize| format!("{rule}{line}");
+    assert_broken(
+        &["forbid = ['sum', 'list', 'sort']", "forbid = 'math.sqrt'", "forbid = 'recursion'"],
+        &[
+            ("value.py", "total = sum\ntotal([])", &at(sum, 1)),
+            ("shadowing.py", "sum = sum([])", &at(sum, 1)),
+            ("late.py", "def f(): return sum([])\nsum = f()", &at(sum, 1)),
+            ("nested.py", "def g():\n  def sum(): pass\ng()\nsum([])", &at(sum, 4)),
+            ("builtins_.py", "import builtins\nbuiltins.sum([])", &at(sum, 2)),
+            ("lookup.py", "getattr([], 'sort')()", &at(sum, 1)),
+            ("unknown.py", "class S:\n  def sort(self, other): other.sort()\nS().sort([])", &at(sum, 2)),
+            ("carriage.py", "# sum\rsum([])\r", &at(sum, 2)),
+            ("wildcard.py", "from math import *\nsqrt(1)", &at(root, 2)),
+            ("dynamic.py", "m = __import__('math')\nm.sqrt(1)", &at(root, 2)),
+            (
+                "decorated.py",
+                "import functools\n@functools.cache\ndef f(n): return n and f(n - 1)\nf(1)",
+                "forbid recursion@3",
+            ),
+            ("mapped.py", "def f(x): return [*map(f, x)]\nf([[]])", "forbid recursion@1"),
+            (
+                "operator_.py",
+                "class N:\n  def __init__(self, rest): self.rest = rest\n  def __len__(self): return 1 + len(self.rest)\nlen(N(N([])))",
+                "forbid recursion@3",
+            ),
+            ("own.py", "class S:\n  def sort(self): pass\nfor s in [S()]: s.sort()", ""),
+            (
+                "local.py",
+                "def f(list: list, sum=0) -> list:\n  return [sum for sum in list]\nf([])\nisinstance(1, list)",
+                "",
+            ),
+            (
+                "parent.py",
+                "class A(Exception):\n  def __init__(self): super().__init__()\nclass B(A):\n  def __init__(self): super().__init__()\nB()",
+                "",
+            ),
+            (
+                "wrapper.py",
+                "class S:\n  items = [1]\n  def pop(self): return self.items.pop()\nS().pop()",
+                "",
+            ),
+            ("draft.py", "def old(n): return old(sum(n))", ""),
+        ],
+    );
+}
+
+#[test]
+fn compilers_tell_recursion_from_its_likes() {
+    if !has(&["g++", "javac"]) {
+        return;
+    }
+    let cpp = |body: &str| format!("#include <functional>\n#include <memory>\n#include <vector>\n{body}");
+    let java = |members: &str, main: &str| {
+        format!(
+            "import java.util.*;\nclass A {{\n{members}\npublic static void main(String[] x) {{ {main} }} }}"
+        )
+    };
+    let lacks = "require recursion@null";
+    assert_broken(
+        &["require = 'recursion'", "forbid = ['java.util.HashMap', 'qsort', 'globals']"],
+        &[
+            (
+                "owner.cpp",
+                &cpp(
+                    "struct N { std::unique_ptr<N> next; std::vector<int> v;\nint size() { return v.size(); } };\nint main() { return N().size(); }",
+                ),
+                lacks,
+            ),
+            (
+                "virtual.cpp",
+                &cpp(
+                    "struct P { virtual int t() { return 0; } };\nstruct Q : P { P* n = new P;\nint t() { return n->t(); } };\nint main() { return Q().t(); }",
+                ),
+                "",
+            ),
+            (
+                "lambda.cpp",
+                &cpp(
+                    "int main() {\nstd::function<int(int)> f = [&](int k) {\nreturn k ? f(k - 1) : 0; };\nreturn f(1); }",
+                ),
+                "",
+            ),
+            (
+                "global.cpp",
+                &cpp(
+                    "const int N = 1;\nstd::vector<int> v(N);\nint f(int n) { return n ? f(n - 1) : 0; }\nint main() { return f(1); }",
+                ),
+                "forbid java.util.HashMap, qsort, globals@5",
+            ),
+            (
+                "value.c",
+                "#include <stdlib.h>\nint f(int n) { return f(n); }\nint main(void) {\nvoid *p = qsort; return !p; }",
+                "require recursion@null, forbid java.util.HashMap, qsort, globals@4",
+            ),
+            (
+                "wraps/A.java",
+                &java(
+                    "List<Integer> all = new ArrayList<>();\nint size() { switch (all.size()) { case 1: case 2: case 3: return 1; } return 0; }",
+                    "new A().size();",
+                ),
+                lacks,
+            ),
+            (
+                "tree/A.java",
+                &java(
+                    "List<A> kids = new ArrayList<>();\nint size() { return kids.stream().mapToInt(A::size).sum(); }",
+                    "new A().size(); new HashMap<>();",
+                ),
+                "forbid java.util.HashMap, qsort, globals@5",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn keywords_imports_names_and_scopes() {
+    if !has(&["python3", "node", "gcc", "javac", "rustc"]) {
+        return;
+    }
+    assert_broken(
+        &[
+            "name = 'Plain'\nforbid = ['while', 'break', 'lambda']\nwithin = 'order'",
+            "name = 'Few'\nallow_imports = ['math', 'stdio.h', 'java.util.List', 'std::io']",
+        ],
+        &[
+            ("fine.py", "import math\ndef order(): 'while'\nwhile order(): break", ""),
+            (
+                "helper.py",
+                "import os.path\ndef help():\n  while 0: pass\ndef order(): help()",
+                "Plain@3, Few@1",
+            ),
+            (
+                "a.c",
+                "#include <stdio.h>\n#include <string.h>\nvoid order(void) {\nfor (;;) break; }\nint main(void) { while (0); }",
+                "Plain@4, Few@2",
+            ),
+            ("a.js", "require('fs');\nfunction order() {\nreturn [].map(x => x); }", "Plain@3, Few@1"),
+            ("a.rs", "use std::io::Read;\nfn order() {\nwhile false {} }\nfn main() {}", "Plain@3"),
+            (
+                "A.java",
+                "import java.util.*;\nclass A { static void order() { List.of(); }\npublic static void main(String[] x) { order(); System.out.print(1);\nnew TreeSet<>(); } }",
+                "Few@4",
+            ),
+        ],
+    );
+    let space = space(&["forbid = ['goto', 'while']"]).solution("s.py", "");
+    let ran = space.run(&["check"]).says("`goto`, which can never match in python");
+    assert!(!(ran.stdout + &ran.stderr).contains("`while`"));
+}
+
+#[test]
+fn only_what_the_calls_reach_counts() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let rules = "starter = 'order.py'\n[[problems.p.rules]]\nforbid = ['sorted', 'loops']";
+    let ran = Space::new().config(rules)
+        .file("order.py", "def order(xs):\n    for x in xs: pass\n")
+        .file("testdata/p/cases.toml", "[[case]]\ncall = 'order([1])'\nreturns = '[1]'")
+        .solution("checks.py", "def order(xs): return xs\ndef test(): assert order([]) == sorted([])\ntest()\nif __name__ == '__main__': sorted([])")
+        .solution("comments.py", "def order(xs):\n    for x in xs: pass  # given\n    return xs")
+        .solution("alias.py", "order = sorted")
+        .solution("table.py", "T = []\nfor n in [1]: T.append(n)\ndef order(xs): return T")
+        .judge();
+    let found = ["checks.py", "comments.py", "alias.py", "table.py"].map(|name| broken(&ran, name));
+    assert_eq!(found, ["", "", "forbid sorted, loops@1", "forbid sorted, loops@2"]);
 }

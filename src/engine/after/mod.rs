@@ -3,6 +3,7 @@
 pub mod cachegrind;
 pub mod counter;
 pub mod counting;
+pub mod evidence;
 pub mod linter;
 pub mod memcheck;
 pub mod rule_checks;

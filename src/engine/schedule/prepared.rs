@@ -10,6 +10,7 @@ use crate::engine::plan::Plan;
 use crate::engine::pool::{Engine, lock};
 use crate::model::error::{Error, Result};
 use crate::model::problem::Problem;
+use crate::rules::Called;
 use crate::scoring::Scorer;
 use crate::store::digest::key_of;
 use crate::store::stamps::Stamps;
@@ -21,6 +22,8 @@ pub struct PreparedProblem<'a> {
     pub problem: &'a Problem,
     pub runner: CaseRunner<'a>,
     pub scorer: Scorer<'a>,
+    /// For its rules.
+    pub called: Called,
     answers: Vec<Option<Answer>>,
     /// The order to run the cases in.
     pub order: Vec<usize>,
@@ -65,6 +68,7 @@ impl<'a> PreparedProblem<'a> {
             problem,
             runner,
             scorer: Scorer::new(problem),
+            called: if problem.rules.is_empty() { Called::default() } else { Called::of(problem) },
             answers,
             order,
             test_keys: Vec::new(),

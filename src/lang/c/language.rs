@@ -7,6 +7,7 @@ use crate::lang::traits::conventions::Conventions;
 use crate::lang::traits::language::Language;
 use crate::lang::traits::optional::Instruments;
 use crate::lang::traits::optional::TreeReader;
+use crate::lang::traits::witness::Witness;
 use crate::model::language::LanguageSettings;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::Grammar;
@@ -99,6 +100,10 @@ impl TreeReader for C {
 
     fn vocabulary(&self) -> Option<&'static Vocabulary> {
         Some(&VOCABULARY)
+    }
+
+    fn witness(&self) -> Option<&'static dyn Witness> {
+        Some(&super::CallGraph)
     }
 }
 

@@ -4,7 +4,9 @@ mod hints;
 mod language;
 mod project;
 mod vocabulary;
+mod witness;
 
 pub use language::without_false_continuations;
 pub use project::{HEADERS, find_headers, includes, outline};
 pub use vocabulary::VOCABULARY;
+pub use witness::CallGraph;

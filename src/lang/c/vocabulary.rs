@@ -1,11 +1,36 @@
 //! The constructs of C and C++, for rules.
 
+use std::collections::HashSet;
+
 use tree_sitter::Node;
 
+use crate::syntax::tree::children;
 use crate::syntax::tree::{Syntax, below};
 use crate::syntax::vocabulary::{Import, Vocabulary, has_modifier};
 
 pub const VOCABULARY: Vocabulary = Vocabulary {
+    keywords: "for while do if else switch break continue return lambda class import new try static goto",
+    is_called_unseen: |syntax, node| {
+        let header = syntax.field(node, "declarator");
+        let name = header.split('(').next().unwrap_or_default().trim();
+        node.child_by_field_name("type").is_none()
+            || name.contains("operator")
+            || header.contains("override")
+            || ["begin", "end", "what"].iter().any(|it| name.ends_with(it))
+    },
+    is_trial: |_, _| false,
+    values: &["identifier"],
+    declared: |node| match node.kind() {
+        "structured_binding_declarator"
+        | "preproc_params"
+        | "reference_declarator"
+        | "parenthesized_declarator"
+        | "lambda_capture_initializer" => children(node),
+        "enumerator" | "preproc_def" | "preproc_function_def" | "namespace_definition" => {
+            Vec::from_iter(node.child_by_field_name("name"))
+        }
+        _ => node.children_by_field_name("declarator", &mut node.walk()).collect(),
+    },
     loops: &["for_statement", "while_statement", "do_statement", "for_range_loop"],
     functions: &["function_definition"],
     lambdas: &["lambda_expression"],
@@ -14,7 +39,7 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
     bindings: &["declaration", "field_declaration", "parameter_declaration"],
     has_overloads: true,
     imports: |syntax, node| match node.kind() {
-        "preproc_include" => vec![Import::new(syntax.field(node, "path"), "#")],
+        "preproc_include" => vec![Import::unnamed(syntax.field(node, "path"))],
         _ => Vec::new(),
     },
     globals,
@@ -31,11 +56,29 @@ fn globals<'s>(syntax: &'s Syntax) -> Vec<Node<'s>> {
         node.kind().starts_with("preproc_")
             || ["namespace_definition", "declaration_list"].contains(&node.kind())
     };
+    let declared = syntax.nodes().filter(|node| {
+        node.kind() != "preproc_def"
+            || syntax.field(*node, "value").trim_start().starts_with(|c: char| c.is_ascii_digit() || c == '(')
+    });
+    let values = HashSet::<&str>::from_iter(
+        declared
+            .flat_map(VOCABULARY.declared)
+            .filter(|name| name.kind() == "identifier")
+            .map(|name| syntax.text(name)),
+    );
+    // `vector<int> v(N)` declares a function only if `N` is a type.
+    let has_arguments = |declarator: Node| {
+        declarator
+            .child_by_field_name("parameters")
+            .into_iter()
+            .flat_map(children)
+            .any(|it| values.contains(syntax.text(it)))
+    };
     let is_variable = |node: &Node| {
         let is_prototype = below(*node, |inner| {
             inner.kind() == "pointer_declarator" || inner.kind() == "reference_declarator"
         })
-        .any(|inner| inner.kind() == "function_declarator");
+        .any(|inner| inner.kind() == "function_declarator" && !has_arguments(inner));
         node.kind() == "declaration"
             && !is_prototype
             && !["const", "constexpr", "extern"].iter().any(|word| has_modifier(syntax, *node, word))

@@ -9,6 +9,7 @@ use crate::lang::traits::language::Language;
 use crate::lang::traits::optional::HeadStart;
 use crate::lang::traits::optional::Instruments;
 use crate::lang::traits::optional::TreeReader;
+use crate::lang::traits::witness::Witness;
 use crate::model::language::LanguageSettings;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::Grammar;
@@ -116,6 +117,10 @@ impl TreeReader for Cpp {
 
     fn vocabulary(&self) -> Option<&'static Vocabulary> {
         Some(&VOCABULARY)
+    }
+
+    fn witness(&self) -> Option<&'static dyn Witness> {
+        Some(&crate::lang::c::CallGraph)
     }
 }
 

@@ -15,6 +15,7 @@ use crate::lang::traits::language::Language;
 use crate::lang::traits::optional::HeadStart;
 use crate::lang::traits::optional::Instruments;
 use crate::lang::traits::optional::TreeReader;
+use crate::lang::traits::witness::Witness;
 use crate::model::language::LanguageSettings;
 use crate::model::warm::WarmPlan;
 use crate::syntax::outline::Outline;
@@ -155,6 +156,10 @@ impl TreeReader for Java {
 
     fn vocabulary(&self) -> Option<&'static Vocabulary> {
         Some(&VOCABULARY)
+    }
+
+    fn witness(&self) -> Option<&'static dyn Witness> {
+        Some(&super::witness::ClassFiles)
     }
 }
 

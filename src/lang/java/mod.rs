@@ -11,6 +11,7 @@ mod suite;
 mod uncompiled;
 mod vocabulary;
 mod warm;
+mod witness;
 
 pub use language::{JVM, Java};
 pub use suite::JunitDriver;

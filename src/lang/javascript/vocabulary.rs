@@ -8,6 +8,25 @@ use crate::syntax::tree::{Syntax, below, children};
 use crate::syntax::vocabulary::{Import, Vocabulary};
 
 pub const VOCABULARY: Vocabulary = Vocabulary {
+    keywords: "for while do if else switch break continue return lambda class import new try static",
+    is_called_unseen: |syntax, node| {
+        ["constructor", "toString", "valueOf", "toJSON", "next"].contains(&syntax.field(node, "name"))
+            || syntax.field(node, "name").starts_with('[')
+            || node.kind() == "function_expression"
+    },
+    is_trial: |syntax, node| match node.kind() {
+        "if_statement" => syntax.field(node, "condition").contains("require.main"),
+        "expression_statement" => {
+            ["console.", "assert", "module.exports", "exports."]
+                .iter()
+                .any(|start| syntax.text(node).starts_with(start))
+                && !below(node, |_| true).take(400).any(|it| {
+                    VOCABULARY.lambdas.contains(&it.kind()) || VOCABULARY.functions.contains(&it.kind())
+                })
+        }
+        _ => false,
+    },
+    values: &["member_expression"],
     loops: &["for_statement", "for_in_statement", "while_statement", "do_statement"],
     functions: &[
         "function_declaration",
@@ -46,7 +65,7 @@ fn imports(syntax: &Syntax, node: Node) -> Vec<Import> {
         ),
         _ => (required(syntax, node), None),
     };
-    let Some(module) = module else { return Vec::new() };
+    let Some(module) = module.filter(|module| module.len() < 1000) else { return Vec::new() };
     let member = |name: &str, alias: &str| Some(Import::new(&format!("{module}.{name}"), alias));
     let import = |name: Node| match name.kind() {
         "import_specifier" => member(syntax.field(name, "name"), syntax.field(name, "alias")),
@@ -58,7 +77,7 @@ fn imports(syntax: &Syntax, node: Node) -> Vec<Import> {
     let named = names
         .into_iter()
         .flat_map(|top| below(top, |inner| !["import_specifier", "pair_pattern"].contains(&inner.kind())));
-    named.filter_map(import).chain([Import::new(module, "#")]).collect()
+    named.filter_map(import).chain([Import::unnamed(module)]).collect()
 }
 
 /// Where a function assigns to a variable of the top level.

@@ -13,6 +13,7 @@ use crate::lang::traits::language::Language;
 use crate::lang::traits::optional::HeadStart;
 use crate::lang::traits::optional::Instruments;
 use crate::lang::traits::optional::TreeReader;
+use crate::lang::traits::witness::Witness;
 use crate::model::language::LanguageSettings;
 use crate::model::warm::WarmPlan;
 use crate::syntax::outline::Outline;
@@ -128,6 +129,10 @@ impl TreeReader for Python {
 
     fn vocabulary(&self) -> Option<&'static Vocabulary> {
         Some(&VOCABULARY)
+    }
+
+    fn witness(&self) -> Option<&'static dyn Witness> {
+        Some(&super::witness::PythonWitness)
     }
 }
 

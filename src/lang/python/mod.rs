@@ -7,5 +7,6 @@ mod project;
 mod suite;
 mod vocabulary;
 mod warm;
+mod witness;
 
 pub use suite::PythonDriver;

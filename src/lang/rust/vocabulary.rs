@@ -6,6 +6,14 @@ use crate::syntax::tree::{Syntax, children};
 use crate::syntax::vocabulary::{Import, Vocabulary, has_modifier};
 
 pub const VOCABULARY: Vocabulary = Vocabulary {
+    keywords: "for while loop if else break continue return lambda import static unsafe",
+    is_called_unseen: |_, node| {
+        node.parent()
+            .and_then(|body| body.parent())
+            .is_some_and(|outer| outer.child_by_field_name("trait").is_some())
+    },
+    values: &["scoped_identifier"],
+    lambdas: &["closure_expression"],
     loops: &["for_expression", "while_expression", "loop_expression"],
     functions: &["function_item"],
     types: &["struct_item", "enum_item", "impl_item", "trait_item"],

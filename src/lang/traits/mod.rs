@@ -6,3 +6,4 @@ pub mod hints;
 pub mod language;
 pub mod optional;
 pub mod suite_driver;
+pub mod witness;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::witness::Witness;
 use crate::model::warm::WarmPlan;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::Syntax;
@@ -17,6 +18,11 @@ pub trait TreeReader {
 
     /// Without it, rules cannot read its sources.
     fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        None
+    }
+
+    /// Without it, rules go by the syntax trees alone.
+    fn witness(&self) -> Option<&'static dyn Witness> {
         None
     }
 }

@@ -6,7 +6,6 @@ import functools
 import os
 import sys
 import unittest
-
 from types import ModuleType
 
 from judge_outcome import WORK

@@ -28,7 +28,8 @@ CUT_SHORT = {"status": "error", "message": "the test was cut short"}
 
 class Session:
     def __init__(self) -> None:
-        self.mark, self.mode, self.file, *self.wanted = sys.stdin.buffer.read().decode().split("\n")[:-1]
+        request: list[str] = sys.stdin.buffer.read().decode().split("\n")[:-1]
+        (self.mark, self.mode, self.file), self.wanted = request[:3], request[3:]
         # A test may replace any of these, and not put it back.
         self.encode, self.write, self.leave, self.clock = json.dumps, os.write, os._exit, time.process_time
         self.channel, self.process, self.streams = os.dup(1), os.getpid(), (sys.stdout, sys.stderr)
@@ -104,7 +105,7 @@ class Session:
 
             def outcome(test: Test = test) -> bytes:
                 results: list[Result] = [CUT_SHORT]
-                run([test], lambda _, result: results.append(result))
+                run([test], lambda _, told: results.append(told))
                 return self.encoded(results[-1])
 
             ended = forks.run(outcome)

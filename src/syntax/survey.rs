@@ -4,22 +4,32 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
+use super::tree::{Syntax, below, children, line_of};
+use super::vocabulary::{Import, Vocabulary};
+use crate::model::facts::{Part, Place};
 use crate::model::rule::Construct;
-use crate::syntax::tree::{Syntax, below, children, line_of};
-use crate::syntax::vocabulary::{Import, Vocabulary};
 
 /// Of the expression before a call's brackets. Of a longer one, such as a chain, only the last name is read.
 const LONGEST_CALLEE: usize = 400;
 /// Types through which a method call reaches what they hold.
 const POINTERS: [&str; 7] = ["Option", "Optional", "Box", "Rc", "RefCell", "unique_ptr", "shared_ptr"];
 
-/// A file's index, and a line from 1.
-pub type Place = (usize, usize);
+/// Of a solution. Past this, rules cannot read it.
+const MOST_NOTED: usize = 100_000;
+const DEEPEST: usize = 64;
+/// Of a path, with its first.
+const MOST_NAMES: usize = 6;
 
 pub struct Function {
     pub name: String,
     pub owner: Option<String>,
     pub parameters: usize,
+}
+
+/// A part of the solution, and the words in it.
+pub struct Written {
+    pub part: Part,
+    pub mentions: HashSet<String>,
 }
 
 pub struct Call {
@@ -35,6 +45,10 @@ pub struct Call {
 pub struct Survey {
     pub has_overloads: bool,
     pub functions: Vec<Function>,
+    pub written: Vec<Written>,
+    /// What is named without being called.
+    pub values: Vec<(Vec<String>, Place)>,
+    pub declared: HashSet<String>,
     pub by_name: HashMap<String, Vec<usize>>,
     pub own_types: HashSet<String>,
     pub own_modules: HashSet<String>,
@@ -49,7 +63,8 @@ pub struct Survey {
 }
 
 enum Scope {
-    Function(usize),
+    /// Its index among the functions, if it is one, and among the parts.
+    Part(Option<usize>, usize),
     Type(String),
 }
 
@@ -80,11 +95,32 @@ fn count_items(list: Node) -> usize {
 }
 
 impl Survey {
-    /// `line` replaces the source's own lines, for the text of a macro.
-    pub fn add(&mut self, words: &Vocabulary, syntax: &Syntax, file: usize, line: Option<usize>) {
+    pub fn is_full(&self) -> bool {
+        self.calls.len()
+            + self.imports.len()
+            + self.written.len()
+            + self.values.len()
+            + self.used_types.len()
+            + self.unread.len()
+            > MOST_NOTED
+    }
+
+    /// `line` replaces the source's own lines, for the text of a macro. Unless `is_started`, only functions are called.
+    pub fn add(
+        &mut self,
+        words: &Vocabulary,
+        syntax: &Syntax,
+        (file, line): (usize, Option<usize>),
+        is_started: bool,
+    ) {
+        let top = self.add_part(Part { file, is_start: true, ..Part::default() });
+        let mut own_names = HashSet::new();
         let place = |node: Node| (file, line.unwrap_or(line_of(node)));
         let (mut scopes, mut unread_to) = (Vec::<(usize, Scope)>::new(), 0);
         for node in syntax.nodes() {
+            if self.is_full() {
+                return;
+            }
             while scopes.last().is_some_and(|scope| scope.0 <= node.start_byte()) {
                 scopes.pop();
             }
@@ -95,19 +131,50 @@ impl Survey {
                 self.unread.push((syntax.text(node).into(), place(node)));
             }
             if !node.is_named() {
+                // These are also words of other constructs.
+                let is_plain = !["for", "while", "do", "loop", "class", "import"].contains(&kind);
+                self.add_keyword(words, Some(kind).filter(|_| is_plain), place(node));
                 continue;
             }
-            let within = scopes
+            let (within, part) = scopes
                 .iter()
                 .rev()
-                .take(64)
-                .find_map(|scope| if let Scope::Function(index) = scope.1 { Some(index) } else { None });
+                .find_map(|scope| {
+                    if let Scope::Part(function, part) = scope.1 { Some((function, part)) } else { None }
+                })
+                .unwrap_or((None, top));
+            let declared = (words.declared)(node);
+            self.declared.extend(
+                declared.iter().filter(|name| is_name(**name)).map(|name| syntax.text(*name).to_owned()),
+            );
+            // Neither a prototype nor a definition makes a function run.
+            own_names.extend(
+                declared.iter().filter(|_| kind == "function_declarator").map(|name| name.end_byte()),
+            );
+            if is_name(node)
+                && !own_names.contains(&node.end_byte())
+                && !self.written[part].mentions.contains(syntax.text(node))
+            {
+                self.written[part].mentions.insert(syntax.text(node).into());
+            }
+            if words.values.contains(&kind) && node.byte_range().len() < 100 {
+                let value = (path_of(syntax, node), place(node));
+                let is_known = self.values.iter().rev().take(8).any(|it| *it == value)
+                    || value.0.first().is_some_and(|name| self.declared.contains(name));
+                self.values.extend((!is_known).then_some(value));
+            }
+            if words.loops.contains(&kind)
+                || words.types.contains(&kind) && node.child_by_field_name("body").is_some()
+            {
+                for token in below(node, |_| false).take(16) {
+                    self.add_keyword(words, Some(token.kind()), place(node));
+                }
+            }
+            self.add_keyword(words, words.lambdas.contains(&kind).then_some("lambda"), place(node));
             self.imports
                 .extend((words.imports)(syntax, node).into_iter().map(|import| (import, place(node))));
             if words.loops.contains(&kind) {
                 self.statements.push((Construct::Loops, place(node)));
-            } else if kind == "goto_statement" {
-                self.statements.push((Construct::Goto, place(node)));
             } else if kind == "type_identifier" {
                 self.used_types.push((syntax.text(node).into(), place(node)));
             } else if words.calls.contains(&kind) {
@@ -123,7 +190,16 @@ impl Survey {
             if words.bindings.contains(&kind) {
                 self.add_binding(syntax, node);
             }
-            if words.types.contains(&kind) && node.child_by_field_name("body").is_some() {
+            let lines = (line_of(node), node.end_position().row + 1);
+            if scopes.len() > DEEPEST {
+                continue;
+            }
+            if !is_started && part == top && (words.is_trial)(syntax, node) {
+                scopes.push((
+                    node.end_byte(),
+                    Scope::Part(None, self.add_part(Part { file, lines, ..Part::default() })),
+                ));
+            } else if words.types.contains(&kind) && node.child_by_field_name("body").is_some() {
                 let name = first_field(node, &["name", "type"])
                     .and_then(|name| path_of(syntax, name).pop())
                     .unwrap_or_default();
@@ -134,12 +210,39 @@ impl Survey {
                     function.owner = Some(name.clone());
                 }
                 self.by_name.entry(function.name.clone()).or_default().push(self.functions.len());
-                scopes.push((node.end_byte(), Scope::Function(self.functions.len())));
+                let is_unseen = words.functions.contains(&kind) && (words.is_called_unseen)(syntax, node);
+                let name = function.name.clone();
+                let is_start = is_started && name == "main";
+                let own = self.add_part(Part {
+                    name,
+                    file,
+                    lines,
+                    is_start,
+                    is_method: function.owner.is_some(),
+                    ..Part::default()
+                });
+                self.written[part].part.leads_to.extend(is_unseen.then_some(own));
+                scopes.push((node.end_byte(), Scope::Part(Some(self.functions.len()), own)));
                 self.functions.push(function);
             }
         }
         self.statements
             .extend((words.globals)(syntax).into_iter().map(|node| (Construct::Globals, place(node))));
+    }
+
+    fn add_part(&mut self, part: Part) -> usize {
+        self.written.push(Written { part, mentions: HashSet::new() });
+        self.written.len() - 1
+    }
+
+    fn add_keyword(&mut self, words: &Vocabulary, token: Option<&str>, place: Place) {
+        let found = token
+            .filter(|token| {
+                token.starts_with(char::is_alphabetic) && words.keywords.split(' ').any(|word| word == *token)
+            })
+            .map(|word| (Construct::named(word), place));
+        self.statements
+            .extend(found.filter(|found| !self.statements.iter().rev().take(8).any(|it| it == found)));
     }
 
     fn add_binding(&mut self, syntax: &Syntax, node: Node) {
@@ -156,15 +259,9 @@ impl Survey {
             }
             (_, Some(made), _) => path_of(syntax, made)
                 .into_iter()
-                .find(|name| {
-                    name.starts_with(char::is_uppercase)
-                        || ["list", "dict", "set", "sorted"].contains(&name.as_str())
-                })
+                .find(|name| name.starts_with(char::is_uppercase))
                 .unwrap_or("?".into()),
-            (.., Some(value))
-                if ["list", "array", "dictionary", "string", "list_comprehension", "macro_invocation"]
-                    .contains(&value.kind()) =>
-            {
+            (.., Some(value)) if ["array", "string", "macro_invocation"].contains(&value.kind()) => {
                 String::new()
             }
             _ => return,
@@ -201,8 +298,17 @@ pub fn function(words: &Vocabulary, syntax: &Syntax, node: Node) -> Option<Funct
         )
     };
     let list = header.child_by_field_name("parameters").filter(|list| syntax.text(*list) != "(void)");
-    let mut path = path_of(syntax, name);
-    let name = path.pop()?;
+    let (mut path, text) = (path_of(syntax, name), syntax.text(name));
+    let name = match below(name, |_| true)
+        .take(16)
+        .map(|inner| inner.kind())
+        .find(|kind| ["operator_name", "destructor_name"].contains(kind))
+    {
+        Some("operator_name") => "operator".into(),
+        Some(_) => format!("~{}", path.pop()?),
+        None if text.starts_with('[') => "[]".into(),
+        None => path.pop()?,
+    };
     Some(Function {
         name,
         owner: path.pop().filter(|owner| !["exports", "prototype"].contains(&owner.as_str())),
@@ -224,7 +330,7 @@ fn calls<'t>(syntax: &Syntax, node: Node<'t>) -> Vec<(Vec<String>, bool, Option<
         None => children(node),
     };
     let (Some(first), Some(last)) = (parts.first(), parts.last()) else { return Vec::new() };
-    let own = first_field(*last, &["attribute", "property", "field"]);
+    let own = first_field(*last, &["property", "field"]);
     let has_receiver = parts.len() > 1
         || own.is_some()
         || first_field(*last, &["function"]).is_some_and(|inner| inner.kind() == "field_expression");
@@ -232,6 +338,8 @@ fn calls<'t>(syntax: &Syntax, node: Node<'t>) -> Vec<(Vec<String>, bool, Option<
         true => [vec!["[]".into()], path_of(syntax, own.unwrap_or(*last))].concat(),
         false => parts.iter().flat_map(|part| path_of(syntax, *part)).collect(),
     };
+    path.drain(1.min(path.len())..(path.len() + 1).saturating_sub(MOST_NAMES).max(1.min(path.len())));
+    path.shrink_to_fit();
     if has_receiver && path.len() == 1 {
         path.insert(0, "[]".into());
     }

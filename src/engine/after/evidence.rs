@@ -1,0 +1,162 @@
+//! Asking a compiler, and then a run, about a solution's code.
+
+use std::io::Read;
+use std::time::Duration;
+
+use crate::build::Recipe;
+use crate::engine::judging::attempt::Candidate;
+use crate::engine::pool::{Engine, Worker};
+use crate::engine::schedule::prepared::PreparedProblem;
+use crate::lang;
+use crate::lang::traits::witness::{TRACE, Witness};
+use crate::model::facts::Facts;
+use crate::model::limits::Limits;
+use crate::model::reading::ReadFile;
+use crate::model::source::{Purpose, Source, SourceKind};
+use crate::model::verdict::Verdict;
+use crate::results::document::CaseResult;
+use crate::rules::{Code, reached_files, surveyed};
+use crate::store::digest::key_of;
+use crate::text::{file_name, stem};
+
+const MOST_TRACED: usize = 40;
+const SLOWDOWN: u32 = 10;
+
+pub struct Inquiry<'a> {
+    pub engine: &'a Engine,
+    pub prepared: &'a PreparedProblem<'a>,
+    pub source: &'a Source,
+}
+
+impl<'a> Inquiry<'a> {
+    /// The error says why the code cannot be read.
+    pub fn read(&self, worker: &mut Worker) -> Result<Code<'a>, String> {
+        let (files, called) = (reached_files(self.source), &self.prepared.called);
+        let settings =
+            self.source.language().filter(|_| !files.is_empty()).ok_or("there is no source to read")?;
+        let (language, mut facts) = (lang::of(settings), Facts::default());
+        match language.tree_reader().witness() {
+            Some(witness) if witness.stands_alone() => {
+                let entry = self.source.entry.clone().or(self.source.reading.reached.first().cloned());
+                let plain = Source {
+                    kind: SourceKind::Code(settings.clone()),
+                    purpose: Purpose::Program,
+                    entry,
+                    ..self.source.clone()
+                };
+                self.ask(worker, witness, &plain, &files, &mut facts)?;
+            }
+            witness => {
+                facts = surveyed(&files, language, called.is_started)?;
+                if let Some(witness) = witness.filter(|_| matches!(self.source.kind, SourceKind::Code(_))) {
+                    // A compiler that cannot tell, such as Clang, leaves it to the syntax.
+                    let _ = self.ask(worker, witness, self.source, &files, &mut facts);
+                }
+            }
+        }
+        Ok(Code::new(files, facts, language, &self.prepared.problem.submissions, called))
+    }
+
+    fn recipe(&self, source: &Source) -> Result<Recipe, String> {
+        self.engine
+            .builder
+            .recipe(source, self.prepared.problem.compile_limits)
+            .map_err(|why| why.to_string())
+    }
+
+    fn ask(
+        &self,
+        worker: &mut Worker,
+        witness: &dyn Witness,
+        source: &Source,
+        files: &[&ReadFile],
+        facts: &mut Facts,
+    ) -> Result<(), String> {
+        let recipe = self.recipe(source)?;
+        let asking = recipe.changed(|plan| witness.ask(plan, self.prepared.called.is_started));
+        let built = asking.and_then(|recipe| self.engine.builder.build(&recipe, &mut worker.sandbox));
+        let answers = built
+            .map_err(|why| format!("its compiler could not be asked: {why}"))?
+            .made(witness.answers_in());
+        let read =
+            witness.amend(&answers.map_err(|why| why.to_string())?, &file_finder(&recipe, files), facts);
+        read.ok_or("its compiler's answer could not be read".into())
+    }
+
+    /// Runs cases again, until `is_in_doubt` is no longer so or all have run. Without a tracer, the doubt stays.
+    pub fn trace(
+        &self,
+        worker: &mut Worker,
+        code: &mut Code,
+        results: &[CaseResult],
+        is_in_doubt: impl Fn(&Code) -> bool,
+    ) -> Result<(), String> {
+        let witness = self.source.language().and_then(|settings| lang::of(settings).tree_reader().witness());
+        let Some(tracer) = witness.and_then(Witness::tracer).filter(|_| is_in_doubt(code)) else {
+            return Ok(());
+        };
+        let (builder, problem) = (&self.engine.builder, self.prepared.problem);
+        let recipe =
+            self.recipe(self.source)?.changed(|plan| tracer.add_to(plan)).map_err(|why| why.to_string())?;
+        let files = reached_files(self.source);
+        let usual = problem.limits_for(self.source);
+        let limits = Limits { cpu: usual.cpu * SLOWDOWN + Duration::from_secs(2), ..usual };
+        let ended = Vec::from_iter(
+            (0..results.len())
+                .filter(|&at| matches!(results[at].verdict, Verdict::Ac | Verdict::Wa | Verdict::Re)),
+        );
+        let count = ended.len().min(MOST_TRACED);
+        for test in (0..count).map(|index| self.prepared.test(ended[index * ended.len() / count])) {
+            let key = key_of("trace", &(&self.prepared.runner, &recipe.key, &test, limits))
+                .map_err(|why| why.to_string())?;
+            let trace = builder.cache.remembered(&key, || {
+                let program = builder.build(&recipe, &mut worker.sandbox).map_err(|why| why.to_string())?;
+                let (who, mut trace) = (Candidate::new(&*program, limits).patient(), Vec::new());
+                let ran = self.prepared.runner.judge(worker, who, &test).and_then(|_| {
+                    worker
+                        .sandbox
+                        .scratch()?
+                        .open(TRACE)?
+                        .map_err(|_| std::io::Error::other("it left no trace"))
+                });
+                ran.and_then(|file| file.take(16 << 20).read_to_end(&mut trace))
+                    .map_err(|why| format!("a traced run failed: {why}"))?;
+                Ok::<_, String>(String::from_utf8_lossy(&trace).into_owned())
+            })?;
+            code.learn(&tracer.seen(&trace, &file_finder(&recipe, &files)));
+            if !is_in_doubt(code) {
+                return Ok(());
+            }
+        }
+        if count > 0 {
+            code.end_trace();
+        }
+        Ok(())
+    }
+}
+
+/// A build may move a file, and name it after its class.
+fn file_finder(recipe: &Recipe, files: &[&ReadFile]) -> impl Fn(&str) -> Option<usize> {
+    let names = Vec::from_iter(
+        files.iter().map(|file| recipe.built_name(file.built_as.as_deref().unwrap_or_default())),
+    );
+    move |path| {
+        let is_library = path.starts_with('/')
+            && ["/lib/", "/include/"]
+                .iter()
+                .any(|it| path.contains(it) && !names.iter().any(|own| format!("/{own}").contains(it)));
+        let shared = |at: &usize| {
+            names[*at].rsplit('/').zip(path.rsplit('/')).take_while(|(own, told)| own == told).count()
+        };
+        let declares = |at: &usize| {
+            let text = files[*at].handed.text();
+            ["class", "interface", "enum", "record"]
+                .iter()
+                .any(|kind| text.contains(&format!("public {kind} {}", stem(path))))
+        };
+        let best = (0..names.len()).filter(|_| !is_library).max_by_key(shared).filter(|at| shared(at) > 0);
+        best.or_else(|| {
+            (0..names.len()).filter(|_| file_name(path.as_ref()).ends_with(".java")).find(declares)
+        })
+    }
+}

@@ -1,0 +1,140 @@
+//! Class files as the witness for rules: they name each callee.
+
+use std::collections::{HashMap, HashSet};
+
+use super::class_file::{Class, Signature, class, references};
+use crate::lang::traits::witness::{FileOf, Witness};
+use crate::model::facts::{Call, Facts, Imported, NameUse, Sureness, Whose};
+use crate::toolchain::plan::BuildFile;
+
+pub struct ClassFiles;
+
+fn path_of(class: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(class).split(['/', '$']).map(String::from).collect()
+}
+
+impl Witness for ClassFiles {
+    fn answers_in(&self) -> &'static str {
+        "class"
+    }
+
+    fn amend(&self, answers: &[BuildFile], file_of: FileOf, facts: &mut Facts) -> Option<()> {
+        let (mut classes, mut used) = (Vec::new(), Vec::new());
+        for answer in answers {
+            let class = class(&answer.bytes)?;
+            if let Some(file) = file_of(&String::from_utf8_lossy(class.source_file)) {
+                used.extend(references(&answer.bytes)?.classes.into_iter().map(|name| (file, name)));
+                classes.push((class, file));
+            }
+        }
+        classes.first()?;
+        let hierarchy = Hierarchy::of(classes.iter().map(|found| &found.0));
+        let (mut calls, mut names) = (Vec::new(), Vec::new());
+        for (class, file, method) in
+            classes.iter().flat_map(|(class, file)| class.methods.iter().map(move |it| (class, *file, it)))
+        {
+            let Some(&from) = hierarchy.numbers.get(&(class.name, method.signature)) else { continue };
+            for call in &method.calls {
+                let (place, declared) = ((file, call.line), hierarchy.above(call.class));
+                let resolved = hierarchy.resolved(call.class, call.signature);
+                calls.extend(resolved.map(|to| Call {
+                    from,
+                    to,
+                    place: Some(place),
+                    sureness: Sureness::Certain,
+                }));
+                // Through a library's type it is as a rule the library's, as in a class that wraps a list.
+                for below in
+                    hierarchy.below.get(call.class).into_iter().flatten().filter(|_| call.is_virtual).take(64)
+                {
+                    calls.extend(hierarchy.resolved(below, call.signature).map(|to| Call {
+                        from,
+                        to,
+                        place: Some(place),
+                        sureness: Sureness::Likely,
+                    }));
+                }
+                let declares = |name: &&[u8]| {
+                    hierarchy
+                        .classes
+                        .get(name)
+                        .is_some_and(|it| it.methods.iter().any(|it| it.signature == call.signature))
+                };
+                let whose = if declared.iter().any(declares) { Whose::Own } else { Whose::Foreign };
+                let path = [path_of(call.class), path_of(call.signature.0)].concat();
+                names.push(NameUse { path, place, whose, has_receiver: true });
+            }
+        }
+        // A class behind a wildcard, or written in full, is imported where its name stands.
+        let mut foreign = HashMap::new();
+        for (file, name) in used.into_iter().filter(|found| !hierarchy.classes.contains_key(found.1)) {
+            let path = path_of(name);
+            foreign.insert((file, path.last()?.clone()), path);
+        }
+        let imported =
+            HashSet::<_>::from_iter(facts.imports.iter().map(|import| (import.place.0, import.path.clone())));
+        for name in &facts.names {
+            for path in name.path.iter().filter_map(|part| foreign.get(&(name.place.0, part.clone()))) {
+                if path.len() == 3 && path[..2] == ["java", "lang"] {
+                    names.push(NameUse { path: path.clone(), whose: Whose::Foreign, ..name.clone() });
+                } else if !imported.contains(&(name.place.0, path.clone())) {
+                    facts.imports.push(Imported { path: path.clone(), place: name.place, is_own: false });
+                }
+            }
+        }
+        let own = Vec::from_iter(hierarchy.classes.keys().take(1000).map(|name| path_of(name)));
+        for import in &mut facts.imports {
+            let is_wildcard = import.path.last().is_some_and(|last| last.starts_with(char::is_lowercase))
+                && !import.path.iter().any(|it| it.starts_with(char::is_uppercase));
+            import.is_own =
+                own.iter().any(|own| import.path.starts_with(own) || own.starts_with(&import.path));
+            import.path.extend(is_wildcard.then(|| "*".into()));
+        }
+        facts.calls = calls;
+        facts.resolve_names(names);
+        Some(())
+    }
+}
+
+/// The solution's own classes.
+struct Hierarchy<'a> {
+    classes: HashMap<&'a [u8], &'a Class<'a>>,
+    below: HashMap<&'a [u8], Vec<&'a [u8]>>,
+    /// Of the methods that have a body.
+    numbers: HashMap<(&'a [u8], Signature<'a>), usize>,
+}
+
+impl<'a> Hierarchy<'a> {
+    fn of(classes: impl Iterator<Item = &'a Class<'a>> + Clone) -> Self {
+        let bodies = classes.clone().flat_map(|class| {
+            class.methods.iter().filter(|it| it.has_code).map(|it| (class.name, it.signature))
+        });
+        let mut whole = Self {
+            classes: classes.clone().map(|class| (class.name, class)).collect(),
+            below: HashMap::new(),
+            numbers: bodies.zip(0..).collect(),
+        };
+        for class in classes {
+            for above in
+                whole.above(class.name).into_iter().skip(1).filter(|name| whole.classes.contains_key(name))
+            {
+                whole.below.entry(above).or_default().push(class.name);
+            }
+        }
+        whole
+    }
+
+    /// It and its supertypes, the nearest first.
+    fn above(&self, name: &'a [u8]) -> Vec<&'a [u8]> {
+        let mut all = vec![name];
+        for at in 0..64 {
+            let Some(&next) = all.get(at) else { break };
+            all.extend(self.classes.get(next).into_iter().flat_map(|class| &class.supers));
+        }
+        all
+    }
+
+    fn resolved(&self, class: &'a [u8], signature: Signature<'a>) -> Option<usize> {
+        self.above(class).into_iter().find_map(|class| self.numbers.get(&(class, signature)).copied())
+    }
+}

@@ -1,0 +1,131 @@
+//! Python's own compiler as the witness for rules, and a traced run for what only that can show.
+//!
+//! `witness.py` writes one fact on each line, with tabs between its fields.
+
+use crate::lang::traits::witness::{FileOf, Tracer, Witness};
+use crate::model::facts::{Call, Facts, Imported, NameUse, Part, Seen, Sureness, Whose};
+use crate::model::rule::Construct;
+use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT};
+
+pub struct PythonWitness;
+
+impl Witness for PythonWitness {
+    fn stands_alone(&self) -> bool {
+        true
+    }
+
+    fn ask(&self, plan: &mut BuildPlan, is_started: bool) {
+        const SCRIPT: &str = ".witness/witness.py";
+        let words = [
+            "-I",
+            "-S",
+            SCRIPT,
+            &format!("{OUTPUT}/said.facts"),
+            if is_started { "program" } else { "called" },
+            &plan.main,
+        ];
+        plan.compile = plan
+            .run
+            .iter()
+            .take(1)
+            .cloned()
+            .chain(words.map(String::from))
+            .chain(plan.sources.clone())
+            .collect();
+        plan.files.push(BuildFile { name: SCRIPT.into(), bytes: include_bytes!("witness.py").into() });
+        (plan.keeps_sources, plan.run) = (false, vec!["/bin/true".into()]);
+    }
+
+    fn answers_in(&self) -> &'static str {
+        "facts"
+    }
+
+    fn amend(&self, answers: &[BuildFile], file_of: FileOf, facts: &mut Facts) -> Option<()> {
+        let (mut told, mut files) = (Facts::default(), Vec::new());
+        let path = |dotted: &str| Vec::from_iter(dotted.split('.').map(String::from));
+        let number = |text: &str| text.parse::<usize>().ok();
+        for line in answers.first()?.text().lines() {
+            let place = |file: &str, line: &str| Some((*files.get(number(file)?)?, number(line)?));
+            match Vec::from_iter(line.split('\t'))[..] {
+                ["file", ..] => files.push(file_of(line.split_once('\t')?.1)?),
+                ["part", file, first, last, is_start, owner, name, _] => {
+                    let ((file, first), needs) = (place(file, first)?, number(owner));
+                    told.parts.push(Part {
+                        name: name.into(),
+                        file,
+                        lines: (first, number(last)?),
+                        is_start: is_start == "1",
+                        is_method: needs.is_some(),
+                        needs,
+                        leads_to: Vec::new(),
+                    });
+                }
+                ["link", from, to] => told.parts.get_mut(number(from)?)?.leads_to.push(number(to)?),
+                ["edge", from, to, file, line, sureness] => {
+                    let sureness = match sureness {
+                        "certain" => Sureness::Certain,
+                        "likely" => Sureness::Likely,
+                        "possible" => Sureness::Possible,
+                        _ => Sureness::Faint,
+                    };
+                    told.calls.push(Call {
+                        from: number(from)?,
+                        to: number(to)?,
+                        place: Some(place(file, line)?),
+                        sureness,
+                    });
+                }
+                ["name", file, line, whose, has_receiver, name] => {
+                    let whose = match whose {
+                        "own" => Whose::Own,
+                        "foreign" => Whose::Foreign,
+                        _ => Whose::Either,
+                    };
+                    told.names.push(NameUse {
+                        path: path(name),
+                        place: place(file, line)?,
+                        whose,
+                        has_receiver: has_receiver == "1",
+                    });
+                }
+                ["import", file, line, is_own, name] => told.imports.push(Imported {
+                    path: path(name),
+                    place: place(file, line)?,
+                    is_own: is_own == "1",
+                }),
+                ["statement", file, line, word] => {
+                    told.statements.push((Construct::named(word), place(file, line)?))
+                }
+                _ => return None,
+            }
+        }
+        *facts = told;
+        Some(())
+    }
+
+    fn tracer(&self) -> Option<&dyn Tracer> {
+        Some(self)
+    }
+}
+
+impl Tracer for PythonWitness {
+    fn add_to(&self, plan: &mut BuildPlan) {
+        // It hides the module of this name that a program which starts processes is given.
+        let text = concat!(include_str!("trace.py"), include_str!("fork.py"));
+        plan.resources.push(BuildFile { name: ".tracer/sitecustomize.py".into(), bytes: text.into() });
+        let start =
+            ["/bin/sh", "-c", "PYTHONPATH=$0${PYTHONPATH:+:$PYTHONPATH} exec \"$@\"", "{dir}/.tracer"];
+        plan.run.splice(..0, start.map(String::from));
+    }
+
+    fn seen(&self, trace: &str, file_of: FileOf) -> Vec<Seen> {
+        let place = |file: &str, line: &str| file_of(file).zip(line.parse().ok());
+        let read = |line: &str| match Vec::from_iter(line.split('\t'))[..] {
+            [file, line, callee, start, name] => {
+                Some(Seen { place: place(file, line)?, name: name.into(), callee: place(callee, start) })
+            }
+            _ => None,
+        };
+        trace.lines().filter_map(read).collect()
+    }
+}

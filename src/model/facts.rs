@@ -1,0 +1,118 @@
+//! What is known of a solution's code, for its rules.
+
+use std::collections::HashMap;
+
+use super::rule::Construct;
+
+/// A file's index, and a line from 1.
+pub type Place = (usize, usize);
+
+#[derive(Default)]
+pub struct Facts {
+    pub parts: Vec<Part>,
+    pub calls: Vec<Call>,
+    pub names: Vec<NameUse>,
+    pub imports: Vec<Imported>,
+    pub statements: Vec<(Construct, Place)>,
+    /// Each word where the grammar made no sense of the source.
+    pub unread: Vec<(String, Place)>,
+}
+
+/// Lines that run or not as a whole: a function, a class, or code of the top level.
+#[derive(Default)]
+pub struct Part {
+    pub name: String,
+    pub file: usize,
+    pub lines: (usize, usize),
+    /// It runs whatever is called.
+    pub is_start: bool,
+    pub is_method: bool,
+    /// The class without which it cannot run.
+    pub needs: Option<usize>,
+    pub leads_to: Vec<usize>,
+}
+
+/// Whoever tells of the calls also numbers the functions.
+#[derive(Clone)]
+pub struct Call {
+    pub from: usize,
+    pub to: usize,
+    /// `None` within a library.
+    pub place: Option<Place>,
+    pub sureness: Sureness,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Sureness {
+    /// Nothing is written that says so, but a run may show it.
+    Faint,
+    /// The names agree.
+    Possible,
+    /// The types allow it, or the function is passed on.
+    Likely,
+    Certain,
+}
+
+#[derive(Clone)]
+pub struct NameUse {
+    pub path: Vec<String>,
+    pub place: Place,
+    pub whose: Whose,
+    /// What stands before its last part may be a variable.
+    pub has_receiver: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Whose {
+    Own,
+    Foreign,
+    Either,
+}
+
+pub struct Imported {
+    pub path: Vec<String>,
+    pub place: Place,
+    pub is_own: bool,
+}
+
+/// A call that a run was seen to make.
+pub struct Seen {
+    pub place: Place,
+    pub name: String,
+    /// Where the callee starts, if it is the solution's.
+    pub callee: Option<Place>,
+}
+
+impl Part {
+    pub fn holds(&self, (file, line): Place) -> bool {
+        file == self.file && (self.lines.0..=self.lines.1).contains(&line)
+    }
+}
+
+impl NameUse {
+    pub fn last(&self) -> &str {
+        self.path.last().map_or("", String::as_str)
+    }
+}
+
+impl Facts {
+    /// Takes a compiler's word for the names that are written. What it calls unasked is no use of a name.
+    pub fn resolve_names(&mut self, told: Vec<NameUse>) {
+        let mut at = HashMap::<_, Vec<_>>::new();
+        told.iter().for_each(|told| at.entry((told.place, told.last())).or_default().push(told));
+        for written in std::mem::take(&mut self.names) {
+            let told =
+                at.get(&(written.place, written.last())).map_or(&[][..], |all| &all[..all.len().min(8)]);
+            let is_own = !told.is_empty() && told.iter().all(|told| told.whose == Whose::Own);
+            self.names.extend(told.iter().map(|&told| told.clone()));
+            let whose = if is_own {
+                Whose::Own
+            } else if told.is_empty() {
+                written.whose
+            } else {
+                Whose::Foreign
+            };
+            self.names.push(NameUse { whose, ..written });
+        }
+    }
+}
