@@ -46,6 +46,8 @@ impl Language for Ruby {
     fn conventions(&self) -> Conventions {
         Conventions {
             unit_test_marks: &["minitest/autorun", "test/unit", "RSpec.describe"],
+            input_marks: &["gets", "STDIN", "$stdin", "ARGF"],
+            computed_load_marks: &["Dir[", "Dir.glob"],
             is_script: true,
             ..Conventions::NONE
         }

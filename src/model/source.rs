@@ -141,4 +141,6 @@ pub enum Standing {
     Inner,
     /// It matters only if what was preferred passes nothing.
     Lesser,
+    /// Another program of the student's, which matters unless what was preferred is right.
+    Apart,
 }

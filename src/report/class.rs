@@ -1,6 +1,6 @@
 //! A class in the terminal: the grades, then whoever needs the teacher's attention.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -12,6 +12,7 @@ use super::mistakes::common_mistakes;
 use super::remarks::{lateness, remarks};
 use super::table::{BAD, BOLD, Cell, NOTICE, Table, style_of};
 use crate::model::problem::Problem;
+use crate::model::reading::Role;
 use crate::model::source::{SourceKind, Standing};
 use crate::results::class::{Class, Student};
 use crate::results::document::{Document, FileRole};
@@ -170,8 +171,15 @@ pub fn found(problems: &[Problem]) -> Vec<Found<'_>> {
         problems.iter().flat_map(|problem| problem.solutions.iter().map(move |solution| (problem, solution)));
     all.filter_map(|(problem, solution)| {
         let (student, student_key) = solution.student.as_ref()?;
-        let (language, files) =
-            (solution.source.language_name(), solution.source.files.iter().map(|file| &*file.name).collect());
+        let idle = solution
+            .source
+            .reading
+            .files
+            .iter()
+            .filter(|file| matches!(file.role, Role::PassedOver | Role::OwnTest));
+        let idle = HashSet::<_>::from_iter(idle.map(|file| &file.handed.path));
+        let used = solution.source.files.iter().filter(|file| !idle.contains(&file.path));
+        let (language, files) = (solution.source.language_name(), used.map(|file| &*file.name).collect());
         Some(Found {
             problem: &problem.name,
             student,

@@ -8,6 +8,7 @@ use crate::lang;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::model::problem::SubmissionRules;
 use crate::model::source::Purpose;
+use crate::text::paths::without_extension;
 use crate::text::{file_name, stem};
 
 pub struct Assignment<'a> {
@@ -15,7 +16,8 @@ pub struct Assignment<'a> {
     pub rules: &'a SubmissionRules,
     pub languages: &'a Languages,
     pub provided: Vec<Handed>,
-    starter: HashSet<blake3::Hash>,
+    starter: Vec<Handed>,
+    starter_digests: HashSet<blake3::Hash>,
     /// The sources of the reference of a suite, or else of the starter.
     pub expected: Vec<Expected>,
 }
@@ -29,6 +31,15 @@ pub struct Expected {
 impl Expected {
     pub fn own_name(&self) -> String {
         file_name(self.name.as_ref())
+    }
+
+    /// Python imports a package as it does a file.
+    pub fn as_package(&self) -> String {
+        format!("{}/__init__.py", without_extension(&self.name))
+    }
+
+    pub fn names_shared_with(&self, file: &Handed) -> usize {
+        file.outline().names().filter(|name| *name != "main" && self.defines.contains(*name)).count()
     }
 }
 
@@ -75,11 +86,23 @@ impl<'a> Assignment<'a> {
             Expected { defines: of_reference.chain(defined_in(&name)).collect(), name }
         });
         let expected = expected.collect();
-        Self { problem, rules, languages, provided, starter: starter.iter().map(digest).collect(), expected }
+        let starter_digests = starter.iter().map(digest).collect();
+        Self { problem, rules, languages, provided, starter, starter_digests, expected }
     }
 
     pub fn is_starter(&self, file: &Handed) -> bool {
-        !self.starter.is_empty() && self.starter.contains(&digest(file))
+        !self.starter.is_empty() && self.starter_digests.contains(&digest(file))
+    }
+
+    /// As when a student has only put a name on it.
+    pub fn is_starter_but_for_comments(&self, file: &Handed) -> bool {
+        let code = |file: &Handed| {
+            let syntax = file.syntax()?;
+            let tokens = syntax.nodes().filter(|node| node.child_count() == 0 && !node.is_extra());
+            Some(String::from_iter(tokens.map(|node| syntax.text(node))))
+        };
+        let mut namesakes = self.starter.iter().filter(|given| given.own_name() == file.own_name());
+        namesakes.any(|given| code(given).is_some_and(|given| Some(given) == code(file)))
     }
 
     /// Whether this is the problem's name, or that of a source which it expects.

@@ -4,7 +4,7 @@ use super::assignment::Assignment;
 use super::graph::Graph;
 use super::handed::{Author, Handed};
 use super::interpretation::{Interpretation, Rank, lay_over};
-use super::starts::is_evident_test;
+use super::starts::evident_tests;
 use crate::syntax::outline::Start;
 use crate::text::paths::{common_folder, folder_of, is_called_main};
 use crate::text::stem;
@@ -18,8 +18,8 @@ pub fn interpretations(assignment: &Assignment, own: &[Handed]) -> Vec<Interpret
     if !provided.iter().any(|file| file.language.is_some() && file.outline().start >= Start::Acts) {
         return Vec::new();
     }
-    let work =
-        (0..own.len()).filter(|&at| own[at].is_changed_source() && !is_evident_test(assignment, own, at));
+    let tests = evident_tests(assignment, own);
+    let work = (0..own.len()).filter(|&at| own[at].is_changed_source() && !tests.contains(&at));
     let work = Vec::from_iter(work.map(|at| own[at].name()));
     let mut places = vec![common_folder(work.iter().copied())];
     for folder in work.iter().map(|name| folder_of(name)) {
@@ -60,15 +60,26 @@ fn is_driver(files: &[Handed], at: usize) -> bool {
         users.any(|other| graph.needed_by(other).any(|needed| files[needed].file.path == file.file.path))
     };
     let own = || sources().filter(|&other| files[other].author != Author::Teacher).map(|other| &files[other]);
-    let reaches_own =
-        graph.reach(&[at], &[]).files.iter().any(|&other| files[other].author != Author::Teacher);
+    let conventions = file.reader().conventions();
+    // Without a grammar any word passes for an import, though a script has to spell out a file's name.
+    let has_true_imports =
+        file.reader().grammar().is_some() || !(conventions.is_script || conventions.is_auxiliary);
+    let reaches_own = has_true_imports
+        && graph.reach(&[at], &[]).files.iter().any(|&other| files[other].author != Author::Teacher);
+    let names_own = own().any(|own| {
+        let name = stem(own.name());
+        let quoted = [format!("\"{name}\""), format!("'{name}'"), format!("/{name}\""), format!("/{name}'")];
+        file.mentions(&own.own_name()) || quoted.iter().any(|it| file.text.contains(it))
+    });
+    let offers_something = outline
+        .declares
+        .iter()
+        .any(|name| name.contains(char::is_lowercase) && file.text.matches(name.as_str()).nth(1).is_none());
     let is_there =
         |module: &String| sources().any(|other| files[other].name().split(['/', '.']).any(|it| it == module));
-    let lacks_something = !file.reader().conventions().is_script
-        || !outline.foreign_modules.iter().all(is_there)
-        || own().any(|own| {
-            file.text.contains(&own.own_name()) || file.text.contains(&format!("{:?}", stem(own.name())))
-        });
+    let lacks_something = outline.start == Start::Always
+        || names_own
+        || !(offers_something || outline.foreign_modules.iter().all(is_there));
     is_called_main(file.name())
         || !is_used_by(Author::Teacher)
             && (reaches_own

@@ -1,18 +1,49 @@
 //! Which files a start leads to, by imports and by the names that they use.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use super::handed::{Author, Claim, Handed};
 use crate::model::language::LanguageSettings;
-use crate::text::paths::closeness;
-use crate::text::stem;
+use crate::text::paths::{closeness, folder_of, is_called_main};
+use crate::text::{file_name, has_test_word, stem};
 
 /// The sources of one language among `files`, by their indexes.
 pub struct Graph<'a> {
     files: &'a [Handed],
     members: Vec<usize>,
     importable: HashMap<&'a str, Vec<usize>>,
+}
+
+/// One for each language among `files`, made when it is first asked for.
+pub struct Graphs<'a> {
+    files: &'a [Handed],
+    by_language: HashMap<&'a str, OnceCell<Graph<'a>>>,
+}
+
+impl<'a> Graphs<'a> {
+    pub fn new(files: &'a [Handed]) -> Self {
+        let languages = files.iter().filter_map(|file| file.language.as_ref());
+        Self { files, by_language: languages.map(|it| (it.name.as_str(), OnceCell::new())).collect() }
+    }
+
+    /// That of this file's language.
+    pub fn of(&self, file: usize) -> Option<&Graph<'a>> {
+        let language = self.files[file].language.as_ref()?;
+        Some(self.by_language.get(language.name.as_str())?.get_or_init(|| Graph::new(self.files, language)))
+    }
+
+    /// `starts`, and what they import at any remove.
+    pub fn imported_from(&self, starts: impl Iterator<Item = usize>) -> HashSet<usize> {
+        let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(starts));
+        while let Some(file) = pending.pop() {
+            if found.insert(file) {
+                pending.extend(self.of(file).into_iter().flat_map(|graph| graph.imported_by(file)));
+            }
+        }
+        found
+    }
 }
 
 pub struct Reach {
@@ -49,7 +80,23 @@ impl<'a> Graph<'a> {
             })
         };
         let imports = self.members.first().into_iter().flat_map(move |_| &self.files[from].outline().imports);
-        imports.filter_map(move |keys| keys.iter().find_map(nearest))
+        imports.filter_map(move |keys| keys.iter().find_map(nearest)).chain(self.loaded_by_path(from))
+    }
+
+    /// A file that computes a path may load any source whose name or folder it mentions.
+    fn loaded_by_path(&self, from: usize) -> impl Iterator<Item = usize> {
+        let file = &self.files[from];
+        let computes =
+            file.reader().conventions().computed_load_marks.iter().any(|it| file.text.contains(it));
+        self.members.iter().copied().take_while(move |_| computes).filter(move |&at| {
+            let other = &self.files[at];
+            let (name, folder) = (stem(other.name()), folder_of(other.name()));
+            at != from
+                && (file.mentions(&name)
+                    || (!file.name().starts_with(folder) && file.mentions(&file_name(folder.as_ref()))))
+                && other.claim != Claim::OtherProblem
+                && !(has_test_word(&name) || is_called_main(other.name()))
+        })
     }
 
     /// The files that `from` imports, or takes a name from.
@@ -98,6 +145,15 @@ impl<'a> Graph<'a> {
                     closeness(top, name),
                 )
             };
+            // A class is moved to where the course's code looks for it, but not to where the student's does.
+            let is_visible = |package: &String| {
+                let sees = |file: &Handed| {
+                    file.author != Author::Student
+                        || file.outline().package == *package
+                        || file.mentions(package)
+                };
+                package.is_empty() || !names.is_empty() || reached.iter().any(|&at| sees(&self.files[at]))
+            };
             let is_wanted = |&file: &usize| {
                 let is_always_needed = outline(file).is_always_needed
                     && self.files[file].claim != Claim::OtherProblem
@@ -108,6 +164,7 @@ impl<'a> Graph<'a> {
                 !is_in[file]
                     && !has_only_a_name
                     && (is_always_needed || outline(file).provides.iter().any(|name| used.contains(name)))
+                    && is_visible(&outline(file).package)
             };
             let wanted = Vec::from_iter(self.members.iter().copied().filter(is_wanted));
             let free = wanted.iter().copied().filter(|&file| clashes(file).next().is_none());

@@ -135,14 +135,15 @@ impl Handed {
 
     /// Whether this word stands anywhere in it.
     pub fn mentions(&self, word: &str) -> bool {
-        let is_in_word = |c: char| c.is_alphanumeric() || "_-".contains(c);
-        self.text.match_indices(word).any(|(at, _)| {
-            !self.text[..at].ends_with(is_in_word) && !self.text[at + word.len()..].starts_with(is_in_word)
-        })
+        mentions(&self.text, word)
     }
 
     pub fn uses_test_framework(&self) -> bool {
         self.reader().conventions().unit_test_marks.iter().any(|mark| self.text.contains(mark))
+    }
+
+    pub fn reads_input(&self) -> bool {
+        self.reader().conventions().input_marks.iter().any(|mark| self.text.contains(mark))
     }
 
     /// What reads it.
@@ -201,6 +202,15 @@ impl Handed {
         outline.is_always_needed |= syntax.is_partial && !conventions.is_script;
         outline
     }
+}
+
+pub fn mentions(text: &str, word: &str) -> bool {
+    text.match_indices(word)
+        .any(|(at, _)| !text[..at].ends_with(is_in_word) && !text[at + word.len()..].starts_with(is_in_word))
+}
+
+pub fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || "_-".contains(c)
 }
 
 pub fn is_header(name: &str) -> bool {

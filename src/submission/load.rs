@@ -5,11 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::files::{Trouble, files_and_folders_below};
+use super::graph::Graphs;
 use super::handed::{Author, Handed, is_header, tell_languages};
 use super::interpretation::{Interpretation, Rank};
 use super::reader::Reader;
 use super::roles::source_of;
-use super::starts::{callable_in, ranked};
+use super::starts::{callable_in, evident_tests, ranked};
 use crate::lang;
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
@@ -17,7 +18,7 @@ use crate::model::source::Standing;
 use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::syntax::outline::Start;
 use crate::text::file_name;
-use crate::text::paths::folder_of;
+use crate::text::paths::{folder_of, is_called_main};
 
 /// One of a problem's own programs: an executable, one source file, or a folder of sources.
 pub fn load(path: &Path, languages: &Languages) -> Result<Source, Trouble> {
@@ -71,7 +72,17 @@ impl Reader<'_> {
             let source = Reader::new("", &plain, self.assignment.languages).read(&files, &[])?.source;
             return Ok(Source { path: path.into(), ..source });
         }
-        let work = self.read(&files, folders)?;
+        let mut work = self.read(&files, folders)?;
+        // In a workspace, `main-2.py` is no later download of `main.py`.
+        let is_main = |source: &Source| is_called_main(&source.path.to_string_lossy());
+        if let Some(main) =
+            work.rivals.iter().position(|it| it.standing == Standing::Equal && is_main(&it.source))
+        {
+            std::mem::swap(&mut work.source, &mut work.rivals[main].source);
+        }
+        if is_main(&work.source) {
+            work.rivals.retain(|rival| is_main(&rival.source));
+        }
         let is_own_start = |entry: &String| {
             work.source.files.iter().any(|file| file.name == *entry && !work.source.origin.holds(file))
         };
@@ -116,6 +127,14 @@ impl Reader<'_> {
         let is_called = matches!(self.assignment.rules.purpose, Purpose::Calls(_));
         let mut starts = ranked(&self.assignment, files);
         if starts.len() > 1 {
+            let (graphs, tests) = (Graphs::new(files), evident_tests(&self.assignment, files));
+            let imports = |at: usize| {
+                graphs
+                    .imported_from([at].into_iter())
+                    .into_iter()
+                    .any(|it| it != at && files[it].language.is_some())
+            };
+            starts.retain(|&(_, at)| !(tests.contains(&at) && imports(at)));
             let has_definer = is_called && starts.iter().any(|start| start.0.found > 0);
             starts.retain(|&(rank, at)| match has_definer {
                 true => rank.is_top && rank.found > 0 && files[at].author == Author::Student,
@@ -123,13 +142,13 @@ impl Reader<'_> {
             });
         }
         // A `main` outranks its neighbours, but not the programs of other folders.
+        let is_main = |start: &(Rank, usize)| is_called_main(files[start.1].name());
         let outranks = |main: &&(Rank, usize)| {
             let is_below = |other: &(Rank, usize)| {
                 !other.0.is_not_named_as_test
                     || files[other.1].name().starts_with(folder_of(files[main.1].name()))
             };
-            main.0.name.is_main
-                && starts.iter().all(|other| other == *main || (!other.0.name.is_main && is_below(other)))
+            is_main(main) && starts.iter().all(|other| other == *main || (!is_main(other) && is_below(other)))
         };
         let main = starts.iter().find(outranks).copied();
         main.map_or(starts, |main| vec![main]).into_iter().map(|start| files[start.1].name().into()).collect()

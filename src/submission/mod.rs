@@ -11,6 +11,8 @@ mod graph;
 mod handed;
 mod interpretation;
 mod load;
+mod makefile;
+mod mentions;
 mod modules;
 mod own_build;
 mod reached;

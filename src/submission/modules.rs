@@ -5,10 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::assignment::Assignment;
+use super::graph::Graphs;
 use super::handed::{Author, Handed};
 use super::interpretation::{Interpretation, Rank, lay_over};
 use super::own_build::{self, below, languages_of};
-use super::starts::{is_evident_test, is_named_as_test};
+use super::starts::{evident_tests, is_named_as_test};
 use crate::lang::suite_driver;
 use crate::model::source::{OwnBuild, SourceKind};
 use crate::model::unit_test::SuiteTarget;
@@ -22,9 +23,14 @@ pub fn interpretations(
     target: &SuiteTarget,
 ) -> Vec<Interpretation> {
     let driver = suite_driver(target.kind);
+    let tests = evident_tests(assignment, files);
+    let is_needed = |&at: &usize| !tests.is_empty() && assignment.expects(files[at].name());
+    let needed = Graphs::new(files).imported_from((0..files.len()).filter(is_needed));
     let is_test = |at: usize| {
         let is_of_reference = target.expected.is_empty() && is_named_as_test(assignment, &files[at]);
-        !assignment.expects(files[at].name()) && (is_of_reference || is_evident_test(assignment, files, at))
+        !assignment.expects(files[at].name())
+            && !needed.contains(&at)
+            && (is_of_reference || tests.contains(&at))
     };
     let mut own = Vec::from_iter((0..files.len()).filter(|&at| !is_test(at)).map(|at| files[at].clone()));
     if !own.iter().any(Handed::is_source) {
@@ -57,11 +63,14 @@ pub fn interpretations(
 /// The folders from which some file has a name of the reference's, or else that of the sources.
 fn roots<'a>(assignment: &Assignment, files: &'a [Handed]) -> Vec<&'a str> {
     let above = |file: &'a Handed| {
-        let roots =
-            assignment.expected.iter().filter_map(|expected| file.name().strip_suffix(&expected.name));
+        let roots = assignment.expected.iter().filter_map(|expected| {
+            let plain =
+                file.name().strip_suffix(&expected.name).filter(|_| !file.own_name().starts_with("__"));
+            plain.or(file.name().strip_suffix(&expected.as_package()))
+        });
         Vec::from_iter(roots.filter(|root| root.is_empty() || root.ends_with('/')))
     };
-    let is_telling = |file: &&Handed| file.author != Author::Teacher && !file.own_name().starts_with("__");
+    let is_telling = |file: &&Handed| file.author != Author::Teacher;
     let mut roots = Vec::from_iter(BTreeSet::from_iter(files.iter().filter(is_telling).flat_map(above)));
     roots.sort_by_key(|root| root.len());
     roots.truncate(16);
@@ -95,7 +104,11 @@ fn interpret(assignment: &Assignment, files: Vec<Handed>, target: &SuiteTarget) 
         Vec::from_iter((0..files.len()).filter(|&at| language.is_some_and(|it| files[at].belongs_to(it))));
     let is_start = |&at: &usize| match &files[at] {
         _ if target.expected.is_empty() || sources.len() == 1 => true,
-        file if by_name => target.expected.iter().any(|name| name == file.name()) || !is_own(file),
+        file if by_name => {
+            target.expected.iter().any(|name| name == file.name())
+                || assignment.expected.iter().any(|it| it.as_package() == file.name())
+                || !is_own(file)
+        }
         file => !is_own(file) && !files[..at].iter().any(|earlier| earlier.file.path == file.file.path),
     };
     let starts = Vec::from_iter(sources.iter().copied().filter(is_start));

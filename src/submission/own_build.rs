@@ -8,19 +8,22 @@ use std::sync::Arc;
 use super::assignment::Assignment;
 use super::files::is_makefile;
 use super::graph::Graph;
-use super::handed::{Author, Claim, Handed};
+use super::handed::{Author, Claim, Handed, mentions};
 use super::interpretation::{Interpretation, Rank, lay_over};
-use super::starts::is_evident_test;
+use super::makefile::in_effect;
+use super::starts::evident_tests;
+use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::model::source::{OwnBuild, OwnCommands, SourceKind};
-use crate::text::paths::{common_folder, folder_of};
+use crate::syntax::outline::Start;
+use crate::text::paths::{common_folder, folder_of, joined};
 use crate::text::{extension, file_name, stem};
 
 const PRODUCTS: &str = "o obj a so dylib exe gch pch class pyc lo la gcda gcno";
 /// These are part of a project, and never a wrapper around it.
 const INNER_FOLDERS: [&str; 3] = ["src", "include", "lib"];
-/// With one of these, a build takes sources that it does not name.
-const WILDCARDS: [&str; 4] = ["*.", "GLOB", "find ", "aux_source_directory"];
+/// With one of these on its line, a wildcard may be for any folder.
+const SEARCHES: [&str; 4] = ["find ", "GLOB_RECURSE", "cd ", "foreach"];
 
 /// One for each folder that could be the project's root.
 pub fn interpretations(assignment: &Assignment, own: &[Handed], folders: &[String]) -> Vec<Interpretation> {
@@ -38,8 +41,7 @@ pub fn interpretations(assignment: &Assignment, own: &[Handed], folders: &[Strin
         }
         lay_over(&mut files, &assignment.provided, "");
         let languages = languages_of(assignment, &files);
-        let reached =
-            languages.first().map(|language| built(assignment, &files, language)).unwrap_or_default();
+        let reached = built(assignment, &files, &languages);
         let is_own = |file: &Handed| file.author != Author::Teacher;
         let makefile = files.iter().position(|file| is_own(file) && is_makefile(file.name()));
         let lead = makefile.or(reached.iter().copied().filter(|&at| is_own(&files[at])).min()).unwrap_or(0);
@@ -83,11 +85,12 @@ fn roots<'a>(assignment: &Assignment, files: &'a [Handed]) -> Vec<&'a str> {
     let inner = paths.filter_map(|path| Some(path.trim_start_matches("./").split_once('/')?.0));
     let inner = Vec::from_iter(inner.chain(INNER_FOLDERS));
     let is_named = |file: &Handed| commands.words().any(|word| file_name(word.as_ref()) == file.own_name());
+    let tests = evident_tests(assignment, files);
     let is_part = |&at: &usize| {
         let file = &files[at];
         file.author == Author::Student
             && (file.is_source() || is_makefile(file.name()) || is_named(file))
-            && !is_evident_test(assignment, files, at)
+            && !tests.contains(&at)
     };
     let mut parts = Vec::from_iter((0..files.len()).filter(is_part).map(|at| files[at].name()));
     // Work outside every Makefile's folder may be meant for a provided one.
@@ -103,33 +106,62 @@ fn roots<'a>(assignment: &Assignment, files: &'a [Handed]) -> Vec<&'a str> {
     roots
 }
 
-/// The sources that its commands and build files name, and what those reach. With a wildcard, all but tests.
-fn built(assignment: &Assignment, files: &[Handed], language: &LanguageSettings) -> Vec<usize> {
-    let scripts = Vec::from_iter(files.iter().filter(|file| {
-        is_makefile(file.name())
-            || file.own_name() == "CMakeLists.txt"
-            || (!file.is_source()
-                && assignment.rules.commands.words().any(|word| Path::new(word).ends_with(file.name())))
-    }));
-    let words = || assignment.rules.commands.words();
-    // A rule such as `clean` has wildcards for other files than sources.
-    let takes_all = |text: &str| {
-        WILDCARDS[1..].iter().any(|mark| text.contains(mark))
-            || language.extensions.iter().any(|kind| text.contains(&format!("{}{kind}", WILDCARDS[0])))
+/// The sources that its commands and build files name or match, and what those reach.
+fn built(assignment: &Assignment, files: &[Handed], languages: &[Arc<LanguageSettings>]) -> Vec<usize> {
+    let commands = &assignment.rules.commands;
+    let build = Vec::from_iter(commands.build.iter().flat_map(|line| line.split_whitespace()));
+    let script = |file: &Handed| {
+        let is_run = !file.is_source() && commands.words().any(|word| Path::new(word).ends_with(file.name()));
+        match is_makefile(file.name()) {
+            true => Some(in_effect(&file.text, &build)),
+            false => (is_run || file.own_name() == "CMakeLists.txt").then(|| file.text.to_string()),
+        }
     };
+    let scripts = files.iter().filter_map(|file| Some((folder_of(file.name()), script(file)?)));
+    let scripts = Vec::from_iter(scripts.chain([("", Vec::from_iter(commands.words()).join(" "))]));
     let is_named = |file: &Handed| {
         let name = stem(file.name());
         assignment.expects(file.name())
-            || words().any(|word| stem(word) == name)
-            || scripts.iter().any(|script| script.mentions(&name))
+            || scripts
+                .iter()
+                .any(|(folder, text)| mentions(text, &name) || has_wildcard_for(text, folder, file))
     };
-    let is_source = |&at: &usize| files[at].belongs_to(language) && !is_evident_test(assignment, files, at);
-    let sources = Vec::from_iter((0..files.len()).filter(is_source));
+    // A script beside a compiled program only makes or tries it.
+    let is_linked = |it: &&Arc<LanguageSettings>| !lang::of(it).conventions().is_script;
+    let languages =
+        Vec::from_iter(languages.iter().take(1).chain(languages.iter().skip(1).filter(is_linked)));
+    let (tests, starts) =
+        (evident_tests(assignment, files), |at: usize| files[at].outline().start >= Start::Acts);
+    let mut sources =
+        Vec::from_iter((0..files.len()).filter(|&at| languages.iter().any(|it| files[at].belongs_to(it))));
+    let has_program = !tests.is_empty() && sources.iter().any(|at| !tests.contains(at) && starts(*at));
+    sources.retain(|&at| {
+        !tests.contains(&at) || !(files[at].uses_test_framework() || (has_program && starts(at)))
+    });
     let named = Vec::from_iter(sources.iter().copied().filter(|&at| is_named(&files[at])));
-    match named.is_empty() || words().any(takes_all) || scripts.iter().any(|script| takes_all(&script.text)) {
-        true => sources,
-        false => Graph::new(files, language).reach(&named, &[]).files,
+    if named.is_empty() {
+        return sources;
     }
+    let reach = |language: &&Arc<LanguageSettings>| {
+        let own = Vec::from_iter(named.iter().copied().filter(|&at| files[at].belongs_to(language)));
+        if own.is_empty() { own } else { Graph::new(files, language).reach(&own, &[]).files }
+    };
+    Vec::from_iter(BTreeSet::from_iter(languages.iter().flat_map(reach)))
+}
+
+/// `script` lies in `folder`.
+fn has_wildcard_for(script: &str, folder: &str, file: &Handed) -> bool {
+    let wildcard = format!("*.{}", extension(file.name()));
+    let takes_it = |line: &str| {
+        line.match_indices(&wildcard).any(|(at, _)| {
+            let place = line[..at].rsplit([' ', '\t', '"', '\'', '=', ',']).next().unwrap_or_default();
+            place.contains(['$', '*'])
+                || SEARCHES.iter().any(|mark| line.contains(mark))
+                || joined(folder, folder_of(place)).as_deref()
+                    == Some(folder_of(file.name()).trim_end_matches('/'))
+        })
+    };
+    script.contains("aux_source_directory") || script.lines().any(takes_it)
 }
 
 /// What an earlier build left would be judged in place of the sources, or names files of the student's machine.

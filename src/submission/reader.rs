@@ -96,9 +96,11 @@ impl<'a> Reader<'a> {
                 a.reached().any(|it| it.handed_as == b.files[b.lead].handed_as)
             };
             let is_same_work = one.rank.fits && one.rank.name >= first.rank.name && reaches(first, one);
+            let is_program = one.rank.fits && one.rank.is_changed && one.rank.is_not_named_as_test;
             let standing = match () {
                 () if is_equal(one) => Standing::Equal,
-                () if is_same_work => Standing::Inner,
+                () if is_same_work && !first.files[first.lead].reads_input() => Standing::Inner,
+                () if is_program && !reaches(first, one) => Standing::Apart,
                 () => Standing::Lesser,
             };
             Rival { source: source(one), standing }

@@ -6,17 +6,18 @@ use std::sync::Arc;
 use super::assignment::Assignment;
 use super::data_files::{is_named_like_a_case, may_be_opened};
 use super::files::is_makefile;
+use super::graph::Graphs;
 use super::handed::{Author, Claim, Handed};
 use super::interpretation::Interpretation;
 use super::own_build::is_product;
-use super::starts::{is_evident_test, is_greeting, is_named_as_test};
+use super::starts::{evident_tests, is_greeting, is_named_as_test};
 use crate::lang;
 use crate::model::call::Functions;
 use crate::model::reading::{ReadFile, Reading, Role};
 use crate::model::source::{Origin, Purpose, Source, SourceFile, SourceKind};
+use crate::text::extension;
 use crate::text::listed;
 use crate::text::units::Bytes;
-use crate::text::{extension, stem};
 
 /// `handed` is the whole submission, in which a copy of a provided file is still the student's.
 pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretation) -> Source {
@@ -27,7 +28,13 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
                 && !file.is_executable()
                 && !is_named_like_a_case(file.name())
         };
-        !file.is_source() && (file.author == Author::Teacher || is_named())
+        // A shell looks for `. ./lib.sh` in its working folder.
+        let is_sourced = || {
+            file.reader().conventions().is_auxiliary
+                && file.name() != one.files[one.lead].name()
+                && texts.iter().any(|text| text.contains(&file.own_name()))
+        };
+        if file.is_source() { is_sourced() } else { file.author == Author::Teacher || is_named() }
     };
     let is_kept = |&(at, file): &(usize, &Handed)| match &one.kind {
         _ if one.reached.contains(&at) || file.author == Author::Teacher => true,
@@ -36,26 +43,27 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
         SourceKind::OwnBuild(own) if !own.is_compiled => true,
         _ if matches!(assignment.rules.purpose, Purpose::Suite(_)) => true,
         _ => one.kind.language().is_some_and(|language| {
-            // A program may load a source by a name that it computes.
-            let quoted = || ["'", "\""].map(|quote| format!("{quote}{}", stem(file.name())));
-            let may_be_loaded =
-                || texts.len() > 1 || texts.iter().any(|text| quoted().iter().any(|it| text.contains(it)));
             let is_resource = file.size <= Bytes::mib(1).0
                 && (extension(file.name()) == "json" || file.name().contains("resources/"));
-            (file.belongs_to(language) && may_be_loaded())
+            file.belongs_to(language)
                 || is_resource
                 || lang::of(language).conventions().project_files.contains(&file.own_name().as_str())
                 || is_opened(file)
         }),
     };
     let kept = Vec::from_iter(one.files.iter().enumerate().filter(is_kept).map(|found| found.1));
+    let tests = evident_tests(assignment, handed);
+    let of_other_problems = Graphs::new(handed)
+        .imported_from((0..handed.len()).filter(|&at| handed[at].claim == Claim::OtherProblem));
     let read = |at: usize| {
         let (file, is_it) = (&handed[at], |it: &&Handed| {
             it.handed_as == handed[at].handed_as && it.file.path == handed[at].file.path
         });
         let (reached, kept) = (one.reached().find(is_it), kept.iter().copied().find(is_it));
+        let serves_another =
+            reached.is_none() && file.claim == Claim::Open && of_other_problems.contains(&at);
         let is_built =
-            kept.is_some() && (is_makefile(file.name()) || matches!(one.kind, SourceKind::Executable));
+            kept.is_some_and(|it| is_makefile(it.name()) || matches!(one.kind, SourceKind::Executable));
         let (role, why) = match file.author {
             Author::Teacher => (Role::Provided, "the course's own file takes its place"),
             Author::Starter => (Role::Starter, "it is the starter's, unchanged"),
@@ -64,10 +72,9 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
                 (Role::Judged, "it builds or is the program")
             }
             _ if file.claim == Claim::OtherProblem => (Role::PassedOver, "it is named for another problem"),
+            _ if serves_another => (Role::PassedOver, "another problem's program imports it"),
             _ if is_greeting(file) => (Role::Starter, "it is the greeting that an IDE starts a project with"),
-            _ if file.is_source()
-                && (is_named_as_test(assignment, file) || is_evident_test(assignment, handed, at)) =>
-            {
+            _ if file.is_source() && (is_named_as_test(assignment, file) || tests.contains(&at)) => {
                 (Role::OwnTest, "it is a test, and nothing that is judged reaches it")
             }
             _ if file.is_source() => (Role::PassedOver, "nothing that is judged reaches it"),
@@ -85,7 +92,7 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
             built_as: reached.map(|file| file.name().into()),
             role,
             why,
-            is_changed_source: file.is_changed_source(),
+            is_changed_source: file.is_changed_source() && !serves_another,
             is_chosen: file.is_chosen,
         }
     };

@@ -1,20 +1,16 @@
 //! The files at which a program could start, or whose functions could be called, and how likely each is.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::assignment::Assignment;
-use super::graph::Graph;
+use super::graph::{Graph, Graphs};
 use super::handed::{Author, Claim, Handed};
 use super::interpretation::{NameRank, Rank};
 use super::suffix::without_suffix;
 use crate::model::source::Purpose;
 use crate::syntax::outline::Start;
 use crate::text::paths::is_called_main;
-use crate::text::{stem, words};
-
-fn has_test_word(name: &str) -> bool {
-    words(name).iter().any(|word| word == "test" || word == "tests")
-}
+use crate::text::{has_test_word, stem};
 
 pub fn is_named_as_test(assignment: &Assignment, file: &Handed) -> bool {
     // In a problem called `primality_test`, that word says nothing about a file.
@@ -22,19 +18,21 @@ pub fn is_named_as_test(assignment: &Assignment, file: &Handed) -> bool {
 }
 
 /// No one sign is enough: `test_scores.py` may be the work, and the work may hold tests of itself.
-pub fn is_evident_test(assignment: &Assignment, files: &[Handed], at: usize) -> bool {
-    let file = &files[at];
-    let tries_another = || {
-        let language = file.language.as_ref();
-        !assignment.expects(file.name())
-            && language.is_some_and(|it| Graph::new(files, it).needed_by(at).next().is_some())
+pub fn evident_tests(assignment: &Assignment, files: &[Handed]) -> HashSet<usize> {
+    let graphs = Graphs::new(files);
+    let tries_another = |at: usize| {
+        !assignment.expects(files[at].name())
+            && graphs.of(at).is_some_and(|it| it.needed_by(at).next().is_some())
     };
-    file.author != Author::Teacher
-        && match (is_named_as_test(assignment, file), file.uses_test_framework()) {
+    let defines_work = |file: &Handed| assignment.expected.iter().any(|it| it.names_shared_with(file) > 0);
+    let is_test =
+        |&at: &usize| match (is_named_as_test(assignment, &files[at]), files[at].uses_test_framework()) {
             (true, true) => true,
+            (true, false) => tries_another(at),
+            (false, true) => tries_another(at) && !defines_work(&files[at]),
             (false, false) => false,
-            _ => tries_another(),
-        }
+        };
+    (0..files.len()).filter(|&at| files[at].author != Author::Teacher).filter(is_test).collect()
 }
 
 /// The greeting that an IDE starts a project with is a starter too.
@@ -42,7 +40,7 @@ pub fn is_greeting(file: &Handed) -> bool {
     const GREETINGS: [&str; 4] = ["hello world", "hello, world", "hello and welcome", "hi, {name}"];
     file.text.len() < 1200
         && is_called_main(file.name())
-        && !file.reader().conventions().input_marks.iter().any(|mark| file.text.contains(mark))
+        && !file.reads_input()
         && Some(file.text.to_lowercase())
             .is_some_and(|text| GREETINGS.iter().any(|words| text.contains(words)))
 }
@@ -56,14 +54,8 @@ pub fn ranked(assignment: &Assignment, files: &[Handed]) -> Vec<(Rank, usize)> {
         let is_work = files.iter().any(Handed::is_changed_source);
         return vec![(Rank { fits: true, is_work, ..Rank::default() }, only)];
     }
-    let mut graphs = HashMap::new();
-    for language in starts.iter().filter_map(|&at| files[at].language.as_ref()) {
-        graphs.entry(&language.name).or_insert_with(|| Graph::new(files, language));
-    }
-    let graph = |at: usize| files[at].language.as_ref().and_then(|language| graphs.get(&language.name));
-    let tests = HashSet::<usize>::from_iter(
-        starts.iter().copied().filter(|&at| is_evident_test(assignment, files, at)),
-    );
+    let (graphs, tests) = (Graphs::new(files), evident_tests(assignment, files));
+    let graph = |at: usize| graphs.of(at);
     let callers = starts.iter().filter(|at| !tests.contains(at));
     let needed =
         HashSet::<usize>::from_iter(callers.filter_map(|&at| Some(graph(at)?.needed_by(at))).flatten());

@@ -62,7 +62,7 @@ impl Course<'_> {
     fn gives(&self, files: Files, expected: &str) {
         let Work { source, rivals } = self.read(files, "");
         let roles = source.reading.files[..files.len()].iter().map(|file| file.role.name().to_owned());
-        let sign = |standing: Standing| ["=", "<", "?"][standing as usize];
+        let sign = |standing: Standing| ["=", "<", "?", "!"][standing as usize];
         let rivals =
             rivals.iter().map(|rival| format!("{}{}", sign(rival.standing), rival.source.path.display()));
         let doubt = matches!(source.kind, SourceKind::InDoubt(_)).then(|| "doubt".into());
@@ -86,7 +86,7 @@ fn a_name_excludes_nothing_and_ties_are_left_to_a_run() {
         &[("a.py", SCRIPT), ("b.py", SCRIPT), ("c.py", SCRIPT), ("d.py", SCRIPT)],
         "judged passed_over passed_over passed_over doubt",
     );
-    course.gives(&[("a.py", "print(2)"), ("main (1).py", SCRIPT)], "passed_over judged ?a.py");
+    course.gives(&[("a.py", "print(2)"), ("main (1).py", SCRIPT)], "passed_over judged !a.py");
     course.gives(&[("hw.py", SCRIPT), ("try.py", "import hw\nprint(1)")], "judged judged <hw.py");
     course.gives(
         &[("hw.py", "print(open('w.txt'), 'input.txt')"), ("w.txt", ""), ("input.txt", "")],
@@ -148,6 +148,92 @@ fn a_suite_finds_its_modules_by_name_or_by_what_they_define() {
             && work.source.files[0].name == "add.py"
             && work.source.files[0].path.ends_with("add (2).py")
     );
+}
+
+#[test]
+fn a_library_is_no_driver_for_a_word_or_a_package() {
+    for (library, own) in [
+        (("kit.rb", "def total(xs)\n xs.sum\nend"), ("sum.rb", "require_relative 'kit'\nputs total([])")),
+        (("kit.rb", "def total(xs)\n xs.sum\nend"), ("sum.rb", "puts 3")),
+        (("kit.sh", "add(){ echo 3; }"), ("add.sh", ". ./kit.sh\nadd")),
+        (("kit.sh", "add(){ echo 3; }"), ("mine.sh", "echo 3")),
+        (("kit.py", "import numpy\nZ = numpy.zeros(1)\ndef read(): pass"), ("sum.py", SCRIPT)),
+    ] {
+        let course = Course { provided: &[library], ..Course::default() };
+        assert_eq!(course.read(&[own], "").source.entry.unwrap(), own.0);
+    }
+    let course = Course { provided: &[("go.rb", "require_relative 'sum'\nputs sum")], ..Course::default() };
+    assert_eq!(course.read(&[("sum.rb", "def sum = 3")], "").source.entry.unwrap(), "go.rb");
+}
+
+#[test]
+fn what_is_loaded_or_linked_without_an_import_is_judged() {
+    for files in [
+        [("main.py", "import sys\nsys.path.append('lib')\nimport c"), ("lib/c.py", ADD)],
+        [("main.py", "import importlib\nimportlib.import_module(f'ops.{x}')"), ("ops/plus.py", ADD)],
+        [("main.js", "console.log(require(__dirname + '/calc'))"), ("calc.js", "exports.a = 1")],
+        [("main.rs", "#[path = \"x/u.rs\"] mod c;\nfn main() {}"), ("x/u.rs", "")],
+        [("main.c", "extern int x, y;\nint main() {}"), ("g.c", "int y = 0;")],
+        [("main.c", "extern int (*tab[])(int);\nint main() {}"), ("g.c", "int (*tab[])(int) = {0};")],
+        [("main.c", "int main() { add(); }"), ("g.c", "#define OP(n, o) int n() {}\nOP(add, +)\n")],
+        [("main.cpp", "int main() {}"), ("g.cpp", "static struct R { R() {} } r;")],
+    ] {
+        Course::default().gives(&files, "judged judged");
+    }
+    let files = [("main.rb", "Dir['lib/*.rb'].each { require _1 }"), ("lib/maths.rb", "")];
+    Course::default().gives(&files, "judged judged ?lib/maths.rb");
+    let files = [("sum.sh", ". ./lib.sh"), ("lib.sh", "")];
+    assert_eq!(Course::default().read(&files, "").source.reading.opened, ["lib.sh"]);
+}
+
+#[test]
+fn a_draft_is_not_built_for_sharing_a_name() {
+    for files in [
+        [("main.c", "static int add() {}\nint main() { add(); }"), ("draft.c", "int add() {}")],
+        [("main.cpp", "struct V { int size() {} };\nint main() {}"), ("draft.cpp", "int Q::size() {}")],
+        [
+            ("Main.java", "class Main { Stack s; public static void main(String[] a) {} }"),
+            ("old/Stack.java", "package old; class Stack {}"),
+        ],
+    ] {
+        Course::default().gives(&files, "judged passed_over");
+    }
+}
+
+#[test]
+fn a_program_that_reads_input_is_no_trial_of_its_helper() {
+    let files = [("app.py", "import calc\nprint(input())"), ("calc.py", "print(3)")];
+    Course::default().gives(&files, "judged judged ?calc.py");
+}
+
+#[test]
+fn a_makefile_is_followed_from_its_goal() {
+    let mut make = Course::default();
+    make.rules.commands.build = Some("make".into());
+    let (main, old) = (("main.c", "int main() {}"), ("old/first.c", "int first() {}"));
+    for (makefile, role) in [
+        ("# first.c is old\nprog: main.c", "passed_over"),
+        ("prog: main.c\nclean:\n\tfind . -name '*.c'\nbench: old/first.c", "passed_over"),
+        ("SRC := $(wildcard *.c)\nprog: $(SRC)", "passed_over"),
+        ("SRC := $(wildcard *.c old/*.c)\nprog: $(SRC)", "judged"),
+        (".PHONY: all\nall: prog\nprog: main.c \\\n old/first.o", "judged"),
+    ] {
+        make.gives(&[("Makefile", makefile), main, old], &format!("judged judged {role}"));
+    }
+    let (prime, other) = (("prime_test.c", "int main() { z(); }"), ("g.cpp", "int z() {}"));
+    make.gives(&[("Makefile", "prog: prime_test.c g.cpp"), prime, other], "judged judged judged");
+    make.gives(&[("Makefile (1)", "prog: main.o"), ("main (1).c", main.1)], "judged judged");
+}
+
+#[test]
+fn a_suite_keeps_what_its_modules_import() {
+    let course =
+        Course { starter: &[("add.py", STUB)], ..Course::suite(SuiteKind::Unittest, &[("add.py", "add")]) };
+    let (util, all) = (("util.py", "Z = 0"), "judged judged judged");
+    course.gives(&[("add.py", "import test_utils"), ("test_utils.py", "import util"), util], all);
+    course.gives(&[("add/__init__.py", "from .core import add"), ("add/core.py", ADD)], "judged judged");
+    course.gives(&[("hw.py", &format!("import unittest, util\n{ADD}")), util], "judged judged");
+    course.gives(&[("add.py", &format!("# Ann\n{STUB}")), ("final.py", ADD)], "judged passed_over =final.py");
 }
 
 #[test]

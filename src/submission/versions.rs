@@ -1,13 +1,14 @@
 //! Files that stand for another name: a download's copies, and work that was saved under a name of its own.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use super::assignment::{Assignment, Expected};
 use super::files::is_makefile;
 use super::handed::{Author, Claim, Handed};
 use super::interpretation::MOST_JUDGED;
-use super::starts::is_evident_test;
+use super::mentions::Mentions;
+use super::starts::evident_tests;
 use super::suffix::without_suffix;
 use crate::model::source::Purpose;
 use crate::text::paths::folder_of;
@@ -15,8 +16,13 @@ use crate::text::{extension, stem};
 
 /// The sets of files that could be meant, each with one version of every file under the name that is needed.
 pub fn variants(assignment: &Assignment, files: &[Handed]) -> Vec<Vec<Handed>> {
-    let mut files =
-        Vec::from_iter(files.iter().map(|file| file.renamed(needed_name(assignment, file, files))));
+    let all = || files.iter().chain(&assignment.provided);
+    let readers = Mentions::new(all().filter(|it| it.is_source() || is_makefile(&without_suffix(it.name()))));
+    let mut copies = HashMap::<_, Vec<_>>::new();
+    all().for_each(|file| copies.entry(without_suffix(file.name())).or_default().push(file));
+    let mut files = Vec::from_iter(
+        files.iter().map(|file| file.renamed(needed_name(assignment, file, &readers, &copies))),
+    );
     name_stand_ins(assignment, &mut files);
     let is_outdated = |file: &Handed| {
         let is_newer = |it: &Handed| it.is_changed_source() && it.own_name() == file.own_name();
@@ -49,7 +55,13 @@ pub fn variants(assignment: &Assignment, files: &[Handed]) -> Vec<Vec<Handed>> {
     variants
 }
 
-fn needed_name(assignment: &Assignment, file: &Handed, all: &[Handed]) -> String {
+/// `copies` holds all files by their names without a suffix.
+fn needed_name(
+    assignment: &Assignment,
+    file: &Handed,
+    readers: &Mentions,
+    copies: &HashMap<String, Vec<&Handed>>,
+) -> String {
     let plain = without_suffix(file.name());
     let (folder, own) = plain.split_at(folder_of(&plain).len());
     let expected = assignment.expected.iter().map(Expected::own_name);
@@ -60,26 +72,21 @@ fn needed_name(assignment: &Assignment, file: &Handed, all: &[Handed]) -> String
     if plain == file.name() && wanted.is_none() {
         return plain;
     }
-    let others = || all.iter().chain(&assignment.provided).filter(|other| other.file.path != file.file.path);
     let is_mentioned = |name: &str| {
         let is_on_command_line =
             assignment.rules.commands.words().any(|word| Path::new(word).ends_with(name));
         let name = if file.is_source() { stem(name) } else { name.into() };
-        let mut readers = others().filter(|other| other.is_source() || is_makefile(other.name()));
-        is_on_command_line
-            || readers.any(|other| without_suffix(other.name()) != plain && other.mentions(&name))
+        is_on_command_line || readers.of(&name).any(|other| without_suffix(other.name()) != plain)
     };
     // `part-1.c` and `part-2.c` are no versions of `part.c`.
-    let is_another_part = |other: &Handed| {
-        let names = |file: &Handed| Vec::from_iter(file.outline().defines.iter().cloned());
-        without_suffix(other.name()) == plain
-            && !(names(file).is_empty() || names(other).is_empty())
-            && file.outline().defines.is_disjoint(&other.outline().defines)
+    let is_another_part = |other: &&Handed| {
+        let (own, theirs) = (&file.outline().defines, &other.outline().defines);
+        !own.is_empty() && !theirs.is_empty() && own.is_disjoint(theirs)
     };
     let is_needed = wanted.is_some() || is_makefile(own) || is_mentioned(own);
     match is_needed
         && (plain == file.name() || !is_mentioned(&file.own_name()))
-        && !others().any(is_another_part)
+        && !copies.get(&plain).is_some_and(|all| all.len() > 1 && all.iter().any(is_another_part))
     {
         true => format!("{folder}{}", wanted.as_deref().unwrap_or(own)),
         false => file.name().into(),
@@ -95,37 +102,43 @@ fn name_stand_ins(assignment: &Assignment, files: &mut [Handed]) {
         return;
     }
     let all = files.to_vec();
-    let is_free = |&at: &usize| {
-        let file = &all[at];
-        let is_named =
-            |it: &Handed| it.is_source() && it.name() != file.name() && it.mentions(&stem(file.name()));
-        file.is_changed_source()
-            && !assignment.expected.iter().any(|expected| expected.own_name() == file.own_name())
-            && (file.is_chosen || all.len() == 1 || !is_evident_test(assignment, &all, at))
-            && (file.is_chosen
-                || !(0..all.len()).any(|it| is_named(&all[it]) && !is_evident_test(assignment, &all, it)))
+    let has_own_name = |file: &Handed| {
+        file.is_changed_source() && !assignment.expected.iter().any(|it| it.own_name() == file.own_name())
     };
-    let is_open = |expected: &&Expected| {
-        !all.iter().any(|file| file.author == Author::Student && file.own_name() == expected.own_name())
-    };
-    let is_lone = is_suite && assignment.expected.len() == 1;
-    if !assignment.expected.iter().any(|expected| is_open(&expected))
-        && !all.iter().any(|file| file.is_chosen)
-    {
+    if !all.iter().any(has_own_name) {
         return;
     }
+    let is_written = |expected: &&Expected| {
+        all.iter().filter(|file| file.author == Author::Student).any(|file| {
+            Path::new(file.name()).ends_with(expected.as_package())
+                || (file.own_name() == expected.own_name() && !assignment.is_starter_but_for_comments(file))
+        })
+    };
+    let written = Vec::from_iter(assignment.expected.iter().filter(is_written).map(|it| &it.name));
+    let is_open = |expected: &Expected| !written.contains(&&expected.name);
+    let tests = evident_tests(assignment, &all);
+    let users = (0..all.len()).filter(|at| all[*at].is_source() && !tests.contains(at));
+    let users = Mentions::new(users.map(|at| &all[at]));
+    let is_free = |at: &usize| {
+        let file = &all[*at];
+        let is_used = || users.of(&stem(file.name())).any(|it| it.name() != file.name());
+        has_own_name(file) && (file.is_chosen || ((all.len() == 1 || !tests.contains(at)) && !is_used()))
+    };
+    let is_lone = is_suite && assignment.expected.len() == 1;
     let free = Vec::from_iter((0..all.len()).filter(is_free));
     for &at in &free {
         let file = &all[at];
-        let shared = |expected: &Expected| {
-            file.outline().names().filter(|name| *name != "main" && expected.defines.contains(*name)).count()
-        };
+        let shared = |expected: &Expected| expected.names_shared_with(file);
         let fitting = assignment.expected.iter().filter(|it| extension(&it.name) == extension(file.name()));
         let Some(best) = fitting.max_by_key(|expected| (shared(expected), is_open(expected))) else {
             continue;
         };
-        let is_only_work = is_lone && (free.len() == 1 || best.defines.is_empty() || file.is_chosen);
-        if (is_open(&best) || file.is_chosen) && (shared(best) > 0 || is_only_work) {
+        // Beside a starter with a comment in it, a file must have more to show than being the only other.
+        let is_signed =
+            || all.iter().any(|it| it.author == Author::Student && it.own_name() == best.own_name());
+        let is_only_work =
+            is_lone && (file.is_chosen || ((free.len() == 1 || best.defines.is_empty()) && !is_signed()));
+        if (is_open(best) || file.is_chosen) && (shared(best) > 0 || is_only_work) {
             let name = format!("{}{}", folder_of(file.name()), best.own_name());
             files[at] = file.renamed(name);
             files[at].claim = Claim::ThisProblem;

@@ -33,6 +33,8 @@ pub struct Outline {
     pub defines: HashSet<String>,
     /// The functions and classes that importing it gives.
     pub declares: HashSet<String>,
+    /// Where another file must say this to use its names.
+    pub package: String,
     /// What it imports that is no part of its language.
     pub foreign_modules: Vec<String>,
     /// It belongs to the program whether or not anything names it.

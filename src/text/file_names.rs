@@ -24,6 +24,10 @@ pub fn stem(name: &str) -> String {
     Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+pub fn has_test_word(name: &str) -> bool {
+    words(name).iter().any(|word| word == "test" || word == "tests")
+}
+
 /// In lower case, split at punctuation, at digits and at the humps of camel case.
 pub fn words(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.nfc().collect();

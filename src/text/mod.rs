@@ -9,6 +9,6 @@ pub mod units;
 mod wording;
 
 pub use decoding::{as_text, decode, read_bounded, read_text, without_bom};
-pub use file_names::{extension, file_name, is_clutter, natural_order, stem, words};
+pub use file_names::{extension, file_name, has_test_word, is_clutter, natural_order, stem, words};
 pub use safe::{excerpt, is_invisible, one_line, printable, revealed, spreadsheet_cell};
 pub use wording::{count, listed, show_points, suggestion, with_constants};

@@ -13,7 +13,11 @@ const NOTHING_TO_CALL: [&str; 3] =
 /// Whether a rival's score could change what the student gets.
 pub fn must_run(rival: &Rival, first: &SolutionResult) -> bool {
     first.score.is_some()
-        && (rival.standing == Standing::Equal || (first.score == Some(0.0) && first.passed() == 0))
+        && match rival.standing {
+            Standing::Equal => true,
+            Standing::Apart => first.verdict != Verdict::Ac,
+            Standing::Inner | Standing::Lesser => first.score == Some(0.0) && first.passed() == 0,
+        }
 }
 
 /// `rivals` are those that had to run, with their results.
@@ -31,7 +35,7 @@ pub fn settle(
     }
     let all = Vec::from_iter([&first].into_iter().chain(rivals.iter().map(|rival| &rival.1)));
     let differs = |rival: &(Standing, SolutionResult)| {
-        rival.1.score != first.score && (rival.0 == Standing::Equal || rival.1.score.is_some())
+        rival.1.score > first.score || (rival.0 == Standing::Equal && rival.1.score != first.score)
     };
     let scores = listed(
         all.iter()

@@ -34,19 +34,28 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
     for (path, _) in includes(syntax) {
         outline.imports.push(joined(folder_of(name), &path).into_iter().chain([anywhere(&path)]).collect());
     }
-    // What is declared or called here may be defined elsewhere.
-    let named = |node: Node| match node.kind() {
-        "function_declarator" => Some(syntax.text(declared(node))),
-        "call_expression" => Some(syntax.field(node, "function")),
-        "class_specifier" | "struct_specifier" => {
-            node.child_by_field_name("body").map(|_| syntax.field(node, "name"))
+    // What is declared or called here may be defined elsewhere, unless it is defined here.
+    let declared_by = |node| declarators(node).into_iter().map(declared);
+    let is_local = |node: &Node| {
+        node.kind() == "function_definition"
+            || (node.kind() == "declaration" && has_word(syntax, *node, "static"))
+    };
+    let local = HashSet::<Node>::from_iter(syntax.nodes().filter(is_local).flat_map(declared_by));
+    let local_names = HashSet::<&str>::from_iter(local.iter().map(|node| syntax.text(*node)));
+    let named = |node| match Node::kind(&node) {
+        "function_declarator" if !local.contains(&declared(node)) => vec![syntax.text(declared(node))],
+        "call_expression" if !local_names.contains(syntax.field(node, "function")) => {
+            vec![syntax.field(node, "function")]
+        }
+        "class_specifier" | "struct_specifier" if node.child_by_field_name("body").is_some() => {
+            vec![syntax.field(node, "name")]
         }
         "declaration" if has_word(syntax, node, "extern") => {
-            Some(syntax.field(node, "declarator").trim_start_matches(['*', '&', ' ']))
+            declared_by(node).map(|it| syntax.text(it)).collect()
         }
-        _ => None,
+        _ => Vec::new(),
     };
-    outline.uses = syntax.nodes().filter_map(named).filter_map(|name| parts(name).pop()).collect();
+    outline.uses = syntax.nodes().flat_map(named).filter_map(|name| parts(name).pop()).collect();
     if HEADERS.contains(&extension(name).as_str()) {
         // `list.h` speaks for `list.c`, even where macros hide what that defines.
         outline.uses.insert(stem(name));
@@ -58,8 +67,36 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
             syntax.root(),
             Place { is_c: extension(name) == "c", namespace: "", is_compiled: Some(true), depth: 0 },
         );
+        outline.provides.extend(given_to_own_macros(syntax).map(String::from));
+        // A file that offers nothing may register itself in an object's constructor.
+        outline.is_always_needed |= extension(name) != "c"
+            && outline.start == Start::Never
+            && outline.provides.len() == 1
+            && children(syntax.root()).into_iter().any(|node| is_static_object(syntax, node));
     }
     outline
+}
+
+fn declarators(node: Node<'_>) -> Vec<Node<'_>> {
+    node.children_by_field_name("declarator", &mut node.walk()).collect()
+}
+
+fn is_static_object(syntax: &Syntax, node: Node) -> bool {
+    node.kind() == "declaration"
+        && has_word(syntax, node, "static")
+        && node.child_by_field_name("type").is_some_and(|it| it.kind() != "primitive_type")
+}
+
+/// A macro that starts a line may define the names that it is given.
+fn given_to_own_macros<'a>(syntax: &'a Syntax) -> impl Iterator<Item = &'a str> {
+    let macros = HashSet::<&str>::from_iter(
+        syntax.of_kind(&["preproc_function_def"]).map(|it| syntax.field(it, "name")),
+    );
+    let calls = syntax.text(syntax.root()).lines().filter_map(|line| line.split_once('('));
+    calls
+        .filter(move |call| macros.contains(call.0))
+        .flat_map(|call| call.1.split([',', ')']).map(str::trim))
+        .filter(|name| !name.is_empty())
 }
 
 #[derive(Clone, Copy)]
@@ -95,11 +132,13 @@ fn add_definitions(outline: &mut Outline, syntax: &Syntax, parent: Node, place: 
             "function_definition" | "declaration"
                 if !has_word(syntax, node, "static") && !has_word(syntax, node, "extern") =>
             {
-                for declarator in node.children_by_field_name("declarator", &mut node.walk()) {
+                for declarator in declarators(node) {
                     let is_function = node.kind() == "function_definition";
                     if !is_function
-                        && below(declarator, |node| node.kind() != "init_declarator")
-                            .any(|node| node.kind() == "function_declarator")
+                        && below(declarator, |node| node.kind() != "init_declarator").any(|node| {
+                            node.kind() == "function_declarator"
+                                && !syntax.field(node, "declarator").starts_with("(*")
+                        })
                     {
                         continue;
                     }

@@ -9,12 +9,17 @@ use super::project::{declared_types, dotted, package};
 use crate::syntax::tree::Syntax;
 use crate::toolchain::plan::BuildFile;
 
+const DECLARATIONS: [&str; 4] =
+    ["method_declaration", "variable_declarator", "formal_parameter", "enum_constant"];
+
 /// A package has a dot after it, or is empty.
 struct Unit {
     package: String,
     types: Vec<String>,
     names: HashSet<String>,
     imports: Vec<String>,
+    /// Its methods, fields and variables.
+    declares: HashSet<String>,
 }
 
 impl Unit {
@@ -27,6 +32,7 @@ impl Unit {
             types: declared_types(&syntax).iter().map(|name| name[package.len()..].into()).collect(),
             names: syntax.names().map(String::from).collect(),
             imports: syntax.of_kind(&["import_declaration"]).map(import).collect(),
+            declares: syntax.of_kind(&DECLARATIONS).map(|it| syntax.field(it, "name").into()).collect(),
             package,
         })
     }
@@ -95,11 +101,46 @@ pub fn agree_with(course: &[&BuildFile], own: &mut [&mut BuildFile]) {
     }
     for (file, unit) in own.iter_mut().zip(&units).filter(|_| !moves.is_empty()) {
         let mut text = file.text().into_owned();
+        let is_moved_to_default = |it: &&Unit| moves.get(&it.package).is_some_and(String::is_empty);
+        for (user, owner) in unit.iter().flat_map(|user| {
+            units.iter().flatten().filter(is_moved_to_default).map(move |owner| (user, owner))
+        }) {
+            text = without_static_imports(&text, user, owner).unwrap_or(text);
+        }
         for (from, to) in &moves {
             text = moved(&text, from, to, unit.as_ref().is_some_and(|unit| unit.package == *from));
         }
         file.bytes = text.into();
     }
+}
+
+/// Nothing can be imported from the default package, so each use names the class.
+fn without_static_imports(text: &str, user: &Unit, owner: &Unit) -> Option<String> {
+    let class_of = |member: &str| {
+        owner.types.iter().find(|class| {
+            [member, "*"].iter().any(|it| user.imports.contains(&format!("{}{class}.{it}", owner.package)))
+        })
+    };
+    owner.declares.iter().find_map(|member| class_of(member))?;
+    let syntax = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), text)?;
+    let (mut result, mut done) = (String::new(), 0);
+    for node in syntax.of_kind(&["import_declaration", "identifier"]) {
+        let (name, before) = (syntax.text(node), text.get(..node.start_byte())?.trim_end());
+        let is_member = owner.declares.contains(name)
+            && !user.declares.contains(name)
+            && !before.ends_with(['.'])
+            && !before.ends_with("::");
+        let is_import = node.kind() == "import_declaration"
+            && owner.types.iter().any(|class| name.contains(&format!("static {}{class}.", owner.package)));
+        let with = match class_of(name).filter(|_| is_member) {
+            Some(class) => format!("{class}.{name}"),
+            None if is_import => String::new(),
+            None => continue,
+        };
+        result.extend([text.get(done..node.start_byte())?, &with]);
+        done = node.end_byte();
+    }
+    Some(result + text.get(done..)?)
 }
 
 fn moved(text: &str, from: &str, to: &str, is_in_it: bool) -> String {

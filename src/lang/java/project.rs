@@ -122,6 +122,7 @@ pub fn outline(syntax: &Syntax) -> Outline {
         uses: owned(syntax.names().chain(quoted).filter(|name| !nested.contains(name))),
         defines: provides.iter().map(|class| format!("{package}{class}")).collect(),
         provides: if is_test { HashSet::new() } else { provides },
+        package: package.trim_end_matches('.').into(),
         ..Outline::default()
     }
 }

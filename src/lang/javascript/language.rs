@@ -57,6 +57,7 @@ impl Language for JavaScript {
             project_files: &["package.json"],
             input_marks: &["stdin", "readFileSync(0"],
             unit_test_marks: &["node:test", "describe("],
+            computed_load_marks: &["__dirname", "import.meta"],
             is_script: true,
             ..Conventions::NONE
         }

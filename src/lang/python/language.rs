@@ -74,6 +74,7 @@ impl Language for Python {
             project_files: &["pyproject.toml", "setup.cfg"],
             input_marks: &["input(", "stdin", "open(0"],
             unit_test_marks: &["unittest", "pytest", "def test_"],
+            computed_load_marks: &["sys.path", "importlib", "__import__"],
             is_script: true,
             ..Conventions::NONE
         }

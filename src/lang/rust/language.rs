@@ -55,7 +55,12 @@ impl Language for Rust {
     }
 
     fn conventions(&self) -> Conventions {
-        Conventions { project_files: &["Cargo.toml"], input_marks: &["stdin"], ..Conventions::NONE }
+        Conventions {
+            project_files: &["Cargo.toml"],
+            input_marks: &["stdin"],
+            computed_load_marks: &["#[path", "include!"],
+            ..Conventions::NONE
+        }
     }
 
     fn tools(&self) -> &dyn ToolOwner {

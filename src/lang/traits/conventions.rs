@@ -9,6 +9,8 @@ pub struct Conventions {
     pub input_marks: &'static [&'static str],
     /// Text that shows a source to use a test framework.
     pub unit_test_marks: &'static [&'static str],
+    /// Text that shows a source to load others by a path that no import shows.
+    pub computed_load_marks: &'static [&'static str],
     /// Without a grammar, what finds an entry point. Otherwise a file starts a program unless another names it.
     pub start_pattern: Option<&'static str>,
     /// Two files with a `main` cannot be in one program.
@@ -28,6 +30,7 @@ impl Conventions {
         project_files: &[],
         input_marks: &[],
         unit_test_marks: &[],
+        computed_load_marks: &[],
         start_pattern: None,
         links_one_main: true,
         is_script: false,
