@@ -322,7 +322,7 @@ fn compilers_tell_recursion_from_its_likes() {
                 "require recursion@null, forbid java.util.HashMap, qsort, globals@4",
             ),
             (
-                "wraps/A.java",
+                "Wraps.java",
                 &java(
                     "List<Integer> all = new ArrayList<>();\nint size() { switch (all.size()) { case 1: case 2: case 3: return 1; } return 0; }",
                     "new A().size();",
@@ -330,7 +330,7 @@ fn compilers_tell_recursion_from_its_likes() {
                 lacks,
             ),
             (
-                "tree/A.java",
+                "Tree.java",
                 &java(
                     "List<A> kids = new ArrayList<>();\nint size() { return kids.stream().mapToInt(A::size).sum(); }",
                     "new A().size(); new HashMap<>();",
