@@ -18,6 +18,7 @@ use crate::model::limits::Limits;
 use crate::model::source::Source;
 use crate::sandbox::{Sandbox, SandboxConfig};
 use crate::store::cache::{Cache, Draft, Entry};
+use crate::text::excerpt;
 use crate::toolchain::plan::OUTPUT;
 use crate::toolchain::shared_work::Stage;
 use crate::toolchain::tool::Tool;
@@ -98,6 +99,7 @@ impl Builder {
                 if error.is_some() {
                     self.health
                         .get(&recipe.language.name, || self.check_toolchain(&recipe.language, sandbox))?;
+                    self.check_driver(recipe, sandbox)?;
                 }
                 if stale.is_some() {
                     self.cache.remove(&recipe.key).map_err(judge_failed)?;
@@ -147,6 +149,26 @@ impl Builder {
                 language.name, language.install
             ))),
         }
+    }
+
+    /// An error in the driver's file proves nothing, since a solution's names can cause one. So it is built alone.
+    fn check_driver(&self, recipe: &Recipe, sandbox: &mut Sandbox) -> Result<(), Failure> {
+        if recipe.plan.driver.is_empty() {
+            return Ok(());
+        }
+        let alone = Recipe { data: Vec::new(), limits: Limits::COMPILE, ..recipe.clone() }
+            .changed(|plan| *plan = plan.driver_alone())?;
+        self.health.get(&alone.key, || {
+            let compiled = self.compile(&alone, sandbox).map_err(|cause| Failure::Judge(cause.to_string()))?;
+            let Some(message) = compiled.1 else { return Ok(()) };
+            let compiler = self.describe(&recipe.language).unwrap_or_else(|| "this compiler".into());
+            Err(Failure::Judge(format!(
+                "the judge's own driver does not compile with {compiler}; check that version, and the flags and \
+                 libraries in [languages.{}]\n{}",
+                recipe.language.name,
+                excerpt(message.as_bytes(), 2000, 12)
+            )))
+        })
     }
 
     /// The program's files, or the compile error.

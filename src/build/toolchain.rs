@@ -145,6 +145,13 @@ impl Toolchain {
             lang::owner_of_tool(runtime).adapt_runtime(plan);
         }
         let runtime = resolve(&mut plan.run)?;
+        if let Some(oldest) = &plan.oldest {
+            runtime
+                .iter()
+                .chain(&compiler)
+                .try_for_each(|tool| oldest.check(&tool.path, &tool.version))
+                .map_err(Failure::Judge)?;
+        }
         let helper = language.tools().compiler_needs(plan).map(need).transpose()?;
         let builders = || compiler.iter().chain(&helper);
         let folders: String =

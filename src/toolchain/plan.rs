@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use super::oldest::Oldest;
 use crate::text::paths::folders_above;
 
 /// Where a compiler writes, within its scratch folder.
@@ -37,6 +38,9 @@ pub struct BuildPlan {
     pub class: Option<String>,
     /// Those of the files that are the course's.
     pub provided: Vec<String>,
+    /// Those of the files that are the judge's, and compile without the others.
+    pub driver: Vec<String>,
+    pub oldest: Option<Oldest>,
     /// Made before the build and each run, though no file is in them.
     pub folders: Vec<String>,
     pub compile: Vec<String>,
@@ -95,6 +99,19 @@ impl BuildPlan {
         self.likely_cause = Some(format!(
             "this program depends on `{dependency}`, which would have to come from the network; the judge has none, so use only the standard library"
         ));
+    }
+
+    /// The same build of nothing but the driver.
+    pub fn driver_alone(&self) -> Self {
+        let is_other = |word: &String| {
+            let name = word.strip_prefix("./").unwrap_or(word);
+            self.file(name).is_some() && !self.driver.iter().any(|own| own == name)
+        };
+        Self {
+            files: self.driver.iter().filter_map(|name| self.file(name)).cloned().collect(),
+            compile: self.compile.iter().filter(|word| !is_other(word)).cloned().collect(),
+            ..Self::default()
+        }
     }
 
     /// The whole build as one command.

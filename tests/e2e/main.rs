@@ -48,5 +48,6 @@ mod suites;
 mod surroundings;
 mod templates;
 mod unchecked;
+mod versions;
 mod warm;
 mod written_cases;

@@ -5,6 +5,7 @@ use crate::syntax::tree::Grammar;
 use crate::syntax::tree::{Syntax, below};
 use crate::text::paths::folder_of;
 use crate::text::{decode, extension, file_name};
+use crate::toolchain::oldest::Oldest;
 use crate::toolchain::plan::BuildPlan;
 
 pub fn outline(name: &str, syntax: &Syntax) -> Outline {
@@ -92,6 +93,8 @@ pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
     let version = setting("go ")
         .map(|version| format!("go {}\n", Vec::from_iter(version.split('.').take(2)).join(".")))
         .unwrap_or_default();
+    // Before 1.21, Go would try anyway, and give a loop's variable its older meaning.
+    plan.oldest = setting("go ").and_then(|version| Oldest::new("go", version, "this go.mod"));
     plan.files.retain(|file| file.name.starts_with(top));
     plan.move_folder(top, "");
     plan.files

@@ -31,7 +31,9 @@ impl CallDriver for JavaCalls {
                 .of_kind(&["method_declaration"])
                 .filter(|method| syntax.field(*method, "name") == signature.name);
             classes.extend(
-                methods.take(64).filter_map(|method| Some(package(&syntax) + &class_of(&syntax, method)?)),
+                methods
+                    .take(64)
+                    .filter_map(|method| Some(package(&syntax) + &class_of(&syntax, method, &plan.main)?)),
             );
             defined = self.defined(&syntax);
         }
@@ -46,6 +48,7 @@ impl CallDriver for JavaCalls {
         for (class, text) in [(DRIVER, &*driver), (SERVER, include_str!("JudgeCallServer.java"))] {
             let name = format!(".call/{class}.java");
             plan.files.push(BuildFile { name: name.clone(), bytes: text.into() });
+            plan.driver.push(name.clone());
             plan.sources.push(name);
         }
         plan.class = Some(DRIVER.into());

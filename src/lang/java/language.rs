@@ -150,8 +150,8 @@ impl Instruments for Java {
 }
 
 impl TreeReader for Java {
-    fn outline(&self, _: &str, syntax: &Syntax) -> Outline {
-        outline(syntax)
+    fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
+        outline(name, syntax)
     }
 
     fn vocabulary(&self) -> Option<&'static Vocabulary> {

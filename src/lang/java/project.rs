@@ -8,7 +8,7 @@ use crate::syntax::outline::{Outline, Start, owned};
 use crate::syntax::tree::Grammar;
 use crate::syntax::tree::{Syntax, below, children};
 use crate::text::paths::{folder_of, folders_above};
-use crate::text::{extension, file_name};
+use crate::text::{extension, file_name, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 const TYPES: [&str; 5] = [
@@ -42,8 +42,18 @@ pub fn declared_types(syntax: &Syntax) -> Vec<String> {
     top_level(syntax).map(|class| format!("{package}{}", syntax.field(class, "name"))).collect()
 }
 
+/// A compact source file is the body of a class that is named after it. A stray brace can look like one.
+fn is_compact(syntax: &Syntax) -> bool {
+    let top = children(syntax.root());
+    let is_broken = |node: &Node| node.has_error() && !syntax.text(*node).starts_with("import");
+    top.iter().any(|node| node.kind() == "method_declaration") && !top.iter().any(is_broken)
+}
+
 /// The file must be named after it.
 pub fn public_class(syntax: &Syntax) -> Option<String> {
+    if is_compact(syntax) {
+        return None;
+    }
     let is_public = |class: &Node| {
         class.child(0).is_some_and(|first| {
             first.kind() == "modifiers" && below(first, |_| false).any(|word| word.kind() == "public")
@@ -70,31 +80,34 @@ pub fn public_class(syntax: &Syntax) -> Option<String> {
 }
 
 /// `None` for a method of a local or anonymous class.
-pub fn class_of(syntax: &Syntax, method: Node) -> Option<String> {
+pub fn class_of(syntax: &Syntax, method: Node, file: &str) -> Option<String> {
     let above = Vec::from_iter(std::iter::successors(method.parent(), Node::parent).take(64));
     let is_named = above.iter().all(|node| {
         TYPES.contains(&node.kind())
             || node.kind().contains("body")
             || ["program", "ERROR"].contains(&node.kind())
     });
+    let implicit = is_compact(syntax).then(|| stem(file));
     let classes = Vec::from_iter(
-        above
-            .iter()
-            .rev()
-            .filter(|node| TYPES.contains(&node.kind()))
-            .map(|node| syntax.field(*node, "name")),
+        implicit.as_deref().into_iter().chain(
+            above
+                .iter()
+                .rev()
+                .filter(|node| TYPES.contains(&node.kind()))
+                .map(|node| syntax.field(*node, "name")),
+        ),
     );
     (is_named && !classes.is_empty()).then(|| classes.join("$"))
 }
 
 /// With its package, and `$` before a nested class.
-fn main_class(syntax: &Syntax) -> Option<String> {
+fn main_class(syntax: &Syntax, file: &str) -> Option<String> {
     let is_main =
         |node: &Node| syntax.field(*node, "name") == "main" && syntax.field(*node, "type") == "void";
-    let class_of = |method| class_of(syntax, method);
+    let class_of = |method| class_of(syntax, method, file);
     let (mains, public) = (
         syntax.of_kind(&["method_declaration"]).filter(is_main).take(64).filter_map(class_of),
-        public_class(syntax),
+        if is_compact(syntax) { Some(stem(file)) } else { public_class(syntax) },
     );
     let best = mains.min_by_key(|class| (Some(class) != public.as_ref(), class != "Main"));
     // The grammar may not know all that the compiler does.
@@ -102,7 +115,7 @@ fn main_class(syntax: &Syntax) -> Option<String> {
     Some(package(syntax) + &best)
 }
 
-pub fn outline(syntax: &Syntax) -> Outline {
+pub fn outline(name: &str, syntax: &Syntax) -> Outline {
     let (package, provides) =
         (package(syntax), owned(top_level(syntax).map(|class| syntax.field(class, "name"))));
     let has_main =
@@ -114,7 +127,7 @@ pub fn outline(syntax: &Syntax) -> Outline {
         ["org.junit", "org.testng"].iter().any(|library| dotted(syntax, line).starts_with(library))
     });
     Outline {
-        start: if has_main && !is_test && main_class(syntax).is_some() {
+        start: if has_main && !is_test && main_class(syntax, name).is_some() {
             Start::Always
         } else {
             Start::Never
@@ -133,9 +146,9 @@ pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
         let text = file.text();
         let Some(syntax) = Syntax::parse(grammar.clone(), &text) else { continue };
         class = if file.name == plan.main {
-            main_class(&syntax).or(class)
+            main_class(&syntax, &file.name).or(class)
         } else {
-            class.or_else(|| main_class(&syntax))
+            class.or_else(|| main_class(&syntax, &file.name))
         };
         imports.extend(syntax.of_kind(&["import_declaration"]).map(|line| dotted(&syntax, line) + "."));
         let (package, folder) = (package(&syntax), folder_of(&file.name));
@@ -182,8 +195,18 @@ mod tests {
     public final class Outer { static class Inner { public static void main(String[] a) {} } }";
         let syntax = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), source).unwrap();
         assert_eq!(
-            [public_class(&syntax).unwrap(), main_class(&syntax).unwrap()],
+            [public_class(&syntax).unwrap(), main_class(&syntax, "Outer.java").unwrap()],
             ["Outer", "a.b.Outer$Inner"]
         );
+    }
+
+    #[test]
+    fn a_compact_source_file_is_a_class_of_its_name() {
+        for start in ["", "import module java.base;\n", "public record Point(int x) {}\n"] {
+            let source = format!("{start}void main() {{ IO.println(1); }}");
+            let syntax = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), &source).unwrap();
+            assert_eq!(main_class(&syntax, "src/Sum.java").as_deref(), Some("Sum"), "{source}");
+            assert_eq!(public_class(&syntax), None);
+        }
     }
 }

@@ -106,6 +106,7 @@ impl SuiteDriver for JunitDriver {
         plan.keeps_whole_message = true;
         let driver = DRIVER.map(|(name, text)| BuildFile { name: name.into(), bytes: text.into() });
         plan.compile.extend(driver.iter().map(|file| file.name.clone()));
+        plan.driver.extend(driver.iter().map(|file| file.name.clone()));
         plan.files.extend(driver);
         for file in files.into_iter().filter(|file| !file.name.ends_with("module-info.java")) {
             let is_chosen = file.name == chosen;

@@ -4,6 +4,7 @@ use crate::lang::traits::call_driver::CallDriver;
 use crate::model::call::Functions;
 use crate::syntax::tree::{Syntax, below, children};
 use crate::text::extension;
+use crate::toolchain::oldest::Oldest;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 pub struct JavaScriptCalls;
@@ -44,7 +45,7 @@ impl CallDriver for JavaScriptCalls {
         let first = syntax.filter(|syntax| !syntax.root().has_error()).and_then(|syntax| {
             children(syntax.root()).into_iter().find(is_code).map(|node| node.start_byte())
         });
-        let lookup = ";globalThis.judgeLookup ??= (judgeName) => eval(judgeName);";
+        let lookup = ";globalThis.judgeLookup = globalThis.judgeLookup || ((judgeName) => eval(judgeName));";
         let mut start = "{main}".to_owned();
         match first {
             Some(at) => {
@@ -61,6 +62,8 @@ impl CallDriver for JavaScriptCalls {
         let driver = include_str!("judge_call.cjs")
             .replace("[/* defined */]", &serde_json::json!(defined).to_string());
         plan.resources.push(BuildFile { name: ".judge_call.cjs".into(), bytes: driver.into() });
+        // The first with `import()`.
+        plan.oldest = Oldest::new("node", "12.17", "calling a function");
         plan.run_main = Some(vec!["{dir}/.judge_call.cjs".into(), start]);
     }
 }

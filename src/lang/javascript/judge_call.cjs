@@ -1,4 +1,4 @@
-// Calls one function of a solution.
+// Calls one function of a solution. It keeps to Node 12, which Ubuntu 22.04 has.
 "use strict";
 const words = require("fs").readFileSync(0, "utf8").trim().split(" ");
 const [mark, name, typing] = words;
@@ -36,7 +36,7 @@ function written(value, depth = 0) {
   if (value instanceof Map) return pairs([...value]);
   if ([null, Object.prototype].includes(Object.getPrototypeOf(value))) return pairs(Object.entries(value));
   if (value[Symbol.toStringTag] === "Generator" && typing === "untyped") return all("a", [...value]);
-  return `o${Buffer.from(`${value.constructor?.name} object`).toString("hex")}`;
+  return `o${Buffer.from(`${(value.constructor || {}).name} object`).toString("hex")}`;
 }
 
 function say(kind, value, code) {
@@ -45,14 +45,14 @@ function say(kind, value, code) {
 }
 
 function show(error) {
-  const lines = String(error?.stack ?? error).split("\n");
+  const lines = String((error && error.stack) || error).split("\n");
   process.stderr.write(`${lines.filter((line) => !line.includes(__filename)).join("\n")}\n`);
 }
 
 function classesOf(error) {
   const names = [];
   for (let kind = Object(error); (kind = Object.getPrototypeOf(kind)); ) names.push(kind.constructor.name);
-  return [...names, ...names.flatMap((own) => ALIASES[own] ?? [])];
+  return [...names, ...names.flatMap((own) => ALIASES[own] || [])];
 }
 
 function lookUp(exported) {

@@ -5,6 +5,7 @@ use crate::model::call::Functions;
 use crate::syntax::tree::{Syntax, below};
 use crate::text::file_name;
 use crate::text::paths::without_extension;
+use crate::toolchain::oldest::Oldest;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 pub struct PythonCalls;
@@ -34,6 +35,7 @@ impl CallDriver for PythonCalls {
         let in_package = plan.run_main.take().and_then(|mut words| words.pop());
         let module =
             in_package.unwrap_or_else(|| without_extension(&file_name(plan.main.as_ref())).replace('.', "_"));
+        plan.oldest = Oldest::new("python", "3.6", "calling a function");
         plan.run_main = Some(vec!["{dir}/.call/judge_call.py".into(), "{main}".into(), module]);
         for (name, text) in [
             ("judge_call.py", "import judge_call_driver\njudge_call_driver.main()\n"),

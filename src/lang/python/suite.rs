@@ -6,6 +6,7 @@ use crate::model::language::LanguageSettings;
 use crate::model::unit_test::{SuiteKind, SuiteTarget};
 use crate::text::paths::without_extension;
 use crate::text::{extension, stem};
+use crate::toolchain::oldest::Oldest;
 use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
 
 pub struct PythonDriver(pub SuiteKind);
@@ -102,6 +103,7 @@ impl SuiteDriver for PythonDriver {
             files: only.into_iter().chain(MODULES.map(|module| file(".driver/", module))).collect(),
             resources: MODULES.into_iter().chain([SCRIPT]).map(|module| file("", module)).collect(),
             data,
+            oldest: Oldest::new("python", "3.8", "running a suite"),
             ..BuildPlan::default()
         };
         match plan.compile.iter().position(|word| word == "-c").filter(|_| is_python) {
