@@ -14,6 +14,12 @@ COPY = """#include <unistd.h>
 static char block[1 << 17];
 int main(void) { for (long n; (n = read(0, block, sizeof block)) > 0;) if (write(1, block, n) != n) return 1; }
 """
+ORDER = """def order(items):
+    if len(items) < 2:
+        return items
+    less_NUMBER = [item for item in items[1:] if item < items[0]]
+    return order(less_NUMBER) + items[:1] + order([item for item in items[1:] if item >= items[0]])
+"""
 CPP = r"""#include <bits/stdc++.h>
 using namespace std;
 int main() {

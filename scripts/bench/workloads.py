@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import random
 import subprocess
 import time
@@ -14,7 +15,7 @@ import instructions
 import peers
 import runtimes
 import suites
-from fixtures import ADD, COPY, CPP, HERE, JAVA, Bench, student_source, write
+from fixtures import ADD, COPY, CPP, HERE, JAVA, ORDER, Bench, student_source, write
 from go import go
 from measure import Command, Row, cold, paired, peak_mib, run, two_at_a_time
 
@@ -230,6 +231,24 @@ def calls(bench: Bench) -> Rows:
         yield paired(f"{count:,} {title} calls, `-j2`", "standard input", baseline, subject, 7)
 
 
+def rules(bench: Bench) -> Rows:
+    """Grading a Python class with rules, beside the same without."""
+
+    def course(name: str, settings: str) -> Callable[[], float]:
+        workspace = bench.folder / name
+        write(workspace / "judge.toml", f"[problems.order]\n{settings}")
+        listing = "".join(f"[[case]]\ncall = 'order([{n}, 1, 0])'\nreturns = '[0, 1, {n}]'\n" for n in range(1, 31))
+        write(workspace / "testdata/order/cases.toml", listing)
+        for number in range(300):
+            write(workspace / f"class/sample{number}/order.py", ORDER.replace("NUMBER", str(number)))
+        command = bench.command(workspace, "grade", "class", "--layout", "folders", "--out", "out", "-j2")
+        return partial(cold, workspace, ["env", f"PATH=/usr/bin:{os.environ['PATH']}", *command])
+
+    table = "[[problems.order.rules]]\n"
+    ruled = course("ruled", f"{table}forbid = ['sorted', 'sort', 'while']\n{table}require = ['recursion']\n")
+    yield paired("`grade`, 300 Python students, 30 calls, two rules", "without rules", course("plain", ""), ruled, 1)
+
+
 def versions(bench: Bench) -> Rows:
     """This judge beside the one given with `--before`."""
     if not bench.before:
@@ -246,7 +265,7 @@ def versions(bench: Bench) -> Rows:
     yield paired("20 C++ submissions, 1 case, cold", "`--before`", before, now, 3)
 
 
-WORKLOADS = (tiny, many, large, cpp, java, go, start, stress, class_stress, grade, alarms, calls, versions)
+WORKLOADS = (tiny, many, large, cpp, java, go, start, stress, class_stress, grade, alarms, calls, rules, versions)
 ALL = {
     workload.__name__.replace("_", "-"): workload
     for workload in (*WORKLOADS, *runtimes.WORKLOADS, *suites.WORKLOADS, *instructions.WORKLOADS)
