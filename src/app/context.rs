@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::engine::Event;
 use crate::model::error::{Blame, Result};
 use crate::sandbox::{Interrupt, Level};
+use crate::workspace::Overrides;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -18,6 +19,7 @@ pub struct Settings {
     /// `None` is the strongest that works.
     pub sandbox: Option<Level>,
     pub cold: bool,
+    pub overrides: Overrides,
     /// Replaces the workspace's `.judge`.
     pub state_folder: Option<PathBuf>,
     /// The user's own folder of caches, for work outside a workspace.
@@ -32,8 +34,11 @@ impl Settings {
             ("--time-limit", self.time_limit.map(|limit| limit.as_secs_f64().to_string())),
             ("--sandbox", self.sandbox.map(|level| level.to_string())),
         ];
-        let valued =
-            options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
+        let valued = options
+            .into_iter()
+            .chain(self.overrides.as_flags())
+            .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
+            .flatten();
         valued.chain(self.cold.then(|| "--cold".into())).collect()
     }
 }

@@ -5,6 +5,7 @@ pub mod cache;
 pub mod check;
 pub mod compare;
 pub mod context;
+pub mod debug;
 pub mod doctor;
 pub mod grade;
 pub mod handout;

@@ -6,7 +6,9 @@ use super::context::{Context, Settings};
 use crate::build::Builder;
 use crate::engine::{Engine, Shard, default_jobs};
 use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::judging::Judging;
 use crate::model::language::Languages;
+use crate::model::problem::SubmissionRules;
 use crate::model::problem::{Problem, Reference, Solution};
 use crate::package::Package;
 use crate::sandbox::{Level, Sandbox};
@@ -26,7 +28,7 @@ pub struct ProblemSet<'a> {
 
 impl<'a> ProblemSet<'a> {
     pub fn open(context: &'a Context) -> Result<Self> {
-        let workspace = Workspace::open(&context.settings.root)?;
+        let workspace = Workspace::open(&context.settings.root)?.overridden(&context.settings.overrides)?;
         // A zip is unpacked to a temporary folder, which Ctrl-C must not leave behind.
         let open =
             |path: &PathBuf| context.interrupt().and_then(|_| Package::open(path, &workspace.languages));
@@ -70,10 +72,14 @@ impl<'a> ProblemSet<'a> {
     /// Where caches and history live. Nothing is written into a package, or into a folder that is
     /// not a workspace.
     pub fn state(&self) -> PathBuf {
-        let Settings { state_folder, user_cache, .. } = &self.context.settings;
+        let Settings { state_folder, user_cache, overrides, .. } = &self.context.settings;
         match (state_folder, user_cache) {
             (Some(folder), _) => folder.clone(),
-            (None, Some(cache)) if self.package.is_some() || self.names().is_empty() => cache.join("judge"),
+            (None, Some(cache))
+                if self.package.is_some() || self.names().is_empty() || overrides.lone_solution.is_some() =>
+            {
+                cache.join("judge")
+            }
             _ => self.path(".judge"),
         }
     }
@@ -103,7 +109,7 @@ impl<'a> ProblemSet<'a> {
         };
         if names.is_empty() {
             refuse!(
-                "there is nothing to judge here: no judge.toml, solutions/ or testdata/; run `judge init`, or pass -C DIR"
+                "there is nothing to judge here: no judge.toml, solutions/ or testdata/; name a source file, run `judge init`, or pass -C DIR"
             );
         }
         let mut seen = std::collections::HashSet::new();
@@ -195,9 +201,21 @@ impl<'a> ProblemSet<'a> {
     /// Uses this generator in place of the problem's own.
     pub fn replace_generator(&self, problem: &mut Problem, generator: Option<&PathBuf>) -> Result<()> {
         if let Some(path) = generator {
-            problem.generator = Some(submission::load(path, self.languages()).or_bad_file(path)?);
+            problem.generator = Some(
+                Reader::new("", &SubmissionRules::default(), self.languages())
+                    .load_named(path)
+                    .or_bad_file(path)?,
+            );
         }
         Ok(())
+    }
+
+    pub fn warn_of_made_up_calls(&self, problem: &Problem) {
+        if problem.generator.is_none()
+            && matches!(&problem.judging, Judging::Calls(rules) if rules.signature.is_some())
+        {
+            self.context.observer.warn("the calls are made up from the signature, with none of the function's preconditions; have the reference raise where one fails, or set `generator`");
+        }
     }
 
     fn with_time_limit(&self, mut problem: Problem) -> Problem {
@@ -239,7 +257,7 @@ impl<'a> ProblemSet<'a> {
         let path =
             &if real.is_none() && folder.join(path).exists() { folder.join(path) } else { path.into() };
         let source = Reader::new(&problem.name, &problem.submissions, self.languages())
-            .load(path)
+            .load_named(path)
             .map_err(|trouble| Error::Usage(format!("{}: {trouble}", path.display())))?;
         let name = path.strip_prefix(&folder).map_or_else(
             |_| file_name(real.as_deref().filter(|_| path.file_name().is_none()).unwrap_or(path)),
@@ -247,6 +265,30 @@ impl<'a> ProblemSet<'a> {
         );
         Ok(Solution::new(name, submission::complete(source, &problem.submissions)))
     }
+}
+
+/// Moves to `solutions` each of `problems` that names no problem, but a file. Returns the first solution where
+/// it is for no problem of a workspace.
+pub fn sort_words(
+    context: &Context,
+    has_cases: bool,
+    problems: &mut Vec<String>,
+    solutions: &mut Vec<PathBuf>,
+) -> Result<Option<PathBuf>> {
+    if problems.is_empty() && solutions.is_empty() {
+        return Ok(None);
+    }
+    let names = Workspace::open(&context.settings.root)?.problem_names();
+    let is_file = |word: &mut String| {
+        let is_problem = names.iter().any(|name| name == word.trim_end_matches('/'))
+            || (context.settings.package.is_some() && !Path::new(word).is_file());
+        !is_problem && (Path::new(word).exists() || (word.contains('.') && !word.starts_with("builtin:")))
+    };
+    solutions.splice(..0, problems.extract_if(.., is_file).map(PathBuf::from));
+    let is_lone = problems.is_empty()
+        && context.settings.package.is_none()
+        && (names.is_empty() || (has_cases && names.len() > 1));
+    Ok(solutions.first().filter(|_| is_lone).cloned())
 }
 
 /// Paths go into commands, caches and results as text.
@@ -270,7 +312,11 @@ pub fn require_inputs(problem: &Problem) -> Result<()> {
 }
 
 pub fn require_cases(problem: &Problem) -> Result<()> {
-    if problem.cases.is_empty() {
+    if problem.cases.is_empty() && problem.shares_its_folder {
+        refuse!(
+            "there are no cases beside the solution, nor in test/, tests/ or samples/; write 1.in and 1.out, or pass --cases DIR"
+        );
+    } else if problem.cases.is_empty() {
         refuse!(
             "{} has no cases; add {}/CASE/input.txt or CASE.in, or run `judge gen {0}`",
             problem.name,

@@ -11,7 +11,9 @@ use crate::lang;
 use crate::model::error::{Error, Result, refuse};
 use crate::model::problem::Problem;
 use crate::results::document::Document;
+use crate::store::history::History;
 
+#[derive(Default)]
 pub struct Request {
     pub problems: Vec<String>,
     pub solutions: Vec<PathBuf>,
@@ -21,6 +23,7 @@ pub struct Request {
     pub repeat: Option<u16>,
     pub baseline: Option<PathBuf>,
     pub instructions: bool,
+    pub reuse: bool,
 }
 
 use super::compare;
@@ -34,7 +37,8 @@ pub fn run(context: &Context, request: &Request) -> Result<Document> {
     if let Some(Counter::Missing(why)) = &counter {
         context.observer.warn(&format!("no instructions are counted: {why}"));
     }
-    let plan = Plan { counter, ..plan(request, baseline.as_ref()) };
+    let history = request.reuse.then(|| History::open(&set.history(request.shard))).transpose()?;
+    let plan = Plan { counter, history: history.as_ref(), ..plan(request, baseline.as_ref()) };
     let mut document = engine.judge(&problems, &plan, &context.observer.progress())?;
     if let Some(baseline) = baseline {
         compare::with_baseline(context, baseline, &mut document, &engine, &problems, &plan)?;

@@ -107,10 +107,12 @@ impl Watch<'_> {
         )?;
         let set = ProblemSet::open(self.context)?;
         let (engine, problems) = run::prepare(self.request, &set)?;
+        let solutions = problems.iter().flat_map(|problem| &problem.solutions);
+        let sources = solutions.flat_map(|solution| &solution.source.files).map(|file| file.path.clone());
         if !set.is_package() {
-            self.follow(problems.iter().flat_map(|problem| problem.own_paths()).filter(|path| {
-                !path.starts_with(set.path("solutions")) && !path.starts_with(set.path("testdata"))
-            }))?;
+            self.follow(problems.iter().flat_map(|problem| problem.own_paths()).chain(sources).filter(
+                |path| !path.starts_with(set.path("solutions")) && !path.starts_with(set.path("testdata")),
+            ))?;
         }
         let failures = self.shown.values().filter(|result| result.verdict.is_failure()).flat_map(|result| {
             let cases = result.cases.iter().filter(|case| case.verdict.is_failure()).map(|case| &case.case);

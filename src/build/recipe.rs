@@ -152,6 +152,10 @@ impl Recipe {
         .keyed()
     }
 
+    pub fn sources(&self) -> &[BuildFile] {
+        &self.plan.files
+    }
+
     /// The same with a change to its plan.
     pub fn changed(&self, change: impl FnOnce(&mut BuildPlan)) -> Result<Self, Failure> {
         let mut recipe = self.clone();

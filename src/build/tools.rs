@@ -94,10 +94,21 @@ impl Tools {
         tools.flat_map(|tool| &tool.reads).map(of).collect()
     }
 
-    /// For each folder, a digest that changes when any file below it does.
+    /// For each folder, a digest that changes when any file below it does, but for those that only people read.
     pub fn libraries(&self, folders: &[PathBuf]) -> Vec<String> {
         let digest = |folder: &Path| {
-            let files = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+            let is_for_people = |entry: &walkdir::DirEntry| {
+                let name = entry.file_name().to_string_lossy().to_uppercase();
+                let (stem, kind) = name.split_once('.').unwrap_or((&name, ""));
+                let is_text = entry.file_type().is_file() && ["", "MD", "TXT", "RST"].contains(&kind);
+                entry.depth() > 0
+                    && (name == ".GIT" || (is_text && ["README", "LICENSE", "CHANGELOG"].contains(&stem)))
+            };
+            let files = WalkDir::new(folder)
+                .sort_by_file_name()
+                .into_iter()
+                .filter_entry(|it| !is_for_people(it))
+                .flatten();
             let add = |digest: Digest, file: walkdir::DirEntry| {
                 digest.bytes(format!("{:?}", (file.path(), stamp(file.path()))).as_bytes())
             };

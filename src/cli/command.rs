@@ -10,6 +10,7 @@ use crate::model::error::Result;
 
 const EXAMPLES: &str = "\
 Examples:
+  judge run mine.cpp                           judge a file on the cases in tests/
   judge init && judge run                      start a workspace and judge it
   judge run ddr --solution mine.cpp            judge one file
   judge run --package hello.zip                judge a Kattis/ICPC package
@@ -35,6 +36,7 @@ enum Command {
     Run(run::Args),
     Grade(grade::Args),
     Stress(stress::Args),
+    Debug(debug::Args),
     Scale(scale::Args),
     Compare(compare::Args),
     Merge(merge::Args),
@@ -66,6 +68,7 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Command::Run(args) => args.execute(&invocation),
         Command::Grade(args) => args.execute(&invocation),
         Command::Stress(args) => args.execute(&invocation),
+        Command::Debug(args) => args.execute(&invocation),
         Command::Scale(args) => args.execute(&invocation),
         Command::Compare(args) => args.execute(&invocation),
         Command::Merge(args) => args.execute(&invocation),

@@ -11,6 +11,7 @@ use super::console;
 use super::progress::Console;
 use crate::app::context::{Context, Settings};
 use crate::app::grade::output_folder::Graded;
+use crate::app::problem_set::sort_words;
 use crate::app::reports::Target;
 use crate::model::error::{Blame, Result};
 use crate::report;
@@ -19,6 +20,7 @@ use crate::results::document::Document;
 use crate::sandbox::Level;
 use crate::store::atomic;
 use crate::text::units::parse_time;
+use crate::workspace::Overrides;
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Common options")]
@@ -59,6 +61,7 @@ impl Options {
             jobs: self.jobs.map(usize::from),
             sandbox: self.sandbox.level(),
             cold: self.cold,
+            overrides: Overrides::default(),
             state_folder: variable("JUDGE_STATE_DIR"),
             user_cache: variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache"))),
         }
@@ -116,6 +119,56 @@ impl Invocation {
         Ok(Self { app: Context::new(options.settings(), &Console), options })
     }
 
+    /// With these flags in place of `judge.toml`. Those of `problems` that are files become solutions.
+    pub fn overridden(
+        &self,
+        flags: Overrides,
+        problems: &mut Vec<String>,
+        solutions: &mut Vec<PathBuf>,
+    ) -> Result<Self> {
+        let lone_solution = sort_words(&self.app, flags.cases.is_some(), problems, solutions)?;
+        let settings =
+            Settings { overrides: Overrides { lone_solution, ..flags }, ..self.app.settings.clone() };
+        Ok(Self { app: Context::new(settings, &Console), options: self.options.clone() })
+    }
+
+    /// A command that is about this solution, with the flags that decide its results.
+    pub fn command(
+        &self,
+        verb: &str,
+        (problem, solution): (&str, &str),
+        flags: &[(&str, Option<String>)],
+    ) -> String {
+        let is_lone = self.app.settings.overrides.lone_solution.is_some();
+        let solution = if solution.starts_with('-') { format!("./{solution}") } else { solution.into() };
+        let subject = if is_lone { vec![&*solution] } else { vec![problem, "--solution", &solution] };
+        let directory = [("-C", self.options.directory.as_ref().map(|path| path.to_string_lossy().into()))];
+        let flags =
+            flags.iter().chain(&directory).filter_map(|(flag, value)| Some((*flag, value.as_deref()?)));
+        let flags = flags.flat_map(|(flag, value)| {
+            if value.starts_with('-') {
+                vec![format!("{flag}={value}")]
+            } else {
+                vec![flag.into(), value.into()]
+            }
+        });
+        let rest = Vec::from_iter(flags.chain(self.app.settings.passed_on()));
+        shlex::try_join(["judge", verb].into_iter().chain(subject).chain(rest.iter().map(String::as_str)))
+            .unwrap_or_default()
+    }
+
+    pub fn write_results(&self, document: &Document, out: &mut dyn Write) -> io::Result<()> {
+        terminal::write(document, out, &|result| {
+            let solution = if Path::new(&result.path).exists() { &result.path } else { &result.solution };
+            let case = result.deciding_case().map(|case| case.case.clone());
+            Some(self.command(
+                if case.is_some() { "debug" } else { "run" },
+                (&result.problem, solution),
+                &[("--case", case)],
+            ))
+        })
+    }
+
     /// Prints a result in the chosen format.
     pub fn show(
         &self,
@@ -155,7 +208,7 @@ impl Invocation {
         let shown = if reports.takes_stdout() {
             Ok(())
         } else {
-            self.show(document, |out| terminal::write(document, out))
+            self.show(document, |out| self.write_results(document, out))
         };
         self.announce(document, reports);
         reports.write(document).and(shown)

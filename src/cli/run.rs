@@ -6,25 +6,27 @@ use globset::Glob;
 
 use super::console;
 use super::invocation::{Invocation, Reports};
+use super::overrides::OverrideFlags;
+use crate::app;
 use crate::app::watch::Round;
 use crate::engine::Shard;
 use crate::model::error::{Result, refuse};
 use crate::model::verdict::Verdict;
-use crate::{app, report};
 
 /// Judge solutions against their cases
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   judge run                                  every solution of every problem
+  judge run fast.cpp --cases tests/          a file, with no workspace
   judge run ddr --case 'edge/*'              some cases of one problem
   judge run ddr --solution ~/mine.cpp        a file from anywhere
   judge run --report junit=judge.xml         with a report for CI
   judge run --repeat 5 --baseline old.json   against an earlier run
   judge run --instructions                   with counts, which show a change of 3%")]
 pub struct Args {
-    /// The problems to judge [default: all]
-    #[arg(value_name = "PROBLEM")]
+    /// The problems to judge, or source files [default: all]
+    #[arg(value_name = "PROBLEM|FILE")]
     problems: Vec<String>,
     /// Judge this file or folder instead of all solutions
     #[arg(short, long = "solution", value_name = "PATH")]
@@ -50,15 +52,22 @@ pub struct Args {
     /// Keep running, and judge again whatever a saved file affects
     #[arg(long, conflicts_with_all = ["baseline", "shard", "instructions"])]
     watch: bool,
+    /// Run only what has changed since the stored results
+    #[arg(long, conflicts_with_all = ["baseline", "repeat", "instructions", "watch"])]
+    reuse: bool,
     #[command(flatten)]
     reports: Reports,
+    #[command(flatten)]
+    overrides: OverrideFlags,
 }
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
         let Self {
-            problems,
-            solutions,
+            mut problems,
+            mut solutions,
+            reuse,
+            overrides,
             cases,
             fail_fast,
             shard,
@@ -68,7 +77,9 @@ impl Args {
             watch,
             reports,
         } = self;
+        let invocation = &invocation.overridden(overrides.into(), &mut problems, &mut solutions)?;
         let request = app::run::Request {
+            reuse,
             problems,
             solutions,
             cases,
@@ -100,7 +111,7 @@ fn show_round(invocation: &Invocation, reports: &Reports, round: Round) -> Resul
         Round::Failed(error) => console::error(&error.to_string()),
         Round::Judged { all, news } => {
             reports.write(all)?;
-            invocation.show(news, |out| report::terminal::write(news, out))?;
+            invocation.show(news, |out| invocation.write_results(news, out))?;
             let unexpected = all.results.iter().filter(|result| result.is_unexpected()).count();
             console::note(&format!(
                 "Watching; {unexpected} of {} not as expected. Ctrl-C stops.\n",

@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use super::generate::GeneratorChoice;
 use super::invocation::Invocation;
+use super::overrides::OverrideFlags;
 use crate::app::stress::input_source::InputSource;
 use crate::model::error::Result;
+use crate::model::error::refuse;
 use crate::results::stress::StressResult;
 use crate::text::units::parse_time;
 use crate::workspace::{Given, GradeOptions};
@@ -18,14 +20,16 @@ use crate::{app, report};
 Exits 1 if it finds one. The same seed gives the same result at any -j.
 
 Examples:
+  judge stress fast.cpp --reference naive.py --generator gen.py
   judge stress ddr --solution greedy.py
   judge stress locker --solution ~/mine.cpp --seed 7 --for 1m --save
   judge stress ddr --class submissions.zip --save")]
 pub struct Args {
-    /// [default: the only problem]
+    /// A problem, or a source file [default: the only problem]
+    #[arg(value_name = "PROBLEM|FILE")]
     problem: Option<String>,
     /// A file or a folder, or the name of one of the problem's solutions
-    #[arg(short, long, value_name = "PATH", required_unless_present = "class")]
+    #[arg(short, long, value_name = "PATH")]
     solution: Option<PathBuf>,
     /// Try every submission that passes all cases, from a zip or a folder as for `grade`
     #[arg(long, value_name = "SUBMISSIONS", conflicts_with = "solution")]
@@ -52,6 +56,8 @@ pub struct Args {
     save: bool,
     #[command(flatten)]
     inputs: Inputs,
+    #[command(flatten)]
+    overrides: OverrideFlags,
 }
 
 /// Where generated inputs come from.
@@ -66,8 +72,26 @@ pub struct Inputs {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let Self { problem, solution, class, roster, layout, seed, time, runs, shrink_for, save, inputs } =
-            self;
+        let Self {
+            problem,
+            solution,
+            class,
+            roster,
+            layout,
+            seed,
+            time,
+            runs,
+            shrink_for,
+            save,
+            inputs,
+            overrides,
+        } = self;
+        let (mut problems, mut solutions) = (Vec::from_iter(problem), Vec::from_iter(solution));
+        let invocation = &invocation.overridden(overrides.into(), &mut problems, &mut solutions)?;
+        if solutions.len() + usize::from(class.is_some()) != 1 {
+            refuse!("name one solution, as a file or with --solution, or else pass --class");
+        }
+        let (problem, solution) = (problems.pop(), solutions.pop());
         let request = app::stress::solutions::Request {
             problem,
             seed,
@@ -106,19 +130,10 @@ fn repeating(
 ) -> String {
     let text = |path: &PathBuf| path.to_string_lossy().into_owned();
     let own = [
-        ("--solution", Some(text(&solution.into()))),
         ("--generator", request.inputs.generator.as_ref().map(text)),
         ("--max-size", request.inputs.max_size.map(|size| size.to_string())),
         ("--seed", Some(request.seed.to_string())),
         ("--runs", Some(finding.runs.to_string())),
-        ("-C", invocation.options.directory.as_ref().map(text)),
     ];
-    let own = own.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
-    let words: Vec<String> = ["judge", "stress", &finding.problem]
-        .map(String::from)
-        .into_iter()
-        .chain(own)
-        .chain(invocation.app.settings.passed_on())
-        .collect();
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+    invocation.command("stress", (&finding.problem, &solution.to_string_lossy()), &own)
 }

@@ -3,6 +3,7 @@
 mod after;
 mod check;
 mod data;
+mod debug;
 mod event;
 mod judging;
 mod opened;

@@ -20,6 +20,8 @@ pub struct Problem {
     pub name: String,
     /// The folder that holds the cases.
     pub data: PathBuf,
+    /// That folder holds other things too, and its subfolders hold no cases.
+    pub shares_its_folder: bool,
     pub limits: Limits,
     pub helper_limits: Limits,
     pub compile_limits: Limits,
@@ -57,6 +59,7 @@ impl Problem {
         Self {
             name,
             data,
+            shares_its_folder: false,
             limits: Limits::DEFAULT,
             helper_limits: Limits::HELPER,
             compile_limits: Limits::COMPILE,
@@ -94,7 +97,10 @@ impl Problem {
         self.cases
             .last()
             .map(|case| CaseOptions { files: Vec::new(), checks: None, ..CaseOptions::clone(&case.options) })
-            .unwrap_or_default()
+            .unwrap_or(CaseOptions {
+                is_call: matches!(self.judging, Judging::Calls(_)),
+                ..CaseOptions::default()
+            })
     }
 
     /// The workspace's files that the rules' commands name.
@@ -134,7 +140,9 @@ impl Problem {
             .flat_map(Case::paths)
             .filter(|path| path.components().any(|part| part == Component::ParentDir));
         let own =
-            files.chain(&self.submissions.starter).chain(&self.handout_files).chain([&self.data]).cloned();
+            files.chain(&self.submissions.starter).chain(&self.handout_files).cloned().chain([
+                if self.shares_its_folder { self.data.join("cases.toml") } else { self.data.clone() },
+            ]);
         own.chain(of_cases.map(PathBuf::from)).collect()
     }
 

@@ -13,11 +13,16 @@ use crate::text::{count, one_line, show_points};
 
 pub fn write_plain(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     let mut plain = anstream::StripStream::new(Vec::new());
-    write(document, &mut plain)?;
+    write(document, &mut plain, &|_| None)?;
     out.write_all(&plain.into_inner())
 }
 
-pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
+/// `repeat` gives the command that repeats a failure.
+pub fn write(
+    document: &Document,
+    out: &mut dyn Write,
+    repeat: &dyn Fn(&SolutionResult) -> Option<String>,
+) -> io::Result<()> {
     if let Some(class) = &document.class {
         return super::class::write(document, class, out);
     } else if !document.scaling.is_empty() {
@@ -30,7 +35,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
         .filter(|result| result.verdict.is_failure() || result.is_unexpected())
         .collect();
     failures.sort_by_key(|result| result.is_unexpected() || result.verdict == Verdict::Je);
-    failures.into_iter().try_for_each(|result| write_failure(result, out))?;
+    failures.into_iter().try_for_each(|result| write_failure(result, repeat(result), out))?;
     for result in document.results.iter().filter(|result| !result.deductions.is_empty()) {
         let name = one_line(&format!("{}/{}", result.problem, result.label()));
         writeln!(
@@ -53,7 +58,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     })
 }
 
-fn write_failure(result: &SolutionResult, out: &mut dyn Write) -> io::Result<()> {
+fn write_failure(result: &SolutionResult, command: Option<String>, out: &mut dyn Write) -> io::Result<()> {
     let (style, name) =
         (style_of(result.verdict), one_line(&format!("{}/{}", result.problem, result.label())));
     let remark = match &result.unexpected {
@@ -62,7 +67,9 @@ fn write_failure(result: &SolutionResult, out: &mut dyn Write) -> io::Result<()>
         None => format!(" {DIM}(as expected){DIM:#}"),
     };
     writeln!(out, "{BOLD}{name}{BOLD:#}{remark}\n  {style}{}{style:#}", explain::headline(result))?;
-    writeln!(out, "{}", evidence_text::coloured(&Evidence::of_solution(result)))
+    let command =
+        command.map(|it| format!("  {DIM}Repeat with: {}{DIM:#}\n", one_line(&it))).unwrap_or_default();
+    writeln!(out, "{}{command}", evidence_text::coloured(&Evidence::of_solution(result)))
 }
 
 fn write_problem(problem: &ProblemInfo, results: &[&SolutionResult], out: &mut dyn Write) -> io::Result<()> {

@@ -12,6 +12,7 @@ use super::exposure::is_covered;
 use super::helper::Helper;
 use super::level::Level;
 use super::protocol::{Arrangement, Launch, ProgramFolder, ToManager, ToRunner};
+use super::recording::Recording;
 use super::run::{Finished, Run, Terms, pipe};
 use super::scratch::Scratch;
 use crate::model::limits::Limits;
@@ -70,6 +71,8 @@ pub struct Sandbox {
     /// Runs lose what hides memory from the meter: children that nobody waits for, and mapping the
     /// input. That may break a program, so only its memory means anything.
     pub audits_memory: bool,
+    /// With it, each run of a solution is recorded.
+    pub recording: Option<Recording>,
     counts: bool,
     /// After [`Self::warm_up`], what makes every run.
     server: Option<RunningServer>,
@@ -83,7 +86,7 @@ struct RunningServer {
 
 impl Sandbox {
     pub fn new(config: Arc<SandboxConfig>) -> Self {
-        Self { config, helper: None, audits_memory: false, counts: false, server: None }
+        Self { config, helper: None, audits_memory: false, recording: None, counts: false, server: None }
     }
 
     /// For one run, whose [`Self::instructions`] the processor counts.
@@ -151,7 +154,7 @@ impl Sandbox {
         if self.helper.as_ref().is_none_or(|helper| helper.broken || helper.staged.is_none()) {
             self.arrange(job, None)?;
         }
-        let Self { config, helper: Some(helper), audits_memory, server, .. } = self else {
+        let Self { config, helper: Some(helper), audits_memory, server, recording, .. } = self else {
             return Err(io::Error::other("no sandbox helper"));
         };
         let was_staged = helper.staged.take().is_some();
@@ -159,6 +162,12 @@ impl Sandbox {
             Some((folder, _)) if was_staged => Scratch::new(folder)?.size(config.level),
             _ => 0,
         };
+        let mut recording = recording.as_mut().filter(|_| job.is_solution);
+        if let Some(recording) = &mut recording {
+            let scratch =
+                helper.scratch.as_ref().filter(|_| was_staged).map(|(folder, _)| Scratch::new(folder));
+            recording.begin(job, stdin, scratch.transpose()?)?;
+        }
         let mut launch = Launch { audits_memory: *audits_memory, ..launch_of(config, job, staged) };
         if let Some(server) = server {
             launch = server.request(launch)?;
@@ -183,7 +192,7 @@ impl Sandbox {
         };
         helper.runner.send(&request, &[stdin, stdout_end.as_fd(), stderr_end.as_fd()])?;
         helper.pipes = output_pipes().ok();
-        Ok(Run::new(helper, config, stdout, stderr, terms))
+        Ok(Run::new(helper, config, stdout, stderr, terms, recording))
     }
 
     /// Runs `job` with no input, discarding its output.

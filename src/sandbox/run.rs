@@ -12,6 +12,7 @@ use super::config::SandboxConfig;
 use super::helper::Helper;
 use super::pause::{self, Paused};
 use super::protocol::{Reply, ToRunner};
+use super::recording::{Recording, keep};
 use crate::model::limits::{Exit, Limits, Outcome, Stop, Usage};
 use crate::text::units::Bytes;
 
@@ -50,6 +51,7 @@ pub struct Run<'a> {
     stdout: Option<PipeReader>,
     stderr: Option<PipeReader>,
     stderr_kept: Vec<u8>,
+    recording: Option<&'a mut Recording>,
     printed: u64,
     terms: Terms,
     was_stopped: bool,
@@ -65,8 +67,10 @@ impl<'a> Run<'a> {
         stdout: PipeReader,
         stderr: PipeReader,
         terms: Terms,
+        recording: Option<&'a mut Recording>,
     ) -> Self {
         Self {
+            recording,
             helper,
             config,
             stdout: Some(stdout),
@@ -211,6 +215,7 @@ impl<'a> Run<'a> {
 
     fn read_stdout(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = read_or_close(&mut self.stdout, buffer)?;
+        self.recording.iter_mut().for_each(|recording| keep(&mut recording.stdout, &buffer[..count]));
         let before = self.printed;
         self.printed += count as u64;
         if self.printed > self.terms.limits.output.0 {
@@ -233,6 +238,7 @@ impl<'a> Run<'a> {
     fn read_stderr(&mut self) -> io::Result<bool> {
         let mut buffer = [0; 4 << 10];
         let count = read_or_close(&mut self.stderr, &mut buffer)?;
+        self.recording.iter_mut().for_each(|recording| keep(&mut recording.stderr, &buffer[..count]));
         self.stderr_kept.extend(&buffer[..count]);
         if self.stderr_kept.len() > 2 * STDERR_KEPT {
             self.stderr_kept.drain(STDERR_KEPT..self.stderr_kept.len() - STDERR_KEPT);

@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use super::edits;
 use super::trial::{InputRequest, Subject, Trial};
 use crate::engine::Worker;
+use crate::model::call::Call;
 use crate::model::error::{Error, Result};
+use crate::model::judging::Judging;
 use crate::model::limits::Exit;
 use crate::model::verdict::Verdict;
 
@@ -58,7 +60,13 @@ impl<'a> Shrinker<'a> {
                 .filter(|smaller| smaller.input.len() < best.input.len())
                 .unwrap_or(best);
             // Without a validator, an edited input might only fail because it is invalid.
-            if data.can_validate() {
+            // A call keeps its types, and the reference raises on one that it cannot take.
+            if matches!(data.problem.judging, Judging::Calls(_)) {
+                self.to_fixed_point(&mut best, |input| {
+                    let call = String::from_utf8_lossy(input).trim_end().parse::<Call>();
+                    call.into_iter().flat_map(Call::simpler).map(|call| format!("{call}\n").into_bytes())
+                })?;
+            } else if data.can_validate() {
                 self.to_fixed_point(&mut best, edits::smaller)?;
             }
         }

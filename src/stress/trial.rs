@@ -86,7 +86,8 @@ impl<'a> Subject<'a> {
     }
 
     pub fn is_valid(&self, worker: &mut Worker, input: &[u8]) -> Result<bool> {
-        Ok(self.data.why_invalid(worker, Data::Memory(input), &self.options)?.is_none())
+        Ok(self.data.why_invalid(worker, Data::Memory(input), &self.options)?.is_none()
+            && !(self.options.is_call && self.data.reference_raises(worker, input)?))
     }
 
     /// An error is never the solution's.

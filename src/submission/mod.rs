@@ -14,6 +14,7 @@ mod load;
 mod makefile;
 mod mentions;
 mod modules;
+mod neighbours;
 mod own_build;
 mod reached;
 mod reader;

@@ -51,6 +51,11 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
         let stem = relative.rsplit_once('.').map_or(&*relative, |split| split.0);
         let (case, is_input) =
             match (lower.as_str(), lower.rsplit_once('.').map_or("", |split| split.1), folder) {
+                ("input.txt" | "expected.txt", _, None) if problem.shares_its_folder => {
+                    ("input", lower == "input.txt")
+                }
+                // What a compiler writes unasked.
+                ("a.out", ..) if problem.shares_its_folder && !root.join("a.in").exists() => continue,
                 ("input.txt" | "expected.txt", _, None) => {
                     refuse!("{}: put it in a folder of its own, which names the case", entry.path().display())
                 }
@@ -124,7 +129,8 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
 
 fn files_below(problem: &mut Problem) -> Result<Vec<walkdir::DirEntry>> {
     let (root, mut found) = (problem.data.clone(), Vec::new());
-    let mut walk = WalkDir::new(&root).min_depth(1).follow_links(true).into_iter();
+    let depth = if problem.shares_its_folder { 1 } else { usize::MAX };
+    let mut walk = WalkDir::new(&root).min_depth(1).max_depth(depth).follow_links(true).into_iter();
     while let Some(entry) = walk.next() {
         let entry = match entry {
             // Editors leave dangling links as lock files.

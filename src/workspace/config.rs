@@ -270,6 +270,9 @@ impl Config {
     }
 
     pub(super) fn error<T>(&self, value: &At<T>, message: impl Display) -> Error {
+        if value.is_on_command_line() {
+            return Error::Usage(message.to_string());
+        }
         point_at(FILE, &self.text, value.span(), &message.to_string())
     }
 }

@@ -38,14 +38,20 @@ impl ConfiguredFiles<'_> {
                 {
                     rules.commands = OwnCommands::default();
                 }
-                self.with_headers(value, Reader::new("", &rules, self.languages).load(&path))
-                    .map(Reference::Program)
+                let reader = Reader::new("", &rules, self.languages);
+                self.with_headers(
+                    value,
+                    if value.is_on_command_line() { reader.load_named(&path) } else { reader.load(&path) },
+                )
+                .map(Reference::Program)
             }
         }
     }
 
     pub fn existing<T>(&self, value: &At<T>, path: &str) -> Result<PathBuf> {
-        let advice = if path.contains('\\') {
+        let advice = if value.is_on_command_line() {
+            "check the path"
+        } else if path.contains('\\') {
             "write it with / between folders"
         } else {
             "paths start at the folder of judge.toml"

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::config::ProblemConfig;
 use super::config::{Config, MissingToolchain};
 use super::files::ConfiguredFiles;
 use super::grade::{Given, GradeOptions};
+use super::overrides::Overrides;
 use super::values::At;
 use super::{calls, cases, cases_file, checker, groups, languages, projects, solutions, suite};
 use crate::model::call::Functions;
@@ -22,12 +24,36 @@ pub struct Workspace {
     pub root: PathBuf,
     config: Config,
     pub languages: Languages,
+    overrides: Overrides,
 }
 
 impl Workspace {
     pub fn open(root: &Path) -> Result<Self> {
         let config = Config::read(root)?;
-        Ok(Self { root: root.into(), languages: languages::configured(&config, root)?, config })
+        Ok(Self {
+            root: root.into(),
+            languages: languages::configured(&config, root)?,
+            config,
+            overrides: Overrides::default(),
+        })
+    }
+
+    pub fn overridden(mut self, overrides: &Overrides) -> Result<Self> {
+        let given = overrides.settings()?;
+        if let Some(name) = overrides.lone_problem() {
+            self.config.problems = [(name, ProblemConfig::default())].into();
+        }
+        for name in self
+            .problem_names()
+            .into_iter()
+            .filter(|_| given.reference.is_some() || given.checker.is_some() || given.memory_limit.is_some())
+        {
+            let own = self.config.problems.entry(name).or_default();
+            own.reference = given.reference.clone().or(own.reference.take());
+            own.checker = given.checker.clone().or(own.checker.take());
+            own.memory_limit = given.memory_limit.clone().or(own.memory_limit.take());
+        }
+        Ok(Self { overrides: overrides.clone(), ..self })
     }
 
     pub fn cache_cap(&self) -> Option<Bytes> {
@@ -54,6 +80,9 @@ impl Workspace {
 
     /// Every problem that is configured or has a folder.
     pub fn problem_names(&self) -> Vec<String> {
+        if let Some(name) = self.overrides.lone_problem() {
+            return vec![name];
+        }
         let folders = ["solutions", "testdata"]
             .into_iter()
             .flat_map(|top| fs::read_dir(self.root.join(top)).into_iter().flatten().flatten());
@@ -114,6 +143,9 @@ impl Workspace {
         let named = ConfiguredFiles { root: &self.root, config: &self.config, languages: &self.languages };
         let signature = calls::signature(&self.config, &settings)?;
         let mut problem = Problem::new(name.into(), self.root.join("testdata").join(name));
+        if let Some(folder) = self.overrides.case_folder() {
+            (problem.data, problem.shares_its_folder) = folder;
+        }
         problem.submissions = projects::rules(&named, &settings)?;
         suite::configure(&named, &settings, &mut problem)?;
         let Problem { limits, compile_limits, helper_limits, .. } = &mut problem;

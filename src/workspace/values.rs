@@ -18,6 +18,14 @@ use crate::text::units::{Bytes, parse_time};
 pub struct At<T>(toml::Spanned<T>);
 
 impl<T> At<T> {
+    pub fn on_command_line(value: T) -> Self {
+        Self(toml::Spanned::new(usize::MAX..usize::MAX, value))
+    }
+
+    pub fn is_on_command_line(&self) -> bool {
+        self.span().start == usize::MAX
+    }
+
     pub fn span(&self) -> Range<usize> {
         self.0.span()
     }

@@ -4,6 +4,7 @@ mod browser;
 mod harness;
 
 mod architecture;
+mod call_stress;
 mod calls;
 mod candidates;
 mod checkers;
@@ -28,6 +29,7 @@ mod lms;
 mod marks;
 mod mistakes;
 mod more_languages;
+mod no_workspace;
 mod own_builds;
 mod packages;
 mod page;

@@ -2,6 +2,7 @@
 
 use std::path::{Component, PathBuf};
 
+use super::case_files::case_files;
 use super::generated_files::store;
 use crate::app::context::Context;
 use crate::app::problem_set::{ProblemSet, require_inputs};
@@ -65,18 +66,19 @@ fn make(
         refuse!("the generator made an invalid input with seed {seed} and size {size}: {cause}");
     }
     let folder = request.group.join(format!("{label}-{seed}"));
-    let mut files = Vec::new();
-    if request.answers {
+    if request.stdout {
+        return Ok(vec![(folder, input)]);
+    }
+    let answer = request.answers.then(|| {
         let answer = data
             .answer(worker, Data::Memory(&input))
             .map_err(|error| with_input(error, &input, seed, size))?;
-        files.push((
-            folder.join("expected.txt"),
-            answer.data().head(u64::MAX).or_judge("reading the answer")?,
-        ));
-    }
-    files.insert(0, (folder.join("input.txt"), input));
-    Ok(files)
+        answer.data().head(u64::MAX).or_judge("reading the answer")
+    });
+    Ok(case_files(data.problem, input, answer.transpose()?)
+        .into_iter()
+        .map(|(name, bytes)| (folder.join(name), bytes))
+        .collect())
 }
 
 pub fn generate(context: &Context, request: &Request) -> Result<Generated> {
@@ -96,6 +98,7 @@ pub fn generate(context: &Context, request: &Request) -> Result<Generated> {
         refuse!("no problem has a generator; set `generator` in judge.toml");
     }
     problems.iter().try_for_each(require_inputs)?;
+    problems.iter().for_each(|problem| set.warn_of_made_up_calls(problem));
     let engine = set.engine(&problems, &[])?;
     let mut written = Vec::new();
     for problem in &problems {

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use crate::app::problem_set::{ProblemSet, require_inputs};
-use crate::model::error::{Result, refuse};
-use crate::model::judging::Judging;
+use crate::model::error::Result;
 use crate::model::problem::Problem;
 
 pub struct InputSource {
@@ -21,13 +20,9 @@ impl InputSource {
             true => set.problems(&[name])?.remove(0),
             false => set.definition(Some(&name))?,
         };
-        if matches!(problem.judging, Judging::Calls(_)) {
-            refuse!(
-                "{} is a problem of calls, and this command needs one that reads generated input; list calls in a cases.toml and use `judge run`",
-                problem.name
-            );
-        }
+
         set.replace_generator(&mut problem, self.generator.as_ref())?;
+        set.warn_of_made_up_calls(&problem);
         let own = problem.builtin().and_then(crate::builtin::find).filter(|_| problem.generator.is_none());
         let largest = match own.map(|builtin| builtin.largest()) {
             Some(largest) => self.max_size.map_or(largest, |size| size.min(largest)),

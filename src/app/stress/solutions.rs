@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::input_source::InputSource;
 use crate::app::context::Context;
+use crate::app::inputs::case_files::case_files;
 use crate::app::problem_set::ProblemSet;
 use crate::engine::TestData;
 use crate::model::error::{Result, refuse};
@@ -63,11 +64,16 @@ pub fn find_failure(context: &Context, request: &Request, path: &Path) -> Result
 /// Returns the case's folder.
 pub fn save_case(problem: &Problem, [input, answer]: [Vec<u8>; 2]) -> Result<String> {
     let folder = problem.data.join("stress").join(&Digest::default().bytes(&input).finish()[..8]);
+    if problem.shares_its_folder {
+        let name = format!("stress-{}", crate::text::file_name(&folder));
+        [("in", input), ("ans", answer)].iter().try_for_each(|(kind, bytes)| {
+            atomic::write(&problem.data.join(format!("{name}.{kind}")), bytes)
+        })?;
+        return Ok(problem.data.join(name + ".in").to_string_lossy().into());
+    }
     // The name is the input's digest, so a folder that is already there holds this case.
-    let files = [("input.txt", input), ("expected.txt", answer)]
+    case_files(problem, input, problem.judging.needs_answers().then_some(answer))
         .into_iter()
-        .take(1 + usize::from(problem.judging.needs_answers()));
-    files
         .filter(|file| !folder.join(file.0).exists())
         .try_for_each(|(name, bytes)| atomic::write(&folder.join(name), &bytes))?;
     Ok(folder.to_string_lossy().into_owned())

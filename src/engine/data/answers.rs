@@ -93,7 +93,10 @@ impl TestData<'_> {
             return Ok(Answer::Computed(answer.into_bytes()));
         }
         let Some(reference) = &self.reference else {
-            refuse!("{} has no reference; set `reference` in [problems.{0}]", self.problem.name)
+            refuse!(
+                "{} has no reference; set `reference` in [problems.{0}], or pass --reference",
+                self.problem.name
+            )
         };
         let cache = &self.engine.builder.cache;
         let stamps = Stamps::of(input.path().into_iter().chain(case.into_iter().flat_map(Case::paths)));

@@ -2,6 +2,7 @@
 
 pub mod answers;
 pub mod empty_answers;
+pub mod generated_calls;
 pub mod suite_list;
 pub mod suite_needs;
 pub mod test_data;

@@ -233,26 +233,25 @@ impl<'a> TestData<'a> {
 
     /// An input from the problem's own generator, or else its built-in one.
     pub fn generate(&self, worker: &mut Worker, shape: Shape, seed: u64, size: u64) -> Result<Vec<u8>> {
-        match (&self.generator, self.builtin) {
-            _ if matches!(self.problem.judging, Judging::Calls(_)) => refuse!(
-                "{} is a problem of calls, which are not generated; list them in a cases.toml",
-                self.problem.name
-            ),
-            (Some(generator), _) => {
-                self.program(generator, worker)?;
-                let mut output = self
-                    .output_of(generator, worker, &[seed.to_string(), size.to_string()], Data::Memory(&[]))
-                    .map_err(|error| {
-                        with_note(error, &format!("It was given seed {seed} and size {size}."))
-                    })?;
-                if self.problem.raw { read_all(&mut output) } else { read_all(&mut Data::normalise(output)) }
-            }
-            (None, Some(builtin)) => Ok(builtin.generate(shape, seed, size).into_bytes()),
-            (None, None) => refuse!(
+        match (&self.problem.judging, self.builtin.filter(|_| self.generator.is_none())) {
+            (Judging::Calls(rules), _) => self.generate_call(worker, rules, seed, size),
+            (_, Some(builtin)) => Ok(builtin.generate(shape, seed, size).into_bytes()),
+            _ => self.generate_input(worker, seed, size),
+        }
+    }
+
+    pub(super) fn generate_input(&self, worker: &mut Worker, seed: u64, size: u64) -> Result<Vec<u8>> {
+        let Some(generator) = &self.generator else {
+            refuse!(
                 "{} has no generator; set `generator` in judge.toml, or pass --generator",
                 self.problem.name
-            ),
-        }
+            )
+        };
+        self.program(generator, worker)?;
+        let mut output = self
+            .output_of(generator, worker, &[seed.to_string(), size.to_string()], Data::Memory(&[]))
+            .map_err(|error| with_note(error, &format!("It was given seed {seed} and size {size}.")))?;
+        if self.problem.raw { read_all(&mut output) } else { read_all(&mut Data::normalise(output)) }
     }
 }
 

@@ -88,6 +88,10 @@ impl Instruments for C {
         &["-O0", "-gdwarf-4", "-Wno-error"]
     }
 
+    fn debug_flags(&self) -> [&'static str; 2] {
+        DEBUG_FLAGS
+    }
+
     fn count_tolerance(&self) -> Result<f64, &'static str> {
         Ok(0.01)
     }
@@ -106,6 +110,9 @@ impl TreeReader for C {
         Some(&super::CallGraph)
     }
 }
+
+pub const DEBUG_FLAGS: [&str; 2] =
+    ["-g", "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"];
 
 pub fn looks_like_cpp(source: &str) -> bool {
     ["<iostream>", "<bits/stdc++.h>", "<cstdio>", "<vector>", "using namespace", "std::"]

@@ -6,7 +6,7 @@ mod project;
 mod vocabulary;
 mod witness;
 
-pub use language::without_false_continuations;
+pub use language::{DEBUG_FLAGS, without_false_continuations};
 pub use project::{HEADERS, find_headers, includes, outline};
 pub use vocabulary::VOCABULARY;
 pub use witness::CallGraph;

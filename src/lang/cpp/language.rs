@@ -105,6 +105,10 @@ impl Instruments for Cpp {
         &["-O0", "-gdwarf-4", "-Wno-error"]
     }
 
+    fn debug_flags(&self) -> [&'static str; 2] {
+        crate::lang::c::DEBUG_FLAGS
+    }
+
     fn count_tolerance(&self) -> Result<f64, &'static str> {
         Ok(0.01)
     }

@@ -91,6 +91,10 @@ impl ToolOwner for Rust {
 }
 
 impl Instruments for Rust {
+    fn debug_flags(&self) -> [&'static str; 2] {
+        ["-g", "-Cdebug-assertions=on -Coverflow-checks=on"]
+    }
+
     fn count_tolerance(&self) -> Result<f64, &'static str> {
         Ok(0.01)
     }

@@ -46,6 +46,11 @@ pub trait Instruments {
         &[]
     }
 
+    /// Flags for line numbers, and those that add its run-time checks.
+    fn debug_flags(&self) -> [&'static str; 2] {
+        ["", ""]
+    }
+
     /// The share by which the same work's count of instructions may differ, as `docs/testing/regressions.md`
     /// measures it. The error says why its instructions are not counted.
     fn count_tolerance(&self) -> Result<f64, &'static str> {

@@ -3,6 +3,7 @@
 mod literal;
 mod signature;
 mod value;
+mod variation;
 
 pub use literal::{Call, Ending, LONGEST_LITERAL};
 pub use signature::{Functions, Signature, Type};

@@ -51,7 +51,11 @@ pub fn run_call(
     if has_raised && matches!(expected, Ending::Raises(_)) {
         finished.outcome.exit = Exit::Code(0);
     }
-    let mut attempt = Attempt::new(who, &finished, ruling.clone(), Detail::default(), Vec::new());
+    let returned = match &heard.reply {
+        Some(Reply::Returned(value)) if ruling.verdict != Verdict::Ac => shown(value, test.keep).into(),
+        _ => Vec::new(),
+    };
+    let mut attempt = Attempt::new(who, &finished, ruling.clone(), Detail::default(), returned);
     if has_raised && attempt.ruling.verdict == Verdict::Re {
         attempt.ruling.message = ruling.message;
     }
@@ -128,7 +132,7 @@ fn parsed<T: FromStr<Err = String>>(data: Data) -> Result<T, String> {
         .parse()
 }
 
-fn read_call(input: Data, rules: &CallRules) -> Result<Call, String> {
+pub fn read_call(input: Data, rules: &CallRules) -> Result<Call, String> {
     let call = parsed(input).and_then(|call| match &rules.signature {
         Some(signature) => signature.fit(&call),
         None => Ok(call),

@@ -18,8 +18,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from judge_outcome import Report, Result, Run, Test
 
+INSTALL = "apt install python3-pytest" if sys.executable.startswith("/usr/bin/") else "add it with that Python's pip"
 NO_PYTEST = (
-    f"pytest is not installed for {sys.executable}; apt install python3-pytest, "
+    f"pytest is not installed for {sys.executable}; {INSTALL}, "
     "or install it in a virtual environment and name that with `venv`"
 )
 NOT_FOUND = {"status": "error", "message": "the test was not found with this solution"}

@@ -1,0 +1,102 @@
+//! What the command line says in place of `judge.toml`, and the problem of a solution that has no workspace.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::config::{CheckerConfig, ProblemConfig, with_advice};
+use super::values::{At, Size};
+use crate::model::error::{Error, Result, refuse};
+use crate::text::units::Bytes;
+use crate::text::{extension, file_name, stem};
+
+#[derive(Clone, Default)]
+pub struct Overrides {
+    pub cases: Option<PathBuf>,
+    pub reference: Option<String>,
+    pub checker: Option<String>,
+    pub memory_limit: Option<Bytes>,
+    /// It belongs to none of the workspace's problems, and names a problem of its own.
+    pub lone_solution: Option<PathBuf>,
+}
+
+impl Overrides {
+    pub fn as_flags(&self) -> [(&'static str, Option<String>); 4] {
+        [
+            ("--cases", self.cases.as_ref().map(|path| path.to_string_lossy().into())),
+            ("--reference", self.reference.clone()),
+            ("--checker", self.checker.clone()),
+            ("--memory-limit", self.memory_limit.map(|size| format!("{}KiB", size.as_kib()))),
+        ]
+    }
+
+    pub fn lone_problem(&self) -> Option<String> {
+        let path = self.lone_solution.as_ref()?;
+        let name = stem(file_name(&path.canonicalize().unwrap_or(path.clone())).trim_start_matches('.'));
+        Some(if name.is_empty() { "cases".into() } else { name })
+    }
+
+    pub(super) fn settings(&self) -> Result<ProblemConfig> {
+        if let Some(folder) = self.cases.as_ref().filter(|folder| !folder.is_dir()) {
+            refuse!("--cases {}: there is no such folder", folder.display());
+        }
+        Ok(ProblemConfig {
+            reference: self.reference.clone().map(At::on_command_line),
+            checker: self.checker.as_deref().map(checker).transpose()?.map(At::on_command_line),
+            memory_limit: self.memory_limit.map(Size),
+            ..ProblemConfig::default()
+        })
+    }
+
+    /// Also whether other things lie in it, so that only its own files are looked at.
+    pub(super) fn case_folder(&self) -> Option<(PathBuf, bool)> {
+        let solution = self.lone_solution.as_ref();
+        let beside = solution.map(|path| if path.is_dir() { path.clone() } else { path.with_file_name("") });
+        let usual = beside
+            .iter()
+            .map(PathBuf::as_path)
+            .chain([Path::new("")])
+            .flat_map(|top| ["test", "tests", "samples"].map(|name| top.join(name)));
+        let holds_cases = |folder: &PathBuf| {
+            let mut files = walkdir::WalkDir::new(folder).max_depth(3).into_iter().flatten().take(10_000);
+            files.any(|file| {
+                extension(file.path()) == "in"
+                    || ["input.txt", "cases.toml"].contains(&&*file_name(file.path()))
+            })
+        };
+        let own =
+            self.cases.clone().or_else(|| usual.into_iter().filter(|_| solution.is_some()).find(holds_cases));
+        let is_shared = |folder: &Path| {
+            solution.is_some_and(|it| {
+                Path::new(".").join(it).with_file_name("").canonicalize().ok() == folder.canonicalize().ok()
+            })
+        };
+        own.or(beside.map(|folder| if folder.as_os_str().is_empty() { ".".into() } else { folder })).map(
+            |folder| {
+                let is_shared = is_shared(&folder);
+                (folder, is_shared)
+            },
+        )
+    }
+}
+
+fn checker(given: &str) -> Result<CheckerConfig> {
+    #[derive(Deserialize)]
+    struct Line {
+        checker: CheckerConfig,
+    }
+    let quoted = toml::Value::from(given);
+    let text = match () {
+        () if given.trim_start().starts_with('{') => format!("checker = {given}"),
+        () if Path::new(given).is_file() || given.contains(['.', '/']) => {
+            format!("checker = {{ kind = 'testlib', path = {quoted} }}")
+        }
+        () => format!("checker = {{ kind = {quoted} }}"),
+    };
+    let Line { mut checker } = toml::from_str(&text)
+        .map_err(|error| Error::Usage(format!("--checker: {}", with_advice(&text, &error))))?;
+    for value in [&mut checker.path, &mut checker.extract].into_iter().flatten() {
+        *value = At::on_command_line(value.to_string());
+    }
+    Ok(checker)
+}
