@@ -1,6 +1,7 @@
 //! Runs a recipe in the sandbox, or finds its result in the cache.
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::compiler::{collect, compiler_job, run_compiler};
@@ -25,7 +26,7 @@ use crate::toolchain::tool::Tool;
 
 pub struct Builder {
     pub cache: Arc<Cache>,
-    /// Compile errors are found again instead of being remembered.
+    /// Compile errors, and what linters and valgrind say, are found again instead of being remembered.
     pub distrust_failures: bool,
     tools: Arc<Tools>,
     built: Once<Result<Arc<Program>, Failure>>,
@@ -61,6 +62,23 @@ impl Builder {
     /// For the key of whatever else is run and stored.
     pub fn surroundings(&self) -> &impl serde::Serialize {
         &self.tools.surroundings
+    }
+
+    /// Changes with the packages of these tools, and with any file below these folders.
+    pub fn contents(&self, tools: &[Tool], folders: &[PathBuf]) -> Vec<String> {
+        [self.tools.packages(tools.iter()), self.tools.libraries(folders)].concat()
+    }
+
+    /// What a tool found before, unless all is to be run again.
+    pub fn remembered<T: serde::Serialize + serde::de::DeserializeOwned + Clone>(
+        &self,
+        key: &str,
+        work: impl FnOnce() -> Result<T, String>,
+    ) -> Result<T, String> {
+        if self.distrust_failures {
+            self.cache.remove(key).map_err(|cause| cause.to_string())?;
+        }
+        self.cache.remembered(key, work)
     }
 
     pub fn recipe(&self, source: &Source, limits: Limits) -> Result<Recipe, Failure> {

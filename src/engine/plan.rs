@@ -41,6 +41,8 @@ pub struct Plan<'a> {
     pub history: Option<&'a History>,
     /// Results in the history are not used.
     pub rerun: bool,
+    /// A few cases of a partly right solution are run again. It needs the history.
+    pub seeks_unstable: bool,
     /// Cases and solutions to run before the others, each after its problem's name.
     pub urgent: HashSet<(String, String)>,
 }

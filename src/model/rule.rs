@@ -24,7 +24,10 @@ pub enum Demand {
     /// Each of them.
     Require(Vec<Construct>),
     AllowImports(Vec<String>),
-    Memcheck,
+    /// Where it is strict, no block may be left unfreed.
+    Memcheck {
+        strict: bool,
+    },
     Command(Linter),
 }
 
@@ -51,6 +54,12 @@ pub enum Penalty {
     /// Of the points possible.
     Share(f64),
     Points(f64),
+}
+
+impl Demand {
+    pub fn reads_code(&self) -> bool {
+        matches!(self, Self::Forbid(_) | Self::Require(_) | Self::AllowImports(_))
+    }
 }
 
 impl Construct {
@@ -85,7 +94,8 @@ impl fmt::Display for Demand {
             Self::Require(all) => write!(f, "require {}", listed(all)),
             Self::AllowImports(all) if all.is_empty() => f.write_str("no imports"),
             Self::AllowImports(all) => write!(f, "import only {}", all.join(", ")),
-            Self::Memcheck => f.write_str("memcheck"),
+
+            Self::Memcheck { strict } => f.write_str(if *strict { "memcheck strict" } else { "memcheck" }),
             Self::Command(linter) => write!(f, "command {}", linter.words.join(" ")),
         }
     }

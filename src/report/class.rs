@@ -88,6 +88,9 @@ fn write_mistakes(document: &Document, out: &mut dyn Write) -> io::Result<()> {
             (count(mistake.results.len(), "student"), &document.results[mistake.example]);
         writeln!(out, "  {students}, {}: {}", one_line(mistake.problem), mistake.summary)?;
         writeln!(out, "    for example, {}", one_line(&example.label()))?;
+        if let Some(taken) = example.deductions.iter().find(|taken| Some(&*taken.rule) == mistake.rule) {
+            super::deductions::explain(taken).lines().try_for_each(|line| writeln!(out, "    {line}"))?;
+        }
         if let Some(case) = example.cases.iter().find(|case| Some(&*case.case) == mistake.smallest_case) {
             let evidence = evidence_text::plain(&Evidence::of_case(case, Reader::Staff));
             evidence.lines().try_for_each(|line| writeln!(out, "  {line}"))?;

@@ -11,16 +11,19 @@ pub fn explained(result: &SolutionResult) -> String {
     result.deductions.iter().map(explain).chain(notes).collect()
 }
 
-fn explain(Deduction { rule, points, file, line, message }: &Deduction) -> String {
+fn cost(points: f64) -> String {
+    if points == 0.0 { "0".into() } else { format!("-{}", show_points(points)) }
+}
+
+pub fn explain(Deduction { rule, points, file, line, message }: &Deduction) -> String {
     let place = file.as_ref().zip(*line).map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default();
-    let start = one_line(&format!("-{} for the rule `{rule}`: {place}", show_points(*points)));
+    let start = one_line(&format!("{} for the rule `{rule}`: {place}", cost(*points)));
     format!("{} {}\n", start.trim_end(), printable(message).replace('\n', "\n  | "))
 }
 
 /// One line for a table.
 pub fn summary(result: &SolutionResult) -> Option<String> {
-    let each =
-        result.deductions.iter().map(|taken| format!("-{} for `{}`", show_points(taken.points), taken.rule));
+    let each = result.deductions.iter().map(|taken| format!("{} for `{}`", cost(taken.points), taken.rule));
     Some(Vec::from_iter(each).join("; ")).filter(|text| !text.is_empty())
 }
 

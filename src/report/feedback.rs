@@ -18,6 +18,10 @@ const EXPLAINED: usize = 5;
 
 pub const NOT_JUDGED: &str = "The judge failed, which is not your fault. This has no score yet.";
 
+const UNSTABLE: &str = "Hint: run twice on the same input, your program got two different verdicts, so it passes or \
+    fails by chance. Look for a variable that is read before it is set, an index out of bounds, or a result that \
+    depends on random numbers, the time or the order of a set.\n";
+
 pub type Told<'a> = HashMap<(&'a str, &'a str), &'a str>;
 
 fn out_of(score: f64, points: Option<f64>) -> String {
@@ -40,7 +44,11 @@ pub fn letter(document: &Document, row: &Row) -> String {
     }
     for (problem, result) in document.problems.iter().zip(&row.results) {
         let Some(result) = result.map(|index| &document.results[index]) else { continue };
-        let _ = write!(text, "\n== {}\n", overview(problem, result));
+        let overview = match document.is_settled(result) {
+            true => format!("{}\nThe course staff marked this themselves.", title(problem, result)),
+            false => overview(problem, result),
+        };
+        let _ = write!(text, "\n== {overview}\n");
         let mut told = Told::new();
         for group in scored_groups(result) {
             let name = if group.group.is_empty() { "cases" } else { &group.group };
@@ -109,9 +117,13 @@ pub fn scored_groups(result: &SolutionResult) -> &[GroupResult] {
     if result.score.is_some() && result.verdict != Verdict::Ce { &result.groups } else { &[] }
 }
 
+fn title(problem: &ProblemInfo, result: &SolutionResult) -> String {
+    one_line(&format!("{} ({})", problem.problem, result.solution))
+}
+
 /// The verdict and the score, with the compiler's message where there is one.
 pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> String {
-    let title = one_line(&format!("{} ({})", problem.problem, result.solution));
+    let title = title(problem, result);
     let choice = if result.choice.is_empty() {
         String::new()
     } else {
@@ -130,7 +142,10 @@ pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> String {
     let evidence = if result.verdict == Verdict::Ce {
         evidence_text::plain(&Evidence::of_build(result))
     } else {
-        format!("Limits: {limits}\n{}", super::deductions::explained(result)).trim_end().into()
+        let may_be_told =
+            |case: &CaseResult| case.visibility.is_none() && result.unstable.contains(&case.case);
+        let hint = if result.cases.iter().any(may_be_told) { UNSTABLE } else { "" };
+        format!("Limits: {limits}\n{hint}{}", super::deductions::explained(result)).trim_end().into()
     };
     format!("{title}: {}, {}\n{choice}{evidence}", result.verdict.meaning(), out_of(score, problem.points))
 }

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use super::evidence::Evidence;
 use super::{evidence_text, explain};
-use crate::model::verdict::Verdict;
 use crate::results::document::Document;
 use crate::text::{excerpt, one_line, printable};
 
@@ -24,32 +23,33 @@ fn property(text: &str) -> String {
 
 /// `folder` leads from the repository's top to where the judge runs.
 pub fn annotate(document: &Document, folder: &Path, out: &mut dyn Write) -> io::Result<()> {
-    let failures =
-        document.results.iter().filter(|result| result.is_unexpected() || result.verdict == Verdict::Je).map(
-            |result| {
-                let path = folder.join(&result.path);
-                let file = if result.path.is_empty() {
-                    String::new()
-                } else {
-                    format!("file={},", property(&path.to_string_lossy()))
-                };
-                let title = format!(
-                    "{}/{}: {}",
-                    result.problem,
-                    result.label(),
-                    result.unexpected.as_deref().unwrap_or("not judged")
-                );
-                format!(
-                    "{file}title={}::{}",
-                    property(&title),
-                    data(&format!(
-                        "{}\n{}",
-                        explain::headline(result),
-                        evidence_text::plain(&Evidence::of_solution(result))
-                    ))
-                )
-            },
-        );
+    let failures = document
+        .results
+        .iter()
+        .filter(|result| result.is_unexpected() || document.is_open_error(result))
+        .map(|result| {
+            let path = folder.join(&result.path);
+            let file = if result.path.is_empty() {
+                String::new()
+            } else {
+                format!("file={},", property(&path.to_string_lossy()))
+            };
+            let title = format!(
+                "{}/{}: {}",
+                result.problem,
+                result.label(),
+                result.unexpected.as_deref().unwrap_or("not judged")
+            );
+            format!(
+                "{file}title={}::{}",
+                property(&title),
+                data(&format!(
+                    "{}\n{}",
+                    explain::headline(result),
+                    evidence_text::plain(&Evidence::of_solution(result))
+                ))
+            )
+        });
     let regressions = document.changes.iter().flatten().filter(|change| change.regression).map(|change| {
         let title = format!("{}/{}: {}", change.problem, change.solution, change.kind.word());
         let message =

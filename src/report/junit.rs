@@ -7,11 +7,11 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::evidence::{Evidence, Reader};
-use super::{counts, evidence_text, explain};
+use super::{counts, deductions, evidence_text, explain, remarks};
 use crate::model::verdict::Verdict;
 use crate::results::change::{Change, ChangeKind};
 use crate::results::document::{Document, SolutionResult};
-use crate::text::one_line;
+use crate::text::{one_line, show_points};
 
 /// GitLab reads no file over 30 MB, so evidence stops well before that.
 const EVIDENCE: usize = 10 << 20;
@@ -26,14 +26,14 @@ enum Element {
     SystemOut,
 }
 
-fn explained(name: &str, element: Element, verdict: Verdict, message: &str, evidence: &str) -> TestCase {
+fn explained(name: &str, element: Element, kind: impl ToString, message: &str, evidence: &str) -> TestCase {
     let mut test = TestCase::new(one_line(name), TestCaseStatus::success());
     // quick-junit deletes tabs, which would join the words on either side.
     let (message, evidence) = (one_line(message), evidence.replace('\t', "\\t"));
-    let failed = |kind| {
-        let mut status = TestCaseStatus::non_success(kind);
+    let failed = |how| {
+        let mut status = TestCaseStatus::non_success(how);
         status
-            .set_type(verdict.to_string())
+            .set_type(kind.to_string())
             .set_message(&message)
             .set_description(format!("{message}\n{evidence}"));
         status
@@ -55,6 +55,7 @@ fn explained(name: &str, element: Element, verdict: Verdict, message: &str, evid
 fn tests(document: &Document, result: &SolutionResult, room: &mut usize) -> Vec<TestCase> {
     let is_wrong = result.is_unexpected() || (document.class.is_some() && result.verdict != Verdict::Ac);
     let element = |verdict| match verdict {
+        Verdict::Je if document.is_settled(result) => Element::Skipped,
         Verdict::Je => Element::Error,
         Verdict::Skip => Element::Skipped,
         _ if is_wrong => Element::Failure,
@@ -89,6 +90,15 @@ fn tests(document: &Document, result: &SolutionResult, room: &mut usize) -> Vec<
         if let Some(instructions) = case.instructions {
             test.add_property(("instructions", instructions.to_string().as_str()));
         }
+        tests.push(test);
+    }
+    for deduction in &result.deductions {
+        let (name, text) = (format!("(the rule {})", deduction.rule), deductions::explain(deduction));
+        let (message, evidence) = text.split_once('\n').unwrap_or((&text, ""));
+        // As with the exit code, a broken rule fails no solution of the setter's own.
+        let element = if document.class.is_some() { Element::Failure } else { Element::SystemOut };
+        let mut test = explained(&name, element, "rule", message, evidence);
+        test.add_property(("points_taken", show_points(deduction.points).as_str()));
         tests.push(test);
     }
     // A case whose verdict got worse is a failure already.
@@ -126,6 +136,8 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
         let mut suite = TestSuite::new(one_line(&format!("{}/{name}", result.problem)));
         let properties = [
             ("instructions", result.instructions().map(|total| total.to_string())),
+            ("score", result.score.filter(|_| !result.deductions.is_empty()).map(show_points)),
+            ("unstable", remarks::instability(result).map(|remark| one_line(&remark))),
             ("count_method", document.count_method.map(|method| method.to_string())),
             ("not_counted", counts::why_missing(result).map(|why| one_line(&why))),
         ];

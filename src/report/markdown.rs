@@ -90,12 +90,13 @@ fn parts(document: &Document) -> Vec<String> {
     } else if let Some(class) = &document.class {
         parts.extend(class.warnings.iter().map(|warning| format!("\nWarning: {}\n", text(warning))));
         let line = |row: gradebook::Row| {
+            let broken = row.judged(document).filter_map(deductions::summary);
             [
                 row.student.name.clone(),
                 row.student.id.clone(),
                 score(row.total),
                 row.status.words().into(),
-                remarks(&row, document).join("; "),
+                Vec::from_iter(remarks(&row, document).into_iter().chain(broken)).join("; "),
             ]
         };
         parts.extend(table(

@@ -1,7 +1,7 @@
-//! Common mistakes: students who fail the same cases in the same way.
+//! Common mistakes: students who fail the same cases in the same way, or break the same rule.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -16,9 +16,11 @@ pub struct Mistake<'a> {
     pub problem: &'a str,
     /// Indices into the document's results; at least two.
     pub results: Vec<usize>,
-    /// The cases that all of them fail; none for a compile error.
+    /// The cases that all of them fail; none for a compile error or a rule.
     pub cases: Vec<&'a str>,
     pub smallest_case: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<&'a str>,
     /// The result with the shortest source, which is the easiest to show.
     pub example: usize,
     pub summary: String,
@@ -29,6 +31,7 @@ pub struct Mistake<'a> {
 enum Likeness<'a> {
     Build(String),
     Cases(Vec<(&'a str, Verdict, Vec<&'a str>)>),
+    Rule(&'a str),
 }
 
 /// The largest group first. A mistake that only one student made is not common.
@@ -36,7 +39,8 @@ pub fn common_mistakes(document: &Document) -> Vec<Mistake<'_>> {
     let mut groups = BTreeMap::<_, Vec<usize>>::new();
     for (index, result) in document.results.iter().enumerate().filter(|(_, result)| result.student.is_some())
     {
-        if let Some(likeness) = likeness(result) {
+        let rules = BTreeSet::from_iter(result.deductions.iter().map(|taken| Likeness::Rule(&taken.rule)));
+        for likeness in likeness(result).into_iter().chain(rules) {
             groups.entry((result.problem.as_str(), likeness)).or_default().push(index);
         }
     }
@@ -103,15 +107,18 @@ fn size(case: &CaseResult) -> usize {
     })
 }
 
-fn describe<'a>(document: &'a Document, likeness: &Likeness, results: Vec<usize>) -> Mistake<'a> {
+fn describe<'a>(document: &'a Document, likeness: &Likeness<'a>, results: Vec<usize>) -> Mistake<'a> {
     let length =
         |&index: &usize| document.results[index].sources.iter().map(|file| file.text.len()).sum::<usize>();
     let example = results.iter().copied().min_by_key(length).unwrap_or_default();
     let result = &document.results[example];
-    let cases = Vec::from_iter(failures(result).map(|case| case.case.as_str()));
-    let smallest = failures(result).min_by_key(|case| size(case));
+    let rule = if let Likeness::Rule(rule) = likeness { Some(*rule) } else { None };
+    let failed = || failures(result).filter(|_| rule.is_none());
+    let cases = Vec::from_iter(failed().map(|case| case.case.as_str()));
+    let smallest = failed().min_by_key(|case| size(case));
     let summary = match (likeness, smallest) {
         (Likeness::Build(cause), _) => format!("does not compile: {}", first_line(cause)),
+        (Likeness::Rule(rule), _) => format!("breaks the rule `{rule}`"),
         (_, Some(case)) => format!(
             "fails {} of {}; {} on {}: {}{}",
             cases.len(),
@@ -127,7 +134,7 @@ fn describe<'a>(document: &'a Document, likeness: &Likeness, results: Vec<usize>
     };
     let (smallest_case, summary) =
         (smallest.map(|case| &*case.case), one_line(&excerpt(summary.as_bytes(), 300, 1)));
-    Mistake { problem: &result.problem, results, cases, smallest_case, example, summary }
+    Mistake { problem: &result.problem, results, cases, smallest_case, rule, example, summary }
 }
 
 #[cfg(test)]

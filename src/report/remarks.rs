@@ -2,14 +2,16 @@
 
 use super::explain::headline;
 use crate::results::class::Student;
-use crate::results::document::Document;
+use crate::results::document::{Document, SolutionResult};
 use crate::scoring::gradebook::Row;
 use crate::text::{count, show_points};
 
 pub fn remarks(row: &Row, document: &Document) -> Vec<String> {
     let unscored = row.judged(document).filter(|result| result.score.is_none());
-    let unscored = unscored
-        .map(|result| format!("{}: {}", result.problem, headline(result).trim_start_matches("SKIP: ")));
+    let unscored = unscored.map(|result| {
+        let settled = if document.is_settled(result) { " (settled by the override)" } else { "" };
+        format!("{}: {}{settled}", result.problem, headline(result).trim_start_matches("SKIP: "))
+    });
     let chosen = row.judged(document).filter(|result| !result.choice.is_empty());
     let chosen = chosen.map(|result| format!("{}: {}", result.problem, result.choice));
     let ruled = row.judged(document).flat_map(|result| result.rule_notes.clone());
@@ -20,8 +22,14 @@ pub fn remarks(row: &Row, document: &Document) -> Vec<String> {
         .chain(chosen)
         .chain(unscored)
         .chain(ruled)
+        .chain(row.judged(document).filter_map(instability))
         .chain(row.breakdown.lacking.clone())
         .collect()
+}
+
+pub fn instability(result: &SolutionResult) -> Option<String> {
+    let cases = Some(result.unstable.join(", ")).filter(|cases| !cases.is_empty())?;
+    Some(format!("{}: unstable, since a second run changed the verdict on {cases}", result.problem))
 }
 
 /// "late by 2 hours", or as much of that as is known.

@@ -53,10 +53,26 @@ impl Document {
         self.problems.iter().find(|problem| problem.problem == name)
     }
 
+    /// It is JE only for a rule that could not be checked, and the marks give its student's total.
+    pub fn is_settled(&self, result: &SolutionResult) -> bool {
+        let has = |wanted: fn(Verdict) -> bool| result.cases.iter().any(|case| wanted(case.verdict));
+        let mut students = self.class.iter().flat_map(|class| &class.students);
+        result.verdict == Verdict::Je
+            && has(|verdict| verdict != Verdict::Skip)
+            && !has(|verdict| verdict == Verdict::Je)
+            && students
+                .any(|it| it.marks.r#override.is_some() && result.student_key.as_ref() == Some(&it.key))
+    }
+
+    /// The judge failed on it, and someone has yet to act.
+    pub fn is_open_error(&self, result: &SolutionResult) -> bool {
+        result.verdict == Verdict::Je && !self.is_settled(result)
+    }
+
     pub fn exit_code(&self) -> u8 {
         if self.interrupted {
             130
-        } else if self.results.iter().any(|result| result.verdict == Verdict::Je) {
+        } else if self.results.iter().any(|result| self.is_open_error(result)) {
             3
         } else {
             let regressed = self.changes.iter().flatten().any(|change| change.regression);
@@ -148,6 +164,9 @@ pub struct SolutionResult {
     /// The rules that do not apply to its language.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rule_notes: Vec<String>,
+    /// In `grade`, the cases that got another verdict when they were run again. `score` is from the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unstable: Vec<String>,
     /// With `--instructions`, the share by which its language's counts may differ and be no change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub count_tolerance: Option<f64>,
@@ -221,6 +240,7 @@ impl SolutionResult {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Deduction {
     pub rule: String,
+    /// What it really took: the rule's penalty, or less where fewer points were left.
     pub points: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,

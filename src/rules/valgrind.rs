@@ -7,42 +7,88 @@ use crate::text::units::Bytes;
 
 pub const LOG: &str = ".memcheck";
 
-/// How an error's first line starts or what it holds, and the same for a student. No size is passed on,
-/// since it may come from a hidden case.
-const ERRORS: [(&str, &str); 5] = [
-    ("Invalid read", "it reads memory that is out of bounds or already freed"),
-    ("Invalid write", "it writes to memory that is out of bounds or already freed"),
-    ("Invalid free", "it frees memory twice, or memory that was never allocated"),
-    (
-        "Mismatched free",
-        "it frees memory in the wrong way: pair new with delete, new[] with delete[], and malloc with free",
-    ),
-    ("are definitely lost", "memory that is allocated here is never freed"),
-];
+/// What it takes for an error to be the student's.
+#[derive(Clone, Copy)]
+enum Sort {
+    /// Nothing more.
+    Certain,
+    /// The value is made or used in their code.
+    Unset,
+    /// Their code asked for the block, and the program came to its end.
+    Unfreed,
+}
 
-pub fn arguments(stack: Bytes) -> Vec<String> {
-    let fixed = "--leak-check=full --show-leak-kinds=definite --undef-value-errors=no --child-silent-after-fork=yes --vgdb=no --num-callers=40";
-    let own = [format!("--log-file={LOG}"), format!("--main-stacksize={}", stack.0.min(1 << 30))];
+/// What an error's first line holds, what any of its lines holds, and the same for a student. No size is
+/// passed on, since it may come from a hidden case.
+#[rustfmt::skip]
+const ERRORS: [(&str, &str, Sort, &str); 18] = [
+    ("Invalid read", "free'd\n  ", Sort::Certain, "it reads memory after freeing it"),
+    ("Invalid write", "free'd\n  ", Sort::Certain, "it writes to memory after freeing it"),
+    ("Invalid read", "Address 0x0 ", Sort::Certain, "it reads through a null pointer"),
+    ("Invalid write", "Address 0x0 ", Sort::Certain, "it writes through a null pointer"),
+    ("Invalid read", "", Sort::Certain, "it reads memory that is out of bounds: check the index, and the size that was allocated"),
+    ("Invalid write", "", Sort::Certain, "it writes to memory that is out of bounds: check the index, and the size that was allocated"),
+    ("Invalid free", "", Sort::Certain, "it frees memory twice, or memory that was never allocated"),
+    ("Mismatched ", "", Sort::Certain, "it frees memory in the wrong way: pair new with delete, new[] with delete[], and malloc with free"),
+    ("unaddressable byte", "", Sort::Certain, "it gives the system memory that is out of bounds or already freed"),
+    ("Source and destination overlap", "", Sort::Certain, "it copies memory onto itself: where the two overlap, use memmove"),
+    ("has a fishy", "", Sort::Certain, "it asks for a negative amount of memory"),
+    ("Conditional jump", "", Sort::Unset, "it tests or prints a value that was never set: give each variable, and all that malloc returns, a value before reading it"),
+    ("Use of uninitialised", "", Sort::Unset, "it uses a pointer, an index or a number that was never set: give it a value first"),
+    ("uninitialised byte", "", Sort::Unset, "it writes out, or gives the system, a value that was never set: fill all of the array or struct first"),
+    ("are definitely lost", "", Sort::Certain, "memory that is allocated here is never freed"),
+    ("are still reachable", ": fopen", Sort::Unfreed, "the file that is opened here is never closed"),
+    ("are still reachable", "", Sort::Unfreed, UNFREED),
+    ("are possibly lost", "", Sort::Unfreed, UNFREED),
+];
+const UNFREED: &str = "memory that is allocated here is still not freed when the program ends";
+
+/// Frames of calls after which a library keeps memory that no program can free.
+const KEPT_BY_LIBRARIES: [&str; 4] = ["sync_with_stdio", "_dl_", "dlopen", "pthread_create"];
+
+pub fn arguments(stack: Bytes, strict: bool) -> Vec<String> {
+    let fixed =
+        "--leak-check=full --track-origins=yes --child-silent-after-fork=yes --vgdb=no --num-callers=40";
+    let own = [
+        format!("--show-leak-kinds={}", if strict { "all" } else { "definite" }),
+        format!("--log-file={LOG}"),
+        format!("--main-stacksize={}", stack.0.min(1 << 30)),
+    ];
     fixed.split(' ').map(String::from).chain(own).collect()
 }
 
 /// `own` pairs the name under which each of the student's files was built with its real one.
 pub fn finding(log: &str, own: &[(String, String)]) -> Finding {
-    let lines = Vec::from_iter(log.lines().filter_map(|line| line.splitn(3, "==").nth(2)).map(str::trim));
-    let place = |frame: &&str| {
+    let lines = log.lines().filter_map(|line| line.splitn(3, "==").nth(2));
+    let log = Vec::from_iter(lines.map(str::trim_end)).join("\n");
+    let place = |frame: &str| {
         let (file, line) = frame.strip_suffix(')')?.rsplit_once('(')?.1.rsplit_once(':')?;
         let name = own.iter().find(|name| Path::new(&name.0).ends_with(file))?;
         Some((name.1.clone(), line.parse().ok()?))
     };
-    for (index, line) in lines.iter().enumerate() {
-        if let Some((_, message)) = ERRORS.iter().find(|error| line.contains(error.0)) {
-            let mut frames = lines[index + 1..]
-                .iter()
-                .take_while(|frame| frame.starts_with("at ") || frame.starts_with("by "));
-            return Finding::Broken(Breach { message: message.to_string(), place: frames.find_map(place) });
+    let was_killed = log.contains("Process terminating");
+    for error in log.split("\n\n") {
+        // A thread's name may come first.
+        let title =
+            error.lines().find(|line| !line.is_empty() && !line.starts_with(" Thread ")).unwrap_or_default();
+        let known = ERRORS.iter().find(|known| title.contains(known.0) && error.contains(known.1));
+        let Some(&(.., sort, message)) = known else { continue };
+        let place = error.lines().find_map(place);
+        // A solution's own build may have no line numbers.
+        let is_own = place.is_some() || error.contains(": main (in ");
+        match sort {
+            Sort::Unset if !is_own && error.contains(": main (") => {}
+            Sort::Unset if !is_own => {
+                return Finding::Unknown(
+                    "valgrind finds an unset value outside the solution's code; build with -g, and without -static".into(),
+                );
+            }
+            Sort::Unfreed
+                if !is_own || was_killed || KEPT_BY_LIBRARIES.iter().any(|call| error.contains(call)) => {}
+            _ => return Finding::Broken(Breach { message: message.into(), place }),
         }
     }
-    match lines.iter().any(|line| line.starts_with("ERROR SUMMARY")) {
+    match log.contains("\n ERROR SUMMARY") {
         true => Finding::Kept,
         false => Finding::Unknown("valgrind did not follow the program to its end".into()),
     }

@@ -91,7 +91,7 @@ pub fn rows(document: &Document) -> Vec<Row> {
         let breakdown = Breakdown::of(class, student, possible);
         let total = student.marks.r#override.or(automatic.and_then(|automatic| breakdown.total(automatic)));
         let status = match () {
-            () if judged().any(|result| result.verdict == Verdict::Je) => Status::JudgeError,
+            () if judged().any(|result| document.is_open_error(result)) => Status::JudgeError,
             () if student.marks.r#override.is_some() => Status::Graded,
             () if is_excused => Status::Excused,
             () if total.is_none() => Status::NeedsAttention,

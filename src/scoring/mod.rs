@@ -1,6 +1,7 @@
 //! From runs to verdicts, and from verdicts to points.
 
 mod decide;
+mod deductions;
 pub mod expectations;
 #[cfg(test)]
 mod fixtures;
@@ -10,4 +11,5 @@ mod scorer;
 pub mod total;
 
 pub use decide::{decide, exit_code_or_fault};
+pub use deductions::take_deductions;
 pub use scorer::{Scorer, tidy};

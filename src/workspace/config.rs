@@ -192,6 +192,27 @@ pub struct GroupConfig {
     pub hidden: bool,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub enum MemcheckConfig {
+    #[default]
+    Off,
+    On,
+    Strict,
+}
+
+impl TryFrom<toml::Value> for MemcheckConfig {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        match (value.as_bool(), value.as_str()) {
+            (Some(is_on), _) => Ok(if is_on { Self::On } else { Self::Off }),
+            (_, Some("strict")) => Ok(Self::Strict),
+            _ => Err("write true or \"strict\""),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ScoringConfig {
@@ -316,9 +337,10 @@ pub struct RuleConfig {
     pub forbid: Option<At<List>>,
     /// The same, each of which must be used.
     pub require: Option<At<List>>,
-    /// No leaks, and no reads or writes out of bounds, in C and C++.
+    /// No leaks, unset values, or reads and writes out of bounds, in C and C++. "strict": every block is freed, too.
     #[serde(default)]
-    pub memcheck: bool,
+    #[schemars(with = "serde_json::Value", extend("enum" = [true, false, "strict"]))]
+    pub memcheck: MemcheckConfig,
     /// A linter, such as "ruff check {sources}". An exit code other than 0 breaks the rule.
     pub command: Option<At<Words>>,
     /// A share of the points possible, such as "50%", or a number of points. The default is "100%".

@@ -1,7 +1,7 @@
 //! `[[problems.NAME.rules]]`.
 
 use super::cases_file::working_name;
-use super::config::RuleConfig;
+use super::config::{MemcheckConfig, RuleConfig};
 use super::files::ConfiguredFiles;
 use super::values::{At, List, Words};
 use crate::model::error::Result;
@@ -9,19 +9,21 @@ use crate::model::rule::{CodeRule, Construct, Demand, Linter, Penalty};
 use crate::model::source::SourceFile;
 
 pub fn read(files: &ConfiguredFiles, rule: &At<RuleConfig>) -> Result<CodeRule> {
-    let has_other = rule.forbid.is_some() || rule.require.is_some() || rule.command.is_some();
-    let allowed = rule.allow_imports.as_ref().map(|names| Demand::AllowImports(names.0.clone()));
-    let demand = match (&rule.forbid, &rule.require, rule.memcheck, &rule.command) {
-        _ if allowed.is_some() && has_other => return Err(files.config.error(rule, "give `allow_imports` a table of its own")),
-(None, None, false, None) if allowed.is_some() => allowed.unwrap_or(Demand::AllowImports(Vec::new())),
-(Some(words), None, false, None) => Demand::Forbid(constructs(files, words)?),
-        (None, Some(words), false, None) => Demand::Require(constructs(files, words)?),
-        (None, None, true, None) => Demand::Memcheck,
-        (None, None, false, Some(words)) => Demand::Command(linter(files, words)?),
-        _ => return Err(files.config.error(rule, "a rule has one of `forbid`, `require`, `allow_imports`, `memcheck = true` and `command`; give each a table of its own")),
+    let checks_memory = rule.memcheck != MemcheckConfig::Off;
+    let demand = match (&rule.forbid, &rule.require, &rule.allow_imports, checks_memory, &rule.command) {
+        (Some(words), None, None, false, None) => Demand::Forbid(constructs(files, words)?),
+        (None, Some(words), None, false, None) => Demand::Require(constructs(files, words)?),
+        (None, None, Some(names), false, None) => Demand::AllowImports(names.0.clone()),
+        (None, None, None, true, None) => {
+            Demand::Memcheck { strict: rule.memcheck == MemcheckConfig::Strict }
+        }
+        (None, None, None, false, Some(words)) => Demand::Command(linter(files, words)?),
+        _ => {
+            let advice = "a rule has one of `forbid`, `require`, `allow_imports`, `memcheck` and `command`; give each a table of its own";
+            return Err(files.config.error(rule, advice));
+        }
     };
-    let reads_code = matches!(demand, Demand::Forbid(_) | Demand::Require(_) | Demand::AllowImports(_));
-    if let Some(within) = rule.within.as_ref().filter(|names| !reads_code || names.0.is_empty()) {
+    if let Some(within) = rule.within.as_ref().filter(|names| !demand.reads_code() || names.0.is_empty()) {
         return Err(files.config.error(
             within,
             "`within` names at least one function, for `forbid`, `require` or `allow_imports`",
@@ -77,7 +79,7 @@ fn linter(files: &ConfiguredFiles, words: &At<Words>) -> Result<Linter> {
             .config
             .error(words, "write one command with {sources} as a word, such as \"ruff check {sources}\""));
     }
-    let named = words.0.iter().filter_map(|word| working_name(word.rsplit('=').next()?));
+    let named = words.0.iter().flat_map(|word| word.split(['=', ':'])).filter_map(working_name);
     let own = named
         .map(|name| SourceFile { path: files.root.join(&name), name })
         .filter(|file| file.path.is_file());

@@ -78,7 +78,7 @@ pub fn pack(context: &Context, request: &Request) -> Result<()> {
     let venvs = venvs.into_iter().map(|venv| PackedVenv::of(venv, &root)).collect::<Result<Vec<_>>>()?;
     let mut apt = request.apt.clone();
     let mut rules = problems.iter().flat_map(|problem| &problem.rules);
-    apt.extend(rules.any(|rule| matches!(rule.demand, Demand::Memcheck)).then(|| "valgrind".into()));
+    apt.extend(rules.any(|rule| matches!(rule.demand, Demand::Memcheck { .. })).then(|| "valgrind".into()));
     let builds = problems.iter().filter_map(|problem| problem.submissions.commands.build.as_ref());
     let tools =
         builds.flat_map(|build| build.split_whitespace()).filter(|word| ["make", "cmake"].contains(word));

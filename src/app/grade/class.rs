@@ -124,6 +124,7 @@ fn judge_here(
         shard: request.shard,
         history: Some(&history),
         rerun: request.rerun,
+        seeks_unstable: true,
         ..Plan::default()
     };
     let (progress, ran) = (set.context.observer.progress(), AtomicUsize::new(0));

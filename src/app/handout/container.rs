@@ -41,7 +41,7 @@ pub fn add(files: &mut HandoutFiles, problems: &[Problem]) -> Result<bool> {
     for problem in problems {
         let of_suite = problem.judging.suite().and_then(|it| Some(suite_driver(it.kind)?.packages()));
         packages.extend(of_suite.unwrap_or(USUAL_TOOLS));
-        let checks_memory = problem.rules.iter().any(|rule| matches!(rule.demand, Demand::Memcheck));
+        let checks_memory = problem.rules.iter().any(|rule| matches!(rule.demand, Demand::Memcheck { .. }));
         packages.extend(checks_memory.then_some("valgrind"));
         packages.extend(problem.submissions.commands.words().any(|word| word == "cmake").then_some("cmake"));
     }

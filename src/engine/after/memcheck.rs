@@ -4,13 +4,13 @@ use std::io::Read;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::stability::{ended_by_itself, evenly_spread};
 use crate::engine::judging::attempt::Candidate;
 use crate::engine::pool::{Engine, Worker};
 use crate::engine::schedule::prepared::PreparedProblem;
 use crate::lang;
 use crate::model::limits::Limits;
 use crate::model::source::{Source, SourceKind};
-use crate::model::verdict::Verdict;
 use crate::results::document::CaseResult;
 use crate::rules::{Finding, valgrind};
 use crate::store::digest::key_of;
@@ -18,7 +18,7 @@ use crate::text::units::Bytes;
 
 /// Valgrind takes about half a second to start.
 const MOST_CASES: usize = 20;
-const SLOWDOWN: u32 = 60;
+const SLOWDOWN: u32 = 100;
 
 /// The error says why it cannot be told.
 pub fn memcheck(
@@ -27,6 +27,7 @@ pub fn memcheck(
     prepared: &PreparedProblem,
     source: &Source,
     results: &[CaseResult],
+    strict: bool,
 ) -> Result<Finding, String> {
     let (problem, builder) = (prepared.problem, &engine.builder);
     let settings = source.language().ok_or("there is no source, so its language is not known")?;
@@ -42,24 +43,20 @@ pub fn memcheck(
         Arc::make_mut(settings).compile.extend(flags.iter().map(|flag| flag.to_string()));
     }
     let recipe = builder.recipe(&traceable, problem.compile_limits).map_err(|failure| failure.to_string())?;
-    let ended = Vec::from_iter(
-        (0..results.len())
-            .filter(|&case| matches!(results[case].verdict, Verdict::Ac | Verdict::Wa | Verdict::Re)),
-    );
-    let count = ended.len().min(MOST_CASES);
-    let tests = Vec::from_iter((0..count).map(|index| prepared.test(ended[index * ended.len() / count])));
+    let ended = Vec::from_iter((0..results.len()).filter(|&case| ended_by_itself(results[case].verdict)));
+    let tests = Vec::from_iter(evenly_spread(&ended, MOST_CASES).map(|case| prepared.test(case)));
     let own = source
         .reading
         .judged()
         .filter_map(|file| Some((recipe.built_name(file.built_as.as_ref()?), file.handed.name.clone())));
     let own = Vec::from_iter(own);
-    let key = key_of("memcheck", &(&prepared.runner, &recipe.key, &tool, &tests, &own, problem.limits))
-        .map_err(|cause| cause.to_string())?;
-    builder.cache.remembered(&key, || {
+    let arguments = valgrind::arguments(problem.limits.memory, strict);
+    let key =
+        key_of("memcheck", &(&prepared.runner, &recipe.key, &tool, &arguments, &tests, &own, problem.limits))
+            .map_err(|cause| cause.to_string())?;
+    builder.remembered(&key, || {
         let program = builder.build(&recipe, &mut worker.sandbox).map_err(|failure| failure.to_string())?;
-        let program = program
-            .under(&tool, valgrind::arguments(problem.limits.memory))
-            .ok_or("`run` must start the program itself")?;
+        let program = program.under(&tool, arguments).ok_or("`run` must start the program itself")?;
         let limits = Limits {
             cpu: problem.limits_for(source).cpu * SLOWDOWN + Duration::from_secs(10),
             memory: Bytes(problem.limits.memory.0 * 4 + Bytes::mib(512).0),

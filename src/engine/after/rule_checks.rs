@@ -13,7 +13,7 @@ use crate::model::source::Source;
 use crate::model::verdict::Verdict;
 use crate::results::document::{Deduction, SolutionResult};
 use crate::rules::{Code, Finding};
-use crate::scoring::tidy;
+use crate::scoring::{take_deductions, tidy};
 
 fn in_code(code: &Code, rule: &CodeRule) -> Finding {
     let scope = Scope::new(code, &rule.within);
@@ -33,13 +33,12 @@ pub fn apply_rules(
     source: &Source,
     result: &mut SolutionResult,
 ) {
-    let Some(score) = result.score.filter(|_| result.verdict != Verdict::Ce) else { return };
+    if result.score.is_none() || result.verdict == Verdict::Ce {
+        return;
+    }
     let (problem, mut unknown) = (prepared.problem, Vec::new());
     let inquiry = Inquiry { engine, prepared, source };
-    let reads_code = problem
-        .rules
-        .iter()
-        .any(|rule| matches!(rule.demand, Demand::Forbid(_) | Demand::Require(_) | Demand::AllowImports(_)));
+    let reads_code = problem.rules.iter().any(|rule| rule.demand.reads_code());
     let code = reads_code.then(|| {
         let mut code = inquiry.read(worker)?;
         let is_in_doubt =
@@ -54,9 +53,9 @@ pub fn apply_rules(
                 Some(Err(why)) => Finding::Unknown(why.clone()),
                 None => continue,
             },
-            Demand::Memcheck => {
-                memcheck(engine, worker, prepared, source, &result.cases).unwrap_or_else(Finding::Unknown)
-            }
+
+            Demand::Memcheck { strict } => memcheck(engine, worker, prepared, source, &result.cases, *strict)
+                .unwrap_or_else(Finding::Unknown),
             Demand::Command(linter) => {
                 lint(engine, worker, problem, source, linter).unwrap_or_else(Finding::Unknown)
             }
@@ -68,7 +67,7 @@ pub fn apply_rules(
                 result.rule_notes.push(format!("the rule `{name}` was not applied: {why}"))
             }
             // It could cost nothing.
-            Finding::Unknown(why) if score == 0.0 => {
+            Finding::Unknown(why) if result.score == Some(0.0) => {
                 result.rule_notes.push(format!("the rule `{name}` was not checked: {why}"))
             }
             Finding::Unknown(why) => unknown.push(format!("the rule `{name}` cannot be checked: {why}")),
@@ -79,10 +78,8 @@ pub fn apply_rules(
             }
         }
     }
+    take_deductions(result);
     if !unknown.is_empty() {
         (result.verdict, result.score, result.message) = (Verdict::Je, None, unknown.join("\n"));
-    } else if !result.deductions.is_empty() {
-        result.score =
-            Some(tidy(score - result.deductions.iter().map(|taken| taken.points).sum::<f64>()).max(0.0));
     }
 }

@@ -98,6 +98,7 @@ fn undecided(result: SolutionResult, why: &str) -> SolutionResult {
         cases: result.cases.into_iter().map(not_run).collect(),
         groups: Vec::new(),
         deductions: Vec::new(),
+        unstable: Vec::new(),
         hint: String::new(),
         choice: String::new(),
         ..result

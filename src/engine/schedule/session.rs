@@ -15,6 +15,7 @@ use crate::build::{Failure, OwnName, Program, are_too_large_to_link};
 use crate::engine::after::counter::Counter;
 use crate::engine::after::counting::{Judged, count_instructions};
 use crate::engine::after::rule_checks::apply_rules;
+use crate::engine::after::stability::unstable_cases;
 use crate::engine::event::Event;
 use crate::engine::judging::attempt::Attempt;
 use crate::engine::judging::attempt::{Candidate, Test};
@@ -42,8 +43,9 @@ struct Entry<'a> {
     solution: &'a Solution,
     /// A student's files when judging began.
     handed_in: Stamps,
-    /// The program, and its key in the history.
-    built: OnceLock<(Arc<Program>, String)>,
+    built: OnceLock<Arc<Program>>,
+    /// Its key in the history.
+    key: OnceLock<String>,
     own_name: OnceLock<OwnName>,
     cases: Mutex<CaseResults>,
     /// For a case in the schedule, the later ones that are run with it.
@@ -53,12 +55,13 @@ struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     fn new(prepared: &'a PreparedProblem<'a>, solution: &'a Solution) -> Self {
-        let (built, own_name, cases, followers, result) = Default::default();
+        let (built, key, own_name, cases, followers, result) = Default::default();
         Self {
             prepared,
             solution,
             handed_in: stamps_of_student(solution),
             built,
+            key,
             own_name,
             cases,
             followers,
@@ -68,7 +71,7 @@ impl<'a> Entry<'a> {
 
     fn judged(&mut self) -> Option<Judged<'_>> {
         let limits = self.prepared.problem.limits_for(&self.solution.source);
-        let who = Candidate::new(&*self.built.get()?.0, limits);
+        let who = Candidate::new(&**self.built.get()?, limits);
         Some(Judged { prepared: self.prepared, who, result: self.result.get_mut()? })
     }
 }
@@ -235,10 +238,11 @@ impl Session<'_> {
         entry.own_name.get_or_init(|| recipe.own_name());
         let who = Candidate::new(&recipe.key, problem.limits_for(&entry.solution.source));
         let key = key_of("result", &(&prepared.runner, who)).or_judge("naming a result")?;
+        let key = entry.key.get_or_init(|| key);
         let mut results = lock(&entry.cases);
         results.open(problem);
         if let Some(history) = self.plan.history.filter(|_| !self.plan.rerun) {
-            let stored = history.recall(&key)?;
+            let stored = history.recall(key)?;
             for (case, result) in
                 prepared.test_keys.iter().enumerate().filter_map(|(case, key)| Some((case, stored.get(key)?)))
             {
@@ -254,7 +258,7 @@ impl Session<'_> {
         } else {
             let _shared = self.engine.exclusive.read().unwrap_or_else(PoisonError::into_inner);
             match builder.build(&recipe, &mut worker.sandbox) {
-                Ok(program) => drop(entry.built.set((program, key))),
+                Ok(program) => drop(entry.built.set(program)),
                 Err(Failure::Compile(message)) if are_too_large_to_link(&message) => {
                     for case in cases {
                         lock(&entry.cases).record(problem, case, failed_to_link(), self.plan.fail_fast);
@@ -306,7 +310,7 @@ impl Session<'_> {
 
     fn run(&self, worker: &mut Worker, entry: &Entry, first: usize) -> Result<()> {
         let (prepared, others) = (entry.prepared, entry.followers.get().and_then(|all| all.get(&first)));
-        let Some(((program, _), others)) = entry.built.get().zip(others.filter(|others| !others.is_empty()))
+        let Some((program, others)) = entry.built.get().zip(others.filter(|others| !others.is_empty()))
         else {
             return self.run_case(worker, entry, first, None);
         };
@@ -331,7 +335,7 @@ impl Session<'_> {
         mut known: Option<io::Result<Attempt>>,
     ) -> Result<()> {
         let (prepared, problem) = (entry.prepared, entry.prepared.problem);
-        let ready = entry.built.get().filter(|_| lock(&entry.cases).wants(case));
+        let ready = entry.built.get().zip(entry.key.get()).filter(|_| lock(&entry.cases).wants(case));
         if let Some((program, key)) = ready {
             let who = Candidate::new(&**program, problem.limits_for(&entry.solution.source));
             let result = prepared
@@ -381,8 +385,23 @@ impl Session<'_> {
         Ok(case_result(attempts))
     }
 
+    fn unstable(&self, worker: &mut Worker, entry: &Entry, cases: &[CaseResult]) -> Result<Vec<String>> {
+        let Some(key) = entry.key.get().filter(|_| self.plan.seeks_unstable) else { return Ok(Vec::new()) };
+        let (problem, source, builder) =
+            (entry.prepared.problem, &entry.solution.source, &self.engine.builder);
+        let program = |worker: &mut Worker| {
+            entry.built.get().cloned().or_else(|| {
+                let recipe = builder.recipe(source, problem.compile_limits).ok()?;
+                entry.handed_in.check().ok()?;
+                let _shared = self.engine.exclusive.read().unwrap_or_else(PoisonError::into_inner);
+                builder.build(&recipe, &mut worker.sandbox).ok()
+            })
+        };
+        unstable_cases(worker, entry.prepared, self.plan, (key, problem.limits_for(source)), cases, program)
+    }
+
     /// Without a worker, no rule is checked: the solution did not run to its end.
-    fn conclude(&self, entry: &Entry, unbuilt: Option<(Failure, &str)>, worker: Option<&mut Worker>) {
+    fn conclude(&self, entry: &Entry, unbuilt: Option<(Failure, &str)>, mut worker: Option<&mut Worker>) {
         let (problem, expect) = (entry.prepared.problem, &entry.solution.expect);
         let mut result = result_of(problem, entry.solution);
         if unbuilt.is_some() {
@@ -415,6 +434,10 @@ impl Session<'_> {
             result.hint = hint.into();
         }
         entry.prepared.scorer.score(&mut result);
+        match worker.as_deref_mut().map(|worker| self.unstable(worker, entry, &result.cases)).transpose() {
+            Ok(cases) => result.unstable = cases.unwrap_or_default(),
+            Err(error) => drop(self.fatal.set(error)),
+        }
         let is_ruled = worker.filter(|_| !problem.rules.is_empty()).is_none_or(|worker| {
             apply_rules(self.engine, worker, entry.prepared, &entry.solution.source, &mut result);
             !self.engine.interrupt().is_raised()

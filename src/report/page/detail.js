@@ -8,7 +8,7 @@ function sources(result, passages = []) {
   const isShared = (file, line) => passages.some((at) => at.file === file && at.first_line <= line && line <= at.last_line);
   const isBroken = (source, line) => result.deductions?.some((at) => at.file === source.name && at.line === line);
   return (result.sources ?? []).map((source, file) =>
-    listing(source.name, source.text, (_, line) => (isShared(file, line) ? "shared" : isBroken(source, line) ? "broken" : null), "source"));
+    listing(source.name, source.text, (_, line) => [isShared(file, line) && "shared", isBroken(source, line) && "broken"].filter(Boolean).join(" ") || null, "source"));
 }
 
 function evidence(run) {
@@ -33,8 +33,8 @@ function evidence(run) {
   ];
 }
 
-function caseDetails(run, isOpen) {
-  const remarks = [run.hidden && "hidden", run.reruns && "run again alone"].filter(Boolean);
+function caseDetails(run, isOpen, isUnstable) {
+  const remarks = [run.hidden && "hidden", run.reruns && "run again alone", isUnstable && "unstable"].filter(Boolean);
   const usage = run.verdict === "SKIP" ? [] : [`${time(run.cpu_ms)} CPU`, `${time(run.wall_ms)} wall`, memory(run.memory_kib)];
   if (run.instructions) usage.push(`${run.instructions.toLocaleString("en-US")} instructions`);
   return html("details", { open: isOpen ? "" : null },
@@ -87,7 +87,7 @@ function resultDetails(result, view) {
       ruleDetails(result),
       listing("Message", result.message),
       result.hint ? html("p", {}, `Hint: ${result.hint}`) : null,
-      inPages(cases, (run) => caseDetails(run, run === firstFailure))),
+      inPages(cases, (run) => caseDetails(run, run === firstFailure, result.unstable?.includes(run.case)))),
     html("div", {}, sources(result)));
 }
 

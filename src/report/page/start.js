@@ -33,7 +33,8 @@ function drawMistakes() {
       html("div", { class: "columns" },
         html("div", {},
           html("p", {}, smallest ? `Smallest failing case: ${smallest.case}. ` : "", "The example is from ", rowLink(rowOfResult.get(example), wanted), "."),
-          smallest ? evidence(smallest) : listing("Message", example.message)),
+          smallest ? evidence(smallest) : mistake.rule ? ruleDetails({ sources: example.sources, deductions: example.deductions.filter(({ rule }) => rule === mistake.rule) })
+            : listing("Message", example.message)),
         html("div", {},
           mistake.cases.length > 0 && faint(`They fail case${mistake.cases.length > 1 ? "s" : ""} ${mistake.cases.slice(0, 20).join(", ")}${others}.`),
           html("ul", { class: "people" }, mistake.results.map((index) => html("li", {}, rowLink(rowOfResult.get(report.results[index]), wanted)))))));
