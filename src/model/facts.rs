@@ -16,6 +16,8 @@ pub struct Facts {
     pub statements: Vec<(Construct, Place)>,
     /// Each word where the grammar made no sense of the source.
     pub unread: Vec<(String, Place)>,
+    /// Each name that a part has in it, until [`Self::link_mentions`].
+    pub mentions: Vec<(usize, String, Place)>,
 }
 
 /// Lines that run or not as a whole: a function, a class, or code of the top level.
@@ -29,7 +31,16 @@ pub struct Part {
     pub is_method: bool,
     /// The class without which it cannot run.
     pub needs: Option<usize>,
-    pub leads_to: Vec<usize>,
+    pub links: Vec<(usize, Link)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Link {
+    Uses,
+    /// The other runs if this does, but is not called by it: what sets a variable, or a method for a library.
+    Implies,
+    /// A run must show it.
+    MayCall,
 }
 
 /// Whoever tells of the calls also numbers the functions.
@@ -60,6 +71,8 @@ pub struct NameUse {
     pub whose: Whose,
     /// What stands before its last part may be a variable.
     pub has_receiver: bool,
+    /// Where the solution defines it, if it can only be that one.
+    pub defined_at: Option<Place>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -95,7 +108,41 @@ impl NameUse {
     }
 }
 
+/// Past this, rules cannot read the solution.
+pub const MOST_LINKS: usize = 1 << 20;
+
 impl Facts {
+    /// A name leads to each function that has it, unless it is known to be another's. `None` if they are too many.
+    pub fn link_mentions(&mut self) -> Option<()> {
+        let (mut named, mut used) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        self.parts
+            .iter()
+            .enumerate()
+            .for_each(|(at, part)| named.entry(part.name.as_str()).or_default().push(at));
+        self.names.iter().for_each(|name| used.entry((name.place, name.last())).or_default().push(name));
+        let mut links = Vec::new();
+        for (from, name, place) in &self.mentions {
+            let uses = used.get(&(*place, name.as_str())).map_or(&[][..], |all| &all[..all.len().min(16)]);
+            let is_meant = |part: &Part| {
+                uses.is_empty()
+                    || uses
+                        .iter()
+                        .any(|it| it.whose != Whose::Foreign && it.defined_at.is_none_or(|at| part.holds(at)))
+            };
+            links.extend(
+                named
+                    .get(name.as_str())
+                    .into_iter()
+                    .flatten()
+                    .filter(|&&to| is_meant(&self.parts[to]))
+                    .map(|&to| (*from, to)),
+            );
+            (links.len() < MOST_LINKS).then_some(())?;
+        }
+        links.into_iter().for_each(|(from, to)| self.parts[from].links.push((to, Link::Uses)));
+        Some(())
+    }
+
     /// Takes a compiler's word for the names that are written. What it calls unasked is no use of a name.
     pub fn resolve_names(&mut self, told: Vec<NameUse>) {
         let mut at = HashMap::<_, Vec<_>>::new();
@@ -112,7 +159,8 @@ impl Facts {
             } else {
                 Whose::Foreign
             };
-            self.names.push(NameUse { whose, ..written });
+            let defined_at = told.first().filter(|_| is_own).and_then(|told| told.defined_at);
+            self.names.push(NameUse { whose, defined_at, ..written });
         }
     }
 }

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::called::Called;
 use super::given::StarterLines;
-use super::reach::Reach;
 use crate::lang::{self, Language};
 use crate::model::facts::{Facts, NameUse, Place, Seen, Sureness, Whose};
+use crate::model::facts::{Link, Part};
 use crate::model::problem::SubmissionRules;
 use crate::model::reading::{ReadFile, Role};
 use crate::model::source::Source;
@@ -18,7 +18,8 @@ use crate::text::stem;
 pub struct Code<'a> {
     pub(super) files: Vec<&'a ReadFile>,
     pub(super) facts: Facts,
-    pub(super) reach: Reach,
+    /// The parts that the cases start.
+    pub(super) starts: Vec<usize>,
     given: HashSet<Place>,
     /// The cases have shown all that they reach.
     pub(super) is_traced: bool,
@@ -95,9 +96,10 @@ impl<'a> Code<'a> {
         }
         // Where nothing has the name that is called, any function may be meant.
         let is_lost = !called.is_started && !facts.parts.iter().any(|part| called.holds(part));
-        let reach =
-            Reach::of_run(&facts.parts, |part| called.holds(part) || (is_lost && !part.name.is_empty()));
-        Self { files, facts, reach, given, is_traced: false }
+        let is_start =
+            |part: &Part| part.is_start || called.holds(part) || (is_lost && !part.name.is_empty());
+        let starts = (0..facts.parts.len()).filter(|&at| is_start(&facts.parts[at])).collect();
+        Self { files, facts, starts, given, is_traced: false }
     }
 
     pub(super) fn is_students(&self, place: Place) -> bool {
@@ -109,7 +111,9 @@ impl<'a> Code<'a> {
         let Facts { parts, calls, names, .. } = &mut self.facts;
         for call in calls.iter_mut().filter(|call| call.sureness != Sureness::Certain) {
             let Some((from, to)) = parts.get(call.from).zip(parts.get(call.to)) else { continue };
-            let made = Vec::from_iter(seen.iter().filter(|it| from.holds(it.place) && it.name == to.name));
+            let made = Vec::from_iter(
+                seen.iter().filter(|it| from.holds(it.place) && it.name.rsplit('.').next() == Some(&to.name)),
+            );
             if let Some(proof) = made.iter().find(|it| it.callee.is_some_and(|start| to.holds(start))) {
                 (call.sureness, call.place) = (Sureness::Certain, Some(proof.place));
             } else if !made.is_empty() && call.sureness == Sureness::Possible {
@@ -117,11 +121,24 @@ impl<'a> Code<'a> {
                 call.sureness = Sureness::Faint;
             }
         }
+        let innermost = |place: Place| {
+            (0..parts.len())
+                .filter(|&at| parts[at].holds(place))
+                .min_by_key(|&at| parts[at].lines.1 - parts[at].lines.0)
+        };
+        let made =
+            seen.iter().take(10_000).filter_map(|it| Some((innermost(it.place)?, innermost(it.callee?)?)));
+        for (from, to) in HashSet::<_>::from_iter(made) {
+            if parts[to].is_method && !parts[from].links.contains(&(to, Link::Uses)) {
+                parts[from].links.push((to, Link::Uses));
+            }
+        }
         let doubtful = Vec::from_iter(names.iter().filter(|name| name.whose == Whose::Either).cloned());
         for name in doubtful {
             let is_it = |it: &&Seen| {
                 it.callee.is_none()
-                    && it.name == name.last()
+                    && (it.name == name.path.join(".")
+                        || (name.path[0] == "?" && it.name.rsplit('.').next() == Some(name.last())))
                     && it.place.0 == name.place.0
                     && it.place.1.abs_diff(name.place.1) < 5
             };

@@ -13,20 +13,20 @@ use crate::text::listed;
 pub struct Scope<'a> {
     code: &'a Code<'a>,
     within: &'a [String],
-    narrower: Option<Reach>,
+    sure: Reach,
+    possible: Reach,
 }
 
 impl<'a> Scope<'a> {
     pub fn new(code: &'a Code<'a>, within: &'a [String]) -> Self {
-        Self {
-            code,
-            within,
-            narrower: (!within.is_empty()).then(|| code.reach.within(&code.facts.parts, within)),
-        }
+        let [sure, possible] =
+            [false, true].map(|takes_doubt| Reach::new(&code.facts.parts, &code.starts, within, takes_doubt));
+        Self { code, within, sure, possible }
     }
 
-    fn holds(&self, place: Place) -> bool {
-        self.code.is_students(place) && self.narrower.as_ref().unwrap_or(&self.code.reach).holds(place)
+    fn holds(&self, place: Place, least: Sureness) -> bool {
+        self.code.is_students(place)
+            && if least == Sureness::Certain { &self.sure } else { &self.possible }.holds(place)
     }
 
     fn broken(&self, message: String, place: Option<Place>) -> Finding {
@@ -82,8 +82,12 @@ impl<'a> Scope<'a> {
             Some((last, package)) if last == "*" && allowed.iter().any(|it| it.starts_with(package)) => true,
             _ => import.is_own || allowed.iter().any(|it| import.path.starts_with(it)),
         };
-        let others =
-            self.code.facts.imports.iter().filter(|import| self.holds(import.place) && !is_allowed(import));
+        let others = self
+            .code
+            .facts
+            .imports
+            .iter()
+            .filter(|import| self.holds(import.place, Sureness::Certain) && !is_allowed(import));
         match others.min_by_key(|import| import.place) {
             Some(import) => {
                 self.broken(format!("it imports `{}`", import.path.join(".")), Some(import.place))
@@ -120,7 +124,7 @@ impl<'a> Scope<'a> {
         places.extend(
             facts.unread.iter().filter(|found| takes_doubt && is_telling(&found.0)).map(|found| found.1),
         );
-        places.into_iter().filter(|&place| self.holds(place)).min()
+        places.into_iter().filter(|&place| self.holds(place, least)).min()
     }
 
     fn recursion(&self, least: Sureness) -> Vec<Place> {
@@ -150,8 +154,11 @@ impl<'a> Scope<'a> {
             Whose::Foreign => name.path.ends_with(&wanted) || (may_qualify(name) && holds(&name.path)),
             whose => name.path.ends_with(&wanted) && (counts_own || (whose == Whose::Either && takes_doubt)),
         };
-        let imports =
-            facts.imports.iter().filter(|import| holds(&import.path) && (counts_own || !import.is_own));
+        let imports = facts.imports.iter().filter(|import| {
+            holds(&import.path)
+                && (name != "string" || import.path != ["string", "h"])
+                && (counts_own || !import.is_own)
+        });
         imports
             .map(|import| import.place)
             .chain(facts.names.iter().filter(is_use).map(|name| name.place))

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::model::facts::{Part, Place};
+use crate::model::facts::{Link, Part, Place};
 
 pub struct Reach {
-    is_live: Vec<bool>,
     /// Each line of a part, by the innermost one: its size, and whether it is live.
     lines: HashMap<Place, (usize, bool)>,
     /// Whether lines in no part are.
@@ -13,33 +12,14 @@ pub struct Reach {
 }
 
 impl Reach {
-    /// Of a whole run, in which the parts that `is_called` accepts are called from outside.
-    pub fn of_run(parts: &[Part], is_called: impl Fn(&Part) -> bool) -> Self {
-        Self::from(parts, |part| part.is_start || is_called(part), Vec::new())
-    }
-
-    /// Of these functions, and what they lead to.
-    pub fn within(&self, parts: &[Part], names: &[String]) -> Self {
-        Self::from(parts, |part| names.contains(&part.name), self.is_live.clone())
-    }
-
-    fn from(parts: &[Part], is_start: impl Fn(&Part) -> bool, in_run: Vec<bool>) -> Self {
-        let (mut is_live, mut waiting) = (vec![false; parts.len()], HashMap::<_, Vec<_>>::new());
-        let mut pending = Vec::from_iter((0..parts.len()).filter(|&at| is_start(&parts[at])));
-        while let Some(at) = pending.pop() {
-            let Some(part) = parts.get(at).filter(|_| !is_live[at]) else { continue };
-            match part
-                .needs
-                .filter(|&class| is_live.get(class) == Some(&false) && in_run.get(class) != Some(&true))
-            {
-                Some(class) => waiting.entry(class).or_default().push(at),
-                None => {
-                    is_live[at] = true;
-                    pending.extend(
-                        part.leads_to.iter().copied().chain(waiting.remove(&at).into_iter().flatten()),
-                    );
-                }
-            }
+    /// From `starts`, or from the functions named in `within` if there are any. With `takes_doubt`, also by calls that no run has shown.
+    pub fn new(parts: &[Part], starts: &[usize], within: &[String], takes_doubt: bool) -> Self {
+        let mut is_live = live(parts, starts.into(), &[], |link| takes_doubt || link != Link::MayCall);
+        if !within.is_empty() {
+            let named = (0..parts.len()).filter(|&at| within.contains(&parts[at].name));
+            is_live = live(parts, named.collect(), &is_live, |link| {
+                link == Link::Uses || (takes_doubt && link == Link::MayCall)
+            });
         }
         let mut lines = HashMap::new();
         for (part, &is_live) in parts.iter().zip(&is_live).filter(|found| found.0.lines.0 > 0) {
@@ -51,10 +31,35 @@ impl Reach {
                 }
             }
         }
-        Self { is_live, lines, has_top: in_run.is_empty() }
+        Self { lines, has_top: within.is_empty() }
     }
 
     pub fn holds(&self, place: Place) -> bool {
         self.lines.get(&place).map_or(self.has_top, |known| known.1)
     }
+}
+
+/// A method waits for its class, unless that is live `elsewhere`.
+fn live(
+    parts: &[Part],
+    mut pending: Vec<usize>,
+    elsewhere: &[bool],
+    follows: impl Fn(Link) -> bool,
+) -> Vec<bool> {
+    let (mut is_live, mut waiting) = (vec![false; parts.len()], HashMap::<_, Vec<_>>::new());
+    while let Some(at) = pending.pop() {
+        let Some(part) = parts.get(at).filter(|_| !is_live[at]) else { continue };
+        match part
+            .needs
+            .filter(|&class| is_live.get(class) == Some(&false) && elsewhere.get(class) != Some(&true))
+        {
+            Some(class) => waiting.entry(class).or_default().push(at),
+            None => {
+                is_live[at] = true;
+                pending.extend(part.links.iter().filter(|link| follows(link.1)).map(|link| link.0));
+                pending.extend(waiting.remove(&at).into_iter().flatten());
+            }
+        }
+    }
+    is_live
 }

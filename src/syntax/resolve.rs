@@ -7,6 +7,7 @@ use super::survey::Written;
 use super::survey::{Call, Survey};
 use super::vocabulary::segments;
 use crate::model::facts::{self, Facts, Imported, NameUse, Sureness, Whose};
+use crate::model::facts::{Link, MOST_LINKS};
 use crate::text::file_name;
 
 enum Callee {
@@ -16,9 +17,6 @@ enum Callee {
     /// One of these, or a library's method of the same name.
     Either(Vec<usize>),
 }
-
-/// Past this, rules cannot read the solution.
-const MOST_LINKS: usize = 1 << 20;
 
 /// `files` are the solution's, by name. `None` if it is too large.
 pub fn facts(mut survey: Survey, files: &[&str]) -> Option<Facts> {
@@ -35,12 +33,17 @@ pub fn facts(mut survey: Survey, files: &[&str]) -> Option<Facts> {
             Callee::Own(all) => (call.path.clone(), Whose::Own, all),
             Callee::Either(all) => (call.path.clone(), Whose::Either, all),
         };
-        let sureness =
-            if whose == Whose::Own && targets.len() == 1 { Sureness::Certain } else { Sureness::Possible };
+        let sureness = match whose == Whose::Own && targets.len() == 1 {
+            true if call.is_passed && !call.has_receiver => Sureness::Likely,
+            true => Sureness::Certain,
+            false => Sureness::Possible,
+        };
         facts.calls.extend(targets.into_iter().filter_map(|to| {
             Some(facts::Call { from: call.within?, to, place: Some(call.place), sureness })
         }));
-        facts.names.push(NameUse { path, place: call.place, whose, has_receiver: call.has_receiver });
+        let name =
+            NameUse { path, place: call.place, whose, has_receiver: call.has_receiver, defined_at: None };
+        facts.names.extend((!call.is_passed).then_some(name));
         if facts.calls.len() > MOST_LINKS {
             return None;
         }
@@ -52,7 +55,13 @@ pub fn facts(mut survey: Survey, files: &[&str]) -> Option<Facts> {
     };
     for (kind, place) in &survey.used_types {
         let whose = if survey.own_types.contains(kind) { Whose::Own } else { Whose::Foreign };
-        facts.names.push(NameUse { path: vec![kind.clone()], place: *place, whose, has_receiver: false });
+        facts.names.push(NameUse {
+            path: vec![kind.clone()],
+            place: *place,
+            whose,
+            has_receiver: false,
+            defined_at: None,
+        });
     }
     for (path, place) in &survey.values {
         let path = match &path[..] {
@@ -67,7 +76,13 @@ pub fn facts(mut survey: Survey, files: &[&str]) -> Option<Facts> {
             [first, _, ..] if !first.starts_with(char::is_uppercase) && first != "std" => continue,
             _ => path.clone(),
         };
-        facts.names.push(NameUse { path, place: *place, whose: Whose::Foreign, has_receiver: false });
+        facts.names.push(NameUse {
+            path,
+            place: *place,
+            whose: Whose::Foreign,
+            has_receiver: false,
+            defined_at: None,
+        });
     }
     let own_files = HashSet::<_>::from_iter(files.iter().map(|name| segments(&file_name(name.as_ref()))));
     for (import, place) in &survey.imports {
@@ -77,15 +92,20 @@ pub fn facts(mut survey: Survey, files: &[&str]) -> Option<Facts> {
         let path = import.path[usize::from(import.path.len() > 1 && import.path[0] == "node")..].to_vec();
         facts.imports.push(Imported { path, place: *place, is_own });
     }
-    let mut named = HashMap::<_, Vec<_>>::new();
-    (0..)
-        .zip(&survey.written)
-        .for_each(|(at, written)| named.entry(written.part.name.clone()).or_default().push(at));
-    let mut links = 0;
-    for Written { mut part, mentions } in std::mem::take(&mut survey.written) {
-        part.leads_to.extend(mentions.iter().filter_map(|name| named.get(name)).flatten());
-        links += part.leads_to.len();
-        facts.parts.push(Some(part).filter(|_| links < MOST_LINKS)?);
+    let mut unseen = HashMap::<_, Vec<_>>::new();
+    (0..).zip(&survey.written).for_each(|(at, written)| {
+        unseen.entry(written.unseen_in.clone()).or_default().push((at, Link::Implies))
+    });
+    for (at, Written { mut part, mentions, .. }) in
+        std::mem::take(&mut survey.written).into_iter().enumerate()
+    {
+        let types = HashSet::<_>::from_iter(
+            mentions.iter().map(|mention| &mention.0).filter(|name| survey.own_types.contains(*name)),
+        );
+        part.links
+            .extend(types.into_iter().filter_map(|name| unseen.get(&Some(name.clone()))).flatten().take(256));
+        facts.mentions.extend(mentions.into_iter().map(|(name, place)| (at, name, place)));
+        facts.parts.push(part);
     }
     Some(Facts { statements: survey.statements, unread: survey.unread, ..facts })
 }
@@ -115,9 +135,20 @@ fn callee(survey: &Survey, aliases: &HashMap<(usize, &str), &[String]>, call: &C
             .filter(|found| !found.is_empty())
             .unwrap_or_else(|| owned_by(otherwise))
     };
+    let around = std::iter::successors(call.within, |&at| survey.functions[at].outer);
+    let defined_in = |outer| {
+        Vec::from_iter(
+            named
+                .iter()
+                .copied()
+                .filter(|&at| survey.functions[at].outer == Some(outer) && owner_of(at).is_none()),
+        )
+    };
+    let nested = around.map(defined_in).find(|found| !found.is_empty()).unwrap_or_default();
     let qualifier = before.last().map(String::as_str);
     let own = match qualifier {
         None if survey.own_types.contains(name) => return Callee::Own(Vec::new()),
+        None if !nested.is_empty() => nested,
         None if survey.has_overloads => nearest(&|_| true),
         None => owned_by(&|owner| owner.is_none()),
         Some("self" | "this" | "Self") => nearest(&|_| true),

@@ -6,6 +6,7 @@ use tree_sitter::Node;
 
 use super::tree::{Syntax, below, children, line_of};
 use super::vocabulary::{Import, Vocabulary};
+use crate::model::facts::Link;
 use crate::model::facts::{Part, Place};
 use crate::model::rule::Construct;
 
@@ -24,12 +25,18 @@ pub struct Function {
     pub name: String,
     pub owner: Option<String>,
     pub parameters: usize,
+    /// The function in which it is defined.
+    pub outer: Option<usize>,
 }
 
 /// A part of the solution, and the words in it.
 pub struct Written {
     pub part: Part,
-    pub mentions: HashSet<String>,
+    pub mentions: HashSet<(String, Place)>,
+    /// Its variables.
+    pub locals: HashSet<String>,
+    /// The type whose use may make a library call it.
+    pub unseen_in: Option<String>,
 }
 
 pub struct Call {
@@ -38,12 +45,15 @@ pub struct Call {
     pub has_receiver: bool,
     pub arguments: Option<usize>,
     pub within: Option<usize>,
+    /// It is only given to another function, and with a receiver to a method such as `map`.
+    pub is_passed: bool,
     pub place: Place,
 }
 
 #[derive(Default)]
 pub struct Survey {
     pub has_overloads: bool,
+    noted: usize,
     pub functions: Vec<Function>,
     pub written: Vec<Written>,
     /// What is named without being called.
@@ -96,7 +106,8 @@ fn count_items(list: Node) -> usize {
 
 impl Survey {
     pub fn is_full(&self) -> bool {
-        self.calls.len()
+        self.noted / 4
+            + self.calls.len()
             + self.imports.len()
             + self.written.len()
             + self.values.len()
@@ -114,12 +125,16 @@ impl Survey {
         is_started: bool,
     ) {
         let top = self.add_part(Part { file, is_start: true, ..Part::default() });
-        let mut own_names = HashSet::new();
+        let (mut own_names, mut skipped_to) = (HashSet::new(), 0);
         let place = |node: Node| (file, line.unwrap_or(line_of(node)));
         let (mut scopes, mut unread_to) = (Vec::<(usize, Scope)>::new(), 0);
         for node in syntax.nodes() {
             if self.is_full() {
                 return;
+            }
+            skipped_to = skipped_to.max((words.switched_off)(syntax, node).unwrap_or(0));
+            if node.start_byte() < skipped_to {
+                continue;
             }
             while scopes.last().is_some_and(|scope| scope.0 <= node.start_byte()) {
                 scopes.pop();
@@ -151,11 +166,28 @@ impl Survey {
             own_names.extend(
                 declared.iter().filter(|_| kind == "function_declarator").map(|name| name.end_byte()),
             );
-            if is_name(node)
-                && !own_names.contains(&node.end_byte())
-                && !self.written[part].mentions.contains(syntax.text(node))
+            if words.types.contains(&kind) {
+                own_names.extend(
+                    first_field(node, &["name", "type"])
+                        .filter(|_| node.child_by_field_name("body").is_some())
+                        .map(|name| name.end_byte()),
+                );
+            } else if words.bindings.contains(&kind) && part != top && function(words, syntax, node).is_none()
             {
-                self.written[part].mentions.insert(syntax.text(node).into());
+                let names = bound_by(node).filter(|it| it.kind() != "function_declarator").map(|target| {
+                    path_of(syntax, first_field(target, &["name", "declarator"]).unwrap_or(target))
+                });
+                self.written[part].locals.extend(names.filter(|path| path.len() == 1).flatten());
+            }
+            if is_name(node) && !own_names.contains(&node.end_byte()) {
+                let text = syntax.text(node);
+                let is_own_type =
+                    scopes.iter().any(|scope| matches!(&scope.1, Scope::Type(name) if name == text))
+                        && part == top;
+                let is_called = || syntax.after(node).trim_start().starts_with(['(', '.']);
+                if !is_own_type && (!self.written[part].locals.contains(text) || is_called()) {
+                    self.noted += usize::from(self.written[part].mentions.insert((text.into(), place(node))));
+                }
             }
             if words.values.contains(&kind) && node.byte_range().len() < 100 {
                 let value = (path_of(syntax, node), place(node));
@@ -184,8 +216,28 @@ impl Survey {
                     has_receiver,
                     arguments,
                     within,
+                    is_passed: false,
                     place: place(at),
                 }));
+                let has_receiver = self.calls.last().is_some_and(|call| call.has_receiver);
+                for name in node
+                    .child_by_field_name("arguments")
+                    .into_iter()
+                    .flat_map(children)
+                    .filter(|it| is_name(*it))
+                {
+                    let path = vec![syntax.text(name).to_owned()];
+                    if self.by_name.contains_key(&path[0]) && !self.written[part].locals.contains(&path[0]) {
+                        self.calls.push(Call {
+                            path,
+                            has_receiver,
+                            arguments: None,
+                            within,
+                            is_passed: true,
+                            place: place(name),
+                        });
+                    }
+                }
             }
             if words.bindings.contains(&kind) {
                 self.add_binding(syntax, node);
@@ -221,7 +273,10 @@ impl Survey {
                     is_method: function.owner.is_some(),
                     ..Part::default()
                 });
-                self.written[part].part.leads_to.extend(is_unseen.then_some(own));
+                self.written[own].unseen_in = function.owner.clone().filter(|_| is_unseen);
+                let is_nameless = function.owner.is_none() || part != top;
+                self.written[part].part.links.extend((is_unseen && is_nameless).then_some((own, Link::Uses)));
+                function.outer = within;
                 scopes.push((node.end_byte(), Scope::Part(Some(self.functions.len()), own)));
                 self.functions.push(function);
             }
@@ -231,7 +286,12 @@ impl Survey {
     }
 
     fn add_part(&mut self, part: Part) -> usize {
-        self.written.push(Written { part, mentions: HashSet::new() });
+        self.written.push(Written {
+            part,
+            mentions: HashSet::new(),
+            locals: HashSet::new(),
+            unseen_in: None,
+        });
         self.written.len() - 1
     }
 
@@ -266,13 +326,7 @@ impl Survey {
             }
             _ => return,
         };
-        let declared = Vec::from_iter(node.children_by_field_name("declarator", &mut node.walk()));
-        let others = first_field(node, &["name", "left", "pattern"])
-            .or(node.named_child(0))
-            .filter(|_| declared.is_empty());
-        for target in
-            declared.into_iter().chain(others).filter(|_| !["?", "auto", "var"].contains(&kind.as_str()))
-        {
+        for target in bound_by(node).filter(|_| !["?", "auto", "var"].contains(&kind.as_str())) {
             if let Some(name) =
                 path_of(syntax, first_field(target, &["name", "declarator"]).unwrap_or(target)).pop()
             {
@@ -280,6 +334,14 @@ impl Survey {
             }
         }
     }
+}
+
+fn bound_by(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let declared = Vec::from_iter(node.children_by_field_name("declarator", &mut node.walk()));
+    let others = first_field(node, &["name", "left", "pattern"])
+        .or(node.named_child(0))
+        .filter(|_| declared.is_empty());
+    declared.into_iter().chain(others)
 }
 
 pub fn function(words: &Vocabulary, syntax: &Syntax, node: Node) -> Option<Function> {
@@ -290,8 +352,13 @@ pub fn function(words: &Vocabulary, syntax: &Syntax, node: Node) -> Option<Funct
         let header = declarator.unwrap_or(node);
         (first_field(header, &["name", "declarator"])?, header)
     } else {
-        let lambda =
-            first_field(node, &["value", "right"]).filter(|value| words.lambdas.contains(&value.kind()))?;
+        // It may be wrapped, as in `memo(n => …)`.
+        let value = first_field(node, &["value", "right"])?;
+        let wrapped = value
+            .child_by_field_name("function")
+            .filter(|name| is_name(*name))
+            .and_then(|_| value.child_by_field_name("arguments")?.named_child(0));
+        let lambda = Some(wrapped.unwrap_or(value)).filter(|value| words.lambdas.contains(&value.kind()))?;
         (
             first_field(node, &["name", "left", "declarator", "key"])?,
             lambda.child_by_field_name("declarator").unwrap_or(lambda),
@@ -310,6 +377,7 @@ pub fn function(words: &Vocabulary, syntax: &Syntax, node: Node) -> Option<Funct
         None => path.pop()?,
     };
     Some(Function {
+        outer: None,
         name,
         owner: path.pop().filter(|owner| !["exports", "prototype"].contains(&owner.as_str())),
         parameters: list.map_or(0, count_items),

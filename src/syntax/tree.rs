@@ -68,6 +68,10 @@ impl<'a> Syntax<'a> {
         self.source.get(node.byte_range()).unwrap_or_default()
     }
 
+    pub fn after(&self, node: Node) -> &'a str {
+        self.source.get(node.end_byte()..).unwrap_or_default()
+    }
+
     /// The text of one of a node's fields, or nothing.
     pub fn field(&self, node: Node, name: &str) -> &'a str {
         node.child_by_field_name(name).map_or("", |child| self.text(child))

@@ -303,10 +303,7 @@ fn the_reference_answers_and_other_commands_work_or_refuse() {
         let right = space(&[("scale([1], 2)", ""), ("scale([2], 2)", "returns = '[4]'")]);
         right.judge().cases_are("AC AC");
         right.run(&["check"]).exits(0);
-        right
-            .run(&["stress", "--solution", "model.py"])
-            .exits(2)
-            .says("neither a `generator` nor a `signature`");
+        right.run(&["stress", "--solution", "model.py", "--runs", "3"]).exits(0);
         right.run(&["scale"]).exits(2).says("problem of calls");
         right.write("call", "scale([5], 5)\n");
         let solved = right

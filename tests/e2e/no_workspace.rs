@@ -26,7 +26,7 @@ fn a_file_is_judged_with_what_it_reaches_and_nothing_is_written_beside_it() {
         .file("fast.cpp", "#include <iostream>\n#include \"lib/add.h\"\nint main() { int a, b; std::cin >> a >> b; std::cout << add(a, b); }")
         .file("lib/add.h", "int add(int, int);")
         .file("lib/add.cpp", "int add(int a, int b) { return a + b; }")
-        .file("add.cpp", "no program")
+        .file("add.cpp", "int add(int, int) { return 0; }\nint main() {}")
         .file("near.py", "import part\nprint(part.total + 1e-9)")
         .file("part.py", "total = sum(map(int, input().split()))")
         .file("samples/big 1.in", "1 2\n")

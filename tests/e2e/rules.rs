@@ -378,6 +378,39 @@ fn keywords_imports_names_and_scopes() {
 }
 
 #[test]
+fn a_namesake_or_an_unused_method_is_not_reached() {
+    if !has(&["python3", "node", "g++", "javac"]) {
+        return;
+    }
+    assert_broken(
+        &["forbid = 'loops'\nwithin = 'f'", "forbid = ['recursion', 'list.count']"],
+        &[
+            (
+                "a.py",
+                "data = [n for n in '1']\nclass S:\n  def add(self):\n    while 0: pass\n  def __str__(self):\n    while 0: pass\ndef f(seen): seen.add(data[0]); S(); 'a'.count('a')\nf(set())",
+                "",
+            ),
+            (
+                "b.py",
+                "class S:\n  def add(self):\n    while 0: pass\ndef f(seen): seen.add(); [1].count(1)\nf(S())",
+                "forbid loops within f@3, forbid recursion, list.count@4",
+            ),
+            (
+                "a.cpp",
+                "#include <vector>\nint size() { for (;;); }\nint sum() { for (;;); }\nint f() {\n#if 0\nfor (;;);\n#endif\nint sum = std::vector<int>().size();\nreturn sum; }\nint main() { return f(); }",
+                "",
+            ),
+            (
+                "A.java",
+                "class A {\nstatic void g(int n) { while (n > 0); }\nstatic void g() {\n}\nstatic void f() { g(); }\npublic static void main(String[] x) { f(); } }",
+                "",
+            ),
+            ("a.js", "function f(x) {\nx.forEach(f); }\nf([]);", "forbid recursion, list.count@2"),
+        ],
+    );
+}
+
+#[test]
 fn only_what_the_calls_reach_counts() {
     if !has(&["python3"]) {
         return;

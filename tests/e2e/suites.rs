@@ -132,7 +132,7 @@ def test_each(n, factor, tmp_path, capsys):\n    assert double(n) == factor * n\
 #[test]
 fn a_missing_pytest_is_the_judges_fault() {
     let space = python("pytest", "[languages.python]\nrun = 'python3 -S -B {main}'").solution("a.py", RIGHT);
-    space.run(&["run"]).exits(3).says("apt install python3-pytest");
+    space.run(&["run"]).exits(3).says("pytest is not installed");
 }
 
 #[test]

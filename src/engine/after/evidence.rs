@@ -54,6 +54,7 @@ impl<'a> Inquiry<'a> {
                 }
             }
         }
+        facts.link_mentions().ok_or("the solution has too many calls and functions to read")?;
         Ok(Code::new(files, facts, language, &self.prepared.problem.submissions, called))
     }
 

@@ -19,6 +19,7 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
             || ["begin", "end", "what"].iter().any(|it| name.ends_with(it))
     },
     is_trial: |_, _| false,
+    switched_off,
     values: &["identifier"],
     declared: |node| match node.kind() {
         "structured_binding_declarator"
@@ -50,6 +51,24 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
             .then(|| (syntax.field(node, "name").into(), body()))
     },
 };
+
+fn switched_off(syntax: &Syntax, node: Node) -> Option<usize> {
+    let name = || syntax.field(node, "name");
+    let is_off =
+        match (node.kind(), node.child(0).filter(|_| node.kind() == "preproc_ifdef").map(|word| word.kind()))
+        {
+            ("preproc_if", _) => syntax.field(node, "condition") == "0",
+            (_, Some("#ifndef")) => name() == "ONLINE_JUDGE",
+            (_, Some(_)) => {
+                ["DEBUG", "LOCAL", "TEST"].iter().any(|word| name().contains(word))
+                    && !below(syntax.root(), |_| false)
+                        .take(1000)
+                        .any(|it| it.kind() == "preproc_def" && syntax.field(it, "name") == name())
+            }
+            _ => false,
+        };
+    is_off.then(|| node.child_by_field_name("alternative").map_or(node.end_byte(), |rest| rest.start_byte()))
+}
 
 fn globals<'s>(syntax: &'s Syntax) -> Vec<Node<'s>> {
     let holds_declarations = |node: Node| {

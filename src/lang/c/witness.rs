@@ -94,7 +94,13 @@ impl Witness for CallGraph {
             calls.push(Call { from, to, place, sureness: Sureness::Certain });
             let Some(at) = place else { continue };
             let whose = if functions[to].place.is_some() { Whose::Own } else { Whose::Foreign };
-            names.push(NameUse { path: functions[to].path.clone(), place: at, whose, has_receiver: true });
+            names.push(NameUse {
+                path: functions[to].path.clone(),
+                place: at,
+                whose,
+                has_receiver: true,
+                defined_at: functions[to].place,
+            });
             // A virtual method, or a lambda in a `std::function`, goes by the name that is written.
             for name in called_at.get(&at).into_iter().flatten().take(16).filter(|_| is_indirect) {
                 for (to, start) in own.iter().take(1000).filter_map(|&to| Some((to, functions[to].place?))) {

@@ -19,6 +19,7 @@ pub struct Class<'a> {
 pub struct Method<'a> {
     pub signature: Signature<'a>,
     pub has_code: bool,
+    pub first_line: Option<usize>,
     pub calls: Vec<Invocation<'a>>,
 }
 
@@ -149,11 +150,10 @@ pub fn class(file: &[u8]) -> Option<Class<'_>> {
     })?;
     let methods = methods.into_iter().map(|(signature, attributes)| {
         let code = attributes.get("Code");
-        Some(Method {
-            signature,
-            has_code: code.is_some(),
-            calls: code.map_or(Some(Vec::new()), |code| calls(code, &pool, &bootstraps))?,
-        })
+        let has_code = code.is_some();
+        let (first_line, calls) =
+            code.map_or(Some((None, Vec::new())), |code| calls(code, &pool, &bootstraps))?;
+        Some(Method { signature, has_code, first_line, calls })
     });
     Some(Class {
         name,
@@ -163,12 +163,12 @@ pub fn class(file: &[u8]) -> Option<Class<'_>> {
     })
 }
 
-/// A lambda or a method reference counts as a call where it is made.
+/// Its first line, and its calls. A lambda or a method reference counts as a call where it is made.
 fn calls<'a>(
     mut body: Reader<'a>,
     pool: &Pool<'a>,
     bootstraps: &[Vec<usize>],
-) -> Option<Vec<Invocation<'a>>> {
+) -> Option<(Option<usize>, Vec<Invocation<'a>>)> {
     let code = body.bytes(4).and_then(|_| body.number(4)).and_then(|size| body.bytes(size))?;
     body.list(|handler| handler.bytes(8))?;
     let table = body.attributes(pool)?.get("LineNumberTable");
@@ -199,7 +199,7 @@ fn calls<'a>(
         }
         at = next_instruction(code, at)?;
     }
-    Some(found)
+    Some((lines.first().map(|row| row.1), found))
 }
 
 /// Chapter 6 of the JVM's specification has the sizes.

@@ -29,6 +29,21 @@ impl Witness for ClassFiles {
         }
         classes.first()?;
         let hierarchy = Hierarchy::of(classes.iter().map(|found| &found.0));
+        let bodies = classes.iter().flat_map(|(class, file)| {
+            class.methods.iter().filter(|it| it.has_code).map(move |it| (*file, it))
+        });
+        // A bridge method stands at its class's line, and leads to its namesake.
+        let starts = Vec::from_iter(bodies.map(|(file, it)| {
+            it.first_line
+                .filter(|_| {
+                    !it.calls.iter().any(|call| {
+                        call.signature.0 == it.signature.0
+                            && call.signature != it.signature
+                            && Some(call.line) == it.first_line
+                    })
+                })
+                .map(|line| (file, line))
+        }));
         let (mut calls, mut names) = (Vec::new(), Vec::new());
         for (class, file, method) in
             classes.iter().flat_map(|(class, file)| class.methods.iter().map(move |it| (class, *file, it)))
@@ -62,7 +77,23 @@ impl Witness for ClassFiles {
                 };
                 let whose = if declared.iter().any(declares) { Whose::Own } else { Whose::Foreign };
                 let path = [path_of(call.class), path_of(call.signature.0)].concat();
-                names.push(NameUse { path, place, whose, has_receiver: true });
+                let is_exact = !(call.is_virtual && hierarchy.below.contains_key(call.class));
+                let defined_at = resolved.filter(|_| is_exact).and_then(|at| starts[at]);
+                // An `ArrayList`'s method is a `List`'s.
+                let family = ["List", "Map", "Set", "Queue", "Deque"]
+                    .into_iter()
+                    .find(|it| call.class.starts_with(b"java/util/") && call.class.ends_with(it.as_bytes()));
+                let paths = family
+                    .map(|it| [vec![it.into()], path_of(call.signature.0)].concat())
+                    .into_iter()
+                    .chain([path]);
+                names.extend(paths.map(|path| NameUse {
+                    path,
+                    place,
+                    whose,
+                    has_receiver: true,
+                    defined_at,
+                }));
             }
         }
         // A class behind a wildcard, or written in full, is imported where its name stands.

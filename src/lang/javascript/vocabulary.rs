@@ -65,7 +65,11 @@ fn imports(syntax: &Syntax, node: Node) -> Vec<Import> {
         ),
         _ => (required(syntax, node), None),
     };
-    let Some(module) = module.filter(|module| module.len() < 1000) else { return Vec::new() };
+    // As in `const { max } = Math`.
+    let built_in = Some(syntax.field(node, "value")).filter(|it| {
+        node.kind() == "variable_declarator" && ["Math", "Array", "Object", "Number", "JSON"].contains(it)
+    });
+    let Some(module) = module.or(built_in).filter(|module| module.len() < 1000) else { return Vec::new() };
     let member = |name: &str, alias: &str| Some(Import::new(&format!("{module}.{name}"), alias));
     let import = |name: Node| match name.kind() {
         "import_specifier" => member(syntax.field(name, "name"), syntax.field(name, "alias")),
@@ -77,7 +81,8 @@ fn imports(syntax: &Syntax, node: Node) -> Vec<Import> {
     let named = names
         .into_iter()
         .flat_map(|top| below(top, |inner| !["import_specifier", "pair_pattern"].contains(&inner.kind())));
-    named.filter_map(import).chain([Import::unnamed(module)]).collect()
+    let all = named.filter_map(import).chain([Import::unnamed(module)]);
+    all.map(|import| Import { is_relative: import.is_relative || built_in.is_some(), ..import }).collect()
 }
 
 /// Where a function assigns to a variable of the top level.

@@ -21,7 +21,7 @@ def is_own(frame: FrameType) -> bool:
 def note(frame: FrameType, event: str, callee: object) -> None:
     caller: FrameType | None = frame
     if event == "c_call":
-        called: tuple[object, ...] = ("", 0, getattr(callee, "__name__", ""))
+        called: tuple[object, ...] = ("", 0, getattr(callee, "__qualname__", ""))
     elif event == "call":
         code, caller = frame.f_code, frame.f_back
         called = (code.co_filename, code.co_firstlineno, code.co_name)

@@ -27,13 +27,12 @@ WORDS = {
     **{"While": "loops while", "IfExp": "if else", "Global": "globals global", "ClassDef": "class", "TryStar": "try"},
 }
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-BUILT_IN_METHODS = {name for kind in (list, str, dict, set) for name in dir(kind)}
+MAKERS = ("__init__", "__new__", "__post_init__")
 UNKNOWN = ("?",)
 said: dict[str, None] = {}
 parts: list[Part] = []
 methods: dict[str, list[Part]] = {}
 modules: dict[str, Module] = {}
-stored_attributes: set[str] = set()
 
 
 def say(*fields: object) -> None:
@@ -61,6 +60,8 @@ class Part:
         self.defined: dict[str, list[Binding]] = {}
         self.globals: set[str] = set()
         self.callers: list[Part] = []
+        # For a variable, that of which it is an item.
+        self.holders: dict[str, str] = {}
         first = min(it.lineno for it in [node, *getattr(node, "decorator_list", ())])
         parts.append(self)
         owner = self.owner.index if self.owner else ""
@@ -70,9 +71,13 @@ class Part:
             is_special = name.startswith("__") and name.endswith("__")
             # An operator or a library calls these.
             if is_special or self.is_class:
-                say("link", self.owner.index, self.index)
-            if is_special and name not in ("__init__", "__new__"):
+                say("link", self.owner.index, self.index, "uses" if name in MAKERS or self.is_class else "may")
+            if is_special and name not in MAKERS:
                 say("edge", self.index, self.index, module.index, node.lineno, "faint")
+
+    def called(self) -> list[Meaning]:
+        callee = getattr(getattr(self.node, "value", None), "func", None)
+        return self.module.meaning(callee, self) if callee else []
 
     def bases(self) -> list[Meaning]:
         return [it for base in getattr(self.node, "bases", ()) for it in self.module.meaning(base, self)]
@@ -156,7 +161,7 @@ class Module:
                 outer, part = part, Part(self, node, part, node.name, False)
                 self.bind(node.name, outer, node, part)
                 if outer and not outer.is_class and getattr(node, "decorator_list", None):
-                    say("link", outer.index, part.index)
+                    say("link", outer.index, part.index, "uses")
             elif isinstance(node, ast.Assign) and is_lambda(node) and part and part.node is not node:
                 part = Part(self, node, part, getattr(node.targets[0], "id", ""), False)
             if part:
@@ -177,10 +182,13 @@ class Module:
             self.uses.append((node, part))
         elif isinstance(node, ast.Name):
             value = statement.value if isinstance(statement, ast.Assign) and node in statement.targets else None
+            holder = getattr(statement, "iter", value)
+            while isinstance(holder, ast.Subscript):
+                holder = holder.value
+            part.holders[node.id] = getattr(holder, "id", "")
             is_alias = isinstance(value, (ast.Name, ast.Attribute)) or self.is_lookup(value)
             self.bind(node.id, part, statement, (part, value) if value and is_alias else None)
         elif isinstance(node, (ast.Attribute, ast.Subscript)) and not isinstance(node.ctx, ast.Load):
-            stored_attributes.add(getattr(node, "attr", ""))
             self.changes.append((node, part))
         elif isinstance(node, ast.Expr) and isinstance(getattr(node.value, "func", None), ast.Attribute):
             self.changes.append((node.value.func, part))  # type: ignore[attr-defined]
@@ -302,7 +310,9 @@ class Module:
         is_called, place = node in self.called, (self.index, node.end_lineno if hasattr(node, "attr") else node.lineno)
 
         def leads_to(target: Part, sureness: str) -> None:
-            say("link", part.index, target.index)
+            is_variable = not (target.is_scope or target.is_function or hasattr(target.node, "names"))
+            link = "may" if sureness in ("possible", "faint") else "implies" if is_variable else "uses"
+            say("link", part.index, target.index, link)
             target.callers.append(part)
             for function in target.method("__init__") * is_called if target.is_class else [target]:
                 if function.is_function and part.is_function:
@@ -321,23 +331,29 @@ class Module:
             name, own = meaning[-1], methods.get(meaning[-1], [])
             for method in own[:64]:
                 leads_to(method, "possible" if is_called else "faint")
-            if is_called or (name in BUILT_IN_METHODS and name not in stored_attributes):
-                say("name", *place, "either" if own else "foreign", 1, dotted(meaning))
+            kinds = [kind.__name__ for kind in (list, str, dict, set, tuple) if hasattr(kind, name)]
+            is_foreign = is_called and not own
+            if is_called or kinds:
+                say("name", *place, "foreign" if is_foreign else "either", 1, dotted(meaning))
+            for kind in kinds:
+                say("name", *place, "foreign" if is_foreign and len(kinds) == 1 else "either", 1, f"{kind}.{name}")
         elif node not in self.compared and not self.own(meaning):
             say("name", *place, "foreign", 0, dotted(meaning))
 
     def tell_changes(self) -> None:
         """What fills a global variable is needed by whatever reads it."""
-        for node, part in self.changes:
+        for node, part in self.changes[:10_000]:
             while isinstance(node, (ast.Attribute, ast.Subscript)):
                 node = node.value
             name = getattr(node, "id", "")
             if node.lineno and (node.lineno, name) not in self.global_loads:
                 continue
-            changers = [it for it in part.callers if not it.is_scope] if part.is_scope else [part]
-            for variable in self.defined.get(name, [])[:64]:
+            # A call whose result is used, as by `print` or `assert`, is there for that.
+            callers = [it for it in part.callers if isinstance(it.node, ast.Expr) and part in it.called()]
+            changers = callers if part.is_scope else [part]
+            for variable in [*self.defined.get(name, [])[:64], *self.defined.get(part.holders.get(name, ""), [])[:64]]:
                 for changer in changers[:64] if isinstance(variable, Part) and not variable.is_scope else ():
-                    say("link", variable.index, changer.index)
+                    say("link", variable.index, changer.index, "implies")
 
 
 def is_lambda(node: ast.stmt) -> bool:
@@ -382,7 +398,7 @@ def main() -> None:
     for part in parts:
         # A library may call any method of a class that is derived from one of its own.
         if part.owner and any(it != ("object",) and not isinstance(it, Part) for it in part.owner.bases()):
-            say("link", part.owner.index, part.index)
+            say("link", part.owner.index, part.index, "may")
     with open(output, "w", encoding="utf-8", errors="replace") as file:
         file.write("\n".join(said))
 

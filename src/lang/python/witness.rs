@@ -3,6 +3,7 @@
 //! `witness.py` writes one fact on each line, with tabs between its fields.
 
 use crate::lang::traits::witness::{FileOf, Tracer, Witness};
+use crate::model::facts::Link;
 use crate::model::facts::{Call, Facts, Imported, NameUse, Part, Seen, Sureness, Whose};
 use crate::model::rule::Construct;
 use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT};
@@ -57,10 +58,17 @@ impl Witness for PythonWitness {
                         is_start: is_start == "1",
                         is_method: needs.is_some(),
                         needs,
-                        leads_to: Vec::new(),
+                        links: Vec::new(),
                     });
                 }
-                ["link", from, to] => told.parts.get_mut(number(from)?)?.leads_to.push(number(to)?),
+                ["link", from, to, kind] => {
+                    let link = match kind {
+                        "uses" => Link::Uses,
+                        "implies" => Link::Implies,
+                        _ => Link::MayCall,
+                    };
+                    told.parts.get_mut(number(from)?)?.links.push((number(to)?, link));
+                }
                 ["edge", from, to, file, line, sureness] => {
                     let sureness = match sureness {
                         "certain" => Sureness::Certain,
@@ -86,6 +94,7 @@ impl Witness for PythonWitness {
                         place: place(file, line)?,
                         whose,
                         has_receiver: has_receiver == "1",
+                        defined_at: None,
                     });
                 }
                 ["import", file, line, is_own, name] => told.imports.push(Imported {

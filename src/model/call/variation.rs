@@ -12,15 +12,20 @@ impl Signature {
     /// With lists and strings of up to `size` items, and numbers about as large. The error is a type that it cannot make.
     pub fn made_up(&self, seed: u64, size: u64) -> Result<Call, String> {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
-        let arguments =
-            self.parameters.iter().map(|(_, kind)| made_up(kind, size.min(MOST_ITEMS), &mut random));
+        // Of four numbers, so many are negative.
+        let negative = [0, 0, 2, 4][random.random_range(0..4)];
+        let arguments = self
+            .parameters
+            .iter()
+            .map(|(_, kind)| made_up(kind, size.min(MOST_ITEMS), negative, &mut random));
         Ok(Call { function: self.name.clone(), arguments: arguments.collect::<Result<_, _>>()? })
     }
 }
 
-fn made_up(kind: &Type, size: u64, random: &mut ChaCha8Rng) -> Result<Value, String> {
+fn made_up(kind: &Type, size: u64, negative: u32, random: &mut ChaCha8Rng) -> Result<Value, String> {
     let length = if random.random_ratio(1, 4) { random.random_range(0..=size) } else { size };
-    let number = random.random_range(0..=size as i64 + 1) * if random.random_ratio(1, 4) { -1 } else { 1 };
+    let number =
+        random.random_range(0..=size as i64 + 1) * if random.random_ratio(negative, 4) { -1 } else { 1 };
     Ok(match kind {
         Type::Int | Type::Int32 => Value::Int(number.to_string()),
         Type::Float => Value::Float(number as f64 + f64::from(random.random_range(0..4)) / 4.0),
@@ -35,7 +40,7 @@ fn made_up(kind: &Type, size: u64, random: &mut ChaCha8Rng) -> Result<Value, Str
                 if is_nested { (length.min(size.isqrt() + 1), size.isqrt()) } else { (length, size) };
             Value::Items(
                 Sequence::List,
-                (0..length).map(|_| made_up(item, size, random)).collect::<Result<_, _>>()?,
+                (0..length).map(|_| made_up(item, size, negative, random)).collect::<Result<_, _>>()?,
             )
         }
         Type::Untyped(written) => return Err(written.clone()),
