@@ -166,9 +166,10 @@ impl Survey {
             own_names.extend(
                 declared.iter().filter(|_| kind == "function_declarator").map(|name| name.end_byte()),
             );
-            if words.types.contains(&kind) {
+            if words.types.contains(&kind) || words.functions.contains(&kind) {
                 own_names.extend(
-                    first_field(node, &["name", "type"])
+                    first_field(node, &["name"])
+                        .or(node.child_by_field_name("type").filter(|_| words.types.contains(&kind)))
                         .filter(|_| node.child_by_field_name("body").is_some())
                         .map(|name| name.end_byte()),
                 );

@@ -34,7 +34,7 @@ fn a_file_is_judged_with_what_it_reaches_and_nothing_is_written_beside_it() {
     let before = names(&space);
     let ran = space.run(&["run", "fast.cpp", "near.py"]).exits(1).says("1 as expected, 1 not");
     repeated(&space, &ran).exits(1).says("3.000000001").says("WA on big 1");
-    space.run(&["run", "near.py", "--checker", "float"]).exits(0);
+    space.run(&["run", "near.py", "--checker", "{ kind = 'float', exact_integers = false }"]).exits(0);
     space.run(&["run", "near.py", "--checker", "flaot"]).exits(2).says("float");
     space.run(&["run", "near.py", "--memory-limit", "1MiB"]).exits(1).says("MLE");
     space.run(&["run", "gone.py"]).exits(2).says("gone.py");
