@@ -127,6 +127,7 @@ pub fn first_difference(
         None => format!("the output does not have `{shown}`"),
         Some(last) => format!("the output does not have `{shown}` after `{}`", answer.lines[last].shown),
     };
-    let printed: String = start.lines().flat_map(|line| ["+", line, "\n"]).collect();
-    Ok(Some(Difference { diff: format!("-{}\n{printed}", revealed(shown)), ..Difference::plain(&message) }))
+    // Most of the output is allowed to differ, so none of it is set against the answer.
+    let diff = start.lines().flat_map(|line| ["+", line, "\n"]).collect();
+    Ok(Some(Difference { diff, ..Difference::plain(&message) }))
 }

@@ -29,15 +29,17 @@ pub struct Args {
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
         let new = app::compare::compare(&self.old, &self.new)?;
-        let changes = new.changes.as_deref().unwrap_or_default();
+        let changes = new.changes();
         let regressed = changes.iter().any(|change| change.regression);
         if !self.reports.takes_stdout() {
             let mut found = json!({"regressed": regressed, "changes": changes});
             if let Some(counts) = &new.compared_counts {
                 found["compared_counts"] = json!(counts);
             }
-            invocation
-                .show(&found, |out| report::changes::write(changes, new.compared_counts.as_ref(), out))?;
+            invocation.show(&found, |out| {
+                report::changes::write_headline(changes, out)?;
+                report::changes::write(changes, new.compared_counts.as_ref(), out)
+            })?;
         }
 
         self.reports.write(&new)?;

@@ -88,6 +88,9 @@ pub struct CaseOptions {
     pub checker_args: Vec<String>,
     /// Each for the validator of that name, or for all.
     pub validator_args: Vec<(Option<String>, Vec<String>)>,
+    /// The bounds of a subtask. They hold for no input outside it, and change no result.
+    #[serde(skip)]
+    pub group_validator_args: Vec<String>,
     /// Replaces the problem's comparison.
     pub comparison: Option<Comparison>,
     /// Replaces what the validator's protocol says.

@@ -10,6 +10,8 @@ pub struct Expectation {
     pub label: String,
     /// The verdicts that the solution as a whole may get.
     pub verdicts: Vec<Verdict>,
+    /// The same for the cases in and below each of these folders.
+    pub groups: Vec<(String, Vec<Verdict>)>,
     pub rules: Vec<Rule>,
     pub timing: Timing,
 }
@@ -22,7 +24,7 @@ pub enum Timing {
     Nothing,
 }
 
-/// A package's demand on some of a solution's cases.
+/// A demand on some of a solution's cases.
 #[derive(Clone, Debug, Default)]
 pub struct Rule {
     /// Matches cases or their groups; `None` is the whole problem.
@@ -48,7 +50,7 @@ impl Expectation {
             [Verdict::Tle] => Timing::MustExceed,
             _ => Timing::Nothing,
         };
-        Self { label: either(&verdicts), verdicts, rules: Vec::new(), timing }
+        Self { label: either(&verdicts), verdicts, groups: Vec::new(), rules: Vec::new(), timing }
     }
 
     pub fn accepted() -> Self {

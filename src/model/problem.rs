@@ -96,7 +96,12 @@ impl Problem {
     pub fn general_options(&self) -> CaseOptions {
         self.cases
             .last()
-            .map(|case| CaseOptions { files: Vec::new(), checks: None, ..CaseOptions::clone(&case.options) })
+            .map(|case| CaseOptions {
+                files: Vec::new(),
+                checks: None,
+                group_validator_args: Vec::new(),
+                ..CaseOptions::clone(&case.options)
+            })
             .unwrap_or(CaseOptions {
                 is_call: matches!(self.judging, Judging::Calls(_)),
                 ..CaseOptions::default()

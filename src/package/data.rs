@@ -172,6 +172,7 @@ impl Reader<'_> {
                 .transpose()?,
             checker_args,
             validator_args: settings.validator_args(),
+            group_validator_args: Vec::new(),
             files: Vec::new(),
             hidden: settings.full_feedback.map(|shown| !shown),
         })

@@ -72,6 +72,7 @@ pub fn read(
             }
             let source = programs::load(&path, metadata, languages, false);
             let expect = Expectation {
+                groups: Vec::new(),
                 label: kind.clone(),
                 // DOMjudge's folder for what must not compile.
                 verdicts: if kind == "compiler_error" { vec![Verdict::Ce] } else { ANY.into() },

@@ -1,14 +1,16 @@
 //! A comparison with earlier results, for people.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::table::{BAD, Cell, DIM, Table};
 use crate::results::change::Change;
 use crate::results::counts::CountComparison;
-use crate::text::count;
+use crate::text::{count, listed, one_line};
 
 /// The rest are in the JSON.
 const SHOWN: usize = 200;
+const IN_HEADLINE: usize = 3;
 
 pub const HEADINGS: [&str; 5] = ["change", "solution", "case", "old", "new"];
 
@@ -19,13 +21,36 @@ pub fn lines(changes: &[Change]) -> impl Iterator<Item = (bool, [String; 5])> {
         changes.iter().filter(|change| !change.regression),
     );
     regressions.chain(others).take(SHOWN).map(|change| {
-        let (solution, case) =
-            (format!("{}/{}", change.problem, change.solution), change.case.clone().unwrap_or_default());
+        let (solution, case) = (format!("{}/{}", change.problem, change.solution), listed(change.shown_by()));
         (
             change.regression,
             [change.kind.word().into(), solution, case, change.old.clone(), change.new.clone()],
         )
     })
+}
+
+/// What a report starts with, if anything regressed.
+pub fn headline(changes: &[Change]) -> Option<String> {
+    let regressions = Vec::from_iter(changes.iter().filter(|change| change.regression));
+    let alike =
+        regressions.chunk_by(|a, b| (&a.problem, &a.solution, a.kind) == (&b.problem, &b.solution, b.kind));
+    let phrase = |alike: &[&Change]| {
+        let (first, mut seen) = (alike[0], HashSet::new());
+        let cases =
+            listed(alike.iter().flat_map(|change| change.shown_by()).filter(|case| seen.insert(*case)));
+        let on = if cases.is_empty() { "" } else { " on " };
+        format!("{}/{}: {}{on}{cases}", first.problem, first.solution, first.kind.word())
+    };
+    let mut phrases = Vec::from_iter(alike.map(phrase));
+    if phrases.len() > IN_HEADLINE {
+        let rest = phrases.drain(IN_HEADLINE..).count();
+        phrases.push(format!("and {rest} more"));
+    }
+    (!phrases.is_empty()).then(|| one_line(&format!("Regression in {}.", phrases.join("; "))))
+}
+
+pub fn write_headline(changes: &[Change], out: &mut dyn Write) -> io::Result<()> {
+    headline(changes).iter().try_for_each(|line| writeln!(out, "{BAD}{line}{BAD:#}\n"))
 }
 
 pub fn summary(changes: &[Change]) -> String {

@@ -36,6 +36,8 @@ pub enum Section<'a> {
     Returned(&'a str),
     Expected(&'a str),
     Printed(&'a str),
+    /// What was printed, where the `diff` field holds nothing else.
+    PrintedLines(Vec<&'a str>),
     Difference(Vec<DiffLine<'a>>),
     /// A unit test's.
     Failure(&'a str),
@@ -146,7 +148,7 @@ fn difference(diff: &str) -> Section<'_> {
     };
     let lines: Vec<_> = diff.split_terminator('\n').map(|text| DiffLine { side: side(text), text }).collect();
     if lines.iter().all(|line| line.side == Side::Printed) {
-        Section::Printed(diff)
+        Section::PrintedLines(lines.iter().map(|line| &line.text[1..]).collect())
     } else {
         Section::Difference(lines)
     }

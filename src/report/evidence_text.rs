@@ -5,7 +5,7 @@ use anstyle::Style;
 use super::evidence::{Evidence, Section, Side, Subject};
 use super::table::{BAD, GOOD, NOTICE};
 use crate::text::units::show_millis;
-use crate::text::{excerpt, one_line, printable};
+use crate::text::{excerpt_around, one_line, printable, where_texts_differ};
 
 type Line = (Style, String);
 
@@ -18,15 +18,26 @@ pub fn coloured(evidence: &Evidence) -> String {
 }
 
 fn lines(evidence: &Evidence) -> impl Iterator<Item = Line> {
-    evidence.sections.iter().flat_map(|section| section_lines(section, evidence.subject))
+    let find =
+        |wanted: for<'a> fn(&Section<'a>) -> Option<&'a str>| evidence.sections.iter().find_map(wanted);
+    let expected = find(|section| if let Section::Expected(text) = section { Some(text) } else { None });
+    let printed = find(|section| if let Section::Printed(text) = section { Some(text) } else { None });
+    let differ_at =
+        expected.zip(printed).map_or([0; 2], |(expected, printed)| where_texts_differ(expected, printed));
+    evidence.sections.iter().flat_map(move |section| section_lines(section, evidence.subject, differ_at))
 }
 
-fn section_lines(section: &Section, subject: Subject) -> Vec<Line> {
+fn section_lines(section: &Section, subject: Subject, [in_expected, in_printed]: [usize; 2]) -> Vec<Line> {
+    let focus = match section {
+        Section::Expected(_) => in_expected,
+        Section::Printed(_) => in_printed,
+        _ => 0,
+    };
     let block = |title: &str, text: &str| {
         let body = match subject {
             Subject::Judged => quote(text),
             Subject::Counterexample if text.is_empty() => vec![own("(nothing)")],
-            Subject::Counterexample => quote(&excerpt(text.as_bytes(), 2000, 60)),
+            Subject::Counterexample => quote(&excerpt_around(text, focus, 2000, 60)),
         };
         [own(&format!("{title}:"))].into_iter().chain(body).collect()
     };
@@ -43,6 +54,7 @@ fn section_lines(section: &Section, subject: Subject) -> Vec<Line> {
         Section::Returned(text) => block("returned", text),
         Section::Expected(text) => block("expected", text),
         Section::Printed(text) => block("printed", text),
+        Section::PrintedLines(lines) => block("printed", &lines.join("\n")),
         Section::Difference(lines) => {
             let body = lines.iter().map(|line| (colour(line.side), quoted(&printable(line.text))));
             [own("difference (- expected, + printed):")].into_iter().chain(body).collect()

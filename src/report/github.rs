@@ -6,7 +6,7 @@ use std::path::Path;
 use super::evidence::Evidence;
 use super::{evidence_text, explain};
 use crate::results::document::Document;
-use crate::text::{excerpt, one_line, printable};
+use crate::text::{excerpt, listed, one_line, printable};
 
 /// Of one severity in one step.
 const MOST: usize = 10;
@@ -52,11 +52,12 @@ pub fn annotate(document: &Document, folder: &Path, out: &mut dyn Write) -> io::
         });
     let regressions = document.changes.iter().flatten().filter(|change| change.regression).map(|change| {
         let title = format!("{}/{}: {}", change.problem, change.solution, change.kind.word());
-        let message =
-            format!("{} {} -> {}", change.case.as_deref().unwrap_or_default(), change.old, change.new);
+        let message = format!("{} {} -> {}", listed(change.shown_by()), change.old, change.new);
         format!("title={}::{}", property(&title), data(message.trim()))
     });
-    let mut errors: Vec<String> = failures.chain(regressions).collect();
+    let headline =
+        super::changes::headline(document.changes()).map(|line| format!("title=judge::{}", data(&line)));
+    let mut errors: Vec<String> = headline.into_iter().chain(failures).chain(regressions).collect();
     if errors.len() > MOST {
         let rest = errors.drain(MOST - 1..).count();
         errors.push(format!("title=judge::{rest} more are in the step summary"));

@@ -47,7 +47,8 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
         &Data {
             report: document,
             rows: gradebook::rows(document),
-            summary: terminal::summary(document),
+            summary: changes::headline(document.changes()).map(|line| line + " ").unwrap_or_default()
+                + &terminal::summary(document),
             mistakes: common_mistakes(document),
         },
         out,

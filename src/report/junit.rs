@@ -11,7 +11,7 @@ use super::{counts, deductions, evidence_text, explain, remarks};
 use crate::model::verdict::Verdict;
 use crate::results::change::{Change, ChangeKind};
 use crate::results::document::{Document, SolutionResult};
-use crate::text::{one_line, show_points};
+use crate::text::{listed, one_line, show_points};
 
 /// GitLab reads no file over 30 MB, so evidence stops well before that.
 const EVIDENCE: usize = 10 << 20;
@@ -109,11 +109,17 @@ fn tests(document: &Document, result: &SolutionResult, room: &mut usize) -> Vec<
     {
         let case = change.case.as_ref().map(|case| format!(" on {case}")).unwrap_or_default();
         let name = format!("(against the baseline: {}{case})", change.kind.word());
+        // The name stays the same from run to run, for a CI server to follow.
+        let cases = if change.cases.is_empty() {
+            String::new()
+        } else {
+            format!(" on {}", listed(change.cases.iter()))
+        };
         tests.push(explained(
             &name,
             Element::Failure,
             result.verdict,
-            &format!("{} -> {}", change.old, change.new),
+            &format!("{} -> {}{cases}", change.old, change.new),
             "",
         ));
     }

@@ -72,7 +72,8 @@ fn failure(result: &SolutionResult) -> String {
 }
 
 fn parts(document: &Document) -> Vec<String> {
-    let mut parts = vec![format!("## judge\n\n{}\n", text(&terminal::summary(document)))];
+    let title = changes::headline(document.changes()).map_or("judge".into(), |line| text(&line));
+    let mut parts = vec![format!("## {title}\n\n{}\n", text(&terminal::summary(document)))];
     if let Some(changes) = &document.changes {
         parts.push(format!("\nAgainst the baseline: {}\n", changes::summary(changes)));
         parts.extend(

@@ -38,5 +38,5 @@ pub fn write(curves: &[Scaling], out: &mut dyn Write) -> io::Result<()> {
     let mut table = Table::new(HEADINGS);
     lines(curves).for_each(|line| table.row(line.map(Cell::from)));
     table.write(out)?;
-    writeln!(out, "A dash means too little growth above start-up to fit.")
+    writeln!(out, "A dash means no growth that noise could not explain; try a larger --max-size.")
 }

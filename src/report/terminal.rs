@@ -23,6 +23,7 @@ pub fn write(
     out: &mut dyn Write,
     repeat: &dyn Fn(&SolutionResult) -> Option<String>,
 ) -> io::Result<()> {
+    super::changes::write_headline(document.changes(), out)?;
     if let Some(class) = &document.class {
         return super::class::write(document, class, out);
     } else if !document.scaling.is_empty() {

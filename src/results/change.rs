@@ -10,11 +10,20 @@ pub struct Change {
     /// Absent for a change in the solution as a whole.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub case: Option<String>,
+    /// For a change in the solution as a whole, the cases that show it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cases: Vec<String>,
     pub kind: ChangeKind,
     pub regression: bool,
     /// For people.
     pub old: String,
     pub new: String,
+}
+
+impl Change {
+    pub fn shown_by(&self) -> impl Iterator<Item = &String> {
+        self.case.iter().chain(&self.cases)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

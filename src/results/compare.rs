@@ -6,7 +6,7 @@ use super::change::{Change, ChangeKind};
 use super::compare_counts;
 use super::counts::{ComparedTotal, CountComparison};
 use super::document::{CaseResult, Document, SolutionResult};
-use crate::model::verdict::Verdict;
+use crate::model::verdict::{Credit, Verdict};
 use crate::text::units::{Bytes, show_growth, show_instructions, show_millis};
 use crate::text::{count, show_points};
 
@@ -27,6 +27,7 @@ fn change(
         problem: result.problem.clone(),
         solution: result.label(),
         case: case.map(|case| case.case.clone()),
+        cases: Vec::new(),
         kind,
         regression: kind.is_regression(),
         old,
@@ -123,23 +124,52 @@ fn of_verdicts(old: &SolutionResult, new: &SolutionResult) -> Vec<Change> {
             change(new, Some(case), ChangeKind::Gone, case.verdict.to_string(), String::new())
         }),
     );
+    of_whole(old, new).into_iter().chain(changes).collect()
+}
+
+/// By the cases that both runs judged, so that leaving one out changes nothing.
+fn of_whole(old: &SolutionResult, new: &SolutionResult) -> Option<Change> {
+    let was_run = |case: &CaseResult| case.verdict != Verdict::Skip;
+    let shared = paired(old, new).into_iter().filter_map(|(before, case)| Some([before?, case]));
+    let shared = Vec::from_iter(shared.filter(|pair| pair.iter().all(|case| was_run(case))));
+    let has_all_cases = [old, new].iter().all(|result| result.cases.len() == shared.len());
+    let is_whole = has_all_cases || [old, new].iter().any(|result| !result.cases.iter().any(was_run));
+    let verdicts = match is_whole {
+        true => [old.verdict, new.verdict],
+        false => [0, 1].map(|side| Verdict::of_solution(shared.iter().map(|pair| pair[side].verdict))),
+    };
     // Partial credit can fall while every verdict stays.
-    let by_score = match (old.score, new.score) {
-        (Some(before), Some(after))
-            if changes.is_empty() && paired(old, new).iter().all(|pair| pair.1.verdict != Verdict::Skip) =>
-        {
-            Some(if after < before { ChangeKind::Worse } else { ChangeKind::Better })
-                .filter(|_| after != before)
+    let verdicts_stay = shared.iter().all(|[before, after]| before.verdict == after.verdict);
+    let of_case = |[before, after]: &[&CaseResult; 2]| {
+        direction(before.verdict, after.verdict).or_else(|| by_checker(before, after))
+    };
+    let by_credit = || match (old.score, new.score) {
+        (Some(before), Some(after)) if has_all_cases => by_score(before, after),
+        // What a case is worth depends on the others, but the checker's word on it does not.
+        _ => shared.iter().filter_map(of_case).max_by_key(|kind| kind.is_regression()),
+    };
+    let kind = direction(verdicts[0], verdicts[1]).or_else(|| by_credit().filter(|_| verdicts_stay))?;
+    let [was, is] = [0, 1].map(|side| {
+        let score = [old, new][side].score.filter(|_| is_whole).map(show_points).unwrap_or_default();
+        format!("{} {score}", verdicts[side]).trim().to_owned()
+    });
+    let cases = shared.iter().filter(|pair| of_case(pair) == Some(kind)).map(|pair| pair[1].case.clone());
+    Some(Change { cases: cases.collect(), ..change(new, None, kind, was, is) })
+}
+
+fn by_checker(before: &CaseResult, after: &CaseResult) -> Option<ChangeKind> {
+    let credit =
+        |case: &CaseResult| case.credit.unwrap_or(Credit::Fraction(f64::from(case.verdict == Verdict::Ac)));
+    match (credit(before), credit(after)) {
+        (Credit::Fraction(was), Credit::Fraction(is)) | (Credit::Points(was), Credit::Points(is)) => {
+            by_score(was, is)
         }
-        _ => None,
-    };
-    let show = |result: &SolutionResult| {
-        format!("{} {}", result.verdict, result.score.map(show_points).unwrap_or_default()).trim().into()
-    };
-    let whole = direction(old.verdict, new.verdict)
-        .or(by_score)
-        .map(|kind| change(new, None, kind, show(old), show(new)));
-    whole.into_iter().chain(changes).collect()
+        _ => by_score(before.score, after.score),
+    }
+}
+
+fn by_score(before: f64, after: f64) -> Option<ChangeKind> {
+    (after != before).then_some(if after < before { ChangeKind::Worse } else { ChangeKind::Better })
 }
 
 /// Only cases that passed both times are compared, since a failure ends a run early.
@@ -170,7 +200,7 @@ fn of_costs(old: &SolutionResult, new: &SolutionResult, counts: Option<&mut Coun
     let (counted, timed): (Vec<_>, Vec<_>) = pairs
         .iter()
         .partition(|pair| counts.is_some() && pair.iter().all(|case| case.instructions.is_some()));
-    let mut changes = in_total_or_by_case(&timed, timing);
+    let mut changes = in_total_or_by_case(&timed, CaseResult::best_ms, timing);
     if let Some(counts) = counts {
         changes.extend(of_counts(old, new, &counted, counts));
         counts.notes.extend((!timed.is_empty()).then(|| {
@@ -182,31 +212,41 @@ fn of_costs(old: &SolutionResult, new: &SolutionResult, counts: Option<&mut Coun
             )
         }));
     }
-    let [before, after] =
-        [0, 1].map(|side| pairs.iter().map(|pair| pair[side].memory_kib).max().unwrap_or(0));
-    if before.abs_diff(after) > LEAST_MEMORY_KIB
-        && before.max(after) as f64 > before.min(after) as f64 * LEAST_RATIO
-    {
-        let [was, is] = [before, after].map(|kib| Bytes(kib.saturating_mul(1024)).to_string());
-        changes.push(change(
-            new,
-            None,
-            if after > before { ChangeKind::MoreMemory } else { ChangeKind::LessMemory },
-            was,
-            is,
-        ));
-    }
+    changes.extend(of_memory(new, &pairs));
     changes
 }
 
+fn of_memory(new: &SolutionResult, pairs: &[[&CaseResult; 2]]) -> Option<Change> {
+    let peaks = [0, 1].map(|side| pairs.iter().map(|pair| pair[side].memory_kib).max().unwrap_or(0));
+    let (kind, small, large) =
+        if peaks[1] > peaks[0] { (ChangeKind::MoreMemory, 0, 1) } else { (ChangeKind::LessMemory, 1, 0) };
+    let is_beyond_noise = |kib: u64| {
+        kib.saturating_sub(peaks[small]) > LEAST_MEMORY_KIB && kib as f64 > peaks[small] as f64 * LEAST_RATIO
+    };
+    let cases = pairs.iter().filter(|pair| is_beyond_noise(pair[large].memory_kib));
+    let cases = Vec::from_iter(cases.map(|pair| pair[1].case.clone()));
+    let [was, is] = peaks.map(|kib| Bytes(kib.saturating_mul(1024)).to_string());
+    (!cases.is_empty()).then(|| Change { cases, ..change(new, None, kind, was, is) })
+}
+
+/// A change in the total names the case whose `cost` moved most, and any others that show it alone.
 fn in_total_or_by_case(
     pairs: &[[&CaseResult; 2]],
+    cost: fn(&CaseResult) -> f64,
     compare: impl Fn(&[[&CaseResult; 2]], Option<&CaseResult>) -> Option<Change>,
 ) -> Vec<Change> {
-    match compare(pairs, None) {
-        Some(in_total) => vec![in_total],
-        None => pairs.iter().filter_map(|pair| compare(&[*pair], Some(pair[1]))).collect(),
-    }
+    let alone = |pair: &[&CaseResult; 2]| compare(&[*pair], Some(pair[1]));
+    let Some(in_total) = compare(pairs, None) else { return pairs.iter().filter_map(alone).collect() };
+    let moved = |[before, after]: &[&CaseResult; 2]| {
+        if in_total.regression { cost(after) - cost(before) } else { cost(before) - cost(after) }
+    };
+    let mut ranked = pairs.to_vec();
+    ranked.sort_by(|a, b| moved(b).total_cmp(&moved(a)));
+    let telling = ranked
+        .iter()
+        .enumerate()
+        .filter(|(rank, pair)| *rank == 0 || alone(pair).is_some_and(|change| change.kind == in_total.kind));
+    vec![Change { cases: telling.map(|(_, pair)| pair[1].case.clone()).collect(), ..in_total }]
 }
 
 fn of_counts(
@@ -226,7 +266,8 @@ fn of_counts(
             ComparedTotal { problem, solution: new.label(), cases: pairs.len(), old: before, new: after };
         comparison.totals.push(total);
     }
-    in_total_or_by_case(pairs, |pairs, case| {
+    let instructions = |case: &CaseResult| case.instructions.unwrap_or(0) as f64;
+    in_total_or_by_case(pairs, instructions, |pairs, case| {
         let counts = counts_of(pairs);
         let (kind, [before, after]) = (compare_counts::direction(&counts, tolerance)?, least(&counts));
         let grown = format!("{} ({})", show_instructions(after), show_growth(before, after));

@@ -69,6 +69,11 @@ impl Document {
         result.verdict == Verdict::Je && !self.is_settled(result)
     }
 
+    /// None without a baseline.
+    pub fn changes(&self) -> &[Change] {
+        self.changes.as_deref().unwrap_or_default()
+    }
+
     pub fn exit_code(&self) -> u8 {
         if self.interrupted {
             130

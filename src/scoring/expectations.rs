@@ -1,5 +1,7 @@
 //! Whether a solution got what it was supposed to get.
 
+use std::path::Path;
+
 use crate::model::expect::{Expectation, Rule, either};
 use crate::model::verdict::Verdict;
 use crate::results::document::SolutionResult;
@@ -12,7 +14,19 @@ pub fn unmet(expected: &Expectation, result: &SolutionResult, all_cases: bool) -
     if !expected.verdicts.contains(&result.verdict) && !excused {
         return Some(format!("expected {}", expected.label));
     }
-    expected.rules.iter().find_map(|rule| unmet_rule(rule, result, all_cases))
+    let in_groups =
+        expected.groups.iter().find_map(|(name, wanted)| unmet_group(name, wanted, result, all_cases));
+    in_groups.or_else(|| expected.rules.iter().find_map(|rule| unmet_rule(rule, result, all_cases)))
+}
+
+fn unmet_group(name: &str, wanted: &[Verdict], result: &SolutionResult, all_cases: bool) -> Option<String> {
+    let cases = result.cases.iter().filter(|case| Path::new(&case.case).starts_with(name));
+    let got = Verdict::of_solution(cases.clone().map(|case| case.verdict));
+    let is_excused = got == Verdict::Skip || (got == Verdict::Ac && !all_cases);
+    let first = cases.clone().find(|case| case.verdict == got && got.is_failure());
+    let place = first.map(|case| format!(" on {}", case.case)).unwrap_or_default();
+    (!wanted.contains(&got) && !is_excused)
+        .then(|| format!("expected {} in {name}, got {got}{place}", either(wanted)))
 }
 
 fn unmet_rule(rule: &Rule, result: &SolutionResult, all_cases: bool) -> Option<String> {
@@ -53,6 +67,13 @@ fn unmet_rule(rule: &Rule, result: &SolutionResult, all_cases: bool) -> Option<S
         }
     };
     let outside = scores.into_iter().find(|score| !(low - 1e-6..=high + 1e-6).contains(score))?;
+    if high - low < 0.011 {
+        return Some(format!(
+            "scored {}, expected {}",
+            show_points(outside),
+            show_points(low.midpoint(high))
+        ));
+    }
     Some(format!("scored {}, outside {} to {}", show_points(outside), show_points(low), show_points(high)))
 }
 

@@ -1,5 +1,6 @@
 //! Text from people and programs: decoding it, ordering it and making it safe to show.
 
+mod around;
 mod decoding;
 mod file_names;
 
@@ -8,6 +9,7 @@ mod safe;
 pub mod units;
 mod wording;
 
+pub use around::{excerpt_around, where_texts_differ};
 pub use decoding::{as_text, decode, read_bounded, read_text, without_bom};
 pub use file_names::{extension, file_name, has_test_word, is_clutter, natural_order, stem, words};
 pub use safe::{excerpt, is_invisible, one_line, printable, revealed, spreadsheet_cell};

@@ -7,9 +7,10 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::expect::ExpectConfig;
 use super::snippet::point_at;
 use super::suite_config::SuiteConfig;
-use super::values::{Amount, At, Factor, List, Size, Text, Time, Verdicts, Words};
+use super::values::{Amount, At, Factor, List, Size, Text, Time, Words};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::text::{read_text, suggestion};
 
@@ -74,9 +75,9 @@ pub struct ProblemConfig {
     pub input_file: Option<At<String>>,
     /// The file that is judged in place of standard output.
     pub output_file: Option<At<String>>,
-    /// For a solution's name or a glob, the verdicts that it may get. The default is AC.
-    #[schemars(with = "Option<BTreeMap<String, Verdicts>>")]
-    pub expect: Option<BTreeMap<At<String>, Verdicts>>,
+    /// For a solution's name or a glob, the verdicts that it may get, or its score and groups. The default is AC.
+    #[schemars(with = "Option<BTreeMap<String, ExpectConfig>>")]
+    pub expect: Option<BTreeMap<At<String>, ExpectConfig>>,
     /// By folder below the problem's test data.
     #[schemars(with = "Option<BTreeMap<String, GroupConfig>>")]
     pub groups: Option<BTreeMap<At<String>, GroupConfig>>,
@@ -190,6 +191,8 @@ pub struct GroupConfig {
     /// Students learn the verdict and nothing else.
     #[serde(default)]
     pub hidden: bool,
+    /// Given to the validator for this group's cases, such as ["--max-n", "1000"].
+    pub validator_args: Option<At<Words>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]

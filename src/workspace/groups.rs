@@ -17,7 +17,7 @@ fn folder_of(key: &str) -> &str {
 }
 
 /// A name and the folders above it, deepest first.
-fn upwards(name: &str) -> impl Iterator<Item = &str> {
+pub fn upwards(name: &str) -> impl Iterator<Item = &str> {
     std::iter::once(name).chain(name.rmatch_indices('/').map(|(at, _)| &name[..at]))
 }
 
@@ -57,6 +57,17 @@ pub fn assign(problem: &mut Problem, config: &Config, all: &Settings, own: &Sett
         if !problem.groups[case.group].hidden && is_hidden(&case.name) {
             std::sync::Arc::make_mut(&mut case.options).hidden = Some(true);
         }
+        if let Some(words) =
+            upwards(&case.name).find_map(|folder| by_folder.get(folder)?.validator_args.as_ref())
+        {
+            std::sync::Arc::make_mut(&mut case.options).group_validator_args = words.0.clone();
+        }
+    }
+    if let Some(words) = own.values().find_map(|group| group.validator_args.as_ref())
+        && problem.validators.is_empty()
+    {
+        return Err(config
+            .error(words, format!("nothing reads these; set `validator` in [problems.{}]", problem.name)));
     }
     for (key, settings) in all {
         let index = indices.get(folder_of(key)).copied();

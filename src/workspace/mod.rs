@@ -5,6 +5,7 @@ mod cases;
 mod cases_file;
 mod checker;
 mod config;
+mod expect;
 mod files;
 mod grade;
 mod groups;

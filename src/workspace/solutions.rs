@@ -7,9 +7,10 @@ use std::path::Path;
 use globset::Glob;
 
 use super::config::Config;
-use super::values::{At, Verdicts};
+use super::expect::ExpectConfig;
+use super::groups::upwards;
+use super::values::At;
 use crate::model::error::{Blame, Result, refuse};
-use crate::model::expect::Expectation;
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
 use crate::submission::{Reader, Trouble};
@@ -50,13 +51,14 @@ pub fn discover(problem: &mut Problem, root: &Path, languages: &Languages) -> Re
 pub fn expect(
     problem: &mut Problem,
     config: &Config,
-    all: &BTreeMap<At<String>, Verdicts>,
-    own: &BTreeMap<At<String>, Verdicts>,
+    all: &BTreeMap<At<String>, ExpectConfig>,
+    own: &BTreeMap<At<String>, ExpectConfig>,
 ) -> Result<Vec<String>> {
+    own.values().flat_map(ExpectConfig::groups).try_for_each(|name| require_group(problem, config, name))?;
     let mut rules: Vec<_> = all.iter().collect();
     rules.sort_by_key(|(key, _)| (!key.contains(['*', '?', '[', '{']), key.len()));
     let mut unmatched = Vec::new();
-    for (key, verdicts) in rules {
+    for (key, expected) in rules {
         let is_a_name = problem.solutions.iter().any(|solution| solution.name == **key);
         let pattern = if is_a_name { globset::escape(key) } else { key.trim_end_matches('/').to_owned() };
         let glob = Glob::new(&pattern).map_err(|cause| config.error(key, cause))?.compile_matcher();
@@ -67,7 +69,7 @@ pub fn expect(
             if glob.is_match(&solution.name)
                 || (solution.source.path.is_dir() && solution.source.entry.as_deref().is_some_and(by_file))
             {
-                solution.expect = Expectation::one_of(verdicts.0.clone());
+                solution.expect = expected.expectation();
                 matched = true;
             }
         }
@@ -88,4 +90,12 @@ pub fn expect(
         ));
     }
     Ok(warnings)
+}
+
+fn require_group(problem: &Problem, config: &Config, name: &At<String>) -> Result<()> {
+    let known = || problem.cases.iter().flat_map(|case| upwards(&case.name));
+    if problem.cases.is_empty() || known().any(|folder| folder == name.trim_matches('/')) {
+        return Ok(());
+    }
+    Err(config.error(name, format!("there is no group `{}`{}", **name, suggestion(name, known()))))
 }

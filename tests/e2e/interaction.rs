@@ -40,3 +40,12 @@ fn an_interactor_that_stops_serving_is_at_fault_even_in_a_flood() {
         talk(interactor, "exec yes").exits(3).cases_are("JE");
     }
 }
+
+#[test]
+fn a_solution_that_closes_its_output_is_judged_by_how_it_ends() {
+    for (ending, verdict) in
+        [("sleep 0.3; exit 7", "RE"), ("while :; do :; done", "TLE"), ("sleep 0.3", "WA")]
+    {
+        talk("read word && exit 42; exit 43", &format!("exec >&-; {ending}")).exits(1).cases_are(verdict);
+    }
+}

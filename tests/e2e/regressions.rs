@@ -33,7 +33,7 @@ fn verdicts_and_cases_are_compared() {
     let changes = space.json(&["compare", "old.json", "new.json"]).exits(1).document();
     assert_eq!(
         ["solution", "kind", "old", "new"].map(|key| text(&changes["changes"][0][key])),
-        ["a", "worse", "AC 100", "RE 0"]
+        ["a", "worse", "AC", "RE"]
     );
     space.write("other.json", space.read("old.json").replace("\"p\"", "\"q\""));
     space.run(&["compare", "other.json", "new.json"]).exits(2).says("no solution in common");
@@ -49,7 +49,26 @@ fn twice_the_time_or_memory_is_a_regression() {
     assert_eq!(list(&same.case(0)["cpu_samples_ms"]).len(), 3);
     space.write("testdata/p/0.in", "spin 260\n");
     space.write("testdata/p/1.in", "touch 44000\n");
-    space.run(&["run", "--baseline", "old.json"]).exits(1).says("slower").says("more memory");
+    let ran = space.run(&["run", "--baseline", "old.json"]).exits(1);
+    let first = ran.stdout.lines().next().unwrap();
+    assert!(first.contains("slower on 0") && first.contains("more memory on 1"), "{ran:?}");
+}
+
+#[test]
+fn only_shared_cases_count_and_a_regression_comes_first() {
+    let space =
+        Space::new().config("").case("1", "a", "a").case("2", "b", "b").solution("a", "#!/bin/sh\necho a");
+    space.run(&["run", "--report", "json=old.json"]).exits(1);
+    let fewer =
+        space.run(&["run", "--case", "1", "--baseline", "old.json", "--report", "json=few.json"]).exits(0);
+    assert!(!fewer.stdout.contains("better"), "{fewer:?}");
+    space.run(&["compare", "few.json", "old.json"]).exits(0).says("added");
+    let space = space.solution("a", "#!/bin/sh\necho b");
+    let reports = ["--report", "json=new.json", "--report", "markdown=new.md"];
+    let ran = space.run(&[&["run", "--baseline", "old.json"][..], &reports].concat()).exits(1);
+    for report in [ran.stdout, space.read("new.md"), space.run(&["compare", "old.json", "new.json"]).stdout] {
+        assert!(report.lines().next().unwrap().contains("Regression in p/a: worse on 1."), "{report}");
+    }
 }
 
 #[test]

@@ -97,8 +97,9 @@ fn scale_tells_linear_memory_from_quadratic() {
             std::fs::read_to_string(repository().join("docs/class/submissions/sampledelta_1004_5004_ddr.c"))
                 .unwrap();
         let waste = format!(
-            "static long n; long bytes = {} * ++n / 1000 + 999; memset(kept = malloc(bytes), 1, bytes);",
-            [0, 2][power as usize - 1] * 1000
+            "static long n; long bytes = {} * ++n / 1000 + {}; memset(kept = malloc(bytes), 1, bytes);",
+            [0, 2][power as usize - 1] * 1000,
+            [3999, 999][power as usize - 1]
         );
         format!(
             "#include <stdlib.h>\nvoid *volatile kept;\n{}",
@@ -116,5 +117,12 @@ fn scale_tells_linear_memory_from_quadratic() {
     if has(&["chromium"]) {
         let mut page = crate::browser::Browser::open(&space.path("page.html"));
         assert!(page.texts("#scaling polyline").len() == 4 && page.troubles().is_empty());
+        page.holds(
+            "[...document.querySelectorAll('#scaling svg')].every((plot) => {
+                const boxes = [...plot.querySelectorAll('text')].map((label) => label.getBoundingClientRect());
+                const apart = (a, b) => a.right <= b.left || b.right <= a.left || a.bottom <= b.top || b.bottom <= a.top;
+                return boxes.every((a, at) => boxes.slice(at + 1).every((b) => apart(a, b)));
+            })",
+        );
     }
 }

@@ -176,8 +176,12 @@ impl<'a> TestData<'a> {
             let given = options.validator_args.iter().filter(|(target, _)| {
                 target.as_ref().is_none_or(|target| *target == name || *target == stem(&name))
             });
-            let arguments: Vec<String> =
-                given.flat_map(|given| &given.1).chain(&options.solution_args).cloned().collect();
+            let arguments: Vec<String> = given
+                .flat_map(|given| &given.1)
+                .chain(&options.group_validator_args)
+                .chain(&options.solution_args)
+                .cloned()
+                .collect();
             let stamps = Stamps::of(
                 input.path().into_iter().chain(options.files.iter().map(|file| file.path.as_path())),
             );
@@ -201,7 +205,12 @@ impl<'a> TestData<'a> {
                 (ending, stderr) => {
                     let mut said = Vec::new();
                     output.take(1000).read_to_end(&mut said).or_judge("reading a validator's output")?;
-                    let ending = ending.map_or_else(|fault| fault, |code| format!("exit code {code}"));
+                    let ending = match ending {
+                        Ok(0) => "exit code 0; a package's validator accepts with 42".into(),
+                        Ok(code) => format!("exit code {code}"),
+                        Err(fault) => fault,
+                    };
+                    let name = [&[name][..], &options.group_validator_args].concat().join(" ");
                     return Ok(Some(
                         format!("{name} rejects it ({ending}): {}{stderr}", String::from_utf8_lossy(&said))
                             .trim_end_matches([':', ' ', '\n'])

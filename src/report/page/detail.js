@@ -11,6 +11,13 @@ function sources(result, passages = []) {
     listing(source.name, source.text, (_, line) => [isShared(file, line) && "shared", isBroken(source, line) && "broken"].filter(Boolean).join(" ") || null, "source"));
 }
 
+// With no line of the answer, it is only the output.
+function difference(diff) {
+  const lines = diff.replace(/\n$/, "").split("\n");
+  if (lines.every((line) => line[0] === "+")) return listing("Printed", lines.map((line) => line.slice(1)).join("\n"));
+  return listing("Difference (- expected, + printed)", diff, (line) => ({ "-": "expected", "+": "printed" })[line[0]] ?? null);
+}
+
 function evidence(run) {
   const detail = run.detail ?? {};
   return [
@@ -23,7 +30,7 @@ function evidence(run) {
     listing("Expected", detail.expected),
     listing("Returned", detail.returned),
     listing("Printed", detail.printed),
-    listing("Difference (- expected, + printed)", detail.diff, (line) => ({ "-": "expected", "+": "printed" })[line[0]] ?? null),
+    difference(detail.diff ?? ""),
     listing("The test", detail.test_source),
     listing("The test said", detail.failure),
     listing("Conversation (< interactor, > solution)", detail.transcript),

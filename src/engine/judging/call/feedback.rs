@@ -3,9 +3,11 @@
 use std::fmt::Display;
 
 use super::protocol::{Heard, Reply};
-use crate::model::call::{Call, Ending, Value};
+use crate::checker::is_same_value;
+use crate::model::call::{Call, Ending, Sequence, Value};
+use crate::model::judging::Comparison;
 use crate::results::document::Detail;
-use crate::text::{excerpt, suggestion};
+use crate::text::{excerpt, excerpt_around, suggestion, where_texts_differ};
 
 const LONGEST_SHOWN: usize = 600;
 
@@ -13,12 +15,38 @@ pub fn shown(value: impl Display, most: usize) -> String {
     excerpt(value.to_string().as_bytes(), most, 1)
 }
 
-pub fn explain(detail: &mut Detail, call: &Call, expected: &Ending, heard: &Heard) {
+/// The expected value and the returned one, each cut around the first difference.
+pub fn contrasted(values: [&Value; 2], how: &Comparison, most: usize) -> [String; 2] {
+    let at = where_values_differ(values, how);
+    [0, 1].map(|side| excerpt_around(&values[side].to_string(), at[side], most, 1))
+}
+
+/// An offset in the text of each, past any items that differ only within the tolerance.
+fn where_values_differ([wanted, got]: [&Value; 2], how: &Comparison) -> [usize; 2] {
+    if let (Value::Items(kind, left), Value::Items(own, right)) = (wanted, got)
+        && *kind != Sequence::Set
+        && (kind == own || *own == Sequence::Array)
+    {
+        let same = left.iter().zip(right).take_while(|(a, b)| is_same_value(a, b, how)).count();
+        let within =
+            left.get(same).zip(right.get(same)).map_or([0; 2], |(a, b)| where_values_differ([a, b], how));
+        let width = |items: &[Value]| {
+            items[..same].iter().map(|item| item.to_string().len() + ", ".len()).sum::<usize>()
+        };
+        return [1 + width(left) + within[0], 1 + width(right) + within[1]];
+    }
+    where_texts_differ(&wanted.to_string(), &got.to_string())
+}
+
+pub fn explain(detail: &mut Detail, call: &Call, expected: &Ending, heard: &Heard, how: &Comparison) {
     detail.call = shown(call, LONGEST_SHOWN);
     detail.expected = shown(expected, LONGEST_SHOWN);
     detail.printed = excerpt(&heard.printed, 400, 8);
     if let Some(Reply::Returned(value)) = &heard.reply {
         detail.returned = shown(value, LONGEST_SHOWN);
+        if let Ending::Returns(wanted) = expected {
+            [detail.expected, detail.returned] = contrasted([wanted, value], how, LONGEST_SHOWN);
+        }
     }
     if let Some(hint) = hint(call, expected, heard) {
         detail.hint = hint;
@@ -66,11 +94,10 @@ fn of_value(wanted: &Value, value: &Value, printed: &[u8]) -> Option<String> {
         (Value::Items(_, wanted), Value::Items(_, items)) if wanted.len().max(items.len()) > 10 => {
             let at = wanted.iter().zip(items).position(|(a, b)| a.to_string() != b.to_string());
             match at.filter(|&at| !matches!(wanted[at], Value::Float(_))) {
-                Some(at) => format!(
-                    "at index {at} it has {}, where {} is expected",
-                    shown(&items[at], 60),
-                    shown(&wanted[at], 60)
-                ),
+                Some(at) => {
+                    let [wanted, item] = contrasted([&wanted[at], &items[at]], &Comparison::default(), 60);
+                    format!("at index {at} it has {item}, where {wanted} is expected")
+                }
                 None if wanted.len() != items.len() => {
                     format!("its length is {}, and should be {}", items.len(), wanted.len())
                 }

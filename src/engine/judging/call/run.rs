@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::str::FromStr;
 
-use super::feedback::{explain, shown};
+use super::feedback::{contrasted, explain, shown};
 use super::protocol::{Heard, Reply, Request};
 use crate::build::{Program, own_words};
 use crate::checker::{Data, is_same_value};
@@ -60,7 +60,7 @@ pub fn run_call(
         attempt.ruling.message = ruling.message;
     }
     if attempt.ruling.verdict.is_failure() {
-        explain(&mut attempt.detail, &call, &expected, &heard);
+        explain(&mut attempt.detail, &call, &expected, &heard, &rules.comparison);
     }
     Ok(attempt)
 }
@@ -178,7 +178,11 @@ fn rule(rules: &CallRules, expected: &Ending, ending: &Ending) -> Ruling {
     match ending {
         _ if is_right => Ruling::accepted(),
         Ending::Returns(value) => {
-            Ruling::new(Verdict::Wa, format!("returned {}, expected {wanted}", shown(value, 60)))
+            let [wanted, value] = match expected {
+                Ending::Returns(wanted) => contrasted([wanted, value], &rules.comparison, 60),
+                Ending::Raises(_) => [wanted, shown(value, 60)],
+            };
+            Ruling::new(Verdict::Wa, format!("returned {value}, expected {wanted}"))
         }
         Ending::Raises(names) => {
             Ruling::new(Verdict::Wa, format!("raised {}, expected {wanted}", class(names)))

@@ -134,7 +134,10 @@ pub fn relay(
                 _ => false,
             };
             // testlib's partial scores are not rejections.
-            if ![Exit::Code(accepts), Exit::Code(7)].contains(&exit) {
+            let is_content = [Exit::Code(accepts), Exit::Code(7)].contains(&exit);
+            // The end of file may be all that it objects to, and a crash or an overrun to come is the cause.
+            let answers_end_of_file = !ending.interactor_was_first && matches!(exit, Exit::Code(_));
+            if !is_content && !answers_end_of_file {
                 solution.run.stop()?;
             }
         }
