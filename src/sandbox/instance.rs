@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use super::config::SandboxConfig;
 use super::exposure::is_covered;
 use super::helper::Helper;
+use super::job::Job;
 use super::level::Level;
 use super::protocol::{Arrangement, Launch, ProgramFolder, ToManager, ToRunner};
 use super::recording::Recording;
@@ -20,50 +21,6 @@ use crate::model::warm::{LONGEST_WARM_RUN, Serving, WarmPlan, WarmStart};
 
 /// A server that makes its runs itself is replaced once it has grown by this much, since that counts in each of them.
 const MOST_GROWTH: u64 = 16 << 20;
-
-/// One program to run. It starts in an empty scratch folder, the only place it can write.
-#[derive(Clone, PartialEq)]
-pub struct Job {
-    pub argv: Vec<String>,
-    pub env: Vec<String>,
-    /// Toolchain folders, readable at their own paths.
-    pub reads: Vec<PathBuf>,
-    /// The folder that `PROGRAM_DIR` stands for.
-    pub program: Option<PathBuf>,
-    pub limits: Limits,
-    pub cpu_cutoff: Duration,
-    pub wall: Duration,
-    /// Time spent waiting for a CPU does not count against the wall limit.
-    pub patient: bool,
-    /// Otherwise only passing the memory limit matters, which is far cheaper to watch for.
-    pub reports_memory: bool,
-    /// The one CPU to run on.
-    pub pin: Option<usize>,
-    pub is_solution: bool,
-}
-
-impl Job {
-    pub fn new(argv: Vec<String>, limits: Limits) -> Self {
-        let (cpu_cutoff, wall) = (limits.cpu, limits.wall());
-        Self {
-            argv,
-            env: Vec::new(),
-            reads: Vec::new(),
-            program: None,
-            limits,
-            cpu_cutoff,
-            wall,
-            patient: false,
-            reports_memory: true,
-            pin: None,
-            is_solution: false,
-        }
-    }
-
-    pub fn patient(self) -> Self {
-        Self { patient: true, ..self }
-    }
-}
 
 pub struct Sandbox {
     config: Arc<SandboxConfig>,

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::config::SandboxConfig;
-use super::instance::{Job, Sandbox};
+use super::instance::Sandbox;
 use super::interrupt::Interrupt;
+use super::job::Job;
 use super::level::Level;
 use super::pause::Paused;
 use crate::model::error::{Error, Result};

@@ -5,7 +5,7 @@ use std::io;
 use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
 
-use super::instance::Job;
+use super::job::Job;
 use super::scratch::Scratch;
 
 /// Of each stream.

@@ -304,7 +304,7 @@ fn the_reference_answers_and_other_commands_work_or_refuse() {
         right.judge().cases_are("AC AC");
         right.run(&["check"]).exits(0);
         right.run(&["stress", "--solution", "model.py", "--runs", "3"]).exits(0);
-        right.run(&["scale"]).exits(2).says("problem of calls");
+        right.run(&["scale", "--sizes", "1,2"]).exits(0);
         right.write("call", "scale([5], 5)\n");
         let solved = right
             .command(&["solve"])

@@ -183,8 +183,8 @@ class Module:
         elif isinstance(node, ast.Name):
             value = statement.value if isinstance(statement, ast.Assign) and node in statement.targets else None
             holder = getattr(statement, "iter", value)
-            while isinstance(holder, ast.Subscript):
-                holder = holder.value
+            while isinstance(holder, (ast.Subscript, ast.Attribute, ast.Call)):
+                holder = holder.func if isinstance(holder, ast.Call) else holder.value
             part.holders[node.id] = getattr(holder, "id", "")
             is_alias = isinstance(value, (ast.Name, ast.Attribute)) or self.is_lookup(value)
             self.bind(node.id, part, statement, (part, value) if value and is_alias else None)
