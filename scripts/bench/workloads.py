@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import corpus
 import instructions
 import peers
 import runtimes
@@ -268,5 +269,5 @@ def versions(bench: Bench) -> Rows:
 WORKLOADS = (tiny, many, large, cpp, java, go, start, stress, class_stress, grade, alarms, calls, rules, versions)
 ALL = {
     workload.__name__.replace("_", "-"): workload
-    for workload in (*WORKLOADS, *runtimes.WORKLOADS, *suites.WORKLOADS, *instructions.WORKLOADS)
+    for workload in (*WORKLOADS, *runtimes.WORKLOADS, *suites.WORKLOADS, *instructions.WORKLOADS, corpus.corpus)
 }

@@ -1,6 +1,7 @@
 //! A file for each use: a typed request in, a typed outcome out. Nothing here knows flags or a terminal.
 
 pub mod autograder;
+pub mod bless;
 pub mod cache;
 pub mod check;
 pub mod compare;

@@ -116,7 +116,7 @@ fn warn_of_unjudged(set: &ProblemSet, problem: &Problem) {
     }
 }
 
-fn keep_matching_cases(problems: &mut Vec<Problem>, globs: &[Glob]) -> Result<()> {
+pub fn keep_matching_cases(problems: &mut Vec<Problem>, globs: &[Glob]) -> Result<()> {
     if globs.is_empty() {
         return Ok(());
     }

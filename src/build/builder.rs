@@ -24,6 +24,13 @@ use crate::toolchain::plan::OUTPUT;
 use crate::toolchain::shared_work::Stage;
 use crate::toolchain::tool::Tool;
 
+/// For a program that was built with sanitizers. A finding is a signal, which no case can take for an answer.
+/// Looking for leaks needs `ptrace`, and freed memory that is held back counts against the limit.
+const SANITIZERS: [&str; 2] = [
+    "ASAN_OPTIONS=abort_on_error=1:detect_leaks=0:quarantine_size_mb=16:print_legend=0",
+    "UBSAN_OPTIONS=abort_on_error=1:halt_on_error=1:print_stacktrace=1",
+];
+
 pub struct Builder {
     pub cache: Arc<Cache>,
     /// Compile errors, and what linters and valgrind say, are found again instead of being remembered.
@@ -133,7 +140,7 @@ impl Builder {
             folder: entry.files,
             run: recipe.plan.run.clone(),
             reads: recipe.toolchain.run_reads.clone(),
-            env: recipe.toolchain.run_env.clone(),
+            env: recipe.toolchain.run_env.iter().cloned().chain(SANITIZERS.map(String::from)).collect(),
             language: lang::of(&recipe.language),
             data: recipe.data.clone(),
             folders: Vec::new(),

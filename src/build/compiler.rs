@@ -91,6 +91,7 @@ pub(super) fn collect(sandbox: &Sandbox, folder: &str, reads: &[PathBuf], draft:
     scratch
         .files(folder)
         .iter()
-        .filter(|(name, _)| !is_mounted(name))
+        // The scratch folder is also the home folder, where build tools keep their caches.
+        .filter(|(name, _)| !is_mounted(name) && !name.starts_with(".cache/"))
         .try_for_each(|(name, path)| draft.add(name, File::open(path)?.take(Limits::COMPILE.memory.0)))
 }

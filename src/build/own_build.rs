@@ -4,6 +4,7 @@ use super::failure::Failure;
 use super::planning::plan_sources;
 use super::script::{with_interpreter_from_path, with_line_feeds};
 use super::shared_folders::with_whole_paths;
+use crate::lang;
 use crate::model::source::OwnBuild;
 use crate::submission::is_makefile;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
@@ -55,10 +56,13 @@ pub fn plan(project: &OwnBuild, given: BuildPlan) -> Result<BuildPlan, Failure> 
         ..BuildPlan::default()
     };
     if let Some(build) = &project.commands.build {
+        let exports =
+            project.languages.iter().filter_map(|it| lang::of(it).tools().prepare_own_build(&mut files));
+        let exports: String = exports.map(|line| format!("{line}; ")).collect();
         // A script that an earlier build wrote must look older than its sources.
         let stale = product.filter(|name| files.iter().any(|file| file.name == *name));
         let backdate = if stale.is_some() { "touch -t 198001010000 \"./$1\"; " } else { "" };
-        plan.compile = ["/bin/sh".into(), "-c".into(), format!("{backdate}{build}"), "build".into()]
+        plan.compile = ["/bin/sh".into(), "-c".into(), format!("{exports}{backdate}{build}"), "build".into()]
             .into_iter()
             .chain(stale)
             .collect();

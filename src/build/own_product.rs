@@ -34,6 +34,15 @@ pub fn settle(program: &mut Program, recipe: &Recipe) -> Result<(), Failure> {
     files.retain(|(name, _)| {
         !name.contains("CMakeFiles/") && !["o", "a", "gch"].contains(&extension(name).as_str())
     });
+    // Of a folder such as Cargo's `target/`, only the programs matter, and they are not in `release/deps/`.
+    let caches =
+        Vec::from_iter(files.iter().filter_map(|file| Some(file.0.strip_suffix("CACHEDIR.TAG")?.to_owned())));
+    files.retain(|(name, path)| {
+        let below =
+            caches.iter().filter_map(|cache| name.strip_prefix(cache)).min_by_key(|below| below.len());
+        below.is_none_or(|below| below.matches('/').count() < 2 && is_executable(path))
+            || program.run.iter().any(|word| word.ends_with(name))
+    });
     let is_new = |name: &str| !recipe.plan.files.iter().any(|file| file.name == name);
     let made = Vec::from_iter(
         files.iter().filter(|(name, path)| is_new(name) && is_executable(path)).map(|file| file.0.as_str()),

@@ -9,9 +9,9 @@ use crate::model::language::LanguageSettings;
 use crate::model::unit_test::SuiteTarget;
 
 use crate::text::as_text;
-use crate::text::extension;
 use crate::text::paths::{folder_of, folders_above};
 use crate::text::units::Bytes;
+use crate::text::{extension, file_name};
 use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
 
 /// `given` has the files, the entry point and the sources that it reaches. With `functions`, the program is a
@@ -107,8 +107,10 @@ fn filled(plan: &BuildPlan, template: &[String], sources_in: &str, outputs_in: &
 
 /// A binary, or a script with a `#!` line.
 pub fn plan_executable(files: Vec<BuildFile>) -> BuildPlan {
-    let program = |file| BuildFile { name: "program".into(), ..file };
-    let (files, run) = (files.into_iter().map(program).collect(), vec!["{dir}/program".into()]);
+    // It may act by the name that it is started under.
+    let program = |file: BuildFile| BuildFile { name: file_name(file.name.as_ref()), ..file };
+    let files = Vec::from_iter(files.into_iter().map(program));
+    let run = Vec::from_iter(files.first().map(|file| format!("{{dir}}/{}", file.name)));
     BuildPlan { files, run, in_place: true, keeps_sources: true, ..BuildPlan::default() }
 }
 

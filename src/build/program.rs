@@ -14,7 +14,7 @@ use crate::lang::Language;
 use crate::model::limits::Limits;
 use crate::model::source::SourceFile;
 use crate::model::warm::WarmPlan;
-use crate::sandbox::{Job, PROGRAM_DIR, Sandbox, Scratch};
+use crate::sandbox::{Job, PROGRAM_DIR, Sandbox, Scratch, WORK};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 use crate::toolchain::tool::Tool;
 
@@ -109,6 +109,15 @@ impl Program {
     /// The working folder for the next run of `job`, with the program's data and room for `bytes` more.
     pub fn stage(&self, sandbox: &mut Sandbox, job: &Job, bytes: u64) -> io::Result<Scratch> {
         self.stage_without(sandbox, job, bytes, |_| false)
+    }
+
+    pub fn data_named(&self, name: &str) -> Option<&[u8]> {
+        self.data.iter().find(|file| file.name == name).map(|file| &file.bytes[..])
+    }
+
+    /// A toolchain below /tmp is mounted inside the working folder.
+    pub fn has_mounted(&self, name: &str) -> bool {
+        self.reads.iter().any(|read| std::path::Path::new(WORK).join(name).starts_with(read))
     }
 
     pub fn has_data(&self, name: &str) -> bool {

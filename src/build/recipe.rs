@@ -98,6 +98,17 @@ impl Recipe {
                 .keyed();
             }
             SourceKind::Executable => plan_executable(files),
+            SourceKind::Command(words) => {
+                let (run, is_installed) =
+                    (words.clone(), !words.iter().take(1).any(|it| it.starts_with("{dir}")));
+                let plan =
+                    BuildPlan { files, run, in_place: true, keeps_sources: true, ..BuildPlan::default() };
+                let mut recipe = Self::new(None, plan, Vec::new(), limits, tools)?;
+                if is_installed {
+                    recipe.toolchain = Toolchain::of_installed(&mut recipe.plan.run[0], tools)?;
+                }
+                return recipe.keyed();
+            }
             SourceKind::Scripted => {
                 let compile =
                     Vec::from_iter(files.iter().any(|file| file.name == "build").then(|| "./build".into()));

@@ -1,18 +1,20 @@
 //! The programs that a build and its runs start, with what they read and their environment.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::failure::Failure;
 use super::own_build;
-use super::script::{interpreter, with_line_feeds};
+use super::script::{interpreter, is_system_program, with_line_feeds};
 use super::tools::Tools;
 use crate::lang::{self};
 use crate::model::language::LanguageSettings;
 use crate::model::source::OwnBuild;
+use crate::store::digest::Digest;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
-use crate::toolchain::tool::Tool;
+use crate::toolchain::tool::{Tool, on_path};
 
 /// A thread for each core would make NumPy's time and memory depend on the machine.
 const ONE_THREAD: [&str; 2] = ["OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1"];
@@ -35,7 +37,8 @@ impl Toolchain {
             (&mut plan.compile, &mut toolchain.compile_env, &mut toolchain.compile_reads),
             (&mut plan.run, &mut toolchain.run_env, &mut toolchain.run_reads),
         ] {
-            let name = command.first().and_then(|path| path.rsplit('/').next());
+            let name =
+                command.first().and_then(|path| path.strip_prefix("{dir}/").or(path.strip_prefix("./")));
             let is_it = |file: &&mut BuildFile| Some(&*file.name) == name && file.bytes.starts_with(b"#!");
             let Some(script) = plan.files.iter_mut().find(is_it) else { continue };
             with_line_feeds(script);
@@ -45,6 +48,28 @@ impl Toolchain {
             reads.extend(found.tool.iter().flat_map(|tool| tool.reads.clone()));
             toolchain.tools.extend(found.tool);
         }
+        Ok(toolchain)
+    }
+
+    /// Of a command that is installed. Also replaces its name with its path.
+    pub fn of_installed(program: &mut String, tools: &Tools) -> Result<Self, Failure> {
+        let missing = || {
+            Failure::MissingToolchain(format!(
+                "`{program}` is not installed; install it, or correct `commands` in judge.toml"
+            ))
+        };
+        let (mut path, mut toolchain) = (on_path(program).ok_or_else(missing)?, Self::default());
+        // Elsewhere it may be a version manager's shim, and need its prefix.
+        if !is_system_program(&path) || lang::owner_of_tool(program).owns_tool(program) {
+            let tool = tools.find(program).map_err(Failure::Judge)?.ok_or_else(missing)?;
+            (path, toolchain.run_reads) = (tool.path.clone(), tool.reads.clone());
+            toolchain.libraries = tools.packages([&tool].into_iter());
+        }
+        let content = File::open(&path).and_then(|file| Digest::default().stream(file));
+        let content =
+            content.map_err(|cause| Failure::Judge(format!("cannot read {}: {cause}", path.display())))?;
+        toolchain.libraries.push(content.finish());
+        *program = path.to_string_lossy().into();
         Ok(toolchain)
     }
 

@@ -1,6 +1,7 @@
 //! The command line: flags, printing and exit codes, with a file for each command.
 
 mod autograder;
+mod bless;
 mod cache;
 mod check;
 mod command;

@@ -51,6 +51,17 @@ impl Case {
         self.written_at.clone().or_else(file).unwrap_or_else(|| self.name.clone())
     }
 
+    /// Whether its files are passed on byte for byte, in a problem that does so or not.
+    pub fn is_raw(&self, in_problem: bool) -> bool {
+        in_problem || self.options.checks.as_ref().is_some_and(|checks| checks.raw)
+    }
+
+    /// A file of expected results that a cases.toml names, and that has yet to be written.
+    pub fn missing_golden_file(&self) -> Option<&Path> {
+        let files = self.options.checks.as_ref()?.output_files.iter().map(|file| file.path.as_path());
+        self.answer.iter().filter_map(Content::path).chain(files).find(|path| !path.exists())
+    }
+
     /// Every file that judging it reads.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         let expected = self.options.checks.iter().flat_map(|checks| &checks.output_files);
@@ -115,6 +126,10 @@ pub struct CaseOptions {
 }
 
 impl CaseOptions {
+    pub fn is_like_reference(&self) -> bool {
+        self.checks.as_ref().is_some_and(|checks| checks.like_reference)
+    }
+
     pub fn compares_output(&self) -> bool {
         self.checks.as_ref().is_none_or(|checks| checks.compares_output)
     }
@@ -131,15 +146,43 @@ pub struct Checks {
     pub exit: Option<ExpectedExit>,
     /// The case's files are taken byte for byte, even where they are text.
     pub raw: bool,
+    /// The answer is all that the reference did: its output, its exit code and its files.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub like_reference: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stderr_patterns: Vec<Pattern>,
+    #[serde(skip)]
+    pub table: Option<Arc<CaseTable>>,
+}
+
+impl Checks {
+    /// Whether it asks for anything but the answer.
+    pub fn states_more(&self) -> bool {
+        !self.patterns.is_empty()
+            || !self.output_files.is_empty()
+            || self.exit.is_some()
+            || self.stderr.is_some()
+            || !self.stderr_patterns.is_empty()
+    }
+}
+
+/// The `[[case]]` that a case comes from.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CaseTable {
+    pub file: PathBuf,
+    pub index: usize,
+    pub has_each: bool,
 }
 
 /// A regular expression in which `^` and `$` match at each line.
 #[derive(Clone, Debug)]
-pub struct Pattern(regex::bytes::Regex);
+pub struct Pattern(Arc<regex::bytes::Regex>);
 
 impl Pattern {
     pub fn new(text: &str) -> Result<Self, regex::Error> {
-        regex::bytes::RegexBuilder::new(text).multi_line(true).crlf(true).build().map(Self)
+        regex::bytes::RegexBuilder::new(text).multi_line(true).crlf(true).build().map(Arc::new).map(Self)
     }
 
     pub fn text(&self) -> &str {

@@ -225,6 +225,8 @@ pub struct Solution {
     pub source: Source,
     pub rivals: Vec<Rival>,
     pub expect: Expectation,
+    /// The cases that it is known to fail. Where there are any, it must pass all others.
+    pub known_failures: BTreeSet<String>,
     /// Who handed it in: their name, and the key that tells namesakes apart.
     pub student: Option<(String, String)>,
 }
@@ -232,6 +234,13 @@ pub struct Solution {
 impl Solution {
     /// One that is expected to be accepted.
     pub fn new(name: String, source: Source) -> Self {
-        Self { name, source, rivals: Vec::new(), expect: Expectation::accepted(), student: None }
+        Self {
+            name,
+            source,
+            rivals: Vec::new(),
+            expect: Expectation::accepted(),
+            known_failures: BTreeSet::new(),
+            student: None,
+        }
     }
 }

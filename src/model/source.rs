@@ -66,7 +66,7 @@ impl Source {
             SourceKind::OwnBuild(project) => {
                 project.languages.first().map_or("executable", |language| &language.name)
             }
-            SourceKind::Executable | SourceKind::Scripted => "executable",
+            SourceKind::Executable | SourceKind::Scripted | SourceKind::Command(_) => "executable",
             SourceKind::Unsupported(_) | SourceKind::Refused(_) | SourceKind::InDoubt(_) => "unknown",
         }
     }
@@ -90,6 +90,8 @@ impl SourceKind {
 pub enum SourceKind {
     Executable,
     Code(Arc<LanguageSettings>),
+    /// One of a problem's `commands`. A word for one of the source's files starts with `{dir}/`.
+    Command(Vec<String>),
     /// A package's folder with `build` or `run` scripts.
     Scripted,
     /// Built or started by its problem's `build` and `run`.

@@ -212,7 +212,9 @@ impl SolutionResult {
 
     /// The case that gave the solution its verdict, if one failed.
     pub fn deciding_case(&self) -> Option<&CaseResult> {
-        self.cases.iter().find(|case| case.verdict == self.verdict && case.verdict.is_failure())
+        let failed =
+            self.cases.iter().filter(|case| case.verdict == self.verdict && case.verdict.is_failure());
+        failed.min_by_key(|case| case.known_failure)
     }
 
     pub fn passed(&self) -> usize {
@@ -294,6 +296,9 @@ pub struct CaseResult {
     /// The result came from a warm run, in a runtime that was already started. This can depend on timing.
     #[serde(default, skip_serializing_if = "is_default")]
     pub warm: bool,
+    /// `known_failures` names it for this solution.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub known_failure: bool,
     /// With `--repeat`, the CPU time of every run; `cpu_ms` is their median.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cpu_samples_ms: Vec<f64>,

@@ -36,6 +36,13 @@ pub struct Finished {
     pub stderr: Vec<u8>,
 }
 
+impl Finished {
+    /// The two ends of standard error, where some may have been lost between them.
+    pub fn cut_stderr(&self) -> Option<[&[u8]; 2]> {
+        (self.stderr.len() >= 2 * STDERR_KEPT).then(|| self.stderr.split_at(STDERR_KEPT).into())
+    }
+}
+
 /// What a run needs to know of its job.
 pub(super) struct Terms {
     pub limits: Limits,

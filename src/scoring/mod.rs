@@ -6,6 +6,7 @@ pub mod expectations;
 #[cfg(test)]
 mod fixtures;
 pub mod gradebook;
+pub mod known_failures;
 pub mod legacy;
 mod scorer;
 pub mod total;

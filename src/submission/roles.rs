@@ -47,6 +47,10 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
                 && (extension(file.name()) == "json" || file.name().contains("resources/"));
             file.belongs_to(language)
                 || is_resource
+                || file
+                    .name()
+                    .split('/')
+                    .any(|part| Some(part) == lang::of(language).conventions().vendor_folder)
                 || lang::of(language).conventions().project_files.contains(&file.own_name().as_str())
                 || is_opened(file)
         }),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::plan::BuildPlan;
+use super::plan::{BuildFile, BuildPlan};
 
 /// A question about a tool goes to the language that owns it, whichever language uses it.
 pub trait ToolOwner {
@@ -26,6 +26,11 @@ pub trait ToolOwner {
 
     /// Changes a plan whose `run` command starts with one of its tools, once the compiler is found.
     fn adapt_runtime(&self, _plan: &mut BuildPlan) {}
+
+    /// Readies a project for its problem's `build`. Returns what the shell must do first.
+    fn prepare_own_build(&self, _files: &mut Vec<BuildFile>) -> Option<&'static str> {
+        None
+    }
 
     /// A tool that its compiler starts.
     fn compiler_needs<'a>(&self, _plan: &'a BuildPlan) -> Option<&'a str> {

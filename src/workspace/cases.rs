@@ -1,5 +1,6 @@
 //! Finding a problem's cases below `testdata/<problem>/`.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -39,10 +40,15 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
                 .map(|case| (place.to_string(), case)),
         );
     }
-    let named: HashSet<PathBuf> =
-        cases.iter().flat_map(|case| case.1.paths()).filter_map(|path| path.canonicalize().ok()).collect();
-    let is_named =
-        |path: &Path| !named.is_empty() && path.canonicalize().is_ok_and(|path| named.contains(&path));
+    let named: HashSet<&Path> = cases.iter().flat_map(|case| case.1.paths()).collect();
+    // Resolving every path of a corpus is slow, and seldom needed.
+    let real = LazyCell::new(|| {
+        HashSet::<PathBuf>::from_iter(named.iter().filter_map(|path| path.canonicalize().ok()))
+    });
+    let is_named = |path: &Path| {
+        named.contains(path)
+            || (!named.is_empty() && path.canonicalize().is_ok_and(|path| real.contains(&path)))
+    };
     let mut found: HashMap<String, Files> = HashMap::new();
     for entry in others.iter().filter(|entry| !is_named(entry.path())) {
         let name = entry.file_name().to_string_lossy();
@@ -101,6 +107,7 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
             );
         }
     }
+    drop(real);
     if let Some((_, case)) = cases.iter().find(|case| found.contains_key(&case.1.name)) {
         refuse!(
             "{}: there is already a case `{}`, in files of its own; give this one another `name`",

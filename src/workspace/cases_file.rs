@@ -2,18 +2,20 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Display;
-use std::path::{Component, Path};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
 use toml::Value;
 
 use super::config::with_advice;
+use super::corpus;
 use super::snippet::point_at;
 use super::values::{At, List, Words};
-use crate::model::case::{Case, CaseOptions, Checks, Content, ExpectedExit, Pattern};
+use super::working_name::{NOT_A_WORKING_NAME, working_name};
+use crate::model::case::{Case, CaseOptions, CaseTable, Checks, Content, ExpectedExit, Pattern};
 use crate::model::error::{Blame, Error, Result, refuse};
-use crate::model::problem::Problem;
+use crate::model::problem::{Problem, Reference};
 use crate::model::source::SourceFile;
 use crate::text::{file_name, is_clutter, read_text};
 
@@ -22,6 +24,8 @@ const VERSION: u32 = 1;
 const MOST_FILES: usize = 2000;
 /// The kernel refuses a longer argument.
 const LONGEST_ARGUMENTS: usize = 100_000;
+/// Half of what the sandbox keeps of it.
+pub const LONGEST_STDERR: usize = 8 << 10;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -43,6 +47,13 @@ pub(super) struct WrittenCase {
     #[serde(default)]
     output_files: BTreeMap<At<String>, At<Value>>,
     exit: Option<At<Value>>,
+    each: Option<At<String>>,
+    stdin_file: Option<At<Value>>,
+    stdout_file: Option<At<Value>>,
+    stderr: Option<At<Value>>,
+    stderr_matches: Option<At<List>>,
+    #[serde(default)]
+    like_reference: bool,
     pub call: Option<At<Value>>,
     pub returns: Option<At<Value>>,
     pub raises: Option<At<Value>>,
@@ -55,6 +66,12 @@ impl WrittenCase {
             || self.stdout.is_some()
             || self.matches.is_some()
             || self.exit.is_some()
+            || self.each.is_some()
+            || self.stdin_file.is_some()
+            || self.stdout_file.is_some()
+            || self.stderr.is_some()
+            || self.stderr_matches.is_some()
+            || self.like_reference
             || !self.output_files.is_empty()
     }
 }
@@ -87,28 +104,42 @@ pub(super) fn read(
     let group = file.folder().strip_prefix(&problem.data).unwrap_or(Path::new(""));
     let line_ends = Vec::from_iter(memchr::memchr_iter(b'\n', file.text.as_bytes()));
     let mut names = HashSet::new();
-    let read_one = |(index, written): (usize, &At<WrittenCase>)| {
-        let name = written.name.as_ref().map_or(Ok((index + 1).to_string()), |name| file.name(name))?;
-        if !names.insert(name.clone()) {
-            return Err(file
-                .error(written, format!("there is already a case `{name}`; give this one another `name`")));
-        }
-        let (input, answer, options) =
+    let mut cases = Vec::new();
+    for (index, written) in listing.case.iter().enumerate() {
+        let unnamed = if written.each.is_some() { String::new() } else { (index + 1).to_string() };
+        let name = written.name.as_ref().map_or(Ok(unnamed), |name| file.name(name))?;
+        let (input, answer, mut options) =
             match written.call.is_some() || written.returns.is_some() || written.raises.is_some() {
                 true => call_case(&file, written)?,
                 false => file.program_case(written)?,
             };
+        if let Some(checks) = &mut options.checks {
+            checks.table =
+                Some(CaseTable { file: path.into(), index, has_each: written.each.is_some() }.into());
+        }
+        let named =
+            |value: &Option<At<Value>>| value.as_ref().map(|value| file.path_of(written, value)).transpose();
         let line = line_ends.partition_point(|&end| end < written.span().start) + 1;
-        Ok(Case {
+        let case = Case {
             name: group.join(name).to_string_lossy().into(),
-            input: Content::Text(input),
-            answer: answer.map(Content::Text),
+            input: named(&written.stdin_file)?.map_or(Content::Text(input), Content::File),
+            answer: named(&written.stdout_file)?.map(Content::File).or(answer.map(Content::Text)),
             written_at: Some(format!("{}:{line}", path.display())),
             group: 0,
             options: Arc::new(options),
-        })
-    };
-    listing.case.iter().enumerate().map(read_one).collect()
+        };
+        for case in file.for_each_file(written, case)? {
+            if !names.insert(case.name.clone()) {
+                let name = Path::new(&case.name).strip_prefix(group).unwrap_or(case.name.as_ref()).display();
+                return Err(file.error(
+                    written,
+                    format!("there is already a case `{name}`; give this one another `name`"),
+                ));
+            }
+            cases.push(case);
+        }
+    }
+    Ok(cases)
 }
 
 /// A case's input, its answer and its options.
@@ -143,29 +174,82 @@ impl CasesFile<'_> {
         }
     }
 
+    /// With `each` it stays as written, until its placeholders are filled in.
+    fn path_of(&self, written: &WrittenCase, value: &At<Value>) -> Result<PathBuf> {
+        let given = self.text_of(value)?;
+        Ok(if written.each.is_some() { given.into() } else { self.folder().join(given) })
+    }
+
+    fn for_each_file(&self, written: &WrittenCase, case: Case) -> Result<Vec<Case>> {
+        let Some(pattern) = &written.each else {
+            return match (&written.stdin_file, case.input.path()) {
+                (Some(value), Some(path)) if !path.is_file() => {
+                    Err(self.error(value, format!("there is no file {}", path.display())))
+                }
+                _ => Ok(vec![case]),
+            };
+        };
+        corpus::members(self.folder(), pattern, NAME)
+            .and_then(|members| members.iter().map(|member| member.case(&case, self.folder())).collect())
+            .map_err(|why| self.error(pattern, why))
+    }
+
+    fn contradiction(&self, written: &WrittenCase) -> Option<&'static str> {
+        let states_output = written.stdout.is_some() || written.stdout_file.is_some();
+        Some(if written.stdin.is_some() && written.stdin_file.is_some() {
+            "use `stdin` or `stdin_file`, not both"
+        } else if written.stdout.is_some() && written.stdout_file.is_some() {
+            "use `stdout` or `stdout_file`, not both"
+        } else if !written.like_reference {
+            return None;
+        } else if states_output || !written.output_files.is_empty() {
+            "with `like_reference` the reference gives the output and the files; remove one or the other"
+        } else if !matches!(self.problem.reference, Some(Reference::Program(_))) {
+            "`like_reference` needs a program to be like; set the problem's `reference` to a path or \"command:NAME\""
+        } else if self.problem.named_files.output.is_some() || self.problem.judging.is_interactive() {
+            "`like_reference` does not go with the problem's `output_file` or `interactor`; remove it"
+        } else {
+            return None;
+        })
+    }
+
     fn program_case(&self, written: &At<WrittenCase>) -> Result<Parts> {
+        if let Some(why) = self.contradiction(written) {
+            return Err(self.error(written, why));
+        }
+        let patterns =
+            |list: &Option<At<List>>| list.as_ref().map_or(Ok(Vec::new()), |list| self.patterns(list));
         let text = |value: &Option<At<Value>>| value.as_ref().map(|value| self.text_of(value)).transpose();
         let (input, answer) = (text(&written.stdin)?.unwrap_or_default(), text(&written.stdout)?);
         let mut checks = Checks {
-            compares_output: answer.is_some(),
-            patterns: written.matches.as_ref().map_or(Ok(Vec::new()), |patterns| self.patterns(patterns))?,
+            compares_output: answer.is_some() || written.stdout_file.is_some() || written.like_reference,
+            patterns: patterns(&written.matches)?,
             output_files: written
                 .output_files
                 .iter()
-                .map(|(name, wanted)| self.output_file(name, wanted))
+                .map(|(name, wanted)| self.output_file(written, name, wanted))
                 .collect::<Result<_>>()?,
             exit: written.exit.as_ref().map(|exit| self.exit(exit)).transpose()?,
-            raw: self.problem.raw,
+            // A corpus is there for its odd bytes.
+            raw: self.problem.raw || written.each.is_some(),
+            like_reference: written.like_reference,
+            stderr: text(&written.stderr)?,
+            stderr_patterns: patterns(&written.stderr_matches)?,
+            table: None,
         };
-        let states_more =
-            !checks.patterns.is_empty() || !checks.output_files.is_empty() || checks.exit.is_some();
+        if checks.stderr.as_ref().is_some_and(|text| text.len() > LONGEST_STDERR) {
+            return Err(
+                self.error(written, format!("`stderr` may be {LONGEST_STDERR} bytes; use `stderr_matches`"))
+            );
+        }
+        let states_more = checks.states_more();
         let is_interactive = self.problem.judging.is_interactive();
         if is_interactive && states_more {
             return Err(self.error(
                 written,
-                "the interactor judges this problem; remove `matches`, `output_files` and `exit`",
+                "the interactor judges this problem; remove `matches`, `output_files` and `exit`, and the keys for `stderr`",
             ));
-        } else if answer.is_none()
+        } else if !checks.compares_output
             && !states_more
             && self.problem.reference.is_none()
             && self.problem.judging.needs_answers()
@@ -227,16 +311,20 @@ impl CasesFile<'_> {
         }
     }
 
-    fn output_file(&self, name: &At<String>, wanted: &At<Value>) -> Result<SourceFile> {
+    fn output_file(
+        &self,
+        written: &WrittenCase,
+        name: &At<String>,
+        wanted: &At<Value>,
+    ) -> Result<SourceFile> {
         if wanted.is_table() {
             return Err(self.error(
                 name,
                 "a file name with a dot in it needs quotes, as in { \"out.txt\" = \"want.txt\" }",
             ));
         }
-        let given = self.text_of(wanted)?;
-        let path = self.folder().join(&given);
-        if !path.is_file() {
+        let path = self.path_of(written, wanted)?;
+        if written.each.is_none() && !path.is_file() {
             return Err(self.error(
                 wanted,
                 format!("there is no file {}; name a file that holds what is expected", path.display()),
@@ -286,16 +374,4 @@ impl CasesFile<'_> {
         }
         Ok(files.into_iter().map(|(name, path)| SourceFile { name, path }).collect())
     }
-}
-
-pub const NOT_A_WORKING_NAME: &str = "name a file within the working folder, such as \"out.txt\"";
-
-/// A path within the working folder, in its plainest form.
-pub fn working_name(given: &str) -> Option<String> {
-    let parts =
-        Path::new(given).components().filter(|part| *part != Component::CurDir).map(|part| match part {
-            Component::Normal(part) => part.to_str().filter(|part| part.len() <= 255 && !part.contains('\0')),
-            _ => None,
-        });
-    Some(parts.collect::<Option<Vec<_>>>()?.join("/")).filter(|name| !name.is_empty())
 }

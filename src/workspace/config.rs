@@ -59,8 +59,14 @@ pub struct ProblemConfig {
     pub missing_toolchain: Option<MissingToolchain>,
     /// The function that the cases call, such as "scale(xs: list[int], k: int) -> list[int]".
     pub signature: Option<At<String>>,
-    /// "builtin:ddr", "builtin:locker" or a solution's path.
+    /// "builtin:ddr", "builtin:locker", "command:NAME" or a solution's path.
     pub reference: Option<At<String>>,
+    /// Installed or ready-built programs, each of which is a solution.
+    #[schemars(with = "Option<BTreeMap<String, Words>>")]
+    pub commands: Option<BTreeMap<At<String>, At<Words>>>,
+    /// For a solution's name, globs of the cases that it is known to fail.
+    #[schemars(with = "Option<BTreeMap<String, List>>")]
+    pub known_failures: Option<BTreeMap<At<String>, At<List>>>,
     /// Called as: generator SEED SIZE.
     pub generator: Option<At<String>>,
     /// Reads an input; exit code 0 or 42 means valid.
@@ -110,6 +116,8 @@ impl ProblemConfig {
             missing_toolchain: self.missing_toolchain.or(defaults.missing_toolchain),
             signature: self.signature.or(defaults.signature),
             reference: self.reference.or(defaults.reference),
+            commands: merged(self.commands, defaults.commands),
+            known_failures: merged(self.known_failures, defaults.known_failures),
             generator: self.generator.or(defaults.generator),
             validator: self.validator.or(defaults.validator),
             checker: self.checker.or(defaults.checker),

@@ -10,7 +10,8 @@ use super::files::ConfiguredFiles;
 use super::grade::{Given, GradeOptions};
 use super::overrides::Overrides;
 use super::values::At;
-use super::{calls, cases, cases_file, checker, groups, languages, projects, solutions, suite};
+use super::working_name;
+use super::{calls, cases, checker, commands, groups, known_failures, languages, projects, solutions, suite};
 use crate::model::call::Functions;
 use crate::model::case::NamedFiles;
 use crate::model::error::{Error, Result, refuse};
@@ -148,6 +149,11 @@ impl Workspace {
         }
         problem.submissions = projects::rules(&named, &settings)?;
         suite::configure(&named, &settings, &mut problem)?;
+        let reference = |value: &At<String>| match value.strip_prefix(commands::PREFIX) {
+            Some(_) => commands::reference(&named, &settings, value),
+            None => named.reference(value, &problem.submissions),
+        };
+        problem.reference = settings.reference.as_ref().map(reference).transpose()?;
         let Problem { limits, compile_limits, helper_limits, .. } = &mut problem;
         limits.cpu = settings.time_limit.map_or(limits.cpu, |time| time.0);
         limits.memory = settings.memory_limit.map_or(limits.memory, |size| size.0);
@@ -158,10 +164,6 @@ impl Workspace {
         helper_limits.memory = helper_limits.memory.max(limits.memory);
         problem.raw = settings.raw.unwrap_or(false);
         problem.skip_missing_toolchain = settings.missing_toolchain == Some(MissingToolchain::Skip);
-        problem.reference = settings
-            .reference
-            .map(|reference| named.reference(&reference, &problem.submissions))
-            .transpose()?;
         problem.generator = settings.generator.map(|path| named.program(&path)).transpose()?;
         for path in settings.validator.iter() {
             problem.validators.push(Validator { source: named.program(path)?, zero_is_valid: true });
@@ -185,9 +187,9 @@ impl Workspace {
             Some(given) if settings.interactor.is_some() => Err(self
                 .config
                 .error(given, "an interactor talks through standard input and output; remove this key")),
-            Some(given) => cases_file::working_name(given)
+            Some(given) => working_name::working_name(given)
                 .map(Some)
-                .ok_or_else(|| self.config.error(given, cases_file::NOT_A_WORKING_NAME)),
+                .ok_or_else(|| self.config.error(given, working_name::NOT_A_WORKING_NAME)),
             None => Ok(None),
         };
         problem.named_files = NamedFiles {
@@ -238,13 +240,16 @@ impl Workspace {
         groups::assign(
             &mut problem,
             &self.config,
-            &all.groups.unwrap_or_default(),
+            &all.groups.clone().unwrap_or_default(),
             &own.groups.unwrap_or_default(),
         )?;
         if is_suite {
             suite::apply_weights(&mut problem);
         }
         solutions::discover(&mut problem, &self.root.join("solutions").join(name), &self.languages)?;
+        let named = ConfiguredFiles { root: &self.root, config: &self.config, languages: &self.languages };
+        commands::add_solutions(&named, &all, &mut problem)?;
+        known_failures::assign(&self.config, &all, &mut problem)?;
         let mut warnings = solutions::expect(
             &mut problem,
             &self.config,

@@ -1,9 +1,9 @@
 //! `[[problems.NAME.rules]]`.
 
-use super::cases_file::working_name;
 use super::config::{MemcheckConfig, RuleConfig};
 use super::files::ConfiguredFiles;
 use super::values::{At, List, Words};
+use super::working_name::working_name;
 use crate::model::error::Result;
 use crate::model::rule::{CodeRule, Construct, Demand, Linter, Penalty};
 use crate::model::source::SourceFile;

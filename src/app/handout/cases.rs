@@ -27,6 +27,14 @@ pub fn add(files: &mut HandoutFiles, problem: &Problem, layout: Layout, cases: &
     let place = |path: &Path| top.join(path.strip_prefix(&problem.data).unwrap_or(path));
     let mut folders = BTreeSet::new();
     for (case, computed) in cases {
+        let table = case.options.checks.as_ref().and_then(|checks| checks.table.as_ref());
+        let names_files = case.answer.iter().chain([&case.input]).any(|content| content.path().is_some());
+        if table.is_some_and(|table| table.has_each || names_files || case.options.is_like_reference()) {
+            refuse!(
+                "{}: a handout cannot hold `each`, `stdin_file`, `stdout_file` or `like_reference`; state `stdin` and `stdout`, or hide the group",
+                case.place()
+            );
+        }
         let Some(input) = case.input.path() else {
             folders.insert(Path::new(&case.name).parent().unwrap_or(Path::new("")));
             continue;

@@ -50,7 +50,7 @@ impl TestData<'_> {
         match self.run(reference, worker, &options.solution_args, (input, options, named), &mut output)? {
             (Ok(0), _) => {}
             (Ok(code), said) => refuse!(
-                "{path} exited with code {code}; if it should, state `exit = {code}` in a cases.toml\n{said}"
+                "{path} exited with code {code}; if it should, state `exit = {code}` in a cases.toml, or like_reference = true\n{said}"
             ),
             (Err(fault), said) => refuse!("{path} failed: {fault}\n{said}"),
         }
@@ -127,7 +127,9 @@ impl TestData<'_> {
     /// Checks a case, and returns its answer where it has no file for one.
     pub fn prepare(&self, worker: &mut Worker, case: &Case) -> Result<Option<Answer>> {
         let computed = self.validate_and_answer(worker, case)?;
-        if !case.options.is_call {
+        if case.options.is_like_reference() {
+            return Ok(computed);
+        } else if !case.options.is_call {
             refuse_empty_answers(worker, self.problem, case, computed.as_ref().map(Answer::data))?;
         } else if let Some(class) = computed.as_ref().and_then(|answer| raised_in(answer.data())) {
             refuse!(
@@ -139,7 +141,7 @@ impl TestData<'_> {
     }
 
     fn validate_and_answer(&self, worker: &mut Worker, case: &Case) -> Result<Option<Answer>> {
-        let (input, path) = (Data::of(&case.input, self.problem.raw), case.place());
+        let (input, path) = (Data::of(&case.input, case.is_raw(self.problem.raw)), case.place());
         let about_input = |error| match error {
             Error::Usage(message) => Error::Usage(format!("{path}: {message}")),
             other => other,
@@ -147,7 +149,15 @@ impl TestData<'_> {
         if let Some(why_invalid) = self.why_invalid(worker, input, &case.options).map_err(about_input)? {
             refuse!("{path}: invalid input: {why_invalid}");
         }
+        if let Some(missing) = case.missing_golden_file() {
+            refuse!(
+                "{path}: there is no file {}; `judge bless {}` writes it",
+                missing.display(),
+                self.problem.name
+            );
+        }
         match &case.answer {
+            None if case.options.is_like_reference() => self.behaviour(worker, case).map(Some),
             None if !case.options.compares_output() => Ok(None),
             None if self.can_answer() => {
                 self.answer_with(worker, input, Some(case)).map(Some).map_err(about_input)

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::os::fd::AsFd;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
@@ -18,8 +19,10 @@ use crate::engine::pool::{Engine, Worker};
 use crate::model::case::{CaseOptions, NamedFiles};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::judging::Judging;
+use crate::model::limits::Outcome;
 use crate::model::problem::{Problem, Reference};
 use crate::model::source::Source;
+use crate::sandbox::Finished;
 use crate::scoring::exit_code_or_fault;
 use crate::store::digest::key_of;
 use crate::store::stamps::Stamps;
@@ -33,12 +36,14 @@ const LARGEST_BUILTIN_INPUT: Bytes = Bytes::mib(16);
 pub enum Answer {
     Computed(Vec<u8>),
     Cached(PathBuf),
+    /// With how the reference's run ended, just now.
+    Observed(Vec<u8>, Box<Outcome>),
 }
 
 impl Answer {
     pub fn data(&self) -> Data<'_> {
         match self {
-            Self::Computed(bytes) => Data::Memory(bytes),
+            Self::Computed(bytes) | Self::Observed(bytes, _) => Data::Memory(bytes),
             Self::Cached(path) => Data::Raw(path),
         }
     }
@@ -63,6 +68,8 @@ pub struct TestData<'a> {
     validators: Vec<LazyProgram<'a>>,
     pub reference: Option<LazyProgram<'a>>,
     generator: Option<LazyProgram<'a>>,
+    /// How many more bytes of `like_reference` answers may stay in memory, and out of the cache.
+    pub room_for_answers: AtomicUsize,
 }
 
 impl<'a> TestData<'a> {
@@ -84,6 +91,7 @@ impl<'a> TestData<'a> {
                 _ => None,
             },
             generator: problem.generator.as_ref().map(LazyProgram::new),
+            room_for_answers: AtomicUsize::new(32 << 20),
         }
     }
 
@@ -108,9 +116,21 @@ impl<'a> TestData<'a> {
         helper: &LazyProgram,
         worker: &mut Worker,
         arguments: &[String],
-        (input, options, named): (Data, &CaseOptions, &NamedFiles),
+        given: (Data, &CaseOptions, &NamedFiles),
         output: &mut File,
     ) -> Result<(Result<i32, String>, String)> {
+        let Finished { outcome, stderr, .. } = self.finish(helper, worker, arguments, given, output)?;
+        Ok((exit_code_or_fault(&self.problem.helper_limits, &outcome), excerpt(&stderr, 2000, 20)))
+    }
+
+    pub(super) fn finish(
+        &self,
+        helper: &LazyProgram,
+        worker: &mut Worker,
+        arguments: &[String],
+        (input, options, named): (Data, &CaseOptions, &NamedFiles),
+        output: &mut File,
+    ) -> Result<Finished> {
         let program = self.program(helper, worker)?;
         let job = program.job(self.problem.helper_limits, arguments).patient();
         let mut once = || {
@@ -122,9 +142,7 @@ impl<'a> TestData<'a> {
             output.rewind()?;
             run.finish()
         };
-        let finished =
-            once().or_else(|_| once()).or_judge(format_args!("running {}", helper.source.path.display()))?;
-        Ok((exit_code_or_fault(&job.limits, &finished.outcome), excerpt(&finished.stderr, 2000, 20)))
+        once().or_else(|_| once()).or_judge(format_args!("running {}", helper.source.path.display()))
     }
 
     /// The output of a program that must succeed.

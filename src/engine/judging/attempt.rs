@@ -68,9 +68,10 @@ pub struct Test<'a> {
 
 impl<'a> Test<'a> {
     pub fn of_case(problem: &Problem, case: &'a Case, computed: Option<Data<'a>>) -> Self {
-        let given = case.answer.as_ref().map(|answer| Data::of(answer, problem.raw));
+        let raw = case.is_raw(problem.raw);
+        let given = case.answer.as_ref().map(|answer| Data::of(answer, raw));
         let answer = given.or(computed).unwrap_or(Data::Memory(&[]));
-        Self { input: Data::of(&case.input, problem.raw), answer, options: &case.options, keep: 512 }
+        Self { input: Data::of(&case.input, raw), answer, options: &case.options, keep: 512 }
     }
 }
 

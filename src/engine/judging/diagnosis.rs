@@ -76,10 +76,15 @@ pub fn failed_to_link() -> CaseResult {
     CaseResult { detail: Some(detail.into()), ..CaseResult::not_run(Verdict::Mle, message.into()) }
 }
 
-/// A stack trace says most at one end or the other, depending on the language.
+/// A stack trace says most at one end or the other, depending on the language. A sanitizer's report is kept whole.
 fn ends_of(stderr: &str) -> String {
     let mut lines: Vec<&str> = stderr.split('\n').collect();
-    if lines.len() > 2 * END + 1 {
+    let starts_report = |line: &&str| line.contains("Sanitizer") || line.contains(": runtime error: ");
+    if let Some(start) = lines.iter().position(starts_report).filter(|_| stderr.contains("\n    #0 ")) {
+        let before = ends_of(&lines[..start].join("\n"));
+        let report = excerpt(lines[start..].join("\n").as_bytes(), 16 << 10, 300);
+        return format!("{before}\n{report}").trim_start().into();
+    } else if lines.len() > 2 * END + 1 {
         lines.splice(END..lines.len() - END, ["…"]);
     }
     lines.iter().map(|line| excerpt(line.as_bytes(), 160, 1)).collect::<Vec<_>>().join("\n")

@@ -94,6 +94,7 @@ pub fn result_of(problem: &Problem, solution: &Solution) -> SolutionResult {
             .path
             .to_str()
             .filter(|_| student.is_none() && source.path.is_relative())
+            .filter(|_| !matches!(source.kind, SourceKind::Command(_)))
             .unwrap_or_default()
             .into(),
         student,

@@ -1,17 +1,22 @@
 //! A problem made ready for judging: its inputs checked, its answers found, and its cases in order.
 
 use std::cmp::Reverse;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
+use crate::build::Program;
 use crate::engine::data::test_data::{Answer, TestData};
-use crate::engine::judging::attempt::Test;
+use crate::engine::judging::attempt::{Attempt, Candidate, Test};
 use crate::engine::judging::case_runner::CaseRunner;
 use crate::engine::plan::Plan;
 use crate::engine::pool::{Engine, lock};
 use crate::model::error::{Error, Result};
+use crate::model::judging::Judging;
+use crate::model::limits::{Exit, Outcome};
 use crate::model::problem::Problem;
+use crate::model::verdict::Ruling;
 use crate::rules::Called;
-use crate::scoring::Scorer;
+use crate::sandbox::Finished;
+use crate::scoring::{Scorer, exit_code_or_fault};
 use crate::store::digest::key_of;
 use crate::store::stamps::Stamps;
 
@@ -25,6 +30,8 @@ pub struct PreparedProblem<'a> {
     /// For its rules.
     pub called: Called,
     answers: Vec<Option<Answer>>,
+    /// Where it has just run for some of the answers.
+    reference: Option<Arc<Program>>,
     /// The order to run the cases in.
     pub order: Vec<usize>,
     /// With a history or a shard, the key of each test.
@@ -35,7 +42,11 @@ pub struct PreparedProblem<'a> {
 
 impl<'a> PreparedProblem<'a> {
     pub fn new(engine: &'a Engine, problem: &'a Problem, plan: &Plan) -> Result<Self> {
-        let data = TestData::new(engine, problem);
+        let mut data = TestData::new(engine, problem);
+        if plan.history.is_some() {
+            // Stored results are of little use while the reference has to run again.
+            data.room_for_answers = 0.into();
+        }
         let runner = CaseRunner::new(engine, problem)?;
         let is_keyed = plan.history.is_some() || plan.shard.is_some();
         // Before anything is read, so that an answer cannot come from one input and its key from another.
@@ -43,7 +54,7 @@ impl<'a> PreparedProblem<'a> {
             Vec::from_iter(problem.cases.iter().filter(|_| is_keyed).map(|case| Stamps::of(case.paths())));
         let needs_work = data.can_validate()
             || problem.judging.comparison().allows_prompts()
-            || problem.cases.iter().any(|case| case.answer.is_none());
+            || problem.cases.iter().any(|case| case.answer.is_none() || case.missing_golden_file().is_some());
         let answers = if needs_work {
             engine.map(&problem.cases, |worker, case| data.prepare(worker, case))?
         } else {
@@ -64,7 +75,10 @@ impl<'a> PreparedProblem<'a> {
                 !plan.urgent.contains(&(problem.name.clone(), problem.cases[case].name.clone()))
             });
         }
+        let has_run = answers.iter().any(|answer| matches!(answer, Some(Answer::Observed(..))));
+        let reference = if has_run { engine.on_one(|worker| data.reference_program(worker))? } else { None };
         let mut prepared = Self {
+            reference,
             problem,
             runner,
             scorer: Scorer::new(problem),
@@ -110,6 +124,19 @@ impl<'a> PreparedProblem<'a> {
             }
         }
         Err(fault)
+    }
+
+    /// A solution that is the reference need not run again only to be like itself.
+    pub fn run_as_reference(&self, case: usize, who: Candidate<&Program>) -> Option<Attempt> {
+        let Some(Answer::Observed(_, outcome)) = self.answers.get(case)? else { return None };
+        let has_passed = self.reference.as_ref()?.key == who.program.key
+            && matches!(self.problem.judging, Judging::Diff(_))
+            && !self.problem.cases[case].options.checks.as_ref()?.states_more()
+            && exit_code_or_fault(&who.limits, outcome).is_ok()
+            && outcome.usage.wall < who.limits.wall()
+            && !outcome.usage.memory_in_doubt;
+        let finished = Finished { outcome: Outcome { exit: Exit::Code(0), ..**outcome }, stderr: Vec::new() };
+        has_passed.then(|| Attempt::new(who, &finished, Ruling::accepted(), Default::default(), Vec::new()))
     }
 
     pub fn test(&self, index: usize) -> Test<'_> {

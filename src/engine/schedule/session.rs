@@ -30,7 +30,7 @@ use crate::model::source::SourceKind;
 use crate::model::unit_test::Isolate;
 use crate::model::verdict::Verdict;
 use crate::results::document::{CaseResult, Document, SolutionResult};
-use crate::scoring::expectations;
+use crate::scoring::{expectations, known_failures};
 use crate::store::digest::key_of;
 use crate::store::stamps::Stamps;
 
@@ -201,6 +201,11 @@ impl Session<'_> {
         self.engine.interrupt().is_raised() || self.fatal.get().is_some()
     }
 
+    /// A known failure must not hide the cases after it.
+    fn fails_fast(&self, entry: &Entry) -> bool {
+        self.plan.fail_fast && entry.solution.known_failures.is_empty()
+    }
+
     fn work(&self, worker: &mut Worker, schedule: &Schedule, entries: &[Entry]) {
         let (mut current, mut kept) = (None, None);
         while !self.is_stopping()
@@ -246,7 +251,7 @@ impl Session<'_> {
             for (case, result) in
                 prepared.test_keys.iter().enumerate().filter_map(|(case, key)| Some((case, stored.get(key)?)))
             {
-                results.record(problem, case, result.clone(), self.plan.fail_fast);
+                results.record(problem, case, result.clone(), self.fails_fast(entry));
             }
         }
         let cases: VecDeque<usize> =
@@ -261,7 +266,7 @@ impl Session<'_> {
                 Ok(program) => drop(entry.built.set(program)),
                 Err(Failure::Compile(message)) if are_too_large_to_link(&message) => {
                     for case in cases {
-                        lock(&entry.cases).record(problem, case, failed_to_link(), self.plan.fail_fast);
+                        lock(&entry.cases).record(problem, case, failed_to_link(), self.fails_fast(entry));
                     }
                     (self.events)(Event::Advanced { cases: problem.cases.len(), ran: false });
                     self.conclude(entry, None, None);
@@ -338,6 +343,8 @@ impl Session<'_> {
         let ready = entry.built.get().zip(entry.key.get()).filter(|_| lock(&entry.cases).wants(case));
         if let Some((program, key)) = ready {
             let who = Candidate::new(&**program, problem.limits_for(&entry.solution.source));
+            known = known
+                .or_else(|| prepared.run_as_reference(case, who).filter(|_| self.plan.repeats == 0).map(Ok));
             let result = prepared
                 .on_unchanged_test(case, |test| match known.take() {
                     Some(Ok(attempt)) => Ok(case_result(vec![attempt])),
@@ -348,7 +355,7 @@ impl Session<'_> {
             if let Some(history) = self.plan.history.filter(|_| result.verdict != Verdict::Je) {
                 history.record(key, &prepared.test_keys[case], &result)?;
             }
-            lock(&entry.cases).record(problem, case, result, self.plan.fail_fast);
+            lock(&entry.cases).record(problem, case, result, self.fails_fast(entry));
         }
         (self.events)(Event::Advanced { cases: 1, ran: ready.is_some() });
         let mut results = lock(&entry.cases);
@@ -408,7 +415,7 @@ impl Session<'_> {
             // Whatever was recalled from an earlier build no longer stands.
             *lock(&entry.cases) = CaseResults::default();
         }
-        result.cases = lock(&entry.cases).close(problem, self.plan.fail_fast);
+        result.cases = lock(&entry.cases).close(problem, self.fails_fast(entry));
         if let Some(own_name) = entry.own_name.get() {
             for detail in result.cases.iter_mut().filter_map(|case| case.detail.as_mut()) {
                 detail.stderr = own_name.restore(&detail.stderr);
@@ -452,9 +459,12 @@ impl Session<'_> {
             if is_broken {
                 result.unexpected = Some(format!("expected {}", expect.label));
             } else if !matches!(result.verdict, Verdict::Skip | Verdict::Je) {
-                let stopped_early = self.plan.fail_fast && result.verdict != Verdict::Ac;
+                let stopped_early = self.fails_fast(entry) && result.verdict != Verdict::Ac;
                 let all_cases = !self.plan.partial && !stopped_early;
-                result.unexpected = expectations::unmet(expect, &result, all_cases);
+                result.unexpected = match &entry.solution.known_failures {
+                    known if known.is_empty() => expectations::unmet(expect, &result, all_cases),
+                    known => known_failures::settle(known, &mut result),
+                };
             }
         }
         (self.events)(Event::Finished(entry.result.get_or_init(|| result)));

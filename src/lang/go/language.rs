@@ -14,7 +14,7 @@ use crate::syntax::outline::Outline;
 use crate::syntax::tree::Grammar;
 use crate::syntax::tree::Syntax;
 use crate::toolchain::owner::ToolOwner;
-use crate::toolchain::plan::BuildPlan;
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 use crate::toolchain::probe::ask_path;
 use crate::toolchain::shared_work::SharedWork;
 
@@ -82,6 +82,14 @@ impl ToolOwner for Go {
 
     fn locate_tool(&self, _: &str, found: &Path) -> Option<PathBuf> {
         Some(ask_path(found, &["env", "GOROOT"])?.join("bin/go"))
+    }
+
+    /// Go ignores a module at the top of TMPDIR.
+    fn prepare_own_build(&self, files: &mut Vec<BuildFile>) -> Option<&'static str> {
+        files
+            .iter()
+            .any(|file| Path::new(&file.name).ends_with("go.mod"))
+            .then_some(r#"mkdir -p .cache; export GO111MODULE=on GOPROXY=off TMPDIR="$HOME/.cache""#)
     }
 
     fn version_flag(&self) -> &'static str {

@@ -1,12 +1,13 @@
-//! Building a Cargo project's program with rustc alone.
+//! Building a Cargo project's program with rustc alone, or with Cargo where it brings crates of its own.
 
 use std::collections::HashSet;
 
+use super::vendor;
 use crate::syntax::outline::owned;
 use crate::syntax::tree::Grammar;
 use crate::syntax::tree::Syntax;
-use crate::text::decode;
 use crate::text::paths::{folder_of, joined};
+use crate::text::{decode, stem};
 use crate::toolchain::plan::BuildPlan;
 
 pub fn follow_manifest(plan: &mut BuildPlan, grammar: Option<Grammar>) {
@@ -35,8 +36,15 @@ pub fn follow_manifest(plan: &mut BuildPlan, grammar: Option<Grammar>) {
         .and_then(toml::Value::as_table)
         .into_iter()
         .flat_map(|table| table.keys());
-    if let Some(dependency) = dependencies.into_iter().find(|name| used.contains(&name.replace('-', "_"))) {
-        plan.needs_from_the_network(dependency);
+    let needed = Vec::from_iter(dependencies.filter(|name| used.contains(&name.replace('-', "_"))));
+    let is_local = |name: &str| {
+        ["path", "workspace"].iter().any(|key| manifest["dependencies"][name].get(key).is_some())
+    };
+    let is_vendored = !needed.is_empty() && vendor::restore(&mut plan.files);
+    match needed.iter().find(|name| !is_vendored && !is_local(name)) {
+        Some(dependency) => plan.needs_from_the_network(dependency),
+        None if !needed.is_empty() => return build_with_cargo(plan, &top, &manifest),
+        None => {}
     }
     let library =
         joined(&top, text("lib", "path").unwrap_or("src/lib.rs")).filter(|path| plan.file(path).is_some());
@@ -61,4 +69,19 @@ pub fn follow_manifest(plan: &mut BuildPlan, grammar: Option<Grammar>) {
             .collect();
         plan.compile.extend(["--extern".into(), format!("{name}={built}")]);
     }
+}
+
+/// `cargo install` leaves the program and nothing else.
+fn build_with_cargo(plan: &mut BuildPlan, top: &str, manifest: &toml::Table) {
+    let main = plan.main.strip_prefix(top).unwrap_or(&plan.main);
+    let mut listed = manifest.get("bin").and_then(toml::Value::as_array).into_iter().flatten();
+    let listed =
+        listed.find(|bin| bin.get("path").and_then(toml::Value::as_str).unwrap_or("src/main.rs") == main);
+    let name_in = |table: Option<&toml::Value>| Some(table?.get("name")?.as_str()?.to_owned());
+    let by_place = main.strip_prefix("src/bin/").map(|own| stem(own.trim_end_matches("/main.rs")));
+    let name = name_in(listed).or(by_place).or(name_in(manifest.get("package"))).unwrap_or_default();
+    let fixed =
+        "cargo install --quiet --offline --locked --no-track --root {dir}".split(' ').map(String::from);
+    plan.compile = fixed.chain([format!("--path=./{top}"), format!("--bin={name}")]).collect();
+    plan.run.iter_mut().for_each(|word| *word = word.replace("{exe}", &format!("{{dir}}/bin/{name}")));
 }

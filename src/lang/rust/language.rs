@@ -17,7 +17,7 @@ use crate::syntax::tree::{Syntax, children};
 use crate::syntax::vocabulary::Vocabulary;
 use crate::text::stem;
 use crate::toolchain::owner::ToolOwner;
-use crate::toolchain::plan::BuildPlan;
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 use crate::toolchain::probe::ask_path;
 
 pub struct Rust;
@@ -56,7 +56,8 @@ impl Language for Rust {
 
     fn conventions(&self) -> Conventions {
         Conventions {
-            project_files: &["Cargo.toml"],
+            project_files: &["Cargo.toml", "Cargo.lock"],
+            vendor_folder: Some("vendor"),
             input_marks: &["stdin"],
             computed_load_marks: &["#[path", "include!"],
             ..Conventions::NONE
@@ -78,11 +79,18 @@ impl Language for Rust {
 
 impl ToolOwner for Rust {
     fn owns_tool(&self, name: &str) -> bool {
-        name == "rustc"
+        ["rustc", "cargo"].contains(&name)
     }
 
-    fn locate_tool(&self, _: &str, found: &Path) -> Option<PathBuf> {
-        Some(ask_path(found, &["--print", "sysroot"])?.join("bin/rustc"))
+    fn locate_tool(&self, name: &str, found: &Path) -> Option<PathBuf> {
+        let real = ask_path(&found.with_file_name("rustc"), &["--print", "sysroot"])
+            .map(|top| top.join("bin").join(name));
+        if name == "cargo" { real.filter(|real| real.is_file()).or(Some(found.into())) } else { real }
+    }
+
+    fn prepare_own_build(&self, files: &mut Vec<BuildFile>) -> Option<&'static str> {
+        super::vendor::restore(files);
+        Some(r#"export CARGO_NET_OFFLINE=true CARGO_HOME="$HOME/.cache/cargo""#)
     }
 
     fn compiler_needs<'a>(&self, _: &'a BuildPlan) -> Option<&'a str> {

@@ -4,4 +4,5 @@ mod calls;
 mod cargo;
 mod hints;
 mod language;
+mod vendor;
 mod vocabulary;

@@ -5,6 +5,8 @@ pub struct Conventions {
     pub headers: &'static [&'static str],
     /// The files in which its own tools describe a project.
     pub project_files: &'static [&'static str],
+    /// Where a project keeps other people's packages, whose builds may read any of their files.
+    pub vendor_folder: Option<&'static str>,
     /// Text that shows a source to read standard input.
     pub input_marks: &'static [&'static str],
     /// Text that shows a source to use a test framework.
@@ -28,6 +30,7 @@ impl Conventions {
     pub const NONE: Self = Self {
         headers: &[],
         project_files: &[],
+        vendor_folder: None,
         input_marks: &[],
         unit_test_marks: &[],
         computed_load_marks: &[],

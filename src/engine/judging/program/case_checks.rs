@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::os::fd::AsFd;
 
+use super::behaviour::{self, Behaviour};
 use super::case_files::{self, new_files, text_or_binary, written};
 use super::custom_checker::{CustomChecker, PassFiles};
 use super::output_check::ask_all;
@@ -17,6 +18,7 @@ use crate::model::judging::{Comparison, Judging, Spacing};
 use crate::model::limits::Exit;
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::Detail;
+use crate::sandbox::Finished;
 use crate::text::{excerpt, revealed};
 
 type Finding = (Ruling, Detail);
@@ -29,6 +31,29 @@ pub struct CaseChecks<'a> {
 
 impl CaseChecks<'_> {
     pub fn run(&self, worker: &mut Worker, who: Candidate<&Program>) -> io::Result<Attempt> {
+        self.with_reference(|checks, reference| checks.run_beside(worker, who, reference))
+    }
+
+    /// With `like_reference`, takes the answer apart, so that checkers see only the output in it.
+    fn with_reference<T>(
+        &self,
+        work: impl FnOnce(&CaseChecks, Option<&Behaviour>) -> io::Result<T>,
+    ) -> io::Result<T> {
+        if !self.test.options.is_like_reference() {
+            return work(self, None);
+        }
+        let record = self.test.answer.head(u64::MAX)?;
+        let reference = Behaviour::decode(&record)?;
+        let test = Test { answer: Data::Memory(reference.output), ..*self.test };
+        work(&CaseChecks { test: &test, ..*self }, Some(&reference))
+    }
+
+    fn run_beside(
+        &self,
+        worker: &mut Worker,
+        who: Candidate<&Program>,
+        reference: Option<&Behaviour>,
+    ) -> io::Result<Attempt> {
         let (test, options) = (self.test, self.test.options);
         let job = who.job(options);
         let input =
@@ -40,19 +65,27 @@ impl CaseChecks<'_> {
         let mut finished = run.finish()?;
         let outcome = finished.outcome;
         let mut wrong_exit = None;
-        if let (Exit::Code(code), Some(wanted)) = (outcome.exit, self.expected_exit())
+        if let Exit::Code(code) = outcome.exit
+            && (reference.is_some() || self.expected_exit().is_some())
             && !who.program.ran_out_of_heap(&finished.stderr)
         {
             finished.outcome.exit = Exit::Code(0);
-            wrong_exit = wanted.why_not(code);
+            wrong_exit = self.why_not_exit(code, reference);
         }
         let mut output = start_of(&printed, test.keep)?;
         let mut attempt = Attempt::new(who, &finished, Ruling::accepted(), Detail::default(), Vec::new());
         if attempt.ruling.verdict == Verdict::Ac {
-            let (ruling, detail) = match wrong_exit {
+            let mut finding = match wrong_exit {
                 Some(why) => (Ruling::new(Verdict::Wa, why), showing(&output)),
                 None => self.check_results(worker, who, printed, &mut output)?,
             };
+            if let Some(reference) = reference.filter(|_| finding.0.verdict == Verdict::Ac) {
+                finding = self.check_changes(worker, who, reference)?.unwrap_or(finding);
+            }
+            if finding.0.verdict == Verdict::Ac {
+                finding = self.check_stderr(worker, &finished)?.unwrap_or(finding);
+            }
+            let (ruling, detail) = finding;
             let hint = detail.hint.clone();
             attempt = Attempt::new(who, &finished, ruling, detail, Vec::new());
             if advises_standard_input(&attempt.detail) && self.uses_files() {
@@ -88,14 +121,101 @@ impl CaseChecks<'_> {
 
     /// The ruling on a program that only prints `output` and exits with 0.
     pub fn check_printed(&self, worker: &mut Worker, output: &mut dyn Read) -> io::Result<Ruling> {
-        let needs_files = self.test.options.checks.iter().any(|checks| !checks.output_files.is_empty());
-        let why = self.expected_exit().and_then(|wanted| wanted.why_not(0));
-        if let Some(why) = why.or(needs_files.then(|| "it writes no file".into())) {
+        self.with_reference(|checks, reference| checks.check_printed_beside(worker, output, reference))
+    }
+
+    fn check_printed_beside(
+        &self,
+        worker: &mut Worker,
+        output: &mut dyn Read,
+        reference: Option<&Behaviour>,
+    ) -> io::Result<Ruling> {
+        let needs_more = reference.is_some_and(|reference| !reference.files.is_empty())
+            || self.test.options.checks.iter().any(|checks| {
+                !checks.output_files.is_empty()
+                    || checks.stderr.iter().any(|text| !text.is_empty())
+                    || checks.stderr_patterns.iter().any(|pattern| !pattern.is_found_in(b""))
+            });
+        if let Some(why) = self.why_not_exit(0, reference).or(needs_more.then(|| "it writes no file".into()))
+        {
             return Ok(Ruling::new(Verdict::Wa, why));
         }
         let mut stored = memory_file().map_err(io::Error::other)?;
         io::copy(output, &mut stored)?;
         Ok(self.check_output(worker, &stored)?.0)
+    }
+
+    fn why_not_exit(&self, code: i32, reference: Option<&Behaviour>) -> Option<String> {
+        let unlike = reference.filter(|reference| reference.exit != code);
+        let unlike = unlike
+            .map(|reference| format!("exited with code {code}, and the reference with {}", reference.exit));
+        unlike.or_else(|| self.expected_exit()?.why_not(code))
+    }
+
+    fn check_changes(
+        &self,
+        worker: &mut Worker,
+        who: Candidate<&Program>,
+        reference: &Behaviour,
+    ) -> io::Result<Option<Finding>> {
+        let own = match behaviour::changes(
+            &worker.sandbox,
+            who.program,
+            (self.test, self.named),
+            who.limits.output,
+        )? {
+            Ok(own) => own,
+            Err(ruling) => return Ok(Some((ruling, Detail::default()))),
+        };
+        for name in
+            reference.files.keys().chain(own.keys().filter(|name| !reference.files.contains_key(*name)))
+        {
+            let shown = excerpt(name.as_bytes(), 120, 1);
+            let fault = match (reference.files.get(name), own.get(name)) {
+                (Some(None), Some(None)) => continue,
+                (Some(Some(wanted)), Some(Some(made))) => {
+                    let is_binary = wanted.iter().take(8192).any(|&byte| byte < b'\x07');
+                    let exact = Comparison { spacing: Spacing::Exact, ..Comparison::default() };
+                    let how = if is_binary { exact } else { self.judging.comparison().of_whole_text() };
+                    match worker.comparer.first_difference(&how, &mut &wanted[..], &mut &made[..])? {
+                        Some(found) => return Ok(Some(wrong_in(&shown, found))),
+                        None => continue,
+                    }
+                }
+                (Some(Some(_)), _) => "was not written, and the reference writes it",
+                (Some(None), _) => "was not removed, and the reference removes it",
+                (None, Some(None)) => "was removed, and the reference keeps it",
+                (None, _) => "was written, and the reference does not write it",
+            };
+            return Ok(Some((Ruling::new(Verdict::Wa, format!("{shown} {fault}")), Detail::default())));
+        }
+        Ok(None)
+    }
+
+    fn check_stderr(&self, worker: &mut Worker, finished: &Finished) -> io::Result<Option<Finding>> {
+        let Some(checks) = &self.test.options.checks else { return Ok(None) };
+        let (cut, mut said) = (finished.cut_stderr(), &finished.stderr[..]);
+        let ruled = |verdict, message: String| Ok(Some((Ruling::new(verdict, message), Detail::default())));
+        if let Some(wanted) = &checks.stderr {
+            let how = self.judging.comparison().of_whole_text();
+            if cut.is_some() {
+                return ruled(Verdict::Wa, "standard error is far longer than was expected".into());
+            } else if let Some(found) =
+                worker.comparer.first_difference(&how, &mut wanted.as_bytes(), &mut said)?
+            {
+                return Ok(Some(wrong_in("standard error", found)));
+            }
+        }
+        let parts = cut.map_or(vec![&finished.stderr[..]], Vec::from);
+        let is_missing = |pattern: &&Pattern| !parts.iter().any(|part| pattern.is_found_in(part));
+        match checks.stderr_patterns.iter().find(is_missing).map(Pattern::text) {
+            Some(text) if cut.is_some() => ruled(
+                Verdict::Je,
+                format!("only 8 KiB of each end of standard error is kept, and {text} is in neither"),
+            ),
+            Some(text) => ruled(Verdict::Wa, format!("nothing in standard error matches the pattern {text}")),
+            None => Ok(None),
+        }
     }
 
     fn expected_exit(&self) -> Option<ExpectedExit> {
@@ -164,10 +284,7 @@ impl CaseChecks<'_> {
                     _ => self.judging.comparison().of_whole_text(),
                 };
                 if let Some(found) = worker.comparer.first_difference(&how, &mut wanted.open()?, &mut made)? {
-                    return Ok(wrong(Difference {
-                        message: format!("{}: {}", file.name, found.message),
-                        ..found
-                    }));
+                    return Ok(wrong_in(&file.name, found));
                 }
             }
         }
@@ -199,6 +316,10 @@ impl CaseChecks<'_> {
             }
         })
     }
+}
+
+fn wrong_in(place: &str, found: Difference) -> Finding {
+    wrong(Difference { message: format!("{place}: {}", found.message), ..found })
 }
 
 fn wrong(found: Difference) -> Finding {

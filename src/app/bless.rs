@@ -1,0 +1,138 @@
+//! Writing a program's results as the expected ones.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use globset::Glob;
+use serde::Serialize;
+use toml_edit::{DocumentMut, Item, Value};
+
+use super::context::Context;
+use super::problem_set::{ProblemSet, require_cases};
+use super::run::keep_matching_cases;
+use crate::engine::{Golden, Place, TestData};
+use crate::model::error::{Blame, Result, refuse};
+use crate::model::judging::Judging;
+use crate::model::problem::Reference;
+use crate::store::atomic;
+use crate::text::{excerpt, read_text};
+
+pub struct Request {
+    pub problem: Option<String>,
+    pub solution: Option<PathBuf>,
+    pub cases: Vec<Glob>,
+    pub dry_run: bool,
+}
+
+#[derive(Default, Serialize)]
+pub struct Blessed {
+    pub changed: Vec<Change>,
+    pub refused: Vec<Refusal>,
+}
+
+#[derive(Serialize)]
+pub struct Change {
+    pub case: String,
+    pub file: String,
+    /// Within a cases.toml.
+    pub key: Option<&'static str>,
+    pub diff: String,
+}
+
+#[derive(Serialize)]
+pub struct Refusal {
+    pub case: String,
+    pub why: String,
+}
+
+pub fn bless(context: &Context, request: &Request) -> Result<Blessed> {
+    let set = ProblemSet::open(context)?;
+    let mut problems = set.problems(&[set.choose(request.problem.as_ref())?])?;
+    problems.iter().try_for_each(require_cases)?;
+    keep_matching_cases(&mut problems, &request.cases)?;
+    let engine = set.engine(&problems, request.solution.as_slice())?;
+    let mut problem = problems.swap_remove(0);
+    if set.is_package() || !matches!(problem.judging, Judging::Diff(_) | Judging::Programs(_)) {
+        refuse!(
+            "only what a program prints or writes can be blessed: no package, call, unit test or interaction"
+        );
+    } else if let Some(path) = &request.solution {
+        let source = set.solution(&problem, path)?.source;
+        problem.helper_limits = problem.limits_for(&source);
+        problem.reference = Some(Reference::Program(source));
+    }
+    let data = TestData::new(&engine, &problem);
+    let runs = engine.map(&problem.cases, |worker, case| data.golden(worker, case))?;
+    let (mut blessed, mut places) = (Blessed::default(), BTreeMap::<Place, (&String, Golden)>::new());
+    for (case, run) in problem.cases.iter().zip(runs) {
+        let run = run.map_err(|why| blessed.refused.push(Refusal { case: case.name.clone(), why }));
+        for golden in run.unwrap_or_default() {
+            if let Some((other, _)) =
+                places.get(&golden.place).filter(|other| other.1.change != golden.change)
+            {
+                refuse!(
+                    "{}: {other} and {} share an expected result, and differ; give each a file of its own",
+                    case.place(),
+                    case.name
+                );
+            }
+            places.entry(golden.place.clone()).or_insert((&case.name, golden));
+        }
+    }
+    if places.is_empty() && blessed.refused.is_empty() {
+        refuse!("these cases keep no expected result; give them a `stdout` or a `stdout_file`");
+    }
+    // All is worked out before anything is written.
+    let mut files = BTreeMap::new();
+    let mut listings = BTreeMap::<PathBuf, Vec<_>>::new();
+    for (case, Golden { place, change }) in places.into_values() {
+        let Some((old, new)) = change else { continue };
+        let diff = diff(&old.unwrap_or_default(), &new);
+        let (file, key) = match place {
+            Place::File(path) => {
+                files.insert(path.clone(), new);
+                (path, None)
+            }
+            Place::Key(table, key) => {
+                listings.entry(table.file.clone()).or_default().push((table.index, key, new));
+                (table.file.clone(), Some(key))
+            }
+        };
+        blessed.changed.push(Change { case: case.clone(), file: file.display().to_string(), key, diff });
+    }
+    for (path, values) in listings {
+        files.insert(path.clone(), with_values(&path, &values)?.into());
+    }
+    for (path, bytes) in files.iter().filter(|_| !request.dry_run) {
+        // A link stays, and what it leads to is replaced.
+        atomic::write(&path.canonicalize().unwrap_or(path.clone()), bytes)?;
+    }
+    Ok(blessed)
+}
+
+/// The text of a cases.toml in which these cases have these keys.
+fn with_values(path: &Path, values: &[(usize, &str, Vec<u8>)]) -> Result<String> {
+    let text = read_text(path).or_bad_file(path)?;
+    let mut document: DocumentMut = text.replace("\r\n", "\n").parse().or_bad_file(path)?;
+    for (index, key, bytes) in values {
+        let case =
+            document.get_mut("case").and_then(|cases| cases.get_mut(index)).and_then(Item::as_table_like_mut);
+        let Some(case) = case else { refuse!("{} has changed meanwhile; try again", path.display()) };
+        let mut value = Value::from(&*String::from_utf8_lossy(bytes));
+        match case.get_mut(key).and_then(Item::as_value_mut) {
+            Some(old) => {
+                *value.decor_mut() = old.decor().clone();
+                *old = value;
+            }
+            None => drop(case.insert(key, value.into())),
+        }
+    }
+    Ok(document.to_string().replace('\n', if text.contains("\r\n") { "\r\n" } else { "\n" }))
+}
+
+fn diff(old: &[u8], new: &[u8]) -> String {
+    let [old, new] = [old, new].map(String::from_utf8_lossy);
+    let lines = similar::TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*old, &*new);
+    excerpt(lines.unified_diff().context_radius(1).to_string().as_bytes(), 4000, 40)
+}

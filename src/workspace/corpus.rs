@@ -1,0 +1,106 @@
+//! The files that an `each` matches, and the case for one of them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use globset::GlobBuilder;
+use walkdir::WalkDir;
+
+use super::working_name::working_name;
+use crate::model::case::{Case, Content};
+use crate::model::source::SourceFile;
+use crate::text::{file_name, is_clutter, natural_order, stem};
+
+const MOST_FILES: usize = 1_000_000;
+
+pub struct Member {
+    /// Its path in the working folder, which also names its case.
+    pub name: String,
+    /// Its path from the folder of the cases.toml.
+    given: String,
+}
+
+/// A file called `listing` holds answers, and is never one of them.
+pub fn members(folder: &Path, pattern: &str, listing: &str) -> Result<Vec<Member>, String> {
+    let first_wildcard = pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len());
+    let (base, rest) = pattern.split_at(pattern[..first_wildcard].rfind('/').map_or(0, |slash| slash + 1));
+    let glob = GlobBuilder::new(rest).literal_separator(true).build().map_err(|cause| cause.to_string())?;
+    let (glob, top) = (glob.compile_matcher(), folder.join(base));
+    let inside = working_name(base)
+        .unwrap_or_else(|| Path::new(base).file_name().unwrap_or_default().to_string_lossy().into());
+    let depth = if rest.contains("**") { usize::MAX } else { rest.split('/').count() };
+    let walk = WalkDir::new(&top).min_depth(1).max_depth(depth).follow_links(true).into_iter();
+    let mut found = Vec::new();
+    for entry in walk.filter_entry(|entry| !is_clutter(&entry.file_name().to_string_lossy())) {
+        let entry = entry.map_err(|cause| format!("{cause}; paths start from {}", folder.display()))?;
+        let below = entry.path().strip_prefix(&top).unwrap_or(entry.path());
+        if !entry.file_type().is_file()
+            || !glob.is_match(below)
+            || entry.file_name().eq_ignore_ascii_case(listing)
+        {
+            continue;
+        } else if found.len() == MOST_FILES {
+            return Err(format!("this matches more than {MOST_FILES} files"));
+        }
+        let below =
+            below.to_str().ok_or_else(|| format!("the name {below:?} is not UTF-8; rename the file"))?;
+        let name = Path::new(&inside).join(below).to_string_lossy().into();
+        found.push(Member { name, given: format!("{base}{below}") });
+    }
+    found.sort_by(|a, b| natural_order(&a.name, &b.name));
+    match found.is_empty() {
+        true => Err(format!("no file matches this; paths start from {}", folder.display())),
+        false => Ok(found),
+    }
+}
+
+impl Member {
+    /// The paths of `template` are as they were written, and those of the result start from `folder`.
+    pub fn case(&self, template: &Case, folder: &Path) -> Result<Case, String> {
+        let locate = |path: &mut PathBuf| *path = folder.join(filled(&path.to_string_lossy(), &self.given));
+        let mut case = template.clone();
+        case.name = Path::new(&case.name).join(&self.name).to_string_lossy().into();
+        for content in case.answer.iter_mut().chain([&mut case.input]) {
+            if let Content::File(path) = content {
+                locate(path);
+            }
+        }
+        let options = Arc::make_mut(&mut case.options);
+        // A file's name must not read as an option.
+        let argument =
+            if self.name.starts_with('-') { format!("./{}", self.name) } else { self.name.clone() };
+        options.solution_args.iter_mut().for_each(|word| *word = filled(word, &argument));
+        for file in options.checks.iter_mut().flat_map(|checks| &mut checks.output_files) {
+            let name = filled(&file.name, &self.name);
+            file.name = working_name(&name).ok_or_else(|| format!("{name} is outside the working folder"))?;
+            locate(&mut file.path);
+        }
+        let path = folder.join(&self.given);
+        if case.answer.as_ref().and_then(Content::path) == Some(&path) {
+            return Err(format!(
+                "{} would be its own `stdout_file`; leave it out of this pattern",
+                self.given
+            ));
+        } else if let Some(missing) = case.input.path().filter(|input| !input.is_file()) {
+            return Err(format!("there is no file {} for `stdin_file`", missing.display()));
+        }
+        options.files.retain(|file| file.name != self.name);
+        options.files.reserve_exact(1);
+        options.files.push(SourceFile { name: self.name.clone(), path });
+        Ok(case)
+    }
+}
+
+/// In one pass, since a file's name may hold braces too.
+fn filled(template: &str, file: &str) -> String {
+    let fill = |part: &str| {
+        let (before, value) = match part.rsplit_once('{') {
+            Some((before, "file}")) => (before, file.into()),
+            Some((before, "dir}")) => (before, file.rsplit_once('/').map_or(".", |split| split.0).into()),
+            Some((before, "stem}")) => (before, stem(&file_name(file.as_ref()))),
+            _ => (part, String::new()),
+        };
+        format!("{before}{value}")
+    };
+    template.split_inclusive('}').map(fill).collect()
+}
