@@ -8,6 +8,7 @@ use super::pool::Engine;
 use super::schedule::document::case_result;
 use super::schedule::prepared::PreparedProblem;
 use crate::build::Failure;
+use crate::build::own_words;
 use crate::model::error::{Blame, Error, Result};
 use crate::model::problem::{Problem, Solution};
 use crate::results::document::CaseResult;
@@ -43,7 +44,8 @@ impl Engine {
             let attempt = prepared.runner.judge(worker, who, &prepared.test(0));
             let mut recording =
                 worker.sandbox.recording.take().unwrap_or_else(|| Recording::new(folder.into()));
-            recording.stderr = recipe.own_name().restore(&String::from_utf8_lossy(&recording.stderr)).into();
+            recording.stderr =
+                recipe.own_name().restore(&own_words(program.language, &recording.stderr)).into();
             let result = case_result(vec![attempt.or_judge("running the solution")?]);
             Ok((CaseResult { case: problem.cases[0].name.clone(), ..result }, recording))
         })

@@ -5,7 +5,7 @@ use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::config::SandboxConfig;
 use super::exposure::is_covered;
@@ -16,7 +16,6 @@ use super::protocol::{Arrangement, Launch, ProgramFolder, ToManager, ToRunner};
 use super::recording::Recording;
 use super::run::{Finished, Run, Terms, pipe};
 use super::scratch::Scratch;
-use crate::model::limits::Limits;
 use crate::model::warm::{LONGEST_WARM_RUN, Serving, WarmPlan, WarmStart};
 
 /// A server that makes its runs itself is replaced once it has grown by this much, since that counts in each of them.
