@@ -45,4 +45,21 @@ def java_calls(bench: Bench) -> Iterator[Row]:
     yield paired(f"{COUNT} Java calls, `-j2`", "a JVM for each", plain, subject, 3)
 
 
-WORKLOADS = (python, java_calls)
+def dialog(bench: Bench) -> Iterator[Row]:
+    asking = (
+        '#include <stdio.h>\nint main(void) { int n = 0; while (n < 1) { printf("Height: "); scanf("%d", &n); }\n'
+        'printf("%d\\n", 2 * n); }'
+    )
+    steps = "dialog = [{ expect = 'Height' }, { type = -1 }, { waits = true }, { type = 3 }, { expect = '6' }]"
+    sources = {"C": ("a.c", asking), "Python": ("a.py", "while (n := int(input('Height: '))) < 1: pass\nprint(2 * n)")}
+    for language, (name, source) in sources.items():
+        commands = []
+        for kind, case in (("piped", 'stdin = "-1\\n3\\n"\nmatches = "6"'), ("talking", steps)):
+            workspace = bench.folder / f"{kind}-{language}"
+            write(workspace / "testdata/ask/cases.toml", f"[[case]]\n{case}\n" * COUNT)
+            write(workspace / "solutions/ask" / name, source)
+            commands.append(partial(run, [*judging(bench, workspace), "--cold"]))
+        yield paired(f"{COUNT} {language} dialogs of five steps, `-j2`", "standard input, cold", commands[0], commands[1], 3)
+
+
+WORKLOADS = (python, dialog, java_calls)

@@ -26,6 +26,8 @@ pub struct Args {
 enum Kind {
     /// A program with prompts, input and output
     Io,
+    /// A program that asks again until its input is valid
+    Dialog,
     /// A function, judged by what it returns
     Functions,
     /// A Python module and unittest tests
@@ -40,6 +42,7 @@ impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
         let template = self.template.map(|kind| match kind {
             Kind::Io => Template::Io,
+            Kind::Dialog => Template::Dialog,
             Kind::Functions => Template::Functions,
             Kind::Unittest => Template::Unittest,
             Kind::Junit => Template::Junit,

@@ -13,6 +13,7 @@ use crate::model::error::{Blame, Error, Result};
 use crate::model::problem::{Problem, Solution};
 use crate::results::document::CaseResult;
 use crate::sandbox::Recording;
+use crate::sandbox::WORK;
 use crate::store::atomic;
 use crate::text::one_line;
 
@@ -44,8 +45,9 @@ impl Engine {
             let attempt = prepared.runner.judge(worker, who, &prepared.test(0));
             let mut recording =
                 worker.sandbox.recording.take().unwrap_or_else(|| Recording::new(folder.into()));
-            recording.stderr =
-                recipe.own_name().restore(&own_words(program.language, &recording.stderr)).into();
+            // A sanitizer names a source by the folder that it was built in.
+            let said = own_words(program.language, &recording.stderr).replace(&format!(" {WORK}/"), " ");
+            recording.stderr = recipe.own_name().restore(&said).into();
             let result = case_result(vec![attempt.or_judge("running the solution")?]);
             Ok((CaseResult { case: problem.cases[0].name.clone(), ..result }, recording))
         })

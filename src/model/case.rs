@@ -130,6 +130,17 @@ impl CaseOptions {
         self.checks.as_ref().is_some_and(|checks| checks.like_reference)
     }
 
+    pub fn without_dialog(&self) -> Self {
+        Self {
+            checks: self.checks.clone().map(|checks| Checks { dialog: Vec::new(), ..checks }),
+            ..self.clone()
+        }
+    }
+
+    pub fn dialog(&self) -> &[Step] {
+        self.checks.as_ref().map_or(&[], |checks| &checks.dialog)
+    }
+
     pub fn compares_output(&self) -> bool {
         self.checks.as_ref().is_none_or(|checks| checks.compares_output)
     }
@@ -153,6 +164,8 @@ pub struct Checks {
     pub stderr: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stderr_patterns: Vec<Pattern>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dialog: Vec<Step>,
     #[serde(skip)]
     pub table: Option<Arc<CaseTable>>,
 }
@@ -162,10 +175,29 @@ impl Checks {
     pub fn states_more(&self) -> bool {
         !self.patterns.is_empty()
             || !self.output_files.is_empty()
+            || !self.dialog.is_empty()
             || self.exit.is_some()
             || self.stderr.is_some()
             || !self.stderr_patterns.is_empty()
     }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub enum Step {
+    /// In what was printed since the last step.
+    Expect(Pattern),
+    Type(String),
+    Waits,
+}
+
+/// What a program prints while it asks for input, and is not judged by.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Prompts {
+    /// The unfinished line at which it waits.
+    Inline,
+    /// Everything before the last line is typed.
+    All,
 }
 
 /// The `[[case]]` that a case comes from.
@@ -187,6 +219,10 @@ impl Pattern {
 
     pub fn text(&self) -> &str {
         self.0.as_str()
+    }
+
+    pub fn end_in(&self, output: &[u8]) -> Option<usize> {
+        self.0.find(output).map(|found| found.end())
     }
 
     pub fn is_found_in(&self, output: &[u8]) -> bool {
@@ -223,9 +259,16 @@ impl ExpectedExit {
 pub struct NamedFiles {
     pub input: Option<String>,
     pub output: Option<String>,
+    /// With it, they are a terminal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ignore_prompts: Option<Prompts>,
 }
 
 impl NamedFiles {
+    pub fn are_plain(&self) -> bool {
+        !self.are_used() && self.ignore_prompts.is_none()
+    }
+
     pub fn are_used(&self) -> bool {
         self.input.is_some() || self.output.is_some()
     }

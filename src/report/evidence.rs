@@ -42,6 +42,7 @@ pub enum Section<'a> {
     /// A unit test's.
     Failure(&'a str),
     Transcript(&'a str),
+    Session(&'a str),
     CheckerNote(&'a str),
     StandardError(&'a str),
     Plan(&'a str),
@@ -104,6 +105,7 @@ impl<'a> Evidence<'a> {
                 filled(&detail.failure).map(Section::Failure),
                 filled(&detail.arguments).map(Section::Arguments),
                 input,
+                filled(&detail.session).map(Section::Session),
                 output,
                 transcript,
                 note,

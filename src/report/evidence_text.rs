@@ -61,6 +61,7 @@ fn section_lines(section: &Section, subject: Subject, [in_expected, in_printed]:
         }
         Section::Transcript(text) if subject == Subject::Counterexample => block("conversation", text),
         Section::Transcript(text) => block("conversation (< interactor, > solution)", text),
+        Section::Session(text) => block("on the terminal", text),
         Section::CheckerNote(text) => block("the checker's note", text),
         Section::StandardError(text) => block("standard error", text),
         Section::Plan(text) => block("an optimal plan", text),

@@ -369,6 +369,9 @@ pub struct Detail {
     /// Lines start with `<` (from the interactor) or `>` (from the solution).
     #[serde(skip_serializing_if = "String::is_empty")]
     pub transcript: String,
+    /// What was on the terminal, with what was typed in its place.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub session: String,
     /// What a checker or an interactor wrote for staff only.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub checker: String,

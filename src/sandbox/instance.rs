@@ -16,6 +16,7 @@ use super::protocol::{Arrangement, Launch, ProgramFolder, ToManager, ToRunner};
 use super::recording::Recording;
 use super::run::{Finished, Run, Terms, pipe};
 use super::scratch::Scratch;
+use super::terminal::Terminal;
 use crate::model::warm::{LONGEST_WARM_RUN, Serving, WarmPlan, WarmStart};
 
 /// A server that makes its runs itself is replaced once it has grown by this much, since that counts in each of them.
@@ -107,6 +108,21 @@ impl Sandbox {
 
     /// Starts `job` and captures its output.
     pub fn start(&mut self, job: &Job, stdin: BorrowedFd) -> io::Result<Run<'_>> {
+        self.start_with(job, stdin, None)
+    }
+
+    /// Its input and output are a terminal, on which [`Run::type_in`] types. It is idle whenever it waits for that.
+    pub fn start_on_terminal(&mut self, job: &Job) -> io::Result<Run<'_>> {
+        let Terminal { near, far, path } = Terminal::open()?;
+        self.start_with(job, far.as_fd(), Some((near, path)))
+    }
+
+    fn start_with(
+        &mut self,
+        job: &Job,
+        stdin: BorrowedFd,
+        terminal: Option<(PipeReader, PathBuf)>,
+    ) -> io::Result<Run<'_>> {
         if self.helper.as_ref().is_none_or(|helper| helper.broken || helper.staged.is_none()) {
             self.arrange(job, None)?;
         }
@@ -130,6 +146,15 @@ impl Sandbox {
         }
         let [(stdout, stdout_end), (stderr, stderr_end)] =
             helper.pipes.take().map_or_else(output_pipes, Ok)?;
+        let (stdout, stdout_end) = match terminal {
+            None => (stdout, stdout_end.as_fd()),
+            Some((near, path)) => {
+                launch.on_terminal = true;
+                launch.env.push("TERM=dumb".into());
+                launch.reads.extend((config.level == Level::Landlock).then_some(path));
+                (near, stdin)
+            }
+        };
         helper.broken = true;
         if let Some(cgroup) = &mut helper.cgroup {
             cgroup.cap_memory(job.limits.memory.0)?;
@@ -146,7 +171,7 @@ impl Sandbox {
             answers_by_code: job.program.is_some() && !job.is_solution,
             started: Instant::now(),
         };
-        helper.runner.send(&request, &[stdin, stdout_end.as_fd(), stderr_end.as_fd()])?;
+        helper.runner.send(&request, &[stdin, stdout_end, stderr_end.as_fd()])?;
         helper.pipes = output_pipes().ok();
         Ok(Run::new(helper, config, stdout, stderr, terms, recording))
     }
@@ -223,6 +248,7 @@ fn launch_of(config: &SandboxConfig, job: &Job, staged: u64) -> Launch {
         staged,
         pin: job.pin,
         adopts_orphans: false,
+        on_terminal: false,
     }
 }
 

@@ -45,6 +45,8 @@ mod server;
 mod spawn;
 mod supervisor;
 mod sys;
+mod terminal;
+mod waiting;
 mod walk;
 
 pub use accounts::keep_account_lookups_static;
@@ -62,3 +64,4 @@ pub use protocol::PROGRAM_DIR;
 pub use recording::Recording;
 pub use run::{Finished, Run, pipe};
 pub use scratch::{NotAFile, Scratch};
+pub use terminal::{END_OF_INPUT, LONGEST_TYPED};

@@ -95,6 +95,8 @@ pub struct Launch {
     pub pin: Option<usize>,
     /// As a server must, to know that a run has left nothing behind.
     pub adopts_orphans: bool,
+    /// Its input is a terminal, and it is idle once it waits for that.
+    pub on_terminal: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! A program while it runs: its output as a stream, then its outcome.
 
+use std::io::Write;
 use std::io::{self, PipeReader, PipeWriter, Read};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
@@ -113,6 +114,51 @@ impl<'a> Run<'a> {
 
     pub fn ask_when_idle(&self) -> io::Result<()> {
         self.helper.runner.send(&ToRunner::ReportIdle, &[])
+    }
+
+    /// Reads a terminal's output until the program waits for input. Returns whether it does, and has not ended.
+    pub fn read_until_waiting(&mut self, output: &mut Vec<u8>) -> io::Result<bool> {
+        let mut buffer = [0; 4 << 10];
+        while !self.idle && self.outcome.is_none() {
+            // A terminal holds too little for a quiet start.
+            self.waited = true;
+            let ready = self.wait()?;
+            let count = self.attend(ready, &mut buffer)?;
+            output.extend(&buffer[..count]);
+        }
+        while self.outcome.is_none() {
+            let [_, stderr, stdout] = self.descriptors();
+            let mut polled = [stderr, stdout].map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+            rustix::io::retry_on_intr(|| poll(&mut polled, Some(&Timespec::default())))?;
+            let [stderr, stdout] = polled.map(|fd| !fd.revents().is_empty());
+            let count = self.attend([false, stderr, stdout], &mut buffer)?;
+            output.extend(&buffer[..count]);
+            if count == 0 && !stderr {
+                return Ok(true);
+            }
+        }
+        self.read_to_end(output)?;
+        while self.read_stderr()? {}
+        Ok(false)
+    }
+
+    /// Returns whether the program has taken over the terminal's editing, and so shows what is typed itself.
+    pub fn type_in(&mut self, bytes: &[u8]) -> io::Result<bool> {
+        let Some(terminal) = &self.stdout else { return Ok(false) };
+        let echoes =
+            !rustix::termios::tcgetattr(terminal)?.local_modes.contains(rustix::termios::LocalModes::ICANON);
+        std::fs::File::from(terminal.as_fd().try_clone_to_owned()?).write_all(bytes)?;
+        self.idle = false;
+        self.ask_when_idle().map(|()| echoes)
+    }
+
+    /// What it has written to standard error since the last call.
+    pub fn take_stderr(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.stderr_kept)
+    }
+
+    pub fn stderr(&self) -> &[u8] {
+        &self.stderr_kept
     }
 
     /// Starts the limits on time afresh.
@@ -287,7 +333,11 @@ impl Read for Run<'_> {
 /// Called only when the pipe is ready or its writers are dead or dying, so it cannot hang.
 fn read_or_close(pipe: &mut Option<PipeReader>, buffer: &mut [u8]) -> io::Result<usize> {
     let Some(reader) = pipe else { return Ok(0) };
-    let count = rustix::io::retry_on_intr(|| rustix::io::read(&*reader, &mut *buffer))?;
+    let count = match rustix::io::retry_on_intr(|| rustix::io::read(&*reader, &mut *buffer)) {
+        // How a terminal ends.
+        Err(Errno::IO) => 0,
+        count => count?,
+    };
     if count == 0 {
         *pipe = None;
     }

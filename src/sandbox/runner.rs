@@ -24,11 +24,13 @@ use super::protocol::{Channel, Launch, Reply, Setup, ToRunner};
 use super::server::{Server, unfit};
 use super::spawn::Spawner;
 use super::sys::{self, Step};
+use super::waiting::waits_for;
 use super::{jail, privileges, scratch, seccomp};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 use crate::model::warm::{LONGEST_WARM_RUN, Serving};
 
 const SAMPLE_EVERY: Duration = Duration::from_millis(5);
+const SOONEST_LOOK: Duration = Duration::from_micros(40);
 /// How long a program must stay blocked to count as idle.
 const IDLE_AFTER: Duration = Duration::from_millis(200);
 /// Even a patient run ends at this many times its wall limit.
@@ -142,7 +144,7 @@ impl Runner {
         drop(output);
         let mut meter = Meter::new(self.level, self.work.clone(), launch.staged, child.pid);
         let mut clock = RunClock::default();
-        let stop = self.watch(launch, child.pidfd.as_fd(), &mut meter, &mut clock, started)?;
+        let stop = self.watch(launch, [child.pidfd.as_fd(), input], &mut meter, &mut clock, started)?;
         let wall = started.elapsed();
         self.kill_all(|reaped| meter.add(reaped));
         let scratch_used = self.stamp.is_none() || scratch::stamp(&self.work) != self.stamp;
@@ -182,7 +184,8 @@ impl Runner {
         }
         let own = if meter.skips_first { Duration::ZERO } else { used_before };
         let watched = Launch { cpu: own + launch.cpu.min(LONGEST_WARM_RUN), ..launch.clone() };
-        let stop = self.watch(&watched, server.as_fd(), &mut meter, &mut RunClock::default(), started)?;
+        let stop =
+            self.watch(&watched, [server.as_fd(), input], &mut meter, &mut RunClock::default(), started)?;
         if stop.is_some() || meter.status.is_some() {
             return Err(unfit("it did not end soon, and by itself"));
         }
@@ -206,14 +209,14 @@ impl Runner {
     fn watch(
         &mut self,
         launch: &Launch,
-        end: BorrowedFd,
+        [end, input]: [BorrowedFd; 2],
         meter: &mut Meter,
         clock: &mut RunClock,
         started: Instant,
     ) -> io::Result<Option<Stop>> {
         let mut supervisor = self.spawner.supervisor();
         let mut next_sample = SAMPLE_EVERY;
-        let mut busy_at = None;
+        let (mut busy_at, mut asked_at) = (None, launch.on_terminal.then_some(Duration::ZERO));
         // The CPU time, wall time and wait for a CPU that earlier tests took.
         let (mut earlier, mut is_renewed, mut most_cpu) = ([Duration::ZERO; 3], false, Duration::ZERO);
         loop {
@@ -223,7 +226,11 @@ impl Runner {
             let listener = supervisor.as_deref().map_or(end, AsFd::as_fd);
             let mut polled =
                 [end, self.judge.as_fd(), listener].map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
-            let timeout = Timespec::try_from(next_sample.saturating_sub(started.elapsed())).ok();
+            // Most answers are taken at once, and the longer one takes the less often it is worth looking.
+            let next_look =
+                asked_at.map_or(Duration::MAX, |since| ((started.elapsed() - since) / 16).max(SOONEST_LOOK));
+            let timeout =
+                Timespec::try_from(next_sample.saturating_sub(started.elapsed()).min(next_look)).ok();
             rustix::io::retry_on_intr(|| {
                 poll(&mut polled[..2 + usize::from(supervisor.is_some())], timeout.as_ref())
             })?;
@@ -233,6 +240,7 @@ impl Runner {
             }
             if !message.is_empty() {
                 match self.judge.receive()?.0 {
+                    ToRunner::ReportIdle if launch.on_terminal => asked_at = Some(started.elapsed()),
                     ToRunner::ReportIdle => busy_at = Some(started.elapsed()),
                     ToRunner::Renew => is_renewed = true,
                     _ => return Ok(Some(Stop::Asked)),
@@ -240,6 +248,10 @@ impl Runner {
             }
             if let Some(supervisor) = supervisor.as_mut().filter(|_| request.contains(PollFlags::IN)) {
                 supervisor.answer();
+            }
+            if asked_at.is_some() && waits_for(input)? {
+                asked_at = None;
+                self.judge.send(&Reply::Idle, &[])?;
             }
             let now = started.elapsed();
             if now < next_sample {

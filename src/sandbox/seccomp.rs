@@ -187,6 +187,10 @@ impl Filter {
             filter.rule(&[SYS_socketpair], When::Masked { argument: 1, mask: 0xf, value: kind as u32 }, DENY);
         }
         filter.rule(&[SYS_socketpair], When::AnyBit { argument: 0, bits: !(AF_UNIX as u32) }, DENY);
+        // A terminal is no way to another line discipline's code, or to the console.
+        for request in [TIOCSETD, TIOCSTI, TIOCCONS] {
+            filter.rule(&[SYS_ioctl], equals(1, request as u32), DENY);
+        }
         // It would hide the program's memory from the meter.
         filter.rule(&[SYS_prctl], equals(0, PR_SET_DUMPABLE as u32), DENY);
         filter

@@ -123,3 +123,12 @@ pub fn cpu_time_of(pid: i32) -> io::Result<Duration> {
         false => Err(io::ErrorKind::NotFound.into()),
     }
 }
+
+/// For this thread alone, and for good.
+pub fn reach_files_as(id: u32) {
+    // SAFETY: neither call takes a pointer.
+    unsafe {
+        libc::syscall(libc::SYS_setfsgid, id);
+        libc::syscall(libc::SYS_setfsuid, id);
+    }
+}

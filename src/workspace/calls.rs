@@ -59,6 +59,7 @@ pub fn adopt(problem: &mut Problem, functions: Functions) -> Result<()> {
         ),
         (commands.build.is_some() || commands.run.is_some(), "`build` and `run`"),
         (problem.named_files.are_used(), "`input_file` and `output_file`"),
+        (problem.named_files.ignore_prompts.is_some(), "`ignore_prompts`"),
         (problem.builtin().is_some(), "the built-in `reference`"),
     ];
     if let Some((_, keys)) = conflicts.iter().find(|conflict| conflict.0) {

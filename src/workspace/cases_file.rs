@@ -10,9 +10,11 @@ use toml::Value;
 
 use super::config::with_advice;
 use super::corpus;
+use super::dialog::{StepReader, WrittenStep};
 use super::snippet::point_at;
 use super::values::{At, List, Words};
 use super::working_name::{NOT_A_WORKING_NAME, working_name};
+use crate::model::case::Step;
 use crate::model::case::{Case, CaseOptions, CaseTable, Checks, Content, ExpectedExit, Pattern};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::{Problem, Reference};
@@ -47,6 +49,8 @@ pub(super) struct WrittenCase {
     #[serde(default)]
     output_files: BTreeMap<At<String>, At<Value>>,
     exit: Option<At<Value>>,
+    #[serde(default)]
+    dialog: Vec<At<WrittenStep>>,
     each: Option<At<String>>,
     stdin_file: Option<At<Value>>,
     stdout_file: Option<At<Value>>,
@@ -66,6 +70,7 @@ impl WrittenCase {
             || self.stdout.is_some()
             || self.matches.is_some()
             || self.exit.is_some()
+            || !self.dialog.is_empty()
             || self.each.is_some()
             || self.stdin_file.is_some()
             || self.stdout_file.is_some()
@@ -200,6 +205,12 @@ impl CasesFile<'_> {
             "use `stdin` or `stdin_file`, not both"
         } else if written.stdout.is_some() && written.stdout_file.is_some() {
             "use `stdout` or `stdout_file`, not both"
+        } else if !written.dialog.is_empty()
+            && (written.stdin.is_some()
+                || written.stdin_file.is_some()
+                || self.problem.named_files.input.is_some())
+        {
+            "a dialog types the input; remove `stdin`, `stdin_file` or the problem's `input_file`"
         } else if !written.like_reference {
             return None;
         } else if states_output || !written.output_files.is_empty() {
@@ -235,6 +246,12 @@ impl CasesFile<'_> {
             like_reference: written.like_reference,
             stderr: text(&written.stderr)?,
             stderr_patterns: patterns(&written.stderr_matches)?,
+            dialog: StepReader {
+                patterns: &|list| self.patterns(list),
+                text: &|value| self.text_of(value),
+                error: &|step, why| self.error(step, why),
+            }
+            .read(&written.dialog)?,
             table: None,
         };
         if checks.stderr.as_ref().is_some_and(|text| text.len() > LONGEST_STDERR) {
@@ -242,7 +259,13 @@ impl CasesFile<'_> {
                 self.error(written, format!("`stderr` may be {LONGEST_STDERR} bytes; use `stderr_matches`"))
             );
         }
-        let states_more = checks.states_more();
+        // A dialog that only types checks nothing by itself.
+        let only_types = checks.dialog.iter().all(|step| matches!(step, Step::Type(_)));
+        let states_more = if only_types {
+            Checks { dialog: Vec::new(), ..checks.clone() }.states_more()
+        } else {
+            checks.states_more()
+        };
         let is_interactive = self.problem.judging.is_interactive();
         if is_interactive && states_more {
             return Err(self.error(

@@ -11,6 +11,7 @@ use super::expect::ExpectConfig;
 use super::snippet::point_at;
 use super::suite_config::SuiteConfig;
 use super::values::{Amount, At, Factor, List, Size, Text, Time, Words};
+use crate::model::case::Prompts;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::text::{read_text, suggestion};
 
@@ -77,6 +78,8 @@ pub struct ProblemConfig {
     pub rules: Option<Vec<At<RuleConfig>>>,
     /// Unit tests, each of which is a case.
     pub suite: Option<At<SuiteConfig>>,
+    /// Run on a terminal, and do not judge what asks for input.
+    pub ignore_prompts: Option<At<Prompts>>,
     /// The file in which a solution finds each case's input, in place of standard input.
     pub input_file: Option<At<String>>,
     /// The file that is judged in place of standard output.
@@ -122,6 +125,7 @@ impl ProblemConfig {
             validator: self.validator.or(defaults.validator),
             checker: self.checker.or(defaults.checker),
             interactor: self.interactor.or(defaults.interactor),
+            ignore_prompts: self.ignore_prompts.or(defaults.ignore_prompts),
             input_file: self.input_file.or(defaults.input_file),
             output_file: self.output_file.or(defaults.output_file),
             suite: self.suite.or(defaults.suite),

@@ -195,7 +195,18 @@ impl Workspace {
         problem.named_files = NamedFiles {
             input: working_name(&settings.input_file)?,
             output: working_name(&settings.output_file)?,
+            ignore_prompts: settings.ignore_prompts.as_deref().copied(),
         };
+        let is_program = signature.is_none()
+            && settings.interactor.is_none()
+            && problem.judging.suite().is_none()
+            && !problem.named_files.are_used();
+        if let Some(key) = settings.ignore_prompts.as_ref().filter(|_| !is_program) {
+            return Err(self.config.error(
+                key,
+                "this is for a program that reads standard input and prints, with no interactor; remove it",
+            ));
+        }
         problem.rules = settings
             .rules
             .iter()

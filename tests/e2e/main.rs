@@ -17,6 +17,7 @@ mod containment;
 mod contests;
 mod corpora;
 mod deductions;
+mod dialogs;
 mod differences;
 mod edited_files;
 mod executables;

@@ -54,6 +54,13 @@ fn works(template: &str, solution: &str, file: &str, wrong_score: f64) {
 }
 
 #[test]
+fn dialog() {
+    if has(&["python3"]) {
+        works("dialog", "stairs/wrong.py", "stairs.py", 50.0);
+    }
+}
+
+#[test]
 fn io() {
     if has(&["python3"]) {
         works("io", "average/wrong.py", "average.py", 50.0);

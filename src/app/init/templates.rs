@@ -12,6 +12,7 @@ macro_rules! files {
 #[derive(Clone, Copy)]
 pub enum Template {
     Io,
+    Dialog,
     Functions,
     Unittest,
     Junit,
@@ -30,6 +31,17 @@ impl Template {
                     "starter/average.py",
                     "testdata/average/examples/cases.toml",
                     "testdata/average/secret/cases.toml",
+                ]
+            ),
+            Self::Dialog => files!(
+                "dialog",
+                [
+                    "judge.toml",
+                    "solutions/stairs/right.py",
+                    "solutions/stairs/wrong.py",
+                    "starter/stairs.py",
+                    "testdata/stairs/examples/cases.toml",
+                    "testdata/stairs/secret/cases.toml"
                 ]
             ),
             Self::Functions => files!(

@@ -43,7 +43,7 @@ impl TestData<'_> {
                 .and_then(|_| output.rewind())
                 .or_judge("keeping an answer")?;
             return Ok(output);
-        } else if options.checks.is_none() && !named.are_used() {
+        } else if options.checks.is_none() && named.are_plain() {
             return self.output_of(reference, worker, &[], input);
         }
         let mut output = memory_file()?;

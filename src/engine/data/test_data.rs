@@ -2,8 +2,7 @@
 //! data, never a verdict.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
-use std::os::fd::AsFd;
+use std::io::{Read, Seek};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
@@ -15,6 +14,7 @@ use crate::builtin::{self, Builtin, Shape};
 use crate::checker::Data;
 use crate::engine::judging::attempt::{input_excerpt, memory_file};
 use crate::engine::judging::program::case_files;
+use crate::engine::judging::program::talk;
 use crate::engine::pool::{Engine, Worker};
 use crate::model::case::{CaseOptions, NamedFiles};
 use crate::model::error::{Blame, Error, Result, refuse};
@@ -136,11 +136,7 @@ impl<'a> TestData<'a> {
         let mut once = || {
             output.set_len(0).and_then(|()| output.rewind())?;
             let input = case_files::stage(&mut worker.sandbox, (&program, &job), input, options, named)?;
-            let input = input.sealed(worker.comparer.spare())?;
-            let mut run = worker.sandbox.start(&job, input.as_fd())?;
-            io::copy(&mut run, output)?;
-            output.rewind()?;
-            run.finish()
+            talk::run(worker, &job, (input, options, named), output).map(|talk| talk.finished)
         };
         once().or_else(|_| once()).or_judge(format_args!("running {}", helper.source.path.display()))
     }
@@ -215,8 +211,13 @@ impl<'a> TestData<'a> {
                 continue;
             }
             let mut output = memory_file()?;
-            let ended =
-                self.run(helper, worker, &arguments, (input, options, &NamedFiles::default()), &mut output)?;
+            let ended = self.run(
+                helper,
+                worker,
+                &arguments,
+                (input, &options.without_dialog(), &NamedFiles::default()),
+                &mut output,
+            )?;
             stamps.check().map_err(Error::Judge)?;
             match ended {
                 (Ok(code), _) if code == 42 || (code == 0 && validator.zero_is_valid) => {}

@@ -73,6 +73,7 @@ impl<'a> CaseRunner<'a> {
         let may_run_warm = !engine.runs_cold
             && level == Level::Namespaces
             && !judging.is_interactive()
+            && problem.named_files.ignore_prompts.is_none()
             && judging.suite().is_none();
         Ok(Self {
             engine,
@@ -102,7 +103,7 @@ impl<'a> CaseRunner<'a> {
     }
 
     fn case_checks<'b>(&'b self, test: &'b Test) -> Option<CaseChecks<'b>> {
-        let is_plain = test.options.checks.is_none() && !self.named_files.are_used();
+        let is_plain = test.options.checks.is_none() && self.named_files.are_plain();
         (!is_plain).then_some(CaseChecks { judging: &self.judging, named: self.named_files, test })
     }
 
@@ -119,6 +120,7 @@ impl<'a> CaseRunner<'a> {
         let mut best = {
             let _shared = exclusive.read().unwrap_or_else(PoisonError::into_inner);
             if self.may_run_warm
+                && test.options.dialog().is_empty()
                 && let Some(warm) =
                     try_warm(worker, who, self.case_count, |worker| self.attempt(worker, who, test))
             {
@@ -292,7 +294,10 @@ impl<'a> CaseRunner<'a> {
         }
         if attempt.ruling.verdict.is_failure() && self.judging.is_interactive() {
             attempt.detail.interactor_input = input_excerpt(&test.input.head(2048)?);
-        } else if attempt.ruling.verdict.is_failure() && !test.options.is_call {
+        } else if attempt.ruling.verdict.is_failure()
+            && !test.options.is_call
+            && attempt.detail.session.is_empty()
+        {
             attempt.detail.input = input_excerpt(&test.input.head(2048)?);
             attempt.detail.plan = self.plan(test.input, SHORT_PLAN).unwrap_or_default();
         }

@@ -33,6 +33,7 @@ function evidence(run) {
     difference(detail.diff ?? ""),
     listing("The test", detail.test_source),
     listing("The test said", detail.failure),
+    listing("On the terminal", detail.session),
     listing("Conversation (< interactor, > solution)", detail.transcript),
     listing("The checker's note", detail.checker),
     listing("Standard error", detail.stderr),

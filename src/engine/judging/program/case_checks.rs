@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::os::fd::AsFd;
 
 use super::behaviour::{self, Behaviour};
 use super::case_files::{self, new_files, text_or_binary, written};
 use super::custom_checker::{CustomChecker, PassFiles};
 use super::output_check::ask_all;
+use super::talk::{self, Talk};
 use crate::build::Program;
 use crate::checker::{Data, Difference};
 use crate::engine::judging::attempt::{Attempt, Candidate, Test, memory_file};
@@ -58,11 +58,9 @@ impl CaseChecks<'_> {
         let job = who.job(options);
         let input =
             case_files::stage(&mut worker.sandbox, (who.program, &job), test.input, options, self.named)?;
-        let input = input.sealed(worker.comparer.spare())?;
-        let (mut run, mut printed) =
-            (worker.sandbox.start(&job, input.as_fd())?, memory_file().map_err(io::Error::other)?);
-        io::copy(&mut run, &mut printed)?;
-        let mut finished = run.finish()?;
+        let mut printed = memory_file().map_err(io::Error::other)?;
+        let Talk { mut finished, fault, session } =
+            talk::run(worker, &job, (input, options, self.named), &mut printed)?;
         let outcome = finished.outcome;
         let mut wrong_exit = None;
         if let Exit::Code(code) = outcome.exit
@@ -76,6 +74,9 @@ impl CaseChecks<'_> {
         let mut attempt = Attempt::new(who, &finished, Ruling::accepted(), Detail::default(), Vec::new());
         if attempt.ruling.verdict == Verdict::Ac {
             let mut finding = match wrong_exit {
+                _ if fault.is_some() => {
+                    (Ruling::new(Verdict::Wa, fault.unwrap_or_default()), Detail::default())
+                }
                 Some(why) => (Ruling::new(Verdict::Wa, why), showing(&output)),
                 None => self.check_results(worker, who, printed, &mut output)?,
             };
@@ -113,6 +114,7 @@ impl CaseChecks<'_> {
             attempt.detail.hint = "the text went to standard error; print it to standard output".into();
         }
         if attempt.ruling.verdict.is_failure() {
+            attempt.detail.session = session;
             let words = shlex::try_join(options.solution_args.iter().map(String::as_str)).unwrap_or_default();
             attempt.detail.arguments = excerpt(words.as_bytes(), 600, 4);
         }
@@ -130,7 +132,8 @@ impl CaseChecks<'_> {
         output: &mut dyn Read,
         reference: Option<&Behaviour>,
     ) -> io::Result<Ruling> {
-        let needs_more = reference.is_some_and(|reference| !reference.files.is_empty())
+        let needs_more = !self.test.options.dialog().is_empty()
+            || reference.is_some_and(|reference| !reference.files.is_empty())
             || self.test.options.checks.iter().any(|checks| {
                 !checks.output_files.is_empty()
                     || checks.stderr.iter().any(|text| !text.is_empty())

@@ -5,3 +5,4 @@ pub mod case_checks;
 pub mod case_files;
 pub mod custom_checker;
 pub mod output_check;
+pub mod talk;

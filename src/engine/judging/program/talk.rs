@@ -1,0 +1,182 @@
+//! Running a program on a terminal, and typing each line when it waits for one.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::os::fd::AsFd;
+
+use crate::checker::Data;
+use crate::engine::pool::Worker;
+use crate::model::case::{CaseOptions, NamedFiles, Prompts, Step};
+use crate::model::limits::{Exit, Stop};
+use crate::sandbox::{END_OF_INPUT, Finished, Job, LONGEST_TYPED, Run};
+use crate::text::{count, excerpt};
+
+pub const MOST_LINES: usize = 2000;
+/// Of a session, at each end.
+const SHOWN_LINES: usize = 15;
+
+pub struct Talk {
+    pub finished: Finished,
+    /// Where it parted from its dialog.
+    pub fault: Option<String>,
+    /// As a person at the terminal would have seen it. Empty where there was none.
+    pub session: String,
+}
+
+/// Writes to `output` what is to be judged. There is a terminal only for a dialog, or where prompts are ignored.
+pub fn run(
+    worker: &mut Worker,
+    job: &Job,
+    (input, options, named): (Data, &CaseOptions, &NamedFiles),
+    output: &mut File,
+) -> io::Result<Talk> {
+    if options.dialog().is_empty() && named.ignore_prompts.is_none() {
+        let input = input.sealed(worker.comparer.spare())?;
+        let mut run = worker.sandbox.start(job, input.as_fd())?;
+        io::copy(&mut run, output)?;
+        output.rewind()?;
+        return Ok(Talk { finished: run.finish()?, fault: None, session: String::new() });
+    }
+    let input = input.head((MOST_LINES * LONGEST_TYPED) as u64 + 1)?;
+    let lines = Vec::from_iter(input.split_inclusive(|&byte| byte == b'\n').take(MOST_LINES + 1));
+    if lines.len() > MOST_LINES || lines.iter().any(|line| line.len() > LONGEST_TYPED) {
+        let why = format!(
+            "`ignore_prompts` types at most {MOST_LINES} lines of {LONGEST_TYPED} bytes; remove it, or shorten this input"
+        );
+        return Err(io::Error::new(io::ErrorKind::Unsupported, why));
+    }
+    // The time that it waits for a busy judge is not its own.
+    let run = worker.sandbox.start_on_terminal(&job.clone().patient())?;
+    let mut session = Session {
+        run,
+        prompts: named.ignore_prompts,
+        judged: Vec::new(),
+        shown: Vec::new(),
+        fresh: Vec::new(),
+        is_waiting: false,
+        typed: 0,
+    };
+    session.listen(&[])?;
+    let fault = match options.dialog() {
+        [] => session.type_all(&lines).map(|()| None)?,
+        steps => session.follow(steps)?,
+    };
+    let Session { run, judged, shown, is_waiting, .. } = session;
+    if is_waiting {
+        run.stop()?;
+    }
+    let mut finished = run.finish()?;
+    if is_waiting && finished.outcome.exit == Exit::Stopped(Stop::Asked) {
+        finished.outcome.exit = Exit::Code(0);
+    }
+    output.write_all(&judged).and_then(|()| output.rewind())?;
+    Ok(Talk { finished, fault, session: ends_of(&shown) })
+}
+
+struct Session<'a> {
+    run: Run<'a>,
+    prompts: Option<Prompts>,
+    judged: Vec<u8>,
+    shown: Vec<u8>,
+    /// Output and errors that no step has passed yet.
+    fresh: Vec<u8>,
+    is_waiting: bool,
+    typed: usize,
+}
+
+impl Session<'_> {
+    fn listen(&mut self, echo: &[u8]) -> io::Result<()> {
+        let mut printed = Vec::new();
+        self.is_waiting = self.run.read_until_waiting(&mut printed)?;
+        if let Some(rest) = printed.strip_prefix(echo.trim_ascii_end()).filter(|_| !echo.is_empty()) {
+            printed = rest.strip_prefix(b"\r\n").map_or(printed.clone(), Vec::from);
+        }
+        // A prompt on standard error is no error, and a crash is shown apart.
+        let errors = if self.is_waiting { self.run.take_stderr() } else { self.run.stderr().into() };
+        self.fresh = [&printed[..], &errors].concat();
+        self.shown.extend(if self.is_waiting { &self.fresh } else { &printed });
+        if self.is_waiting && self.prompts.is_some() {
+            printed.truncate(memchr::memrchr(b'\n', &printed).map_or(0, |at| at + 1));
+        }
+        self.judged.extend(printed);
+        Ok(())
+    }
+
+    fn type_line(&mut self, line: &[u8]) -> io::Result<()> {
+        let line = [line.strip_suffix(b"\n").unwrap_or(line), b"\n"].concat();
+        self.shown.extend(&line);
+        if self.prompts == Some(Prompts::All) {
+            self.judged.clear();
+        }
+        self.typed += 1;
+        self.run.renew()?;
+        let echoes = self.run.type_in(&line)?;
+        self.listen(if echoes { &line } else { &[] })
+    }
+
+    fn type_all(&mut self, lines: &[&[u8]]) -> io::Result<()> {
+        for line in lines {
+            if self.is_waiting {
+                self.type_line(line)?;
+            }
+        }
+        while self.is_waiting {
+            self.run.type_in(&[END_OF_INPUT])?;
+            self.listen(&[])?;
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self, steps: &[Step]) -> io::Result<Option<String>> {
+        let lines = steps.iter().filter(|step| matches!(step, Step::Type(_))).count();
+        let mut when = "at the start".to_owned();
+        for step in steps {
+            match step {
+                Step::Expect(pattern) => match pattern.end_in(&self.fresh) {
+                    Some(end) => drop(self.fresh.drain(..end)),
+                    None if self.is_waiting && self.typed == lines => {
+                        return Ok(Some(format!(
+                            "it asked for input too often: {when}, it waited for more, and had not printed {}",
+                            pattern.text()
+                        )));
+                    }
+                    None => {
+                        return Ok(Some(format!(
+                            "{when}, it printed nothing that matches {}",
+                            pattern.text()
+                        )));
+                    }
+                },
+                Step::Waits if !self.is_waiting => {
+                    return Ok(Some(format!(
+                        "it asked for input too seldom: {when}, it ended, and should have asked again"
+                    )));
+                }
+                Step::Type(_) if !self.is_waiting => {
+                    return Ok(Some(format!(
+                        "it asked for input too seldom: it ended after {}, and there are {lines} to type",
+                        count(self.typed, "line")
+                    )));
+                }
+                Step::Waits => {}
+                Step::Type(line) => {
+                    self.type_line(line.as_bytes())?;
+                    when = format!("after `{}` was typed", excerpt(line.as_bytes(), 40, 1));
+                }
+            }
+        }
+        let last = steps.iter().rfind(|step| !matches!(step, Step::Expect(_)));
+        let is_unwanted = self.is_waiting && !matches!(last, Some(Step::Waits));
+        Ok(is_unwanted.then(|| {
+            format!("it asked for input too often: {when}, it waited for more, and should have ended")
+        }))
+    }
+}
+
+fn ends_of(shown: &[u8]) -> String {
+    let lines = || shown.split_inclusive(|&byte| byte == b'\n');
+    let (total, line) = (lines().count(), |line: &[u8]| excerpt(line.trim_ascii_end(), 160, 1));
+    let start = lines().take(SHOWN_LINES).map(line).chain((total > 2 * SHOWN_LINES).then(|| "…".into()));
+    Vec::from_iter(start.chain(lines().skip(total.saturating_sub(SHOWN_LINES).max(SHOWN_LINES)).map(line)))
+        .join("\n")
+}
