@@ -303,8 +303,9 @@ fn the_reference_answers_and_other_commands_work_or_refuse() {
         let right = space(&[("scale([1], 2)", ""), ("scale([2], 2)", "returns = '[4]'")]);
         right.judge().cases_are("AC AC");
         right.run(&["check"]).exits(0);
-        right.run(&["stress", "--solution", "model.py", "--runs", "3"]).exits(0);
-        right.run(&["scale", "--sizes", "1,2"]).exits(0);
+        let code = if right.read("judge.toml").contains("signature") { 0 } else { 2 };
+        right.run(&["stress", "--solution", "model.py", "--runs", "3"]).exits(code);
+        right.run(&["scale", "--sizes", "1,2"]).exits(code);
         right.write("call", "scale([5], 5)\n");
         let solved = right
             .command(&["solve"])
