@@ -1,5 +1,7 @@
 //! Whether a function returned the value expected.
 
+use std::collections::VecDeque;
+
 use crate::model::call::{Sequence, Value};
 use crate::model::judging::Comparison;
 
@@ -24,13 +26,15 @@ pub fn is_same_value(expected: &Value, returned: &Value, how: &Comparison) -> bo
             wanted.to_lowercase() == got.to_lowercase()
         }
         (Value::Items(Sequence::Set, wanted), Value::Items(Sequence::Set, got)) => {
-            all(sorted(wanted, |item| item), sorted(got, |item| item))
+            can_pair([wanted, got], |item| item, |a, b| is_same_value(a, b, how))
         }
         (Value::Items(kind, wanted), Value::Items(own, got)) => {
             (kind == own || (*own == Sequence::Array && *kind != Sequence::Set))
                 && all(wanted.iter().collect(), got.iter().collect())
         }
-        (Value::Dict(wanted), Value::Dict(got)) => all(in_key_order(wanted), in_key_order(got)),
+        (Value::Dict(wanted), Value::Dict(got)) => {
+            can_pair([wanted, got], |pair| &pair.0, |a, b| all(vec![&a.0, &a.1], vec![&b.0, &b.1]))
+        }
         _ => expected == returned,
     }
 }
@@ -53,7 +57,7 @@ fn is_close(wanted: f64, got: f64, how: &Comparison) -> bool {
     }
 }
 
-/// In an order that values which count as the same share.
+/// In an order that brings values which count as the same near each other.
 fn sorted<T>(items: &[T], key: fn(&T) -> &Value) -> Vec<&T> {
     let mut keyed = Vec::from_iter(
         items.iter().map(|item| (number(key(item)).unwrap_or(f64::NAN), key(item).to_string(), item)),
@@ -62,8 +66,13 @@ fn sorted<T>(items: &[T], key: fn(&T) -> &Value) -> Vec<&T> {
     keyed.into_iter().map(|entry| entry.2).collect()
 }
 
-fn in_key_order(pairs: &[(Value, Value)]) -> Vec<&Value> {
-    sorted(pairs, |pair| &pair.0).into_iter().flat_map(|(key, value)| [key, value]).collect()
+/// Rounding may change the order, so an item's partner is only likely to be the next one.
+fn can_pair<T>([wanted, got]: [&[T]; 2], key: fn(&T) -> &Value, is_same: impl Fn(&T, &T) -> bool) -> bool {
+    let mut left = VecDeque::from(sorted(got, key));
+    wanted.len() == got.len()
+        && sorted(wanted, key).into_iter().all(|item| {
+            left.iter().position(|other| is_same(item, other)).and_then(|at| left.remove(at)).is_some()
+        })
 }
 
 #[cfg(test)]

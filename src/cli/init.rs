@@ -30,6 +30,8 @@ enum Kind {
     Dialog,
     /// A function, judged by what it returns
     Functions,
+    /// A Python class, judged by calls of its methods
+    Class,
     /// A Python module and unittest tests
     Unittest,
     /// A Java class and JUnit 5 tests
@@ -44,6 +46,7 @@ impl Args {
             Kind::Io => Template::Io,
             Kind::Dialog => Template::Dialog,
             Kind::Functions => Template::Functions,
+            Kind::Class => Template::Class,
             Kind::Unittest => Template::Unittest,
             Kind::Junit => Template::Junit,
             Kind::Make => Template::Make,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::call::CallOptions;
 use super::judging::{Comparison, Scores};
 use super::source::SourceFile;
 use super::suite::Suite;
@@ -115,6 +116,9 @@ pub struct CaseOptions {
     /// Its input is a call, and its answer is how that ends.
     #[serde(skip)]
     pub is_call: bool,
+    /// Where a case states more than a call and its ending.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<CallOptions>,
     /// Replaces the group's setting. It decides who sees a result, and not the result.
     #[serde(skip)]
     pub hidden: Option<bool>,

@@ -30,6 +30,9 @@ pub enum Judging<P = CheckerProgram> {
 pub struct CallRules {
     pub comparison: Comparison,
     pub signature: Option<Signature>,
+    /// Before any were selected.
+    #[serde(skip)]
+    pub case_count: usize,
 }
 
 impl<P> Judging<P> {

@@ -162,6 +162,7 @@ impl Reader<'_> {
         };
         Ok(CaseOptions {
             is_call: false,
+            call: None,
             weight: None,
             unit_test: None,
             checks: None,

@@ -149,14 +149,14 @@ fn why_uncallable(source: &Source, functions: &Functions) -> Option<String> {
     let name = source.language_name();
     match (source.language().and_then(|language| lang::of(language).call_driver()), &functions.signature) {
         (None, _) => Some(format!(
-            "a function cannot be called in {name}; calls work in Python, JavaScript, Java, C++ and Rust"
+            "a function cannot be called in {name}; calls work in Python, JavaScript, Java, C, C++ and Rust"
         )),
         (Some(driver), _) if !driver.is_typed() => None,
         (_, None) => {
             Some(format!("calling a function in {name} needs its types; set `signature` in judge.toml"))
         }
-        (_, Some(signature)) => signature
-            .untyped_part()
+        (Some(driver), Some(signature)) => driver
+            .missing_type(signature)
             .map(|kind| format!("the signature's `{kind}` has no counterpart in {name}")),
     }
 }

@@ -42,10 +42,10 @@ struct Listing {
 pub(super) struct WrittenCase {
     name: Option<At<Value>>,
     args: Option<At<Words>>,
-    stdin: Option<At<Value>>,
+    pub stdin: Option<At<Value>>,
     files: Option<At<List>>,
-    stdout: Option<At<Value>>,
-    matches: Option<At<List>>,
+    pub stdout: Option<At<Value>>,
+    pub matches: Option<At<List>>,
     #[serde(default)]
     output_files: BTreeMap<At<String>, At<Value>>,
     exit: Option<At<Value>>,
@@ -61,14 +61,20 @@ pub(super) struct WrittenCase {
     pub call: Option<At<Value>>,
     pub returns: Option<At<Value>>,
     pub raises: Option<At<Value>>,
+    pub setup: Option<At<Value>>,
+    pub arguments_after: Option<At<Value>>,
+    pub seed: Option<At<Value>>,
 }
 
 impl WrittenCase {
+    fn has_keys_of_a_call(&self) -> bool {
+        [&self.call, &self.returns, &self.raises, &self.setup, &self.arguments_after, &self.seed]
+            .iter()
+            .any(|key| key.is_some())
+    }
+
     pub fn has_keys_of_a_program(&self) -> bool {
         self.args.is_some()
-            || self.stdin.is_some()
-            || self.stdout.is_some()
-            || self.matches.is_some()
             || self.exit.is_some()
             || !self.dialog.is_empty()
             || self.each.is_some()
@@ -113,11 +119,10 @@ pub(super) fn read(
     for (index, written) in listing.case.iter().enumerate() {
         let unnamed = if written.each.is_some() { String::new() } else { (index + 1).to_string() };
         let name = written.name.as_ref().map_or(Ok(unnamed), |name| file.name(name))?;
-        let (input, answer, mut options) =
-            match written.call.is_some() || written.returns.is_some() || written.raises.is_some() {
-                true => call_case(&file, written)?,
-                false => file.program_case(written)?,
-            };
+        let (input, answer, mut options) = match written.has_keys_of_a_call() {
+            true => call_case(&file, written)?,
+            false => file.program_case(written)?,
+        };
         if let Some(checks) = &mut options.checks {
             checks.table =
                 Some(CaseTable { file: path.into(), index, has_each: written.each.is_some() }.into());
@@ -305,7 +310,7 @@ impl CasesFile<'_> {
         }
     }
 
-    fn patterns(&self, patterns: &At<List>) -> Result<Vec<Pattern>> {
+    pub fn patterns(&self, patterns: &At<List>) -> Result<Vec<Pattern>> {
         let read = |text: &String| {
             if text.contains('\u{8}') {
                 return Err("in double quotes, \\b is a backspace; put the pattern in single quotes".into());

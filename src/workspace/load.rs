@@ -114,10 +114,13 @@ impl Workspace {
     /// Cases make a problem one of calls, even without a signature.
     fn notice_calls(&self, problem: &mut Problem) -> Result<()> {
         let names = calls::called(problem)?;
-        if names.is_empty() || matches!(problem.judging, Judging::Calls(_)) {
-            return Ok(());
+        if !names.is_empty() && !matches!(problem.judging, Judging::Calls(_)) {
+            self.adopt_calls(problem, Functions { names, signature: None })?;
         }
-        self.adopt_calls(problem, Functions { names, signature: None })
+        if let Judging::Calls(rules) = &mut problem.judging {
+            rules.case_count = problem.cases.len();
+        }
+        Ok(())
     }
 
     fn adopt_calls(&self, problem: &mut Problem, functions: Functions) -> Result<()> {

@@ -6,7 +6,7 @@ const SCALE: &str = "signature = 'scale(xs: list[int], k: int) -> list[int]'";
 const RIGHT: &str = "def scale(xs, k):\n    return [x * k for x in xs]\n";
 
 /// Each case is a call and its other keys.
-fn calls(config: &str, cases: &[(&str, &str)]) -> Space {
+pub fn calls(config: &str, cases: &[(&str, &str)]) -> Space {
     let listing = cases.iter().map(|(call, rest)| format!("[[case]]\ncall = \"\"\"{call}\"\"\"\n{rest}\n"));
     Space::new().config(config).file("testdata/p/cases.toml", String::from_iter(listing))
 }
@@ -16,7 +16,7 @@ fn scale() -> Space {
 }
 
 /// Each solution's name, source and verdict, and words that its result must hold.
-fn judge_all(space: Space, solutions: &[(&str, &str, &str, &str)]) {
+pub fn judge_all(space: Space, solutions: &[(&str, &str, &str, &str)]) {
     let ran = solutions.iter().fold(space, |space, row| space.solution(row.0, row.1)).judge();
     for (name, _, verdict, words) in solutions {
         let mut result = ran.result(name.split('/').next().unwrap());
@@ -71,7 +71,7 @@ fn python() {
         scale(),
         &[
             ("demo.py", &demo, "AC", ""),
-            ("stubborn.py", &stubborn, "RE", "outside the functions"),
+            ("stubborn.py", &stubborn, "AC", ""),
             (
                 "project/lib/work.py",
                 "from .tools import times\ndef scale(xs, k): return [times(x, k) for x in xs]",
@@ -325,11 +325,11 @@ fn a_mistake_names_its_line_and_the_fix() {
         ("scale([1, 'a'], 3)", "returns = '[]'", 2, "for `xs`, 'a' does not fit `int`"),
         ("scale([1], True)", "returns = '[]'", 2, "True does not fit"),
         ("scale([1])", "returns = '[]'", 2, "has 1 argument"),
-        ("scale([1], k=2)", "returns = '[]'", 2, "by position"),
+        ("scale([1], xs=2)", "returns = '[]'", 2, "no parameter is left"),
         ("scale([1], 2)", "returns = '[2'", 3, "expected `,` or `]`"),
         ("scale([1], 2)", "returns = 2", 3, "does not fit `list[int]`"),
         ("scale([1], 2)", "", 1, "would check nothing"),
-        ("scale([1], 2)", "stdout = '2'", 1, "judged by what it returns"),
+        ("scale([1], 2)", "exit = 2", 1, "no run of a program"),
     ] {
         calls(SCALE, &[(call, rest)]).run(&["run"]).exits(2).says(&format!("cases.toml:{line}")).says(words);
     }

@@ -35,6 +35,7 @@ mod lms;
 mod marks;
 mod memcheck;
 mod mistakes;
+mod more_calls;
 mod more_languages;
 mod no_workspace;
 mod own_builds;

@@ -75,6 +75,13 @@ fn functions() {
 }
 
 #[test]
+fn class() {
+    if has(&["python3"]) {
+        works("class", "account/wrong.py", "account.py", 50.0);
+    }
+}
+
+#[test]
 fn unittest() {
     if has(&["python3"]) {
         works("unittest", "stack/wrong/stack.py", "stack.py", 50.0);

@@ -9,8 +9,9 @@ use toml::{Spanned, Value};
 use super::files::HandoutFiles;
 use super::layout::Layout;
 use crate::checker::Data;
+use crate::model::call::Expected;
 use crate::model::case::Case;
-use crate::model::error::{Blame, Result, refuse};
+use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::Problem;
 use crate::text::read_text;
 
@@ -122,9 +123,12 @@ impl Listings<'_> {
                     case.place()
                 )
             };
-            let is_call = keys.iter().any(|key| key.0 == "call");
-            let (key, text) = if is_call { ("returns", text.trim_end()) } else { ("stdout", text.as_str()) };
-            keys.push((key.into(), text.into()));
+            if case.options.is_call {
+                let answer: Expected = text.parse().map_err(Error::Judge)?;
+                keys.extend(answer.keys().map(|(key, text)| (key.into(), text.into())));
+            } else {
+                keys.push(("stdout".into(), text.into()));
+            }
         }
         let lines: String = keys.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
         Ok(Some(format!("[[case]]\n{lines}")))

@@ -14,6 +14,7 @@ pub enum Template {
     Io,
     Dialog,
     Functions,
+    Class,
     Unittest,
     Junit,
     Make,
@@ -53,6 +54,17 @@ impl Template {
                     "starter/running_max.py",
                     "testdata/running_max/examples/cases.toml",
                     "testdata/running_max/secret/cases.toml",
+                ]
+            ),
+            Self::Class => files!(
+                "class",
+                [
+                    "judge.toml",
+                    "solutions/account/right.py",
+                    "solutions/account/wrong.py",
+                    "starter/account.py",
+                    "testdata/account/examples/cases.toml",
+                    "testdata/account/secret/cases.toml",
                 ]
             ),
             Self::Unittest => files!(

@@ -1,5 +1,6 @@
 //! A generated case as the files of its folder.
 
+use crate::model::call::Expected;
 use crate::model::judging::Judging;
 use crate::model::problem::Problem;
 
@@ -14,9 +15,9 @@ pub fn case_files(
             .chain(answer.map(|answer| ("expected.txt", answer)))
             .collect();
     }
-    let line = |key: &str, text: &[u8]| {
-        format!("{key} = {}\n", toml::Value::from(String::from_utf8_lossy(text).trim_end()))
-    };
-    let returns = answer.map(|answer| line("returns", &answer)).unwrap_or_default();
-    vec![("cases.toml", format!("[[case]]\n{}{returns}", line("call", &input)).into())]
+    let line = |(key, text): (&str, String)| format!("{key} = {}\n", toml::Value::from(text));
+    let call = ("call", String::from_utf8_lossy(&input).trim_end().into());
+    let expected = answer.and_then(|answer| String::from_utf8_lossy(&answer).parse::<Expected>().ok());
+    let lines = String::from_iter([call].into_iter().chain(expected.unwrap_or_default().keys()).map(line));
+    vec![("cases.toml", format!("[[case]]\n{lines}").into())]
 }

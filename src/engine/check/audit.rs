@@ -29,6 +29,12 @@ impl Engine {
         check.errors.extend(prepared.iter().filter_map(|case| case.as_ref().err().cloned()));
         check.errors.dedup();
         let answers: Option<Vec<_>> = prepared.into_iter().map(Result::ok).collect();
+        check.errors.extend(
+            answers
+                .iter()
+                .filter_map(|answers| data.refuse_idle_reference(answers).err())
+                .map(|error| error.to_string()),
+        );
         find_duplicates(&data, &mut check)?;
         if let Some(suite) = problem.judging.suite() {
             check.warnings.extend(suite.warnings());

@@ -9,7 +9,7 @@ use super::test_data::{Answer, LazyProgram, TestData, read_all};
 use crate::build::Program;
 use crate::checker::Data;
 use crate::engine::judging::attempt::memory_file;
-use crate::engine::judging::call::run::{ask_reference, raised_in};
+use crate::engine::judging::call::run::{ask_reference, raised_in, shows_nothing};
 use crate::engine::judging::program::case_files;
 use crate::engine::pool::Worker;
 use crate::model::case::{Case, CaseOptions};
@@ -33,9 +33,8 @@ impl TestData<'_> {
         let (named, path) = (&self.problem.named_files, reference.source.path.display());
         if let Judging::Calls(rules) = &self.problem.judging {
             let program = self.program(reference, worker)?;
-            let mut ask = || {
-                ask_reference(worker, (&program, self.problem.helper_limits), (input, &options.files), rules)
-            };
+            let mut ask =
+                || ask_reference(worker, (&program, self.problem.helper_limits), (input, options), rules);
             let ending = ask().or_else(|_| ask()).or_judge(format_args!("running {path}"))?;
             let (ending, mut output) =
                 (ending.map_err(|why| Error::Usage(format!("{path} failed: {why}")))?, memory_file()?);
@@ -138,6 +137,22 @@ impl TestData<'_> {
             );
         }
         Ok(computed)
+    }
+
+    /// `answers` are those that [`Self::prepare`] gave. Some of a problem's calls may well do nothing.
+    pub fn refuse_idle_reference(&self, answers: &[Option<Answer>]) -> Result<()> {
+        let is_idle =
+            |answer: &Option<Answer>| answer.as_ref().is_some_and(|answer| shows_nothing(answer.data()));
+        if matches!(&self.problem.judging, Judging::Calls(rules) if rules.case_count == answers.len())
+            && !answers.is_empty()
+            && answers.iter().all(is_idle)
+        {
+            refuse!(
+                "on every case of {}, the reference returns None, prints nothing and changes no argument, so an empty function would pass; add a call whose result shows, with `setup` if need be",
+                self.problem.name
+            );
+        }
+        Ok(())
     }
 
     fn validate_and_answer(&self, worker: &mut Worker, case: &Case) -> Result<Option<Answer>> {

@@ -60,6 +60,7 @@ impl<'a> PreparedProblem<'a> {
         } else {
             Vec::new()
         };
+        data.refuse_idle_reference(&answers)?;
         for (stamps, answer) in stamps.iter_mut().zip(&answers) {
             if let Some(Answer::Cached(path)) = answer {
                 stamps.add(path);

@@ -1,8 +1,10 @@
 //! How C programs are found, built and run.
 
+use super::calls::CCalls;
 use super::project::{HEADERS, find_headers, outline};
 use super::vocabulary::VOCABULARY;
 use crate::lang::registry::BuiltIn;
+use crate::lang::traits::call_driver::CallDriver;
 use crate::lang::traits::conventions::Conventions;
 use crate::lang::traits::language::Language;
 use crate::lang::traits::optional::Instruments;
@@ -36,6 +38,10 @@ impl Language for C {
 
     fn complete_plan(&self, plan: &mut BuildPlan) {
         find_headers(plan, self.grammar());
+    }
+
+    fn call_driver(&self) -> Option<&'static dyn CallDriver> {
+        Some(&CCalls)
     }
 
     fn sample(&self) -> Option<&'static str> {

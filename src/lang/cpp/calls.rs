@@ -2,35 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use tree_sitter::Node;
-
-use crate::lang::c::HEADERS;
+use crate::lang::c::{HEADERS, definitions};
 use crate::lang::traits::call_driver::{CallDriver, no_such_function, parameter_list};
 use crate::model::call::{Functions, Type};
-use crate::syntax::tree::{Syntax, below};
+use crate::syntax::tree::Syntax;
 use crate::text::extension;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 pub struct CppCalls;
-
-/// Each function outside a class, by its name and the namespaces around it.
-fn definitions(syntax: &Syntax) -> Vec<(String, String)> {
-    let definition = |node: Node| {
-        let declarator = below(node.child_by_field_name("declarator")?, |_| true)
-            .find(|part| part.kind() == "function_declarator")?;
-        let above = std::iter::successors(node.parent(), Node::parent)
-            .take(64)
-            .filter(|outer| outer.kind() == "namespace_definition");
-        let spaces = above.map(|space| syntax.field(space, "name")).filter(|name| !name.is_empty());
-        Some((
-            syntax.field(declarator, "declarator").to_owned(),
-            spaces.fold(String::new(), |inner, name| format!("{name}::{inner}")),
-        ))
-    };
-    let outer =
-        below(syntax.root(), |node| !["compound_statement", "field_declaration_list"].contains(&node.kind()));
-    outer.filter(|node| node.kind() == "function_definition").filter_map(definition).collect()
-}
 
 impl CallDriver for CppCalls {
     fn defined(&self, syntax: &Syntax) -> Vec<String> {
@@ -80,10 +59,16 @@ impl CallDriver for CppCalls {
                     signature.parameters.iter().enumerate().map(|(at, (_, kind))| {
                         format!("{} a{at}; judge_call::get(a{at}, 0);  ", spelled(kind))
                     });
+                let puts =
+                    String::from_iter((0..arguments.len()).map(|at| format!(" judge_call::put(a{at}, 0);")));
                 let driver = include_str!("judge_call.hpp")
                     .replace("JUDGE_FUNCTION", &format!("::{space}{}", signature.name))
                     .replace("/* read */", &String::from_iter(reads))
                     .replace("/* arguments */", &arguments.concat())
+                    .replace(
+                        "/* after */",
+                        &format!("judge_call::put_number('a', {});{puts}", arguments.len()),
+                    )
                     .replace("/* wanted */", &wanted);
                 plan.compile.push("-Wl,--wrap=main".into());
                 let needed = ["string", "vector"]
@@ -130,5 +115,8 @@ fn library_part(plan: &mut BuildPlan) -> &'static str {
 }
 
 fn spelled(kind: &Type) -> String {
+    if kind.is_none() {
+        return "void".into();
+    }
     kind.spelled(["long long", "int", "double", "bool", "std::string"], |item| format!("std::vector<{item}>"))
 }

@@ -17,6 +17,12 @@ static std::string word() {
 
 long long next_integer() { return std::strtoll(word().c_str() + 1, nullptr, 10); }
 double next_float() { return std::strtod(word().c_str() + 1, nullptr); }
+bool last_flag() {
+    const bool is_set = next_integer() == 1;
+    // This gives back what was read ahead, for a `cin` with a buffer of its own.
+    std::fflush(stdin);
+    return is_set;
+}
 const char *next_text(std::size_t &length) {
     const std::string digits = word();
     last_text.clear();

@@ -4,6 +4,7 @@ namespace judge_call {
 typedef decltype(sizeof 0) Size;
 long long next_integer();
 double next_float();
+bool last_flag();
 const char *next_text(Size &length);
 void put_number(char tag, long long value);
 void put_unsigned(unsigned long long value);
@@ -68,8 +69,12 @@ template <class... A> void attempt(long, A &...) {
 
 void run() {
     /* read */
+    const bool wants_arguments = judge_call::last_flag();
     judge_call::put(true, 0);
     judge_call::say("loaded");
     judge_call::attempt(0 /* arguments */);
+    if (!wants_arguments) return;
+    /* after */
+    judge_call::say("after");
 }
 }  // namespace judge_call

@@ -1,3 +1,4 @@
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -41,12 +42,16 @@ public final class JudgeCall {
         words.nextToken();
         Object[] arguments = new Object[TYPES.length];
         for (int at = 0; at < TYPES.length; at++) arguments[at] = read(TYPES[at]);
+        boolean wantsArguments = (Boolean) read(boolean.class);
+        System.setIn(new ByteArrayInputStream(request.substring(request.indexOf('\n') + 1).getBytes("UTF-8")));
         say("loaded", true);
         Method method = find(name, loader);
         if (method == null) return end("mismatch", new String[] {"declare it as `/* wanted */`"}, 0);
         method.setAccessible(true);
         try {
-            return end("returned", method.invoke(null, arguments), 0);
+            Object value = method.invoke(null, arguments);
+            if (wantsArguments) say("after", arguments);
+            return end("returned", value, 0);
         } catch (InvocationTargetException | ExceptionInInitializerError wrapped) {
             if (wrapped.getCause() instanceof Error && loader != JudgeCall.class.getClassLoader()) return -1;
             return raised(wrapped.getCause());

@@ -56,5 +56,8 @@ impl CallDriver for JavaCalls {
 }
 
 fn spelled(kind: &Type) -> String {
+    if kind.is_none() {
+        return "void".into();
+    }
     kind.spelled(["long", "int", "double", "boolean", "String"], |item| item + "[]")
 }

@@ -1,7 +1,7 @@
 //! Calling a JavaScript function, exported or not.
 
 use crate::lang::traits::call_driver::CallDriver;
-use crate::model::call::Functions;
+use crate::model::call::{Feature, Functions};
 use crate::syntax::tree::{Syntax, below, children};
 use crate::text::extension;
 use crate::toolchain::oldest::Oldest;
@@ -29,6 +29,10 @@ impl CallDriver for JavaScriptCalls {
             .filter_map(name)
             .map(str::to_owned)
             .collect()
+    }
+
+    fn lacks(&self) -> &'static [Feature] {
+        &[Feature::Setup, Feature::Seed, Feature::Keywords, Feature::Stdin]
     }
 
     fn add_to(&self, plan: &mut BuildPlan, _: &Functions) {

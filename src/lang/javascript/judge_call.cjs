@@ -50,6 +50,8 @@ function show(error) {
 }
 
 function classesOf(error) {
+  // V8 makes this a RangeError, but no function chose to throw it.
+  if (error instanceof RangeError && error.message === "Maximum call stack size exceeded") return ["RecursionError", "Error", "Exception"];
   const names = [];
   for (let kind = Object(error); (kind = Object.getPrototypeOf(kind)); ) names.push(kind.constructor.name);
   return [...names, ...names.flatMap((own) => ALIASES[own] || [])];
@@ -74,7 +76,7 @@ function lookUp(exported) {
 }
 
 async function main() {
-  const given = read();
+  const [given, wantsArguments] = [read(), read()];
   let [exported, isWhole] = [{}, true];
   process.exit = () => {
     throw new Error("process.exit() was called outside the functions");
@@ -94,7 +96,9 @@ async function main() {
   if (found.length > given.length) process.stderr.write(`${name} has ${found.length} parameters, and is given ${given.length}\n`);
   try {
     const value = found(...given);
-    say("returned", written(value instanceof Promise ? await value : value), 0);
+    const returned = written(value instanceof Promise ? await value : value);
+    if (wantsArguments) say("after", written(given));
+    say("returned", returned, 0);
   } catch (error) {
     if (error === TOO_DEEP) say("returned", `o${TOO_DEEP.toString("hex")}`, 0);
     show(error);

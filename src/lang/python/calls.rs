@@ -1,7 +1,7 @@
 //! Calling a Python function.
 
 use crate::lang::traits::call_driver::CallDriver;
-use crate::model::call::Functions;
+use crate::model::call::{Feature, Functions};
 use crate::syntax::tree::{Syntax, below};
 use crate::text::file_name;
 use crate::text::paths::without_extension;
@@ -22,13 +22,17 @@ impl CallDriver for PythonCalls {
         let outer =
             below(syntax.root(), |node| !["function_definition", "class_definition"].contains(&node.kind()));
         let name = |node: tree_sitter::Node| match node.kind() {
-            "function_definition" => Some(syntax.field(node, "name").into()),
+            "function_definition" | "class_definition" => Some(syntax.field(node, "name").into()),
             "assignment" if syntax.field(node, "right").starts_with("lambda") => {
                 Some(syntax.field(node, "left").into())
             }
             _ => None,
         };
         outer.filter_map(name).collect()
+    }
+
+    fn lacks(&self) -> &'static [Feature] {
+        &[]
     }
 
     fn add_to(&self, plan: &mut BuildPlan, _: &Functions) {
@@ -40,6 +44,7 @@ impl CallDriver for PythonCalls {
         for (name, text) in [
             ("judge_call.py", "import judge_call_driver\njudge_call_driver.main()\n"),
             DRIVER,
+            ("judge_call_extras.py", include_str!("judge_call_extras.py")),
             ("judge_call_errors.py", include_str!("judge_call_errors.py")),
         ] {
             plan.resources.push(BuildFile { name: format!(".call/{name}"), bytes: text.into() });

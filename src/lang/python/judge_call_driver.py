@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 SEQUENCES: "dict[str, Any]" = {"l": list, "t": tuple, "e": (set, frozenset)}
+TOO_DEEP = "o" + b"value that holds itself or is nested too deeply".hex()
 
 
 def read(words: "Iterator[str]") -> "Any":
@@ -21,7 +22,9 @@ def read(words: "Iterator[str]") -> "Any":
     if tag == "s":
         return bytes.fromhex(rest).decode()
     if tag == "d":
-        return {read(words): read(words) for _ in range(int(rest))}
+        # Before Python 3.8, a dict comprehension would read the value first.
+        pairs = [(read(words), read(words)) for _ in range(int(rest))]
+        return dict(pairs)
     return (set if tag == "e" else SEQUENCES[tag])([read(words) for _ in range(int(rest))])
 
 
@@ -40,62 +43,108 @@ def written(value: "Any", is_typed: bool = True, depth: int = 0) -> str:
     if depth > 64:
         raise TooDeepError
     if issubclass(kind, dict):
-        parts = [written(part, is_typed, depth + 1) for pair in value.items() for part in pair]
+        parts = [written(half, is_typed, depth + 1) for pair in value.items() for half in pair]
         return " ".join([f"d{len(value)}", *parts])
     for tag, sequence in SEQUENCES.items():
         if issubclass(kind, sequence):
             return " ".join([f"{tag}{len(value)}", *[written(item, is_typed, depth + 1) for item in value]])
     if kind.__name__ == "generator" and not is_typed:
         return "a" + written(list(value), is_typed, depth)[1:]
+    numpy = sys.modules.get("numpy")
+    if numpy and hasattr(numpy, "ndarray") and issubclass(kind, (numpy.generic, numpy.ndarray)):
+        return written(float(value) if issubclass(kind, numpy.floating) else value.tolist(), is_typed, depth + 1)
     return "o" + f"{kind.__name__} object".encode().hex()
 
 
-def errors() -> "Any":
+def written_arguments(arguments: "Any") -> str:
+    try:
+        return written(list(arguments))
+    except TooDeepError:
+        return f"l{len(arguments)}" + f" {TOO_DEEP}" * len(arguments)
+
+
+def part(name: str) -> "Any":
     sys.path.insert(0, os.path.dirname(__file__))
-    return __import__("judge_call_errors")
-
-
-def no_input(*_: object) -> str:
-    return str(errors().refuse_input())
+    module = __import__("judge_call_" + name)
+    del sys.path[0]
+    return module
 
 
 def main() -> None:
-    words = iter(sys.stdin.buffer.read().decode().split())
+    request = sys.stdin.buffer.read().partition(b"\n")[0]
+    words = iter([*request.decode().split(), "d0"])
     mark, name, is_typed = next(words), next(words), next(words) == "typed"
+    given, wants_arguments, extras = read(words), read(words), read(words)
     channel, stdout = os.dup(1), sys.stdout
 
-    def say(kind: str, value: str, code: "int | None" = 0) -> None:
-        for stream in stdout, sys.stderr:
-            if not stream.closed:
+    def say(kind: str, value: str = "n", code: "int | None" = None) -> None:
+        for stream in stdout, sys.stdout, sys.stderr:
+            try:
                 stream.flush()
+            except (AttributeError, ValueError):
+                continue  # The solution has closed or replaced it.
         line = f"{mark} {kind} {value}\n".encode()
         while line:
             line = line[os.write(channel, line) :]
         if code is not None:
             os._exit(code)
 
-    arguments, path, module = read(words), sys.argv[1], type(sys)(sys.argv[2])
+    def call(is_whole: bool) -> None:
+        built_in["input"] = own_input
+        say("loaded", written(is_whole))
+        os.lseek(0, len(request) + 1, os.SEEK_SET)
+        if "seed" in extras:
+            part("extras").seed(extras["seed"])
+        function: Any = names.get(name)
+        arguments, keywords = given, extras.get("keywords", {})
+        if script:
+            try:
+                script.set_up(names)
+            except Exception as error:
+                part("errors").show(error)
+                say("unready", written([type(error).__name__]), 1)
+            say("ready")
+        elif not callable(function):
+            say("missing", written([key for key, value in names.items() if callable(value)]), 0)
+        try:
+            if script:
+                function, arguments, keywords = script.last_call()
+                if wants_arguments:
+                    say("before", written_arguments(arguments))
+            returned = written(function(*arguments, **keywords), is_typed)
+            if wants_arguments:
+                say("after", written_arguments(arguments))
+            say("returned", returned, 0)
+        except TooDeepError:
+            say("returned", TOO_DEEP, 0)
+        except Exception as error:
+            kind, texts, code = part("errors").describe(error, function, arguments, keywords)
+            say(kind, written(texts), code)
+
+    def no_input(*_: object) -> None:
+        part("errors").refuse_input(source, path, names, call)
+
+    script: Any = None
+    if "setup" in extras:
+        try:
+            script = part("extras").Script(extras["setup"], extras["expression"])
+        except (SyntaxError, ValueError) as error:
+            say("invalid", written([f"the case's code is not Python: {error}"]), 0)
+        say("compiled")
+    if "seed" in extras:
+        part("extras").seed(extras["seed"])
+    path, module = sys.argv[1], type(sys)(sys.argv[2])
     module.__file__, module.__package__ = path, module.__name__.rpartition(".")[0]
     sys.argv, sys.path[0] = [path], os.path.dirname(path)
     sys.modules.setdefault(module.__name__, module)
+    names: dict[str, Any] = vars(module)
     built_in, is_whole = vars(sys.modules["builtins"]), True
     own_input, built_in["input"] = input, no_input
     with open(path, "rb") as file:
         source = file.read()
     try:
-        exec(compile(source, path, "exec"), vars(module))
+        exec(compile(source, path, "exec"), names)
     except BaseException as error:
         is_whole = False
-        errors().load_the_rest(error, source, path, vars(module))
-    built_in["input"] = own_input
-    say("loaded", written(is_whole), None)
-    function = vars(module).get(name)
-    if callable(function):
-        try:
-            say("returned", written(function(*arguments), is_typed))
-        except TooDeepError:
-            say("returned", "o" + b"value that holds itself or is nested too deeply".hex())
-        except Exception as error:
-            kind, texts, code = errors().describe(error, function, arguments)
-            say(kind, written(texts), code)
-    say("missing", written([key for key, value in vars(module).items() if callable(value)]))
+        part("errors").recover(error, source, path, names)
+    call(is_whole)

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use crate::lang::traits::call_driver::{CallDriver, no_such_function, parameter_list};
-use crate::model::call::{Functions, Type};
+use crate::model::call::{Feature, Functions, Signature, Type};
 use crate::syntax::tree::{Syntax, children};
 use crate::toolchain::plan::BuildPlan;
 
@@ -20,6 +20,15 @@ impl CallDriver for RustCalls {
 
     fn is_typed(&self) -> bool {
         true
+    }
+
+    fn lacks(&self) -> &'static [Feature] {
+        &[Feature::Setup, Feature::Seed, Feature::Keywords, Feature::ArgumentsAfter]
+    }
+
+    /// What a function does to its arguments is not seen, so it must return something.
+    fn missing_type<'a>(&self, signature: &'a Signature) -> Option<&'a Type> {
+        signature.types().find(|kind| kind.is_untyped())
     }
 
     fn add_to(&self, plan: &mut BuildPlan, functions: &Functions) {

@@ -1,7 +1,7 @@
 //! What a language needs in order to have one of a solution's functions called.
 //! `engine/judging/call/protocol.rs` describes what its driver reads and writes.
 
-use crate::model::call::{Functions, Signature, Type};
+use crate::model::call::{Feature, Functions, Signature, Type, Value};
 use crate::syntax::tree::Syntax;
 use crate::text::suggestion;
 use crate::toolchain::plan::BuildPlan;
@@ -15,8 +15,27 @@ pub trait CallDriver: Sync {
         false
     }
 
+    /// The first type that a typed language has no counterpart of.
+    fn missing_type<'a>(&self, signature: &'a Signature) -> Option<&'a Type> {
+        signature.untyped_part()
+    }
+
+    fn lacks(&self) -> &'static [Feature] {
+        &[Feature::Setup, Feature::Seed, Feature::Keywords]
+    }
+
+    /// The part of a value that does not fit in this language, described.
+    fn cannot_hold(&self, value: &Value) -> Option<&'static str> {
+        long_integer_in(value).filter(|_| self.is_typed())
+    }
+
     /// Makes the plan start the driver in place of the program.
     fn add_to(&self, plan: &mut BuildPlan, functions: &Functions);
+}
+
+pub fn long_integer_in(value: &Value) -> Option<&'static str> {
+    let is_long = |part: &Value| matches!(part, Value::Int(digits) if digits.parse::<i64>().is_err());
+    value.holds(&is_long).then_some("an integer beyond 64 bits, which this language's `int` cannot hold")
 }
 
 /// Why a compiled solution has nothing to call. `wanted` is the signature in its language.

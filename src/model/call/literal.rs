@@ -13,6 +13,7 @@ pub const LONGEST_LITERAL: Bytes = Bytes::mib(4);
 pub struct Call {
     pub function: String,
     pub arguments: Vec<Value>,
+    pub keywords: Vec<(String, Value)>,
 }
 
 /// How a call ends. A case's answer is one of these, written out.
@@ -42,8 +43,19 @@ impl FromStr for Call {
         if function.is_empty() || !reader.eat("(") {
             return Err("write the function's name and its arguments, such as add(1, 2)".into());
         }
-        let arguments = reader.until(")", |reader| reader.value(0))?;
-        reader.end().map(|()| Self { function, arguments })
+        let mut call = Self { function, arguments: Vec::new(), keywords: Vec::new() };
+        let mut seen = HashSet::new();
+        for (keyword, value) in reader.until(")", |reader| Ok((reader.keyword(), reader.value(0)?)))? {
+            match keyword {
+                Some(name) if !seen.insert(name) => {
+                    return Err(format!("`{name}=` is there twice; remove one"));
+                }
+                Some(name) => call.keywords.push((name.into(), value)),
+                None if seen.is_empty() => call.arguments.push(value),
+                None => return Err("put the keyword arguments last".into()),
+            }
+        }
+        reader.end().map(|()| call)
     }
 }
 
@@ -60,7 +72,13 @@ impl FromStr for Ending {
 
 impl Display for Call {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        listed(f, &format!("{}(", self.function), &self.arguments, ")")
+        let keywords = self.keywords.iter().map(|(name, value)| format!("{name}={value}"));
+        listed(
+            f,
+            &format!("{}(", self.function),
+            self.arguments.iter().map(Value::to_string).chain(keywords),
+            ")",
+        )
     }
 }
 
@@ -113,6 +131,16 @@ impl<'a> Reader<'a> {
         self.rest = self.rest.trim_start();
         let end = self.rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(self.rest.len());
         self.take(if self.rest.starts_with(char::is_numeric) { 0 } else { end })
+    }
+
+    /// A name and `=`, if they come next.
+    fn keyword(&mut self) -> Option<&'a str> {
+        let (start, name) = (self.rest, self.name());
+        if !name.is_empty() && self.eat("=") {
+            return Some(name);
+        }
+        self.rest = start;
+        None
     }
 
     /// Items with commas between them.
@@ -175,7 +203,6 @@ impl<'a> Reader<'a> {
                 Err("use straight quotation marks, ' or \"".into())
             }
             "" => Err(self.expected("a value")),
-            name if self.eat("=") => Err(format!("give arguments by position, without `{name}=`")),
             name => Err(format!(
                 "`{name}` is not a literal; a string needs quotation marks of its own, as in \"'{name}'\""
             )),

@@ -1,10 +1,14 @@
 //! Calls of a function, and the values that go in and come out.
 
+mod expected;
 mod literal;
+mod options;
 mod signature;
 mod value;
 mod variation;
 
+pub use expected::Expected;
 pub use literal::{Call, Ending, LONGEST_LITERAL};
+pub use options::{CallOptions, Feature};
 pub use signature::{Functions, Signature, Type};
 pub use value::{DEEPEST, MOST_ITEMS, Sequence, Value};

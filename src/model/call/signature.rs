@@ -11,7 +11,7 @@ use crate::text::{count, excerpt};
 
 const DEEPEST_TYPE: usize = 16;
 
-/// What a problem's cases call.
+/// What a problem's cases call. With `setup`, that may be any name in their code.
 #[derive(Clone, Debug, Serialize)]
 pub struct Functions {
     pub names: Vec<String>,
@@ -92,7 +92,11 @@ impl Type {
         }
     }
 
-    fn is_untyped(&self) -> bool {
+    pub fn is_none(&self) -> bool {
+        matches!(self, Self::Untyped(written) if written == "None")
+    }
+
+    pub fn is_untyped(&self) -> bool {
         match self {
             Self::List(item) => item.is_untyped(),
             other => matches!(other, Self::Untyped(_)),
@@ -103,7 +107,7 @@ impl Type {
 impl Signature {
     /// The call with its arguments as the parameters hold them.
     pub fn fit(&self, call: &Call) -> Result<Call, String> {
-        let (wanted, given) = (self.parameters.len(), call.arguments.len());
+        let (wanted, given) = (self.parameters.len(), call.arguments.len() + call.keywords.len());
         if call.function != self.name {
             return Err(format!(
                 "it calls `{}`, and the signature is that of `{}`",
@@ -116,16 +120,31 @@ impl Signature {
             kind.fit(value).map_err(|why| format!("for `{name}`, {why}"))
         };
         let arguments = self.parameters.iter().zip(&call.arguments).map(fit).collect::<Result<_, _>>()?;
-        Ok(Call { function: self.name.clone(), arguments })
+        let by_name = |(name, value): &(String, Value)| {
+            let left = &self.parameters[call.arguments.len()..];
+            let parameter = left.iter().find(|own| own.0 == *name);
+            let parameter = parameter.ok_or_else(|| format!("no parameter is left for `{name}=`"))?;
+            let value = parameter.1.fit(value).map_err(|why| format!("for `{name}`, {why}"))?;
+            Ok((name.clone(), value))
+        };
+        let keywords = call.keywords.iter().map(by_name).collect::<Result<_, String>>()?;
+        Ok(Call { function: self.name.clone(), arguments, keywords })
     }
 
-    /// The first type that typed languages lack.
+    /// Moves the keyword arguments of a call that fits to their places.
+    pub fn place_keywords(&self, call: &mut Call) {
+        call.keywords.sort_by_key(|keyword| self.parameters.iter().position(|own| own.0 == keyword.0));
+        call.arguments.extend(call.keywords.drain(..).map(|keyword| keyword.1));
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = &Type> {
+        self.parameters.iter().map(|parameter| &parameter.1).chain([&self.returns])
+    }
+
+    /// The first type that a language with `void` lacks.
     pub fn untyped_part(&self) -> Option<&Type> {
-        self.parameters
-            .iter()
-            .map(|parameter| &parameter.1)
-            .chain([&self.returns])
-            .find(|kind| kind.is_untyped())
+        let count = self.parameters.len() + usize::from(!self.returns.is_none());
+        self.types().take(count).find(|kind| kind.is_untyped())
     }
 }
 

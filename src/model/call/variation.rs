@@ -18,7 +18,11 @@ impl Signature {
             .parameters
             .iter()
             .map(|(_, kind)| made_up(kind, size.min(MOST_ITEMS), negative, &mut random));
-        Ok(Call { function: self.name.clone(), arguments: arguments.collect::<Result<_, _>>()? })
+        Ok(Call {
+            function: self.name.clone(),
+            arguments: arguments.collect::<Result<_, _>>()?,
+            keywords: Vec::new(),
+        })
     }
 }
 
@@ -52,8 +56,11 @@ type Versions<T> = Box<dyn Iterator<Item = T> + Send>;
 impl Call {
     /// Each has the same types, and is strictly simpler.
     pub fn simpler(self) -> impl Iterator<Item = Self> + Send {
-        with_one_simpler(self.arguments)
-            .map(move |arguments| Self { function: self.function.clone(), arguments })
+        with_one_simpler(self.arguments).map(move |arguments| Self {
+            function: self.function.clone(),
+            arguments,
+            keywords: self.keywords.clone(),
+        })
     }
 }
 

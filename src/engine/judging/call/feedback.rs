@@ -3,8 +3,10 @@
 use std::fmt::Display;
 
 use super::protocol::{Heard, Reply};
+use super::question::Question;
 use crate::checker::is_same_value;
-use crate::model::call::{Call, Ending, Sequence, Value};
+use crate::engine::judging::attempt::input_excerpt;
+use crate::model::call::{Ending, Sequence, Value};
 use crate::model::judging::Comparison;
 use crate::results::document::Detail;
 use crate::text::{excerpt, excerpt_around, suggestion, where_texts_differ};
@@ -38,23 +40,31 @@ fn where_values_differ([wanted, got]: [&Value; 2], how: &Comparison) -> [usize; 
     where_texts_differ(&wanted.to_string(), &got.to_string())
 }
 
-pub fn explain(detail: &mut Detail, call: &Call, expected: &Ending, heard: &Heard, how: &Comparison) {
-    detail.call = shown(call, LONGEST_SHOWN);
-    detail.expected = shown(expected, LONGEST_SHOWN);
+pub fn explain(
+    detail: &mut Detail,
+    question: &Question,
+    expected: Option<&Ending>,
+    heard: &Heard,
+    how: &Comparison,
+) {
+    let setup = excerpt(question.options.setup.as_deref().unwrap_or_default().trim().as_bytes(), 2000, 30);
+    detail.call = format!("{setup}\n{}", shown(&question.text, LONGEST_SHOWN)).trim_start().into();
+    detail.input = input_excerpt(question.options.stdin.as_deref().unwrap_or_default().as_bytes());
+    detail.expected = expected.map(|ending| shown(ending, LONGEST_SHOWN)).unwrap_or_default();
     detail.printed = excerpt(&heard.printed, 400, 8);
     if let Some(Reply::Returned(value)) = &heard.reply {
         detail.returned = shown(value, LONGEST_SHOWN);
-        if let Ending::Returns(wanted) = expected {
+        if let Some(Ending::Returns(wanted)) = expected {
             [detail.expected, detail.returned] = contrasted([wanted, value], how, LONGEST_SHOWN);
         }
     }
-    if let Some(hint) = hint(call, expected, heard) {
+    if let Some(hint) = hint(question, expected, heard) {
         detail.hint = hint;
     }
 }
 
-fn hint(call: &Call, expected: &Ending, heard: &Heard) -> Option<String> {
-    let name = &call.function;
+fn hint(question: &Question, expected: Option<&Ending>, heard: &Heard) -> Option<String> {
+    let name = question.function();
     let outside = |what: &str| {
         format!(
             "the code outside the functions {what}; remove it, or move it where only running the program as a whole starts it"
@@ -72,12 +82,17 @@ fn hint(call: &Call, expected: &Ending, heard: &Heard) -> Option<String> {
         },
         (Some(Reply::Mismatch(why)), _) => shown(why, 300),
         (Some(Reply::Raised(names)), _) if names.iter().any(|name| name == "EOFError") => {
-            "a function gets its data from its parameters; there is no input to read".into()
+            match question.options.stdin {
+                Some(_) => "it asked for more input than this case gives".into(),
+                None => "a function gets its data from its parameters; there is no input to read".into(),
+            }
         }
-        (Some(Reply::Raised(..)), _) if heard.load_stumbled => {
+        (Some(Reply::Raised(..) | Reply::SetupFailed(_)), _) if heard.load_stumbled => {
             outside("failed or asked for input, so it may have left something unset")
         }
-        (Some(Reply::Returned(value)), Ending::Returns(wanted)) => of_value(wanted, value, &heard.printed)?,
+        (Some(Reply::Returned(value)), Some(Ending::Returns(wanted))) => {
+            of_value(wanted, value, &heard.printed)?
+        }
         _ => return None,
     })
 }

@@ -1,6 +1,7 @@
 //! What the judge and a language's call driver say to each other.
 //!
-//! Standard input holds words: a mark, the function's name, `typed` or `untyped`, and the arguments as one list.
+//! Standard input holds a line of words: a mark, the function's name, `typed` or `untyped`, the arguments as one list,
+//! whether to report them afterwards, and a dict of what only Python takes, if any. The case's `stdin` follows that line.
 //! A value is `n`, `b0`, `b1`, `i` or `f` and a number, `s` or `o` and UTF-8 in hexadecimal, or one of
 //! `l`, `t`, `e`, `a` and `d` (list, tuple, set, array, dict) and a count, followed by its items.
 //! The driver answers on standard output, in lines of the mark, a word and a value. All else is the solution's own.
@@ -9,15 +10,17 @@ use std::fmt::Write;
 use std::io::{self, BufRead, BufReader, Read};
 use std::str::SplitAsciiWhitespace;
 
-use crate::model::call::{Call, DEEPEST, LONGEST_LITERAL, MOST_ITEMS, Sequence, Value};
+use super::question::{Code, Question};
+use crate::model::call::{DEEPEST, LONGEST_LITERAL, MOST_ITEMS, Sequence, Value};
 
 const SEQUENCES: [(&str, Sequence); 4] =
     [("l", Sequence::List), ("t", Sequence::Tuple), ("e", Sequence::Set), ("a", Sequence::Array)];
 const LONGEST_LINE: u64 = 4 * LONGEST_LITERAL.0;
-const KEPT_OF_PRINTED: usize = 2048;
+const KEPT_OF_PRINTED: usize = LONGEST_LITERAL.0 as usize + 1;
 
 pub struct Request {
     mark: String,
+    has_code: bool,
     pub text: String,
 }
 
@@ -29,6 +32,10 @@ pub enum Reply {
     Missing(Vec<String>),
     /// It cannot be called with these arguments, and why.
     Mismatch(String),
+    /// `setup` raised an error of this class.
+    SetupFailed(String),
+    /// The case's own code does not compile, and why.
+    Invalid(String),
 }
 
 #[derive(Default)]
@@ -40,29 +47,58 @@ pub struct Heard {
     /// The start of what was printed, during the call if it began.
     pub printed: Vec<u8>,
     pub reply: Option<Reply>,
+    /// Only an expression's, which the judge cannot know.
+    pub arguments_before: Option<Vec<Value>>,
+    pub arguments_after: Vec<Value>,
+    /// From then on the solution has run, and may be the one who speaks.
+    pub is_past_compiling: bool,
 }
 
 impl Request {
-    pub fn new(call: &Call, is_typed: bool) -> Self {
-        let mut arguments = format!("l{}", call.arguments.len());
-        call.arguments.iter().for_each(|argument| encode(argument, &mut arguments));
-        let mark = format!("call-{}", &blake3::hash(arguments.as_bytes()).to_hex()[..24]);
-        let text =
-            format!("{mark} {} {} {arguments}\n", call.function, if is_typed { "typed" } else { "untyped" });
-        Self { mark, text }
+    pub fn new(question: &Question, is_typed: bool) -> Self {
+        let (options, text) = (&question.options, |text: &str| Value::Str(text.into()));
+        let mut words = format!("l{}", question.arguments().len());
+        question.arguments().iter().for_each(|argument| encode(argument, &mut words));
+        encode(&Value::Bool(question.wants_arguments), &mut words);
+        let mut extras = Vec::from_iter(options.setup.as_deref().map(|setup| (text("setup"), text(setup))));
+        extras.extend(options.seed.map(|seed| (text("seed"), Value::Int(seed.to_string()))));
+        let name = match &question.code {
+            Code::Call(call) => {
+                let keywords =
+                    Vec::from_iter(call.keywords.iter().map(|(name, value)| (text(name), value.clone())));
+                extras.extend((!keywords.is_empty()).then(|| (text("keywords"), Value::Dict(keywords))));
+                &call.function
+            }
+            Code::Expression(expression) => {
+                extras.push((text("expression"), text(expression)));
+                "-"
+            }
+        };
+        if !extras.is_empty() {
+            encode(&Value::Dict(extras), &mut words);
+        }
+        let mark = format!("call-{}", &blake3::hash(words.as_bytes()).to_hex()[..24]);
+        let (typing, stdin) =
+            (if is_typed { "typed" } else { "untyped" }, options.stdin.as_deref().unwrap_or_default());
+        Self {
+            text: format!("{mark} {name} {typing} {words}\n{stdin}"),
+            mark,
+            has_code: options.setup.is_some(),
+        }
     }
 
     /// Reads a driver's output to its end, in bounded memory.
     pub fn hear(&self, output: impl Read) -> io::Result<Heard> {
-        let (mut output, mut heard, mut line) = (BufReader::new(output), Heard::default(), Vec::new());
+        let heard = Heard { is_past_compiling: !self.has_code, ..Heard::default() };
+        let (mut output, mut heard, mut line) = (BufReader::new(output), heard, Vec::new());
         while (&mut output).take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
             let marked = memchr::memmem::find(&line, self.mark.as_bytes());
             if heard.reply.is_none() {
                 let room = KEPT_OF_PRINTED - heard.printed.len();
                 heard.printed.extend(&line[..marked.unwrap_or(line.len()).min(room)]);
-                if let Some(at) = marked {
-                    heard.note(&String::from_utf8_lossy(&line[at + self.mark.len()..]));
-                }
+            }
+            if let Some(at) = marked {
+                heard.note(&String::from_utf8_lossy(&line[at + self.mark.len()..]));
             }
             line.clear();
         }
@@ -71,6 +107,10 @@ impl Request {
 }
 
 impl Heard {
+    pub fn printed_too_much(&self) -> bool {
+        self.printed.len() >= KEPT_OF_PRINTED
+    }
+
     fn note(&mut self, line: &str) {
         let (mut words, mut items) = (line.split_ascii_whitespace(), 0);
         let kind = words.next();
@@ -82,7 +122,22 @@ impl Heard {
             })),
             _ => Vec::new(),
         };
+        match (kind, &value) {
+            (Some("after"), Some(Value::Items(_, items))) => self.arguments_after.clone_from(items),
+            (Some("before"), Some(Value::Items(_, items))) => self.arguments_before = Some(items.clone()),
+            _ => {}
+        }
+        if self.reply.is_some() {
+            return;
+        }
+        let is_first = !std::mem::replace(&mut self.is_past_compiling, true);
         self.reply = match kind {
+            Some("invalid") if is_first => Some(Reply::Invalid(texts().concat())),
+            Some("unready") => Some(Reply::SetupFailed(texts().into_iter().next().unwrap_or_default())),
+            Some("ready") => {
+                self.printed.clear();
+                None
+            }
             Some("loaded") => {
                 (self.was_loaded, self.load_stumbled) = (true, value == Some(Value::Bool(false)));
                 self.printed.clear();

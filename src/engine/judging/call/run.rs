@@ -4,16 +4,18 @@ use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::str::FromStr;
 
+use super::effects::{answer_of, wrong_effect};
 use super::feedback::{contrasted, explain, shown};
 use super::protocol::{Heard, Reply, Request};
+use super::question::{Code, Question};
 use crate::build::{Program, own_words};
 use crate::checker::{Data, is_same_value};
 use crate::engine::judging::attempt::{Attempt, Candidate, Test, stage_solution};
 use crate::engine::pool::Worker;
-use crate::model::call::{Call, Ending, LONGEST_LITERAL, Value};
+use crate::model::call::{Call, Ending, Expected, LONGEST_LITERAL, Value};
+use crate::model::case::CaseOptions;
 use crate::model::judging::CallRules;
 use crate::model::limits::{Exit, Limits};
-use crate::model::source::SourceFile;
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::Detail;
 use crate::sandbox::{Finished, Job};
@@ -22,6 +24,8 @@ use crate::text::excerpt;
 
 /// An error that every name fits, from a language whose errors have none.
 const NAMELESS: &str = "*";
+/// A literal each for the ending, the arguments and what is printed.
+const LONGEST_ANSWER: u64 = 3 * LONGEST_LITERAL.0 + 64;
 
 pub fn run_call(
     worker: &mut Worker,
@@ -30,37 +34,51 @@ pub fn run_call(
     rules: &CallRules,
 ) -> io::Result<Attempt> {
     let unjudgeable = |why| io::Error::new(io::ErrorKind::Unsupported, why);
-    let call = read_call(test.input, rules).map_err(unjudgeable)?;
-    let expected: Ending = parsed(test.answer).map_err(unjudgeable)?;
-    check_language(who.program, &call, Some(&expected)).map_err(unjudgeable)?;
+    let expected: Expected = parsed(test.answer).map_err(unjudgeable)?;
+    let code = read_code(test.input, test.options, rules).map_err(unjudgeable)?;
+    let options = test.options.call.clone().unwrap_or_default();
+    let question = Question::new(code, options, who.program, rules, Some(&expected)).map_err(unjudgeable)?;
+    let (wanted, function) = (expected.ending.as_ref(), shown(question.function(), 60));
     let job = stage_solution(&mut worker.sandbox, who, test)?;
-    let (heard, mut finished) = exchange(worker, &job, &call, rules)?;
+    let (heard, mut finished) = exchange(worker, &job, &question, rules)?;
     let ruling = match &heard.reply {
-        Some(Reply::Returned(value)) => rule(rules, &expected, &Ending::Returns(value.clone())),
-        Some(Reply::Raised(names)) => rule(rules, &expected, &Ending::Raises(names.clone())),
-        Some(Reply::Missing(_)) => {
-            Ruling::new(Verdict::Wa, format!("there is no function `{}`", call.function))
+        Some(Reply::Returned(value)) => rule(rules, wanted, &Ending::Returns(value.clone())),
+        Some(Reply::Raised(names)) => rule(rules, wanted, &Ending::Raises(names.clone())),
+        Some(Reply::Missing(_)) => Ruling::new(Verdict::Wa, format!("there is no function `{function}`")),
+        Some(Reply::Mismatch(_)) => Ruling::new(Verdict::Wa, format!("`{function}` has the wrong signature")),
+        Some(Reply::SetupFailed(class)) => {
+            Ruling::new(Verdict::Re, format!("raised {} in the lines before `{function}`", shown(class, 60)))
         }
-        Some(Reply::Mismatch(_)) => {
-            Ruling::new(Verdict::Wa, format!("`{}` has the wrong signature", call.function))
+        Some(Reply::Invalid(why)) => {
+            return Err(unjudgeable(format!("{}; correct the case", shown(why, 300))));
         }
         None => Ruling::new(Verdict::Re, "the program exited before the function returned"),
     };
+    let effect = match ruling.verdict {
+        Verdict::Ac => {
+            wrong_effect(worker, &rules.comparison, (&expected, &question.options.patterns), &heard)?
+        }
+        _ => None,
+    };
+    // Where only an effect is wrong, the value is beside the point.
+    let shown_ending = wanted.filter(|_| effect.is_none());
+    let (ruling, detail) = effect.unwrap_or((ruling, Detail::default()));
     // A driver exits with 1 after an error, as the language would.
-    let has_raised = matches!(heard.reply, Some(Reply::Raised(..))) && finished.outcome.exit == Exit::Code(1);
-    if has_raised && matches!(expected, Ending::Raises(_)) {
+    let has_raised = matches!(heard.reply, Some(Reply::Raised(..) | Reply::SetupFailed(_)))
+        && finished.outcome.exit == Exit::Code(1);
+    if has_raised && ruling.verdict != Verdict::Re && matches!(wanted, Some(Ending::Raises(_))) {
         finished.outcome.exit = Exit::Code(0);
     }
     let returned = match &heard.reply {
         Some(Reply::Returned(value)) if ruling.verdict != Verdict::Ac => shown(value, test.keep).into(),
         _ => Vec::new(),
     };
-    let mut attempt = Attempt::new(who, &finished, ruling.clone(), Detail::default(), returned);
+    let mut attempt = Attempt::new(who, &finished, ruling.clone(), detail, returned);
     if has_raised && attempt.ruling.verdict == Verdict::Re {
         attempt.ruling.message = ruling.message;
     }
     if attempt.ruling.verdict.is_failure() {
-        explain(&mut attempt.detail, &call, &expected, &heard, &rules.comparison);
+        explain(&mut attempt.detail, &question, shown_ending, &heard, &rules.comparison);
     }
     Ok(attempt)
 }
@@ -69,18 +87,21 @@ pub fn run_call(
 pub fn ask_reference(
     worker: &mut Worker,
     (program, limits): (&Program, Limits),
-    (input, files): (Data, &[SourceFile]),
+    (input, options): (Data, &CaseOptions),
     rules: &CallRules,
 ) -> io::Result<Result<String, String>> {
-    let call =
-        match read_call(input, rules).and_then(|call| check_language(program, &call, None).map(|()| call)) {
-            Ok(call) => call,
-            Err(why) => return Ok(Err(why)),
-        };
+    let asked = read_code(input, options, rules).and_then(|code| {
+        let given = if let Code::Call(call) = &code { call.arguments.len() } else { 0 };
+        Ok((Question::new(code, options.call.clone().unwrap_or_default(), program, rules, None)?, given))
+    });
+    let (question, given) = match asked {
+        Ok(asked) => asked,
+        Err(why) => return Ok(Err(why)),
+    };
     let job = program.job(limits, &[]).patient();
-    program.stage_with(&mut worker.sandbox, &job, files)?;
-    let (heard, finished) = exchange(worker, &job, &call, rules)?;
-    let ending = exit_code_or_fault(&limits, &finished.outcome).and_then(|_| match heard.reply {
+    program.stage_with(&mut worker.sandbox, &job, &options.files)?;
+    let (mut heard, finished) = exchange(worker, &job, &question, rules)?;
+    let ending = exit_code_or_fault(&limits, &finished.outcome).and_then(|_| match heard.reply.take() {
         Some(Reply::Returned(value)) if value.holds(&|part| matches!(part, Value::Other(_))) => {
             Err(format!("it returned {}, which no literal can say", shown(&value, 100)))
         }
@@ -90,46 +111,82 @@ pub fn ask_reference(
             }
             None => Ok(value),
         }
-        .map(|value| Ending::Returns(value).to_string()),
-        Some(Reply::Raised(names)) => Ok(Ending::Raises(names).to_string()),
-        Some(Reply::Missing(_)) => Err(format!("it has no function `{}`", call.function)),
-        Some(Reply::Mismatch(why)) => Err(why),
+        .map(Ending::Returns),
+        Some(Reply::Raised(names)) => Ok(Ending::Raises(names)),
+        Some(Reply::Missing(_)) => Err(format!("it has no function `{}`", question.function())),
+        Some(Reply::Mismatch(why) | Reply::Invalid(why)) => Err(why),
+        Some(Reply::SetupFailed(class)) => Err(format!("`setup` raised {class}")),
         None => Err("it exited before the function returned".into()),
     });
+    let answer = ending.and_then(|ending| answer_of(ending, &question.arguments()[..given], heard));
     let said = excerpt(own_words(program.language, &finished.stderr).as_bytes(), 2000, 20);
-    let ending = ending.and_then(|text| text.parse::<Ending>().map(|_| text + "\n"));
-    Ok(ending.map_err(|why| format!("{why}\n{said}").trim_end().into()))
+    let answer =
+        answer.map(|answer| format!("{answer}\n")).and_then(|text| text.parse::<Expected>().map(|_| text));
+    Ok(answer.map_err(|why| format!("{why}\n{said}").trim_end().into()))
 }
 
-/// The ruling on an ending that is already written out.
-pub fn check_ending(rules: &CallRules, test: &Test, output: &mut dyn Read) -> io::Result<Ruling> {
-    let expected = parsed(test.answer).map_err(io::Error::other)?;
+/// The ruling on an answer that is already written out.
+pub fn check_answer(
+    worker: &mut Worker,
+    rules: &CallRules,
+    test: &Test,
+    output: &mut dyn Read,
+) -> io::Result<Ruling> {
+    let expected: Expected = parsed(test.answer).map_err(io::Error::other)?;
     let mut text = Vec::new();
-    output.take(LONGEST_LITERAL.0 + 2).read_to_end(&mut text)?;
-    Ok(parsed(Data::Memory(&text))
-        .map_or_else(|why| Ruling::new(Verdict::Wa, why), |ending| rule(rules, &expected, &ending)))
+    output.take(LONGEST_ANSWER).read_to_end(&mut text)?;
+    let (ending, arguments, stdout) = match parsed(Data::Memory(&text)) {
+        Ok(Expected { ending: Some(ending), arguments_after, stdout }) => (ending, arguments_after, stdout),
+        Ok(_) => return Ok(Ruling::new(Verdict::Wa, "it is no value")),
+        Err(why) => return Ok(Ruling::new(Verdict::Wa, why)),
+    };
+    let arguments_after = if let Some(Value::Items(_, items)) = arguments { items } else { Vec::new() };
+    let heard = Heard { printed: stdout.unwrap_or_default().into(), arguments_after, ..Heard::default() };
+    let patterns = test.options.call.as_ref().map_or(&[][..], |call| &call.patterns);
+    let effect = wrong_effect(worker, &rules.comparison, (&expected, patterns), &heard)?;
+    Ok(effect.map_or_else(|| rule(rules, expected.ending.as_ref(), &ending), |effect| effect.0))
 }
 
 /// The class of the error, where an answer is one.
 pub fn raised_in(answer: Data) -> Option<String> {
-    match parsed(answer) {
-        Ok(Ending::Raises(names)) => names.into_iter().next(),
+    match parsed::<Expected>(answer).ok()?.ending {
+        Some(Ending::Raises(names)) => names.into_iter().next(),
         _ => None,
     }
 }
 
-fn exchange(worker: &mut Worker, job: &Job, call: &Call, rules: &CallRules) -> io::Result<(Heard, Finished)> {
-    let request = Request::new(call, rules.signature.is_some());
+pub fn shows_nothing(answer: Data) -> bool {
+    parsed(answer).is_ok_and(|answer: Expected| answer.is_nothing_visible())
+}
+
+fn exchange(
+    worker: &mut Worker,
+    job: &Job,
+    question: &Question,
+    rules: &CallRules,
+) -> io::Result<(Heard, Finished)> {
+    let request = Request::new(question, rules.signature.is_some());
     let input = Data::Memory(request.text.as_bytes()).sealed(worker.comparer.spare())?;
     let mut run = worker.sandbox.start(job, input.as_fd())?;
     let heard = request.hear(&mut run)?;
     Ok((heard, run.finish()?))
 }
 
-fn parsed<T: FromStr<Err = String>>(data: Data) -> Result<T, String> {
-    String::from_utf8_lossy(&data.head(LONGEST_LITERAL.0 + 2).map_err(|cause| cause.to_string())?)
+fn text_of(data: Data) -> Result<String, String> {
+    Ok(String::from_utf8_lossy(&data.head(LONGEST_ANSWER).map_err(|cause| cause.to_string())?)
         .trim_end()
-        .parse()
+        .into())
+}
+
+fn parsed<T: FromStr<Err = String>>(data: Data) -> Result<T, String> {
+    text_of(data)?.parse()
+}
+
+fn read_code(input: Data, options: &CaseOptions, rules: &CallRules) -> Result<Code, String> {
+    match options.call.as_ref().and_then(|call| call.setup.as_ref()) {
+        Some(_) => text_of(input).map(Code::Expression),
+        None => read_call(input, rules).map(Code::Call),
+    }
 }
 
 pub fn read_call(input: Data, rules: &CallRules) -> Result<Call, String> {
@@ -140,26 +197,13 @@ pub fn read_call(input: Data, rules: &CallRules) -> Result<Call, String> {
     call.map_err(|why| format!("the call cannot be made: {why}"))
 }
 
-/// What a language cannot hold is no fault of a solution.
-fn check_language(program: &Program, call: &Call, expected: Option<&Ending>) -> Result<(), String> {
-    let driver = program
-        .language
-        .call_driver()
-        .ok_or("a function can be called only in source code; give that instead")?;
-    let is_long = |part: &Value| matches!(part, Value::Int(digits) if digits.parse::<i64>().is_err());
-    let has_long = || {
-        call.arguments.iter().any(|value| value.holds(&is_long))
-            || matches!(expected, Some(Ending::Returns(value)) if value.holds(&is_long))
+fn rule(rules: &CallRules, expected: Option<&Ending>, ending: &Ending) -> Ruling {
+    let class = |names: &[String]| shown(names.first().map_or("an error", String::as_str), 60);
+    let expected = match (expected, ending) {
+        (Some(expected), _) => expected,
+        (None, Ending::Returns(_)) => return Ruling::accepted(),
+        (None, Ending::Raises(names)) => return Ruling::new(Verdict::Wa, format!("raised {}", class(names))),
     };
-    match driver.is_typed() && has_long() {
-        true => {
-            Err("this case has an integer beyond 64 bits, which this language's `int` cannot hold".into())
-        }
-        false => Ok(()),
-    }
-}
-
-fn rule(rules: &CallRules, expected: &Ending, ending: &Ending) -> Ruling {
     let is_right = match (expected, ending) {
         (Ending::Returns(wanted), Ending::Returns(value)) => {
             rules.signature.as_ref().is_none_or(|signature| signature.returns.fit(value).is_ok())
@@ -170,7 +214,6 @@ fn rule(rules: &CallRules, expected: &Ending, ending: &Ending) -> Ruling {
         }
         _ => false,
     };
-    let class = |names: &[String]| shown(names.first().map_or("an error", String::as_str), 60);
     let wanted = match expected {
         Ending::Returns(value) => shown(value, 60),
         Ending::Raises(names) => format!("it to raise {}", class(names)),

@@ -8,7 +8,7 @@ use std::os::fd::AsFd;
 use super::custom_checker::{CustomChecker, PassFiles};
 use crate::build::Program;
 use crate::engine::judging::attempt::{Attempt, Candidate, KeepStart, Test, memory_file, stage_solution};
-use crate::engine::judging::call::run::check_ending;
+use crate::engine::judging::call::run::check_answer;
 use crate::engine::pool::Worker;
 use crate::model::judging::{Comparison, Judging};
 use crate::model::verdict::{Ruling, Verdict};
@@ -103,7 +103,7 @@ pub fn check_output(
                 String::new(),
             ))
         }
-        Judging::Calls(rules) => Ok((check_ending(rules, test, output)?, String::new())),
+        Judging::Calls(rules) => Ok((check_answer(worker, rules, test, output)?, String::new())),
         Judging::Programs(checkers) => {
             let mut stored = memory_file().map_err(io::Error::other)?;
             io::copy(&mut output, &mut stored)?;

@@ -1,0 +1,68 @@
+"""What the call driver needs only for `setup` and `seed`."""
+
+import _ast
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Names(dict):  # type: ignore[type-arg]
+    """The case's own names, which hide the solution's and never replace them."""
+
+    solution: "dict[str, Any]"
+
+    def __missing__(self, name: str) -> "Any":
+        return self.solution[name]
+
+
+def parsed(expression: str) -> "Any":
+    return compile(expression, "<call>", "eval", _ast.PyCF_ONLY_AST, dont_inherit=True)
+
+
+class Script:
+    def __init__(self, setup: str, expression: str) -> None:
+        self.setup, self.names = compile(setup, "<setup>", "exec", dont_inherit=True), Names()
+        tree = parsed(expression)
+        # The outermost call is taken apart, so that its arguments can be seen.
+        outer = parsed("(lambda *given, **keywords: (given[0], given[1:], keywords))(lambda: 0)")
+        if isinstance(tree.body, _ast.Call):
+            outer.body.args, outer.body.keywords = [tree.body.func, *tree.body.args], tree.body.keywords
+        else:
+            outer.body.args[0].body = tree.body
+        self.call = compile(outer, "<call>", "eval", dont_inherit=True)
+
+    def set_up(self, solution: "dict[str, Any]") -> None:
+        self.names.solution = solution
+        exec(self.setup, self.names)
+
+    def last_call(self) -> "Any":
+        """The function, its arguments and its keyword arguments."""
+        return eval(self.call, self.names)
+
+
+class NumpySeeder:
+    """Seeds `numpy.random` whenever it is first imported."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "Any":
+        if name != "numpy.random":
+            return None
+        from importlib.machinery import PathFinder
+
+        spec: Any = PathFinder.find_spec(name, path)
+        if spec:
+            run = spec.loader.exec_module
+            spec.loader.exec_module = lambda module: run(module) or module.seed(self.number)
+        return spec
+
+
+def seed(number: int) -> None:
+    __import__("random").seed(number)
+    if "numpy.random" in sys.modules:
+        sys.modules["numpy.random"].seed(number)
+    else:
+        sys.meta_path.insert(0, NumpySeeder(number))
