@@ -32,6 +32,8 @@ pub(super) struct Helper {
     /// The scratch folder and its size.
     pub scratch: Option<(OwnedFd, u64)>,
     pub scratch_used: bool,
+    /// The judge has put files in the scratch folder.
+    pub holds_files: bool,
     /// What the judge has put in the scratch folder for the next run.
     pub staged: Option<u64>,
     /// For the next run, made while the judge would otherwise wait for this one.
@@ -77,6 +79,7 @@ impl Helper {
             program: None,
             scratch: None,
             scratch_used: false,
+            holds_files: false,
             staged: None,
             pipes: None,
             last: None,

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::OwnedFd;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -101,7 +102,7 @@ impl Sandbox {
         }
         helper.runner.send(&ToRunner::Serve(launch, start.serving), &[])?;
         helper.runner.reply()?;
-        helper.staged = None;
+        (helper.staged, helper.scratch_used) = (None, true);
         self.server = Some(RunningServer { job, start: start.clone(), note: note.clone() });
         Ok(())
     }
@@ -131,7 +132,11 @@ impl Sandbox {
         };
         let was_staged = helper.staged.take().is_some();
         let staged = match &helper.scratch {
-            Some((folder, _)) if was_staged => Scratch::new(folder)?.size(config.level),
+            Some((folder, _)) if was_staged => {
+                let scratch = Scratch::new(folder)?;
+                helper.scratch_used |= config.level != Level::Namespaces || scratch.backdate().is_err();
+                scratch.size(config.level)
+            }
             _ => 0,
         };
         let mut recording = recording.as_mut().filter(|_| job.is_solution);
@@ -192,7 +197,7 @@ impl Sandbox {
         };
 
         // Over the limit by what can be written between samples, so that it is MLE and not a failed write.
-        let size = job.limits.memory.0 + staged.unwrap_or(0) + (16 << 20);
+        let size = job.limits.memory.0 + staged.unwrap_or(0).next_multiple_of(1 << 20) + (16 << 20);
         let mut change = Arrangement::default();
         if self.config.level == Level::Namespaces && helper.asked_reads != job.reads {
             helper.asked_reads.clone_from(&job.reads);
@@ -203,9 +208,19 @@ impl Sandbox {
         let fits = helper.scratch.as_ref().is_some_and(|scratch| scratch.1 == size);
         // A toolchain below /tmp is mounted inside the scratch folder, which hides changes to it.
         let nested = change.reads.iter().flatten().chain(&helper.reads).any(|path| path.starts_with("/tmp"));
-        if helper.scratch_used || !fits || nested || change.program.is_some() {
+        // Where no run has touched the folder itself, removing the judge's files is cheaper than a new one.
+        let is_emptied = |(folder, _): &(OwnedFd, u64)| {
+            self.config.level == Level::Namespaces && Scratch::new(folder).is_ok_and(|it| it.empty())
+        };
+        if helper.scratch_used
+            || !fits
+            || nested
+            || change.program.is_some()
+            || (helper.holds_files && !helper.scratch.as_ref().is_some_and(is_emptied))
+        {
             change.scratch = Some(size);
         }
+        helper.last.take_if(|_| helper.holds_files);
         if change.scratch.is_some() || change.reads.is_some() {
             helper.broken = true;
             if let Some(reads) = &change.reads {
@@ -217,7 +232,7 @@ impl Sandbox {
             helper.program.clone_from(&job.program);
             helper.broken = false;
         }
-        (helper.staged, helper.scratch_used) = (staged, staged.is_some());
+        (helper.staged, helper.holds_files, helper.scratch_used) = (staged, staged.is_some(), false);
         Ok(())
     }
 }

@@ -96,6 +96,19 @@ impl Scratch {
             .collect()
     }
 
+    pub(super) fn backdate(&self) -> io::Result<()> {
+        backdate(&self.path).map(drop)
+    }
+
+    /// Whether this left the file system as it was mounted.
+    pub(super) fn empty(&self) -> bool {
+        let is_empty = |space: rustix::fs::StatVfs| {
+            space.f_bfree == space.f_blocks && space.f_files - space.f_ffree == 1
+        };
+        remove_contents(&self.path.join(".")).and_then(|()| self.backdate()).is_ok()
+            && rustix::fs::fstatvfs(&self.folder).is_ok_and(is_empty)
+    }
+
     pub(super) fn size(&self, level: Level) -> u64 {
         used(&self.path, level)
     }
@@ -124,12 +137,15 @@ pub(super) fn used(folder: &Path, level: Level) -> u64 {
     }
 }
 
+fn remove_contents(folder: &Path) -> io::Result<()> {
+    walk(folder, u64::MAX, |parent, name, file| {
+        Ok(unlinkat(parent, name, if is_folder(file) { AtFlags::REMOVEDIR } else { AtFlags::empty() })?)
+    })
+}
+
 /// Removes a folder even where a program took its own permissions away.
 pub(super) fn remove(folder: &Path) -> io::Result<()> {
-    let emptied = walk(folder, u64::MAX, |parent, name, file| {
-        Ok(unlinkat(parent, name, if is_folder(file) { AtFlags::REMOVEDIR } else { AtFlags::empty() })?)
-    });
-    match emptied.and_then(|()| fs::remove_dir(folder)) {
+    match remove_contents(folder).and_then(|()| fs::remove_dir(folder)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         result => result,
     }
