@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::compiler::{collect, compiler_job, run_compiler};
+use super::compiler::{collect, compiler_job, run_for_warnings};
 use super::failure::Failure;
 use super::once::Once;
 use super::program::Program;
@@ -12,7 +12,7 @@ use super::recipe::Recipe;
 use super::shared_work::SharedFiles;
 use super::source_mistakes::SourceMistakes;
 use super::tools::Tools;
-use super::{binary, own_product};
+use super::{binary, own_product, warnings};
 use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
@@ -211,11 +211,12 @@ impl Builder {
             .then(|| self.shared.speed_up(Stage::Compile, &mut faster.argv, recipe, sandbox))
             .flatten();
         faster.reads.extend(shared.clone());
-        let error = match shared.map(|_| run_compiler(recipe, &faster, sandbox)) {
+        let mut warned = String::new();
+        let error = match shared.map(|_| run_for_warnings(recipe, &faster, sandbox, &mut warned)) {
             Some(Ok(None)) => None,
             Some(Ok(error)) if self.shared.is_shown_to_work(recipe, sandbox) => error,
             // Otherwise only the plain command may find a source at fault.
-            _ => run_compiler(recipe, &compiler_job(recipe), sandbox)?,
+            _ => run_for_warnings(recipe, &compiler_job(recipe), sandbox, &mut warned)?,
         };
         if let Some(error) = error {
             return Ok((
@@ -237,6 +238,10 @@ impl Builder {
             &recipe.toolchain.compile_reads,
             &draft,
         )?;
+        // A solution's own build may have left any file.
+        if !warned.is_empty() && !recipe.plan.in_place {
+            draft.add(warnings::FILE, warned.as_bytes())?;
+        }
         Ok((draft, None))
     }
 }

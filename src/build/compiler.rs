@@ -27,11 +27,22 @@ pub(super) fn compiler_job(recipe: &Recipe) -> Job {
 
 /// Returns the compile error, if there is one.
 pub(super) fn run_compiler(recipe: &Recipe, job: &Job, sandbox: &mut Sandbox) -> io::Result<Option<String>> {
+    run_for_warnings(recipe, job, sandbox, &mut String::new())
+}
+
+/// The same. A build that succeeds fills in `warnings`.
+pub(super) fn run_for_warnings(
+    recipe: &Recipe,
+    job: &Job,
+    sandbox: &mut Sandbox,
+    warnings: &mut String,
+) -> io::Result<Option<String>> {
     let (mut said, outcome) = match run_once(recipe, job, sandbox)? {
         (_, outcome) if outcome.exit.may_be_from_outside() => run_once(recipe, job, sandbox)?,
         ran => ran,
     };
     if outcome.exit == Exit::Code(0) && exit_code_or_fault(&job.limits, &outcome).is_ok() {
+        *warnings = super::warnings::telling(lang::of(&recipe.language), &recipe.plan, &said);
         return Ok(None);
     }
     // The sandbox keeps only the two ends of standard error, and warnings may have filled the first.

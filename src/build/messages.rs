@@ -7,6 +7,8 @@ use regex::Regex;
 use super::recipe::Recipe;
 use crate::lang::traits::hints::position;
 use crate::lang::{self, Language};
+use crate::results::document::Detail;
+use crate::text::notebook::Cells;
 
 /// Without the sandbox's paths and the judge's frames.
 pub fn own_words(language: &dyn Language, said: &[u8]) -> String {
@@ -44,11 +46,27 @@ pub(super) fn errors_first(message: &str) -> String {
 /// The name under which a lone source was built, and its own. Builds and stored results are shared between
 /// copies, so they hold only the first.
 #[derive(Clone, Default)]
-pub struct OwnName(Option<(String, String)>);
+pub struct OwnName {
+    renamed: Option<(String, String)>,
+    notebooks: Vec<(String, Cells)>,
+}
 
 impl OwnName {
     pub fn restore(&self, text: &str) -> String {
-        let Some((built_as, own)) = &self.0 else { return text.into() };
+        self.with_cells(self.with_own_name(text))
+    }
+
+    pub fn restore_in(&self, detail: &mut Detail) {
+        (detail.stderr, detail.warnings) = (self.restore(&detail.stderr), self.restore(&detail.warnings));
+        detail.failure = self.with_cells(std::mem::take(&mut detail.failure));
+    }
+
+    fn with_cells(&self, text: String) -> String {
+        self.notebooks.iter().fold(text, |text, (built_as, cells)| cells.named_in(&text, built_as))
+    }
+
+    fn with_own_name(&self, text: &str) -> String {
+        let Some((built_as, own)) = &self.renamed else { return text.into() };
         let is_in_name = |c: char| c.is_alphanumeric() || "_-/".contains(c);
         let (mut restored, mut done) = (String::new(), 0);
         for (at, _) in text.match_indices(built_as) {
@@ -64,7 +82,7 @@ impl OwnName {
 
 impl Recipe {
     pub fn own_name(&self) -> OwnName {
-        OwnName(self.plan.renamed.clone())
+        OwnName { renamed: self.plan.renamed.clone(), notebooks: self.notebooks.clone() }
     }
 
     /// The name under which the compiler knows one of the solution's files.

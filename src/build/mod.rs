@@ -19,6 +19,7 @@ mod source_mistakes;
 mod suite;
 mod toolchain;
 mod tools;
+mod warnings;
 
 pub use binary::loader_on;
 pub use builder::Builder;

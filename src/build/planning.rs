@@ -67,6 +67,7 @@ pub fn plan_sources(
     {
         plan.run.splice(at..=at, words);
     }
+    super::warnings::ask_for(language, &mut plan);
     fill_in(&mut plan);
     Ok(plan)
 }

@@ -15,6 +15,8 @@ use crate::model::limits::Limits;
 use crate::model::source::SourceFile;
 use crate::model::warm::WarmPlan;
 use crate::sandbox::{Job, PROGRAM_DIR, Sandbox, Scratch, WORK};
+use crate::text::units::Bytes;
+use crate::text::{decode, read_bounded};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 use crate::toolchain::tool::Tool;
 
@@ -65,6 +67,12 @@ impl Program {
         (job.program, job.reads) = (Some(self.folder.clone()), self.reads.clone());
         job.env = self.env.iter().map(fill).collect();
         job
+    }
+
+    /// What its compiler said that could explain a failure.
+    pub fn warnings(&self) -> String {
+        let read = |_| read_bounded(&self.folder.join(super::warnings::FILE), Bytes(4096)).ok();
+        decode(&self.language.warnings().and_then(read).unwrap_or_default())
     }
 
     /// The files of this kind that its build made.

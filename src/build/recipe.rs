@@ -17,6 +17,7 @@ use crate::model::limits::Limits;
 use crate::model::source::LARGEST_SOURCE;
 use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::store::digest::key_of;
+use crate::text::notebook::{Cells, is_notebook};
 use crate::text::units::Bytes;
 use crate::text::{extension, read_bounded, with_constants};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
@@ -43,11 +44,28 @@ pub struct Recipe {
     /// Unit tests may be added to it.
     #[serde(skip)]
     pub(super) takes_tests: bool,
+    /// Each under the name of the Python file that it became.
+    #[serde(skip)]
+    pub(super) notebooks: Vec<(String, Cells)>,
 }
 
 impl Recipe {
     pub(super) fn of(source: &Source, limits: Limits, tools: &Tools) -> Result<Self, Failure> {
         let files = read_files(source)?;
+        let cells = |(read, file): (&BuildFile, &SourceFile)| {
+            let handed = &source.reading.files.iter().find(|it| it.handed.path == file.path)?.handed;
+            is_notebook(&handed.name).then(|| (file.name.clone(), Cells::of(&handed.name, &read.text())))
+        };
+        let notebooks = files.iter().zip(&source.files).filter_map(cells).collect();
+        Ok(Self { notebooks, ..Self::of_files(source, files, limits, tools)? })
+    }
+
+    fn of_files(
+        source: &Source,
+        files: Vec<BuildFile>,
+        limits: Limits,
+        tools: &Tools,
+    ) -> Result<Self, Failure> {
         let provided =
             source.files.iter().filter(|file| source.origin.holds(file)).map(|file| file.name.clone());
         let given = |files: Vec<BuildFile>| BuildPlan {
@@ -93,6 +111,7 @@ impl Recipe {
                     limits,
                     surroundings: tools.surroundings.clone(),
                     is_own_build: true,
+                    notebooks: Vec::new(),
                     takes_tests: matches!(source.purpose, Purpose::Suite(_)),
                 }
                 .keyed();
@@ -159,6 +178,7 @@ impl Recipe {
             surroundings: tools.surroundings.clone(),
             is_own_build: false,
             takes_tests: false,
+            notebooks: Vec::new(),
         }
         .keyed()
     }
@@ -195,18 +215,22 @@ fn read_files(source: &Source) -> Result<Vec<BuildFile>, Failure> {
         SourceKind::OwnBuild(_) => LARGEST_OWN_BUILD,
         _ => LARGEST_EXECUTABLE,
     };
-    let size: u64 =
-        source.files.iter().filter_map(|file| file.path.metadata().ok()).map(|file| file.len()).sum();
+    let notebooks = Vec::from_iter(source.files.iter().map(SourceFile::notebook_code));
+    let size_of = |(file, code): (&SourceFile, &Option<String>)| {
+        code.as_ref().map(|code| code.len() as u64).or_else(|| Some(file.path.metadata().ok()?.len()))
+    };
+    let size: u64 = source.files.iter().zip(&notebooks).filter_map(size_of).sum();
     if size > limit.0 {
         return Err(Failure::Compile(format!("the program is {}, and the limit is {limit}", Bytes(size))));
     }
-    let read = |file: &SourceFile| {
-        let mut bytes = read_bounded(&file.path, limit)
+    let read = |(file, code): (&SourceFile, Option<String>)| {
+        let mut bytes = code
+            .map_or_else(|| read_bounded(&file.path, limit), |code| Ok(code.into()))
             .map_err(|cause| Failure::Judge(format!("cannot read {}: {cause}", file.path.display())))?;
         if let Some(text) = str::from_utf8(&bytes).ok().filter(|_| source.origin.holds(file)) {
             bytes = with_constants(text, &source.origin.constants).into_bytes();
         }
         Ok(BuildFile { name: file.name.clone(), bytes })
     };
-    source.files.iter().map(read).collect()
+    source.files.iter().zip(notebooks).map(read).collect()
 }

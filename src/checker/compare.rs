@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use super::difference::Difference;
 use super::extract::{Captured, LONGEST_LINE};
 use super::window::{Window, is_space};
-use super::{answer_fault, contains, number, numbers};
+use super::{answer_fault, any_order, contains, number, numbers};
 use crate::model::judging::{Comparison, Search, Spacing, Tolerance};
 
 const WINDOW: usize = 256 << 10;
@@ -44,7 +44,7 @@ impl Comparer {
         let (mut answer, mut output) =
             (Captured::new(pattern.regex(), answer), Captured::new(pattern.regex(), output));
         let found = self.compare(how, &mut answer, &mut output)?;
-        Ok(match answer.first {
+        let found = match answer.first {
             _ if output.overflowed => {
                 Some(Difference::plain(&format!("a line of the output is longer than {LONGEST_LINE}")))
             }
@@ -52,10 +52,25 @@ impl Comparer {
                 Some(Difference::plain(&format!("the output has nothing of the form `{wanted}`")))
             }
             _ => found,
-        })
+        };
+        found.map(|found| Ok(Difference { diff: output.as_printed()?, ..found })).transpose()
     }
 
     fn compare(
+        &mut self,
+        how: &Comparison,
+        answer: &mut dyn Read,
+        output: &mut dyn Read,
+    ) -> io::Result<Option<Difference>> {
+        if !how.any_order {
+            return self.compare_in_order(how, answer, output);
+        }
+        any_order::first_difference(how, answer, output, &mut |mut wanted, mut printed| {
+            Ok(self.compare_in_order(how, &mut wanted, &mut printed)?.is_none())
+        })
+    }
+
+    fn compare_in_order(
         &mut self,
         how: &Comparison,
         answer: &mut dyn Read,

@@ -4,16 +4,19 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use regex::bytes::Regex;
 
-use crate::text::excerpt;
 use crate::text::units::Bytes;
+use crate::text::{excerpt, revealed};
 
 pub const LONGEST_LINE: Bytes = Bytes::mib(1);
+/// Bytes of the source that are kept, to be shown.
+const KEPT: usize = 2000;
 
 /// A line for each match in the source, with its groups between spaces.
 pub struct Captured<'a> {
     pattern: &'a Regex,
     source: BufReader<&'a mut dyn Read>,
     line: Vec<u8>,
+    start: Vec<u8>,
     ready: Cursor<Vec<u8>>,
     /// The whole of the first match, cut short.
     pub first: Option<String>,
@@ -24,13 +27,28 @@ pub struct Captured<'a> {
 impl<'a> Captured<'a> {
     pub fn new(pattern: &'a Regex, source: &'a mut dyn Read) -> Self {
         let source = BufReader::new(source);
-        Self { pattern, source, line: Vec::new(), ready: Cursor::default(), first: None, overflowed: false }
+        Self {
+            pattern,
+            source,
+            line: Vec::new(),
+            start: Vec::new(),
+            ready: Cursor::default(),
+            first: None,
+            overflowed: false,
+        }
+    }
+
+    /// The start of the whole source, as the lines of a difference.
+    pub fn as_printed(&mut self) -> io::Result<String> {
+        (&mut self.source).take((KEPT - self.start.len()) as u64).read_to_end(&mut self.start)?;
+        Ok(revealed(&excerpt(&self.start, KEPT / 2, 20)).lines().flat_map(|line| ["+", line, "\n"]).collect())
     }
 
     /// False at the end.
     fn search_next_line(&mut self) -> io::Result<bool> {
         self.line.clear();
         let length = (&mut self.source).take(LONGEST_LINE.0 + 1).read_until(b'\n', &mut self.line)?;
+        self.start.extend(self.line.iter().take(KEPT - self.start.len()));
         self.overflowed |= length as u64 > LONGEST_LINE.0;
         if length == 0 || self.overflowed {
             return Ok(false);

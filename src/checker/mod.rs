@@ -1,6 +1,7 @@
 //! Deciding whether an output is right.
 
 mod answer_fault;
+mod any_order;
 mod compare;
 mod contains;
 mod difference;

@@ -38,6 +38,8 @@ enum Kind {
     Junit,
     /// A C project with a Makefile, arguments and files
     Make,
+    /// An SQL query on your database
+    Sql,
 }
 
 impl Args {
@@ -50,6 +52,7 @@ impl Args {
             Kind::Unittest => Template::Unittest,
             Kind::Junit => Template::Junit,
             Kind::Make => Template::Make,
+            Kind::Sql => Template::Sql,
         });
         let names = app::init::workspace::init(&self.folder.unwrap_or_default(), template)?;
         invocation.show(&json!({"files": names}), |out| {

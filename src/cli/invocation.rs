@@ -15,12 +15,12 @@ use crate::app::problem_set::sort_words;
 use crate::app::reports::Target;
 use crate::model::error::{Blame, Result};
 use crate::report;
-use crate::report::{json, terminal};
+use crate::report::{for_student, json, terminal};
 use crate::results::document::Document;
 use crate::sandbox::Level;
 use crate::store::atomic;
 use crate::text::units::parse_time;
-use crate::workspace::Overrides;
+use crate::workspace::{Overrides, Workspace};
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Common options")]
@@ -116,7 +116,19 @@ impl Invocation {
         if let Some(directory) = &options.directory {
             std::env::set_current_dir(directory).or_bad_file(directory)?;
         }
-        Ok(Self { app: Context::new(options.settings(), &Console), options })
+        let here = std::env::current_dir().unwrap_or_default();
+        let root = Workspace::handout_above(&here).map(PathBuf::from).unwrap_or_default();
+        Ok(Self { app: Context::new(Settings { root, ..options.settings() }, &Console), options })
+    }
+
+    pub fn is_in_handout(&self) -> bool {
+        self.options.package.is_none() && Workspace::is_handout(&self.app.settings.root)
+    }
+
+    /// The problem of a handout in whose folder of solutions the judge was started.
+    pub fn problem_here(&self) -> Option<String> {
+        let (here, top) = (std::env::current_dir().ok()?, self.app.settings.root.join("solutions"));
+        Some(here.strip_prefix(top).ok()?.iter().next()?.to_str()?.into())
     }
 
     /// With these flags in place of `judge.toml`. Those of `problems` that are files become solutions.
@@ -158,7 +170,10 @@ impl Invocation {
     }
 
     pub fn write_results(&self, document: &Document, out: &mut dyn Write) -> io::Result<()> {
-        terminal::write(document, out, &|result| {
+        let is_plain_run =
+            document.class.is_none() && document.scaling.is_empty() && document.changes.is_none();
+        let write = if is_plain_run && self.is_in_handout() { for_student::write } else { terminal::write };
+        write(document, out, &|result| {
             let solution = if Path::new(&result.path).exists() { &result.path } else { &result.solution };
             let case = result.deciding_case().map(|case| case.case.clone());
             Some(self.command(

@@ -78,6 +78,7 @@ impl Args {
             reports,
         } = self;
         let invocation = &invocation.overridden(overrides.into(), &mut problems, &mut solutions)?;
+        problems.extend(invocation.problem_here().filter(|_| problems.is_empty()));
         let request = app::run::Request {
             reuse,
             problems,
@@ -113,8 +114,9 @@ fn show_round(invocation: &Invocation, reports: &Reports, round: Round) -> Resul
             reports.write(all)?;
             invocation.show(news, |out| invocation.write_results(news, out))?;
             let unexpected = all.results.iter().filter(|result| result.is_unexpected()).count();
+            let failing = if invocation.is_in_handout() { "not right yet" } else { "not as expected" };
             console::note(&format!(
-                "Watching; {unexpected} of {} not as expected. Ctrl-C stops.\n",
+                "Watching; {unexpected} of {} {failing}. Ctrl-C stops.\n",
                 all.results.len()
             ));
         }

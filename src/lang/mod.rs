@@ -13,6 +13,7 @@ mod ocaml;
 mod python;
 mod ruby;
 mod rust;
+mod sql;
 
 mod configured;
 mod registry;

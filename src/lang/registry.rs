@@ -52,6 +52,6 @@ pub fn of_header(file: &str) -> Option<&'static dyn Language> {
 
 /// Whether a file is evidently a program, of a kind that is not built in.
 pub fn is_unsupported_code(path: &Path) -> bool {
-    let known = "pas php pl scala swift ts lua d zig nim jl exe ipynb";
+    let known = "pas php pl scala swift ts lua d zig nim jl exe";
     known.split(' ').any(|kind| kind == extension(path))
 }

@@ -12,6 +12,10 @@ use super::source::SourceFile;
 use super::suite::Suite;
 use super::unit_test::{ChosenTest, UnitTest};
 
+/// What a case's database is called in the working folder, or else the script that makes it.
+pub const DATABASE: &str = "database.db";
+pub const DATABASE_SCRIPT: &str = "database.sql";
+
 #[derive(Clone, Debug)]
 pub struct Case {
     pub name: String,

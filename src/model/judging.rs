@@ -97,6 +97,8 @@ pub struct Comparison {
     pub search: Option<Search>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extract: Option<Extract>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub any_order: bool,
 }
 
 impl Comparison {

@@ -48,6 +48,8 @@ pub struct Problem {
     pub submissions: SubmissionRules,
     /// Files and folders for a handout, beyond what visible tests are seen to need.
     pub handout_files: Vec<PathBuf>,
+    /// For the cases that name none of their own.
+    pub database: Option<SourceFile>,
     /// What some solution expects the validator to say.
     pub sought_messages: BTreeSet<String>,
     /// Files that were found and not used, with the reason.
@@ -79,6 +81,7 @@ impl Problem {
             solutions: Vec::new(),
             submissions: SubmissionRules::default(),
             handout_files: Vec::new(),
+            database: None,
             sought_messages: BTreeSet::new(),
             passed_over: Vec::new(),
         }
@@ -137,6 +140,7 @@ impl Problem {
             .flat_map(|source| &source.files)
             .chain(&self.submissions.provided)
             .chain(self.linter_files())
+            .chain(&self.database)
             .map(|file| &file.path);
         let of_cases = self
             .cases

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::text::units::Bytes;
-use crate::text::{decode, read_bounded};
+use crate::text::{decode, notebook, read_bounded};
 
 /// All the files of one program together.
 pub const LARGEST_SOURCE: Bytes = Bytes::mib(16);
@@ -29,8 +29,16 @@ impl Serialize for SourceFile {
 }
 
 impl SourceFile {
-    /// An unreadable file is reported when it is built.
+    /// The code of a notebook that is built under a Python file's name.
+    pub fn notebook_code(&self) -> Option<String> {
+        (notebook::is_notebook(&self.path) && !notebook::is_notebook(&self.name)).then(|| self.text())
+    }
+
+    /// Of a notebook, its code. An unreadable file is reported when it is built.
     pub fn text(&self) -> String {
+        if notebook::is_notebook(&self.path) {
+            return notebook::code(&self.path).unwrap_or_default();
+        }
         decode(&read_bounded(&self.path, LARGEST_SOURCE).unwrap_or_default())
     }
 }

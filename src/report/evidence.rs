@@ -45,6 +45,7 @@ pub enum Section<'a> {
     Session(&'a str),
     CheckerNote(&'a str),
     StandardError(&'a str),
+    Warnings(&'a str),
     Plan(&'a str),
     Hint(&'a str),
 }
@@ -86,7 +87,7 @@ impl<'a> Evidence<'a> {
         }
         let start = [
             filled(after_first_line(&case.message)).map(Section::Message),
-            (case.reruns > 0).then_some(Section::Rerun { best_ms: case.cpu_ms }),
+            case.was_close_call().then_some(Section::Rerun { best_ms: case.cpu_ms }),
         ];
         let of_call = case.detail.iter().flat_map(|detail| {
             [
@@ -97,7 +98,7 @@ impl<'a> Evidence<'a> {
             ]
         });
         let excerpts = case.detail.iter().flat_map(|detail| {
-            let [transcript, note, errors, hint] = remarks(detail, reader);
+            let [transcript, note, errors, warnings, hint] = remarks(detail, reader);
             let plan = filled(&detail.plan).filter(|_| case.verdict == Verdict::Wa).map(Section::Plan);
             let (input, output) =
                 (filled(&detail.input).map(Section::Input), filled(&detail.diff).map(difference));
@@ -110,6 +111,7 @@ impl<'a> Evidence<'a> {
                 transcript,
                 note,
                 errors,
+                warnings,
                 plan,
                 hint,
             ]
@@ -132,11 +134,12 @@ impl<'a> Evidence<'a> {
     }
 }
 
-fn remarks(detail: &Detail, reader: Reader) -> [Option<Section<'_>>; 4] {
+fn remarks(detail: &Detail, reader: Reader) -> [Option<Section<'_>>; 5] {
     [
         filled(&detail.transcript).map(Section::Transcript),
         filled(&detail.checker).filter(|_| reader == Reader::Staff).map(Section::CheckerNote),
         filled(&detail.stderr).map(Section::StandardError),
+        filled(&detail.warnings).map(Section::Warnings),
         filled(&detail.hint).map(Section::Hint),
     ]
 }

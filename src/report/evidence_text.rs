@@ -64,6 +64,7 @@ fn section_lines(section: &Section, subject: Subject, [in_expected, in_printed]:
         Section::Session(text) => block("on the terminal", text),
         Section::CheckerNote(text) => block("the checker's note", text),
         Section::StandardError(text) => block("standard error", text),
+        Section::Warnings(text) => block("the compiler warned", text),
         Section::Plan(text) => block("an optimal plan", text),
         Section::Hint(text) if subject == Subject::Counterexample => block("hint", text),
         Section::Hint(text) => vec![(NOTICE, format!("  hint: {}", one_line(text)))],

@@ -9,6 +9,7 @@ mod evidence;
 mod evidence_text;
 pub mod explain;
 pub mod feedback;
+pub mod for_student;
 pub mod github;
 pub mod gradescope;
 pub mod html;

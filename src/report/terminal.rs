@@ -116,7 +116,7 @@ fn write_problem(problem: &ProblemInfo, results: &[&SolutionResult], out: &mut d
 }
 
 fn remark(result: &SolutionResult) -> Cell {
-    let reruns = result.cases.iter().filter(|case| case.reruns > 0).count();
+    let reruns = result.cases.iter().filter(|case| case.was_close_call()).count();
     let mut remarks = Vec::from_iter(result.unexpected.clone());
     match result.verdict {
         Verdict::Skip => remarks.push(result.message.clone()),

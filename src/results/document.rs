@@ -313,6 +313,13 @@ pub struct CaseResult {
 }
 
 impl CaseResult {
+    pub const NEVER_FINISHED: &str = "it was still running when it was stopped: this is an endless loop, or a method that is far too slow; check that each loop's condition can become false";
+
+    /// A run that had to be stopped is none, even if a busy machine made the judge repeat it.
+    pub fn was_close_call(&self) -> bool {
+        self.reruns > 0 && self.detail.as_ref().is_none_or(|detail| detail.hint != Self::NEVER_FINISHED)
+    }
+
     pub fn not_run(verdict: Verdict, message: String) -> Self {
         Self { verdict, message, ..Self::default() }
     }
@@ -351,6 +358,9 @@ pub struct Detail {
     pub diff: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub stderr: String,
+    /// The compiler's warnings that could explain the failure, each with its file and line.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub warnings: String,
     /// The call that was made, as in a cases.toml.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub call: String,

@@ -100,7 +100,7 @@ impl<'a> Subject<'a> {
         };
         let who = Candidate::new(&*self.program, self.limits);
         let mut attempt = self.runner.judge(worker, who, &test).or_judge("running the solution")?;
-        attempt.detail.stderr = self.own_name.restore(&attempt.detail.stderr);
+        self.own_name.restore_in(&mut attempt.detail);
         if attempt.ruling.verdict == Verdict::Je {
             Err(Error::Judge(attempt.ruling.message))
         } else {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::files::starter_files;
-use super::handed::{Author, Handed, is_header, tell_languages};
+use super::handed::{Author, Handed, is_header, is_last_resort, tell_languages};
 use crate::lang;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::model::problem::SubmissionRules;
@@ -75,7 +75,16 @@ impl<'a> Assignment<'a> {
         };
         let (names, known) = match &rules.purpose {
             Purpose::Suite(target) => (target.expected.clone(), Some(&target.defines)),
-            _ => (Vec::from_iter(starter.iter().map(|file| file.name().to_owned())), None),
+            _ => {
+                let is_data =
+                    |file: &Handed| file.language.is_none() && is_last_resort(file.name(), languages);
+                (
+                    Vec::from_iter(
+                        starter.iter().filter(|file| !is_data(file)).map(|file| file.name().to_owned()),
+                    ),
+                    None,
+                )
+            }
         };
         let is_students = |name: &String| {
             (languages.of_file(name).is_some() || is_header(name))
@@ -117,7 +126,8 @@ impl<'a> Assignment<'a> {
         let own = Vec::from_iter(files.iter().filter_map(|file| file.language.as_deref()));
         let has_headers = |language: &LanguageSettings| !lang::of(language).conventions().headers.is_empty();
         let is_for_it = |file: &&Handed| {
-            let Some(theirs) = self.languages.of_file(file.name()) else { return true };
+            let is_code = !is_last_resort(file.name(), self.languages);
+            let Some(theirs) = self.languages.of_file(file.name()).filter(|_| is_code) else { return true };
             let has_twin = |own: &LanguageSettings| {
                 let is_twin =
                     |it: &Handed| own.has_extension_of(it.name()) && stem(it.name()) == stem(file.name());

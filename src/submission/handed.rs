@@ -11,8 +11,8 @@ use crate::model::language::{LanguageSettings, Languages};
 use crate::model::source::SourceFile;
 use crate::syntax::outline::{Outline, Start};
 use crate::syntax::tree::{LARGEST_PARSED, Syntax};
-use crate::text::paths::is_called_main;
-use crate::text::{decode, extension, file_name};
+use crate::text::paths::{is_called_main, without_extension};
+use crate::text::{decode, extension, file_name, notebook};
 use crate::toolchain::interpreters::Shebang;
 
 /// Of one submission. Nonsense takes the parser seconds for each mebibyte, so the rest is read as words.
@@ -53,6 +53,8 @@ pub struct Handed {
     pub is_chosen: bool,
     /// `None` for all but a program's source. A header has none.
     pub language: Option<Arc<LanguageSettings>>,
+    /// Why it cannot be read as what its name says, in words that follow that name.
+    pub fault: Option<String>,
     may_parse: bool,
     pub is_set_aside: bool,
     outline: Rc<OnceCell<Outline>>,
@@ -70,6 +72,7 @@ impl Handed {
             claim: Claim::Open,
             is_chosen: false,
             language: None,
+            fault: None,
             may_parse: true,
             is_set_aside: false,
             outline: Rc::default(),
@@ -80,11 +83,20 @@ impl Handed {
     pub fn load_all(files: impl IntoIterator<Item = SourceFile>, languages: &Languages) -> Vec<Self> {
         let mut room = MOST_READ;
         let load = |file: SourceFile| {
+            let size = file.path.metadata().map_or(0, |file| file.len());
+            if notebook::is_notebook(&file.path) && is_last_resort(&file.name, languages) {
+                let code = notebook::code(&file.path).and_then(|code| {
+                    room = room.checked_sub(code.len() as u64).ok_or("holds too much code")?;
+                    Ok(code)
+                });
+                let read = Self::new(file, code.as_deref().unwrap_or_default().as_bytes());
+                return Self { size, fault: code.err(), ..read };
+            }
             let is_source = languages.of_file(&file.name).is_some() || is_header(&file.name);
             let (mut bytes, most) = (Vec::new(), if is_source { room } else { room.min(READ_OF_OTHERS) });
             let _ = File::open(&file.path).and_then(|it| it.take(most.max(4)).read_to_end(&mut bytes));
             room = room.saturating_sub(bytes.len() as u64);
-            Self { size: file.path.metadata().map_or(0, |file| file.len()), ..Self::new(file, &bytes) }
+            Self { size, ..Self::new(file, &bytes) }
         };
         files.into_iter().map(load).collect()
     }
@@ -119,7 +131,8 @@ impl Handed {
     pub fn belongs_to(&self, settings: &LanguageSettings) -> bool {
         let language = lang::of(settings);
         self.language.as_ref().is_some_and(|own| own.name == settings.name)
-            || language.compiles(settings, self.name())
+            || (language.compiles(settings, self.name())
+                && !language.conventions().last_resort.contains(&extension(self.name()).as_str()))
             || language.conventions().headers.contains(&extension(self.name()).as_str())
     }
 
@@ -217,14 +230,69 @@ pub fn is_header(name: &str) -> bool {
     lang::of_header(name).is_some()
 }
 
-/// By extension, or else by a `#!` line.
+/// Whether a file of this name is data beside any other program.
+pub fn is_last_resort(name: &str, languages: &Languages) -> bool {
+    languages
+        .of_file(name)
+        .is_some_and(|it| lang::of(it).conventions().last_resort.contains(&extension(name).as_str()))
+}
+
 pub fn tell_languages(files: &mut [Handed], languages: &Languages) {
+    tell_usual_languages(files, languages);
+    admit_last_resorts(files, languages);
+}
+
+/// Makes sources of notebooks and SQL where the student has no other program. A notebook's own modules are none.
+pub fn admit_last_resorts(files: &mut [Handed], languages: &Languages) {
+    let is_waiting = |file: &Handed| file.author != Author::Teacher && is_last_resort(file.name(), languages);
+    let waiting = Vec::from_iter((0..files.len()).filter(|&at| is_waiting(&files[at])));
+    if waiting.is_empty() {
+        return;
+    }
+    let as_source = |at: usize| {
+        let name = files[at].name();
+        let name =
+            if notebook::is_notebook(name) { format!("{}.py", without_extension(name)) } else { name.into() };
+        let language = languages.of_file(files[at].name()).cloned();
+        Handed { language, outline: Rc::default(), ..files[at].renamed(name) }
+    };
+    let mut admitted = files.to_vec();
+    waiting.iter().for_each(|&at| admitted[at] = as_source(at));
+    let is_other_program = |file: &Handed| {
+        let is_importer = |other: &Handed| {
+            let mut keys = other.outline().imports.iter().flatten();
+            other.name() != file.name() && keys.any(|key| file.outline().importable_as.contains(key))
+        };
+        let is_module = || {
+            waiting.iter().any(|&at| admitted[at].fault.is_none() && notebook::is_notebook(files[at].name()))
+                && admitted.iter().any(is_importer)
+        };
+        file.author == Author::Student
+            && file.claim != Claim::OtherProblem
+            && if file.language.is_some() { !is_module() } else { file.is_executable() && !is_waiting(file) }
+    };
+    if !files.iter().any(is_other_program) {
+        for at in waiting {
+            // A namesake, such as the starter, keeps its name.
+            while (0..files.len()).any(|other| other != at && files[other].name() == admitted[at].name()) {
+                let name = admitted[at].name();
+                admitted[at] =
+                    admitted[at].renamed(format!("{}_.{}", without_extension(name), extension(name)));
+            }
+            files[at] = admitted[at].clone();
+        }
+    }
+}
+
+/// By extension, or else by a `#!` line.
+pub fn tell_usual_languages(files: &mut [Handed], languages: &Languages) {
     let mut parsed = 0;
     for file in files.iter_mut() {
         let told = |settings: &Arc<LanguageSettings>| {
             languages.named(&lang::of(settings).language_of(file.name(), &file.text, &settings.name)?)
         };
-        file.language = languages.of_file(file.name()).and_then(told).cloned();
+        let usual = languages.of_file(file.name()).filter(|_| !is_last_resort(file.name(), languages));
+        file.language = usual.and_then(told).cloned();
         file.may_parse = parsed < MOST_PARSED;
         parsed += if file.is_source() { file.text.len().min(LARGEST_PARSED) } else { 0 };
     }

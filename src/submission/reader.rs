@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::assignment::{Assignment, digest};
 use super::files::{Trouble, is_makefile};
-use super::handed::{Author, Claim, Handed, is_header, tell_languages};
+use super::handed::{Author, Claim, Handed, admit_last_resorts, is_header, tell_usual_languages};
 use super::interpretation::{Interpretation, MOST_JUDGED, NameRank, Rank, lay_over};
 use super::roles::source_of;
 use super::suffix::without_suffix;
@@ -39,7 +39,7 @@ impl<'a> Reader<'a> {
     /// Tells each file's language and author.
     pub fn recognise(&self, files: &mut [Handed]) {
         let assignment = &self.assignment;
-        tell_languages(files, assignment.languages);
+        tell_usual_languages(files, assignment.languages);
         for file in files.iter_mut() {
             file.author = match self.provided_as(file) {
                 Some(_) => Author::Teacher,
@@ -47,6 +47,7 @@ impl<'a> Reader<'a> {
                 None => Author::Student,
             };
         }
+        admit_last_resorts(files, assignment.languages);
         // A template, or a function for a driver, may be handed in as a header alone.
         let has_source = files.iter().any(|file| file.author != Author::Teacher && file.language.is_some());
         if !has_source && matches!(assignment.rules.purpose, Purpose::Calls(_)) {
@@ -112,7 +113,11 @@ impl<'a> Reader<'a> {
             file.is_source() && self.provided_as(file).is_some_and(|given| digest(given) != digest(file))
         });
         let unread = listed(unread.map(|file| &file.handed.name).chain(replaced.map(|file| &file.handed_as)));
-        let doubt = if equals.len() > MOST_JUDGED {
+        let fault = |file: &Handed| Some(format!("{} {}", file.handed_as, file.fault.as_ref()?));
+        let doubt = if let Some(fault) = files.iter().filter(|file| file.is_changed_source()).find_map(fault)
+        {
+            Some(fault)
+        } else if equals.len() > MOST_JUDGED {
             Some(format!(
                 "the work could be any of {}",
                 listed(equals.iter().map(|one| telling_file(one, &equals)))

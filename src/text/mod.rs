@@ -4,6 +4,7 @@ mod around;
 mod decoding;
 mod file_names;
 
+pub mod notebook;
 pub mod paths;
 mod safe;
 pub mod units;

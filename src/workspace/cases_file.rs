@@ -9,11 +9,11 @@ use serde::Deserialize;
 use toml::Value;
 
 use super::config::with_advice;
-use super::corpus;
 use super::dialog::{StepReader, WrittenStep};
 use super::snippet::point_at;
 use super::values::{At, List, Words};
 use super::working_name::{NOT_A_WORKING_NAME, working_name};
+use super::{corpus, database};
 use crate::model::case::Step;
 use crate::model::case::{Case, CaseOptions, CaseTable, Checks, Content, ExpectedExit, Pattern};
 use crate::model::error::{Blame, Error, Result, refuse};
@@ -44,6 +44,7 @@ pub(super) struct WrittenCase {
     args: Option<At<Words>>,
     pub stdin: Option<At<Value>>,
     files: Option<At<List>>,
+    database: Option<At<String>>,
     pub stdout: Option<At<Value>>,
     pub matches: Option<At<List>>,
     #[serde(default)]
@@ -77,6 +78,7 @@ impl WrittenCase {
         self.args.is_some()
             || self.exit.is_some()
             || !self.dialog.is_empty()
+            || self.database.is_some()
             || self.each.is_some()
             || self.stdin_file.is_some()
             || self.stdout_file.is_some()
@@ -290,7 +292,7 @@ impl CasesFile<'_> {
         checks.compares_output |= !states_more;
         let options = CaseOptions {
             solution_args: written.args.as_ref().map_or(Ok(Vec::new()), |words| self.arguments(words))?,
-            files: self.files(written)?,
+            files: self.files_and_database(written)?,
             checks: (!is_interactive).then_some(checks),
             ..CaseOptions::default()
         };
@@ -360,6 +362,21 @@ impl CasesFile<'_> {
         }
         let name = working_name(name).ok_or_else(|| self.error(name, NOT_A_WORKING_NAME))?;
         Ok(SourceFile { name, path })
+    }
+
+    fn files_and_database(&self, written: &At<WrittenCase>) -> Result<Vec<SourceFile>> {
+        let own = |given: &At<String>| {
+            database::at(self.folder().join(&**given)).map_err(|why| self.error(given, why))
+        };
+        let database = written.database.as_ref().map(own).transpose()?.or(self.problem.database.clone());
+        let mut files = self.files(written)?;
+        if let Some(clash) = files.iter().find(|file| database.iter().any(|it| it.name == file.name)) {
+            return Err(
+                self.error(written, format!("`database` takes the name {}; rename that file", clash.name))
+            );
+        }
+        files.extend(database);
+        Ok(files)
     }
 
     /// Each keeps its path, unless that leaves the folder.

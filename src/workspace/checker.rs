@@ -15,7 +15,8 @@ const DEFAULT_NUMBERS_TOLERANCE: f64 = 1e-12;
 
 pub fn checker(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<Judging> {
     use CheckerKind::{Contains, Exact, Float, Kattis, Lines, Numbers, Testlib, Tokens};
-    let uses: [(&str, bool, &[CheckerKind]); 9] = [
+    let uses: [(&str, bool, &[CheckerKind]); 10] = [
+        ("any_order", settings.any_order.is_some(), &[Tokens, Lines, Exact, Float, Numbers]),
         ("extract", settings.extract.is_some(), &[Tokens, Lines, Exact, Float, Numbers, Contains]),
         ("ignore_case", settings.ignore_case.is_some(), &[Tokens, Lines, Exact, Float, Numbers, Contains]),
         ("tolerance", settings.tolerance.is_some(), &[Float, Numbers]),
@@ -79,7 +80,8 @@ pub fn checker(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<
             })
         })
         .transpose()?;
-    Ok(Judging::Diff(Comparison { spacing, ignore_case, tolerance, search, extract }))
+    let any_order = settings.any_order.unwrap_or(false);
+    Ok(Judging::Diff(Comparison { any_order, spacing, ignore_case, tolerance, search, extract }))
 }
 
 pub fn interactor(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<CheckerProgram> {

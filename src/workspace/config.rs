@@ -25,6 +25,9 @@ pub struct Config {
     /// The version of this format. The default is 1.
     #[allow(dead_code, reason = "checked before the rest is read")]
     schema: Option<u32>,
+    /// This is a student's workspace: results are in plain words, and the judge works from below solutions/.
+    #[serde(default)]
+    pub(super) handout: bool,
     /// Settings for every problem.
     #[serde(default)]
     pub(super) defaults: ProblemConfig,
@@ -92,6 +95,8 @@ pub struct ProblemConfig {
     pub groups: Option<BTreeMap<At<String>, GroupConfig>>,
     /// Globs that pick this problem's files out of a student's.
     pub files: Option<At<List>>,
+    /// An SQLite database, or a .sql script that makes one. Each case gets a fresh copy.
+    pub database: Option<At<String>>,
     /// Files or folders of code that every student was given.
     pub starter: Option<At<List>>,
     /// Files, or folders of them, copied over each solution's own before the build.
@@ -133,6 +138,7 @@ impl ProblemConfig {
             expect: merged(self.expect, defaults.expect),
             groups: merged(self.groups, defaults.groups),
             files: self.files.or(defaults.files),
+            database: self.database.or(defaults.database),
             starter: self.starter.or(defaults.starter),
             provide: self.provide.or(defaults.provide),
             handout_files: self.handout_files.or(defaults.handout_files),
@@ -163,6 +169,8 @@ pub struct CheckerConfig {
     #[serde(default)]
     pub kind: CheckerKind,
     pub ignore_case: Option<bool>,
+    /// The lines may come in any order.
+    pub any_order: Option<bool>,
     /// A regular expression. Only what it captures in the answer and in the output is compared.
     pub extract: Option<At<String>>,
     /// float and numbers: sets both tolerances. Meeting either is enough.

@@ -11,7 +11,9 @@ use super::grade::{Given, GradeOptions};
 use super::overrides::Overrides;
 use super::values::At;
 use super::working_name;
-use super::{calls, cases, checker, commands, groups, known_failures, languages, projects, solutions, suite};
+use super::{
+    calls, cases, checker, commands, database, groups, known_failures, languages, projects, solutions, suite,
+};
 use crate::model::call::Functions;
 use crate::model::case::NamedFiles;
 use crate::model::error::{Error, Result, refuse};
@@ -55,6 +57,16 @@ impl Workspace {
             own.memory_limit = given.memory_limit.clone().or(own.memory_limit.take());
         }
         Ok(Self { overrides: overrides.clone(), ..self })
+    }
+
+    pub fn is_handout(root: &Path) -> bool {
+        Config::read(root).is_ok_and(|config| config.handout)
+    }
+
+    /// The handout in whose `solutions/` this folder lies, unless the folder is a workspace itself.
+    pub fn handout_above(folder: &Path) -> Option<&Path> {
+        let root = folder.ancestors().find(|above| above.join(super::config::FILE).is_file())?;
+        (folder.starts_with(root.join("solutions")) && Self::is_handout(root)).then_some(root)
     }
 
     pub fn cache_cap(&self) -> Option<Bytes> {
@@ -224,6 +236,10 @@ impl Workspace {
                 .map_err(|cause| self.config.error(files, cause))?;
             problem.submissions.patterns = files.0.clone();
         }
+        if let Some(given) = &settings.database {
+            let found = database::at(self.root.join(&**given));
+            problem.database = Some(found.map_err(|why| self.config.error(given, why))?);
+        }
         if let Some(starter) = &settings.starter {
             problem.submissions.starter =
                 starter.0.iter().map(|path| named.existing(starter, path)).collect::<Result<_>>()?;
@@ -251,6 +267,7 @@ impl Workspace {
             cases::discover(&mut problem)?;
             self.notice_calls(&mut problem)?;
         }
+        database::require_written_cases(&problem)?;
         groups::assign(
             &mut problem,
             &self.config,

@@ -7,6 +7,7 @@ mod checker;
 mod commands;
 mod config;
 mod corpus;
+mod database;
 mod dialog;
 mod expect;
 mod files;

@@ -4,6 +4,7 @@ mod browser;
 mod harness;
 
 mod architecture;
+mod beginners;
 mod call_stress;
 mod calls;
 mod candidates;

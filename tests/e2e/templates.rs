@@ -101,3 +101,10 @@ fn make() {
         works("make", "number/wrong/number.c", "number.c", 50.0);
     }
 }
+
+#[test]
+fn sql() {
+    if has(&["sqlite3"]) {
+        works("sql", "spending/wrong.sql", "spending.sql", 80.0);
+    }
+}

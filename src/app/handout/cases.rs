@@ -107,7 +107,7 @@ impl Listings<'_> {
         for (key, value) in &mut keys {
             let paths = match (key.as_str(), value) {
                 ("files", Value::Array(paths)) => paths.iter_mut().collect(),
-                ("files", path) => vec![path],
+                ("files" | "database", path) => vec![path],
                 ("output_files", Value::Table(paths)) => paths.iter_mut().map(|pair| pair.1).collect(),
                 _ => Vec::new(),
             };

@@ -45,6 +45,16 @@ pub fn add(files: &mut HandoutFiles, problem: &Problem, layout: Layout) -> Resul
     if files.has(&starter) {
         keys.insert("starter".into(), starter.into());
     }
+    if let Some(database) = &problem.database
+        && problem
+            .cases
+            .iter()
+            .any(|case| problem.hands_out(case) && case.paths().any(|it| it == database.path))
+    {
+        let place = format!("{}/{}", layout.folder("files"), file_name(&database.path));
+        files.copy(&place, &database.path)?;
+        keys.insert("database".into(), place.into());
+    }
     problem.linter_files().try_for_each(|file| files.copy(&file.name, &file.path))?;
     let mut provide = vec![provided.clone()];
     for file in &rules.provided {

@@ -26,7 +26,7 @@ fn section(problem: &Problem, problems: usize) -> String {
     let mut text = format!(
         "# {name}\n\n\
          1. Put your solution in `solutions/{name}/`. If it has several files, give them a folder of their own in there.\n\
-         2. Run `{run}` in this folder. It explains the first failure; `{run} --case NAME` tries one case.\n"
+         2. Run `{run}` in this folder or in your solution's. It explains the first failure; `{run} --case NAME` tries one case.\n"
     );
     if !problem.submissions.starter.is_empty() {
         let folder = layout.folder("starter");

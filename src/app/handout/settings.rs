@@ -11,8 +11,17 @@ use crate::scoring::Scorer;
 use crate::text::read_text;
 
 /// A problem's keys that are secret, or that name what is. All others are kept.
-const LEFT_OUT: [&str; 8] =
-    ["reference", "generator", "validator", "expect", "groups", "starter", "provide", "handout_files"];
+const LEFT_OUT: [&str; 9] = [
+    "reference",
+    "generator",
+    "validator",
+    "expect",
+    "groups",
+    "starter",
+    "provide",
+    "handout_files",
+    "database",
+];
 
 /// Each problem comes with the keys that name files in their new places.
 pub fn rewrite(config: &Path, problems: Vec<(&Problem, Table)>) -> Result<String> {
@@ -42,7 +51,7 @@ pub fn rewrite(config: &Path, problems: Vec<(&Problem, Table)>) -> Result<String
     let tables = [("defaults", defaults), ("languages", take(&mut given, "languages")), ("problems", kept)];
     let tables = tables.into_iter().filter(|(_, table)| !table.is_empty());
     let written = toml::to_string(&Table::from_iter(tables.map(|(key, table)| (key.into(), table.into()))));
-    Ok(format!("schema = 1\n\n{}", written.or_judge("writing judge.toml")?))
+    Ok(format!("schema = 1\nhandout = true\n\n{}", written.or_judge("writing judge.toml")?))
 }
 
 fn take(table: &mut Table, key: &str) -> Table {

@@ -18,6 +18,7 @@ pub enum Template {
     Unittest,
     Junit,
     Make,
+    Sql,
 }
 
 impl Template {
@@ -87,6 +88,20 @@ impl Template {
                     "starter/Account.java",
                     "suite/ExamplesTest.java",
                     "suite/SecretTest.java",
+                ]
+            ),
+            Self::Sql => files!(
+                "sql",
+                [
+                    "judge.toml",
+                    "shop.sql",
+                    "solutions/spending/right.sql",
+                    "solutions/spending/wrong.sql",
+                    "starter/spending.sql",
+                    "testdata/spending/examples/cases.toml",
+                    "testdata/spending/examples/namesakes.sql",
+                    "testdata/spending/secret/cases.toml",
+                    "testdata/spending/secret/market.sql",
                 ]
             ),
             Self::Make => files!(

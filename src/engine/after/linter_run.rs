@@ -115,15 +115,17 @@ impl<'a> LinterRun<'a> {
     fn stage(&self, sandbox: &mut Sandbox, job: &Job, files: &[SourceFile]) -> io::Result<()> {
         let is_linked =
             |file: &&SourceFile| self.links.iter().any(|link| Path::new(&file.name).starts_with(&link.0));
+        let notebooks = Vec::from_iter(files.iter().map(SourceFile::notebook_code));
         let mut staged = Vec::new();
         for file in self.linter.files.iter().filter(|file| !is_linked(file)) {
             // Changing line ends would ruin a jar.
             let is_binary = Data::Saved(&file.path).head(64 << 10)?.contains(&0);
             staged.push((file.name.clone(), Data::file(&file.path, is_binary)));
         }
-        staged.extend(
-            files.iter().map(|file| (format!("{STUDENT_FOLDER}/{}", file.name), Data::Saved(&file.path))),
-        );
+        for (file, code) in files.iter().zip(&notebooks) {
+            let content = code.as_ref().map_or(Data::Saved(&file.path), |code| Data::Memory(code.as_bytes()));
+            staged.push((format!("{STUDENT_FOLDER}/{}", file.name), content));
+        }
         let size = staged.iter().map(|file| Ok(file.1.size_at_most()? + 4096)).sum::<io::Result<u64>>()?;
         let scratch = sandbox.stage(job, size)?;
         for (name, content) in staged {

@@ -95,9 +95,13 @@ impl Attempt {
         output: Vec<u8>,
     ) -> Self {
         let output_is_right = checker.verdict == Verdict::Ac && !output.is_empty();
-        let ruling = failed_to_load(who.program, &who.limits, &finished.outcome).unwrap_or_else(|| {
-            decide(&who.limits, &finished.outcome, who.program.ran_out_of_heap(&finished.stderr), checker)
-        });
+        let unprepared =
+            who.program.language.setup_fault(&finished.stderr).map(|why| Ruling::new(Verdict::Je, why));
+        let ruling = unprepared
+            .or_else(|| failed_to_load(who.program, &who.limits, &finished.outcome))
+            .unwrap_or_else(|| {
+                decide(&who.limits, &finished.outcome, who.program.ran_out_of_heap(&finished.stderr), checker)
+            });
         if ruling.verdict != Verdict::Wa {
             (detail.diff, detail.hint) = Default::default();
         }

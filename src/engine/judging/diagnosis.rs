@@ -1,7 +1,7 @@
 //! Why a run failed, as far as the evidence shows.
 
 use crate::build::{Program, own_words};
-use crate::model::limits::{Exit, Limits, Outcome};
+use crate::model::limits::{Exit, Limits, Outcome, Stop};
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::{CaseResult, Detail};
 use crate::sandbox::Finished;
@@ -10,6 +10,7 @@ use crate::text::excerpt;
 const SMALLER_GLOBALS: &str = "make the global arrays smaller; int a[100000][100000], for one, takes 40 GB";
 const OPENS_A_FILE: &str =
     "the source opens a file; read standard input and print to standard output instead";
+const ENDLESS_PRINTING: &str = "so much output usually comes from an endless loop; check that each loop ends, also at the end of the input";
 /// Lines kept at each end of standard error.
 const END: usize = 6;
 
@@ -37,10 +38,12 @@ pub fn diagnose(
     let hint = match verdict {
         Verdict::Re => of_crash().or_else(of_silence).or(of_exit_code),
         Verdict::Wa => of_silence(),
+        Verdict::Tle if finished.outcome.exit == Exit::Stopped(Stop::Cpu) => Some(CaseResult::NEVER_FINISHED),
+        Verdict::Ole => Some(ENDLESS_PRINTING),
         Verdict::Mle => program.unloadable_globals().map(|_| SMALLER_GLOBALS),
         _ => None,
     };
-    detail.stderr = ends_of(stderr);
+    (detail.stderr, detail.warnings) = (ends_of(stderr), program.warnings());
     if let Some(hint) = hint {
         detail.hint = hint.into();
     }

@@ -70,7 +70,12 @@ fn texts<'a>(files: impl Iterator<Item = &'a SourceFile>) -> Vec<SourceText> {
     let mut room = SOURCE_KEPT;
     let text = |file: &SourceFile| {
         let mut bytes = Vec::new();
-        File::open(&file.path).and_then(|source| source.take(room).read_to_end(&mut bytes)).ok()?;
+        match crate::text::notebook::is_notebook(&file.path) {
+            true => file.text().as_bytes().take(room).read_to_end(&mut bytes).ok()?,
+            false => {
+                File::open(&file.path).and_then(|source| source.take(room).read_to_end(&mut bytes)).ok()?
+            }
+        };
         room -= bytes.len() as u64;
         let cut = if room == 0 { "\n… (cut)" } else { "" };
         Some(SourceText { name: file.name.clone(), text: decode(&bytes).replace("\r\n", "\n") + cut })

@@ -418,7 +418,7 @@ impl Session<'_> {
         result.cases = lock(&entry.cases).close(problem, self.fails_fast(entry));
         if let Some(own_name) = entry.own_name.get() {
             for detail in result.cases.iter_mut().filter_map(|case| case.detail.as_mut()) {
-                detail.stderr = own_name.restore(&detail.stderr);
+                own_name.restore_in(detail);
             }
         }
         let is_whole =

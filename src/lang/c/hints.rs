@@ -1,10 +1,20 @@
 //! Why C programs fail.
 
 use super::language::C;
-use crate::lang::traits::hints::{HintTable, Hints, Mistake, Symptom};
+use crate::lang::traits::hints::{HintTable, Hints, Mistake, Symptom, Warnings};
 use crate::syntax::tree::Syntax;
 
 impl Hints for C {
+    fn warnings(&self) -> Option<Warnings> {
+        Some(Warnings {
+            compilers: &["gcc", "g++", "cc", "c++", "clang", "clang++"],
+            flags: "-Wformat -Wuninitialized -Wreturn-type -Wparentheses -Warray-bounds -Wsequence-point -Wempty-body -Waddress",
+            telling: "assignment (used )?as|comparisons like|\\[-W(format|(maybe-|sometimes-)?uninitialized|return-|array-bounds|\
+                sequence-point|empty-body|address|int-conversion|incompatible-pointer|implicit-function|div-by-zero|\
+                overflow|stringop-over|aggressive-loop|sizeof-array|free-nonheap)",
+        })
+    }
+
     fn file_opening_marks(&self) -> &'static [&'static str] {
         &["open(\""]
     }

@@ -1,9 +1,14 @@
 //! Why C++ programs fail.
 
 use super::language::Cpp;
-use crate::lang::traits::hints::{HintTable, Hints, OUT_OF_RANGE, TOO_LARGE_A_REQUEST};
+use crate::lang::c::C;
+use crate::lang::traits::hints::{HintTable, Hints, OUT_OF_RANGE, TOO_LARGE_A_REQUEST, Warnings};
 
 impl Hints for Cpp {
+    fn warnings(&self) -> Option<Warnings> {
+        C.warnings()
+    }
+
     fn file_opening_marks(&self) -> &'static [&'static str] {
         &["open(\"", "fstream"]
     }

@@ -30,7 +30,7 @@ pub struct Python {
     extensions: &'static str,
     tool: &'static str,
 }
-inventory::submit!(BuiltIn(&Python { name: "python", extensions: "py py3", tool: "python3" }));
+inventory::submit!(BuiltIn(&Python { name: "python", extensions: "py py3 ipynb", tool: "python3" }));
 inventory::submit!(BuiltIn(&Python { name: "pypy", extensions: "pypy", tool: "pypy3" }));
 
 impl Language for Python {
@@ -76,6 +76,7 @@ impl Language for Python {
             unit_test_marks: &["unittest", "pytest", "def test_"],
             computed_load_marks: &["sys.path", "importlib", "__import__"],
             is_script: true,
+            last_resort: &["ipynb"],
             ..Conventions::NONE
         }
     }

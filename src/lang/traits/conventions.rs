@@ -24,6 +24,8 @@ pub struct Conventions {
     /// Its files often lie beside other programs, so they make a program only where there is no other,
     /// and one with a `#!` line stays an executable.
     pub is_auxiliary: bool,
+    /// The extensions of files that are data, unless the submission has no other program.
+    pub last_resort: &'static [&'static str],
 }
 
 impl Conventions {
@@ -39,5 +41,6 @@ impl Conventions {
         is_script: false,
         builds_every_source: false,
         is_auxiliary: false,
+        last_resort: &[],
     };
 }

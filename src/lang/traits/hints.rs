@@ -43,6 +43,15 @@ pub trait Hints {
         &[]
     }
 
+    fn warnings(&self) -> Option<Warnings> {
+        None
+    }
+
+    /// What standard error shows to have failed before the solution's own code began.
+    fn setup_fault(&self, _stderr: &[u8]) -> Option<&'static str> {
+        None
+    }
+
     /// What in these sources would explain a failed run.
     fn mistakes(&self, _sources: &[Syntax]) -> Vec<Mistake> {
         Vec::new()
@@ -65,6 +74,15 @@ pub trait Hints {
         let found = rows.filter_map(|row| Some((position(row.0, &message)?, row.1)));
         Some(found.min_by_key(|found| found.0)?.1.replace("{standard}", &standard(&plan.compile)))
     }
+}
+
+/// A compiler's warnings that could explain a failed run.
+pub struct Warnings {
+    /// The compilers that take these flags.
+    pub compilers: &'static [&'static str],
+    pub flags: &'static str,
+    /// Matches those that are worth showing.
+    pub telling: &'static str,
 }
 
 /// Something in a source that is a hint only once a run shows its symptom.

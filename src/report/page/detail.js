@@ -37,6 +37,7 @@ function evidence(run) {
     listing("Conversation (< interactor, > solution)", detail.transcript),
     listing("The checker's note", detail.checker),
     listing("Standard error", detail.stderr),
+    listing("The compiler warned", detail.warnings),
     listing("An optimal plan", detail.plan),
   ];
 }

@@ -1,0 +1,2 @@
+-- List each customer who has ordered something, with the total that they spent.
+SELECT name FROM customers;
