@@ -76,7 +76,7 @@ pub fn debug(context: &Context, request: &Request) -> Result<Debugged> {
     let marked = regex::Regex::new("(call|test)-[0-9a-f]{24} .*\n").or_judge("reading the output")?;
     let stdout = marked.replace_all(&decode(&recording.stdout), "").into_owned();
     let (problem, solution) = (problem.name.clone(), problem.solutions[0].name.clone());
-    Ok(Debugged { problem, solution, result, stdout, stderr: decode(&recording.stderr).into(), script })
+    Ok(Debugged { problem, solution, result, stdout, stderr: decode(&recording.stderr), script })
 }
 
 fn add_flags(problem: &mut Problem, sanitize: bool) -> Result<()> {

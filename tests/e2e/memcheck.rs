@@ -3,7 +3,10 @@
 use crate::harness::*;
 
 /// Each solution has a name, the body of its `main` from line 4, and the line and words of its error.
-fn assert_told(level: &str, solutions: &[(&str, &str, Option<(u32, &str)>)]) {
+/// Its name, its source, and the line and the words of its error.
+type Checked<'a> = (&'a str, &'a str, Option<(u32, &'a str)>);
+
+fn assert_told(level: &str, solutions: &[Checked]) {
     let mut space = Space::new()
         .config(&format!("[[problems.p.rules]]\nmemcheck = {level}"))
         .file("testdata/p/cases.toml", "[[case]]\nexit = 0");
