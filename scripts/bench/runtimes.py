@@ -59,7 +59,9 @@ def dialog(bench: Bench) -> Iterator[Row]:
             write(workspace / "testdata/ask/cases.toml", f"[[case]]\n{case}\n" * COUNT)
             write(workspace / "solutions/ask" / name, source)
             commands.append(partial(run, [*judging(bench, workspace), "--cold"]))
-        yield paired(f"{COUNT} {language} dialogs of five steps, `-j2`", "standard input, cold", commands[0], commands[1], 3)
+        yield paired(
+            f"{COUNT} {language} dialogs of five steps, `-j2`", "standard input, cold", commands[0], commands[1], 3
+        )
 
 
 WORKLOADS = (python, dialog, java_calls)

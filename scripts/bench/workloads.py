@@ -250,6 +250,21 @@ def rules(bench: Bench) -> Rows:
     yield paired("`grade`, 300 Python students, 30 calls, two rules", "without rules", course("plain", ""), ruled, 1)
 
 
+def samples(bench: Bench) -> Rows:
+    """One file and three samples, with no workspace."""
+    if not bench.with_peers:
+        return
+    folder = bench.folder / "samples"
+    for number in range(3):
+        write(folder / f"test/{number}.in", f"{number} 2\n")
+        write(folder / f"test/{number}.out", f"{number + 2}\n")
+    run(["g++", "-O2", write(folder / "a.cpp", ADD)], folder)
+    command: Command = ["env", f"XDG_CACHE_HOME={bench.folder / 'cache'}", bench.judge, "run", "a.cpp"]
+    run(command, folder)
+    oj = partial(run, [peers.program("oj", "oj"), "test"], folder)
+    yield paired("`judge run a.cpp`, three samples, cached", "`oj test`", oj, partial(run, command, folder), 9)
+
+
 def versions(bench: Bench) -> Rows:
     """This judge beside the one given with `--before`."""
     if not bench.before:
@@ -266,7 +281,23 @@ def versions(bench: Bench) -> Rows:
     yield paired("20 C++ submissions, 1 case, cold", "`--before`", before, now, 3)
 
 
-WORKLOADS = (tiny, many, large, cpp, java, go, start, stress, class_stress, grade, alarms, calls, rules, versions)
+WORKLOADS = (
+    tiny,
+    many,
+    large,
+    cpp,
+    java,
+    go,
+    start,
+    stress,
+    class_stress,
+    grade,
+    alarms,
+    calls,
+    rules,
+    samples,
+    versions,
+)
 ALL = {
     workload.__name__.replace("_", "-"): workload
     for workload in (*WORKLOADS, *runtimes.WORKLOADS, *suites.WORKLOADS, *instructions.WORKLOADS, corpus.corpus)

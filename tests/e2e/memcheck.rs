@@ -3,7 +3,6 @@
 use crate::harness::*;
 
 /// Each solution has a name, the body of its `main` from line 4, and the line and words of its error.
-/// Its name, its source, and the line and the words of its error.
 type Checked<'a> = (&'a str, &'a str, Option<(u32, &'a str)>);
 
 fn assert_told(level: &str, solutions: &[Checked]) {
