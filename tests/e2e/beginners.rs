@@ -56,7 +56,7 @@ fn a_notebook_serves_calls_suites_and_rules() {
         .file("testdata/p/cases.toml", "[[case]]\ncall = 'least([2, 1])'\nreturns = '1'")
         .file("class/ann/hw.ipynb", &work)
         .file("class/bob/hw.ipynb", "<html>");
-    calls.run(&["grade", "class"]).says("broke").says("hw.ipynb is no notebook");
+    calls.run(&["grade", "class", "--out", "grades"]).says("broke").says("hw.ipynb is no notebook");
     let test = "import unittest, low\nclass T(unittest.TestCase):\n    def test_a(self): low.least([1])\n    def test_b(self): low.least([])\n";
     let suite = Space::new()
         .config("reference = 'low.py'\nsuite = { kind = 'unittest', path = 'suite' }")
