@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::lang::Language;
 use crate::model::problem::SubmissionRules;
 use crate::submission::starter_files;
-use crate::syntax::survey::function;
+use crate::syntax::shapes::function;
 use crate::syntax::tree::{Syntax, below};
 
 /// How often the starter has each line, with the name of its function.

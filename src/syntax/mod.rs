@@ -3,6 +3,7 @@
 pub mod outline;
 
 pub mod resolve;
+pub mod shapes;
 pub mod survey;
 pub mod tree;
 pub mod vocabulary;
