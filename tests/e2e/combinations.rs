@@ -17,6 +17,8 @@ const ROWS: &[(&Way, &str)] = &[
     (&STDIN, "   -       -       -     landlock   cold"),
     (&CASES, "   provide -       -     namespaces warm"),
     (&CASES, "   -       starter rules landlock   cold"),
+    (&DIALOG, "  provide starter rules landlock   warm"),
+    (&DIALOG, "  -       -       -     namespaces cold"),
     (&CALLS, "   -       starter -     namespaces warm"),
     (&CALLS, "   provide -       rules landlock   cold"),
     (&CALLS, "   provide starter rules namespaces cold"),
@@ -74,6 +76,18 @@ const CASES: Way = Way {
     name: "cases.toml",
     cases: Some(["testdata/p/cases.toml", "", "[[case]]\nargs = ['<n>']\nstdout = '<answer>'\n", ""]),
     main: "import sys\nprint(triangle(int(sys.argv[1])))\n",
+    ..STDIN
+};
+
+const DIALOG: Way = Way {
+    name: "dialog",
+    cases: Some([
+        "testdata/p/cases.toml",
+        "",
+        "[[case]]\ndialog = [{ type = <n> }, { expect = '^<answer>$' }]\n",
+        "",
+    ]),
+    can_be_warm: false,
     ..STDIN
 };
 

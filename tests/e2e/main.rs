@@ -56,6 +56,7 @@ mod snapshots;
 mod stored;
 mod stress;
 mod submissions;
+mod suite_marks;
 mod suites;
 mod surroundings;
 mod templates;

@@ -36,7 +36,7 @@ fn verdicts(result: &Value) -> String {
 }
 
 /// All that the student whose files are in `handed` is told.
-fn feedback(space: &Space) -> String {
+pub fn feedback(space: &Space) -> String {
     let ran =
         space.run(&["grade", "handed", "--student", "s", "--out", "out", "--report", "gradescope=g.json"]);
     ran.exits(0);
