@@ -13,6 +13,7 @@ from pathlib import Path
 
 import corpus
 import instructions
+import page
 import peers
 import runtimes
 import suites
@@ -300,5 +301,5 @@ WORKLOADS = (
 )
 ALL = {
     workload.__name__.replace("_", "-"): workload
-    for workload in (*WORKLOADS, *runtimes.WORKLOADS, *suites.WORKLOADS, *instructions.WORKLOADS, corpus.corpus)
+    for workload in (*WORKLOADS, page.page, *runtimes.WORKLOADS, *suites.WORKLOADS, *instructions.WORKLOADS, corpus.corpus)
 }

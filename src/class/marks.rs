@@ -30,7 +30,7 @@ fn known(heading: &str) -> Option<&'static str> {
 fn manual_part(heading: &str) -> Option<ManualPart> {
     let (name, points) = heading.rsplit_once('/')?;
     let name = Vec::from_iter(name.trim_end_matches([' ', '(']).split_whitespace()).join(" ");
-    Some(ManualPart { name, points: decimal(points.trim_end_matches(')'))? })
+    Some(ManualPart { name, points: decimal(points.trim_end_matches(')'))?, ..ManualPart::default() })
         .filter(|part| part.points > 0.0 && !part.name.is_empty())
 }
 
@@ -122,6 +122,8 @@ fn apply(table: &Table, submissions: &mut [Submission]) -> Result<MarksFile, Mis
             extension: number(extension, 0.0, f64::INFINITY)?.unwrap_or(0.0),
             comment: row.raw(comment).into(),
             files: chosen_files(row.raw(file), &submissions[who]).map_err(|why| (row.number, why))?,
+            ticked: Default::default(),
+            comments: Vec::new(),
             parts: parts
                 .iter()
                 .map(|(column, part)| number(Some(*column), 0.0, part.points))

@@ -5,6 +5,7 @@ mod handed_in;
 pub mod lateness;
 mod layout;
 pub mod lms;
+mod marking;
 mod marks;
 mod matching;
 mod names;
@@ -18,4 +19,5 @@ mod unpacker;
 pub mod warnings;
 mod wrappers;
 
+pub use marking::expand as files_of_marks;
 pub use students::{Policy, Request, find_students};

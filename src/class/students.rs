@@ -10,7 +10,7 @@ use super::handed_in::HandedIn;
 use super::lateness::Moment;
 use super::layout::Course;
 use super::lms::Wanted;
-use super::marks::apply_marks;
+use super::marking::{apply_saved, apply_sheets, digest};
 use super::matching::Matcher;
 use super::names::{is_number, plain_id, slug, spellings, squeezed};
 use super::owners::match_roster;
@@ -22,7 +22,7 @@ use super::{handed_in, lms, warnings, wrappers};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
-use crate::results::class::{Class, Export, Layout, Student};
+use crate::results::class::{Class, Export, Layout, ManualPart, Student};
 use crate::sandbox::Interrupt;
 use crate::scoring::Scorer;
 use crate::submission::Work;
@@ -32,7 +32,8 @@ use crate::text::{natural_order, show_points};
 #[derive(Clone, Default)]
 pub struct Policy {
     pub roster: Option<PathBuf>,
-    pub marks: Option<PathBuf>,
+    pub marks: Vec<PathBuf>,
+    pub rubric: Vec<ManualPart>,
     pub assignment: Option<String>,
     pub layout: Option<Layout>,
     /// The share of the points possible that each day late costs.
@@ -91,17 +92,12 @@ pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Cla
     }
     let tells_lateness = apply_deadline(&mut found, policy.due.as_ref()) || roster.tells_lateness;
     let HandedIn { layout, mut submissions, notes, .. } = found;
-    let marks = policy.marks.as_ref().map(|path| apply_marks(path, &mut submissions)).transpose()?;
+    let mut marks = apply_sheets(&policy.marks, &policy.rubric, &mut submissions)?;
     let points = problems.iter().map(|problem| Scorer::new(problem).points(0)).sum::<Option<f64>>();
-    let points = points.map(|points| {
-        points + marks.iter().flat_map(|marks| &marks.parts).map(|part| part.points).sum::<f64>()
-    });
+    let points = points.map(|points| points + marks.parts.iter().map(|part| part.points).sum::<f64>());
     if policy.late_rate.is_some() && points.is_none() {
         refuse!("--late takes a share of the points possible, and these problems have no most");
-    } else if policy.late_rate.is_some()
-        && !tells_lateness
-        && !marks.as_ref().is_some_and(|marks| marks.has_days_late)
-    {
+    } else if policy.late_rate.is_some() && !tells_lateness && !marks.has_days_late {
         let has_times = submissions.iter().any(|submission| submission.time.is_some());
         refuse!(
             "nothing says who was late, so --late cannot be applied; {}",
@@ -118,11 +114,13 @@ pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Cla
     }
     let mut export = roster.export;
     warnings.extend(check_scale(export.as_mut(), points, policy.rescale)?);
-    let students = assign_programs(&course, submissions, export.as_ref(), problems);
+    let mut students = assign_programs(&course, submissions, export.as_ref(), problems);
     warnings.extend(warnings::of_students(&students));
     let in_canvas = export.as_ref().filter(|export| export.lms == Layout::Canvas);
     let assignment = in_canvas.map_or(title, |export| export.headings[export.grade_column].clone());
-    let manual_parts = marks.map(|marks| marks.parts).unwrap_or_default();
+    let names = problems.iter().map(|problem| problem.name.clone()).collect();
+    apply_saved(&policy.marks, &mut marks, (&assignment, &names), &mut students)?;
+    let manual_parts = marks.parts;
     Ok((
         Class {
             layout,
@@ -253,6 +251,7 @@ fn assign_programs(
     let mut solutions = vec![Vec::new(); problems.len()];
     for submission in &mut submissions {
         submission.student.key = unique_key(&submission.student, &mut keys);
+        submission.student.digest = digest(submission);
         let programs = matcher.programs(submission);
         let Submission { student, left_files_behind, .. } = submission;
         student.undecided |= *left_files_behind && programs.iter().any(Option::is_none);

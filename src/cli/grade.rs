@@ -40,9 +40,9 @@ pub struct Args {
     /// The assignment's title in Canvas [default: the problems' names]
     #[arg(long, value_name = "TITLE")]
     assignment: Option<String>,
-    /// Your own CSV of manual parts, adjustments, days late and comments
-    #[arg(long, value_name = "CSV")]
-    marks: Option<PathBuf>,
+    /// Your own CSV of manual parts, adjustments, days late and comments, or a file saved from report.html; repeatable
+    #[arg(long, value_name = "FILE")]
+    marks: Vec<PathBuf>,
     /// What lateness costs, as a share of the points possible, such as 10%/day
     #[arg(long, value_name = "RATE")]
     late: Option<String>,

@@ -42,6 +42,7 @@ pub fn letter(document: &Document, row: &Row) -> String {
     for note in late.iter().chain(&student.attention) {
         let _ = writeln!(text, "Note: {}", one_line(note));
     }
+    text += &super::comments::explained(document, row);
     for (problem, result) in document.problems.iter().zip(&row.results) {
         let Some(result) = result.map(|index| &document.results[index]) else { continue };
         let overview = match document.is_settled(result) {
@@ -71,11 +72,16 @@ fn parts_of_total(document: &Document, row: &Row) -> String {
     let shown =
         |score: Option<f64>, points| score.map_or("not decided yet".into(), |score| out_of(score, points));
     let parts = document.class.iter().flat_map(|class| &class.manual_parts).enumerate();
-    let mut lines = Vec::from_iter(parts.filter(|_| row.student.submitted || !marks.parts.is_empty()).map(
-        |(index, part)| {
-            format!("{}: {}", part.name, shown(marks.parts.get(index).copied().flatten(), Some(part.points)))
-        },
-    ));
+    let mut lines = Vec::from_iter(
+        parts.filter(|_| row.student.submitted || !marks.parts.is_empty()).flat_map(|(index, part)| {
+            let earned = shown(marks.parts.get(index).copied().flatten(), Some(part.points));
+            let ticked = marks.ticked.get(&part.name);
+            let items =
+                part.items.iter().filter(move |item| ticked.is_some_and(|all| all.contains(&item.name)));
+            let items = items.map(|item| format!("  {}: {}", item.name, show_points(item.points)));
+            [format!("{}: {earned}", part.name)].into_iter().chain(items)
+        }),
+    );
     if marks.adjust != 0.0 {
         lines.push(format!(
             "Adjustment: {}{}",

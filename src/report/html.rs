@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::mistakes::{Mistake, common_mistakes};
+use super::packed::{Packed, pack};
 use super::remarks::{lateness, remarks};
 use super::{changes, counts, json, terminal};
 use crate::model::verdict::Verdict;
@@ -12,16 +13,24 @@ use crate::results::document::Document;
 use crate::scoring::gradebook::{self, Row};
 
 const STYLE: &str = include_str!("page/style.css");
+const MARKING_STYLE: &str = include_str!("page/marking/style.css");
 const BODY: &str = include_str!("page/body.html");
-const SCRIPTS: [&str; 9] = [
+const SCRIPTS: &[&str] = &[
     include_str!("page/common.js"),
     include_str!("page/address.js"),
+    include_str!("page/sections.js"),
     include_str!("page/marks.js"),
     include_str!("page/detail.js"),
     include_str!("page/grid.js"),
     include_str!("page/charts.js"),
     include_str!("page/scaling.js"),
     include_str!("page/similar.js"),
+    include_str!("page/highlight.js"),
+    include_str!("page/marking/store.js"),
+    include_str!("page/marking/file.js"),
+    include_str!("page/marking/queue.js"),
+    include_str!("page/marking/comments.js"),
+    include_str!("page/marking/desk.js"),
     include_str!("page/start.js"),
 ];
 
@@ -35,17 +44,21 @@ const HEAD: &str = r#"<!doctype html>
 
 #[derive(Serialize)]
 struct Data<'a> {
-    report: &'a Document,
+    #[serde(flatten)]
+    packed: Packed,
     rows: Vec<Row>,
     summary: String,
     mistakes: Vec<Mistake<'a>>,
 }
 
 pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
-    write!(out, "{HEAD}\n<style>\n{STYLE}</style>\n{BODY}<script id=\"data\" type=\"application/json\">")?;
+    write!(
+        out,
+        "{HEAD}\n<style>\n{STYLE}{MARKING_STYLE}</style>\n{BODY}<script id=\"data\" type=\"application/json\">"
+    )?;
     json::embed(
         &Data {
-            report: document,
+            packed: pack(document)?,
             rows: gradebook::rows(document),
             summary: changes::headline(document.changes()).map(|line| line + " ").unwrap_or_default()
                 + &terminal::summary(document),

@@ -3,6 +3,7 @@
 pub mod changes;
 pub mod check;
 pub mod class;
+mod comments;
 mod counts;
 mod deductions;
 mod evidence;
@@ -15,6 +16,7 @@ pub mod gradescope;
 pub mod html;
 pub mod json;
 pub mod junit;
+mod packed;
 mod remarks;
 
 pub mod markdown;

@@ -1,5 +1,6 @@
 //! The part of the results document that describes a class.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 
 use schemars::JsonSchema;
@@ -37,10 +38,33 @@ pub struct Class {
     pub export: Option<Export>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ManualPart {
     pub name: String,
     pub points: f64,
+    /// It is from `[[grade.rubric]]`, so it can be marked in the staff page.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub in_rubric: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub items: Vec<RubricItem>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RubricItem {
+    pub name: String,
+    /// 0 or less.
+    pub points: f64,
+}
+
+/// What a marker wrote on a line, or with no `file` and `line` on the whole problem.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Comment {
+    pub problem: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub line: Option<usize>,
+    pub text: String,
 }
 
 /// One student's row of the teacher's marks.
@@ -60,6 +84,12 @@ pub struct Marks {
     pub files: Vec<String>,
     /// For each of the class's manual parts; null where it is not marked yet.
     pub parts: Vec<Option<f64>>,
+    /// The rubric's items that apply, for each part that was marked in the staff page.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ticked: BTreeMap<String, BTreeSet<String>>,
+    /// From the staff page.
+    #[serde(skip_serializing_if = "is_default")]
+    pub comments: Vec<Comment>,
 }
 
 /// The shape of a gradebook export or a grading worksheet. Each student holds their own row.
@@ -141,6 +171,9 @@ pub struct Student {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub team: String,
     pub submitted: bool,
+    /// Of the files handed in. A mark from the staff page holds only while this stays the same.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub digest: String,
     pub late: bool,
     /// By how much, where the download says.
     #[serde(default, skip_serializing_if = "is_default")]

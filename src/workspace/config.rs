@@ -272,7 +272,10 @@ pub struct CacheConfig {
 #[serde(default, deny_unknown_fields)]
 pub struct GradeConfig {
     pub roster: Option<String>,
-    pub marks: Option<String>,
+    /// CSVs, and files saved from the staff page. A name may have a `*`.
+    pub marks: Option<At<List>>,
+    /// The parts that staff mark in the page.
+    pub rubric: Vec<RubricConfig>,
     /// The assignment's title in Canvas.
     pub assignment: Option<String>,
     /// canvas, moodle, blackboard, d2l, gradescope, folders, files or sections.
@@ -285,6 +288,17 @@ pub struct GradeConfig {
     pub previous: Option<At<List>>,
     pub rescale: bool,
     pub strict: bool,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RubricConfig {
+    pub name: At<String>,
+    /// What the part earns with no item ticked.
+    pub points: At<f64>,
+    /// What each item takes away, as a number that is 0 or less.
+    #[serde(default)]
+    pub items: BTreeMap<String, At<f64>>,
 }
 
 impl Config {

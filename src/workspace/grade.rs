@@ -9,7 +9,7 @@ use super::values::{At, Text};
 #[derive(Clone, Debug, Default)]
 pub struct GradeOptions {
     pub roster: Option<PathBuf>,
-    pub marks: Option<PathBuf>,
+    pub marks: Vec<PathBuf>,
     pub assignment: Option<String>,
     pub layout: Option<Given>,
     pub late: Option<Given>,
@@ -41,7 +41,10 @@ impl GradeOptions {
         let path = |path: &Option<String>| path.as_ref().map(|path| root.join(path));
         Self {
             roster: self.roster.or(path(&table.roster)),
-            marks: self.marks.or(path(&table.marks)),
+            marks: match self.marks.is_empty() {
+                true => table.marks.iter().flat_map(|list| &list.0).map(|path| root.join(path)).collect(),
+                false => self.marks,
+            },
             assignment: self.assignment.or(table.assignment.clone()),
             layout: self.layout.or(given(&table.layout)),
             late: self.late.or(given(&table.late)),

@@ -9,6 +9,7 @@ use super::config::{Config, MissingToolchain};
 use super::files::ConfiguredFiles;
 use super::grade::{Given, GradeOptions};
 use super::overrides::Overrides;
+use super::rubric;
 use super::values::At;
 use super::working_name;
 use super::{
@@ -20,6 +21,7 @@ use crate::model::error::{Error, Result, refuse};
 use crate::model::judging::{Judging, Protocol};
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Reference, Validator};
+use crate::results::class::ManualPart;
 use crate::text::units::Bytes;
 use crate::text::{file_name, is_clutter, natural_order, suggestion};
 
@@ -75,6 +77,10 @@ impl Workspace {
 
     pub fn grade_options(&self, flags: GradeOptions) -> GradeOptions {
         flags.or(&self.config.grade, &self.root)
+    }
+
+    pub fn rubric(&self) -> Result<Vec<ManualPart>> {
+        rubric::parts(&self.config)
     }
 
     /// Reads a flag's or a key's value, with an error that points at it.

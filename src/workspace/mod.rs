@@ -18,6 +18,7 @@ mod languages;
 mod load;
 mod overrides;
 mod projects;
+mod rubric;
 mod rules;
 mod snippet;
 mod solutions;

@@ -97,11 +97,18 @@ fn a_rejection_beats_the_crash_that_follows_every_time() {
         let space = obeying("interactor", &format!("kind = '{kind}'"), &[rejection.as_str(); 100]);
         let ran =
             space.solution("crash", "#!/bin/sh\necho 1; read reply; kill -SEGV $$").json(&["run", "-j4"]);
-        assert_eq!(
-            ran.cases_are(["WA"; 100].join(" ").as_str()).case(0)["detail"]["transcript"],
-            "> 1\n< no\n"
-        );
+        let case = ran.cases_are(["WA"; 100].join(" ").as_str()).case(0);
+        // On a busy machine it may be stopped before it reads.
+        assert!(["> 1\n< no\n", "> 1\n"].contains(&text(&case["detail"]["transcript"])), "{case}");
     }
+}
+
+#[test]
+fn a_transcript_leaves_out_what_the_solution_never_read() {
+    let space =
+        obeying("interactor", "kind = 'kattis'", &["echo one; echo two; read a; echo three; exit 43"]);
+    let ran = space.solution("deaf", "#!/bin/sh\nread first; echo $first").judge();
+    assert_eq!(ran.cases_are("WA").case(0)["detail"]["transcript"], "< one\n> one\n");
 }
 
 #[test]

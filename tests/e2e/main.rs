@@ -1,6 +1,7 @@
 //! The real binary, real compilers and real processes. One test program, since each one costs a link.
 
 mod browser;
+mod firefox;
 mod harness;
 
 mod architecture;
@@ -33,6 +34,7 @@ mod interaction;
 mod limits;
 mod linters;
 mod lms;
+mod marking;
 mod marks;
 mod memcheck;
 mod mistakes;

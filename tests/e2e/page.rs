@@ -171,6 +171,8 @@ fn a_large_class_with_marks_can_be_searched_sorted_and_printed() {
     space.run(&["report", "edited.json", "--report", "html=page.html"]);
     let mut page = Browser::open(&space.path("out/report.html"));
     page.visit(&space.path("page.html"), "#grid.sort=3&open=student&student=gone");
+    page.shows("dialog[open]", "Not in this report");
+    page.close_dialog();
     page.shows("#warnings", "596 of 600 students have no submission");
     page.shows("#attention li:first-child", "Twin (103): p: JE: the disk is full");
     page.shows("#overview figure:first-child", "1 with a judge error");

@@ -39,7 +39,6 @@ pub fn judge_on_slurm(
     let text = |given: &Option<Given>| given.as_ref().map(|given| given.text.clone());
     let valued = [
         ("roster", path(&flags.roster)),
-        ("marks", path(&flags.marks)),
         ("assignment", flags.assignment.clone()),
         ("layout", text(&flags.layout)),
         ("late", text(&flags.late)),
@@ -49,9 +48,14 @@ pub fn judge_on_slurm(
     ];
     let named = request.problems.iter().map(|problem| ("problem", Some(problem.clone())));
     let earlier = flags.previous.iter().map(|path| ("previous", Some(path.to_string_lossy().into_owned())));
+    let marks = flags.marks.iter().map(|path| ("marks", Some(path.to_string_lossy().into_owned())));
     let mut arguments = options.passed_on();
     arguments.extend(
-        named.chain(earlier).chain(valued).filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))),
+        named
+            .chain(earlier)
+            .chain(marks)
+            .chain(valued)
+            .filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))),
     );
     arguments.extend(
         [("--rerun", request.rerun), ("--rescale", flags.rescale), ("--fail-fast", request.fail_fast)]

@@ -32,6 +32,7 @@ pub fn find_failures(
     submissions.metadata().or_bad_file(submissions)?;
     let GradeOptions { roster, marks, assignment, layout, rescale, .. } = set.workspace.grade_options(flags);
     let layout = set.workspace.read_given(&layout, str::parse)?;
+    let marks = class::files_of_marks(&marks)?;
     let policy = Policy { roster, assignment, layout, rescale, ..Policy::default() };
     let wanted = class::Request {
         submissions,

@@ -16,17 +16,21 @@ function openDialog(wanted) {
   showDialog();
 }
 
+// @ts-expect-error: this hides `window.opener`, which the page has no use for.
 const opener = (wanted, text, attributes = {}) => html("button", { class: "link", ...attributes, click: () => openDialog(wanted) }, text);
 
 function showDialog() {
   const view = currentView();
-  const [title, ...children] = dialogs.get(view.open)?.(view) || [];
-  if (title === undefined) return dialog.close();
+  if (!view.open) return dialog.close();
+  const gone = ["Not in this report", html("p", {}, "This link is to a student or a result that the report does not have. The class may have been graded again since.")];
+  const [title, ...children] = dialogs.get(view.open)?.(view) || gone;
   document.getElementById("dialog-title").textContent = spelledOut(title);
   document.getElementById("dialog-body").replaceChildren(html("div", {}, children));
   if (dialog.open) dialog.querySelector("button").focus();
   else dialog.showModal();
   dialog.scrollTo(0, 0);
+  const failure = view.open === "student" && dialog.querySelector("details[open]");
+  if (failure && failure.getBoundingClientRect().top > innerHeight * 0.6) failure.scrollIntoView();
 }
 
 function followAddress() {

@@ -33,7 +33,7 @@ function binned(values, count, binOf) {
 // Whom a chart counts. `whyNot` gives the reason to leave a result out, if there is one.
 function sample(problem, whyNot) {
   const [kept, reasons] = [[], new Map()];
-  for (const row of rows) {
+  for (const row of rows.filter(isInSection)) {
     const result = resultOf(row, problem.problem);
     if (!result && !isClass) continue;
     const reason = result ? whyNot(result) : row.status === "excused" ? "excused" : "with nothing judged";
@@ -95,5 +95,5 @@ function passRates(problem) {
 
 function drawCharts() {
   section("overview", "Overview",
-    report.problems.map((problem) => html("div", { class: "columns" }, scoreChart(problem), timeChart(problem), passRates(problem))));
+    forSection(() => report.problems.map((problem) => html("div", { class: "columns" }, scoreChart(problem), timeChart(problem), passRates(problem)))));
 }

@@ -1,6 +1,9 @@
 "use strict";
 const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
-const { report, rows, summary, mistakes } = embedded("data");
+const { report, outcomes, runs: packedRuns, rows, summary, mistakes } = embedded("data");
+report.results.forEach((result, index) => {
+  result.cases = JSON.parse(packedRuns[index]).map(([outcome, cpu, wall, kib]) => ({ ...outcomes[outcome], cpu_ms: cpu / 1000, wall_ms: wall / 1000, memory_kib: kib }));
+});
 const wording = embedded("wording");
 rows.forEach((row, index) => Object.assign(row, wording.rows[index]));
 const isClass = Boolean(report.class);
@@ -20,7 +23,7 @@ function fill(node, attributes, children) {
   return node;
 }
 
-const SVG = document.getElementById("drawing").content.firstElementChild.namespaceURI;
+const SVG = document.querySelector("template").content.firstElementChild.namespaceURI;
 const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes = {}, ...children) => fill(document.createElementNS(SVG, tag), attributes, children);
 
@@ -31,6 +34,7 @@ const marked = (verdict) => `${{ AC: "✓", JE: "!", SKIP: "–" }[verdict] ?? "
 const badge = (verdict) => html("span", { class: `verdict ${verdict}` }, marked(verdict));
 const resultsOf = (problem) => report.results.filter((result) => result.problem === problem.problem);
 const faint = (text) => html("p", { class: "faint" }, text);
+const action = (text, click) => html("button", { class: "action", click }, text);
 const counted = (number) => `${number} ${isClass ? "student" : "solution"}${number === 1 ? "" : "s"}`;
 
 const judged = (row) => row.results.filter((index) => index !== null).map((index) => report.results[index]);

@@ -1,4 +1,4 @@
-function listing(title, text, classOf = () => null, kind = null) {
+function listing(title, text, classOf = (_line, _number) => null, kind = null) {
   if (!text) return null;
   const lines = text.replace(/\n$/, "").split("\n").map((line, index) => html("span", { class: classOf(line, index + 1) }, line));
   return [title && html("h3", {}, title), html("pre", { class: kind, tabindex: 0 }, lines)];
@@ -78,11 +78,12 @@ function groupLook(group) {
 }
 
 // All of a result, or only the group or the case that the view names.
-function resultDetails(result, view) {
+function resultDetails(result, view, beside = sources(result)) {
   const only = result.cases.find((run) => run.case === view.case);
   const group = result.score !== null && result.groups.length > 1 ? result.groups.find((known) => known.group === view.group) : undefined;
   const cases = result.verdict === "CE" ? [] : only ? [only] : result.cases.filter((run) => !group || (run.group ?? "") === group.group);
   const firstFailure = cases.find(isFailure);
+  const firstPage = Math.max(500, cases.indexOf(firstFailure) + 1);
   const [verdict, title] = only ? [only.verdict, `${result.problem}, case ${only.case}`]
     : group ? [group.verdict, `${result.problem}, ${groupName(group.group)}: ${points(group.score)} points`]
       : [result.verdict, `${result.problem}: ${points(result.score)} points`];
@@ -96,8 +97,8 @@ function resultDetails(result, view) {
       ruleDetails(result),
       listing("Message", result.message),
       result.hint ? html("p", {}, `Hint: ${result.hint}`) : null,
-      inPages(cases, (run) => caseDetails(run, run === firstFailure, result.unstable?.includes(run.case)))),
-    html("div", {}, sources(result)));
+      inPages(cases, (run) => caseDetails(run, run === firstFailure, result.unstable?.includes(run.case)), firstPage)),
+    html("div", { class: "beside" }, beside));
 }
 
 dialogs.set("student", (view) => {
@@ -107,6 +108,7 @@ dialogs.set("student", (view) => {
   return [
     isClass ? fullName(row) : row.student.name,
     isClass && totalDetails(row),
+    aliases.has(row) && html("p", {}, opener({ open: "mark", student: view.student }, "Mark and comment")),
     html("ul", {}, row.remarks.map((note) => html("li", {}, note))),
     shown.length < judged(row).length && html("p", {}, opener({ open: "student", student: view.student }, "Every problem")),
     shown.map((result) => resultDetails(result, view)),
@@ -114,7 +116,7 @@ dialogs.set("student", (view) => {
 });
 
 dialogs.set("case", (view) => {
-  const runs = resultsOf(view).map((result) => ({ result, run: result.cases.find((run) => run.case === view.case) })).filter(({ run }) => run);
+  const runs = resultsOf(view).filter((result) => isInSection(rowOfResult.get(result))).map((result) => ({ result, run: result.cases.find((run) => run.case === view.case) })).filter(({ run }) => run);
   const tried = runs.filter(({ result, run }) => wasTried(result, run));
   const failed = tried.filter(({ run }) => isFailure(run));
   const line = ({ result, run }) =>

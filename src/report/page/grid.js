@@ -51,6 +51,12 @@ const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ð: "d", ı: "i", ß: "ss", �
 const searchWords = (text) =>
   text.normalize("NFKD").toLowerCase().replace(/[\p{M}'‘’ʻʼ`]/gu, "").replace(/./g, (c) => PLAIN_LETTERS[c] ?? c).split(/[\s,.-]+/);
 
+// A section's whole name means that section, though its words are in other names and ids too.
+function sectionNamed(text) {
+  const plain = (name) => searchWords(name).filter((word) => word && word !== "section").join(" ");
+  return plain(text) ? sectionNames.find((name) => plain(name) === plain(text)) : undefined;
+}
+
 // The grid is one stop for Tab, and the arrow keys move within it.
 function moveFocus(event) {
   const step = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
@@ -85,10 +91,12 @@ function drawGrid(id, title, shownRows, problems) {
   };
   const search = html("input", { type: "search", input: () => change("find", search.value) });
   const tags = [...new Set(lines.flatMap((line) => line.tags))].sort();
-  const choice = html("select", { change: () => change("show", choice.value) }, html("option", { value: "" }, "all"), tags.map((tag) => html("option", {}, tag)));
+  const choice = html("select", { change: () => change("show", choice.value) }, html("option", { value: "" }, "all"), tags.map((tag) => html("option", { value: tag }, tag)));
+  const sectionChoice = html("select", { change: () => change("section", sectionChoice.value) },
+    html("option", { value: "" }, "all"), sectionNames.map((name) => html("option", { value: name }, name)));
   const tally = html("span", { class: "faint", role: "status" });
   const collator = new Intl.Collator(undefined, { numeric: true });
-  const compare = (a, b, sign) => (a === null || b === null ? (a === null) - (b === null) : sign * (typeof a === "string" ? collator.compare(a, b) : a - b));
+  const compare = (a, b, sign) => (a === null || b === null ? Number(a === null) - Number(b === null) : sign * (typeof a === "string" ? collator.compare(a, b) : a - b));
   // `sort` counts columns from 1, and is negative for a descending order.
   const headings = columns.map((column, index) => {
     const click = () => change("sort", headings[index].getAttribute("aria-sort") === "ascending" ? -(index + 1) : index + 1);
@@ -96,13 +104,18 @@ function drawGrid(id, title, shownRows, problems) {
   });
   let drawn;
   function show(view) {
-    const [find, tag, sort] = ["find", "show", "sort"].map((name) => view[`${id}.${name}`] ?? "");
+    const [find, tag, sort, chosen] = ["find", "show", "sort", "section"].map((name) => view[`${id}.${name}`] ?? "");
     // Drawing the same rows again would lose the focus.
-    if (drawn === (drawn = JSON.stringify([find, tag, sort]))) return;
+    if (drawn === (drawn = JSON.stringify([find, tag, sort, chosen]))) return;
     if (search.value !== find) search.value = find;
     choice.value = tags.includes(tag) ? tag : "";
-    const typed = searchWords(find);
-    const kept = lines.filter((line) => typed.every((word) => line.words.includes(word)) && (!choice.value || line.tags.includes(choice.value)));
+    sectionChoice.value = sectionNames.includes(chosen) ? chosen : "";
+    const named = sectionChoice.value ? undefined : sectionNamed(find);
+    chooseSection(named ?? sectionChoice.value);
+    const typed = named ? [] : searchWords(find);
+    const found = lines.filter((line) => isInSection(line.row) && typed.every((word) => line.words.includes(word)));
+    tags.forEach((name, index) => (choice.options[index + 1].text = `${name} (${found.filter((line) => line.tags.includes(name)).length})`));
+    const kept = found.filter((line) => !choice.value || line.tags.includes(choice.value));
     const [at, sign] = [Math.abs(sort) - 1, Math.sign(sort)];
     headings.forEach((heading) => heading.removeAttribute("aria-sort"));
     headings[at]?.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
@@ -110,10 +123,12 @@ function drawGrid(id, title, shownRows, problems) {
     body.querySelector('[tabindex="0"]')?.setAttribute("tabindex", -1);
     body.replaceChildren(...kept.map((line) => line.node));
     body.querySelector("button")?.setAttribute("tabindex", 0);
-    tally.textContent = `${kept.length} of ${lines.length} shown. Arrow keys move, and Enter opens.`;
+    const statuses = [...Map.groupBy(kept, (line) => line.row.status)].map(([status, all]) => `${all.length} ${status}`).join(", ");
+    tally.textContent = `${kept.length} of ${lines.length} shown${statuses && `: ${statuses}`}. Arrow keys move, and Enter opens.`;
   }
   followers.push(show);
   section(id, title,
-    html("div", { class: "controls" }, html("label", {}, "Find ", search), html("label", {}, "Show ", choice), tally),
+    html("div", { class: "controls" }, html("label", {}, "Find ", search), html("label", {}, "Show ", choice),
+      sectionNames.length > 0 && html("label", {}, "Section ", sectionChoice), tally),
     html("div", { class: "scroll" }, html("table", {}, html("thead", {}, html("tr", {}, headings)), body)));
 }

@@ -18,8 +18,9 @@ function drawAttention() {
   // A row with no total waits on the teacher, and must not be lost among those who did not submit.
   const urgency = (row) => (row.status === "judge error" ? 2 : Number(row.total === null));
   const remarked = rows.filter((row) => row.remarks.length).sort((a, b) => urgency(b) - urgency(a));
-  const lines = [...remarked.map(line), ...(report.class?.notes ?? []).map((note) => html("li", {}, note))];
-  if (lines.length) section("attention", "For your attention", html("ul", {}, lines));
+  const notes = report.class?.notes ?? [];
+  const draw = () => html("ul", { class: "people" }, remarked.filter(isInSection).map(line), notes.map((note) => html("li", {}, note)));
+  if (remarked.length || notes.length) section("attention", "For your attention", forSection(draw));
 }
 
 function drawMistakes() {
@@ -29,7 +30,7 @@ function drawMistakes() {
     const wanted = { problem: mistake.problem, case: smallest?.case };
     const others = mistake.cases.length > 20 ? ` and ${mistake.cases.length - 20} more` : "";
     return html("details", { class: "mistake", open: rank === 0 ? "" : null },
-      html("summary", {}, html("strong", {}, counted(mistake.results.length)), ` · ${mistake.problem}: ${mistake.summary}`),
+      html("summary", {}, html("strong", {}, counted(mistake.sharers.length)), ` · ${mistake.problem}: ${mistake.summary}`),
       html("div", { class: "columns" },
         html("div", {},
           html("p", {}, smallest ? `Smallest failing case: ${smallest.case}. ` : "", "The example is from ", rowLink(rowOfResult.get(example), wanted), "."),
@@ -37,9 +38,12 @@ function drawMistakes() {
             : listing("Message", example.message)),
         html("div", {},
           mistake.cases.length > 0 && faint(`They fail case${mistake.cases.length > 1 ? "s" : ""} ${mistake.cases.slice(0, 20).join(", ")}${others}.`),
-          html("ul", { class: "people" }, mistake.results.map((index) => html("li", {}, rowLink(rowOfResult.get(report.results[index]), wanted)))))));
+          html("ul", { class: "people" }, mistake.sharers.map((row) => html("li", {}, rowLink(row, wanted)))),
+          commentForAll(mistake.problem, mistake.sharers))));
   };
-  if (mistakes?.length) section("mistakes", "Common mistakes", inPages(mistakes.map((mistake, rank) => [mistake, rank]), (item) => draw(...item), 20));
+  const withSharers = (mistake) => ({ ...mistake, sharers: mistake.results.map((index) => rowOfResult.get(report.results[index])).filter(isInSection) });
+  const shown = () => mistakes.map(withSharers).filter(({ sharers }) => sharers.length > 0).sort((a, b) => b.sharers.length - a.sharers.length);
+  if (mistakes?.length) section("mistakes", "Common mistakes", forSection(() => inPages([...shown().entries()], ([rank, mistake]) => draw(mistake, rank), 20)));
 }
 
 document.title = spelledOut(report.class?.assignment ?? report.problems.map((problem) => problem.problem).join(", "));
@@ -55,6 +59,7 @@ for (const [index, problem] of isClass ? [] : report.problems.entries()) {
 if (wording.counts) section("instructions", "Instructions", countTable("Instructions", wording.counts));
 if (report.scaling) drawScaling();
 document.querySelector("main").append(legend());
+if (markable.length) drawMarking();
 drawAttention();
 drawMistakes();
 if (rows.length) drawCharts();

@@ -6,10 +6,11 @@
 //! solution had already given a wrong answer.
 
 use std::io::{self, PipeWriter, Write};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, poll};
+use rustix::fs::{Mode, OFlags};
 
 use super::transcript::Transcript;
 use crate::model::limits::{Exit, Stop};
@@ -30,23 +31,50 @@ pub struct Side<'a> {
     backlog: Vec<u8>,
     /// The other side's input, until it is closed.
     outlet: Option<PipeWriter>,
+    /// The same pipe once it is closed, only to ask what is left in it.
+    leftovers: Option<OwnedFd>,
     said: u64,
+    given: u64,
     last_spoke: Instant,
 }
 
 impl<'a> Side<'a> {
     pub fn new(run: Run<'a>, outlet: PipeWriter) -> Self {
-        Self { run, backlog: Vec::new(), outlet: Some(outlet), said: 0, last_spoke: Instant::now() }
+        Self {
+            run,
+            backlog: Vec::new(),
+            outlet: Some(outlet),
+            leftovers: None,
+            said: 0,
+            given: 0,
+            last_spoke: Instant::now(),
+        }
     }
 
     fn forward(&mut self) {
         let Some(outlet) = self.outlet.as_mut().filter(|_| !self.backlog.is_empty()) else { return };
         match outlet.write(&self.backlog) {
-            Ok(count) => drop(self.backlog.drain(..count)),
+            Ok(count) => self.given += self.backlog.drain(..count).len() as u64,
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
             // The reader has ended.
             Err(_) => self.backlog.clear(),
         }
+    }
+
+    /// Gives the other side its end of file, which a further reader does not hold back.
+    fn close_outlet(&mut self) {
+        let Some(outlet) = self.outlet.take() else { return };
+        if rustix::io::ioctl_fionread(&outlet).is_ok_and(|left| left > 0) {
+            let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+            self.leftovers =
+                rustix::fs::open(format!("/proc/self/fd/{}", outlet.as_raw_fd()), flags, Mode::empty()).ok();
+        }
+    }
+
+    /// How much of what it said the other side read, once its outlet is closed.
+    fn received(&self) -> u64 {
+        let left = self.leftovers.as_ref().and_then(|pipe| rustix::io::ioctl_fionread(pipe).ok());
+        self.given.saturating_sub(left.unwrap_or(0))
     }
 
     fn has_said_all(&self) -> bool {
@@ -157,7 +185,7 @@ pub fn relay(
             interactor.run.stop()?;
         }
         if interactor.has_said_all() {
-            interactor.outlet = None;
+            interactor.close_outlet();
         }
         if solution.has_said_all() {
             // An output also closes when its program crashes, just before the crash is known.
@@ -168,6 +196,8 @@ pub fn relay(
             }
         }
         if sides.iter().all(|side| side.run.is_over()) {
+            sides[1].close_outlet();
+            ending.transcript.keep_received(sides[1].received());
             return Ok(ending);
         }
         exchange(sides, interrupt, &mut ending.transcript, buffer)?;
@@ -196,7 +226,7 @@ fn exchange(
     for (speaker, (side, ready)) in sides.iter_mut().zip(ready.chunks(4)).enumerate() {
         let count = side.run.attend([ready[0], ready[1], ready[2]], buffer)?;
         if count > 0 {
-            transcript.record(speaker, &buffer[..count]);
+            transcript.record(speaker, side.said, &buffer[..count]);
             side.backlog.extend(&buffer[..count]);
             (side.said, side.last_spoke) = (side.said + count as u64, Instant::now());
         }

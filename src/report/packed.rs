@@ -1,0 +1,42 @@
+//! The document as the page holds it. Most cases of a class differ only in what they measured.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use crate::results::document::{CaseResult, Document};
+
+/// An index into `outcomes`, CPU and wall time in microseconds, and KiB.
+type Run = (usize, u64, u64, u64);
+
+#[derive(Serialize)]
+pub struct Packed {
+    /// Without its cases, and without the students, whom the rows hold.
+    report: Document,
+    /// The distinct cases, with nothing measured.
+    outcomes: Vec<CaseResult>,
+    /// The runs of each result, one after another, since the page's JSON has a line for each item of a list.
+    runs: Vec<String>,
+}
+
+pub fn pack(document: &Document) -> serde_json::Result<Packed> {
+    let mut report = document.clone();
+    report.class.iter_mut().for_each(|class| class.students.clear());
+    let (mut outcomes, mut known, mut runs) = (Vec::new(), HashMap::new(), Vec::new());
+    let micros = |ms: f64| (ms * 1000.0).round() as u64;
+    for result in &mut report.results {
+        result.files.clear();
+        let mut own = Vec::<Run>::new();
+        for case in std::mem::take(&mut result.cases) {
+            let (cpu, wall, memory) = (micros(case.cpu_ms), micros(case.wall_ms), case.memory_kib);
+            let outcome = CaseResult { cpu_ms: 0.0, wall_ms: 0.0, memory_kib: 0, ..case };
+            let index = *known.entry(serde_json::to_string(&outcome)?).or_insert_with(|| {
+                outcomes.push(outcome);
+                outcomes.len() - 1
+            });
+            own.push((index, cpu, wall, memory));
+        }
+        runs.push(serde_json::to_string(&own)?);
+    }
+    Ok(Packed { report, outcomes, runs })
+}

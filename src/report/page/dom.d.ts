@@ -1,0 +1,4 @@
+// All that the page looks up inside its dialog is HTML.
+interface HTMLDialogElement {
+  querySelector(selectors: string): HTMLElement | null;
+}
