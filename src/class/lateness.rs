@@ -4,6 +4,12 @@ use jiff::civil::{DateTime, Time};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 
+use super::table::{decimal, may_be_thousands};
+use crate::results::class::LateOf;
+
+const HALF_A_DAY: i64 = 43_200;
+const LONGEST_GRACE: u64 = 7 * 86_400;
+
 /// A time as a clock showed it, with that clock's zone where it is known.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Moment {
@@ -38,12 +44,19 @@ impl Moment {
     }
 
     /// 0 where it is in time. A time with no zone is on the deadline's clock, and a deadline with none on this machine's.
+    /// A day ends at the deadline's time on the clock, so it counts as 24 hours also when the clocks change.
     pub fn seconds_after(&self, due: &Self) -> Option<u64> {
         let late_by = match &self.zone {
             None => self.clock.duration_since(due.clock),
             Some(zone) => {
-                let due = due.zone.clone().unwrap_or_else(TimeZone::system).to_timestamp(due.clock).ok()?;
-                zone.to_timestamp(self.clock).ok()?.duration_since(due)
+                let due_zone = due.zone.clone().unwrap_or_else(TimeZone::system);
+                let instant = zone.to_timestamp(self.clock).ok()?;
+                let elapsed = instant.duration_since(due_zone.to_timestamp(due.clock).ok()?);
+                // Just after the deadline, an hour that repeats or is skipped must not decide who is late.
+                match elapsed.as_secs() < HALF_A_DAY {
+                    true => elapsed,
+                    false => due_zone.to_datetime(instant).duration_since(due.clock),
+                }
             }
         };
         Some(late_by.as_secs().max(0) as u64)
@@ -56,14 +69,37 @@ pub fn parse_due(text: &str) -> Result<Moment, String> {
     })
 }
 
+/// From 0 to 1.
+fn share(text: &str, units: &[&str]) -> Option<f64> {
+    let plain = text.to_lowercase().replace(' ', "");
+    let number = units.iter().find_map(|unit| plain.strip_suffix(unit))?;
+    let percent = decimal(number).filter(|_| !may_be_thousands(number, ','))?;
+    (0.0..=100.0).contains(&percent).then_some(percent / 100.0)
+}
+
 /// The share that "10%/day" takes each day.
 pub fn parse_rate(text: &str) -> Result<f64, String> {
-    let plain = text.to_lowercase().replace(' ', "").replace(',', ".");
-    let percent = ["%/day", "%perday", "%aday", "%"]
-        .iter()
-        .find_map(|unit| plain.strip_suffix(unit)?.parse::<f64>().ok());
-    percent
-        .filter(|percent| (0.0..=100.0).contains(percent))
-        .map(|percent| percent / 100.0)
+    share(text, &["%/day", "%perday", "%aday", "%"])
         .ok_or_else(|| format!("`{text}` is not a late penalty; write it like 10%/day, from 0 to 100"))
+}
+
+pub fn parse_cap(text: &str) -> Result<f64, String> {
+    share(text, &["%"])
+        .ok_or_else(|| format!("`{text}` is not a cap on the late penalty; write it like 50%, from 0 to 100"))
+}
+
+/// In seconds. The bound also catches `15M`, which is months.
+pub fn parse_grace(text: &str) -> Result<u64, String> {
+    let seconds = humantime::parse_duration(text).ok().map(|span| span.as_secs());
+    seconds
+        .filter(|seconds| *seconds <= LONGEST_GRACE)
+        .ok_or_else(|| format!("`{text}` is not a grace period; write it like 15m or 2h, up to 7 days"))
+}
+
+pub fn parse_late_of(text: &str) -> Result<LateOf, String> {
+    match text {
+        "possible" => Ok(LateOf::Possible),
+        "earned" => Ok(LateOf::Earned),
+        _ => Err(format!("a late penalty cannot be a share of `{text}`; write possible or earned")),
+    }
 }

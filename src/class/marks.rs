@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::names::{is_number, plain_id, spellings, squeezed};
 use super::owners::Index;
 use super::submission::Submission;
-use super::table::{Line, Mistake, Table, decimal, in_file};
+use super::table::{Line, Mistake, Table, decimal, in_file, may_be_thousands};
 use crate::model::error::Result;
 use crate::results::class::{ManualPart, Marks};
 use crate::submission::without_suffix;
@@ -212,13 +212,18 @@ fn number(
     range: std::ops::RangeInclusive<f64>,
 ) -> Result<Option<f64>, Mistake> {
     let (text, heading) = (row.cell(column), table.heading.raw(column));
-    let may_be_thousands = text
-        .split_once(',')
-        .is_some_and(|(whole, rest)| rest.len() == 3 && !whole.ends_with('0') || rest == "000");
+    let has_decimal_comma = |cell: &String| cell.contains(',') && decimal(cell).is_some();
     let why = match decimal(&text) {
         _ if text.is_empty() => return Ok(None),
-        Some(_) if may_be_thousands => {
+        Some(_) if may_be_thousands(&text, ',') => {
             "could be a decimal or thousands; write it with a point, or with no comma".into()
+        }
+        Some(_)
+            if may_be_thousands(&text, '.')
+                && table.rows.iter().flat_map(|row| &row.cells).any(has_decimal_comma) =>
+        {
+            "could be a decimal or thousands, in a file with decimal commas; use one decimal mark throughout"
+                .into()
         }
         Some(number) if range.contains(&number) => return Ok(Some(number)),
         Some(number) if number < 0.0 => "is below 0; to take points away, use `adjust`".into(),

@@ -199,5 +199,10 @@ fn merged(mut submission: Submission, row: &Row, takes_id: bool) -> Submission {
     student.late |= listed.late;
     student.late_seconds = student.late_seconds.or(listed.late_seconds);
     (student.excused, student.exported) = (listed.excused, listed.exported.clone());
-    Submission { time: submission.time.or(row.time.clone()), ids: all_ids(row), ..submission }
+    Submission {
+        time: submission.time.or(row.time.clone()),
+        own_due: row.own_due.clone(),
+        ids: all_ids(row),
+        ..submission
+    }
 }

@@ -61,6 +61,8 @@ pub struct Row {
     /// The group that hands in together.
     pub group: String,
     pub time: Option<Moment>,
+    /// The LMS's deadline for this student, which beats the course's.
+    pub own_due: Option<Moment>,
     /// The LMS says that this student handed something in.
     pub has_submitted: bool,
     /// No real student, so listed only with a submission.

@@ -22,7 +22,7 @@ use super::{handed_in, lms, warnings, wrappers};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
-use crate::results::class::{Class, Export, Layout, ManualPart, Student};
+use crate::results::class::{Class, Export, LateOf, Layout, ManualPart, Student};
 use crate::sandbox::Interrupt;
 use crate::scoring::Scorer;
 use crate::submission::Work;
@@ -36,8 +36,11 @@ pub struct Policy {
     pub rubric: Vec<ManualPart>,
     pub assignment: Option<String>,
     pub layout: Option<Layout>,
-    /// The share of the points possible that each day late costs.
+    /// The share of `late_of` that each day late costs.
     pub late_rate: Option<f64>,
+    pub late_cap: Option<f64>,
+    pub late_of: LateOf,
+    pub grace_seconds: u64,
     pub due: Option<Moment>,
     pub rescale: bool,
 }
@@ -95,7 +98,7 @@ pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Cla
     let mut marks = apply_sheets(&policy.marks, &policy.rubric, &mut submissions)?;
     let points = problems.iter().map(|problem| Scorer::new(problem).points(0)).sum::<Option<f64>>();
     let points = points.map(|points| points + marks.parts.iter().map(|part| part.points).sum::<f64>());
-    if policy.late_rate.is_some() && points.is_none() {
+    if policy.late_rate.is_some() && policy.late_of == LateOf::Possible && points.is_none() {
         refuse!("--late takes a share of the points possible, and these problems have no most");
     } else if policy.late_rate.is_some() && !tells_lateness && !marks.has_days_late {
         let has_times = submissions.iter().any(|submission| submission.time.is_some());
@@ -128,10 +131,15 @@ pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Cla
             students,
             notes,
             similar: Vec::new(),
+            similar_left_out: 0,
+            similar_groups: None,
             previous: Vec::new(),
             warnings,
             manual_parts,
             late_rate: policy.late_rate,
+            late_cap: policy.late_cap,
+            late_of: policy.late_of,
+            grace_seconds: policy.grace_seconds,
             export,
         },
         folder,
@@ -193,6 +201,15 @@ fn read_roster(table: &Table, wanted: &Wanted) -> Result<Roster, Mistake> {
 fn apply_deadline(found: &mut HandedIn, due: Option<&Moment>) -> bool {
     let marks_late = lms::of_layout(found.layout).is_some_and(|lms| lms.marks_late());
     let is_told = marks_late || found.submissions.iter().any(|submission| submission.student.late);
+    for Submission { student, time, own_due, .. } in
+        found.submissions.iter_mut().filter(|it| it.student.submitted)
+    {
+        if let Some(seconds) =
+            time.as_ref().zip(own_due.as_ref()).and_then(|(time, due)| time.seconds_after(due))
+        {
+            set_lateness(student, seconds);
+        }
+    }
     let Some(due) = due else { return is_told };
     let times = || found.submissions.iter().filter_map(|submission| submission.time.as_ref());
     let has_times = times().next().is_some();
@@ -205,13 +222,10 @@ fn apply_deadline(found: &mut HandedIn, due: Option<&Moment>) -> bool {
         ));
     }
     for Submission { student, time, .. } in
-        found.submissions.iter_mut().filter(|submission| submission.student.submitted)
+        found.submissions.iter_mut().filter(|it| it.student.submitted && it.own_due.is_none())
     {
         match time.as_ref().and_then(|time| time.seconds_after(due)) {
-            Some(seconds) => {
-                (student.late, student.late_seconds) =
-                    (seconds > 0, Some(seconds).filter(|seconds| *seconds > 0))
-            }
+            Some(seconds) => set_lateness(student, seconds),
             None if has_times && !student.late && student.moodle_id.is_empty() => student
                 .attention
                 .push("the download does not say when this came, so it counts as in time".into()),
@@ -219,6 +233,10 @@ fn apply_deadline(found: &mut HandedIn, due: Option<&Moment>) -> bool {
         }
     }
     is_told || has_times
+}
+
+fn set_lateness(student: &mut Student, seconds: u64) {
+    (student.late, student.late_seconds) = (seconds > 0, Some(seconds).filter(|seconds| *seconds > 0));
 }
 
 /// Returns a warning where the LMS's column is out of another total, and is not to be scaled to.

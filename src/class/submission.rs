@@ -31,6 +31,8 @@ pub struct Submission {
     /// A Makefile may count on one that is empty.
     pub folders: Vec<Upload>,
     pub time: Option<Moment>,
+    /// The LMS's deadline for this student, which beats the course's.
+    pub own_due: Option<Moment>,
     pub needs_name: bool,
     /// An earlier attempt had files that the last one lacks.
     pub left_files_behind: bool,

@@ -147,3 +147,9 @@ pub fn decimal(text: &str) -> Option<f64> {
         .ok()
         .filter(|number: &f64| number.abs() <= 1e9)
 }
+
+/// Whether `mark` could as well part thousands, as in `10,500`.
+pub fn may_be_thousands(text: &str, mark: char) -> bool {
+    text.split_once(mark)
+        .is_some_and(|(whole, rest)| rest.len() == 3 && whole.contains(|c| ('1'..='9').contains(&c)))
+}

@@ -43,9 +43,18 @@ pub struct Args {
     /// Your own CSV of manual parts, adjustments, days late and comments, or a file saved from report.html; repeatable
     #[arg(long, value_name = "FILE")]
     marks: Vec<PathBuf>,
-    /// What lateness costs, as a share of the points possible, such as 10%/day
+    /// What lateness costs, such as 10%/day
     #[arg(long, value_name = "RATE")]
     late: Option<String>,
+    /// The most that lateness costs, such as 50%
+    #[arg(long, value_name = "SHARE")]
+    late_cap: Option<String>,
+    /// Take the penalty from the points `possible` or those `earned` [default: possible]
+    #[arg(long, value_name = "POINTS")]
+    late_of: Option<String>,
+    /// How late work may be at no cost, such as 15m
+    #[arg(long, value_name = "SPAN")]
+    grace: Option<String>,
     /// The deadline, such as '2026-10-05 23:59', for a download that has times
     #[arg(long, value_name = "TIME")]
     due: Option<String>,
@@ -89,9 +98,23 @@ pub struct Args {
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
         let [layout, late, due] = [self.layout, self.late, self.due].map(|text| text.map(Given::from));
+        let [late_cap, late_of, grace] =
+            [self.late_cap, self.late_of, self.grace].map(|text| text.map(Given::from));
         let Self { roster, marks, assignment, previous, rescale, strict, reports, .. } = self;
-        let options =
-            GradeOptions { roster, marks, assignment, layout, late, due, previous, rescale, strict };
+        let options = GradeOptions {
+            roster,
+            marks,
+            assignment,
+            layout,
+            late,
+            late_cap,
+            late_of,
+            grace,
+            due,
+            previous,
+            rescale,
+            strict,
+        };
         let Self {
             submissions, problems, out, student, dry_run, rerun, fail_fast, shard, slurm, sbatch, ..
         } = self;

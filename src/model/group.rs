@@ -5,6 +5,8 @@ pub struct Group {
     pub name: String,
     pub parent: Option<usize>,
     pub points: Points,
+    /// Earned, but no part of the points possible.
+    pub bonus: bool,
     pub scoring: Scoring,
     /// Groups that must be passed in full before this one earns anything.
     pub requires: Vec<usize>,
@@ -41,6 +43,7 @@ impl Group {
             name,
             parent: Some(parent),
             points,
+            bonus: false,
             scoring,
             requires: Vec::new(),
             hidden: false,

@@ -111,8 +111,9 @@ impl fmt::Display for CodeRule {
 }
 
 impl Penalty {
-    pub fn points(self, possible: f64) -> f64 {
+    pub fn points(self, possible: f64, bonus: f64) -> f64 {
         match self {
+            Self::Share(1.0) => possible + bonus,
             Self::Share(share) => share * possible,
             Self::Points(points) => points,
         }

@@ -63,7 +63,8 @@ pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Res
 }
 
 fn write_similar(class: &Class, out: &mut dyn Write) -> io::Result<()> {
-    if class.similar.is_empty() {
+    let groups = class.similar_groups.as_deref().unwrap_or_default();
+    if class.similar.is_empty() && groups.is_empty() {
         return Ok(());
     }
     let identical = class.similar.iter().filter(|pair| pair.identical).count();
@@ -71,11 +72,21 @@ fn write_similar(class: &Class, out: &mut dyn Write) -> io::Result<()> {
     let kinds =
         [(identical, "identical"), (earlier, "with earlier work")].into_iter().filter(|kind| kind.0 > 0);
     let kinds = String::from_iter(kinds.map(|(number, kind)| format!(", {number} {kind}")));
-    writeln!(
-        out,
-        "\nTo look at in report.html: {}{kinds}. No score is changed.",
-        count(class.similar.len(), "similar pair")
-    )
+    let more = Some(class.similar_left_out)
+        .filter(|more| *more > 0)
+        .map(|more| format!(" ({more} more are not listed)"));
+    let pairs = count(class.similar.len(), "similar pair") + &kinds + &more.unwrap_or_default();
+    let named = HashSet::<_>::from_iter(groups.iter().flat_map(|group| &group.students)).len();
+    let found = match class.similar_groups {
+        None => pairs,
+        Some(_) if groups.is_empty() => format!("only weaker matches, {pairs}"),
+        Some(_) => format!(
+            "{} in {} of similar work; with weaker matches, {pairs}",
+            count(named, "student"),
+            count(groups.len(), "group")
+        ),
+    };
+    writeln!(out, "\nTo look at in report.html: {found}. No score is changed.")
 }
 
 fn write_mistakes(document: &Document, out: &mut dyn Write) -> io::Result<()> {

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::evidence::{Evidence, Reader};
 use super::evidence_text;
 use super::explain::memory;
-use super::remarks::{lateness, show_days};
+use super::remarks::{late_terms, lateness, show_days};
 use crate::model::verdict::Verdict;
 use crate::results::document::{CaseResult, Document, GroupResult, ProblemInfo, SolutionResult};
 use crate::scoring::gradebook::{Row, points};
@@ -97,8 +97,11 @@ fn parts_of_total(document: &Document, row: &Row) -> String {
             String::new()
         };
         let (penalty, rate) = (show_points(-breakdown.penalty), show_points(rate * 100.0));
-        lines
-            .push(format!("Late penalty: {penalty} ({} late{extension}, at {rate}% a day)", show_days(days)));
+        let terms = document.class.as_ref().map(|class| late_terms(class, breakdown)).unwrap_or_default();
+        lines.push(format!(
+            "Late penalty: {penalty} ({} late{extension}, at {rate}% a day{terms})",
+            show_days(days)
+        ));
     }
     if marks.r#override.is_some() {
         lines = vec!["The total was set by the course staff.".into()];

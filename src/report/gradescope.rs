@@ -78,7 +78,8 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
                     "visibility": visibility.map_or("visible", |it| if LATER.contains(&it) { it } else { "hidden" }),
                 });
                 if let Some(points) = points {
-                    test["max_score"] = points.into();
+                    let is_bonus = problem.groups.iter().any(|info| info.bonus && info.group == group.group);
+                    test["max_score"] = if is_bonus { 0.0 } else { points }.into();
                 }
                 tests.push(test);
             }

@@ -1,9 +1,10 @@
 //! What the teacher should know about one student's row.
 
 use super::explain::headline;
-use crate::results::class::Student;
+use crate::results::class::{Class, LateOf, Student};
 use crate::results::document::{Document, SolutionResult};
 use crate::scoring::gradebook::Row;
+use crate::scoring::total::Breakdown;
 use crate::text::{count, show_points};
 
 pub fn remarks(row: &Row, document: &Document) -> Vec<String> {
@@ -40,6 +41,15 @@ pub fn lateness(student: &Student) -> Option<String> {
         (None, None) => return student.late.then(|| "late".into()),
     };
     student.late.then(|| format!("late by {by}"))
+}
+
+/// What follows "at 10% a day".
+pub fn late_terms(class: &Class, breakdown: &Breakdown) -> String {
+    let of = if class.late_of == LateOf::Earned { " of the points earned" } else { "" };
+    match class.late_cap.filter(|_| breakdown.is_capped) {
+        Some(cap) => format!("{of}, and at most {}%", show_points(cap * 100.0)),
+        None => of.into(),
+    }
 }
 
 pub fn show_days(days: f64) -> String {

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::defaults::is_default;
+use super::similar::SimilarGroup;
 use super::source_text::SourceText;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -21,6 +22,12 @@ pub struct Class {
     /// Pairs of submissions to look at, the closest first.
     #[serde(default)]
     pub similar: Vec<SimilarPair>,
+    /// How many more pairs stood out than `similar` has room for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub similar_left_out: usize,
+    /// Those who share much that is rare, the strongest first. Absent where groups were not looked for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub similar_groups: Option<Vec<SimilarGroup>>,
     /// In a shard, the earlier work that `merge` compares the class with.
     #[serde(default, skip_serializing_if = "is_default")]
     pub previous: Vec<EarlierWork>,
@@ -30,9 +37,17 @@ pub struct Class {
     /// The parts of the total that the teacher marks.
     #[serde(default, skip_serializing_if = "is_default")]
     pub manual_parts: Vec<ManualPart>,
-    /// The share of the points possible that each day late costs.
+    /// The share of `late_of` that each day late costs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub late_rate: Option<f64>,
+    /// The greatest share that lateness costs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub late_cap: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub late_of: LateOf,
+    /// Work that is no later than this costs nothing.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub grace_seconds: u64,
     /// The LMS's own file that the import fills in.
     #[serde(default, skip_serializing_if = "is_default")]
     pub export: Option<Export>,
@@ -105,6 +120,15 @@ pub struct Export {
     pub points: Option<f64>,
     /// Scores are scaled to those points.
     pub rescale: bool,
+}
+
+/// The points of which a late penalty is a share.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LateOf {
+    #[default]
+    Possible,
+    Earned,
 }
 
 /// Where the submissions came from.

@@ -109,7 +109,7 @@ pub struct ProblemInfo {
     pub time_limit_ms: f64,
     pub memory_limit_kib: u64,
     pub output_limit_kib: u64,
-    /// The best possible score; null where it is unbounded.
+    /// The best possible score, without bonus groups; null where it is unbounded.
     pub points: Option<f64>,
     pub groups: Vec<GroupInfo>,
     /// Code that everyone was given.
@@ -122,6 +122,9 @@ pub struct GroupInfo {
     /// Empty for cases in no folder.
     pub group: String,
     pub points: Option<f64>,
+    /// Its points are no part of the problem's, so a score may exceed those.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bonus: bool,
     pub hidden: bool,
 }
 

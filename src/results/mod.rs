@@ -9,5 +9,6 @@ pub mod counts;
 mod defaults;
 pub mod document;
 pub mod merge;
+pub mod similar;
 mod source_text;
 pub mod stress;

@@ -88,7 +88,7 @@ pub fn rows(document: &Document) -> Vec<Row> {
             .map(|found| found.map_or(unjudged, |index| document.results[index].score))
             .collect();
         let automatic = scores.iter().copied().sum::<Option<f64>>();
-        let breakdown = Breakdown::of(class, student, possible);
+        let breakdown = Breakdown::of(class, student, possible, automatic);
         let total = student.marks.r#override.or(automatic.and_then(|automatic| breakdown.total(automatic)));
         let status = match () {
             () if judged().any(|result| document.is_open_error(result)) => Status::JudgeError,

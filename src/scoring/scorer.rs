@@ -24,7 +24,8 @@ impl<'a> Scorer<'a> {
         }
         let groups = || problem.groups.iter().zip(&members);
         let fixed = |group: &Group| if let Points::Fixed(points) = group.points { points } else { 0.0 };
-        let pool = (100.0 - problem.groups.iter().map(fixed).sum::<f64>()).max(0.0);
+        let pool =
+            (100.0 - problem.groups.iter().filter(|group| !group.bonus).map(fixed).sum::<f64>()).max(0.0);
         let pooled: usize =
             groups().filter(|(group, _)| group.points == Points::Pooled).map(|(_, own)| own.len()).sum();
         let own_points = groups()
@@ -65,10 +66,19 @@ impl<'a> Scorer<'a> {
             Points::Fixed(points) if group.scoring != Scoring::Each => Some(points),
             _ => self
                 .children(index)
+                .filter(|&child| !self.problem.groups[child].bonus)
                 .map(|child| self.unrounded_points(child))
                 .chain([self.own_points[index]])
                 .sum(),
         }
+    }
+
+    /// What can be earned beyond the points possible.
+    pub fn bonus_points(&self) -> f64 {
+        self.children(0)
+            .filter(|&group| self.problem.groups[group].bonus)
+            .filter_map(|group| self.points(group))
+            .sum()
     }
 
     /// Groups that reports show: those with cases of their own.

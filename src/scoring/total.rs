@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use crate::results::class::{Class, Student};
+use super::tidy;
+use crate::results::class::{Class, LateOf, Student};
 
-const DAY: u64 = 86_400;
+const DAY: f64 = 86_400.0;
 
 #[derive(Default, Serialize)]
 pub struct Breakdown {
@@ -13,17 +14,28 @@ pub struct Breakdown {
     /// A day that has begun counts in full. `None` where the download says only "late".
     pub days_late: Option<f64>,
     pub penalty: f64,
+    /// Whether `late_cap` lessened the penalty.
+    #[serde(skip)]
+    pub is_capped: bool,
     /// What the teacher has yet to supply before there is a total.
     pub lacking: Vec<String>,
 }
 
 impl Breakdown {
     /// `possible` includes the manual parts.
-    pub fn of(class: &Class, student: &Student, possible: Option<f64>) -> Self {
+    pub fn of(class: &Class, student: &Student, possible: Option<f64>, automatic: Option<f64>) -> Self {
         let marks = &student.marks;
-        let downloaded = student.late_seconds.map(|seconds| seconds.div_ceil(DAY) as f64);
-        let days_late = marks.days_late.or(downloaded).or((!student.late).then_some(0.0));
-        let charged = (days_late.unwrap_or(0.0) - marks.extension).max(0.0);
+        let days_beyond = |extension: f64| match (marks.days_late, student.late_seconds) {
+            (Some(days), _) => Some(tidy(days - extension).ceil().max(0.0)),
+            (None, Some(seconds)) => {
+                let over = seconds as f64 - (extension * DAY).round();
+                Some(if over > class.grace_seconds as f64 { (over / DAY).ceil() } else { 0.0 })
+            }
+            (None, None) => (!student.late).then_some(0.0),
+        };
+        let days_late = days_beyond(0.0);
+        let share = class.late_rate.unwrap_or(0.0) * days_beyond(marks.extension).unwrap_or(0.0);
+        let capped = class.late_cap.map_or(share, |cap| share.min(cap));
         let mut lacking = Vec::new();
         if student.submitted && marks.r#override.is_none() {
             let unmarked = class
@@ -36,12 +48,12 @@ impl Breakdown {
                 lacking.push("late, but the days are missing; give `days_late` in the marks".into());
             }
         }
-        Self {
-            added: marks.parts.iter().flatten().sum::<f64>() + marks.adjust,
-            days_late,
-            penalty: class.late_rate.unwrap_or(0.0) * charged * possible.unwrap_or(0.0),
-            lacking,
-        }
+        let added = marks.parts.iter().flatten().sum::<f64>() + marks.adjust;
+        let penalty = match class.late_of {
+            LateOf::Possible => capped * possible.unwrap_or(0.0),
+            LateOf::Earned => capped.min(1.0) * (automatic.unwrap_or(0.0) + added).max(0.0),
+        };
+        Self { added, days_late, penalty, is_capped: tidy(capped) < tidy(share), lacking }
     }
 
     pub fn total(&self, automatic: f64) -> Option<f64> {
@@ -58,12 +70,11 @@ mod tests {
 
     use super::*;
     use crate::scoring::fixtures::class_of_one;
-    use crate::scoring::tidy;
 
     /// Out of 200 points.
     fn total(class: Value, student: Value, automatic: f64) -> Option<f64> {
         let class = class_of_one(class, student);
-        Breakdown::of(&class, &class.students[0], Some(200.0)).total(automatic).map(tidy)
+        Breakdown::of(&class, &class.students[0], Some(200.0), Some(automatic)).total(automatic).map(tidy)
     }
 
     #[test]

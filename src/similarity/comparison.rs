@@ -72,7 +72,7 @@ impl Comparison {
         shared / self.totals[a].min(self.totals[b]).max(ENOUGH * weight(2, self.prints.len().max(2)))
     }
 
-    fn score(&self, a: usize, b: usize) -> f64 {
+    pub fn score(&self, a: usize, b: usize) -> f64 {
         let (theirs, mut at, mut shared) = (&self.prints[b], 0, 0.0);
         for &print in &self.prints[a] {
             while at < theirs.len() && theirs[at] < print {
@@ -136,11 +136,12 @@ impl Comparison {
     }
 
     /// The closest partners of the first `students` submissions, the closest first, apart from the `settled` pairs.
+    /// Also returns how many were too many to list.
     pub fn standing_out(
         &self,
         students: usize,
         settled: impl Fn(usize, usize) -> bool + Sync,
-    ) -> Vec<(f64, usize, usize)> {
+    ) -> (Vec<(f64, usize, usize)>, usize) {
         let least = self.least_score();
         let closest_first = |a: &(f64, usize, usize), b: &(f64, usize, usize)| {
             b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2)))
@@ -159,7 +160,9 @@ impl Comparison {
         let mut pairs: Vec<_> = (0..students).into_par_iter().flat_map_iter(of_student).collect();
         pairs.sort_by(closest_first);
         pairs.dedup();
+        let found = pairs.len();
         pairs.truncate(students.max(MOST_PAIRS));
-        pairs
+        let left_out = found - pairs.len();
+        (pairs, left_out)
     }
 }

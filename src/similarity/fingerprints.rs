@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::tokens::statements;
-use super::tokens::{Token, TokenKind};
+use super::tokens::{Token, TokenKind, parse};
 use crate::results::class::Passage;
 use crate::results::document::SourceText;
 
@@ -37,7 +36,7 @@ pub fn distinct(prints: &[Fingerprint]) -> Vec<u64> {
     hashes.chunk_by(u64::eq).flat_map(counted).collect()
 }
 
-fn hash_text(text: &str) -> u64 {
+pub fn hash_text(text: &str) -> u64 {
     hash(text.bytes().map(u64::from))
 }
 
@@ -60,31 +59,36 @@ fn words(text: &str) -> Vec<u64> {
 }
 
 pub fn fingerprints(sources: &[SourceText]) -> Vec<Fingerprint> {
+    let of_file = |(file, source): (usize, &SourceText)| {
+        of_statements(file, &parse(&source.name, &source.text).statements)
+    };
+    sources.iter().enumerate().flat_map(of_file).collect()
+}
+
+pub fn of_statements(file: usize, statements: &[Vec<Token>]) -> Vec<Fingerprint> {
     let mut prints = Vec::new();
-    for (file, source) in sources.iter().enumerate() {
-        let mut last_uses = HashMap::new();
-        for statement in statements(&source.name, &source.text) {
-            let shape = Vec::from_iter([EDGE].into_iter().chain(statement.iter().map(blanked)).chain([EDGE]));
-            let mut add = |hash, first: usize, last: usize| {
-                let line = |at: usize| statement[at.clamp(1, statement.len()) - 1].line;
-                prints.push(Fingerprint {
-                    hash,
-                    passage: Passage { file, first_line: line(first), last_line: line(last) },
-                });
-            };
-            for length in RUNS {
-                runs(&shape, length).enumerate().for_each(|(at, run)| add(run, at, at + length - 1));
-            }
-            for (token, at) in statement.iter().zip(1..) {
-                if token.kind == TokenKind::Text {
-                    runs(&words(token.text), TEXT_RUN).for_each(|run| add(hash([run]), at, at));
-                } else if token.kind == TokenKind::Name {
-                    // Two uses of a name in a row. Its first mention is left out, since declarations move freely.
-                    let around = hash(shape[at - 1..=at + 1].iter().copied());
-                    let is_known = last_uses.contains_key(token.text);
-                    if let Some(Some(before)) = last_uses.insert(token.text, is_known.then_some(around)) {
-                        add(hash([before, around]), at, at);
-                    }
+    let mut last_uses = HashMap::new();
+    for statement in statements {
+        let shape = Vec::from_iter([EDGE].into_iter().chain(statement.iter().map(blanked)).chain([EDGE]));
+        let mut add = |hash, first: usize, last: usize| {
+            let line = |at: usize| statement[at.clamp(1, statement.len()) - 1].line;
+            prints.push(Fingerprint {
+                hash,
+                passage: Passage { file, first_line: line(first), last_line: line(last) },
+            });
+        };
+        for length in RUNS {
+            runs(&shape, length).enumerate().for_each(|(at, run)| add(run, at, at + length - 1));
+        }
+        for (token, at) in statement.iter().zip(1..) {
+            if token.kind == TokenKind::Text {
+                runs(&words(token.text), TEXT_RUN).for_each(|run| add(hash([run]), at, at));
+            } else if token.kind == TokenKind::Name {
+                // Two uses of a name in a row. Its first mention is left out, since declarations move freely.
+                let around = hash(shape[at - 1..=at + 1].iter().copied());
+                let is_known = last_uses.contains_key(token.text);
+                if let Some(Some(before)) = last_uses.insert(token.text, is_known.then_some(around)) {
+                    add(hash([before, around]), at, at);
                 }
             }
         }

@@ -2,7 +2,9 @@
 
 mod comparison;
 mod fingerprints;
+mod groups;
 mod pairs;
 mod tokens;
+mod traits;
 
 pub use pairs::find;

@@ -1,4 +1,4 @@
-//! The pairs to look at: identical submissions, and those whose score stands out in their class.
+//! What to look at: groups, identical submissions, and pairs whose score stands out in their class.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -6,8 +6,11 @@ use rayon::prelude::*;
 
 use super::comparison::{Comparison, is_most};
 use super::fingerprints::{Fingerprint, distinct, fingerprints};
+use super::groups::{Link, Rarities, members};
+use super::traits::traits;
 use crate::results::class::{EarlierWork, Passage, SimilarPair, SimilarSide};
-use crate::results::document::{Document, ProblemInfo, SolutionResult, SourceText};
+use crate::results::document::{CaseResult, Document, ProblemInfo, SolutionResult, SourceText};
+use crate::results::similar::SimilarGroup;
 
 /// In a larger group of identical submissions, each is paired with the first only.
 const FULLY_PAIRED: usize = 5;
@@ -16,15 +19,24 @@ const BATCH: usize = 128;
 struct Work<'a> {
     student_key: &'a str,
     sources: &'a [SourceText],
+    cases: &'a [CaseResult],
     previous: Option<&'a EarlierWork>,
 }
 
-/// Each problem's pairs, the closest first.
-pub fn find(document: &Document) -> Vec<SimilarPair> {
-    let Some(class) = &document.class else { return Vec::new() };
+#[derive(Default)]
+pub struct Alike {
+    /// The strongest first.
+    pub groups: Vec<SimilarGroup>,
+    /// The closest first.
+    pub pairs: Vec<SimilarPair>,
+    pub pairs_left_out: usize,
+}
+
+pub fn find(document: &Document) -> Alike {
+    let Some(class) = &document.class else { return Alike::default() };
     let teams: HashMap<&str, &str> =
         class.students.iter().map(|student| (&*student.key, &*student.team)).collect();
-    let mut pairs = Vec::new();
+    let mut all = Alike::default();
     for problem in &document.problems {
         let mut seen = HashSet::new();
         let is_first_of_team = |result: &&SolutionResult| {
@@ -39,19 +51,28 @@ pub fn find(document: &Document) -> Vec<SimilarPair> {
         let current = results.map(|result| Work {
             student_key: result.student_key.as_deref().unwrap_or_default(),
             sources: &result.sources,
+            cases: &result.cases,
             previous: None,
         });
         let earlier = class.previous.iter().filter(|work| work.problem == problem.problem);
-        let earlier =
-            earlier.map(|work| Work { student_key: "", sources: &work.sources, previous: Some(work) });
-        pairs.extend(of_problem(problem, current.chain(earlier).collect()));
+        let earlier = earlier.map(|work| Work {
+            student_key: "",
+            sources: &work.sources,
+            cases: &[],
+            previous: Some(work),
+        });
+        let found = of_problem(problem, current.chain(earlier).collect());
+        all.groups.extend(found.groups);
+        all.pairs.extend(found.pairs);
+        all.pairs_left_out += found.pairs_left_out;
     }
-    pairs.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.identical.cmp(&a.identical)));
-    pairs
+    all.groups.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+    all.pairs.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.identical.cmp(&a.identical)));
+    all
 }
 
 /// The class comes before the earlier work.
-fn of_problem(problem: &ProblemInfo, works: Vec<Work>) -> Vec<SimilarPair> {
+fn of_problem(problem: &ProblemInfo, works: Vec<Work>) -> Alike {
     let given: HashSet<_> = fingerprints(&problem.starter).iter().map(|print| print.hash).collect();
     let prints_of = |work: &Work| {
         Vec::from_iter(fingerprints(work.sources).into_iter().filter(|print| !given.contains(&print.hash)))
@@ -71,7 +92,7 @@ fn of_problem(problem: &ProblemInfo, works: Vec<Work>) -> Vec<SimilarPair> {
     let students = works.partition_point(|work| work.previous.is_none());
     let starter = lines(&problem.starter);
     let texts = Vec::from_iter(works.iter().map(|work| &lines(work.sources) - &starter));
-    let alike = comparison.standing_out(students, |a, b| texts[a] == texts[b]);
+    let (alike, pairs_left_out) = comparison.standing_out(students, |a, b| texts[a] == texts[b]);
     let pair = |(score, a, b): (f64, usize, usize)| {
         let (first, second) = (prints_of(works[a]), prints_of(works[b]));
         let side =
@@ -84,7 +105,25 @@ fn of_problem(problem: &ProblemInfo, works: Vec<Work>) -> Vec<SimilarPair> {
             previous: works[b].previous.cloned(),
         }
     };
-    [identical(&texts, students, class_size), alike].concat().into_par_iter().map(pair).collect()
+    let given = HashSet::<_>::from_iter(traits(&problem.starter, &[]).iter().map(|found| found.hash));
+    let traits_of = |who: usize| {
+        let all = traits(works[who].sources, works[who].cases);
+        Vec::from_iter(all.into_iter().filter(|found| !given.contains(&found.hash)))
+    };
+    let rarities = Rarities::new(works.len(), traits_of);
+    let group = |links: Vec<Link>| SimilarGroup {
+        problem: problem.problem.clone(),
+        strength: links.first().map_or(0.0, |link| (link.0 * 1000.0).round() / 1000.0),
+        students: members(&links).range(..students).map(|&who| works[who].student_key.into()).collect(),
+        compared: works.len(),
+        reasons: rarities.reasons(&links, traits_of),
+        links: links.iter().map(|&(_, a, b)| pair((comparison.score(a, b), a, b))).collect(),
+    };
+    Alike {
+        groups: rarities.groups(students).into_par_iter().map(group).collect(),
+        pairs: [identical(&texts, students, class_size), alike].concat().into_par_iter().map(pair).collect(),
+        pairs_left_out,
+    }
 }
 
 /// Files whatever their names and order, without blank lines and spaces at the ends of lines.

@@ -1,4 +1,4 @@
-//! Source code as statements of tokens, without comments, layout and imports.
+//! Source code as statements of tokens, without layout and imports, and its comments apart.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -35,12 +35,17 @@ pub struct Token<'a> {
     pub line: usize,
 }
 
-/// The head of a loop or of a function is a statement of its own.
-pub fn statements<'a>(name: &str, text: &'a str) -> Vec<Vec<Token<'a>>> {
+pub struct Parsed<'a> {
+    /// The head of a loop or of a function is a statement of its own.
+    pub statements: Vec<Vec<Token<'a>>>,
+    pub comments: Vec<&'a str>,
+}
+
+pub fn parse<'a>(name: &str, text: &'a str) -> Parsed<'a> {
     let syntax = Syntax::parse(of_file(name).and_then(|language| language.grammar()), text);
-    let mut statements = syntax.map_or_else(|| of_lines(text), |syntax| of_tree(&syntax));
-    statements.retain(|statement| !statement.is_empty());
-    statements
+    let mut parsed = syntax.map_or_else(|| of_lines(text), |syntax| of_tree(&syntax));
+    parsed.statements.retain(|statement| !statement.is_empty());
+    parsed
 }
 
 fn add<'a>(statements: &mut Vec<Vec<Token<'a>>>, token: Token<'a>) {
@@ -51,11 +56,11 @@ fn add<'a>(statements: &mut Vec<Vec<Token<'a>>>, token: Token<'a>) {
     }
 }
 
-fn of_tree<'a>(syntax: &Syntax<'a>) -> Vec<Vec<Token<'a>>> {
+fn of_tree<'a>(syntax: &Syntax<'a>) -> Parsed<'a> {
     let is_left_out = |node: Node| LEFT_OUT.iter().any(|part| node.kind().contains(part));
     let is_text =
         |node: Node| node.is_named() && (node.kind().contains("string") || node.kind().starts_with("char"));
-    let (mut statements, mut ends) = (vec![Vec::new()], Vec::new());
+    let (mut statements, mut ends, mut comments) = (vec![Vec::new()], Vec::new(), Vec::new());
     let (mut used, mut chosen) = (HashSet::new(), HashSet::new());
     for node in below(syntax.root(), |node| !is_left_out(node) && !is_text(node)) {
         let (kind, text) = (node.kind(), syntax.text(node));
@@ -63,6 +68,7 @@ fn of_tree<'a>(syntax: &Syntax<'a>) -> Vec<Vec<Token<'a>>> {
             statements.push(Vec::new());
         }
         if is_left_out(node) || text.is_empty() {
+            comments.extend(kind.contains("comment").then_some(text));
             continue;
         } else if node.child_count() > 0 && !is_text(node) {
             if STATEMENTS.iter().any(|ending| kind.ends_with(ending)) {
@@ -88,11 +94,11 @@ fn of_tree<'a>(syntax: &Syntax<'a>) -> Vec<Vec<Token<'a>>> {
     for token in statements.iter_mut().flatten().filter(|token| chosen.contains(token.text)) {
         token.kind = TokenKind::Name;
     }
-    statements
+    Parsed { statements, comments }
 }
 
 /// For a language with no grammar, where a keyword cannot be told from a name.
-fn of_lines(text: &str) -> Vec<Vec<Token<'_>>> {
+fn of_lines(text: &str) -> Parsed<'_> {
     static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#"\w+|"[^"]*"|\S"#).ok());
     let is_code = |line: &str| !["#", "//", "--"].iter().any(|mark| line.trim_start().starts_with(mark));
     let mut statements = Vec::new();
@@ -107,5 +113,5 @@ fn of_lines(text: &str) -> Vec<Vec<Token<'_>>> {
             add(&mut statements, Token { kind, text, line });
         }
     }
-    statements
+    Parsed { statements, comments: text.lines().filter(|line| !is_code(line)).collect() }
 }

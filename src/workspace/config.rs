@@ -205,6 +205,9 @@ pub enum CheckerKind {
 #[serde(deny_unknown_fields)]
 pub struct GroupConfig {
     pub points: Option<Amount>,
+    /// Its points are earned, but are no part of the points possible.
+    #[serde(default)]
+    pub bonus: bool,
     pub scoring: Option<ScoringConfig>,
     /// Groups that must be passed in full before this one earns anything.
     pub requires: Option<At<List>>,
@@ -282,6 +285,12 @@ pub struct GradeConfig {
     pub layout: Option<At<Text>>,
     /// Such as "10%/day".
     pub late: Option<At<Text>>,
+    /// The most that lateness costs, such as "50%".
+    pub late_cap: Option<At<Text>>,
+    /// What the penalty is a share of: the points "possible", which is the default, or those "earned".
+    pub late_of: Option<At<Text>>,
+    /// How late work may be at no cost, such as "15m".
+    pub grace: Option<At<Text>>,
     /// Such as "2026-10-05 23:59".
     pub due: Option<At<Text>>,
     /// Folders or zips of earlier work, compared for similarity and never graded.

@@ -44,6 +44,7 @@ pub fn assign(problem: &mut Problem, config: &Config, all: &Settings, own: &Sett
             if let Some(settings) = by_folder.get(name) {
                 group.points =
                     settings.points.as_ref().map_or(Points::Pooled, |points| Points::Fixed(points.0));
+                group.bonus = settings.bonus;
                 group.scoring = match settings.scoring {
                     None | Some(ScoringConfig::Each) => Scoring::Each,
                     Some(ScoringConfig::All) => Scoring::All,
@@ -70,6 +71,9 @@ pub fn assign(problem: &mut Problem, config: &Config, all: &Settings, own: &Sett
             .error(words, format!("nothing reads these; set `validator` in [problems.{}]", problem.name)));
     }
     for (key, settings) in all {
+        if settings.bonus && settings.points.is_none() {
+            return Err(config.error(key, "a bonus group has no share of the 100 points; give it `points`"));
+        }
         let index = indices.get(folder_of(key)).copied();
         let has_cases =
             || problem.cases.iter().any(|case| upwards(&case.name).any(|folder| folder == folder_of(key)));
@@ -107,7 +111,7 @@ pub fn assign(problem: &mut Problem, config: &Config, all: &Settings, own: &Sett
 /// A warning when cases that were given no points take what nobody can have meant for them: most of
 /// the total, or a share just for having been saved by `stress`.
 pub fn unweighted_groups_warning(problem: &Problem) -> Option<String> {
-    if problem.groups.iter().all(|group| group.points == Points::Pooled) {
+    if problem.groups.iter().all(|group| group.points == Points::Pooled || group.bonus) {
         return None;
     }
     let scorer = Scorer::new(problem);

@@ -11,7 +11,7 @@ use crate::app::context::Context;
 use crate::app::problem_set::{ProblemSet, require_cases};
 use crate::class;
 use crate::class::Policy;
-use crate::class::lateness::{parse_due, parse_rate};
+use crate::class::lateness::{parse_cap, parse_due, parse_grace, parse_late_of, parse_rate};
 use crate::engine::{Engine, Event, Plan};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
@@ -39,6 +39,9 @@ pub fn grade(context: &Context, request: &GradeRequest) -> Result<(GradeOutcome,
     let policy = Policy {
         layout: set.workspace.read_given(&options.layout, str::parse)?,
         late_rate: set.workspace.read_given(&options.late, parse_rate)?,
+        late_cap: set.workspace.read_given(&options.late_cap, parse_cap)?,
+        late_of: set.workspace.read_given(&options.late_of, parse_late_of)?.unwrap_or_default(),
+        grace_seconds: set.workspace.read_given(&options.grace, parse_grace)?.unwrap_or(0),
         due: set.workspace.read_given(&options.due, parse_due)?,
         roster: options.roster,
         marks: class::files_of_marks(&options.marks)?,

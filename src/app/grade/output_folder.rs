@@ -34,7 +34,9 @@ pub fn complete(mut document: Document, out: Option<&Path>) -> Result<Graded> {
         let (similar, warnings) =
             (similarity::find(&document), crate::class::warnings::of_results(&document));
         if let Some(class) = &mut document.class {
-            class.similar = similar;
+            class.similar = similar.pairs;
+            class.similar_left_out = similar.pairs_left_out;
+            class.similar_groups = Some(similar.groups);
             class.previous.clear();
             class.warnings.extend(warnings);
         }

@@ -84,6 +84,9 @@ fn groups(problem: &Problem) -> Table {
             "points".into(),
             if points.fract() == 0.0 { (points as i64).into() } else { points.into() },
         );
+        if group.bonus {
+            table.insert("bonus".into(), true.into());
+        }
         let required = group.requires.iter().filter(|&&other| counts[other].0 > 0.0);
         let required = Vec::from_iter(required.map(|&other| problem.groups[other].name.as_str()));
         if !required.is_empty() {

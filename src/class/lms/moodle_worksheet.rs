@@ -16,6 +16,7 @@ use crate::results::class::{Export, Layout};
 pub const HEADINGS: [&str; 6] =
     ["Identifier", "Full name", "ID number", "Email address", "Grade", "Last modified (grade)"];
 pub const GRADE: usize = 4;
+const DATE_FORMATS: [&str; 3] = ["%A, %e %B %Y, %I:%M %p", "%A, %B %e, %Y, %I:%M %p", "%A, %e %B %Y, %H:%M"];
 
 /// A name as it stands in a download, which drops what a file's name cannot hold.
 pub fn folder_name(name: &str) -> String {
@@ -67,9 +68,16 @@ pub fn read(table: &Table, wanted: &Wanted) -> Result<Option<Roster>, Mistake> {
         columns.email = between().find(|&column| first(column).contains('@'));
         group = between().skip(1).rfind(holds_a_folder);
     }
+    if english.is_some() && table.column(&["scale"]).is_some() {
+        let why = "Moodle grades this assignment on a scale of words, and takes no number; set its grade type to Point, and download the worksheet again";
+        return Err((table.heading.number, why.into()));
+    }
+    // Once anyone has an override, three columns of dates follow the status.
+    let is_status = |column: &usize| !is_date(column) || first(*column).contains(" - ");
     let status = table
         .column(&["status"])
-        .or(group.or(grade).and_then(|next| next.checked_sub(1)).filter(|_| english.is_none()));
+        .or(group.or(grade).and_then(|next| (0..next).rfind(is_status)).filter(|_| english.is_none()));
+    let due = table.column(&["duedate"]);
     let (submitted_at, id_number) = (table.column(&["lastmodifiedsubmission"]), table.column(&["idnumber"]));
     // Columns after the last that Moodle needs hold feedback, which an import would put back as it was.
     let mut kept = Vec::from_iter((0..modified.map_or(width, |last| last + 1)).map(Some));
@@ -95,7 +103,7 @@ pub fn read(table: &Table, wanted: &Wanted) -> Result<Option<Roster>, Mistake> {
         }
         row.ids = vec![student.id.clone(), line.cell(id_number)];
         row.group = line.cell(group);
-        read_status(row, status, submitted_at);
+        read_status(row, status, submitted_at, due);
     }
     let grade_column = if english.is_some() { GRADE } else { grade.unwrap_or(width) };
     let points = maximum.map_or("", first);
@@ -113,7 +121,7 @@ pub fn read(table: &Table, wanted: &Wanted) -> Result<Option<Roster>, Mistake> {
 
 /// `Submitted for grading - 1 day 2 hours late - Graded`. In any language, a number there is lateness,
 /// unless a colon shows it to be a date or the time by which nothing has come.
-fn read_status(row: &mut Row, status: Option<usize>, submitted_at: Option<usize>) {
+fn read_status(row: &mut Row, status: Option<usize>, submitted_at: Option<usize>, due: Option<usize>) {
     let status = row.line.cell(status);
     let lateness =
         status.split(" - ").skip(1).find(|part| part.contains(char::is_numeric) && !part.contains(':'));
@@ -122,10 +130,10 @@ fn read_status(row: &mut Row, status: Option<usize>, submitted_at: Option<usize>
     let span = lateness.and_then(|text| humantime::parse_duration(text.strip_suffix(" late")?).ok());
     // Moodle rounds down, so "1 day" has begun a second.
     row.student.late_seconds = span.map(|span| span.as_secs().saturating_add(1));
-    if !status.contains("Extension") {
-        row.time = Moment::in_formats(
-            &row.line.cell(submitted_at),
-            &["%A, %e %B %Y, %I:%M %p", "%A, %B %e, %Y, %I:%M %p", "%A, %e %B %Y, %H:%M"],
-        );
+    let moment = |column| Moment::in_formats(&row.line.cell(column), &DATE_FORMATS);
+    row.own_due = moment(due);
+    // The course's deadline is not that of someone with an extension, or with no due date.
+    if !status.contains("Extension") && (due.is_none() || row.own_due.is_some()) {
+        row.time = moment(submitted_at);
     }
 }

@@ -73,7 +73,10 @@ pub fn apply_rules(
             Finding::Unknown(why) => unknown.push(format!("the rule `{name}` cannot be checked: {why}")),
             Finding::Broken(breach) => {
                 let (file, line) = breach.place.unzip();
-                let points = tidy(rule.penalty.points(prepared.scorer.points(0).unwrap_or(0.0)));
+                let points = tidy(
+                    rule.penalty
+                        .points(prepared.scorer.points(0).unwrap_or(0.0), prepared.scorer.bonus_points()),
+                );
                 result.deductions.push(Deduction { rule: name, points, file, line, message: breach.message });
             }
         }

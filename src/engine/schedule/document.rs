@@ -44,6 +44,7 @@ pub fn describe_problem(problem: &Problem) -> ProblemInfo {
     let group = |index: usize| GroupInfo {
         group: problem.groups[index].name.clone(),
         points: scorer.points(index),
+        bonus: problem.groups[index].bonus,
         hidden: problem.groups[index].hidden,
     };
     let included = problem.submissions.includes.iter().flat_map(|(_, files)| files.clone());
