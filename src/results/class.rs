@@ -7,8 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::defaults::is_default;
-use super::similar::SimilarGroup;
-use super::source_text::SourceText;
+use super::similar::{EarlierWork, SimilarGroup, SimilarPair};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Class {
@@ -222,43 +221,4 @@ pub struct Student {
     /// The student's row of the class's `export`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub exported: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct SimilarPair {
-    pub problem: String,
-    /// The share, from 0 to 1, of the smaller one's distinctive code that the other has too.
-    pub score: f64,
-    pub sides: [SimilarSide; 2],
-    /// The two are the same text, apart from blank lines and spaces at the ends of lines.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub identical: bool,
-    /// The second side is this earlier work: its `student_key` is empty, and its passages lie in these sources.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub previous: Option<EarlierWork>,
-}
-
-/// A program from `--previous`, which is compared and never graded.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct EarlierWork {
-    pub problem: String,
-    /// The name of the folder or zip that held it.
-    pub from: String,
-    /// Who handed it in.
-    pub student: String,
-    pub sources: Vec<SourceText>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct SimilarSide {
-    pub student_key: String,
-    pub passages: Vec<Passage>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-pub struct Passage {
-    /// An index into the result's `sources`.
-    pub file: usize,
-    pub first_line: usize,
-    pub last_line: usize,
 }

@@ -1,9 +1,10 @@
-//! Groups of submissions that are unlikely to be alike by chance.
+//! Pairs of submissions that are alike, and groups that are unlikely to be so by chance.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::class::SimilarPair;
+use super::defaults::is_default;
+use super::source_text::SourceText;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SimilarGroup {
@@ -46,4 +47,43 @@ pub enum TraitKind {
     WrongOutput,
     Layout,
     Code,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SimilarPair {
+    pub problem: String,
+    /// The share, from 0 to 1, of the smaller one's distinctive code that the other has too.
+    pub score: f64,
+    pub sides: [SimilarSide; 2],
+    /// The two are the same text, apart from blank lines and spaces at the ends of lines.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub identical: bool,
+    /// The second side is this earlier work: its `student_key` is empty, and its passages lie in these sources.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub previous: Option<EarlierWork>,
+}
+
+/// A program from `--previous`, which is compared and never graded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct EarlierWork {
+    pub problem: String,
+    /// The name of the folder or zip that held it.
+    pub from: String,
+    /// Who handed it in.
+    pub student: String,
+    pub sources: Vec<SourceText>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SimilarSide {
+    pub student_key: String,
+    pub passages: Vec<Passage>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Passage {
+    /// An index into the result's `sources`.
+    pub file: usize,
+    pub first_line: usize,
+    pub last_line: usize,
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::tokens::{Token, TokenKind, parse};
-use crate::results::class::Passage;
 use crate::results::document::SourceText;
+use crate::results::similar::Passage;
 
 /// The lengths of the runs of tokens that are taken from a statement.
 const RUNS: [usize; 2] = [2, 4];

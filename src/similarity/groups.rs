@@ -12,7 +12,7 @@ use crate::results::similar::{RareTrait, Reason, TraitKind};
 const RARE: (usize, usize) = (4, 40);
 /// Added to what a pair could share, so that a few rare traits are never enough.
 const DOUBT: f64 = 20.0;
-const LEAST_STRENGTH: f64 = 0.4;
+const LEAST_STRENGTH: f64 = 0.34;
 const EXAMPLES: usize = 3;
 const EXAMPLE_CHARACTERS: usize = 80;
 const BATCH: usize = 128;
@@ -21,11 +21,8 @@ const BATCH: usize = 128;
 fn worth(kind: TraitKind) -> f64 {
     match kind {
         TraitKind::Code => 1.0,
-        TraitKind::Layout => 1.0,
-        TraitKind::Name => 1.0,
-        TraitKind::Text => 1.0,
-        TraitKind::Comment => 1.0,
-        TraitKind::WrongOutput => 1.0,
+        TraitKind::Layout | TraitKind::Name => 4.0,
+        TraitKind::Text | TraitKind::Comment | TraitKind::WrongOutput => 8.0,
     }
 }
 

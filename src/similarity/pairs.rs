@@ -8,9 +8,9 @@ use super::comparison::{Comparison, is_most};
 use super::fingerprints::{Fingerprint, distinct, fingerprints};
 use super::groups::{Link, Rarities, members};
 use super::traits::traits;
-use crate::results::class::{EarlierWork, Passage, SimilarPair, SimilarSide};
 use crate::results::document::{CaseResult, Document, ProblemInfo, SolutionResult, SourceText};
 use crate::results::similar::SimilarGroup;
+use crate::results::similar::{EarlierWork, Passage, SimilarPair, SimilarSide};
 
 /// In a larger group of identical submissions, each is paired with the first only.
 const FULLY_PAIRED: usize = 5;

@@ -70,3 +70,74 @@ fn what_looks_wrong_with_a_whole_class_is_said() {
     space.write("testdata/p/1.ans", "typo");
     assert!(warnings(&[], 1).contains("all 2 submissions score 0"));
 }
+
+#[test]
+fn late_policies_set_what_a_day_costs() {
+    let marks = "id,days_late,adjust\n102,1.5,-20\n103,9,\n106,0,\n";
+    let space = class().file("marks.csv", marks);
+    let late = |extra: &[&str]| {
+        space.run(&[&GRADE[..], extra].concat()).exits(0);
+        columns(&space.read("out/gradebook.csv"), &["total"])[1..3].join(" ")
+    };
+    assert_eq!(late(&[]), "60 10");
+    assert_eq!(late(&["--late-cap", "50%"]), "60 50");
+    assert!(space.read("out/feedback/cy_103.txt").contains("at 10% a day, and at most 50%"));
+    assert_eq!(late(&["--late-of", "earned"]), "64 10");
+    for (flag, value) in
+        [("--late-cap", "50"), ("--late-of", "all"), ("--grace", "15M"), ("--late", "1,500%")]
+    {
+        space.run(&[&GRADE[..], &[flag, value]].concat()).exits(2).says(value);
+    }
+    space.write("marks.csv", "id,adjust\n101,\"10,500\"\n");
+    space.run(&GRADE).exits(2).says("marks.csv:2: `10,500` under `adjust` could be a decimal or thousands");
+}
+
+#[test]
+fn a_day_ends_at_the_time_of_the_deadline_when_the_clocks_change() {
+    // Clocks in New York go back on 1 November 2026.
+    let times =
+        ["11-01 00:10:00 -0400", "11-01 00:20:00 -0400", "11-01 23:30:00 -0500", "11-02 00:05:00 -0500"];
+    let (mut space, mut listing) = (Space::echo(), String::new());
+    for (number, time) in times.iter().enumerate() {
+        space = space.file(&format!("in/submission_{number}/p"), ECHO_SH);
+        listing += &format!(
+            "submission_{number}:\n  :submitters:\n  - :name: s{number}\n    :sid: '10{number}'\n  :created_at: 2026-{time}\n"
+        );
+    }
+    space.write("in/submission_metadata.yml", listing);
+    let policy = ["--late", "10%/day", "--grace", "15m", "--due", "2026-10-31 23:59[America/New_York]"];
+    space.run(&[&GRADE[..], &policy].concat()).exits(0);
+    assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), ["100", "90", "90", "80"]);
+}
+
+#[test]
+fn moodle_knows_each_students_due_date() {
+    let heading = "Identifier,Full name,Email address,Status,Allow submissions from,Due date,Cut-off date,Grade,\
+        Maximum Grade,Grade can be changed,Last modified (submission),Last modified (grade)\n";
+    let (mut space, mut worksheet) = (Space::echo(), String::from(heading));
+    for (id, name, due) in [(1, "Ann", "Friday, 9"), (2, "Bo", "Monday, 5")] {
+        space = space.file(&format!("in/{name} Sample_{id}_assignsubmission_file/p"), ECHO_SH);
+        worksheet += &format!(
+            "Participant {id},{name} Sample,{name}@example.org,Submitted for grading,-,\"{due} October 2026, 11:59 PM\",-,,\
+             100.00,Yes,\"Wednesday, 7 October 2026, 9:00 AM\",-\n"
+        );
+    }
+    space.write("sheet.csv", worksheet);
+    space.run(&[&GRADE[..], &["--roster=sheet.csv", "--late=10%", "--due=2026-10-05"]].concat()).exits(0);
+    assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), ["100", "80"]);
+}
+
+#[test]
+fn a_bonus_is_earned_and_is_no_part_of_the_points_possible() {
+    let space = Space::echo()
+        .case("extra/1", "more\n", "more\n")
+        .config("groups.extra = { points = 10, bonus = true }")
+        .file("in/ann", ECHO_SH)
+        .file("in/bo", "#!/bin/sh\necho hello\n")
+        .file("in/cy", ECHO_SH)
+        .file("marks.csv", "student,days_late\ncy,1\n");
+    space.run(&[&GRADE[..], &["--marks=marks.csv", "--late=10%"]].concat()).exits(0);
+    assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), ["110", "100", "100"]);
+    assert!(space.read("out/feedback/ann.txt").contains("110 / 100"));
+    space.config("groups.extra.bonus = true").run(&GRADE).exits(2).says("give it `points`");
+}

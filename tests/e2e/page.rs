@@ -76,12 +76,16 @@ fn the_sample_class_can_be_explored_by_keyboard() {
     page.holds("dialog.scrollWidth <= dialog.clientWidth && dialog.getBoundingClientRect().right <= 320");
     page.holds("dialog.scrollTop = 300, dialog.scrollTop > 0");
     page.close_dialog();
-    page.click("#similar button", "");
+    page.shows("#similar .group summary", "2 alike · ddr: Sample, Alfa (1001); Sample, Bravo (1002)");
+    page.click("#similar .group tbody button", "");
     page.holds("dialog.scrollTop == 0 && dialog.scrollHeight > dialog.clientHeight");
     page.close_dialog();
 
-    assert_eq!(page.texts("#similar tbody td")[1..4], ["ddr", "Sample, Alfa (1001)", "Sample, Bravo (1002)"]);
-    page.focus("#similar tbody button");
+    assert_eq!(
+        page.texts("#similar .group tbody td")[1..4],
+        ["ddr", "Sample, Alfa (1001)", "Sample, Bravo (1002)"]
+    );
+    page.focus("#similar .group tbody button");
     page.press("Enter");
     assert!(page.texts("dialog[open] .source").len() == 2 && page.texts("dialog[open] .shared").len() > 20);
     assert_eq!(page.troubles(), Vec::<&Value>::new());

@@ -81,6 +81,30 @@ int common(int x, int y) { return y ? common(y, x % y) : x; }"#;
 }
 
 #[test]
+fn a_group_shares_what_is_rare_and_a_common_solution_is_none() {
+    let common = "def search(x, seq):\n    for i, e in enumerate(seq):\n        if x <= e:\n            return i\n    return len(seq)\n";
+    let own = "# walk untill we pass it\ndef search(needle,hay):\n  spot=0\n  while spot<len(hay) and hay[spot]<needle:\n    \
+        spot+=1  # not yet!!\n  assert spot>=0,'cant happen'\n  return spot\n";
+    let renamed = own.replace("spot", "at").replace("hay", "items");
+    let programs = [[common; 8].as_slice(), &OTHERS, &[own, &renamed, own, SHORT, SHORT]].concat();
+    let space = class("", &programs, "py");
+    let document = space.json(&GRADE).exits(0).document();
+    let [group] = &list(&document["class"]["similar_groups"])[..] else { panic!("{}", document["class"]) };
+    assert_eq!(group["students"], serde_json::json!(["s11", "s12", "s13"]));
+    assert_eq!(list(&group["links"]).len(), 2);
+    let comments = &group["reasons"][0];
+    assert_eq!(comments["kind"], "comment");
+    assert_eq!(
+        comments["examples"][0],
+        serde_json::json!({ "text": "# walk untill we pass it", "others": 0 })
+    );
+    assert!(pairs(&document).contains(&"s0 = s1".into()), "the common solution is a weaker match");
+
+    let given = class("starter = 'given.py'", &programs, "py").file("given.py", own);
+    assert_eq!(given.json(&GRADE).document()["class"]["similar_groups"], serde_json::json!([]));
+}
+
+#[test]
 fn earlier_work_is_compared_and_never_graded() {
     let space = class("[grade]\nprevious = ['2024', '2025.zip']", &[SHORT, OTHERS[0], OTHERS[1]], "py")
         .file("2024/old/main.py", SHORT)

@@ -7,7 +7,7 @@ use crate::class::{self, Policy, Request};
 use crate::engine::result_of;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
-use crate::results::class::EarlierWork;
+use crate::results::similar::EarlierWork;
 use crate::text::file_name;
 
 /// The programs for these problems, and a warning for each path that holds none.
