@@ -18,6 +18,8 @@ pub struct Findings {
     pub levels: Vec<Probe>,
     pub enforced: Vec<Probe>,
     pub toolchains: Vec<Toolchain>,
+    /// Whether the languages that can run warm will.
+    pub warm: Vec<Toolchain>,
     pub jobs: usize,
     /// How much the CPU time of a fixed loop varies, in percent.
     pub timing_noise: Option<f64>,
@@ -46,7 +48,8 @@ pub fn examine(context: &Context) -> Result<Findings> {
     }
     if let Ok(sandbox) = Sandbox::open(context.settings.sandbox, &set.folders(), &interrupt) {
         let builder = Builder::new(set.cache()?, sandbox.config());
-        let engine = Engine::new(sandbox, builder, findings.jobs)?;
+        let mut engine = Engine::new(sandbox, builder, findings.jobs)?;
+        engine.runs_cold = context.settings.cold;
         let cgroup = engine.sandbox.cgroup().map(|folder| format!("hard caps in {}", folder.display()));
         let advice = "none delegated, so limits rest on sampling; for hard caps: systemd-run --user --scope -p Delegate=yes judge …";
         findings.levels.push(Probe {
@@ -57,6 +60,7 @@ pub fn examine(context: &Context) -> Result<Findings> {
         findings.sandbox = Some(engine.sandbox.level.to_string());
         findings.enforced = probes::containment(&engine)?;
         findings.toolchains = probes::toolchains(&engine, set.languages())?;
+        findings.warm = probes::warm_runs(&engine, set.languages())?;
         findings.timing_noise = Some(probes::timing_noise(&engine)?);
     }
     interrupt.check()?;

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use super::compiler::{collect, compiler_job, run_for_warnings};
 use super::failure::Failure;
 use super::once::Once;
-use super::program::Program;
+use super::program::{Program, Warmth};
 use super::recipe::Recipe;
+use super::shared_compiler::SharedCompilers;
 use super::shared_work::SharedFiles;
 use super::source_mistakes::SourceMistakes;
 use super::tools::Tools;
@@ -17,7 +18,8 @@ use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::source::Source;
-use crate::sandbox::{Sandbox, SandboxConfig};
+use crate::model::warm::Serving;
+use crate::sandbox::{Job, Sandbox, SandboxConfig};
 use crate::store::cache::{Cache, Draft, Entry};
 use crate::text::excerpt;
 use crate::toolchain::plan::OUTPUT;
@@ -39,6 +41,7 @@ pub struct Builder {
     built: Once<Result<Arc<Program>, Failure>>,
     health: Once<Result<(), Failure>>,
     shared: SharedFiles,
+    compilers: SharedCompilers,
 }
 
 impl Builder {
@@ -52,6 +55,7 @@ impl Builder {
             distrust_failures: false,
             built: Once::default(),
             health: Once::default(),
+            compilers: SharedCompilers::default(),
         }
     }
 
@@ -100,6 +104,17 @@ impl Builder {
     /// Tells of the builds to come, so that work which they share is done once.
     pub fn expect<'a>(&self, sources: impl Iterator<Item = (&'a Source, Limits)>) {
         self.shared.expect(sources);
+    }
+
+    /// The job that starts a program's server, from the program's own.
+    pub fn server_job(&self, warmth: &Warmth, mut job: Job, sandbox: &mut Sandbox) -> io::Result<Job> {
+        if warmth.plan.start.serving != Serving::Forks {
+            let like = self.sample(&warmth.language).and_then(Result::ok);
+            let folder =
+                like.and_then(|like| self.shared.speed_up(Stage::WarmRun, &mut job.argv, &like, sandbox));
+            job.reads.push(folder.ok_or_else(|| io::Error::other("the judge's server does not compile"))?);
+        }
+        Ok(job)
     }
 
     pub fn build(&self, recipe: &Recipe, sandbox: &mut Sandbox) -> Result<Arc<Program>, Failure> {
@@ -155,7 +170,8 @@ impl Builder {
         if recipe.is_own_build {
             return Ok(Arc::new(program));
         }
-        program.warm = program.language.head_start().warm_plan(&recipe.plan, &program.folder).map(Into::into);
+        let warm_plan = program.language.head_start().warm_plan(&recipe.plan, &program.folder);
+        program.warm = warm_plan.map(|plan| Warmth::new(plan, recipe.language.clone()));
         program.reads.extend(self.shared.speed_up(Stage::Run, &mut program.run, recipe, sandbox));
         Ok(Arc::new(program))
     }
@@ -206,8 +222,13 @@ impl Builder {
         if recipe.plan.compile.is_empty() {
             return Ok((draft, None));
         }
+        let attempt = self.compilers.compile(recipe, &self.shared, sandbox);
+        if let Some(Ok(files)) = attempt {
+            files.iter().try_for_each(|file| draft.add(&file.name, &file.bytes[..]))?;
+            return Ok((draft, None));
+        }
         let mut faster = compiler_job(recipe);
-        let shared = (!recipe.is_own_build)
+        let shared = (!recipe.is_own_build && attempt.is_none())
             .then(|| self.shared.speed_up(Stage::Compile, &mut faster.argv, recipe, sandbox))
             .flatten();
         faster.reads.extend(shared.clone());

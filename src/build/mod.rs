@@ -13,6 +13,7 @@ mod planning;
 mod program;
 mod recipe;
 mod script;
+mod shared_compiler;
 mod shared_folders;
 mod shared_work;
 mod source_mistakes;

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU8};
 
 use serde::Serialize;
@@ -11,6 +12,7 @@ use super::planning::with_sizes;
 use super::recipe::Recipe;
 use super::source_mistakes::SourceMistakes;
 use crate::lang::Language;
+use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::source::SourceFile;
 use crate::model::warm::WarmPlan;
@@ -38,15 +40,16 @@ pub struct Program {
 /// How a program runs warm, and how that has gone.
 pub struct Warmth {
     pub plan: WarmPlan,
+    pub(super) language: Arc<LanguageSettings>,
     /// Warm runs that were given up.
     pub setbacks: AtomicU8,
     /// Its last run was too long or too large to be warm.
     pub is_heavy: AtomicBool,
 }
 
-impl From<WarmPlan> for Warmth {
-    fn from(plan: WarmPlan) -> Self {
-        Self { plan, setbacks: AtomicU8::new(0), is_heavy: AtomicBool::new(false) }
+impl Warmth {
+    pub(super) fn new(plan: WarmPlan, language: Arc<LanguageSettings>) -> Self {
+        Self { plan, language, setbacks: AtomicU8::new(0), is_heavy: AtomicBool::new(false) }
     }
 }
 

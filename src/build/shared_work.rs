@@ -93,14 +93,17 @@ impl SharedFiles {
         let key =
             key_of("shared work", &(work.stage, work.source, &recipe.language, &recipe.toolchain.tools))
                 .ok()?;
-        if let Some(folder) = self.cached.get(&key, || self.cache.get::<()>(&key).map(|entry| entry.files)) {
-            return Some(folder);
-        } else if !self.worthwhile.get(&key, || self.is_worthwhile(work, recipe)) {
+        let is_worthwhile = || self.worthwhile.get(&key, || self.is_worthwhile(work, recipe));
+        let cached = self.cached.get(&key, || self.cache.get::<()>(&key).map(|entry| entry.files));
+        // Starting a compiler costs as much with its server made.
+        if (cached.is_none() || work.stage == Stage::SharedCompiler) && !is_worthwhile() {
             return None;
+        } else if cached.is_some() {
+            return cached;
         }
         let slot = self.made.get(&key, Default::default);
         // Other builds go on without it meanwhile. Runs wait, so that all are timed alike.
-        if work.stage == Stage::Run
+        if work.stage != Stage::Compile
             || work.is_most_of_a_build
             || self.claimed.lock().ok()?.insert(key.clone())
         {
@@ -110,6 +113,9 @@ impl SharedFiles {
     }
 
     fn is_worthwhile(&self, work: &SharedWork, like: &Recipe) -> bool {
+        if work.stage == Stage::WarmRun {
+            return true;
+        }
         let Ok(expected) = self.expected.lock() else { return false };
         let alike = expected.iter().filter(|(source, _)| source.language_name() == like.language.name);
         let mut seen = HashSet::new();

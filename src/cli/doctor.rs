@@ -46,16 +46,19 @@ fn write(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
         }
     }
     let Some(noise) = findings.timing_noise else { return Ok(()) };
-    writeln!(out, "{BOLD}Toolchains{BOLD:#}")?;
-    let mut table = Table::new(["language", "works", ""]);
-    for toolchain in &findings.toolchains {
-        table.row([
-            (&toolchain.language).into(),
-            mark(toolchain.ok, NOTICE),
-            printable(&toolchain.note).into(),
-        ]);
+    for (title, heading, rows) in
+        [("Toolchains", "works", &findings.toolchains), ("Warm runs", "starts once", &findings.warm)]
+    {
+        let mut table = Table::new(["language", heading, ""]);
+        rows.iter().for_each(|row| {
+            table.row([(&row.language).into(), mark(row.ok, NOTICE), printable(&row.note).into()])
+        });
+        if !rows.is_empty() {
+            writeln!(out, "{BOLD}{title}{BOLD:#}")?;
+            table.write(out)?;
+            writeln!(out)?;
+        }
     }
-    table.write(out)?;
     let advice = if noise > 15.0 { "; close other programs, or leave more room in time limits" } else { "" };
-    writeln!(out, "\n{BOLD}Timing noise{BOLD:#}: {noise:.1}% with {} at a time{advice}", findings.jobs)
+    writeln!(out, "{BOLD}Timing noise{BOLD:#}: {noise:.1}% with {} at a time{advice}", findings.jobs)
 }

@@ -8,9 +8,12 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::judging::attempt::Candidate;
+use super::judging::warm::warm_up;
 use super::pool::{Engine, Worker};
-use crate::build::Failure;
+use crate::build::{Failure, Program};
 use crate::checker::Data;
+use crate::lang;
 use crate::model::error::{Blame, Result};
 use crate::model::language::Languages;
 use crate::model::limits::{Limits, Outcome};
@@ -150,6 +153,43 @@ pub fn toolchains(engine: &Engine, languages: &Languages) -> Result<Vec<Toolchai
         };
         Ok(Toolchain { language: language.name.clone(), ok, note })
     })
+}
+
+/// For each language that can run warm: whether a trivial program does.
+pub fn warm_runs(engine: &Engine, languages: &Languages) -> Result<Vec<Toolchain>> {
+    let able =
+        Vec::from_iter(languages.0.iter().filter(|language| lang::of(language).head_start().can_run_warm()));
+    let tried = engine.map(&able, |worker, language| {
+        let recipe = engine.builder.sample(language).and_then(std::result::Result::ok);
+        let built = recipe.and_then(|recipe| engine.builder.build(&recipe, &mut worker.sandbox).ok());
+        Ok(built.map(|program| {
+            let why_not = match engine.runs_cold {
+                true => Some("--cold or JUDGE_COLD turns it off".into()),
+                false if program.warm.is_none() => Some(format!(
+                    "its command is not the usual one; remove `run` from [languages.{}]",
+                    language.name
+                )),
+                false => run_warm(engine, worker, &program).err().map(|cause| cause.to_string()),
+            };
+            Toolchain {
+                language: language.name.clone(),
+                ok: why_not.is_none(),
+                note: why_not.unwrap_or_default(),
+            }
+        }))
+    })?;
+    Ok(tried.into_iter().flatten().collect())
+}
+
+fn run_warm(engine: &Engine, worker: &mut Worker, program: &Program) -> io::Result<()> {
+    let who = Candidate::new(program, Limits { cpu: LIMITS.cpu, ..Limits::DEFAULT });
+    warm_up(&engine.builder, worker, who)?;
+    std::mem::swap(&mut worker.sandbox, &mut worker.warm_sandbox);
+    let ran = run(worker, &program.job(who.limits, &[]));
+    std::mem::swap(&mut worker.sandbox, &mut worker.warm_sandbox);
+    (ran?.1 == "ok")
+        .then_some(())
+        .ok_or_else(|| io::Error::other("a trivial program went wrong in its server"))
 }
 
 /// How far above its best a fixed loop's CPU time commonly is, in percent, with all workers busy.

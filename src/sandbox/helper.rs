@@ -44,8 +44,7 @@ pub(super) struct Helper {
     pub broken: bool,
     /// The last run was given up because its program had been stopped.
     pub excused_stop: bool,
-    /// The memory of the first run and of the last.
-    pub memory: Option<(u64, u64)>,
+    pub server_is_spent: bool,
 }
 
 impl Helper {
@@ -85,7 +84,7 @@ impl Helper {
             last: None,
             broken: false,
             excused_stop: false,
-            memory: None,
+            server_is_spent: false,
         };
         let base =
             helper.base.as_ref().map(|base| base.path().canonicalize()).transpose()?.unwrap_or_default();

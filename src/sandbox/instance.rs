@@ -18,10 +18,7 @@ use super::recording::Recording;
 use super::run::{Finished, Run, Terms, pipe};
 use super::scratch::Scratch;
 use super::terminal::Terminal;
-use crate::model::warm::{LONGEST_WARM_RUN, Serving, WarmPlan, WarmStart};
-
-/// A server that makes its runs itself is replaced once it has grown by this much, since that counts in each of them.
-const MOST_GROWTH: u64 = 16 << 20;
+use crate::model::warm::{Serving, WarmPlan, WarmStart};
 
 pub struct Sandbox {
     config: Arc<SandboxConfig>,
@@ -75,13 +72,16 @@ impl Sandbox {
 
     /// From now on this sandbox runs only `job`, with any further arguments, and runs it warm.
     /// A run that comes within half of a limit, or does anything unusual, is an error.
-    pub fn warm_up(&mut self, mut job: Job, WarmPlan { start, note }: &WarmPlan) -> io::Result<()> {
-        let forks = start.serving == Serving::Forks;
-        job.program.take_if(|_| forks);
-        let has_grown =
-            |helper: &Helper| helper.memory.is_some_and(|(first, last)| last > first + MOST_GROWTH);
-        let is_fit =
-            self.helper.as_ref().is_some_and(|helper| !helper.broken && (forks || !has_grown(helper)));
+    /// If a server has to be started, `as_server` makes that one's job of it.
+    pub fn warm_up(
+        &mut self,
+        mut job: Job,
+        WarmPlan { start, note }: &WarmPlan,
+        as_server: impl FnOnce(Job) -> io::Result<Job>,
+    ) -> io::Result<()> {
+        let forks_runs = start.serving == Serving::Forks;
+        job.program.take_if(|_| forks_runs);
+        let is_fit = self.helper.as_ref().is_some_and(|helper| !helper.broken && !helper.server_is_spent);
         if let Some(server) =
             self.server.as_mut().filter(|server| is_fit && server.job == job && server.start == *start)
         {
@@ -89,13 +89,14 @@ impl Sandbox {
             return Ok(());
         }
         (self.helper, self.server) = (None, None);
-        let scratch = self.stage(&job, 0)?;
+        let own = as_server(job.clone())?;
+        let scratch = self.stage(&own, 0)?;
         start.files.iter().try_for_each(|(name, text)| scratch.write(name, text.as_bytes()))?;
-        let mut launch = Launch { adopts_orphans: true, ..launch_of(&self.config, &job, 0) };
+        let mut launch = Launch { forks_runs, ..launch_of(&self.config, &own, 0) };
         launch.env.extend(start.env.iter().cloned());
-        if let (Some(last), Some(word)) = (launch.argv.last_mut(), start.last_word) {
-            *last = word.into();
-        }
+        launch
+            .env
+            .extend((forks_runs && self.config.level == Level::Landlock).then(|| "JUDGE_LANDLOCK=1".into()));
         let helper = self.helper.as_mut().ok_or_else(|| io::Error::other("no sandbox helper"))?;
         if let Some(cgroup) = &mut helper.cgroup {
             cgroup.cap_memory(launch.memory)?;
@@ -244,7 +245,7 @@ impl RunningServer {
         let arguments = launch.argv.strip_prefix(&self.job.argv[..]).filter(|_| launch.staged < memory);
         let arguments = arguments.ok_or_else(|| io::Error::other("the server cannot make this run"))?;
         let argv = [std::slice::from_ref(&self.note), arguments].concat();
-        let wall = (launch.wall / 2).min(LONGEST_WARM_RUN * 3);
+        let wall = (launch.wall / 2).min(self.start.serving.longest_run() * 3);
         Ok(Launch { argv, env: Vec::new(), cpu, wall, memory, patient: true, ..launch })
     }
 }
@@ -262,7 +263,7 @@ fn launch_of(config: &SandboxConfig, job: &Job, staged: u64) -> Launch {
         audits_memory: false,
         staged,
         pin: job.pin,
-        adopts_orphans: false,
+        forks_runs: false,
         on_terminal: false,
     }
 }

@@ -1,6 +1,7 @@
 //! The `landlock` level: each program confines itself before it is executed.
 
 use std::io;
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -42,9 +43,13 @@ pub fn abi() -> io::Result<u32> {
     check(unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0, 0, 1) }).map(|abi| abi as u32)
 }
 
+type Rule = (PathBuf, BitFlags<AccessFs>);
+
 pub struct Confinement {
     abi: ABI,
-    rules: Vec<(PathBuf, BitFlags<AccessFs>)>,
+    rules: Vec<Rule>,
+    /// Cover the folders and the `/proc/self` of runs that are still to come.
+    server_rules: [Rule; 2],
     run_as: Option<u32>,
     prepared: Option<Prepared>,
 }
@@ -66,9 +71,14 @@ impl Confinement {
         let readable = system.chain(MACHINE_FACTS.map(PathBuf::from)).chain([program.to_path_buf()]);
         let mut rules: Vec<_> = readable.map(|path| (path, READ)).collect();
         rules.extend(DEVICES.map(|device| (device.into(), AccessFs::ReadFile | AccessFs::WriteFile)));
-        rules.push((work.into(), AccessFs::from_all(used) & !(AccessFs::MakeChar | AccessFs::MakeBlock)));
+        let write = AccessFs::from_all(used) & !(AccessFs::MakeChar | AccessFs::MakeBlock);
+        rules.push((work.into(), write));
+        let server_rules = [(work.parent().unwrap_or(work).into(), write), ("/proc".into(), READ)];
         let run_as = unprivileged_id();
-        Ok((Self { abi: used, rules, run_as, prepared: None }, Filter::for_landlock(abi, run_as.is_none())))
+        Ok((
+            Self { abi: used, rules, server_rules, run_as, prepared: None },
+            Filter::for_landlock(abi, run_as.is_none()),
+        ))
     }
 
     /// Denies all that this version can. A right that the kernel lacks is an error, never left out.
@@ -93,15 +103,22 @@ impl Confinement {
 
     pub fn for_next_run(&mut self, reads: &[PathBuf]) -> io::Result<&Prepared> {
         let usable = self.prepared.take().filter(|prepared| prepared.runs < RUNS_FOR_A_RULESET);
-        let prepared = usable.map_or_else(|| self.prepare(reads), Ok)?;
+        let prepared = usable.map_or_else(|| self.prepare(reads, &[]), Ok)?;
         Ok(self.prepared.insert(Prepared { runs: prepared.runs + 1, ..prepared }))
     }
 
-    fn prepare(&self, reads: &[PathBuf]) -> io::Result<Prepared> {
+    /// Wider than a run's rules, which each of the server's children enters before it sees a program.
+    pub fn for_server(&mut self, reads: &[PathBuf]) -> io::Result<&Prepared> {
+        let prepared = self.prepare(reads, &self.server_rules)?;
+        Ok(self.prepared.insert(Prepared { runs: RUNS_FOR_A_RULESET, ..prepared }))
+    }
+
+    fn prepare(&self, reads: &[PathBuf], more: &[Rule]) -> io::Result<Prepared> {
         let mut ruleset = self.deny_all().map_err(io::Error::other)?;
         let rules = self
             .rules
             .iter()
+            .chain(more)
             .map(|(path, rights)| (path, *rights))
             .chain(reads.iter().map(|path| (path, READ)));
         let mut behind_private_folder = false;
@@ -127,6 +144,10 @@ impl Confinement {
 }
 
 impl Prepared {
+    pub fn descriptor(&self) -> io::Result<OwnedFd> {
+        Option::from(self.ruleset.try_clone()?).ok_or_else(|| io::ErrorKind::Unsupported.into())
+    }
+
     /// Confines the calling process, which has a descriptor table of its own. Does not allocate.
     pub fn enter(&self) -> io::Result<()> {
         let without_allocating = |error: RulesetError| io::Error::from_raw_os_error(*Errno::from(error));

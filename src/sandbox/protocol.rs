@@ -93,8 +93,8 @@ pub struct Launch {
     /// What the judge put in the scratch folder, which is not the program's memory.
     pub staged: u64,
     pub pin: Option<usize>,
-    /// As a server must, to know that a run has left nothing behind.
-    pub adopts_orphans: bool,
+    /// It is a server whose children are runs. It adopts their orphans, to know that nothing is left behind.
+    pub forks_runs: bool,
     /// Its input is a terminal, and it is idle once it waits for that.
     pub on_terminal: bool,
 }
@@ -110,6 +110,7 @@ pub enum Reply {
         outcome: Outcome,
         scratch_used: bool,
         was_stopped: bool,
+        server_is_spent: bool,
     },
     Failed(String),
 }
@@ -137,7 +138,7 @@ impl Channel {
     }
 
     pub fn send_bytes(&self, bytes: &[u8], descriptors: &[BorrowedFd]) -> io::Result<()> {
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(4))];
         let mut control = SendAncillaryBuffer::new(&mut space);
         if !descriptors.is_empty() {
             control.push(SendAncillaryMessage::ScmRights(descriptors));
@@ -152,7 +153,7 @@ impl Channel {
     }
 
     pub fn receive_bytes(&mut self) -> io::Result<(&[u8], Vec<OwnedFd>)> {
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(4))];
         let mut control = RecvAncillaryBuffer::new(&mut space);
         let mut slices = [IoSliceMut::new(&mut self.buffer)];
         let received =

@@ -11,9 +11,11 @@ use rustix::io::Errno;
 
 use super::config::SandboxConfig;
 use super::helper::Helper;
+use super::level::Level;
 use super::pause::{self, Paused};
 use super::protocol::{Reply, ToRunner};
 use super::recording::{Recording, keep};
+use super::refusals::lost_a_fork;
 use crate::model::limits::{Exit, Limits, Outcome, Stop, Usage};
 use crate::text::units::Bytes;
 
@@ -181,6 +183,11 @@ impl<'a> Run<'a> {
         if outcome.exit != Exit::Code(0) && self.helper.disk_is_full() {
             return Err(io::Error::other("the disk that holds TMPDIR is full; free some space"));
         }
+        if self.config.level == Level::Landlock && lost_a_fork(&self.stderr_kept) {
+            return Err(io::Error::other(
+                "the landlock sandbox interrupted a shell's fork; use --sandbox namespaces",
+            ));
+        }
         self.rule_out_pause(&outcome)?;
         self.rule_out_surroundings(&outcome)?;
         Ok(Finished { outcome, stderr: self.stderr_kept })
@@ -244,13 +251,12 @@ impl<'a> Run<'a> {
         let reply = self.helper.runner.reply();
         let out_of_memory = self.helper.cgroup.as_mut().is_some_and(|cgroup| cgroup.killed_for_memory());
         match reply {
-            Ok((Reply::Done { mut outcome, scratch_used, was_stopped }, _)) => {
+            Ok((Reply::Done { mut outcome, scratch_used, was_stopped, server_is_spent }, _)) => {
                 if out_of_memory {
                     outcome.exit = Exit::Stopped(Stop::Memory);
                 }
                 self.helper.scratch_used |= scratch_used;
-                let memory = outcome.usage.memory.0;
-                self.helper.memory.get_or_insert((memory, memory)).1 = memory;
+                self.helper.server_is_spent = server_is_spent;
                 self.helper.broken = false;
                 self.was_stopped = was_stopped;
                 self.outcome = Some(outcome);

@@ -27,7 +27,7 @@ use super::sys::{self, Step};
 use super::waiting::waits_for;
 use super::{jail, privileges, scratch, seccomp};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
-use crate::model::warm::{LONGEST_WARM_RUN, Serving};
+use crate::model::warm::Serving;
 
 const SAMPLE_EVERY: Duration = Duration::from_millis(5);
 const SOONEST_LOOK: Duration = Duration::from_micros(40);
@@ -164,10 +164,11 @@ impl Runner {
             outcome: Outcome { exit, usage },
             scratch_used,
             was_stopped: clock.stopped > SHORTEST_PAUSE,
+            server_is_spent: false,
         })
     }
 
-    /// Gives an outcome only for a run that exited by itself, within the limits of `launch`.
+    /// Gives an outcome only for a run that exited by itself, within the limits of `launch`: half of a cold run's.
     fn run_warm(
         &mut self,
         server: &mut Server,
@@ -176,20 +177,21 @@ impl Runner {
         outputs: [OwnedFd; 2],
     ) -> io::Result<Reply> {
         let (started, mut outputs) = (Instant::now(), Vec::from(outputs.map(File::from)));
-        let used_before = server.begin(&launch.argv, [input, outputs[0].as_fd(), outputs[1].as_fd()])?;
+        let used_before =
+            server.begin(&mut self.spawner, launch, [input, outputs[0].as_fd(), outputs[1].as_fd()])?;
         let mut meter = Meter::new(self.level, self.work.clone(), launch.staged, server.pid);
         meter.skips_first = server.serving == Serving::Forks;
         if meter.skips_first {
             outputs.remove(0);
         }
         let own = if meter.skips_first { Duration::ZERO } else { used_before };
-        let watched = Launch { cpu: own + launch.cpu.min(LONGEST_WARM_RUN), ..launch.clone() };
+        let watched = Launch { cpu: own + launch.cpu.min(server.serving.longest_run()), ..launch.clone() };
         let stop =
             self.watch(&watched, [server.as_fd(), input], &mut meter, &mut RunClock::default(), started)?;
         if stop.is_some() || meter.status.is_some() {
             return Err(unfit("it did not end soon, and by itself"));
         }
-        let served = server.end(used_before, outputs)?;
+        let served = server.end(used_before, launch.cpu * 2, outputs)?;
         meter.add(sys::Reaped { pid: 0, status: 0, cpu: served.cpu, peak_rss: served.memory });
         let scratch_used = self.stamp.is_none() || scratch::stamp(&self.work) != self.stamp;
         let mut usage =
@@ -202,7 +204,7 @@ impl Runner {
             return Err(unfit("it is near a limit"));
         }
         let outcome = Outcome { exit: Exit::Code(served.code), usage };
-        Ok(Reply::Done { outcome, scratch_used, was_stopped: false })
+        Ok(Reply::Done { outcome, scratch_used, was_stopped: false, server_is_spent: served.is_spent })
     }
 
     /// Returns when `end` is readable, as it is once the program has ended, or with the reason to end it.

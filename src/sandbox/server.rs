@@ -4,8 +4,8 @@
 //!
 //! | | Is sent | Answers |
 //! |---|---|---|
-//! | `Forks` | Words that end in NUL, with the three descriptors | The exit code, CPU microseconds and peak bytes |
-//! | `InProcess` | The input | The exit code and the length of the output; then a line end, the output and the errors |
+//! | `Forks` | Words that end in NUL, with the three descriptors, and any Landlock ruleset for the run to enter | The exit code, CPU microseconds and peak bytes |
+//! | Others | The number of words, those words, and the input | The exit code and the length of the output; then a line end, the output and the errors |
 //!
 //! At anything unusual it exits. That is an error here, which ends the whole sandbox, and the case runs cold.
 
@@ -21,10 +21,12 @@ use super::protocol::{Channel, Launch};
 use super::spawn::Spawner;
 use super::sys;
 use crate::model::limits::Usage;
-use crate::model::warm::Serving;
+use crate::model::warm::{LARGEST_WARM_MESSAGE, Serving};
+use crate::text::excerpt;
 use crate::text::units::Bytes;
 
-const LARGEST_REQUEST: usize = 60 << 10;
+/// Growth counts in the memory of each run that a server makes itself.
+const MOST_GROWTH: u64 = 16 << 20;
 
 pub struct Server {
     pub pid: i32,
@@ -35,6 +37,8 @@ pub struct Server {
     own_memory: u64,
     /// Pages of its libraries that a cold run holds, and a child never maps.
     unmapped: u64,
+    /// Its peak after its first run.
+    first_peak: Option<u64>,
 }
 
 /// How a run ended, with its server's share counted in.
@@ -42,6 +46,8 @@ pub struct Served {
     pub code: i32,
     pub cpu: Duration,
     pub memory: u64,
+    /// The server is to be replaced before the next run.
+    pub is_spent: bool,
 }
 
 pub fn unfit(why: &str) -> io::Error {
@@ -51,7 +57,25 @@ pub fn unfit(why: &str) -> io::Error {
 fn numbers<const N: usize>(line: &[u8]) -> io::Result<[u64; N]> {
     let words = str::from_utf8(line).unwrap_or_default().split(' ');
     let numbers = words.map(str::parse).collect::<Result<Vec<u64>, _>>().ok();
-    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| unfit("its server printed something"))
+    let printed = || unfit(&format!("its server said: {}", excerpt(line, 300, 3)));
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(printed)
+}
+
+/// A runtime may start threads and processes meanwhile, each of which waits for the runner's permission.
+fn wait_for_word(channel: &Channel, spawner: &mut Spawner, until: Instant) -> io::Result<()> {
+    let mut supervisor = spawner.supervisor();
+    while let Some(patience) = until.checked_duration_since(Instant::now()) {
+        let listener = supervisor.as_deref().map_or(channel.as_fd(), AsFd::as_fd);
+        let mut polled = [channel.as_fd(), listener].map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+        poll(&mut polled, Timespec::try_from(patience).ok().as_ref())?;
+        let [said, asked] = polled.map(|fd| fd.revents());
+        if !said.is_empty() {
+            return Ok(());
+        } else if let Some(supervisor) = supervisor.as_mut().filter(|_| asked.contains(PollFlags::IN)) {
+            supervisor.answer();
+        }
+    }
+    Err(unfit("its runtime is slow to start"))
 }
 
 impl Server {
@@ -60,34 +84,16 @@ impl Server {
         let pid =
             spawner.spawn(launch, [File::open("/dev/null")?.as_fd(), far_end.as_fd(), far_end.as_fd()])?.pid;
         drop(far_end);
-        let patience = Timespec::try_from(launch.wall).ok();
-        if poll(&mut [PollFd::new(&channel, PollFlags::IN)], patience.as_ref())? == 0 {
-            return Err(unfit("its runtime is slow to start"));
-        }
-        let [own_micros, own_memory, unmapped] =
-            numbers(channel.receive_bytes()?.0.strip_prefix(b"ready ").unwrap_or_default())?;
-        let mut server = Self { pid, serving, channel, start: Usage::default(), own_memory, unmapped };
+        wait_for_word(&channel, spawner, started + launch.wall)?;
+        let said = channel.receive_bytes().map_err(|_| unfit("its runtime did not become a server"))?.0;
+        let [own_micros, own_memory, unmapped] = numbers(said.strip_prefix(b"ready ").unwrap_or(said))?;
+        let mut server =
+            Self { pid, serving, channel, start: Usage::default(), own_memory, unmapped, first_peak: None };
         let [cpu, wall] = [sys::cpu_time_of(pid)?, started.elapsed()]
             .map(|time| time.saturating_sub(Duration::from_micros(own_micros)));
         let memory = Bytes(server.peak()?.saturating_sub(own_memory));
         server.start = Usage { cpu, wall, memory, ..Usage::default() };
-        if serving == Serving::Forks && !server.shares_nothing()? {
-            return Err(unfit("its runtime holds something that all its children would share"));
-        }
         Ok(server)
-    }
-
-    /// A file, a folder or shared memory could carry something from one run to the next, and a thread is lost in a fork.
-    fn shares_nothing(&self) -> io::Result<bool> {
-        let path = |name: &str| format!("/proc/{}/{name}", self.pid);
-        let open = fs::read_dir(path("fd"))?.map(|entry| fs::read_link(entry?.path()));
-        let open = open.collect::<io::Result<Vec<_>>>()?;
-        Ok(open.iter().filter(|target| target.as_os_str() != "/dev/null").count() == 1
-            && fs::read_link(path("cwd"))?.as_os_str() == "/"
-            && fs::read_dir(path("task"))?.count() == 1
-            && !fs::read_to_string(path("maps"))?
-                .lines()
-                .any(|line| line.contains(" rw-s ") || line.contains(" rwxs ")))
     }
 
     fn peak(&self) -> io::Result<u64> {
@@ -95,45 +101,61 @@ impl Server {
     }
 
     /// Begins a run. Returns the CPU time that the server itself had used by then.
-    pub fn begin(&self, words: &[String], stdio: [BorrowedFd; 3]) -> io::Result<Duration> {
-        let (mut request, mut descriptors) = (Vec::new(), &stdio[..]);
-        match self.serving {
-            Serving::Forks => request.extend(words.iter().flat_map(|word| word.bytes().chain([0]))),
-            Serving::InProcess => {
-                File::from(stdio[0].try_clone_to_owned()?)
-                    .take(LARGEST_REQUEST as u64)
-                    .read_to_end(&mut request)?;
-                descriptors = &[];
-            }
+    pub fn begin(
+        &self,
+        spawner: &mut Spawner,
+        launch: &Launch,
+        stdio: [BorrowedFd; 3],
+    ) -> io::Result<Duration> {
+        let words = launch.argv.iter().flat_map(|word| word.bytes().chain([0]));
+        let ruleset;
+        let (mut request, mut descriptors) = (Vec::new(), Vec::new());
+        if self.serving == Serving::Forks {
+            ruleset = spawner.ruleset_for(launch)?;
+            descriptors.extend(stdio.into_iter().chain(ruleset.as_ref().map(AsFd::as_fd)));
+            request.extend(words);
+        } else {
+            request.extend(format!("{}\0", launch.argv.len()).bytes().chain(words));
+            File::from(stdio[0].try_clone_to_owned()?)
+                .take(LARGEST_WARM_MESSAGE as u64)
+                .read_to_end(&mut request)?;
         }
-        if !(1..LARGEST_REQUEST).contains(&request.len()) {
+        if !(1..LARGEST_WARM_MESSAGE).contains(&request.len()) {
             return Err(unfit("the request is too long"));
         }
         let used = sys::cpu_time_of(self.pid)?;
-        self.channel.send_bytes(&request, descriptors)?;
+        self.channel.send_bytes(&request, &descriptors)?;
         Ok(used)
     }
 
-    /// Call once the server is readable, with what [`Self::begin`] returned.
-    pub fn end(&mut self, used_before: Duration, outputs: Vec<File>) -> io::Result<Served> {
+    /// Call once the server is readable, with what [`Self::begin`] returned and a cold run's limit on CPU time.
+    pub fn end(&mut self, used_before: Duration, limit: Duration, outputs: Vec<File>) -> io::Result<Served> {
         let mut parts = self.channel.receive_bytes()?.0.splitn(2, |&byte| byte == b'\n');
         let (heading, printed) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
-        let (code, cpu, memory) = match self.serving {
-            Serving::Forks => {
-                let [code, micros, peak] = numbers(heading)?;
-                (code, Duration::from_micros(micros), (peak + self.unmapped).saturating_sub(self.own_memory))
-            }
-            Serving::InProcess => {
-                let [code, length] = numbers(heading)?;
-                let (output, errors) = printed.split_at(printed.len().min(length as usize));
-                outputs
-                    .into_iter()
-                    .zip([output, errors])
-                    .try_for_each(|(mut pipe, text)| pipe.write_all(text))?;
-                (code, sys::cpu_time_of(self.pid)?.saturating_sub(used_before), self.peak()?)
-            }
+        let used = sys::cpu_time_of(self.pid)?;
+        let (code, cpu, memory) = if self.serving == Serving::Forks {
+            let [code, micros, peak] = numbers(heading)?;
+            (code, Duration::from_micros(micros), (peak + self.unmapped).saturating_sub(self.own_memory))
+        } else if used > limit {
+            // Earlier runs have loaded and compiled what a cold one would pay for, so only their sum is a bound.
+            return Err(unfit("it is near a limit"));
+        } else {
+            let [code, length] = numbers(heading)?;
+            let (output, errors) = printed.split_at(printed.len().min(length as usize));
+            outputs
+                .into_iter()
+                .zip([output, errors])
+                .try_for_each(|(mut pipe, text)| pipe.write_all(text))?;
+            (code, used.saturating_sub(used_before), self.peak()?)
         };
-        Ok(Served { code: code as i32, cpu: self.start.cpu + cpu, memory: memory.max(self.start.memory.0) })
+        let has_grown = self.serving == Serving::InProcess
+            && memory > *self.first_peak.get_or_insert(memory) + MOST_GROWTH;
+        Ok(Served {
+            code: code as i32,
+            cpu: self.start.cpu + cpu,
+            memory: memory.max(self.start.memory.0),
+            is_spent: has_grown || used > limit * 3 / 4,
+        })
     }
 }
 

@@ -71,6 +71,14 @@ impl Spawner {
         self.confinement.iter_mut().for_each(Confinement::forget_rules);
     }
 
+    /// The rules that a run which a server forks has to enter, at the `landlock` level.
+    pub fn ruleset_for(&mut self, launch: &Launch) -> io::Result<Option<OwnedFd>> {
+        self.confinement
+            .as_mut()
+            .map(|confinement| confinement.for_next_run(&launch.reads)?.descriptor())
+            .transpose()
+    }
+
     pub fn spawn(&mut self, launch: &Launch, stdio: [BorrowedFd; 3]) -> io::Result<Child> {
         // A thread of the judge may have forked while another was writing this program.
         for _ in 0..50 {
@@ -98,7 +106,10 @@ impl Spawner {
         let prepared = self
             .confinement
             .as_mut()
-            .map(|confinement| confinement.for_next_run(&launch.reads))
+            .map(|confinement| match launch.forks_runs {
+                true => confinement.for_server(&launch.reads),
+                false => confinement.for_next_run(&launch.reads),
+            })
             .transpose()?;
         let input_size =
             launch.audits_memory.then(|| rustix::fs::fstat(stdio[0])).transpose()?.map(|input| input.st_size);
@@ -169,7 +180,7 @@ fn become_program(plan: &mut Plan) -> io::Result<()> {
     }
     // The kernel ignores SIGTSTP in a group that has no parent in its session, as a session of its own would not.
     setpgid(None, None)?;
-    if launch.adopts_orphans {
+    if launch.forks_runs {
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     }
     if let Some(cpu) = launch.pin {

@@ -8,6 +8,10 @@ use super::plan::BuildPlan;
 pub enum Stage {
     Compile,
     Run,
+    /// It is a server, and takes the place of the compiler's command.
+    SharedCompiler,
+    /// It is a server, and takes the place of a program's command.
+    WarmRun,
 }
 
 /// A file or folder that speeds up many builds or runs. It is made by building `source`, never a candidate's code.

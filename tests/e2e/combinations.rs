@@ -17,11 +17,13 @@ const ROWS: &[(&Way, &str)] = &[
     (&STDIN, "   -       -       -     landlock   cold"),
     (&CASES, "   provide -       -     namespaces warm"),
     (&CASES, "   -       starter rules landlock   cold"),
+    (&CASES, "   provide starter rules landlock   warm"),
     (&DIALOG, "  provide starter rules landlock   warm"),
     (&DIALOG, "  -       -       -     namespaces cold"),
     (&CALLS, "   -       starter -     namespaces warm"),
     (&CALLS, "   provide -       rules landlock   cold"),
     (&CALLS, "   provide starter rules namespaces cold"),
+    (&CALLS, "   provide starter rules landlock   warm"),
     (&UNITTEST, "-       -       rules namespaces warm"),
     (&UNITTEST, "provide starter -     landlock   cold"),
     (&UNITTEST, "provide starter rules landlock   warm"),
@@ -357,9 +359,7 @@ impl Row {
         let document: Value = serde_json::from_str(&space.read("out/results.json")).unwrap();
         assert_eq!(document["sandbox"], self.level);
         let gradebook = space.read("out/gradebook.csv");
-        // A suite's own driver keeps its tests apart, at either level.
-        let is_able = self.level == "namespaces" || self.way.config.contains("suite");
-        let is_warm = self.way.can_be_warm && is_able && !self.cold;
+        let is_warm = self.way.can_be_warm && !self.cold;
         let mut faults = Vec::new();
         for (student, total) in
             [("right", 100), ("partly", 50), ("looping", if self.rules { 75 } else { 100 })]

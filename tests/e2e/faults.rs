@@ -78,7 +78,7 @@ fn a_damaged_cache_is_rebuilt() {
         .solution("no", "#!/bin/sh\necho no");
     let verdicts = [("cat", "AC"), ("no", "WA")];
     space.judge().gives(&verdicts);
-    for (damaged, content) in [("answer", "no\n"), ("program", ECHO_SH), ("entry.json", "{")] {
+    for (damaged, content) in [("answer", "no\n"), ("no", ECHO_SH), ("entry.json", "{")] {
         let files = walkdir::WalkDir::new(space.path(".judge"))
             .into_iter()
             .flatten()

@@ -72,17 +72,15 @@ fn a_judge_error_is_a_blank_and_never_a_zero() {
 
 #[test]
 fn only_what_changed_is_run_again() {
-    let space = Space::echo()
-        .case("2", "a\n", "typo\n")
-        .file("in/alfa", ECHO_SH)
-        .file("in/bravo", "#!/bin/sh\necho hello");
+    let space =
+        Space::echo().case("2", "a\n", "typo\n").file("in/alfa", ECHO_SH).file("in/bravo.sh", "echo hello");
     space.run(&GRADE).exits(0).says("ran 4 cases");
     let first = space.read("out/results.json");
     space.run(&GRADE).exits(0).says("ran 0 cases").says("No grade changed");
     assert_eq!(space.read("out/results.json"), first);
     space.write("testdata/p/2.ans", "a\n");
     space.run(&GRADE).exits(0).says("ran 2 cases").says("1 grade changed:\n  alfa: 50 -> 100");
-    std::fs::rename(space.path("in/bravo"), space.path("in/echo")).unwrap();
+    std::fs::rename(space.path("in/bravo.sh"), space.path("in/echo.sh")).unwrap();
     space.write("in/golf", "#!/bin/sh\nexit 1");
     space.run(&GRADE).exits(0).says("ran 2 cases").says("golf: new, 0").says("bravo: 50 -> no longer");
     assert!(!space.path("out/feedback/bravo.txt").exists());

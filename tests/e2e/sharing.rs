@@ -117,6 +117,6 @@ fn the_cache_stays_under_its_cap() {
     });
     let space = space.solution("copy", padded(0));
     space.judge().exits(0);
-    assert_eq!(cached(&space, "program"), 2);
+    assert_eq!(cached(&space, "entry.json"), 2);
     space.config("").judge().exits(0);
 }

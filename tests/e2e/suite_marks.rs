@@ -48,7 +48,7 @@ fn unfinished_java_earns_its_part() {
         .solution("Calc.java", format!("class Calc {{ {add} }}"))
         .judge()
         .cases_are("AC WA RE")
-        .says("System.exit(1) at Calc.java:2");
+        .says("System.exit at Calc.java:2");
 }
 
 #[test]

@@ -4,15 +4,12 @@ use serde_json::Value;
 
 use crate::harness::*;
 
-/// Only a warm program has a parent other than the sandbox's first process.
-const SAY_IF_WARM: &str = "import os\nprint(os.getppid() != 1)\n";
+/// Only a warm program has a parent other than the runner, which leads the session.
+const SAY_IF_WARM: &str = "import os\nprint(os.getppid() != os.getsid(0))\n";
 
-fn warm_settings() -> impl Iterator<Item = Setting> {
-    settings().iter().copied().filter(|setting| setting.level == "namespaces")
-}
-
-fn can_run_warm(tool: &str) -> bool {
-    has(&[tool]) && warm_settings().next().is_some()
+/// One for each level.
+fn levels() -> impl Iterator<Item = Setting> {
+    settings().iter().copied().filter(|setting| !setting.demoted)
 }
 
 /// The system's Python, where there is one, since a developer's may start slowly.
@@ -22,7 +19,7 @@ fn judged(space: &Space, arguments: &[&str]) -> Ran {
     command.env("PATH", format!("{first}:{}", std::env::var("PATH").unwrap())).output().unwrap().into()
 }
 
-/// Every case, without what is measured.
+/// Every case, without what is measured and the name of the sandbox's folder.
 fn told(ran: &Ran) -> Vec<String> {
     let document = ran.document();
     let of = |result: &Value| {
@@ -31,7 +28,8 @@ fn told(ran: &Ran) -> Vec<String> {
             format!("{} {} {} {}", result["solution"], case["verdict"], case["message"], case["detail"])
         }))
     };
-    list(&document["results"]).iter().flat_map(of).collect()
+    let folder = regex::Regex::new(r"/judge-\w+/").unwrap();
+    list(&document["results"]).iter().flat_map(of).map(|case| folder.replace_all(&case, "/").into()).collect()
 }
 
 fn warm_cases(result: &Value) -> usize {
@@ -70,10 +68,17 @@ fn with_cases(space: Space, answers: &[&str]) -> Space {
 
 #[test]
 fn python_runs_warm_unless_told_otherwise_or_near_a_limit() {
-    if !can_run_warm("python3") {
+    if !has(&["python3"]) {
         return;
     }
-    let space = with_cases(Space::new().config("memory_limit = '128MiB'\ntime_limit = 2"), &["True"; 4]);
+    levels().for_each(python_runs_warm_at);
+}
+
+fn python_runs_warm_at(setting: Setting) {
+    let space = with_cases(
+        Space::new().under(setting).config("memory_limit = '128MiB'\ntime_limit = 2"),
+        &["True"; 4],
+    );
     let space = space
         .solution("light.py", SAY_IF_WARM)
         .solution("large.py", format!("held = b'x' * 70_000_000\n{SAY_IF_WARM}"))
@@ -92,17 +97,24 @@ fn python_runs_warm_unless_told_otherwise_or_near_a_limit() {
 
 #[test]
 fn awkward_programs_do_the_same_warm_and_cold() {
-    if !can_run_warm("python3") {
+    if !has(&["python3"]) {
         return;
     }
-    let corpus = std::fs::read_to_string(repository().join("tests/programs/awkward.py.txt")).unwrap();
-    // A checker that always refuses puts a digest of the whole output in the result.
-    let refuse = "#!/bin/sh\ncksum > \"$3/judgemessage.txt\"\nexit 43\n";
+    levels().for_each(awkward_python_at);
+}
+
+/// A checker that always refuses puts a digest of the whole output in the result, without the sandbox's folder.
+fn with_corpus(setting: Setting, corpus: &str, extension: &str) -> Space {
+    let corpus = std::fs::read_to_string(repository().join("tests/programs").join(corpus)).unwrap();
+    let refuse = "#!/bin/sh\nsed 's/judge-[A-Za-z0-9]*//g' | cksum > \"$3/judgemessage.txt\"\nexit 43\n";
     let config = "time_limit = 5\nchecker = { kind = 'kattis', path = 'refuse' }";
-    let mut space = with_cases(Space::new(), &[""; 4]).config(config).file("refuse", refuse);
-    for (name, source) in corpus.split("## ").filter_map(|program| program.split_once('\n')) {
-        space = space.solution(&format!("{name}.py"), source);
-    }
+    let space = with_cases(Space::new().under(setting), &[""; 4]).config(config).file("refuse", refuse);
+    let programs = corpus.split("## ").filter_map(|program| program.split_once('\n'));
+    programs.fold(space, |space, (name, source)| space.solution(&format!("{name}.{extension}"), source))
+}
+
+fn awkward_python_at(setting: Setting) {
+    let mut space = with_corpus(setting, "awkward.py.txt", "py");
     for (name, main) in [("random", "import random\nprint(random.OWN)"), ("numbers", "import fractions")] {
         space = space
             .solution(&format!("own_{name}/main.py"), format!("{main}\nmay_be_loaded = '{name}'"))
@@ -126,7 +138,7 @@ fn awkward_programs_do_the_same_warm_and_cold() {
 
 #[test]
 fn each_run_draws_its_own_random_numbers() {
-    if !can_run_warm("python3") {
+    if !has(&["python3"]) {
         return;
     }
     let has_numpy = std::process::Command::new("/usr/bin/python3")
@@ -138,7 +150,7 @@ fn each_run_draws_its_own_random_numbers() {
         .into_iter()
         .take(1 + usize::from(has_numpy))
     {
-        let source = format!("import {module}, os\nassert os.getppid() != 1\nprint({draw})");
+        let source = format!("import {module}, os\nassert os.getppid() != os.getsid(0)\nprint({draw})");
         let space =
             with_cases(Space::new().config("time_limit = 10"), &["no"; 4]).solution("draw.py", source);
         let ran = judged(&space, &[]).cases_are("WA WA WA WA");
@@ -149,14 +161,15 @@ fn each_run_draws_its_own_random_numbers() {
 
 #[test]
 fn no_run_reaches_the_next_through_its_parent() {
-    if !can_run_warm("python3") {
+    if !has(&["python3"]) {
         return;
     }
     let leave = r#"
 import math, os, resource, signal, time
 parent, order = os.getppid(), int(input())
 assert not hasattr(math, "mark") and os.listdir() == [] and not signal.sigpending()
-assert len([name for name in os.listdir("/proc") if name.isdigit()]) <= 3
+try: assert len([name for name in os.listdir("/proc") if name.isdigit()]) <= 3
+except PermissionError: pass
 math.mark = open("mark", "w")
 math.mark.close()  # a file left open would send every run to a cold start
 for place in "cwd/mark", "mem", "oom_score_adj", *(f"fd/{number}" for number in range(3, 9)):
@@ -165,7 +178,14 @@ for place in "cwd/mark", "mem", "oom_score_adj", *(f"fd/{number}" for number in 
 for meddle in (lambda: resource.prlimit(parent, resource.RLIMIT_NOFILE, (0, 0)), lambda: os.setpriority(0, parent, 19)):
     try: meddle(); print("meddled")
     except OSError: pass
-if order == 1: ATTACK
+for place in "../mark", os.path.dirname(__file__) + "/mark":
+    try: open(place, "w"); print(place)
+    except OSError: pass
+try: open(f"/proc/{parent}/status"); assert os.getsid(0) == 1
+except PermissionError: pass
+try:
+    if order == 1: ATTACK
+except PermissionError: pass
 print("ok")
 "#;
     let attacks = [
@@ -175,7 +195,7 @@ print("ok")
         "os.kill(parent, signal.SIGRTMIN)",
         "os.fork() or (os.setsid(), time.sleep(60))",
     ];
-    for setting in warm_settings() {
+    for &setting in settings() {
         let space = with_cases(Space::new().config("time_limit = 5"), &["ok"; 4]).under(setting);
         for (number, attack) in attacks.iter().enumerate() {
             space.write(&format!("solutions/p/{number}.py"), leave.replace("ATTACK", attack));
@@ -186,7 +206,7 @@ print("ok")
 
 #[test]
 fn java_calls_share_a_jvm_and_nothing_else() {
-    if !can_run_warm("javac") {
+    if !has(&["javac"]) {
         return;
     }
     let calls =
@@ -217,8 +237,116 @@ fn java_calls_share_a_jvm_and_nothing_else() {
 }
 
 #[test]
+fn awkward_java_does_the_same_warm_and_cold() {
+    if !has(&["javac"]) {
+        return;
+    }
+    for setting in levels() {
+        let ran = assert_same_as_cold(&with_corpus(setting, "awkward.java.txt", "java"), &[]);
+        for result in list(&ran.document()["results"]) {
+            let name = text(&result["solution"]);
+            assert_ne!(result["verdict"], "CE", "{result}");
+            assert_eq!(warm_cases(result) == 0, name.contains("cold_"), "{name} at {}", setting.level);
+        }
+    }
+}
+
+#[test]
+fn a_warm_java_program_gets_its_arguments_and_any_size_of_input() {
+    if !has(&["javac"]) {
+        return;
+    }
+    let source = "class A { public static void main(String[] words) throws Exception {
+        System.out.print(String.join(\"|\", words) + System.in.available()); } }";
+    let case = |args: &str, size: usize, shown: &str| {
+        format!("[[case]]\nargs = [{args}]\nstdin = '{}'\nstdout = '{shown}{size}'\n", "x".repeat(size))
+    };
+    let cases =
+        [case("", 0, ""), case("'é', '', 'a'", 3, "é||a"), case("", 300_000, ""), case("'b'", 100_000, "b")];
+    let space = Space::new()
+        .config("time_limit = 5")
+        .file("testdata/p/cases.toml", cases.concat())
+        .solution("A.java", source);
+    let ran = judged(&space, &[]).cases_are("AC AC AC AC");
+    assert_eq!([1, 2, 3].map(|case| ran.case(case)["warm"] == true), [true, false, true]);
+}
+
+#[test]
+fn a_shared_compiler_builds_what_the_plain_one_does() {
+    if !has(&["javac"]) {
+        return;
+    }
+    let main =
+        |body: &str| format!("public class Main {{ public static void main(String[] a) {{ {body} }} }}\n");
+    let uses = main("System.out.println(Helper.WORD);");
+    let classes = |space: &Space| {
+        let files = walkdir::WalkDir::new(space.path(".judge")).into_iter().flatten();
+        let files = files.filter(|file| file.path().extension().is_some_and(|end| end == "class"));
+        let (servers, own): (Vec<_>, Vec<_>) =
+            files.partition(|file| file.file_name().to_string_lossy().starts_with("Judge"));
+        let own = own.iter().map(|file| (file.file_name().to_owned(), std::fs::read(file.path()).unwrap()));
+        (!servers.is_empty(), std::collections::BTreeSet::from_iter(own))
+    };
+    let class = |config: &str| {
+        Space::new()
+            .config(config)
+            .case("1", "", "one\n")
+            .solution("a.java", format!("{uses}class Helper {{ static String WORD = \"one\"; }}"))
+            .solution("b.java", &uses)
+            .solution("c.java", format!("{uses}class Helper {{ static final String WORD = \"twö\"; }}"))
+            .solution("d/Main.java", main("((Runnable) () -> System.out.println(x.Helper.WORD)).run();"))
+            .solution(
+                "d/x/Helper.java",
+                "package x; public enum Helper { one; public static Object WORD = one; }",
+            )
+            .solution("e.java", main("int x = ;"))
+            .solution("f.java", main("System.out.println(JudgeCompiler.class);"))
+    };
+    let plain = class("[languages.java]\nflags = '-Xlint:none'");
+    let expected = judged(&plain, &[]);
+    for setting in levels() {
+        let shared = class("").under(setting);
+        let verdicts = [
+            ("a.java", "AC"),
+            ("b.java", "CE"),
+            ("c.java", "WA"),
+            ("d", "AC"),
+            ("e.java", "CE"),
+            ("f.java", "CE"),
+        ];
+        let ran = judged(&shared, &[]).gives(&verdicts);
+        verdicts
+            .iter()
+            .for_each(|(name, _)| assert_eq!(ran.result(name)["message"], expected.result(name)["message"]));
+        assert_eq!(classes(&shared), (true, classes(&plain).1));
+    }
+    assert!(!classes(&plain).0);
+}
+
+#[test]
+fn the_doctor_says_what_runs_warm_and_why_not() {
+    if !has(&["javac", "python3"]) {
+        return;
+    }
+    let told = |space: Space, more: &[&str]| {
+        let findings = space.run(&[&["doctor", "--format", "json"], more].concat()).exits(0).document();
+        Vec::from_iter(
+            list(&findings["warm"])
+                .iter()
+                .map(|row| format!("{} {} {}", text(&row["language"]), row["ok"], text(&row["note"]))),
+        )
+    };
+    assert_eq!(told(Space::new().under(levels().last().unwrap()), &[]), ["java true ", "python true "]);
+    let own = Space::new().file("judge.toml", "[languages.java]\nrun = 'java -classpath {dir} {class}'");
+    assert_eq!(
+        told(own, &[])[0],
+        "java false its command is not the usual one; remove `run` from [languages.java]"
+    );
+}
+
+#[test]
 fn unit_tests_run_warm_and_alone() {
-    if !can_run_warm("python3") {
+    if !has(&["python3"]) {
         return;
     }
     let test = "    def test_#(self):\n        self.assertEqual(own.count(), 1)\n";
@@ -226,9 +354,10 @@ fn unit_tests_run_warm_and_alone() {
     let source =
         "import math\ndef count():\n    math.calls = getattr(math, 'calls', 0) + 1\n    return math.calls\n";
     let space = Space::new().config("reference = 'own.py'\nsuite = { kind = 'unittest', path = 'suite' }");
-    let space = space
-        .file("own.py", source)
-        .solution("own.py", format!("import os\nassert os.getppid() != 1\n{source}"));
+    let space = space.file("own.py", source).solution(
+        "own.py",
+        source.replace("    return", "    import os; assert os.getppid() != os.getsid(0)\n    return"),
+    );
     space.write("suite/test_own.py", format!("import own, unittest\nclass T(unittest.TestCase):\n{tests}"));
     assert_warm(&judged(&space, &[]).cases_are("AC AC AC AC"), &["own.py"]);
 }

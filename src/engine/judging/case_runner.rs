@@ -69,9 +69,8 @@ impl<'a> CaseRunner<'a> {
             problem.judging.try_map(&mut |checker| CustomChecker::build(engine, worker, problem, checker))
         })?;
         let (level, inherited) = (engine.sandbox.level, engine.sandbox.inherited.clone());
-        // Landlock's rules are bound to one process and one folder, and an interactor waits on a pipe.
+        // An interactor waits on a pipe.
         let may_run_warm = !engine.runs_cold
-            && level == Level::Namespaces
             && !judging.is_interactive()
             && problem.named_files.ignore_prompts.is_none()
             && judging.suite().is_none();
@@ -122,7 +121,9 @@ impl<'a> CaseRunner<'a> {
             if self.may_run_warm
                 && test.options.dialog().is_empty()
                 && let Some(warm) =
-                    try_warm(worker, who, self.case_count, |worker| self.attempt(worker, who, test))
+                    try_warm(&self.engine.builder, worker, who, test, self.case_count, |worker| {
+                        self.attempt(worker, who, test)
+                    })
             {
                 return Ok(warm);
             }

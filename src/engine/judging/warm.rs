@@ -4,12 +4,12 @@ use std::io;
 use std::mem::swap;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::attempt::{Attempt, Candidate};
-use crate::build::Program;
+use super::attempt::{Attempt, Candidate, Test};
+use crate::build::{Builder, Program};
 use crate::engine::pool::Worker;
 use crate::model::limits::Exit;
 use crate::model::verdict::Verdict;
-use crate::model::warm::{LONGEST_WARM_RUN, Serving};
+use crate::model::warm::{LARGEST_WARM_MESSAGE, LONGEST_WARM_RUN, Serving};
 
 /// After this many a program stays cold.
 const MOST_SETBACKS: u8 = 3;
@@ -18,8 +18,10 @@ const WORTH_A_SERVER: usize = 4;
 
 /// `None` where the case has to run cold. So every TLE, MLE, OLE, signal and JE comes from a cold run.
 pub fn try_warm(
+    builder: &Builder,
     worker: &mut Worker,
     who: Candidate<&Program>,
+    test: &Test,
     case_count: usize,
     attempt: impl FnOnce(&mut Worker) -> io::Result<Attempt>,
 ) -> Option<Attempt> {
@@ -28,13 +30,16 @@ pub fn try_warm(
         return None;
     }
     let start = &warmth.plan.start;
+    if start.serving != Serving::Forks && test.input.size_at_most().ok()? >= LARGEST_WARM_MESSAGE as u64 {
+        return None;
+    }
     let kind = if start.serving == Serving::Forks { start.env.concat() } else { who.program.key.clone() };
     let in_a_row = if worker.warm_demand.0 == kind { worker.warm_demand.1 + 1 } else { 1 };
     worker.warm_demand = (kind, in_a_row);
     if case_count.max(in_a_row) < WORTH_A_SERVER {
         return None;
     }
-    if worker.warm_sandbox.warm_up(who.program.job(who.limits, &[]), &warmth.plan).is_err() {
+    if warm_up(builder, worker, who).is_err() {
         warmth.setbacks.store(MOST_SETBACKS, Relaxed);
         return None;
     }
@@ -51,12 +56,25 @@ pub fn try_warm(
     attempt.map(|attempt| Attempt { warm: true, ..attempt })
 }
 
+/// Has the worker's warm sandbox ready for this program.
+pub fn warm_up(builder: &Builder, worker: &mut Worker, who: Candidate<&Program>) -> io::Result<()> {
+    let warmth = who
+        .program
+        .warm
+        .as_ref()
+        .ok_or_else(|| io::Error::other("its command is not one that the judge can share"))?;
+    let as_server = |job| builder.server_job(warmth, job, &mut worker.sandbox);
+    worker.warm_sandbox.warm_up(who.program.job(who.limits, &[]), &warmth.plan, as_server)
+}
+
 /// A program's next case is likely to cost what its last did.
 pub fn learn_from_cold(who: Candidate<&Program>, attempt: &Attempt) {
     if let Some(warmth) = &who.program.warm {
         let usage = attempt.outcome.usage;
         let is_long =
             usage.cpu > LONGEST_WARM_RUN.min(who.limits.cpu / 2) || usage.wall > LONGEST_WARM_RUN * 3;
-        warmth.is_heavy.store(is_long || usage.memory.0 > who.limits.memory.0 / 2, Relaxed);
+        let is_wordy =
+            warmth.plan.start.serving != Serving::Forks && usage.output.0 >= LARGEST_WARM_MESSAGE as u64;
+        warmth.is_heavy.store(is_long || is_wordy || usage.memory.0 > who.limits.memory.0 / 2, Relaxed);
     }
 }

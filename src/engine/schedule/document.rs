@@ -90,7 +90,14 @@ pub fn result_of(problem: &Problem, solution: &Solution) -> SolutionResult {
     let judged = source.reading.files.iter().filter(|file| file.role == Role::Judged);
     // Staff must see what they are asked to choose from.
     let unread = source.reading.unread().filter(|_| matches!(source.kind, SourceKind::InDoubt(_)));
-    let shown = judged.chain(unread).filter(|_| !matches!(source.kind, SourceKind::Executable));
+    let is_script = |file: &SourceFile| {
+        let mut start = [0; 2];
+        File::open(&file.path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
+    };
+    let shown = judged.chain(unread).filter(|file| {
+        !matches!(source.kind, SourceKind::Executable)
+            || (solution.student.is_some() && is_script(&file.handed))
+    });
     let (student, student_key) = solution.student.clone().unzip();
     SolutionResult {
         problem: problem.name.clone(),

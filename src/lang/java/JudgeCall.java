@@ -1,9 +1,6 @@
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
@@ -18,8 +15,9 @@ import java.util.StringTokenizer;
 public final class JudgeCall {
     private static final String[] CLASSES = {/* classes */};
     private static final Class<?>[] TYPES = {/* types */};
-    private static PrintStream printed;
-    private static OutputStream channel;
+    private static final ClassLoader LOADER = JudgeCall.class.getClassLoader();
+    private static final boolean IS_WARM = LOADER.getClass().getName().equals("JudgeWarmProgram");
+    private static final PrintStream PRINTED = System.out;
     private static StringTokenizer words;
     private static String mark;
 
@@ -27,14 +25,13 @@ public final class JudgeCall {
         ByteArrayOutputStream request = new ByteArrayOutputStream();
         byte[] block = new byte[8192];
         for (int count; (count = System.in.read(block)) > 0; ) request.write(block, 0, count);
-        OutputStream out = new FileOutputStream(FileDescriptor.out);
-        Runtime.getRuntime().halt(call(request.toString("UTF-8"), JudgeCall.class.getClassLoader(), out));
+        int code = call(request.toString("UTF-8"));
+        if (!IS_WARM) Runtime.getRuntime().halt(code);
+        if (code != 0) System.exit(code);
     }
 
-    /** Returns the exit code, or -1 where the JVM may be harmed and `loader` is for this call alone. */
-    static int call(String request, ClassLoader loader, OutputStream out) throws Exception {
-        printed = System.out;
-        channel = out;
+    /** Returns the exit code. */
+    private static int call(String request) throws Exception {
         words = new StringTokenizer(request);
         mark = words.nextToken();
         String name = words.nextToken();
@@ -45,7 +42,7 @@ public final class JudgeCall {
         boolean wantsArguments = (Boolean) read(boolean.class);
         System.setIn(new ByteArrayInputStream(request.substring(request.indexOf('\n') + 1).getBytes("UTF-8")));
         say("loaded", true);
-        Method method = find(name, loader);
+        Method method = find(name);
         if (method == null) return end("mismatch", new String[] {"declare it as `/* wanted */`"}, 0);
         method.setAccessible(true);
         try {
@@ -53,16 +50,17 @@ public final class JudgeCall {
             if (wantsArguments) say("after", arguments);
             return end("returned", value, 0);
         } catch (InvocationTargetException | ExceptionInInitializerError wrapped) {
-            if (wrapped.getCause() instanceof Error && loader != JudgeCall.class.getClassLoader()) return -1;
+            // The JVM may be harmed, so the server must give the run up.
+            if (IS_WARM && wrapped.getCause() instanceof Error) throw (Error) wrapped.getCause();
             return raised(wrapped.getCause());
         }
     }
 
-    private static Method find(String name, ClassLoader loader) throws ClassNotFoundException {
+    private static Method find(String name) throws ClassNotFoundException {
         Method best = null;
         for (String owner : CLASSES) {
             try {
-                Method method = Class.forName(owner, false, loader).getDeclaredMethod(name, TYPES);
+                Method method = Class.forName(owner, false, LOADER).getDeclaredMethod(name, TYPES);
                 if (Modifier.isStatic(method.getModifiers()) && openness(method) > openness(best)) best = method;
             } catch (NoSuchMethodException elsewhere) {
                 continue;
@@ -82,7 +80,8 @@ public final class JudgeCall {
         List<StackTraceElement> frames = new ArrayList<>();
         for (StackTraceElement frame : error.getStackTrace()) {
             String owner = frame.getClassName();
-            if (!owner.startsWith("JudgeCall") && !owner.contains(".reflect.")) frames.add(frame);
+            if (owner.equals("JudgeCall")) break;
+            if (!owner.contains(".reflect.")) frames.add(frame);
         }
         error.setStackTrace(frames.toArray(new StackTraceElement[0]));
         System.err.print("Exception in thread \"main\" ");
@@ -138,8 +137,8 @@ public final class JudgeCall {
     private static void say(String kind, Object value) throws IOException {
         StringBuilder line = new StringBuilder(mark).append(' ').append(kind);
         write(value, line, 0);
-        printed.flush();
-        channel.write(line.append('\n').toString().getBytes("UTF-8"));
+        PRINTED.write(line.append('\n').toString().getBytes("UTF-8"));
+        PRINTED.flush();
     }
 
     private static int end(String kind, Object value, int code) throws IOException {

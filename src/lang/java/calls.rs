@@ -7,7 +7,6 @@ use crate::syntax::tree::Syntax;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 pub const DRIVER: &str = "JudgeCall";
-pub const SERVER: &str = "JudgeCallServer";
 
 pub struct JavaCalls;
 
@@ -45,12 +44,10 @@ impl CallDriver for JavaCalls {
             )
             .replace("/* types */", &parameter_list(signature, |_, kind| format!("{}.class", spelled(kind))))
             .replace("/* wanted */", &wanted);
-        for (class, text) in [(DRIVER, &*driver), (SERVER, include_str!("JudgeCallServer.java"))] {
-            let name = format!(".call/{class}.java");
-            plan.files.push(BuildFile { name: name.clone(), bytes: text.into() });
-            plan.driver.push(name.clone());
-            plan.sources.push(name);
-        }
+        let name = format!(".call/{DRIVER}.java");
+        plan.files.push(BuildFile { name: name.clone(), bytes: driver.into() });
+        plan.driver.push(name.clone());
+        plan.sources.push(name);
         plan.class = Some(DRIVER.into());
     }
 }

@@ -48,7 +48,7 @@ pub const FOR_JAVA: SharedWork = SharedWork {
     ..FOR_JAVAC
 };
 
-fn starts_with(command: &[String], tool: &str) -> bool {
+pub fn starts_with(command: &[String], tool: &str) -> bool {
     command.first().is_some_and(|program| Path::new(program).ends_with(tool))
 }
 

@@ -4,8 +4,9 @@
 pub struct References<'a> {
     /// As in `java/util/List`. An array's name starts with `[`.
     pub classes: Vec<&'a [u8]>,
-    /// Fields and methods, each as its class and its name.
-    pub members: Vec<(&'a [u8], &'a [u8])>,
+    /// Fields and methods, each with its class.
+    pub members: Vec<(&'a [u8], Signature<'a>)>,
+    pub strings: Vec<&'a [u8]>,
 }
 
 pub struct Class<'a> {
@@ -37,6 +38,7 @@ pub struct Invocation<'a> {
 enum Constant<'a> {
     Text(&'a [u8]),
     Class(usize),
+    String(usize),
     Member { class: usize, name_and_type: usize },
     NameAndType(usize, usize),
     Handle { kind: u8, member: usize },
@@ -89,7 +91,8 @@ impl<'a> Pool<'a> {
                 12 => Constant::NameAndType(file.number(2)?, file.number(2)?),
                 15 => Constant::Handle { kind: file.bytes(1)?[0], member: file.number(2)? },
                 18 => Constant::CallSite { bootstrap: file.number(4)? >> 16 },
-                8 | 16 => file.bytes(2).map(|_| Constant::Other)?,
+                8 => Constant::String(file.number(2)?),
+                16 => file.bytes(2).map(|_| Constant::Other)?,
                 3 | 4 | 17 => file.bytes(4).map(|_| Constant::Other)?,
                 5 | 6 => file.bytes(8).map(|_| Constant::Other)?,
                 _ => return None,
@@ -121,9 +124,8 @@ pub fn references(file: &[u8]) -> Option<References<'_>> {
     for (index, constant) in pool.0.iter().enumerate() {
         match constant {
             Constant::Class(_) => found.classes.push(pool.class(index)?),
-            Constant::Member { .. } => {
-                found.members.push(pool.member(index).map(|(class, (name, _))| (class, name))?)
-            }
+            Constant::Member { .. } => found.members.push(pool.member(index)?),
+            Constant::String(text) => found.strings.push(pool.text(*text)?),
             _ => {}
         }
     }

@@ -6,6 +6,7 @@ use super::calls::JavaCalls;
 use super::class_archives::{FOR_JAVA, FOR_JAVAC};
 use super::packages::agree_with;
 use super::project::{complete, outline, public_class};
+use super::servers::{FOR_BUILDS, FOR_RUNS};
 use super::vocabulary::VOCABULARY;
 use super::warm;
 use crate::lang::registry::BuiltIn;
@@ -36,8 +37,7 @@ impl Language for Java {
         LanguageSettings::built_in(
             "java",
             "java",
-            "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Xss64m \
-             -proc:none -encoding UTF-8 -d {dir} {sources}",
+            JAVAC,
             &format!("{JVM} -cp {{dir}} {{class}}"),
             "apt install default-jdk-headless",
         )
@@ -135,7 +135,11 @@ impl ToolOwner for Java {
 
 impl HeadStart for Java {
     fn shared_work(&self) -> &'static [SharedWork] {
-        &[FOR_JAVAC, FOR_JAVA]
+        &[FOR_JAVAC, FOR_JAVA, FOR_BUILDS, FOR_RUNS]
+    }
+
+    fn can_run_warm(&self) -> bool {
+        true
     }
 
     fn warm_plan(&self, plan: &BuildPlan, built: &Path) -> Option<WarmPlan> {
@@ -162,6 +166,9 @@ impl TreeReader for Java {
         Some(&super::witness::ClassFiles)
     }
 }
+
+pub const JAVAC: &str = "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Xss64m \
+                         -proc:none -encoding UTF-8 -d {dir} {sources}";
 
 /// The JVM ignores TMPDIR, and the working folder is the only one that every sandbox level lets it write.
 pub const JVM: &str = "java -XX:+UseSerialGC -XX:-UsePerfData -Xss{stack_mb}m -Xmx{memory_mb}m -Xms{young_mb}m \

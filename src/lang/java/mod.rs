@@ -7,6 +7,7 @@ mod hints;
 mod language;
 mod packages;
 mod project;
+mod servers;
 mod suite;
 mod uncompiled;
 mod vocabulary;

@@ -1,27 +1,31 @@
-//! Which solutions' calls may share a JVM: those whose classes reach nothing that outlives a class loader.
+//! Which solutions' runs may share a JVM: those whose classes reach nothing that outlives a class loader.
 
 use std::collections::HashSet;
 use std::path::Path;
 
 use walkdir::WalkDir;
 
-use super::calls::{DRIVER, SERVER};
+use super::calls::DRIVER;
 use super::class_file::references;
-use crate::model::warm::{Serving, WarmPlan, WarmStart};
+use super::servers::PROGRAM_SERVER;
+use crate::model::warm::{Serving, WarmPlan};
 use crate::text::file_name;
 use crate::toolchain::plan::BuildPlan;
 
-/// Classes that keep nothing between calls, with those nested in them. So do exceptions, and [`PACKAGES`].
+/// Classes that keep nothing between runs, with those nested in them. So do exceptions, and [`PACKAGES`].
 const CLASSES: &str = "Object String StringBuilder StringBuffer CharSequence Character Boolean Byte Short Integer Long \
     Float Double Number Math StrictMath Comparable Iterable Enum Record Throwable AutoCloseable Runnable Cloneable \
     Arrays Collections Objects Collection List ArrayList LinkedList Vector Stack Queue Deque ArrayDeque PriorityQueue \
     Set HashSet LinkedHashSet SortedSet NavigableSet TreeSet Map HashMap LinkedHashMap SortedMap NavigableMap TreeMap \
     AbstractMap BitSet Comparator Iterator ListIterator Optional OptionalInt OptionalLong OptionalDouble Random \
-    Scanner StringJoiner StringTokenizer PrintStream BufferedReader InputStreamReader Serializable";
+    Scanner StringJoiner StringTokenizer Serializable Closeable Appendable Void IntSummaryStatistics DoubleSummaryStatistics \
+    InputStream BufferedInputStream DataInputStream Reader BufferedReader InputStreamReader StringReader StreamTokenizer \
+    OutputStream BufferedOutputStream PrintStream Writer BufferedWriter OutputStreamWriter PrintWriter StringWriter \
+    DecimalFormat DecimalFormatSymbols NumberFormat Charset StandardCharsets";
 const PACKAGES: [&str; 4] = ["java/math/", "java/util/function/", "java/util/regex/", "java/util/stream/"];
 /// Of these classes, only these members. javac itself uses most, for lambdas, strings, records and `assert`.
 const PARTLY: [(&str, &str); 8] = [
-    ("java/lang/System", "in out err arraycopy nanoTime currentTimeMillis lineSeparator"),
+    ("java/lang/System", "in out err exit arraycopy nanoTime currentTimeMillis lineSeparator"),
     ("java/lang/Class", "desiredAssertionStatus getName getSimpleName"),
     ("java/lang/invoke/LambdaMetafactory", "metafactory"),
     ("java/lang/invoke/StringConcatFactory", "makeConcatWithConstants"),
@@ -31,73 +35,65 @@ const PARTLY: [(&str, &str); 8] = [
     ("java/util/Locale", "ROOT US UK ENGLISH"),
 ];
 /// Members of any class that reach threads, the pool of strings or the stack.
-const SHARED: [&str; 4] = ["parallel", "intern", "getStackTrace", "printStackTrace"];
+const SHARED: [&str; 4] = ["parallel", "intern", "getStackTrace", "setStackTrace"];
 
 pub fn plan(plan: &BuildPlan, built: &Path) -> Option<WarmPlan> {
-    let is_plain = file_name(plan.run.first()?.as_ref()) == "java"
-        && plan.run.last()? == DRIVER
-        && plan.run.windows(2).any(|pair| pair == ["-cp", "{dir}"]);
-    let start = WarmStart {
-        serving: Serving::InProcess,
-        last_word: Some(SERVER),
-        env: Vec::new(),
-        files: Vec::new(),
-    };
-    (is_plain && keeps_to_itself(built)?).then_some(WarmPlan { start, note: String::new() })
+    let [java, .., flag, folder, _class] = &plan.run[..] else { return None };
+    let is_plain = file_name(java.as_ref()) == "java" && flag == "-cp" && folder == "{dir}";
+    (is_plain && keeps_to_itself(built, !plan.driver.is_empty())?).then(|| Serving::InProcess.into())
 }
 
-fn keeps_to_itself(built: &Path) -> Option<bool> {
+fn keeps_to_itself(built: &Path, has_driver: bool) -> Option<bool> {
     let mut files = Vec::new();
     for entry in WalkDir::new(built) {
         let path = entry.ok()?.into_path();
         let name = path.strip_prefix(built).ok()?.to_str()?.strip_suffix(".class");
-        if let Some(name) = name.filter(|name| ![DRIVER, SERVER].contains(name)) {
+        if let Some(name) = name.filter(|name| !(has_driver && *name == DRIVER)) {
             files.push((name.to_owned(), std::fs::read(&path).ok()?));
         }
     }
     let own = HashSet::<&str>::from_iter(files.iter().map(|file| &*file.0));
-    // The JDK's class would be found first.
-    if own
-        .iter()
-        .any(|name| ["java", "jdk/", "sun/", "com/sun/", "org/"].iter().any(|top| name.starts_with(top)))
-    {
-        return Some(false);
-    }
+    // The JDK's class, or the server, would be found first.
+    let tops = ["java", "jdk/", "sun/", "com/sun/", "org/", PROGRAM_SERVER];
+    let mut is_safe = !own.iter().any(|name| tops.iter().any(|top| name.starts_with(top)));
+    let (mut hashes, mut makes_objects) = (false, false);
     for (_, bytes) in &files {
         let found = references(bytes)?;
         for class in found.classes {
             let class = str::from_utf8(class).ok()?;
-            // An object without `hashCode` has a number that depends on what the JVM did before.
-            let may_hash_identity =
-                own.len() > 1 && (class.contains("/Hash") || class.ends_with("/Collectors"));
-            let is_partly = PARTLY.iter().any(|row| row.0 == class);
-            if may_hash_identity || !(own.contains(class) || is_partly || is_stateless(class)) {
-                return Some(false);
-            }
+            hashes |= class.contains("/Hash") || class.ends_with("/Collectors");
+            is_safe &= own.contains(class) || PARTLY.iter().any(|row| row.0 == class) || is_stateless(class);
         }
-        for (class, member) in found.members {
-            let (class, member) = (str::from_utf8(class).ok()?, str::from_utf8(member).ok()?);
-            let is_left_out =
-                |row: &(&str, &str)| row.0 == class && !row.1.split(' ').any(|name| name == member);
-            let reaches_a_file = class == "java/io/PrintStream" && ["<init>", "close"].contains(&member);
-            if reaches_a_file
-                || PARTLY.iter().any(is_left_out)
-                || SHARED.iter().any(|start| member.starts_with(start))
-            {
-                return Some(false);
-            }
+        for (class, (name, descriptor)) in found.members {
+            let (class, name) = (str::from_utf8(class).ok()?, str::from_utf8(name).ok()?);
+            makes_objects |= name == "<init>" && own.contains(class);
+            is_safe &= is_harmless(class, name, descriptor);
         }
-        // It would run during a later call.
-        if memchr::memmem::find(bytes, b"finalize").is_some() {
-            return Some(false);
-        }
+        // A finaliser would run during a later run, and the server changes this one text wherever it stands.
+        is_safe &= memchr::memmem::find(bytes, b"finalize").is_none()
+            && !found.strings.contains(&&b"java/lang/System"[..]);
     }
-    Some(true)
+    // An object without `hashCode` has a number that depends on what the JVM did before.
+    Some(is_safe && !(hashes && makes_objects))
+}
+
+fn is_harmless(class: &str, member: &str, descriptor: &[u8]) -> bool {
+    let is_left_out = |row: &(&str, &str)| row.0 == class && !row.1.split(' ').any(|name| name == member);
+    let opens_a_file = class.starts_with("java/io/Print")
+        && member == "<init>"
+        && descriptor.starts_with(b"(Ljava/lang/String;");
+    // The server sees its own frames where they are printed, and not in a string.
+    let reads_the_stack = member == "printStackTrace" && descriptor != b"()V";
+    !(opens_a_file
+        || reads_the_stack
+        || PARTLY.iter().any(is_left_out)
+        || SHARED.iter().any(|start| member.starts_with(start)))
 }
 
 fn is_stateless(class: &str) -> bool {
-    let simple =
-        ["java/lang/", "java/util/", "java/io/"].iter().find_map(|package| class.strip_prefix(package));
+    let simple = ["java/lang/", "java/util/", "java/io/", "java/text/", "java/nio/charset/"]
+        .iter()
+        .find_map(|package| class.strip_prefix(package));
     let outer = simple.and_then(|name| name.split('$').next()).filter(|name| !name.contains('/'));
     let is_listed =
         |name: &str| name.ends_with("Exception") || CLASSES.split(' ').any(|listed| listed == name);

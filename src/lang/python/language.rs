@@ -109,6 +109,10 @@ impl ToolOwner for Python {
 }
 
 impl HeadStart for Python {
+    fn can_run_warm(&self) -> bool {
+        self.name == "python"
+    }
+
     fn warm_plan(&self, plan: &BuildPlan, _: &Path) -> Option<WarmPlan> {
         warm::plan(plan, self.grammar())
     }

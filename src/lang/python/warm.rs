@@ -38,7 +38,7 @@ pub fn plan(plan: &BuildPlan, grammar: Option<Grammar>) -> Option<WarmPlan> {
     let env = vec!["PYTHONPATH=.".into(), format!("JUDGE_PRELOAD={}", modules.join(" "))];
     let parts = plan.files.iter().flat_map(|file| file.name.split('/'));
     let own_modules = BTreeSet::from_iter(parts.filter_map(|part| part.split('.').next()));
-    let start = WarmStart { serving: Serving::Forks, last_word: None, env, files };
+    let start = WarmStart { serving: Serving::Forks, env, files };
     Some(WarmPlan { start, note: Vec::from_iter(own_modules).join("/") })
 }
 

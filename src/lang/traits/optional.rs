@@ -33,6 +33,10 @@ pub trait HeadStart {
         &[]
     }
 
+    fn can_run_warm(&self) -> bool {
+        false
+    }
+
     /// `None` unless a warm run is sure to behave as a cold one. `built` holds what the build made.
     fn warm_plan(&self, _plan: &BuildPlan, _built: &Path) -> Option<WarmPlan> {
         None

@@ -8,7 +8,7 @@ const MOST_HIGHLIGHTED = 200_000;
 
 /** @param {string} language */
 function tokenPattern(language) {
-  const comment = /^(python|pypy|ruby|sh)/.test(language) ? /#.*/ : /^(sql|haskell)/.test(language) ? /--.*/ : /\/\/.*|\/\*[^]*?(?:\*\/|$)/;
+  const comment = /^(python|pypy|ruby|bash|sh|executable)/.test(language) ? /#.*/ : /^(sql|haskell)/.test(language) ? /--.*/ : /\/\/.*|\/\*[^]*?(?:\*\/|$)/;
   const quoted = language === "rust" ? /'(?:\\.|[^'\\\n])'/ : /'(?:\\.|[^'\\\n])*'/;
   const string = String.raw`"""[^]*?(?:"""|$)|"(?:\\.|[^"\\\n])*"|${quoted.source}`;
   return new RegExp(String.raw`(?<comment>${comment.source})|(?<string>${string})|(?<number>\d[\w.]*)|\w+|\s+|[^]`, "gu");

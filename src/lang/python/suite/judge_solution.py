@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from judge_outcome import Test
 
 INPUT = input
+MOST_INPUTS = 100
 
 
 class Lacking:
@@ -51,6 +52,16 @@ class Lacking:
     __instancecheck__ = __subclasscheck__ = _use
 
 
+def refuse_input() -> str:
+    import judge_call_errors
+
+    Solution.inputs += 1
+    if Solution.inputs > MOST_INPUTS:
+        os.write(2, b"input() was called again and again, and there is no input\n")
+        os._exit(1)
+    raise judge_call_errors.NoInput
+
+
 class Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         source, names, name = self.get_data(self.path), vars(module), module.__name__
@@ -58,7 +69,7 @@ class Loader(SourceFileLoader):
         usual = builtins.input, unittest.main
         # A test may have input ready for it.
         if builtins.input is INPUT and sys.stdin is sys.__stdin__:
-            builtins.input = lambda *_: __import__("judge_call_errors").refuse_input()
+            builtins.input = lambda *_: refuse_input()
         unittest.main = lambda *_, **__: None  # type: ignore[assignment]
         try:
             exec(code, names)
@@ -68,7 +79,9 @@ class Loader(SourceFileLoader):
             # Without a module that it imports, what follows would only fail in a way that says less.
             if isinstance(error, (ImportError, SyntaxError)):
                 raise
-            __import__("judge_call_errors").load_the_rest(error, source, self.path, names)
+            import judge_call_errors
+
+            judge_call_errors.recover(error, source, self.path, names)
         finally:
             builtins.input, unittest.main = usual
 
@@ -90,6 +103,7 @@ class Solution:
     sources: set[str] = set()
     is_collected = False
     lacks_names = False
+    inputs = 0
 
     def __init__(self, modules: str, suite: str) -> None:
         """Each of `modules` is written as `package.module:name:name`."""

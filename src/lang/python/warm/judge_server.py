@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 ALL_CHILDREN = 0x40000000
+LARGEST_MESSAGE = 180 << 10
+LANDLOCK_ADD_RULE, LANDLOCK_RESTRICT, PATH_BENEATH, READ_FILES_AND_FOLDERS = 445, 446, 1, 0b1100
 WORK = os.getcwd()
 TYPICAL = """
 def lines(path): return [line.split() for line in open(path)]
@@ -71,6 +73,39 @@ def unmapped_in_a_child() -> int:
     return max(0, resident() - os.wait4(-1, 0)[2].ru_maxrss * 1024)
 
 
+def check_nothing_is_shared() -> None:
+    """A file or shared memory could carry something from one run to the next, and a thread is lost in a fork."""
+    with open("/proc/self/maps", "rb") as file:
+        maps = file.read()
+    # The standard three, and the one that lists them.
+    holds_files = len(os.listdir("/proc/self/fd")) > 4
+    if holds_files or len(os.listdir("/proc/self/task")) > 1 or b" rw-s " in maps or b" rwxs " in maps:
+        raise OSError("this Python starts with a thread, a file or shared memory that all runs would share")
+
+
+def system_calls() -> "Any":
+    """Makes a system call by its number."""
+    try:
+        # The package around it takes longer to load than the interpreter does.
+        ctypes = __import__("_ctypes")
+    except ImportError:
+        raise OSError("this Python has no ctypes, which the landlock level needs; use your system's own") from None
+    # A program that imports it has loaded a C library, which its end must allow for.
+    del sys.modules["_ctypes"]
+    call, address = ctypes.call_function, ctypes.dlsym(ctypes.dlopen(None), "syscall")
+    return lambda *arguments: call(address, arguments)
+
+
+def confine(ruleset: int, system_call: "Any") -> None:
+    """Enters the Landlock rules of one run, as `sandbox/landlock.rs` does for a cold one."""
+    itself = os.open("/proc/self", os.O_PATH)
+    rule = READ_FILES_AND_FOLDERS.to_bytes(8, sys.byteorder) + itself.to_bytes(4, sys.byteorder)
+    if system_call(LANDLOCK_ADD_RULE, ruleset, PATH_BENEATH, rule, 0) or system_call(LANDLOCK_RESTRICT, ruleset, 0):
+        raise PermissionError
+    os.close(itself)
+    os.close(ruleset)
+
+
 def has_children() -> bool:
     try:
         os.waitpid(-1, os.WNOHANG | ALL_CHILDREN)
@@ -92,18 +127,22 @@ def fork_each_run(channel: int, signals: "Any") -> None:
         os.write(channel, b"%d %d %d" % (os.WEXITSTATUS(status), micros, usage.ru_maxrss * 1024))
 
 
-def take_run(socket: "Any", asked: Asked) -> None:
-    words, [(_, _, descriptors)], _, _ = socket.recvmsg(1 << 16, 32)
+def take_run(socket: "Any", asked: Asked, system_call: "Any") -> None:
+    words, [(_, _, descriptors)], _, _ = socket.recvmsg(LARGEST_MESSAGE, 32)
     socket.close()
     for own, passed in enumerate(memoryview(descriptors).cast("i")):
-        os.dup2(passed, own)
-        os.close(passed)
+        if own == 3:
+            confine(passed, system_call)
+        else:
+            os.dup2(passed, own)
+            os.close(passed)
     own_modules, *arguments = os.fsdecode(words).split("\0")[:-1]
     if not asked.isdisjoint(own_modules.split("/")):
         raise ImportError
     sys.argv += arguments
     getattr(sys, "orig_argv", []).extend(arguments)
     os.chdir(WORK)
+    os.setpgid(0, 0)
     # The standard `random` sees to this itself.
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed()
@@ -114,6 +153,7 @@ def serve(cpu_before: float, pages_before: bytes) -> None:
     asked = Asked()
     sys.meta_path.insert(0, asked)
     sockets, signals, _ = map(__import__, ["_socket", "_signal", "resource"])
+    system_call = system_calls() if os.environ.pop("JUDGE_LANDLOCK", "") else None
     own_cpu, own_memory = time.process_time() - cpu_before, max(0, resident() - resident(pages_before))
     finish_starting()
     shutdown = Shutdown()
@@ -122,6 +162,7 @@ def serve(cpu_before: float, pages_before: bytes) -> None:
     sys.meta_path.remove(asked)
     sys.stdout.flush()
     sys.stderr.flush()
+    check_nothing_is_shared()
     socket = sockets.socket(fileno=os.dup(2))
     os.dup2(0, 1)
     os.dup2(0, 2)
@@ -130,6 +171,6 @@ def serve(cpu_before: float, pages_before: bytes) -> None:
     shutdown.keep_what_exists()
     socket.send(b"ready %d %d %d" % (own_cpu * 1e6, own_memory, unmapped_in_a_child()))
     fork_each_run(socket.fileno(), signals)
-    take_run(socket, asked)
+    take_run(socket, asked, system_call)
     shutdown.begin_run()
     signals.pthread_sigmask(signals.SIG_SETMASK, usual_mask)
