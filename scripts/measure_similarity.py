@@ -22,7 +22,7 @@ run = "cat"
 """
 
 
-def grade(judge: Path, sources: list[Path]) -> Any:
+def grade(judge: Path, sources: list[Path]) -> dict[str, Any]:
     """The class in which student `sN` handed in the Nth source."""
     with tempfile.TemporaryDirectory() as folder:
         files = {"judge.toml": CONFIG.encode(), "testdata/p/1.in": b"1\n", "testdata/p/1.ans": b"1\n"}
@@ -32,10 +32,10 @@ def grade(judge: Path, sources: list[Path]) -> Any:
             Path(folder, name).write_bytes(content)
         command = [str(judge), "grade", "in", "--layout", "folders", "--out", "out"]
         subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        return json.loads(Path(folder, "out/results.json").read_text())["class"]
+        return dict(json.loads(Path(folder, "out/results.json").read_text())["class"])
 
 
-def groups(graded: Any) -> list[set[str]]:
+def groups(graded: dict[str, Any]) -> list[set[str]]:
     return [set(group["students"]) for group in graded["similar_groups"]]
 
 

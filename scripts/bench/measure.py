@@ -11,6 +11,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 Command = Sequence[str | Path]
+# No pair begins after this many seconds.
+LONGEST_ROW = 20
 
 
 @dataclass
@@ -50,8 +52,8 @@ def cold(workspace: Path, command: Command) -> float:
     return run(command)
 
 
-def two_at_a_time(script: str) -> float:
-    return run(["sh", "-c", f"seq 0 19 | xargs -P2 -I@ sh -c '{script}'"])
+def two_at_a_time(script: str, count: int = 20) -> float:
+    return run(["sh", "-c", f"seq 0 {count - 1} | xargs -P2 -I@ sh -c '{script}'"])
 
 
 def peak_mib(command: Command) -> float:
@@ -69,7 +71,9 @@ def peak_mib(command: Command) -> float:
 def paired(workload: str, name: str, baseline: Callable[[], float], subject: Callable[[], float], pairs: int) -> Row:
     """Medians of alternating runs. The ratio is the median of each pair's own ratio."""
     os.sync()
-    times = [(baseline(), subject()) for _ in range(pairs)]
+    times: list[tuple[float, float]] = []
+    while len(times) < pairs and sum(map(sum, times)) < LONGEST_ROW:
+        times.append((baseline(), subject()))
     return Row(
         workload,
         name,

@@ -3,17 +3,19 @@
 import shutil
 import subprocess
 import uuid
-import venv
 from collections.abc import Callable
 from pathlib import Path
 
 from fixtures import HERE, write
 from measure import run
+from runtimes import PYTHON
 
 PACKAGES = {
     "oj": ["online-judge-tools==11.5.1", "setuptools"],
     "problemtools": ["problemtools==1.20260907"],
     "bapctools": ["bapctools==2026.10.0"],
+    "check50": ["check50==3.5.0"],
+    "gradescope": ["gradescope-utils==0.5.0"],
 }
 Peers = dict[str, Callable[[], float]]
 
@@ -21,7 +23,7 @@ Peers = dict[str, Callable[[], float]]
 def program(peer: str, name: str) -> Path:
     home = HERE.parents[1] / "target/peers" / peer
     if not (home / "bin" / name).exists():
-        venv.create(home, with_pip=True)
+        subprocess.run([PYTHON, "-m", "venv", home], check=True)
         subprocess.run([home / "bin/pip", "install", "--quiet", *PACKAGES[peer]], check=True)
     return home / "bin" / name
 

@@ -26,6 +26,10 @@ def rows(bench: Bench, workspace: Path, kind: str, source: str, name: str, own: 
     for isolate, title in (("test", f"{COUNT} {kind} tests, `-j1`"), ("file", 'the same, `isolate = "file"`')):
         subject = partial(run, judging(bench, workspace, kind, source, isolate))
         yield paired(title, name, partial(run, own, workspace), subject, 9)
+    command = judging(bench, workspace, kind, source)
+    confined = partial(run, [*command, "--sandbox", "landlock"])
+    confined()
+    yield paired(f"{COUNT} {kind} tests, `landlock`", "the same at `namespaces`", partial(run, command), confined, 9)
 
 
 def python_tests(workspace: Path, count: int) -> Path:

@@ -15,9 +15,10 @@ import corpus
 import instructions
 import page
 import peers
+import python_class
 import runtimes
 import suites
-from fixtures import ADD, COPY, CPP, HERE, JAVA, ORDER, Bench, student_source, write
+from fixtures import ADD, COPY, CPP, HERE, ORDER, Bench, student_source, write
 from go import go
 from measure import Command, Row, cold, paired, peak_mib, run, two_at_a_time
 
@@ -30,6 +31,11 @@ def beside(name: str, baseline: Callable[[], float], others: peers.Peers) -> Row
         yield paired(f"the same in {peer}", name, baseline, subject, 3)
 
 
+def most_reported(command: Command) -> str:
+    results = json.loads(subprocess.check_output([*command, "--format", "json"], stderr=subprocess.DEVNULL))
+    return f"a case reports at most {max(case['memory_kib'] for case in results['results'][0]['cases']) / 1024:.1f} MiB"
+
+
 def tiny(bench: Bench) -> Rows:
     program, workspace = bench.compiled("add", ADD), bench.additions("tiny", 1000)
     cases = workspace / "testdata/add"
@@ -37,16 +43,16 @@ def tiny(bench: Bench) -> Rows:
         command = bench.command(workspace, "run", "--solution", program, f"-j{jobs}")
         loop, memory = partial(bench.spawn_loop, program, cases, 1000, jobs), peak_mib(command)
         row = paired(f"1,000 tiny cases, `-j{jobs}`", LOOP, loop, partial(run, command), 21)
-        results = json.loads(subprocess.check_output([*command, "--format", "json"], stderr=subprocess.DEVNULL))
-        reported = max(case["memory_kib"] for case in results["results"][0]["cases"]) / 1024
-        yield row.noting(f"{memory:.0f} MiB; a case reports at most {reported:.1f} MiB")
-        if bench.with_peers:
+        yield row.noting(f"{memory:.0f} MiB; {most_reported(command)}")
+        if bench.with_peers and jobs == 2:
             others = peers.oj(program, cases, jobs) | peers.bubblewrap(program, cases, jobs)
             yield from beside(
                 LOOP, loop, others | peers.package_judges(bench.folder, cases, [program.with_suffix(".c")], jobs)
             )
     command = bench.command(workspace, "run", "--solution", program, "-j2", "--sandbox", "landlock")
-    yield paired("1,000 tiny cases, `-j2`, `landlock`", LOOP, loop, partial(run, command), 7)
+    yield paired("1,000 tiny cases, `-j2`, `landlock`", LOOP, loop, partial(run, command), 7).noting(
+        most_reported(command)
+    )
 
 
 def many(bench: Bench) -> Rows:
@@ -104,19 +110,6 @@ def cpp(bench: Bench) -> Rows:
             "`g++ -O2`", plain, peers.package_judges(bench.folder, workspace / "testdata/add", sources, 2)
         )
     yield paired("20 more, with the header cached", "`g++ -O2`", plain, with_header, 3)
-
-
-def java(bench: Bench) -> Rows:
-    workspace = bench.additions("java", 10)
-    folder, out = workspace / "solutions/add", bench.folder / "classes"
-    for number in range(20):
-        write(folder / f"s{number}/Main.java", JAVA.replace("NUMBER", str(number)))
-    build = f"javac -d {out}/@ {folder}/s@/Main.java"
-    start = f"for f in {workspace}/testdata/add/*.in; do java -cp {out}/@ Main < $f || exit; done"
-    judge = bench.command(workspace, "run", "-j2")
-    plain = partial(two_at_a_time, f"{build} && {start}")
-    yield paired("20 Java submissions, 10 cases, cold", "`javac` and `java`", plain, partial(cold, workspace, judge), 3)
-    yield paired("the same, already built", "`java`", partial(two_at_a_time, start), partial(run, judge), 3)
 
 
 def until_first_verdict(command: Command) -> float:
@@ -187,8 +180,8 @@ def grade(bench: Bench) -> Rows:
     memory = peak_mib(huge[1])
     first = time.perf_counter() - started
     row = Row("`grade`, 3,000 students", "300 students", small, first, first / small)
-    pairs = len(json.loads((huge[0] / "out/results.json").read_text())["class"]["similar"])
-    yield row.noting(f"{memory:.0f} MiB; {pairs} similar pairs")
+    groups = len(json.loads((huge[0] / "out/results.json").read_text())["class"]["similar_groups"])
+    yield row.noting(f"{memory:.0f} MiB; {groups} similar groups")
     row = paired("the same, unchanged", "its first run", lambda: first, partial(run, huge[1]), 3)
     yield row.noting(f"{peak_mib(huge[1]):.0f} MiB")
 
@@ -212,25 +205,13 @@ def alarms(bench: Bench) -> Rows:
     yield row.noting(f"alarms in 20 tries: {counts[2]}; against itself: {counts[1]}")
 
 
-def calls(bench: Bench) -> Rows:
-    """The same additions, as calls and on standard input."""
-    header = "#include <iostream>\n"
-    sources = {
-        "py": ("def add(a, b):\n    return a + b\n", "a, b = map(int, input().split())\nprint(a + b)\n"),
-        "cpp": (
-            header + "long long add(long long a, long long b) { return a + b; }\n",
-            header + "int main() { long long a, b; std::cin >> a >> b; std::cout << a + b; }\n",
-        ),
-    }
-    for title, extension, count in (("Python", "py", 200), ("C++", "cpp", 1000)):
-        called, piped = bench.folder / f"calls-{extension}", bench.additions(f"piped-{extension}", count)
-        write(called / "judge.toml", "[problems.add]\nsignature = 'add(a: int, b: int) -> int'\n")
-        listing = "".join(f"[[case]]\ncall = 'add({n}, 7)'\nreturns = {n + 7}\n" for n in range(count))
-        write(called / "testdata/add/cases.toml", listing)
-        for workspace, source in zip((called, piped), sources[extension], strict=True):
-            write(workspace / f"solutions/add/add.{extension}", source)
-        subject, baseline = (partial(run, runtimes.judging(bench, workspace)) for workspace in (called, piped))
-        yield paired(f"{count:,} {title} calls, `-j2`", "standard input", baseline, subject, 7)
+def cpp_calls(bench: Bench) -> Rows:
+    called = runtimes.calls_of_add(bench.folder / "cpp-calls", 1000)
+    write(called / "solutions/add/add.cpp", "long long add(long long a, long long b) { return a + b; }\n")
+    program = bench.folder / "add-cpp"
+    run(["g++", "-O2", "-o", program, write(bench.folder / "add.cpp", CPP.replace("NUMBER", "0"))])
+    loop = partial(bench.spawn_loop, program, bench.additions("tiny", 1000) / "testdata/add", 1000, 2)
+    yield paired("1,000 C++ calls, `-j2`", LOOP, loop, partial(run, runtimes.judging(bench, called)), 7)
 
 
 def rules(bench: Bench) -> Rows:
@@ -287,19 +268,26 @@ WORKLOADS = (
     many,
     large,
     cpp,
-    java,
     go,
     start,
     stress,
     class_stress,
     grade,
     alarms,
-    calls,
+    cpp_calls,
     rules,
     samples,
     versions,
 )
 ALL = {
     workload.__name__.replace("_", "-"): workload
-    for workload in (*WORKLOADS, page.page, *runtimes.WORKLOADS, *suites.WORKLOADS, *instructions.WORKLOADS, corpus.corpus)
+    for workload in (
+        *WORKLOADS,
+        page.page,
+        *runtimes.WORKLOADS,
+        *suites.WORKLOADS,
+        python_class.python_class,
+        *instructions.WORKLOADS,
+        corpus.corpus,
+    )
 }

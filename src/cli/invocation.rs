@@ -205,7 +205,7 @@ impl Invocation {
         self.publish(&graded.document, reports)?;
         let tell = |to: &mut dyn Write| {
             graded
-                .earlier
+                .earlier()
                 .iter()
                 .try_for_each(|earlier| report::class::write_changes(earlier, &graded.document, to))
         };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::results::document::{CaseResult, Document};
+use crate::results::document::{CaseResult, Document, SolutionResult};
 
 /// An index into `outcomes`, CPU and wall time in microseconds, and KiB.
 type Run = (usize, u64, u64, u64);
@@ -20,13 +20,11 @@ pub struct Packed {
 }
 
 pub fn pack(document: &Document) -> serde_json::Result<Packed> {
-    let mut report = document.clone();
-    report.class.iter_mut().for_each(|class| class.students.clear());
     let (mut outcomes, mut known, mut runs) = (Vec::new(), HashMap::new(), Vec::new());
-    let micros = |ms: f64| (ms * 1000.0).round() as u64;
-    for result in &mut report.results {
-        result.files.clear();
-        let mut own = Vec::<Run>::new();
+    let (mut results, micros) = (Vec::new(), |ms: f64| (ms * 1000.0).round() as u64);
+    for result in &document.results {
+        let (mut result, mut own) =
+            (SolutionResult { files: Vec::new(), ..result.clone() }, Vec::<Run>::new());
         for case in std::mem::take(&mut result.cases) {
             let (cpu, wall, memory) = (micros(case.cpu_ms), micros(case.wall_ms), case.memory_kib);
             let outcome = CaseResult { cpu_ms: 0.0, wall_ms: 0.0, memory_kib: 0, ..case };
@@ -37,6 +35,20 @@ pub fn pack(document: &Document) -> serde_json::Result<Packed> {
             own.push((index, cpu, wall, memory));
         }
         runs.push(serde_json::to_string(&own)?);
+        results.push(result);
     }
+    // Field by field, since a clone of the whole would hold every case twice.
+    let mut report = Document {
+        results,
+        sandbox: document.sandbox.clone(),
+        shard: document.shard.clone(),
+        problems: document.problems.clone(),
+        class: document.class.clone(),
+        scaling: document.scaling.clone(),
+        changes: document.changes.clone(),
+        compared_counts: document.compared_counts.clone(),
+        ..*document
+    };
+    report.class.iter_mut().for_each(|class| class.students.clear());
     Ok(Packed { report, outcomes, runs })
 }

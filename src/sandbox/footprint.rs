@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 
 /// Each stripe costs a system call at start-up. A debug build scatters the runner's code more widely.
-const STRIPE: usize = if cfg!(debug_assertions) { 8 << 10 } else { 64 << 10 };
+const STRIPE: usize = if cfg!(debug_assertions) { 8 << 10 } else { 32 << 10 };
 
 pub struct Footprint {
     code: Vec<(usize, usize)>,

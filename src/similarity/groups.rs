@@ -15,7 +15,6 @@ const DOUBT: f64 = 20.0;
 const LEAST_STRENGTH: f64 = 0.34;
 const EXAMPLES: usize = 3;
 const EXAMPLE_CHARACTERS: usize = 80;
-const BATCH: usize = 128;
 
 /// A statement has many fingerprints, and a comment is one trait.
 fn worth(kind: TraitKind) -> f64 {
@@ -29,8 +28,8 @@ fn worth(kind: TraitKind) -> f64 {
 /// A strength, and two submissions, the lower first.
 pub type Link = (f64, usize, usize);
 
+#[derive(Default)]
 pub struct Rarities {
-    size: usize,
     /// Who has each rare trait.
     holders: HashMap<u64, (TraitKind, Vec<usize>)>,
     /// Each submission's rare traits.
@@ -38,21 +37,24 @@ pub struct Rarities {
 }
 
 impl Rarities {
-    pub fn new<'a>(size: usize, traits_of: impl Fn(usize) -> Vec<Trait<'a>> + Sync) -> Self {
-        let (mut holders, mut own) = (HashMap::<_, (_, Vec<_>)>::new(), Vec::<Vec<u64>>::new());
-        for start in (0..size).step_by(BATCH) {
-            let batch: Vec<_> = (start..size.min(start + BATCH)).into_par_iter().map(&traits_of).collect();
-            for traits in batch {
-                for found in &traits {
-                    holders.entry(found.hash).or_insert((found.kind, Vec::new())).1.push(own.len());
-                }
-                own.push(traits.iter().map(|found| found.hash).collect());
+    /// Takes in the next submission.
+    pub fn add(&mut self, traits: &[Trait]) {
+        for found in traits {
+            let holders = &mut self.holders.entry(found.hash).or_insert((found.kind, Vec::new())).1;
+            // One more than the most shows that it is not rare.
+            if holders.len() <= RARE.1 {
+                holders.push(self.own.len());
             }
         }
+        self.own.push(traits.iter().map(|found| found.hash).collect());
+    }
+
+    /// Call once all are added.
+    pub fn keep_the_rare(&mut self) {
+        let (size, holders) = (self.own.len(), &mut self.holders);
         let most = (size / 10).clamp(RARE.0, RARE.1);
         holders.retain(|_, (_, who)| who.len() <= most && !is_most(who.len(), size));
-        own.iter_mut().for_each(|own| own.retain(|hash| holders.contains_key(hash)));
-        Self { size, holders, own }
+        self.own.iter_mut().for_each(|own| own.retain(|hash| holders.contains_key(hash)));
     }
 
     /// Each rare trait's weight and holders.
@@ -63,7 +65,8 @@ impl Rarities {
 
     /// The links of the first `students` submissions, the strongest first.
     fn links(&self, students: usize) -> Vec<Link> {
-        let totals = Vec::from_iter((0..self.size).map(|who| self.weighed(who).map(|it| it.0).sum::<f64>()));
+        let totals =
+            Vec::from_iter((0..self.own.len()).map(|who| self.weighed(who).map(|it| it.0).sum::<f64>()));
         let of_student = |a: usize| {
             let mut shared = BTreeMap::<usize, f64>::new();
             for (weight, holders) in self.weighed(a) {
@@ -79,7 +82,7 @@ impl Rarities {
 
     /// For each group, the fewest and strongest links that join it.
     pub fn groups(&self, students: usize) -> Vec<Vec<Link>> {
-        let (mut group_of, mut joining) = (Vec::from_iter(0..self.size), Vec::new());
+        let (mut group_of, mut joining) = (Vec::from_iter(0..self.own.len()), Vec::new());
         for link in self.links(students) {
             let (kept, joined) = (group_of[link.1], group_of[link.2]);
             if kept != joined {

@@ -7,4 +7,4 @@ mod pairs;
 mod tokens;
 mod traits;
 
-pub use pairs::find;
+pub use pairs::{Alike, evidence, find};

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::comparison::{Comparison, is_most};
 use super::fingerprints::{Fingerprint, distinct, fingerprints};
 use super::groups::{Link, Rarities, members};
-use super::traits::traits;
+use super::traits::{traits, wrong_outputs};
 use crate::results::document::{CaseResult, Document, ProblemInfo, SolutionResult, SourceText};
 use crate::results::similar::SimilarGroup;
 use crate::results::similar::{EarlierWork, Passage, SimilarPair, SimilarSide};
@@ -23,13 +24,30 @@ struct Work<'a> {
     previous: Option<&'a EarlierWork>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Alike {
     /// The strongest first.
     pub groups: Vec<SimilarGroup>,
     /// The closest first.
     pub pairs: Vec<SimilarPair>,
     pub pairs_left_out: usize,
+}
+
+/// All that [`find`] reads of a document.
+pub fn evidence(document: &Document) -> impl Iterator<Item = impl Serialize> {
+    let teams =
+        document.class.iter().flat_map(|class| &class.students).map(|student| (&student.key, &student.team));
+    let starters = document.problems.iter().map(|problem| (&problem.problem, &problem.starter));
+    let shared = (
+        Vec::from_iter(teams),
+        Vec::from_iter(starters),
+        document.class.as_ref().map(|class| &class.previous),
+    );
+    let own = document
+        .results
+        .iter()
+        .map(|result| (&result.problem, &result.student_key, &result.sources, wrong_outputs(&result.cases)));
+    [(Some(shared), None)].into_iter().chain(own.map(|own| (None, Some(own))))
 }
 
 pub fn find(document: &Document) -> Alike {
@@ -72,23 +90,34 @@ pub fn find(document: &Document) -> Alike {
 }
 
 /// The class comes before the earlier work.
-fn of_problem(problem: &ProblemInfo, works: Vec<Work>) -> Alike {
-    let given: HashSet<_> = fingerprints(&problem.starter).iter().map(|print| print.hash).collect();
+fn of_problem<'a>(problem: &ProblemInfo, works: Vec<Work<'a>>) -> Alike {
+    let (given_traits, given) = traits(&problem.starter, &[]);
+    let given_traits = HashSet::<_>::from_iter(given_traits.iter().map(|found| found.hash));
+    let given = HashSet::<_>::from_iter(given.iter().map(|print| print.hash));
     let prints_of = |work: &Work| {
         Vec::from_iter(fingerprints(work.sources).into_iter().filter(|print| !given.contains(&print.hash)))
     };
+    let read = |work: &Work<'a>| {
+        let (mut traits, mut prints) = traits(work.sources, work.cases);
+        traits.retain(|found| !given_traits.contains(&found.hash));
+        prints.retain(|print| !given.contains(&print.hash));
+        (traits, distinct(&prints))
+    };
     // Hashes and places for a whole class would take most of the judge's memory, so they come in batches.
-    let with_hashes = works.chunks(BATCH).flat_map(|batch| {
-        batch.iter().zip(batch.par_iter().map(|work| distinct(&prints_of(work))).collect::<Vec<_>>())
-    });
+    let all_read = works
+        .chunks(BATCH)
+        .flat_map(|batch| batch.iter().zip(batch.par_iter().map(read).collect::<Vec<_>>()));
     // Those who added nothing to the starter are not compared, but belong to the class.
     let class_size = works.partition_point(|work| work.previous.is_none());
-    let mut works = Vec::new();
-    let comparison =
-        Comparison::new(with_hashes.filter(|(_, hashes)| !hashes.is_empty()).map(|(work, hashes)| {
+    let (mut works, mut rarities) = (Vec::new(), Rarities::default());
+    let comparison = Comparison::new(all_read.filter(|(_, (_, hashes))| !hashes.is_empty()).map(
+        |(work, (traits, hashes))| {
             works.push(work);
+            rarities.add(&traits);
             hashes
-        }));
+        },
+    ));
+    rarities.keep_the_rare();
     let students = works.partition_point(|work| work.previous.is_none());
     let starter = lines(&problem.starter);
     let texts = Vec::from_iter(works.iter().map(|work| &lines(work.sources) - &starter));
@@ -105,18 +134,12 @@ fn of_problem(problem: &ProblemInfo, works: Vec<Work>) -> Alike {
             previous: works[b].previous.cloned(),
         }
     };
-    let given = HashSet::<_>::from_iter(traits(&problem.starter, &[]).iter().map(|found| found.hash));
-    let traits_of = |who: usize| {
-        let all = traits(works[who].sources, works[who].cases);
-        Vec::from_iter(all.into_iter().filter(|found| !given.contains(&found.hash)))
-    };
-    let rarities = Rarities::new(works.len(), traits_of);
     let group = |links: Vec<Link>| SimilarGroup {
         problem: problem.problem.clone(),
         strength: links.first().map_or(0.0, |link| (link.0 * 1000.0).round() / 1000.0),
         students: members(&links).range(..students).map(|&who| works[who].student_key.into()).collect(),
         compared: works.len(),
-        reasons: rarities.reasons(&links, traits_of),
+        reasons: rarities.reasons(&links, |who| read(works[who]).0),
         links: links.iter().map(|&(_, a, b)| pair((comparison.score(a, b), a, b))).collect(),
     };
     Alike {

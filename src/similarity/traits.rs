@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::fingerprints::{hash, hash_text, of_statements};
+use super::fingerprints::{Fingerprint, hash, hash_text, of_statements};
 use super::tokens::{TokenKind, parse};
 use crate::model::verdict::Verdict;
 use crate::results::document::{CaseResult, SourceText};
@@ -18,9 +18,9 @@ pub struct Trait<'a> {
     pub example: &'a str,
 }
 
-/// Each trait once, where it first occurs.
-pub fn traits<'a>(sources: &'a [SourceText], cases: &'a [CaseResult]) -> Vec<Trait<'a>> {
-    let (mut traits, mut seen) = (Vec::new(), HashSet::new());
+/// Each trait once, where it first occurs, and the fingerprints that were found on the way.
+pub fn traits<'a>(sources: &'a [SourceText], cases: &'a [CaseResult]) -> (Vec<Trait<'a>>, Vec<Fingerprint>) {
+    let (mut traits, mut prints, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     let mut add = |kind: TraitKind, value: u64, example: &'a str| {
         let hash = hash([kind as u64, value]);
         if seen.insert(hash) {
@@ -32,6 +32,7 @@ pub fn traits<'a>(sources: &'a [SourceText], cases: &'a [CaseResult]) -> Vec<Tra
         for print in of_statements(file, &parsed.statements) {
             let line = lines.get(print.passage.first_line.saturating_sub(1));
             add(TraitKind::Code, print.hash, line.copied().unwrap_or_default());
+            prints.push(print);
         }
         for token in parsed.statements.iter().flatten() {
             match token.kind {
@@ -52,18 +53,23 @@ pub fn traits<'a>(sources: &'a [SourceText], cases: &'a [CaseResult]) -> Vec<Tra
         }
     }
     // One mistake fails many cases, so they are one trait together.
-    let wrong = Vec::from_iter(cases.iter().filter(|case| case.verdict == Verdict::Wa).filter_map(|case| {
+    let wrong = wrong_outputs(cases);
+    if let Some((first, _)) = wrong.first() {
+        let all = wrong.iter().flat_map(|(case, output)| [hash_text(case), *output]);
+        add(TraitKind::WrongOutput, hash(all), first);
+    }
+    (traits, prints)
+}
+
+/// Each such case, with a hash of what came out.
+pub fn wrong_outputs(cases: &[CaseResult]) -> Vec<(&str, u64)> {
+    Vec::from_iter(cases.iter().filter(|case| case.verdict == Verdict::Wa).filter_map(|case| {
         let shown = case.detail.as_ref().map(|detail| [&detail.diff, &detail.returned])?;
         shown
             .iter()
             .any(|text| !text.is_empty())
             .then(|| (&*case.case, hash(shown.map(|text| hash_text(text)))))
-    }));
-    if let Some((first, _)) = wrong.first() {
-        let all = wrong.iter().flat_map(|(case, output)| [hash_text(case), *output]);
-        add(TraitKind::WrongOutput, hash(all), first);
-    }
-    traits
+    }))
 }
 
 /// A line's indentation, and the blanks around its marks.

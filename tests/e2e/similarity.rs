@@ -100,6 +100,9 @@ fn a_group_shares_what_is_rare_and_a_common_solution_is_none() {
     );
     assert!(pairs(&document).contains(&"s0 = s1".into()), "the common solution is a weaker match");
 
+    space.write("in/s12/main.py", common);
+    assert_eq!(list(&space.json(&GRADE).document()["class"]["similar_groups"][0]["students"]).len(), 2);
+
     let given = class("starter = 'given.py'", &programs, "py").file("given.py", own);
     assert_eq!(given.json(&GRADE).document()["class"]["similar_groups"], serde_json::json!([]));
 }

@@ -257,7 +257,7 @@ fn a_warm_java_program_gets_its_arguments_and_any_size_of_input() {
         return;
     }
     let source = "class A { public static void main(String[] words) throws Exception {
-        System.out.print(String.join(\"|\", words) + System.in.available()); } }";
+        System.out.print(String.join(\"|\", words) + System.in.available()); new java.util.Scanner(System.in).hasNextLong(); } }";
     let case = |args: &str, size: usize, shown: &str| {
         format!("[[case]]\nargs = [{args}]\nstdin = '{}'\nstdout = '{shown}{size}'\n", "x".repeat(size))
     };

@@ -112,7 +112,11 @@ fn grade_class(
     if document.results.is_empty() && request.shard.is_none() && request.student.is_none() {
         return Ok(GradeOutcome::NothingJudged(Box::new(document)));
     }
-    Ok(GradeOutcome::Graded(Box::new(output_folder::complete(document, Some(out))?)))
+    Ok(GradeOutcome::Graded(Box::new(output_folder::complete(
+        document,
+        Some(out),
+        set.cache().ok().as_ref(),
+    )?)))
 }
 
 fn judge_here(

@@ -14,7 +14,7 @@ pub fn merge_into(shards: &[PathBuf], out: Option<&Path>) -> Result<Graded> {
     if document.results.iter().all(|result| result.verdict == Verdict::Skip) {
         refuse!("nothing was judged in any shard");
     }
-    output_folder::complete(document, out)
+    output_folder::complete(document, out, None)
 }
 
 pub fn read_and_merge(paths: &[PathBuf]) -> Result<Document> {

@@ -1,5 +1,8 @@
 //! The folder that `grade`, `merge` and `report` write for a class.
 
+use std::convert::Infallible;
+use std::fs::File;
+use std::io::{self, BufWriter};
 use std::path::Path;
 
 use super::feedback_folder;
@@ -8,8 +11,10 @@ use crate::class::lms;
 use crate::model::error::Result;
 use crate::report::{html, json, spreadsheet};
 use crate::results::document::Document;
-use crate::similarity;
+use crate::similarity::{self, Alike};
 use crate::store::atomic;
+use crate::store::cache::Cache;
+use crate::store::digest::{Digest, key_of};
 
 pub const RESULTS: &str = "results.json";
 
@@ -23,16 +28,31 @@ const FILES: [(&str, Render); 4] = [
 /// A document, and what writing it to its folder showed.
 pub struct Graded {
     pub document: Document,
-    /// The class that the folder held before.
-    pub earlier: Option<Document>,
+    before: Before,
     pub warnings: Vec<String>,
 }
 
+enum Before {
+    Nothing,
+    TheSame,
+    Other(Box<Document>),
+}
+
+impl Graded {
+    /// The class that the folder held before.
+    pub fn earlier(&self) -> Option<&Document> {
+        match &self.before {
+            Before::Nothing => None,
+            Before::TheSame => Some(&self.document),
+            Before::Other(earlier) => Some(earlier),
+        }
+    }
+}
+
 /// Completes a document that has just been judged or merged, and writes it to `out`.
-pub fn complete(mut document: Document, out: Option<&Path>) -> Result<Graded> {
+pub fn complete(mut document: Document, out: Option<&Path>, cache: Option<&Cache>) -> Result<Graded> {
     if document.shard.is_none() {
-        let (similar, warnings) =
-            (similarity::find(&document), crate::class::warnings::of_results(&document));
+        let (similar, warnings) = (alike(&document, cache), crate::class::warnings::of_results(&document));
         if let Some(class) = &mut document.class {
             class.similar = similar.pairs;
             class.similar_left_out = similar.pairs_left_out;
@@ -44,6 +64,19 @@ pub fn complete(mut document: Document, out: Option<&Path>) -> Result<Graded> {
     write(document, out)
 }
 
+/// The search is most of a regrade, so what this very judge found in the same work is kept.
+fn alike(document: &Document, cache: Option<&Cache>) -> Alike {
+    let key = || {
+        let judge = std::fs::metadata("/proc/self/exe")?;
+        let evidence =
+            similarity::evidence(document).try_fold(Digest::default(), |digest, part| digest.value(&part))?;
+        key_of("similarity", &(judge.len(), judge.modified()?, evidence.finish()))
+    };
+    let find = || Ok::<_, Infallible>(similarity::find(document));
+    let Ok(found) = cache.and_then(|cache| Some(cache.remembered(&key().ok()?, find))).unwrap_or_else(find);
+    found
+}
+
 /// Whether writing to `out` would replace this file.
 pub fn replaces(out: &Path, file: &Path) -> bool {
     FILES.iter().any(|(name, _)| {
@@ -52,15 +85,22 @@ pub fn replaces(out: &Path, file: &Path) -> bool {
 }
 
 pub fn write(document: Document, out: Option<&Path>) -> Result<Graded> {
-    let Some(out) = out else { return Ok(Graded { document, earlier: None, warnings: Vec::new() }) };
-    let (mut earlier, mut warnings) = (None, Vec::new());
+    let mut graded = Graded { document, before: Before::Nothing, warnings: Vec::new() };
+    let Some(out) = out else { return Ok(graded) };
+    let (document, results) = (&graded.document, out.join(RESULTS));
     if document.shard.is_none() {
-        earlier = json::read(&out.join(RESULTS))
-            .ok()
-            .filter(|earlier| earlier.class.is_some() && earlier.shard.is_none());
-        warnings.extend(feedback_folder::write(&document, earlier.as_ref(), out)?);
+        graded.before = if holds(&results, document) {
+            Before::TheSame
+        } else {
+            let earlier = json::read(&results)
+                .ok()
+                .filter(|earlier| earlier.class.is_some() && earlier.shard.is_none());
+            earlier.map_or(Before::Nothing, |earlier| Before::Other(earlier.into()))
+        };
+        let earlier = graded.earlier();
+        let mut warnings = Vec::from_iter(feedback_folder::write(document, earlier, out)?);
         FILES.iter().try_for_each(|(name, render)| {
-            atomic::write_with(&out.join(name), |file| render(&document, file))
+            atomic::write_with(&out.join(name), |file| render(document, file))
         })?;
         let used = document
             .class
@@ -68,10 +108,25 @@ pub fn write(document: Document, out: Option<&Path>) -> Result<Graded> {
             .filter(|_| earlier.is_some())
             .map(|class| class.export.as_ref().map_or(class.layout, |export| export.lms));
         warnings.extend(used.and_then(|layout| lms::of_layout(layout)?.regrading_advice()).map(String::from));
+        graded.warnings = warnings;
     }
     // Last, so that a command that was killed still tells whose grade changed when it is repeated.
-    atomic::write_with(&out.join(RESULTS), |file| json::write(&document, file))?;
-    Ok(Graded { document, earlier, warnings })
+    if !matches!(graded.before, Before::TheSame) {
+        atomic::write_with(&results, |file| json::write(&graded.document, file))?;
+    }
+    Ok(graded)
+}
+
+/// Finding that out is cheaper than reading the file, and takes no memory.
+fn holds(file: &Path, document: &Document) -> bool {
+    let compare = || {
+        let mut there = blake3::Hasher::new();
+        there.update_reader(File::open(file)?)?;
+        let mut own = BufWriter::new(blake3::Hasher::new());
+        json::write(document, &mut own)?;
+        io::Result::Ok(own.into_inner()?.finalize() == there.finalize())
+    };
+    document.class.is_some() && file.is_file() && compare().unwrap_or(false)
 }
 
 /// A results document, or the one in a folder that `grade` wrote.

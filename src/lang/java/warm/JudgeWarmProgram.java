@@ -15,6 +15,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystems;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -118,8 +119,9 @@ public final class JudgeWarmProgram extends ClassLoader {
         folder = words[0];
         mainClass = words[1];
         threads = Thread.activeCount();
-        // Their folder is out of reach once runs begin.
+        // These need its own folder and its working folder, which are out of reach once runs begin.
         JudgeWarmProgram.class.getDeclaredClasses();
+        FileSystems.getDefault();
         REPLIES.write("ready 0 0 0".getBytes(BYTES));
         serve();
     }
