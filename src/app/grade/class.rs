@@ -112,11 +112,13 @@ fn grade_class(
     if document.results.is_empty() && request.shard.is_none() && request.student.is_none() {
         return Ok(GradeOutcome::NothingJudged(Box::new(document)));
     }
-    Ok(GradeOutcome::Graded(Box::new(output_folder::complete(
-        document,
-        Some(out),
-        set.cache().ok().as_ref(),
-    )?)))
+    // What a large class has left makes room for its reports, and is slow to remove.
+    drop(problems);
+    let graded = std::thread::scope(|scope| {
+        scope.spawn(|| drop(unpacked));
+        output_folder::complete(document, Some(out), set.cache().ok().as_ref())
+    });
+    Ok(GradeOutcome::Graded(Box::new(graded?)))
 }
 
 fn judge_here(
