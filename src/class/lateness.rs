@@ -64,9 +64,19 @@ impl Moment {
 }
 
 pub fn parse_due(text: &str) -> Result<Moment, String> {
-    Moment::parse(text).ok_or_else(|| {
-        format!("`{text}` is not a deadline; write it like 2026-10-05 23:59, on a 24-hour clock")
-    })
+    let mistake = |what: &str| {
+        format!(
+            "`{text}` {what}; write it like 2026-10-05 23:59, on a 24-hour clock, with any zone after it like [Europe/Paris]"
+        )
+    };
+    let due = Moment::parse(text).ok_or_else(|| mistake("is not a deadline"))?;
+    let offset = |due: &Moment| due.zone.as_ref()?.to_timestamp(due.clock).ok();
+    let without_name =
+        text.split_once('[').and_then(|(start, _)| Moment::parse(start)).filter(Moment::has_zone);
+    match without_name.is_some_and(|other| offset(&other) != offset(&due)) {
+        true => Err(mistake("has an offset that its zone does not have then")),
+        false => Ok(due),
+    }
 }
 
 /// From 0 to 1.

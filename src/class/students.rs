@@ -218,7 +218,7 @@ fn apply_deadline(found: &mut HandedIn, due: Option<&Moment>) -> bool {
         let offset =
             zone.to_timestamp(due.clock).map(|due| zone.to_offset(due).to_string()).unwrap_or_default();
         found.notes.push(format!(
-            "--due is read in this machine's time zone, UTC{offset}; for another, end it like -05:00"
+            "--due is read in this machine's time zone, UTC{offset}; for another, end it like [Europe/Paris]"
         ));
     }
     for Submission { student, time, .. } in

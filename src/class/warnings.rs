@@ -9,6 +9,7 @@ use crate::results::document::Document;
 
 /// With fewer, one student's mistake would look like the course's.
 const SEVERAL: usize = 2;
+const DAY: u64 = 86_400;
 
 pub fn of_results(document: &Document) -> Vec<String> {
     let mut warnings = Vec::new();
@@ -57,6 +58,12 @@ pub fn of_results(document: &Document) -> Vec<String> {
                 ));
             }
         }
+    }
+    let charged =
+        document.class.iter().filter(|class| class.late_rate.is_some()).flat_map(|class| &class.students);
+    let handed_in = Vec::from_iter(charged.filter(|student| student.submitted));
+    if handed_in.len() > SEVERAL && handed_in.iter().all(|student| student.late_seconds > Some(DAY)) {
+        warnings.push(format!("all {} submissions are over a day late; check the deadline", handed_in.len()));
     }
     warnings
 }

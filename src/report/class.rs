@@ -272,7 +272,13 @@ pub fn write_changes(old: &Document, new: &Document, out: &mut dyn Write) -> io:
             None => lines.push(format!("{}: new, {}", who(&row.student), total(row))),
             Some(before) if before.scores == row.scores && total(before) == total(row) => {}
             Some(before) if total(before) == total(row) => {
-                lines.push(format!("{}: {} -> {}", who(&row.student), parts(before), parts(row)))
+                let total = if row.total.is_some() { "the same total" } else { "still no total" };
+                lines.push(format!(
+                    "{}: {} -> {} automatically, with {total}",
+                    who(&row.student),
+                    parts(before),
+                    parts(row)
+                ))
             }
             Some(before) => lines.push(format!("{}: {} -> {}", who(&row.student), total(before), total(row))),
         }

@@ -38,7 +38,9 @@ pub fn letter(document: &Document, row: &Row) -> String {
     let total = row.total.map_or("not decided yet".into(), |total| out_of(total, points(document)));
     let mut text = format!("Student: {}\nTotal: {total}\n", one_line(&format!("{}{id}", student.name)));
     text += &parts_of_total(document, row);
-    let late = lateness(student).map(|late| format!("marked {late}"));
+    let is_forgiven = student.marks.days_late.is_none() && row.breakdown.days_late == Some(0.0);
+    let grace = if is_forgiven { ", within the grace period" } else { "" };
+    let late = lateness(student).map(|late| format!("marked {late}{grace}"));
     for note in late.iter().chain(&student.attention) {
         let _ = writeln!(text, "Note: {}", one_line(note));
     }
@@ -98,8 +100,9 @@ fn parts_of_total(document: &Document, row: &Row) -> String {
         };
         let (penalty, rate) = (show_points(-breakdown.penalty), show_points(rate * 100.0));
         let terms = document.class.as_ref().map(|class| late_terms(class, breakdown)).unwrap_or_default();
+        let floor = if row.total == Some(0.0) { "; a total stops at 0" } else { "" };
         lines.push(format!(
-            "Late penalty: {penalty} ({} late{extension}, at {rate}% a day{terms})",
+            "Late penalty: {penalty} ({} late{extension}, at {rate}% a day{terms}){floor}",
             show_days(days)
         ));
     }

@@ -45,7 +45,7 @@ const HEAD: &str = r#"<!doctype html>
 #[derive(Serialize)]
 struct Data<'a> {
     #[serde(flatten)]
-    packed: Packed,
+    packed: Packed<'a>,
     rows: Vec<Row>,
     summary: String,
     mistakes: Vec<Mistake<'a>>,

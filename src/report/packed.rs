@@ -4,27 +4,28 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::results::document::{CaseResult, Document, SolutionResult};
+use crate::results::document::{CaseResult, Document, SolutionResult, SourceText};
 
 /// An index into `outcomes`, CPU and wall time in microseconds, and KiB.
 type Run = (usize, u64, u64, u64);
 
 #[derive(Serialize)]
-pub struct Packed {
-    /// Without its cases, and without the students, whom the rows hold.
+pub struct Packed<'a> {
+    /// Without its cases and sources, and without the students, whom the rows hold.
     report: Document,
     /// The distinct cases, with nothing measured.
     outcomes: Vec<CaseResult>,
     /// The runs of each result, one after another, since the page's JSON has a line for each item of a list.
-    runs: Vec<String>,
+    runs: Vec<Box<str>>,
+    sources: Vec<&'a [SourceText]>,
 }
 
-pub fn pack(document: &Document) -> serde_json::Result<Packed> {
+pub fn pack(document: &Document) -> serde_json::Result<Packed<'_>> {
     let (mut outcomes, mut known, mut runs) = (Vec::new(), HashMap::new(), Vec::new());
     let (mut results, micros) = (Vec::new(), |ms: f64| (ms * 1000.0).round() as u64);
     for result in &document.results {
         let (mut result, mut own) =
-            (SolutionResult { files: Vec::new(), ..result.clone() }, Vec::<Run>::new());
+            (SolutionResult { files: Vec::new(), sources: Vec::new(), ..result.clone() }, Vec::<Run>::new());
         for case in std::mem::take(&mut result.cases) {
             let (cpu, wall, memory) = (micros(case.cpu_ms), micros(case.wall_ms), case.memory_kib);
             let outcome = CaseResult { cpu_ms: 0.0, wall_ms: 0.0, memory_kib: 0, ..case };
@@ -34,7 +35,7 @@ pub fn pack(document: &Document) -> serde_json::Result<Packed> {
             });
             own.push((index, cpu, wall, memory));
         }
-        runs.push(serde_json::to_string(&own)?);
+        runs.push(serde_json::to_string(&own)?.into());
         results.push(result);
     }
     // Field by field, since a clone of the whole would hold every case twice.
@@ -50,5 +51,6 @@ pub fn pack(document: &Document) -> serde_json::Result<Packed> {
         ..*document
     };
     report.class.iter_mut().for_each(|class| class.students.clear());
-    Ok(Packed { report, outcomes, runs })
+    let sources = document.results.iter().map(|result| &result.sources[..]).collect();
+    Ok(Packed { report, outcomes, runs, sources })
 }

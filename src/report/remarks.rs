@@ -61,5 +61,10 @@ fn show_span(seconds: u64) -> String {
     let parts = Vec::from_iter(
         parts.iter().filter(|part| part.0 > 0).map(|&(number, unit)| count(number as usize, unit)),
     );
-    if parts.is_empty() { count(seconds as usize, "second") } else { parts.join(" ") }
+    match seconds % 86_400 {
+        _ if parts.is_empty() => count(seconds as usize, "second"),
+        // Those seconds begin another day.
+        1..60 => format!("just over {}", parts.join(" ")),
+        _ => parts.join(" "),
+    }
 }

@@ -108,6 +108,13 @@ fn a_day_ends_at_the_time_of_the_deadline_when_the_clocks_change() {
     let policy = ["--late", "10%/day", "--grace", "15m", "--due", "2026-10-31 23:59[America/New_York]"];
     space.run(&[&GRADE[..], &policy].concat()).exits(0);
     assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), ["100", "90", "90", "80"]);
+    assert!(space.read("out/feedback/s0_100.txt").contains("late by 10 minutes, within the grace period"));
+
+    let due = |due: &str| space.run(&[&GRADE[..], &["--late", "10%", "--strict", "--due", due]].concat());
+    due("2025-10-31").exits(1).says("all 4 submissions are over a day late; check the deadline");
+    assert!(space.read("out/feedback/s0_100.txt").contains("a total stops at 0"));
+    due("2026-10-31 23:59+02:00[America/New_York]").exits(2).says("an offset that its zone does not have");
+    due("2026-10-31 23:59-04:00[America/New_York]").exits(0);
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn a_group_shares_what_is_rare_and_a_common_solution_is_none() {
     let programs = [[common; 8].as_slice(), &OTHERS, &[own, &renamed, own, SHORT, SHORT]].concat();
     let space = class("", &programs, "py");
     let document = space.json(&GRADE).exits(0).document();
-    let [group] = &list(&document["class"]["similar_groups"])[..] else { panic!("{}", document["class"]) };
+    let [group] = list(&document["class"]["similar_groups"]) else { panic!("{}", document["class"]) };
     assert_eq!(group["students"], serde_json::json!(["s11", "s12", "s13"]));
     assert_eq!(list(&group["links"]).len(), 2);
     let comments = &group["reasons"][0];

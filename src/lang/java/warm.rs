@@ -84,7 +84,12 @@ fn is_harmless(class: &str, member: &str, descriptor: &[u8]) -> bool {
         && descriptor.starts_with(b"(Ljava/lang/String;");
     // The server sees its own frames where they are printed, and not in a string.
     let reads_the_stack = member == "printStackTrace" && descriptor != b"()V";
+    // Their order is drawn once for each JVM, so one lucky draw would pass every case.
+    let is_shuffled = ["java/util/Set", "java/util/Map"].contains(&class)
+        && ["of", "ofEntries", "copyOf"].contains(&member)
+        || member.starts_with("toUnmodifiable");
     !(opens_a_file
+        || is_shuffled
         || reads_the_stack
         || PARTLY.iter().any(is_left_out)
         || SHARED.iter().any(|start| member.starts_with(start)))
