@@ -69,7 +69,11 @@ fn java_starts_from_an_archive_that_it_cannot_change() {
             });
         let space = space.under(*setting);
         space.judge().exits(0);
-        assert_eq!(cached(&space, "classes.jsa"), 2);
+        assert_eq!(cached(&space, "classes.jsa"), 1);
+        // With flags there is no shared compiler, so javac gets an archive too.
+        let space = space.config("time_limit = 5\n[languages.java]\nflags = '-g'");
+        space.judge().exits(0);
+        assert_eq!(cached(&space, "classes.jsa"), 3);
     }
 }
 

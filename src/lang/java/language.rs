@@ -6,7 +6,7 @@ use super::calls::JavaCalls;
 use super::class_archives::{FOR_JAVA, FOR_JAVAC};
 use super::packages::agree_with;
 use super::project::{complete, outline, public_class};
-use super::servers::{FOR_BUILDS, FOR_RUNS};
+use super::servers::{FOR_BUILDS, FOR_RUNS, JAVAC};
 use super::vocabulary::VOCABULARY;
 use super::warm;
 use crate::lang::registry::BuiltIn;
@@ -166,9 +166,6 @@ impl TreeReader for Java {
         Some(&super::witness::ClassFiles)
     }
 }
-
-pub const JAVAC: &str = "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Xss64m \
-                         -proc:none -encoding UTF-8 -d {dir} {sources}";
 
 /// The JVM ignores TMPDIR, and the working folder is the only one that every sandbox level lets it write.
 pub const JVM: &str = "java -XX:+UseSerialGC -XX:-UsePerfData -Xss{stack_mb}m -Xmx{memory_mb}m -Xms{young_mb}m \

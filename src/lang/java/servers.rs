@@ -7,6 +7,9 @@ use crate::text::{extension, file_name};
 use crate::toolchain::plan::{BuildPlan, OUTPUT, insert_flags};
 use crate::toolchain::shared_work::{SharedWork, Stage};
 
+pub const JAVAC: &str = "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Xss64m \
+                         -proc:none -encoding UTF-8 -d {dir} {sources}";
+
 pub const PROGRAM_SERVER: &str = "JudgeWarmProgram";
 const KEPT: &str = "classes";
 
@@ -44,10 +47,7 @@ pub const FOR_BUILDS: SharedWork = SharedWork {
 
 /// The judge's own command, with nothing in the folder that javac would find for itself.
 fn is_plain_build(plan: &BuildPlan) -> bool {
-    let usual = super::language::JAVAC
-        .split_whitespace()
-        .skip(1)
-        .map(|word| if word == "{dir}" { OUTPUT } else { word });
+    let usual = JAVAC.split_whitespace().skip(1).map(|word| if word == "{dir}" { OUTPUT } else { word });
     let usual = usual.filter(|word| *word != "{sources}").chain(plan.sources.iter().map(String::as_str));
     let is_seen = |name: &String| match &*extension(Path::new(name)) {
         "java" => plan.sources.contains(name) && file_name(name.as_ref()) != "module-info.java",
