@@ -13,7 +13,8 @@ static atomic_int next;
 
 static void *work(void *unused) {
     for (int number; (number = next++) < count;) {
-        char input[4096], *arguments[] = {program, NULL}, *environment[] = {NULL};
+        /* The judge sets this too, and loading a locale is a good part of what a small tool does. */
+        char input[4096], *arguments[] = {program, NULL}, *environment[] = {"LANG=C.UTF-8", NULL};
         snprintf(input, sizeof input, "%s/%d.in", folder, number);
         posix_spawn_file_actions_t actions;
         posix_spawn_file_actions_init(&actions);

@@ -2,11 +2,15 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
-use rustix::fs::{AtFlags, Mode, OFlags, ResolveFlags, openat2, unlinkat};
+use rustix::fs::{
+    AtFlags, CWD, Mode, OFlags, ResolveFlags, StatVfs, chmodat, fstatvfs, mkdirat, openat, openat2, statvfs,
+    symlinkat, unlinkat,
+};
 use rustix::io::Errno;
 use walkdir::WalkDir;
 
@@ -15,11 +19,12 @@ use super::walk::{is_folder, walk};
 
 /// Files and folders in a scratch folder.
 pub const MOST_FILES: u64 = 16_384;
+const TOO_MUCH: u64 = 1 << 50;
 
 /// No program is alive while the judge holds this, so what it checks cannot change under it.
 pub struct Scratch {
-    folder: OwnedFd,
-    path: PathBuf,
+    /// Work goes by this descriptor: a path through /proc costs more than a small case's file.
+    folder: File,
 }
 
 pub enum NotAFile {
@@ -30,24 +35,27 @@ pub enum NotAFile {
 
 impl Scratch {
     pub(super) fn new(folder: &OwnedFd) -> io::Result<Self> {
-        let folder = folder.try_clone()?;
-        Ok(Self { path: format!("/proc/self/fd/{}/", folder.as_raw_fd()).into(), folder })
+        Ok(Self { folder: folder.try_clone()?.into() })
+    }
+
+    fn path(&self) -> PathBuf {
+        format!("/proc/self/fd/{}/", self.folder.as_raw_fd()).into()
     }
 
     /// Makes a folder, with its parents, that the program can write.
-    pub fn make_folder(&self, name: &Path) -> io::Result<PathBuf> {
-        let mut path = self.path.clone();
+    pub fn make_folder(&self, name: &Path) -> io::Result<()> {
+        let (mut path, anyone) = (PathBuf::new(), Mode::from_raw_mode(0o777));
         for part in name.components() {
             let Component::Normal(part) = part else {
                 return Err(io::Error::other(format!("{} is not a plain relative path", name.display())));
             };
             path.push(part);
-            if !path.exists() {
-                fs::create_dir(&path)?;
-                fs::set_permissions(&path, Permissions::from_mode(0o777))?;
+            match mkdirat(&self.folder, &path, anyone) {
+                Err(Errno::EXIST) => {}
+                made => made.and_then(|()| chmodat(&self.folder, &path, anyone, AtFlags::empty()))?,
             }
         }
-        Ok(path)
+        Ok(())
     }
 
     pub fn write(&self, name: &str, content: impl Read) -> io::Result<()> {
@@ -55,16 +63,16 @@ impl Scratch {
     }
 
     pub fn write_with_mode(&self, name: &str, mut content: impl Read, mode: u32) -> io::Result<()> {
-        let name = Path::new(name);
-        let folder = self.make_folder(name.parent().unwrap_or(Path::new("")))?;
-        let mut file = File::create(folder.join(name.file_name().unwrap_or_default()))?;
+        self.make_folder(Path::new(name).parent().unwrap_or(Path::new("")))?;
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::TRUNC | OFlags::CLOEXEC;
+        let mut file = File::from(openat(&self.folder, name, flags, Mode::from_raw_mode(mode))?);
         file.set_permissions(Permissions::from_mode(mode))?;
         io::copy(&mut content, &mut file).map(drop)
     }
 
     pub fn link(&self, name: &str, target: &str) -> io::Result<()> {
-        let folder = self.make_folder(Path::new(name).parent().unwrap_or(Path::new("")))?;
-        std::os::unix::fs::symlink(target, folder.join(Path::new(name).file_name().unwrap_or_default()))
+        self.make_folder(Path::new(name).parent().unwrap_or(Path::new("")))?;
+        Ok(symlinkat(target, &self.folder, name)?)
     }
 
     /// A regular file that a program left. No link is followed, and a FIFO does not block.
@@ -87,7 +95,7 @@ impl Scratch {
     /// The regular files that a program left at or below `name`, by their paths from there.
     /// Links and FIFOs are never followed or opened.
     pub fn files(&self, name: &str) -> Vec<(String, PathBuf)> {
-        let root = self.path.join(name);
+        let root = self.path().join(name);
         let walk = WalkDir::new(&root).follow_root_links(false).max_depth(32).into_iter().flatten();
         walk.filter(|entry| entry.file_type().is_file())
             .filter_map(|entry| {
@@ -97,35 +105,31 @@ impl Scratch {
     }
 
     pub(super) fn backdate(&self) -> io::Result<()> {
-        backdate(&self.path).map(drop)
+        self.folder.set_modified(UNIX_EPOCH)
     }
 
     /// Whether this left the file system as it was mounted.
     pub(super) fn empty(&self) -> bool {
-        let is_empty = |space: rustix::fs::StatVfs| {
-            space.f_bfree == space.f_blocks && space.f_files - space.f_ffree == 1
-        };
-        remove_contents(&self.path.join(".")).and_then(|()| self.backdate()).is_ok()
-            && rustix::fs::fstatvfs(&self.folder).is_ok_and(is_empty)
+        let is_empty = |space: StatVfs| space.f_bfree == space.f_blocks && space.f_files - space.f_ffree == 1;
+        remove_contents(&self.folder, Path::new(".")).and_then(|()| self.backdate()).is_ok()
+            && fstatvfs(&self.folder).is_ok_and(is_empty)
     }
 
     pub(super) fn size(&self, level: Level) -> u64 {
-        used(&self.path, level)
+        match level {
+            Level::Namespaces => fstatvfs(&self.folder).map_or(0, used_of_mount),
+            _ => used(&self.path(), level),
+        }
     }
 }
 
 /// The bytes that a scratch folder holds. Too many files count as too many bytes.
 pub(super) fn used(folder: &Path, level: Level) -> u64 {
-    const TOO_MUCH: u64 = 1 << 50;
     if level == Level::Namespaces {
-        return match rustix::fs::statvfs(folder) {
-            Ok(space) if space.f_ffree == 0 => TOO_MUCH,
-            Ok(space) => (space.f_blocks - space.f_bfree) * space.f_frsize,
-            Err(_) => 0,
-        };
+        return statvfs(folder).map_or(0, used_of_mount);
     }
     let mut total = 0;
-    let walked = walk(folder, MOST_FILES, |_, _, file| {
+    let walked = walk(CWD, folder, MOST_FILES, |_, _, file| {
         let links = if is_folder(file) { 1 } else { file.st_nlink.max(1) };
         total += (file.st_blocks as f64 * 512.0 / links as f64) as u64;
         Ok(())
@@ -137,15 +141,19 @@ pub(super) fn used(folder: &Path, level: Level) -> u64 {
     }
 }
 
-fn remove_contents(folder: &Path) -> io::Result<()> {
-    walk(folder, u64::MAX, |parent, name, file| {
+fn used_of_mount(space: StatVfs) -> u64 {
+    if space.f_ffree == 0 { TOO_MUCH } else { (space.f_blocks - space.f_bfree) * space.f_frsize }
+}
+
+fn remove_contents(base: impl AsFd, folder: &Path) -> io::Result<()> {
+    walk(base, folder, u64::MAX, |parent, name, file| {
         Ok(unlinkat(parent, name, if is_folder(file) { AtFlags::REMOVEDIR } else { AtFlags::empty() })?)
     })
 }
 
 /// Removes a folder even where a program took its own permissions away.
 pub(super) fn remove(folder: &Path) -> io::Result<()> {
-    match remove_contents(folder).and_then(|()| fs::remove_dir(folder)) {
+    match remove_contents(CWD, folder).and_then(|()| fs::remove_dir(folder)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         result => result,
     }
@@ -154,7 +162,7 @@ pub(super) fn remove(folder: &Path) -> io::Result<()> {
 /// Dates a fresh folder to 1970, so that any change shows however coarse the clock is.
 pub(super) fn backdate(folder: &Path) -> io::Result<File> {
     let folder = File::open(folder)?;
-    folder.set_modified(std::time::UNIX_EPOCH)?;
+    folder.set_modified(UNIX_EPOCH)?;
     Ok(folder)
 }
 

@@ -8,7 +8,7 @@ use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
-use rustix::fs::{AtFlags, CWD, Dir, FileType, Mode, OFlags, Stat, chmod, fstat, openat, statat};
+use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, Stat, chmod, fstat, openat, statat};
 use rustix::io::Errno;
 
 /// A folder on the way down.
@@ -44,14 +44,15 @@ fn enter(folder: &OwnedFd, name: CString, room: &mut u64) -> io::Result<Visit> {
     Ok(Visit { name, stat, unlocked, remaining })
 }
 
-/// Shows `visit` all that is below `root`, each folder after its contents. More than `most` entries
-/// are an error. So is a folder that a running program moves meanwhile: `NotFound`.
+/// Shows `visit` all that is below `root`, a path from `base`, each folder after its contents. More than
+/// `most` entries are an error. So is a folder that a running program moves meanwhile: `NotFound`.
 pub fn walk(
+    base: impl AsFd,
     root: &Path,
     mut most: u64,
     mut visit: impl FnMut(BorrowedFd, &CStr, &Stat) -> io::Result<()>,
 ) -> io::Result<()> {
-    let mut here = open_folder(CWD, root)?;
+    let mut here = open_folder(base, root)?;
     let mut trail = vec![enter(&here, CString::default(), &mut most)?];
     while let Some(mut folder) = trail.pop() {
         let Some(name) = folder.remaining.pop() else {
