@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -126,6 +127,8 @@ pub fn signal(pid: u32, signal: rustix::process::Signal) {
 pub struct Space {
     top: TempDir,
     setting: Option<Setting>,
+    /// Who a demoted judge runs as.
+    user: u32,
 }
 
 impl Space {
@@ -133,7 +136,7 @@ impl Space {
         let top = tempfile::Builder::new().prefix("judge-test-").tempdir().unwrap();
         fs::set_permissions(top.path(), PermissionsExt::from_mode(0o755)).unwrap();
         ["space", "tmp", "home"].iter().for_each(|name| fs::create_dir(top.path().join(name)).unwrap());
-        Self { top, setting: None }
+        Self { top, setting: None, user: ORDINARY_USER }
     }
 
     /// The problem `p`, with one case whose answer is its input.
@@ -165,6 +168,12 @@ impl Space {
 
     pub fn under(self, setting: Setting) -> Self {
         Self { setting: Some(setting), ..self }
+    }
+
+    /// `ulimit -u` counts all of a user's threads, those of other tests too.
+    pub fn with_a_user_of_its_own(self) -> Self {
+        static TAKEN: AtomicU32 = AtomicU32::new(1);
+        Self { user: ORDINARY_USER + TAKEN.fetch_add(1, Ordering::Relaxed), ..self }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -222,7 +231,7 @@ impl Space {
                 .flatten()
                 .filter(|entry| entry.path() != judge)
             {
-                let _ = std::os::unix::fs::lchown(entry.path(), Some(ORDINARY_USER), Some(ORDINARY_USER));
+                let _ = std::os::unix::fs::lchown(entry.path(), Some(self.user), Some(self.user));
             }
         }
         let mut words =
@@ -235,7 +244,7 @@ impl Space {
         }
         command.envs(self.setting.map(|setting| ("JUDGE_SANDBOX", setting.level)));
         if demoted {
-            command.uid(ORDINARY_USER).gid(ORDINARY_USER).env("PATH", "/usr/local/bin:/usr/bin:/bin");
+            command.uid(self.user).gid(self.user).env("PATH", "/usr/local/bin:/usr/bin:/bin");
         }
         command
     }

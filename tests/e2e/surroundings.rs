@@ -123,7 +123,8 @@ fn an_inherited_limit_is_lifted_or_named() {
     for &setting in settings().iter().filter(|setting| setting.demoted || !is_root()) {
         // An ordinary user's own session may have more processes than that.
         for (limit, order) in limits.into_iter().filter(|limit| is_root() || !limit.0.starts_with("-u")) {
-            let space = Space::ordering("load", "time_limit = '5s'", &["nothing", order]).under(setting);
+            let space = Space::ordering("load", "time_limit = '5s'", &["nothing", order]);
+            let space = space.under(setting).with_a_user_of_its_own();
             judge_under(&space, &format!("-S {limit}")).cases_are("AC AC");
             let ran = judge_under(&space, limit).exits(3).cases_are("AC JE");
             assert!(text(&ran.case(1)["message"]).contains(&format!("`ulimit {}`", &limit[..2])), "{ran:?}");
