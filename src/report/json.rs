@@ -13,7 +13,7 @@ use crate::text::without_bom;
 
 /// Puts each item of a list on its own line, and escapes all that a terminal or a CI log would act on.
 struct Inert {
-    /// Also escapes markup.
+    /// Also escapes `<`, the one character that can end a script element or change how it is read.
     in_page: bool,
 }
 
@@ -36,7 +36,7 @@ impl Formatter for Inert {
             let rest = &text[at..];
             if matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
                 || rest.starts_with("##[")
-                || (self.in_page && matches!(c, '<' | '>' | '&'))
+                || (self.in_page && c == '<')
             {
                 write!(out, "{}\\u{:04x}", &text[written..at], u32::from(c))?;
                 written = at + c.len_utf8();
