@@ -289,7 +289,7 @@ pub struct CaseResult {
     pub hidden: bool,
     /// When Gradescope shows its result, where a test's decorator says so.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub visibility: Option<String>,
+    pub visibility: Option<Box<str>>,
     /// For such a test, what it is worth.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub points: Option<f64>,
@@ -303,8 +303,8 @@ pub struct CaseResult {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub known_failure: bool,
     /// With `--repeat`, the CPU time of every run; `cpu_ms` is their median.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub cpu_samples_ms: Vec<f64>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub cpu_samples_ms: Box<[f64]>,
     /// With `--instructions`, those run in user space by a case that passed: the least of its counts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub instructions: Option<u64>,

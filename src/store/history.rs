@@ -37,6 +37,8 @@ impl History {
                 ))?;
             }
             connection.pragma_update(None, "synchronous", "NORMAL")?;
+            // In pages. Rows are read in one pass, so keeping more would only hold memory.
+            connection.pragma_update(None, "cache_size", 64)?;
             Ok((connection, version))
         };
         match open().map_err(|cause| failure(path, &cause))? {

@@ -50,7 +50,7 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
             || (!named.is_empty() && path.canonicalize().is_ok_and(|path| real.contains(&path)))
     };
     let mut found: HashMap<String, Files> = HashMap::new();
-    for entry in others.iter().filter(|entry| !is_named(entry.path())) {
+    for entry in others.into_iter().filter(|entry| !is_named(entry.path())) {
         let name = entry.file_name().to_string_lossy();
         let relative = entry.path().strip_prefix(&root).unwrap_or(entry.path()).to_string_lossy();
         let (folder, lower) = (relative.rsplit_once('/').map(|split| split.0), name.to_lowercase());
@@ -118,6 +118,7 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
     let mut found: Vec<_> = found.into_iter().collect();
     found.sort_unstable_by(|a, b| natural_order(&a.0, &b.0));
     let options = Arc::default();
+    cases.reserve_exact(found.len());
     for (name, Files { input, answer }) in found {
         let Some(input) = input else {
             refuse!(

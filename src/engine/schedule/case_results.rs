@@ -69,8 +69,9 @@ impl CaseResults {
                     .options
                     .unit_test
                     .as_ref()
-                    .and_then(|chosen| chosen.test.visibility.clone())
-                    .filter(|it| it != "visible"),
+                    .and_then(|chosen| chosen.test.visibility.as_deref())
+                    .filter(|it| *it != "visible")
+                    .map(Box::from),
                 ..result
             }
         };

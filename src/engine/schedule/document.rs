@@ -137,7 +137,7 @@ pub fn case_result(mut attempts: Vec<Attempt>) -> CaseResult {
     let memory_kib = median(measure(|attempt| attempt.outcome.usage.memory.as_kib() as f64)) as u64;
     let Attempt { ruling, detail, reruns, warm, .. } = attempts.swap_remove(0);
     CaseResult {
-        cpu_samples_ms: if cpu.len() > 1 { cpu.clone() } else { Vec::new() },
+        cpu_samples_ms: if cpu.len() > 1 { cpu[..].into() } else { Box::default() },
         cpu_ms: median(cpu),
         wall_ms,
         memory_kib,
