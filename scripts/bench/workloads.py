@@ -247,6 +247,15 @@ def samples(bench: Bench) -> Rows:
     yield paired("`judge run a.cpp`, three samples, cached", "`oj test`", oj, partial(run, command, folder), 9)
 
 
+def reuse(bench: Bench) -> Rows:
+    workspace = bench.additions("reuse", 200)
+    for number in range(10):
+        write(workspace / f"solutions/add/s{number}.c", f"{ADD}int own{number};\n")
+    command = bench.command(workspace, "run", "--reuse", "-j2")
+    title = "`--reuse`, 10 C solutions, 200 cases, unchanged"
+    yield paired(title, "its first run", partial(cold, workspace, command), partial(run, command), 7)
+
+
 def versions(bench: Bench) -> Rows:
     """This judge beside the one given with `--before`."""
     if not bench.before:
@@ -277,6 +286,7 @@ WORKLOADS = (
     cpp_calls,
     rules,
     samples,
+    reuse,
     versions,
 )
 ALL = {
