@@ -142,6 +142,12 @@ impl Meter {
             *seen = own.max(*seen);
             waited_for += own + number(16) + number(17);
             sample.tasks += threads.len() as u32;
+            // The kernel's PF_FORKNOEXEC flag.
+            let unexecuted = number(9) & 0x40 != 0;
+            // The runner wakes just before `exec` replaces the memory that it has lent to the program.
+            if unexecuted && pid == self.first {
+                continue;
+            }
             // A first thread that has exited shows no memory, though the others still hold it.
             let folder = match threads.last() {
                 Some(thread) if fields.first() == Some(&"Z") => format!("/proc/{pid}/task/{thread}"),
@@ -153,8 +159,6 @@ impl Meter {
             if pid != self.first {
                 self.largest_child = self.largest_child.max(kibibytes(&status, "VmHWM:"));
             }
-            // The kernel's PF_FORKNOEXEC flag.
-            let unexecuted = number(9) & 0x40 != 0;
             live.push(Live { pid, parent: number(4) as i32, unexecuted, folder, rss, shared });
         }
         // A child that is waited for during the walk can be counted twice, so this is only trusted
