@@ -47,6 +47,8 @@ pub struct Usage {
     pub memory: Bytes,
     /// The true peak may be over the limit, which only an audit can tell.
     pub memory_in_doubt: bool,
+    /// A fork or `kill` may have failed only because it had to wait for the sandbox.
+    pub lost_a_call: bool,
     pub output: Bytes,
 }
 

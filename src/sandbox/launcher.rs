@@ -65,9 +65,20 @@ impl Launcher {
     /// Returns once the child has executed or exited, and so has let go of `plan`.
     pub fn start(&mut self, plan: *mut c_void) -> io::Result<Child> {
         self.exchange.plan.store(plan, Ordering::Release);
+        self.clone_once(Supervisor::let_launcher_clone)
+    }
+
+    /// Whether a question was withdrawn since this was last asked. Call before the run is killed, which withdraws more.
+    pub fn lost_a_call(&mut self) -> bool {
+        // Only a later question shows a gap.
+        let _refused = self.clone_once(|supervisor| supervisor.answer_launcher(false));
+        self.supervisor.take_lost_call()
+    }
+
+    fn clone_once(&mut self, answer: fn(&mut Supervisor)) -> io::Result<Child> {
         // If the runner is stopped or frozen meanwhile, the same `clone` asks again.
         loop {
-            self.supervisor.let_launcher_clone();
+            answer(&mut self.supervisor);
             if let Some(child) = self.exchange.child.lock().unwrap_or_else(PoisonError::into_inner).take() {
                 return child;
             }

@@ -62,6 +62,6 @@ pub use manager::{HELPER_ARGUMENT, helper_main};
 pub use pause::Paused;
 pub use protocol::PROGRAM_DIR;
 pub use recording::Recording;
-pub use run::{Finished, Run, pipe};
+pub use run::{Finished, LOST_A_CALL, Run, pipe};
 pub use scratch::{NotAFile, Scratch};
 pub use terminal::{END_OF_INPUT, LONGEST_TYPED};

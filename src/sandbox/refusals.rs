@@ -26,9 +26,3 @@ fn names_a_file_in_tmp(line: &str) -> bool {
     let mut words = line.split([' ', '\'', '"', ':', '‘', '’']);
     words.any(|word| word == "/tmp" || word.strip_prefix("/tmp/").is_some_and(|name| !name.contains('/')))
 }
-
-/// A fork waits for the runner's permission, and a signal meanwhile fails it, which dash does not expect. It is
-/// chance, so the run is tried again.
-pub fn lost_a_fork(stderr: &[u8]) -> bool {
-    memchr::memmem::find(stderr, b": Cannot fork\n").is_some()
-}

@@ -11,13 +11,13 @@ use rustix::io::Errno;
 
 use super::config::SandboxConfig;
 use super::helper::Helper;
-use super::level::Level;
 use super::pause::{self, Paused};
 use super::protocol::{Reply, ToRunner};
 use super::recording::{Recording, keep};
-use super::refusals::lost_a_fork;
 use crate::model::limits::{Exit, Limits, Outcome, Stop, Usage};
 use crate::text::units::Bytes;
+
+pub const LOST_A_CALL: &str = "at the landlock level a signal can fail a fork or kill, and may have done so here; use --sandbox namespaces";
 
 /// Kept from each end of standard error.
 const STDERR_KEPT: usize = 8 << 10;
@@ -183,10 +183,9 @@ impl<'a> Run<'a> {
         if outcome.exit != Exit::Code(0) && self.helper.disk_is_full() {
             return Err(io::Error::other("the disk that holds TMPDIR is full; free some space"));
         }
-        if self.config.level == Level::Landlock && lost_a_fork(&self.stderr_kept) {
-            return Err(io::Error::other(
-                "the landlock sandbox interrupted a shell's fork; use --sandbox namespaces",
-            ));
+        // A solution's verdict may show that no harm was done.
+        if outcome.usage.lost_a_call && !self.terms.is_solution {
+            return Err(io::Error::other(LOST_A_CALL));
         }
         self.rule_out_pause(&outcome)?;
         self.rule_out_surroundings(&outcome)?;

@@ -66,6 +66,10 @@ impl Spawner {
         self.launcher.as_mut().map(|launcher| &mut launcher.supervisor)
     }
 
+    pub fn lost_a_call(&mut self) -> bool {
+        self.launcher.as_mut().is_some_and(Launcher::lost_a_call)
+    }
+
     /// Call unless the next launch is the last one again, in the same folders.
     pub fn forget_last_launch(&mut self) {
         self.confinement.iter_mut().for_each(Confinement::forget_rules);

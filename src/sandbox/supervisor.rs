@@ -1,4 +1,7 @@
 //! Answers the seccomp filter's questions at the `landlock` level: may this fork, or this signal?
+//!
+//! A signal that a program handles while it waits for the answer withdraws the question. Unless the handler has
+//! SA_RESTART, the call then fails with EINTR, as it never would elsewhere. That cannot be prevented, only noticed.
 
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
@@ -23,6 +26,12 @@ pub struct Supervisor {
     tasks_at_most: u32,
     /// The program has passed its limit on tasks, and gets no answer.
     pub too_many_tasks: bool,
+    /// The kernel numbers questions in order, so a gap is one that was withdrawn unseen.
+    last_id: Option<u64>,
+    /// Some question of this run was withdrawn.
+    was_withdrawn: bool,
+    /// A runtime that signals its own threads, as Go's does, restarts what that interrupts.
+    signals_its_threads: bool,
 }
 
 impl Supervisor {
@@ -30,23 +39,42 @@ impl Supervisor {
     pub fn new(listener: OwnedFd, launcher: Pid) -> io::Result<Self> {
         // SAFETY: takes no pointers. Kernels before 6.6 refuse it, and are only slower.
         unsafe { libc::ioctl(listener.as_raw_fd(), SET_FLAGS, SYNC_WAKE_UP) };
-        let mut supervisor =
-            Self { listener, launcher, waiting: None, tasks_at_most: 1, too_many_tasks: false };
+        let mut supervisor = Self {
+            listener,
+            launcher,
+            waiting: None,
+            tasks_at_most: 1,
+            too_many_tasks: false,
+            last_id: None,
+            was_withdrawn: false,
+            signals_its_threads: false,
+        };
         while supervisor.waiting.is_none() {
             supervisor.waiting = supervisor.receive()?.map(|question| question.id);
         }
         Ok(supervisor)
     }
 
-    /// Begins a run, when nothing is left of the last. Returns when the launcher asks again.
+    /// Begins a run, when nothing is left of the last.
     pub fn let_launcher_clone(&mut self) {
         (self.tasks_at_most, self.too_many_tasks) = (1, false);
+        // What the end of the last run withdrew is no loss to this one.
+        (self.last_id, self.was_withdrawn, self.signals_its_threads) = (None, false, false);
+        self.answer_launcher(true);
+    }
+
+    /// Returns when the launcher asks again, by when every earlier question has been taken.
+    pub fn answer_launcher(&mut self, allowed: bool) {
         if let Some(question) = self.waiting.take() {
-            self.respond(question, true);
+            self.respond(question, allowed);
         }
         while self.waiting.is_none() {
             self.answer();
         }
+    }
+
+    pub fn take_lost_call(&mut self) -> bool {
+        std::mem::take(&mut self.was_withdrawn) && !self.signals_its_threads
     }
 
     /// Takes one question, and waits for it if there is none.
@@ -57,6 +85,8 @@ impl Supervisor {
             return;
         }
         let allowed = if SIGNALS.contains(&question.data.nr.into()) {
+            self.signals_its_threads |=
+                question.data.nr == libc::SYS_tgkill as i32 && question.data.args[1] as u32 != question.pid;
             // The target is in a register, so it cannot change after this check. Group 0 is the
             // asker's own, which the filter keeps from being the runner's.
             let target = (question.data.args[0] as i32).saturating_abs();
@@ -73,11 +103,11 @@ impl Supervisor {
             self.tasks_at_most += 1;
             true
         };
-        self.respond(question.id, allowed);
+        self.was_withdrawn |= !self.respond(question.id, allowed);
     }
 
     /// `None` if the asker was killed or interrupted meanwhile.
-    fn receive(&self) -> io::Result<Option<libc::seccomp_notif>> {
+    fn receive(&mut self) -> io::Result<Option<libc::seccomp_notif>> {
         // SAFETY: `seccomp_notif` is plain data, which the kernel wants zeroed and then fills in.
         let received = unsafe {
             let mut question: libc::seccomp_notif = std::mem::zeroed();
@@ -86,18 +116,24 @@ impl Supervisor {
         };
         match received {
             Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::EINTR)) => Ok(None),
-            received => received.map(Some),
+            Err(error) => Err(error),
+            Ok(question) => {
+                self.was_withdrawn |=
+                    self.last_id.replace(question.id).is_some_and(|last| question.id != last.wrapping_add(1));
+                Ok(Some(question))
+            }
         }
     }
 
-    fn respond(&self, id: u64, allowed: bool) {
+    /// Returns whether the asker was still waiting.
+    fn respond(&self, id: u64, allowed: bool) -> bool {
         let (error, flags) =
             if allowed { (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32) } else { (-libc::EPERM, 0) };
         let response = libc::seccomp_notif_resp { id, val: 0, error, flags };
-        // SAFETY: the kernel only reads the response. Failure means that the asker has gone.
+        // SAFETY: the kernel only reads the response.
         unsafe {
-            libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw const response)
-        };
+            libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw const response) == 0
+        }
     }
 }
 

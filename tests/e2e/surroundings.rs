@@ -167,6 +167,63 @@ fn what_fails_only_at_landlock_works_or_is_named() {
     }
 }
 
+/// Forks under a fast timer. No fork fails on an ordinary system.
+const FORKS_UNDER_SIGNALS: &str = r#"
+import os, signal
+def failed_forks(forks=300, interrupts=True):
+    signal.signal(signal.SIGALRM, lambda *_: None)
+    signal.siginterrupt(signal.SIGALRM, interrupts)
+    signal.setitimer(signal.ITIMER_REAL, 0.0002, 0.0002)
+    failed = 0
+    while forks and failed < 3:
+        forks -= 1
+        try: os.waitpid(os.fork() or os._exit(0), 0)
+        except InterruptedError: failed += 1
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    return failed
+"#;
+
+#[test]
+fn a_fork_that_the_sandbox_fails_is_never_a_verdict() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let then = |rest: &str| format!("{FORKS_UNDER_SIGNALS}{rest}\n");
+    for &setting in settings().iter().filter(|setting| !setting.demoted) {
+        let disturbed = if setting.level == "landlock" { "JE" } else { "AC" };
+        let space = |config: &str| Space::new().config(&format!("time_limit = 20\n{config}")).under(setting);
+        // Enough cases for a warm start.
+        let program = (0..4).fold(space(""), |space, case| space.case(&case.to_string(), "", "0\n"));
+        program
+            .solution("interrupted.py", then("print(failed_forks())"))
+            .solution("restarted.py", then("print(failed_forks(10, interrupts=False))"))
+            .solution(
+                "wrong.py",
+                "import os, sys\nos.system('true')\nsys.stderr.write('sh: 1: Cannot fork\\n')",
+            )
+            .judge()
+            .gives(&[("interrupted.py", disturbed), ("restarted.py", "AC"), ("wrong.py", "WA")]);
+        space("checker = { kind = 'kattis', path = 'check.py' }")
+            .file("check.py", then("exit(43 if failed_forks() else 42)"))
+            .case("1", "", "")
+            .solution("cat", ECHO_SH)
+            .judge()
+            .cases_are(disturbed);
+        let tests = "import unittest, work\nclass T(unittest.TestCase):
+    def test_forks(self): self.assertEqual(work.failed_forks(), 0)
+    def test_imports(self): self.assertTrue(work.failed_forks)\n";
+        for isolate in ["test", "file"] {
+            let suite = format!("suite = {{ kind = 'unittest', path = 'suite', isolate = '{isolate}' }}");
+            space(&format!("reference = 'work.py'\n{suite}"))
+                .file("work.py", "def failed_forks(): return 0")
+                .file("suite/test_work.py", tests)
+                .solution("work.py", FORKS_UNDER_SIGNALS)
+                .judge()
+                .cases_are(&format!("{disturbed} AC"));
+        }
+    }
+}
+
 #[test]
 fn one_languages_reads_are_hidden_from_the_next() {
     // The jail mounts what is below /tmp in another way.

@@ -106,7 +106,9 @@ fn awkward_programs_do_the_same_warm_and_cold() {
 /// A checker that always refuses puts a digest of the whole output in the result, without the sandbox's folder.
 fn with_corpus(setting: Setting, corpus: &str, extension: &str) -> Space {
     let corpus = std::fs::read_to_string(repository().join("tests/programs").join(corpus)).unwrap();
-    let refuse = "#!/bin/sh\nsed 's/judge-[A-Za-z0-9]*//g' | cksum > \"$3/judgemessage.txt\"\nexit 43\n";
+    // At `landlock` a pipeline can lose a fork, which would send the case to a cold run.
+    let refuse =
+        "#!/bin/sh\nsed 's/judge-[A-Za-z0-9]*//g' > seen\ncksum < seen > \"$3/judgemessage.txt\"\nexit 43\n";
     let config = "time_limit = 5\nchecker = { kind = 'kattis', path = 'refuse' }";
     let space = with_cases(Space::new().under(setting), &[""; 4]).config(config).file("refuse", refuse);
     let programs = corpus.split("## ").filter_map(|program| program.split_once('\n'));

@@ -17,6 +17,7 @@ use crate::model::source::Source;
 use crate::model::suite::{Suite, TestList};
 use crate::model::unit_test::{ChosenTest, Isolate, Place, SuiteKind, UnitTest};
 use crate::model::verdict::Verdict;
+use crate::sandbox::LOST_A_CALL;
 use crate::store::digest::key_of;
 use crate::store::stamps::Stamps;
 use crate::text::{excerpt, one_line, printable, stem};
@@ -271,6 +272,9 @@ impl ReferencePass<'_> {
         match tested.status {
             Some(Status::Missing) => Err(Error::Judge(format!("{place}: {}", printable(&ruling.message)))),
             status if ruling.verdict == Verdict::Ac || status == Some(Status::Skipped) => Ok(()),
+            _ if tested.attempt.outcome.usage.lost_a_call => {
+                Err(Error::Judge(format!("{place}: {LOST_A_CALL}")))
+            }
             _ => {
                 self.engine.sandbox.rule_out_level(said.as_bytes()).or_judge(&place)?;
                 refuse!("{place}: {what}: {}", printable(&said))

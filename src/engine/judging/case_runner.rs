@@ -3,6 +3,7 @@
 use std::io;
 use std::io::Read;
 use std::sync::PoisonError;
+use std::time::Instant;
 
 use serde::Serialize;
 
@@ -30,15 +31,15 @@ use crate::model::suite::Suite;
 use crate::model::unit_test::Isolate;
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::Detail;
-use crate::sandbox::{InheritedLimit, Level, Paused};
+use crate::sandbox::{InheritedLimit, LOST_A_CALL, Level, Paused};
 
 /// From this share of the time limit up to the cutoff, a run is a close call.
 const NEAR: f64 = 0.95;
 /// A rerun that still misses by less than this gets one more.
 const VERY_NEAR: f64 = 1.1;
 const TRIES: usize = 3;
-/// Tries that a pause spoils are counted apart.
-const MOST_PAUSES: usize = 20;
+/// Tries that a pause or a lost call spoils are counted apart.
+const MOST_SPOILED: usize = 20;
 
 /// Lines of an optimal plan that are still worth reading.
 const SHORT_PLAN: usize = 24;
@@ -199,7 +200,10 @@ impl<'a> CaseRunner<'a> {
         Ok(results
             .into_iter()
             .zip(tests)
-            .map(|(one, test)| Some(self.complete(one?.attempt, test)))
+            .map(|(one, test)| {
+                let attempt = one.map(|one| one.attempt).filter(|one| !one.outcome.usage.lost_a_call)?;
+                Some(self.complete(attempt, test))
+            })
             .collect())
     }
 
@@ -228,9 +232,18 @@ impl<'a> CaseRunner<'a> {
         who: Candidate<&Program>,
         test: &Test,
     ) -> io::Result<Attempt> {
-        let (mut failures, mut pauses, mut was_excused) = (0, 0, false);
+        let (mut failures, mut spoiled, mut was_excused) = (0, 0, false);
+        let (started, mut has_failed) = (Instant::now(), false);
         while !self.engine.interrupt().is_raised() {
             match self.attempt(worker, who, test) {
+                // To stop at the first pass would favour a program that passes by chance.
+                Ok(attempt) if attempt.outcome.usage.lost_a_call => {
+                    (spoiled, has_failed) =
+                        (spoiled + 1, has_failed || attempt.ruling.verdict != Verdict::Ac);
+                    if spoiled > MOST_SPOILED || (spoiled >= TRIES && started.elapsed() > who.limits.wall()) {
+                        return if has_failed { Err(io::Error::other(LOST_A_CALL)) } else { Ok(attempt) };
+                    }
+                }
                 // Nothing tells who sent a signal, but a program that kills itself does so again.
                 Ok(attempt)
                     if matches!(attempt.ruling.verdict, Verdict::Re | Verdict::Wa)
@@ -239,7 +252,7 @@ impl<'a> CaseRunner<'a> {
                 {
                     was_excused = true
                 }
-                Err(error) if Paused::caused(&error) && pauses < MOST_PAUSES => pauses += 1,
+                Err(error) if Paused::caused(&error) && spoiled < MOST_SPOILED => spoiled += 1,
                 // What the judge's surroundings do not allow would only fail again.
                 Err(error) if error.kind() != io::ErrorKind::Unsupported && failures + 1 < TRIES => {
                     failures += 1
@@ -271,6 +284,7 @@ impl<'a> CaseRunner<'a> {
             let usage = &mut attempt.outcome.usage;
             (usage.cpu, usage.memory) = (usage.cpu.max(earlier.cpu), usage.memory.max(earlier.memory));
             usage.memory_in_doubt |= earlier.memory_in_doubt;
+            usage.lost_a_call |= earlier.lost_a_call;
         }
         self.complete(attempt, test)
     }

@@ -23,8 +23,14 @@ pub struct Tested {
 pub fn share_of(whole: &Usage, result: &SuiteResult) -> Finished {
     let cpu = Duration::try_from_secs_f64(result.cpu).unwrap_or_default().min(whole.cpu);
     let memory = if result.memory == 0 { whole.memory } else { Bytes(result.memory).min(whole.memory) };
-    let usage =
-        Usage { cpu, wall: result.wall, memory, output: Bytes(result.printed.length), ..Usage::default() };
+    let usage = Usage {
+        cpu,
+        wall: result.wall,
+        memory,
+        output: Bytes(result.printed.length),
+        lost_a_call: whole.lost_a_call,
+        ..Usage::default()
+    };
     Finished { outcome: Outcome { exit: Exit::Code(0), usage }, stderr: result.stderr.clone().into() }
 }
 
