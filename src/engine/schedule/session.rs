@@ -1,199 +1,34 @@
-//! Judging every solution of some problems.
+//! What each worker does: builds solutions and runs their cases.
 
-use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
 use std::io;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{OnceLock, PoisonError};
 
-use super::case_results::CaseResults;
-use super::document::{blank_document, case_result, describe_problem, result_of};
-use super::doubt;
-use super::prepared::PreparedProblem;
+use super::document::case_result;
+use super::entry::Entry;
 use super::queue::{Schedule, Task};
-use super::shard::describe_shard;
-use crate::build::{Failure, OwnName, Program, are_too_large_to_link};
-use crate::engine::after::counter::Counter;
-use crate::engine::after::counting::{Judged, count_instructions};
-use crate::engine::after::rule_checks::apply_rules;
-use crate::engine::after::stability::unstable_cases;
+use crate::build::{Failure, Program, are_too_large_to_link};
 use crate::engine::event::Event;
-use crate::engine::judging::attempt::Attempt;
-use crate::engine::judging::attempt::{Candidate, Test};
+use crate::engine::judging::attempt::{Attempt, Candidate, Test};
 use crate::engine::judging::case_runner::CaseRunner;
 use crate::engine::judging::diagnosis::failed_to_link;
 use crate::engine::plan::Plan;
 use crate::engine::pool::{Engine, Worker, lock};
-use crate::lang;
 use crate::model::error::{Blame, Error, Result};
-use crate::model::problem::{Problem, Solution};
-use crate::model::source::SourceKind;
 use crate::model::unit_test::Isolate;
 use crate::model::verdict::Verdict;
-use crate::results::document::{CaseResult, Document, SolutionResult};
-use crate::scoring::{expectations, known_failures};
+use crate::results::document::CaseResult;
 use crate::store::digest::key_of;
-use crate::store::stamps::Stamps;
 
 /// Fewer tests than this do not repay another start of their runtime.
 const SMALLEST_BATCH: usize = 32;
 
-/// One solution of one problem.
-struct Entry<'a> {
-    prepared: &'a PreparedProblem<'a>,
-    solution: &'a Solution,
-    /// A student's files when judging began.
-    handed_in: Stamps,
-    built: OnceLock<Arc<Program>>,
-    /// Its key in the history.
-    key: OnceLock<String>,
-    own_name: OnceLock<OwnName>,
-    cases: Mutex<CaseResults>,
-    /// For a case in the schedule, the later ones that are run with it.
-    followers: OnceLock<HashMap<usize, Vec<usize>>>,
-    result: OnceLock<SolutionResult>,
-}
-
-impl<'a> Entry<'a> {
-    fn new(prepared: &'a PreparedProblem<'a>, solution: &'a Solution) -> Self {
-        let (built, key, own_name, cases, followers, result) = Default::default();
-        Self {
-            prepared,
-            solution,
-            handed_in: stamps_of_student(solution),
-            built,
-            key,
-            own_name,
-            cases,
-            followers,
-            result,
-        }
-    }
-
-    fn judged(&mut self) -> Option<Judged<'_>> {
-        let limits = self.prepared.problem.limits_for(&self.solution.source);
-        let who = Candidate::new(&**self.built.get()?, limits);
-        Some(Judged { prepared: self.prepared, who, result: self.result.get_mut()? })
-    }
-}
-
-struct Session<'a> {
-    engine: &'a Engine,
-    plan: &'a Plan<'a>,
-    events: &'a (dyn Fn(Event) + Sync),
+pub struct Session<'a> {
+    pub engine: &'a Engine,
+    pub plan: &'a Plan<'a>,
+    pub events: &'a (dyn Fn(Event) + Sync),
     /// A failure of the judge's that ends the whole session.
-    fatal: OnceLock<Error>,
-}
-
-impl Engine {
-    /// Judges the problems' solutions. On Ctrl-C it returns what had finished.
-    pub fn judge(
-        &self,
-        problems: &[Problem],
-        plan: &Plan,
-        events: &(dyn Fn(Event) + Sync),
-    ) -> Result<Document> {
-        let all_prepared = problems
-            .iter()
-            .map(|problem| PreparedProblem::new(self, problem, plan))
-            .collect::<Result<Vec<_>>>()?;
-
-        let mut entries: Vec<Entry> = all_prepared
-            .iter()
-            .flat_map(|prepared| {
-                prepared.problem.solutions.iter().map(move |solution| Entry::new(prepared, solution))
-            })
-            .collect();
-        let mut document = blank_document(self);
-        document.problems = problems.iter().map(describe_problem).collect();
-        if let Some(shard) = plan.shard {
-            document.shard = Some(describe_shard(self, shard, plan, &all_prepared)?);
-            entries = entries.into_iter().skip(shard.index - 1).step_by(shard.count).collect();
-        }
-        events(Event::Planned { cases: entries.iter().map(|entry| entry.prepared.order.len()).sum() });
-        self.run_all(&entries, plan, events)?;
-        self.settle_doubts(&mut entries, plan)?;
-        document.interrupted = self.interrupt().is_raised();
-        if let Some(counter) = plan.counter.as_ref().filter(|_| !document.interrupted) {
-            let judged = entries.iter_mut().filter_map(Entry::judged).collect();
-            count_instructions(self, counter, plan.repeats, judged, events);
-            document.interrupted = self.interrupt().is_raised();
-        }
-        document.count_method = plan.counter.as_ref().and_then(Counter::method);
-        document.results = entries.into_iter().filter_map(|entry| entry.result.into_inner()).collect();
-        Ok(document)
-    }
-
-    /// Gives each entry its result.
-    fn run_all(&self, entries: &[Entry], plan: &Plan, events: &(dyn Fn(Event) + Sync)) -> Result<()> {
-        self.builder.expect(
-            entries.iter().map(|entry| (&entry.solution.source, entry.prepared.problem.compile_limits)),
-        );
-        let mut order: Vec<usize> = (0..entries.len()).collect();
-        order.sort_by_cached_key(|&index| {
-            let Entry { prepared, solution, .. } = entries[index];
-            let is_urgent = plan.urgent.contains(&(prepared.problem.name.clone(), solution.name.clone()));
-            Reverse((is_urgent, expected_cost(solution)))
-        });
-        let (schedule, session) =
-            (Schedule::new(order), Session { engine: self, plan, events, fatal: OnceLock::new() });
-        self.on_all(|worker| session.work(worker, &schedule, entries));
-        if let Some(error) = session.fatal.get().filter(|_| !self.interrupt().is_raised()) {
-            return Err(error.clone());
-        }
-        entries
-            .iter()
-            .filter(|entry| entry.result.get().is_none())
-            .for_each(|entry| session.conclude(entry, None, None));
-        Ok(())
-    }
-
-    /// Where a student's files could be read in another way, judges that too.
-    fn settle_doubts(&self, entries: &mut [Entry], plan: &Plan) -> Result<()> {
-        let mut rivals = Vec::new();
-        for (index, Entry { prepared, solution, result, .. }) in entries.iter().enumerate() {
-            for rival in solution
-                .rivals
-                .iter()
-                .filter(|rival| result.get().is_some_and(|first| doubt::must_run(rival, first)))
-            {
-                let name = rival.source.path.to_string_lossy().into_owned();
-                let solution = Solution {
-                    student: solution.student.clone(),
-                    ..Solution::new(name, rival.source.clone())
-                };
-                rivals.push((index, rival.standing, *prepared, solution));
-            }
-        }
-        let others =
-            Vec::from_iter(rivals.iter().map(|(_, _, prepared, solution)| Entry::new(prepared, solution)));
-        if !others.is_empty() {
-            self.run_all(&others, plan, &|_| {})?;
-        }
-        let mut results = rivals.iter().zip(others).peekable();
-        for (index, entry) in
-            entries.iter_mut().enumerate().filter(|found| found.1.solution.student.is_some())
-        {
-            let own = std::iter::from_fn(|| results.next_if(|(rival, _)| rival.0 == index));
-            let own =
-                Vec::from_iter(own.filter_map(|(rival, other)| Some((rival.1, other.result.into_inner()?))));
-            if let Some(first) = entry.result.take() {
-                entry.result = doubt::settle(&entry.solution.source, first, own).into();
-            }
-        }
-        Ok(())
-    }
-}
-
-fn stamps_of_student(solution: &Solution) -> Stamps {
-    Stamps::of(
-        solution.source.files.iter().filter(|_| solution.student.is_some()).map(|file| file.path.as_path()),
-    )
-}
-
-/// A rough rank of how long a solution will take.
-fn expected_cost(solution: &Solution) -> (bool, u8) {
-    let to_build = solution.source.language().map_or(0, |language| lang::of(language).cost());
-    (solution.expect.timing == crate::model::expect::Timing::MustExceed, to_build)
+    pub fatal: OnceLock<Error>,
 }
 
 impl Session<'_> {
@@ -202,11 +37,11 @@ impl Session<'_> {
     }
 
     /// A known failure must not hide the cases after it.
-    fn fails_fast(&self, entry: &Entry) -> bool {
+    pub fn fails_fast(&self, entry: &Entry) -> bool {
         self.plan.fail_fast && entry.solution.known_failures.is_empty()
     }
 
-    fn work(&self, worker: &mut Worker, schedule: &Schedule, entries: &[Entry]) {
+    pub fn work(&self, worker: &mut Worker, schedule: &Schedule, entries: &[Entry]) {
         let (mut current, mut kept) = (None, None);
         while !self.is_stopping()
             && let Some(task) = kept.take().or_else(|| schedule.next(current))
@@ -376,7 +211,7 @@ impl Session<'_> {
     ) -> Result<CaseResult> {
         let mut attempts = Vec::with_capacity(1);
         while attempts.len() <= self.plan.repeats
-            && attempts.iter().all(|attempt: &crate::engine::Attempt| attempt.ruling.verdict == Verdict::Ac)
+            && attempts.iter().all(|attempt: &Attempt| attempt.ruling.verdict == Verdict::Ac)
         {
             match runner.judge(worker, who, test) {
                 Ok(attempt) => attempts.push(attempt),
@@ -390,83 +225,5 @@ impl Session<'_> {
             }
         }
         Ok(case_result(attempts))
-    }
-
-    fn unstable(&self, worker: &mut Worker, entry: &Entry, cases: &[CaseResult]) -> Result<Vec<String>> {
-        let Some(key) = entry.key.get().filter(|_| self.plan.seeks_unstable) else { return Ok(Vec::new()) };
-        let (problem, source, builder) =
-            (entry.prepared.problem, &entry.solution.source, &self.engine.builder);
-        let program = |worker: &mut Worker| {
-            entry.built.get().cloned().or_else(|| {
-                let recipe = builder.recipe(source, problem.compile_limits).ok()?;
-                entry.handed_in.check().ok()?;
-                let _shared = self.engine.exclusive.read().unwrap_or_else(PoisonError::into_inner);
-                builder.build(&recipe, &mut worker.sandbox).ok()
-            })
-        };
-        unstable_cases(worker, entry.prepared, self.plan, (key, problem.limits_for(source)), cases, program)
-    }
-
-    /// Without a worker, no rule is checked: the solution did not run to its end.
-    fn conclude(&self, entry: &Entry, unbuilt: Option<(Failure, &str)>, mut worker: Option<&mut Worker>) {
-        let (problem, expect) = (entry.prepared.problem, &entry.solution.expect);
-        let mut result = result_of(problem, entry.solution);
-        if unbuilt.is_some() {
-            // Whatever was recalled from an earlier build no longer stands.
-            *lock(&entry.cases) = CaseResults::default();
-        }
-        result.cases = lock(&entry.cases).close(problem, self.fails_fast(entry));
-        if let Some(own_name) = entry.own_name.get() {
-            for detail in result.cases.iter_mut().filter_map(|case| case.detail.as_mut()) {
-                own_name.restore_in(detail);
-            }
-        }
-        let is_whole =
-            unbuilt.is_some() || entry.built.get().is_none_or(|_| lock(&entry.cases).outstanding == 0);
-        // A package's submission in a language that is not set up is no failure; a broken program is.
-        let is_broken = matches!(unbuilt, Some((Failure::Unsupported(_), _)))
-            && !matches!(entry.solution.source.kind, SourceKind::Unsupported(_));
-        if let Some((failure, hint)) = unbuilt {
-            (result.verdict, result.message) = match failure {
-                Failure::Compile(message) => (Verdict::Ce, message),
-                // A student's work is never skipped: the teacher must act, so it is JE.
-                Failure::MissingToolchain(why)
-                    if problem.skip_missing_toolchain && result.student.is_none() =>
-                {
-                    (Verdict::Skip, why)
-                }
-                Failure::Unsupported(why) => (Verdict::Skip, why),
-                Failure::MissingToolchain(why) | Failure::Judge(why) => (Verdict::Je, why),
-            };
-            result.hint = hint.into();
-        }
-        entry.prepared.scorer.score(&mut result);
-        match worker.as_deref_mut().map(|worker| self.unstable(worker, entry, &result.cases)).transpose() {
-            Ok(cases) => result.unstable = cases.unwrap_or_default(),
-            Err(error) => drop(self.fatal.set(error)),
-        }
-        let is_ruled = worker.filter(|_| !problem.rules.is_empty()).is_none_or(|worker| {
-            apply_rules(self.engine, worker, entry.prepared, &entry.solution.source, &mut result);
-            !self.engine.interrupt().is_raised()
-        });
-        if !is_whole || !is_ruled || (result.verdict == Verdict::Skip && result.message.is_empty()) {
-            (result.verdict, result.score, result.message) = (Verdict::Skip, None, "interrupted".into());
-            entry.result.get_or_init(|| result);
-            return;
-        }
-        if result.student.is_none() {
-            result.expected = expect.label.clone();
-            if is_broken {
-                result.unexpected = Some(format!("expected {}", expect.label));
-            } else if !matches!(result.verdict, Verdict::Skip | Verdict::Je) {
-                let stopped_early = self.fails_fast(entry) && result.verdict != Verdict::Ac;
-                let all_cases = !self.plan.partial && !stopped_early;
-                result.unexpected = match &entry.solution.known_failures {
-                    known if known.is_empty() => expectations::unmet(expect, &result, all_cases),
-                    known => known_failures::settle(known, &mut result),
-                };
-            }
-        }
-        (self.events)(Event::Finished(entry.result.get_or_init(|| result)));
     }
 }

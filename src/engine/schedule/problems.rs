@@ -1,0 +1,127 @@
+//! Judging every solution of some problems.
+
+use std::cmp::Reverse;
+use std::sync::OnceLock;
+
+use super::document::{blank_document, describe_problem};
+use super::doubt;
+use super::entry::Entry;
+use super::prepared::PreparedProblem;
+use super::queue::Schedule;
+use super::session::Session;
+use super::shard::describe_shard;
+use crate::engine::after::counter::Counter;
+use crate::engine::after::counting::count_instructions;
+use crate::engine::event::Event;
+use crate::engine::plan::Plan;
+use crate::engine::pool::Engine;
+use crate::lang;
+use crate::model::error::Result;
+use crate::model::problem::{Problem, Solution};
+use crate::results::document::Document;
+
+impl Engine {
+    /// Judges the problems' solutions. On Ctrl-C it returns what had finished.
+    pub fn judge(
+        &self,
+        problems: &[Problem],
+        plan: &Plan,
+        events: &(dyn Fn(Event) + Sync),
+    ) -> Result<Document> {
+        let all_prepared = problems
+            .iter()
+            .map(|problem| PreparedProblem::new(self, problem, plan))
+            .collect::<Result<Vec<_>>>()?;
+
+        let mut entries: Vec<Entry> = all_prepared
+            .iter()
+            .flat_map(|prepared| {
+                prepared.problem.solutions.iter().map(move |solution| Entry::new(prepared, solution))
+            })
+            .collect();
+        let mut document = blank_document(self);
+        document.problems = problems.iter().map(describe_problem).collect();
+        if let Some(shard) = plan.shard {
+            document.shard = Some(describe_shard(self, shard, plan, &all_prepared)?);
+            entries = entries.into_iter().skip(shard.index - 1).step_by(shard.count).collect();
+        }
+        events(Event::Planned { cases: entries.iter().map(|entry| entry.prepared.order.len()).sum() });
+        self.run_all(&entries, plan, events)?;
+        self.settle_doubts(&mut entries, plan)?;
+        document.interrupted = self.interrupt().is_raised();
+        if let Some(counter) = plan.counter.as_ref().filter(|_| !document.interrupted) {
+            let judged = entries.iter_mut().filter_map(Entry::judged).collect();
+            count_instructions(self, counter, plan.repeats, judged, events);
+            document.interrupted = self.interrupt().is_raised();
+        }
+        document.count_method = plan.counter.as_ref().and_then(Counter::method);
+        document.results = entries.into_iter().filter_map(|entry| entry.result.into_inner()).collect();
+        Ok(document)
+    }
+
+    /// Gives each entry its result.
+    fn run_all(&self, entries: &[Entry], plan: &Plan, events: &(dyn Fn(Event) + Sync)) -> Result<()> {
+        self.builder.expect(
+            entries.iter().map(|entry| (&entry.solution.source, entry.prepared.problem.compile_limits)),
+        );
+        let mut order: Vec<usize> = (0..entries.len()).collect();
+        order.sort_by_cached_key(|&index| {
+            let Entry { prepared, solution, .. } = entries[index];
+            let is_urgent = plan.urgent.contains(&(prepared.problem.name.clone(), solution.name.clone()));
+            Reverse((is_urgent, expected_cost(solution)))
+        });
+        let (schedule, session) =
+            (Schedule::new(order), Session { engine: self, plan, events, fatal: OnceLock::new() });
+        self.on_all(|worker| session.work(worker, &schedule, entries));
+        if let Some(error) = session.fatal.get().filter(|_| !self.interrupt().is_raised()) {
+            return Err(error.clone());
+        }
+        entries
+            .iter()
+            .filter(|entry| entry.result.get().is_none())
+            .for_each(|entry| session.conclude(entry, None, None));
+        Ok(())
+    }
+
+    /// Where a student's files could be read in another way, judges that too.
+    fn settle_doubts(&self, entries: &mut [Entry], plan: &Plan) -> Result<()> {
+        let mut rivals = Vec::new();
+        for (index, Entry { prepared, solution, result, .. }) in entries.iter().enumerate() {
+            for rival in solution
+                .rivals
+                .iter()
+                .filter(|rival| result.get().is_some_and(|first| doubt::must_run(rival, first)))
+            {
+                let name = rival.source.path.to_string_lossy().into_owned();
+                let solution = Solution {
+                    student: solution.student.clone(),
+                    ..Solution::new(name, rival.source.clone())
+                };
+                rivals.push((index, rival.standing, *prepared, solution));
+            }
+        }
+        let others =
+            Vec::from_iter(rivals.iter().map(|(_, _, prepared, solution)| Entry::new(prepared, solution)));
+        if !others.is_empty() {
+            self.run_all(&others, plan, &|_| {})?;
+        }
+        let mut results = rivals.iter().zip(others).peekable();
+        for (index, entry) in
+            entries.iter_mut().enumerate().filter(|found| found.1.solution.student.is_some())
+        {
+            let own = std::iter::from_fn(|| results.next_if(|(rival, _)| rival.0 == index));
+            let own =
+                Vec::from_iter(own.filter_map(|(rival, other)| Some((rival.1, other.result.into_inner()?))));
+            if let Some(first) = entry.result.take() {
+                entry.result = doubt::settle(&entry.solution.source, first, own).into();
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A rough rank of how long a solution will take.
+fn expected_cost(solution: &Solution) -> (bool, u8) {
+    let to_build = solution.source.language().map_or(0, |language| lang::of(language).cost());
+    (solution.expect.timing == crate::model::expect::Timing::MustExceed, to_build)
+}
