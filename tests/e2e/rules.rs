@@ -342,6 +342,32 @@ fn compilers_tell_recursion_from_its_likes() {
 }
 
 #[test]
+fn a_to_string_that_appends_the_next_node_is_left_to_the_teacher() {
+    if !has(&["javac"]) {
+        return;
+    }
+    let node = |text: &str| {
+        format!(
+            "class A {{ A next; Object value; A next() {{ return next; }}
+            public String toString() {{ return {text}; }}
+            public static void main(String[] x) {{ String.valueOf(new A()); }} }}"
+        )
+    };
+    for (rule, plain) in [("require = 'recursion'", "require recursion@null"), ("forbid = 'recursion'", "")] {
+        let ran = space(&[rule])
+            .solution("plus.java", node("value + \" \" + next"))
+            .solution("builder.java", node("new StringBuilder().append(next()).toString()"))
+            .solution("plain.java", node("next == null ? \"\" + value : \"\" + next.value"))
+            .judge()
+            .gives(&[("plus.java", "JE"), ("builder.java", "JE"), ("plain.java", "AC")]);
+        assert!(
+            text(&ran.result("plus.java")["message"]).contains("plus.java:2 may or may not use recursion")
+        );
+        assert_eq!(broken(&ran, "plain.java"), plain);
+    }
+}
+
+#[test]
 fn keywords_imports_names_and_scopes() {
     if !has(&["python3", "node", "gcc", "javac", "rustc"]) {
         return;

@@ -17,11 +17,14 @@ pub struct Class<'a> {
     pub methods: Vec<Method<'a>>,
 }
 
+#[derive(Default)]
 pub struct Method<'a> {
     pub signature: Signature<'a>,
     pub has_code: bool,
     pub first_line: Option<usize>,
     pub calls: Vec<Invocation<'a>>,
+    /// The classes whose objects it has the library turn into text, each with its line.
+    pub printed: Vec<(&'a [u8], usize)>,
 }
 
 /// A name and a descriptor.
@@ -42,7 +45,7 @@ enum Constant<'a> {
     Member { class: usize, name_and_type: usize },
     NameAndType(usize, usize),
     Handle { kind: u8, member: usize },
-    CallSite { bootstrap: usize },
+    CallSite { bootstrap: usize, name_and_type: usize },
     Other,
 }
 
@@ -90,7 +93,7 @@ impl<'a> Pool<'a> {
                 9..=11 => Constant::Member { class: file.number(2)?, name_and_type: file.number(2)? },
                 12 => Constant::NameAndType(file.number(2)?, file.number(2)?),
                 15 => Constant::Handle { kind: file.bytes(1)?[0], member: file.number(2)? },
-                18 => Constant::CallSite { bootstrap: file.number(4)? >> 16 },
+                18 => Constant::CallSite { bootstrap: file.number(2)?, name_and_type: file.number(2)? },
                 8 => Constant::String(file.number(2)?),
                 16 => file.bytes(2).map(|_| Constant::Other)?,
                 3 | 4 | 17 => file.bytes(4).map(|_| Constant::Other)?,
@@ -113,8 +116,12 @@ impl<'a> Pool<'a> {
 
     fn member(&self, index: usize) -> Option<(&'a [u8], Signature<'a>)> {
         let &Constant::Member { class, name_and_type } = self.0.get(index)? else { return None };
-        let &Constant::NameAndType(name, descriptor) = self.0.get(name_and_type)? else { return None };
-        Some((self.class(class)?, (self.text(name)?, self.text(descriptor)?)))
+        Some((self.class(class)?, self.signature(name_and_type)?))
+    }
+
+    fn signature(&self, index: usize) -> Option<Signature<'a>> {
+        let &Constant::NameAndType(name, descriptor) = self.0.get(index)? else { return None };
+        Some((self.text(name)?, self.text(descriptor)?))
     }
 }
 
@@ -151,11 +158,9 @@ pub fn class(file: &[u8]) -> Option<Class<'_>> {
         table.list(|table| table.number(2).and_then(|_| table.list(|table| table.number(2))))
     })?;
     let methods = methods.into_iter().map(|(signature, attributes)| {
-        let code = attributes.get("Code");
-        let has_code = code.is_some();
-        let (first_line, calls) =
-            code.map_or(Some((None, Vec::new())), |code| calls(code, &pool, &bootstraps))?;
-        Some(Method { signature, has_code, first_line, calls })
+        let body =
+            attributes.get("Code").map_or(Some(Method::default()), |code| body(code, &pool, &bootstraps))?;
+        Some(Method { signature, ..body })
     });
     Some(Class {
         name,
@@ -165,24 +170,33 @@ pub fn class(file: &[u8]) -> Option<Class<'_>> {
     })
 }
 
-/// Its first line, and its calls. A lambda or a method reference counts as a call where it is made.
-fn calls<'a>(
-    mut body: Reader<'a>,
-    pool: &Pool<'a>,
-    bootstraps: &[Vec<usize>],
-) -> Option<(Option<usize>, Vec<Invocation<'a>>)> {
+/// A lambda or a method reference counts as a call where it is made.
+fn body<'a>(mut body: Reader<'a>, pool: &Pool<'a>, bootstraps: &[Vec<usize>]) -> Option<Method<'a>> {
     let code = body.bytes(4).and_then(|_| body.number(4)).and_then(|size| body.bytes(size))?;
     body.list(|handler| handler.bytes(8))?;
     let table = body.attributes(pool)?.get("LineNumberTable");
     let mut lines =
         table.map_or(Some(Vec::new()), |mut table| table.list(|row| row.number(2).zip(row.number(2))))?;
     lines.sort_unstable();
-    let (mut at, mut found) = (0, Vec::new());
+    let mut method =
+        Method { has_code: true, first_line: lines.first().map(|row| row.1), ..Method::default() };
+    let (mut at, mut last_value) = (0, &[][..]);
     while let Some(&opcode) = code.get(at) {
         let operand = || Reader(&code[at + 1..]).number(2);
-        let members = match (opcode, operand().and_then(|index| pool.0.get(index))) {
+        let constant = operand().and_then(|index| pool.0.get(index));
+        let line = lines[..lines.partition_point(|row| row.0 <= at)].last().map_or(0, |row| row.1);
+        let signature = match (opcode, constant) {
+            (
+                178 | 180 | 182..=186,
+                Some(&(Constant::Member { name_and_type, .. } | Constant::CallSite { name_and_type, .. })),
+            ) => pool.signature(name_and_type)?,
+            _ => Signature::default(),
+        };
+        method.printed.extend(turned_into_text(signature, last_value).map(|class| (class, line)));
+        last_value = signature.1.rsplit(|&byte| byte == b')').next()?;
+        let members = match (opcode, constant) {
             (182..=185, _) => vec![(operand()?, matches!(opcode, 182 | 185))],
-            (186, Some(&Constant::CallSite { bootstrap })) => {
+            (186, Some(&Constant::CallSite { bootstrap, .. })) => {
                 Vec::from_iter(bootstraps.get(bootstrap)?.iter().filter_map(|&argument| {
                     match pool.0.get(argument)? {
                         &Constant::Handle { kind: kind @ 5.., member } => {
@@ -196,12 +210,25 @@ fn calls<'a>(
         };
         for (member, is_virtual) in members {
             let (class, signature) = pool.member(member)?;
-            let line = lines[..lines.partition_point(|row| row.0 <= at)].last().map_or(0, |row| row.1);
-            found.push(Invocation { class, signature, is_virtual, line });
+            method.calls.push(Invocation { class, signature, is_virtual, line });
         }
         at = next_instruction(code, at)?;
     }
-    Some((lines.first().map(|row| row.1), found))
+    Some(method)
+}
+
+/// `last_value` is the type of the field or result that comes just before this call.
+fn turned_into_text<'a>(
+    (name, descriptor): Signature<'a>,
+    last_value: &'a [u8],
+) -> impl Iterator<Item = &'a [u8]> {
+    let types = match name {
+        b"valueOf" | b"append" | b"toString" if descriptor.starts_with(b"(Ljava/lang/Object;)") => last_value,
+        // Older compilers pass the objects of a `+` as they are.
+        b"makeConcatWithConstants" => descriptor,
+        _ => &[],
+    };
+    types.split(|&byte| byte == b';').filter_map(|part| part.splitn(2, |&byte| byte == b'L').nth(1))
 }
 
 /// Chapter 6 of the JVM's specification has the sizes.

@@ -49,6 +49,11 @@ impl Witness for ClassFiles {
             classes.iter().flat_map(|(class, file)| class.methods.iter().map(move |it| (class, *file, it)))
         {
             let Some(&from) = hierarchy.numbers.get(&(class.name, method.signature)) else { continue };
+            // Whether anything prints the first object is not known, and an IDE writes such a `toString` unasked.
+            calls.extend(method.printed.iter().filter_map(|&(class, line)| {
+                let to = hierarchy.resolved(class, (b"toString", b"()Ljava/lang/String;"))?;
+                Some(Call { from, to, place: Some((file, line)), sureness: Sureness::Possible })
+            }));
             for call in &method.calls {
                 let (place, declared) = ((file, call.line), hierarchy.above(call.class));
                 let resolved = hierarchy.resolved(call.class, call.signature);
