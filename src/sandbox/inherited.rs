@@ -102,7 +102,10 @@ impl InheritedLimit {
             // An overflow is a signal, or a parent's report of one. Code 1 is an ordinary error.
             Kind::Stack => crashed && exit != Exit::Code(1),
             Kind::FileSize => crashed || exit == Exit::Stopped(Stop::Memory),
-            Kind::CpuTime => crashed && usage.cpu.as_secs_f64() > self.value as f64 * 0.9,
+            // The kernel sends SIGKILL by a count of clock ticks, which on a busy machine runs well ahead of the time.
+            Kind::CpuTime => {
+                exit.may_be_from_outside() || crashed && usage.cpu.as_secs_f64() > self.value as f64 * 0.5
+            }
             _ => crashed,
         };
         fits && self.is_tighter_than(limits) && usage.memory <= limits.memory && usage.cpu <= limits.cpu
