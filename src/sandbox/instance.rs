@@ -172,6 +172,7 @@ impl Sandbox {
         };
         let terms = Terms {
             limits: job.limits,
+            renewals: job.renewals,
             is_solution: job.is_solution,
             // Of the programs that the judge builds, all but solutions may answer with their exit code.
             answers_by_code: job.program.is_some() && !job.is_solution,
@@ -257,6 +258,7 @@ fn launch_of(config: &SandboxConfig, job: &Job, staged: u64) -> Launch {
         reads: if config.level == Level::Landlock { readable(config, job) } else { Vec::new() },
         cpu: job.cpu_cutoff,
         wall: job.wall,
+        renewals: job.renewals,
         patient: job.patient,
         memory: job.limits.memory.0,
         reports_memory: job.reports_memory,

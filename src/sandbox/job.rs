@@ -17,6 +17,8 @@ pub struct Job {
     pub limits: Limits,
     pub cpu_cutoff: Duration,
     pub wall: Duration,
+    /// How often the limits on time may start afresh, for another test.
+    pub renewals: u32,
     /// Time spent waiting for a CPU does not count against the wall limit.
     pub patient: bool,
     /// Otherwise only passing the memory limit matters, which is far cheaper to watch for.
@@ -37,6 +39,7 @@ impl Job {
             limits,
             cpu_cutoff,
             wall,
+            renewals: 0,
             patient: false,
             reports_memory: true,
             pin: None,

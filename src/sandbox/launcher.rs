@@ -15,6 +15,7 @@ use std::thread;
 
 use rustix::thread::{gettid, set_no_new_privs};
 
+use super::lost_calls::LostCalls;
 use super::seccomp::Filter;
 use super::supervisor::Supervisor;
 use super::sys::Step;
@@ -68,11 +69,11 @@ impl Launcher {
         self.clone_once(Supervisor::let_launcher_clone)
     }
 
-    /// Whether a question was withdrawn since this was last asked. Call before the run is killed, which withdraws more.
-    pub fn lost_a_call(&mut self) -> bool {
+    /// Since this was last asked. Call before the run is killed, which withdraws questions too.
+    pub fn lost_calls(&mut self) -> LostCalls {
         // Only a later question shows a gap.
         let _refused = self.clone_once(|supervisor| supervisor.answer_launcher(false));
-        self.supervisor.take_lost_call()
+        std::mem::take(&mut self.supervisor.lost_calls)
     }
 
     fn clone_once(&mut self, answer: fn(&mut Supervisor)) -> io::Result<Child> {

@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::level::Level;
+use super::lost_calls::LostCalls;
 use crate::model::limits::Outcome;
 use crate::model::warm::Serving;
 
@@ -85,6 +86,7 @@ pub struct Launch {
     pub reads: Vec<PathBuf>,
     pub cpu: Duration,
     pub wall: Duration,
+    pub renewals: u32,
     /// Time spent waiting for a CPU does not count against `wall`.
     pub patient: bool,
     pub memory: u64,
@@ -111,6 +113,7 @@ pub enum Reply {
         scratch_used: bool,
         was_stopped: bool,
         server_is_spent: bool,
+        lost_calls: LostCalls,
     },
     Failed(String),
 }

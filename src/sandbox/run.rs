@@ -11,13 +11,12 @@ use rustix::io::Errno;
 
 use super::config::SandboxConfig;
 use super::helper::Helper;
+use super::lost_calls::{LOST_A_CALL, LostCalls};
 use super::pause::{self, Paused};
 use super::protocol::{Reply, ToRunner};
 use super::recording::{Recording, keep};
 use crate::model::limits::{Exit, Limits, Outcome, Stop, Usage};
 use crate::text::units::Bytes;
-
-pub const LOST_A_CALL: &str = "at the landlock level a signal can fail a fork or kill, and may have done so here; use --sandbox namespaces";
 
 /// Kept from each end of standard error.
 const STDERR_KEPT: usize = 8 << 10;
@@ -49,6 +48,7 @@ impl Finished {
 /// What a run needs to know of its job.
 pub(super) struct Terms {
     pub limits: Limits,
+    pub renewals: u32,
     pub is_solution: bool,
     pub answers_by_code: bool,
     pub started: Instant,
@@ -65,6 +65,7 @@ pub struct Run<'a> {
     printed: u64,
     terms: Terms,
     was_stopped: bool,
+    lost_calls: LostCalls,
     waited: bool,
     idle: bool,
     outcome: Option<Outcome>,
@@ -89,6 +90,7 @@ impl<'a> Run<'a> {
             printed: 0,
             terms,
             was_stopped: false,
+            lost_calls: LostCalls::default(),
             waited: false,
             idle: false,
             outcome: None,
@@ -180,6 +182,7 @@ impl<'a> Run<'a> {
         while self.read_stderr()? {}
         let mut outcome = self.outcome.ok_or_else(|| io::Error::other("the run has no outcome"))?;
         outcome.usage.output = Bytes(self.printed);
+        outcome.usage.lost_a_call = self.lost_calls.any(&self.stderr_kept);
         if outcome.exit != Exit::Code(0) && self.helper.disk_is_full() {
             return Err(io::Error::other("the disk that holds TMPDIR is full; free some space"));
         }
@@ -212,8 +215,8 @@ impl<'a> Run<'a> {
             Exit::Code(code) if code == 0 || self.terms.answers_by_code => return Ok(()),
             _ => {}
         }
-        let limits =
-            self.config.inherited.iter().filter(|limit| limit.may_explain(&self.terms.limits, outcome));
+        let in_all = self.terms.limits.with_time_factor(f64::from(self.terms.renewals + 1));
+        let limits = self.config.inherited.iter().filter(|limit| limit.may_explain(&in_all, outcome));
         let causes: Vec<_> = limits.map(ToString::to_string).collect();
         if causes.is_empty() {
             return self.config.rule_out_level(&self.stderr_kept);
@@ -250,13 +253,14 @@ impl<'a> Run<'a> {
         let reply = self.helper.runner.reply();
         let out_of_memory = self.helper.cgroup.as_mut().is_some_and(|cgroup| cgroup.killed_for_memory());
         match reply {
-            Ok((Reply::Done { mut outcome, scratch_used, was_stopped, server_is_spent }, _)) => {
+            Ok((Reply::Done { mut outcome, scratch_used, was_stopped, server_is_spent, lost_calls }, _)) => {
                 if out_of_memory {
                     outcome.exit = Exit::Stopped(Stop::Memory);
                 }
                 self.helper.scratch_used |= scratch_used;
                 self.helper.server_is_spent = server_is_spent;
                 self.helper.broken = false;
+                self.lost_calls = lost_calls;
                 self.was_stopped = was_stopped;
                 self.outcome = Some(outcome);
             }

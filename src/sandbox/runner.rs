@@ -18,6 +18,7 @@ use super::footprint::Footprint;
 use super::inherited::OPEN_FILES;
 use super::landlock::Confinement;
 use super::level::Level;
+use super::lost_calls::LostCalls;
 use super::meter::{self, Meter};
 use super::pause::{RunClock, SHORTEST_PAUSE};
 use super::protocol::{Channel, Launch, Reply, Setup, ToRunner};
@@ -146,7 +147,8 @@ impl Runner {
         let mut clock = RunClock::default();
         let stop = self.watch(launch, [child.pidfd.as_fd(), input], &mut meter, &mut clock, started)?;
         let wall = started.elapsed();
-        let lost_a_call = stop != Some(Stop::Tasks) && self.spawner.lost_a_call();
+        let lost_calls =
+            if stop == Some(Stop::Tasks) { LostCalls::default() } else { self.spawner.lost_calls() };
         self.kill_all(|reaped| meter.add(reaped));
         let scratch_used = self.stamp.is_none() || scratch::stamp(&self.work) != self.stamp;
         let exit = match (stop, meter.status) {
@@ -160,13 +162,13 @@ impl Runner {
         let in_doubt = !launch.audits_memory && meter.allow_for_unseen_input(launch.memory, input);
         let mut usage = meter.finish(wall, scratch_used || launch.staged > 0);
         usage.memory_in_doubt = in_doubt || meter.lost_a_large_child(launch.memory);
-        usage.lost_a_call = lost_a_call;
         usage.starved = usage.starved.max(clock.stopped).max(clock.lost);
         Ok(Reply::Done {
             outcome: Outcome { exit, usage },
             scratch_used,
             was_stopped: clock.stopped > SHORTEST_PAUSE,
             server_is_spent: false,
+            lost_calls,
         })
     }
 
@@ -192,8 +194,6 @@ impl Runner {
             self.watch(&watched, [server.as_fd(), input], &mut meter, &mut RunClock::default(), started)?;
         if stop.is_some() || meter.status.is_some() {
             return Err(unfit("it did not end soon, and by itself"));
-        } else if self.spawner.lost_a_call() {
-            return Err(unfit("a signal interrupted one of its calls"));
         }
         let served = server.end(used_before, launch.cpu * 2, outputs)?;
         meter.add(sys::Reaped { pid: 0, status: 0, cpu: served.cpu, peak_rss: served.memory });
@@ -208,7 +208,13 @@ impl Runner {
             return Err(unfit("it is near a limit"));
         }
         let outcome = Outcome { exit: Exit::Code(served.code), usage };
-        Ok(Reply::Done { outcome, scratch_used, was_stopped: false, server_is_spent: served.is_spent })
+        Ok(Reply::Done {
+            outcome,
+            scratch_used,
+            was_stopped: false,
+            server_is_spent: served.is_spent,
+            lost_calls: self.spawner.lost_calls(),
+        })
     }
 
     /// Returns when `end` is readable, as it is once the program has ended, or with the reason to end it.

@@ -12,6 +12,7 @@ use rustix::thread::{self, CpuSet};
 
 use super::landlock::{Confinement, Prepared};
 use super::launcher::{Child, Launcher};
+use super::lost_calls::LostCalls;
 use super::protocol::{Launch, PROGRAM_DIR};
 use super::seccomp::Filter;
 use super::supervisor::Supervisor;
@@ -66,8 +67,8 @@ impl Spawner {
         self.launcher.as_mut().map(|launcher| &mut launcher.supervisor)
     }
 
-    pub fn lost_a_call(&mut self) -> bool {
-        self.launcher.as_mut().is_some_and(Launcher::lost_a_call)
+    pub fn lost_calls(&mut self) -> LostCalls {
+        self.launcher.as_mut().map(Launcher::lost_calls).unwrap_or_default()
     }
 
     /// Call unless the next launch is the last one again, in the same folders.
@@ -180,7 +181,7 @@ fn become_program(plan: &mut Plan) -> io::Result<()> {
     sys::limit(Resource::Fsize, room + launch.staged)?;
     if !plan.is_init {
         // Only matters if both helpers are killed, and nobody is left to watch the clock.
-        sys::limit(Resource::Cpu, launch.cpu.as_secs() + 5)?;
+        sys::limit(Resource::Cpu, launch.cpu.saturating_mul(launch.renewals + 1).as_secs() + 5)?;
     }
     // The kernel ignores SIGTSTP in a group that has no parent in its session, as a session of its own would not.
     setpgid(None, None)?;

@@ -1,13 +1,11 @@
 //! Answers the seccomp filter's questions at the `landlock` level: may this fork, or this signal?
-//!
-//! A signal that a program handles while it waits for the answer withdraws the question. Unless the handler has
-//! SA_RESTART, the call then fails with EINTR, as it never would elsewhere. That cannot be prevented, only noticed.
 
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 
 use rustix::process::Pid;
 
+use super::lost_calls::LostCalls;
 use super::meter::descendants;
 use super::seccomp::SIGNALS;
 use super::sys::check;
@@ -28,10 +26,7 @@ pub struct Supervisor {
     pub too_many_tasks: bool,
     /// The kernel numbers questions in order, so a gap is one that was withdrawn unseen.
     last_id: Option<u64>,
-    /// Some question of this run was withdrawn.
-    was_withdrawn: bool,
-    /// A runtime that signals its own threads, as Go's does, restarts what that interrupts.
-    signals_its_threads: bool,
+    pub lost_calls: LostCalls,
 }
 
 impl Supervisor {
@@ -46,8 +41,7 @@ impl Supervisor {
             tasks_at_most: 1,
             too_many_tasks: false,
             last_id: None,
-            was_withdrawn: false,
-            signals_its_threads: false,
+            lost_calls: LostCalls::default(),
         };
         while supervisor.waiting.is_none() {
             supervisor.waiting = supervisor.receive()?.map(|question| question.id);
@@ -59,7 +53,7 @@ impl Supervisor {
     pub fn let_launcher_clone(&mut self) {
         (self.tasks_at_most, self.too_many_tasks) = (1, false);
         // What the end of the last run withdrew is no loss to this one.
-        (self.last_id, self.was_withdrawn, self.signals_its_threads) = (None, false, false);
+        (self.last_id, self.lost_calls) = Default::default();
         self.answer_launcher(true);
     }
 
@@ -73,10 +67,6 @@ impl Supervisor {
         }
     }
 
-    pub fn take_lost_call(&mut self) -> bool {
-        std::mem::take(&mut self.was_withdrawn) && !self.signals_its_threads
-    }
-
     /// Takes one question, and waits for it if there is none.
     pub fn answer(&mut self) {
         let Ok(Some(question)) = self.receive() else { return };
@@ -84,9 +74,8 @@ impl Supervisor {
             self.waiting = Some(question.id);
             return;
         }
+        self.lost_calls.note(&question.data);
         let allowed = if SIGNALS.contains(&question.data.nr.into()) {
-            self.signals_its_threads |=
-                question.data.nr == libc::SYS_tgkill as i32 && question.data.args[1] as u32 != question.pid;
             // The target is in a register, so it cannot change after this check. Group 0 is the
             // asker's own, which the filter keeps from being the runner's.
             let target = (question.data.args[0] as i32).saturating_abs();
@@ -103,7 +92,7 @@ impl Supervisor {
             self.tasks_at_most += 1;
             true
         };
-        self.was_withdrawn |= !self.respond(question.id, allowed);
+        self.lost_calls.was_withdrawn |= !self.respond(question.id, allowed);
     }
 
     /// `None` if the asker was killed or interrupted meanwhile.
@@ -118,8 +107,8 @@ impl Supervisor {
             Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::EINTR)) => Ok(None),
             Err(error) => Err(error),
             Ok(question) => {
-                self.was_withdrawn |=
-                    self.last_id.replace(question.id).is_some_and(|last| question.id != last.wrapping_add(1));
+                let last = self.last_id.replace(question.id);
+                self.lost_calls.was_withdrawn |= last.is_some_and(|last| question.id != last.wrapping_add(1));
                 Ok(Some(question))
             }
         }

@@ -167,6 +167,26 @@ fn what_fails_only_at_landlock_works_or_is_named() {
     }
 }
 
+#[test]
+fn tests_that_share_a_process_each_have_their_time() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let slow = "import time\ndef work():\n    end = time.process_time() + 0.2\n    while time.process_time() < end: pass";
+    let tests =
+        String::from_iter((0..30).map(|number| format!("    def test_{number}(self): work.work()\n")));
+    let suite = "suite = { kind = 'unittest', path = 'suite', isolate = 'file' }";
+    // The last is `landlock`, where a process has a limit of its own, and a user who cannot lift one.
+    let space = Space::new()
+        .config(&format!("time_limit = '500ms'\nreference = 'work.py'\n{suite}"))
+        .file("work.py", "def work(): pass")
+        .file("suite/test_work.py", format!("import unittest, work\nclass T(unittest.TestCase):\n{tests}"))
+        .solution("work.py", slow)
+        .under(*settings().last().unwrap());
+    space.judge().gives(&[("work.py", "AC")]);
+    judge_under(&space, "-t 2").gives(&[("work.py", "JE")]);
+}
+
 /// Forks under a fast timer. No fork fails on an ordinary system.
 const FORKS_UNDER_SIGNALS: &str = r#"
 import os, signal

@@ -194,7 +194,14 @@ impl<'a> CaseRunner<'a> {
                     let _alone = exclusive.write().unwrap_or_else(PoisonError::into_inner);
                     SuiteRun { who: who.patient(), ..run }.whole_file(worker, &all)
                 };
-                results.map_or_else(again, Ok)?.into_iter().map(Some).collect()
+                match results.map_or_else(again, Ok) {
+                    // Each test by itself would only run the whole file again, to the same end.
+                    Err(error) if error.kind() == io::ErrorKind::Unsupported => {
+                        let failed = |_| Some(Err(io::Error::other(error.to_string())));
+                        return Ok(tests.iter().map(failed).collect());
+                    }
+                    results => results?.into_iter().map(Some).collect(),
+                }
             }
         };
         Ok(results

@@ -114,15 +114,16 @@ impl<'a> SuiteRun<'a> {
             // The start and a test, each within this, are together well within the limit.
             (job.cpu_cutoff, job.wall) = (limits.cpu.mul_f64(0.45), limits.wall().mul_f64(0.45));
         }
-        job.limits.output.0 += ANSWERS.0;
-        program::stage(worker, self.suite, program, &job, self.files)?;
-        let input = Data::Memory(request.text.as_bytes()).sealed(worker.comparer.spare())?;
-        let mut run = worker.sandbox.start(&job, input.as_fd())?;
         let renewals = match mode {
             Mode::List | Mode::Alone => 0,
             Mode::Apart => tests.len() + 1,
             Mode::File => 2 * MOST_TESTS,
         };
+        job.renewals = renewals as u32;
+        job.limits.output.0 += ANSWERS.0;
+        program::stage(worker, self.suite, program, &job, self.files)?;
+        let input = Data::Memory(request.text.as_bytes()).sealed(worker.comparer.spare())?;
+        let mut run = worker.sandbox.start(&job, input.as_fd())?;
         request.hear(&mut run, renewals, heard, self.on_result)?;
         let mut finished = run.finish()?;
         let last = heard.results.iter().chain([&heard.whole]).flatten().filter(|_| renewals == 0);
