@@ -18,7 +18,7 @@ use rustix::thread::{gettid, set_no_new_privs};
 use super::lost_calls::LostCalls;
 use super::seccomp::Filter;
 use super::supervisor::Supervisor;
-use super::sys::Step;
+use super::sys::{self, Step};
 
 pub struct Child {
     pub pid: i32,
@@ -57,6 +57,8 @@ impl Launcher {
                 *shared.child.lock().unwrap_or_else(PoisonError::into_inner) = Some(child);
             }
         };
+        // Under a tracer even an ignored signal withdraws this thread's question, which would count as the program's.
+        sys::block_only(&[libc::SIGCHLD]);
         thread::Builder::new().stack_size(128 << 10).spawn(work).step("starting a thread")?;
         let (listener, thread) = installed.recv().map_err(io::Error::other)?;
         let supervisor = listener.and_then(|listener| Supervisor::new(listener, thread));

@@ -35,7 +35,6 @@ const FORBIDDEN: &[c_long] = &[
     // State that outlives a run.
     SYS_add_key, SYS_request_key, SYS_keyctl, SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop,
     SYS_semtimedop, SYS_semctl, SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink,
-    
     // The network, vsock and the host's Unix sockets.
     SYS_socket,
     // Kernel surface that no solution needs.

@@ -195,6 +195,8 @@ fn become_program(plan: &mut Plan) -> io::Result<()> {
     }
     if let Some(confinement) = plan.confinement {
         confinement.enter()?;
+        // The launcher blocks SIGCHLD.
+        sys::block_only(&[]);
     }
     if !plan.is_init {
         set_parent_process_death_signal(Some(Signal::KILL))?;

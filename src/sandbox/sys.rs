@@ -45,12 +45,22 @@ pub fn close_inherited_descriptors() -> io::Result<()> {
 
 /// Ignored and blocked signals survive `exec`; programs must start with the defaults.
 pub fn reset_signals() {
-    // SAFETY: installs no handler, and an all-zero `sigset_t` is the empty set.
+    for signal in 1..=libc::SIGRTMAX() {
+        // SAFETY: installs no handler.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+    block_only(&[]);
+}
+
+/// For this thread, and whatever it starts from now on.
+pub fn block_only(signals: &[libc::c_int]) {
+    // SAFETY: an all-zero `sigset_t` is the empty set, and it outlives the calls.
     unsafe {
-        for signal in 1..=libc::SIGRTMAX() {
-            libc::signal(signal, libc::SIG_DFL);
+        let mut set = std::mem::zeroed();
+        for &signal in signals {
+            libc::sigaddset(&mut set, signal);
         }
-        libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut());
+        libc::sigprocmask(libc::SIG_SETMASK, &set, std::ptr::null_mut());
     }
 }
 

@@ -187,6 +187,25 @@ fn tests_that_share_a_process_each_have_their_time() {
     judge_under(&space, "-t 2").gives(&[("work.py", "JE")]);
 }
 
+#[test]
+fn a_program_starts_with_no_signal_blocked() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let c = "#include <signal.h>
+        int main(void) { sigset_t set; sigprocmask(SIG_BLOCK, 0, &set); return sigismember(&set, SIGCHLD); }";
+    let python = "import signal\nexit(len(signal.pthread_sigmask(signal.SIG_BLOCK, [])))";
+    for &setting in settings() {
+        // Enough cases for a warm start.
+        (0..4)
+            .fold(Space::new().under(setting), |space, case| space.case(&case.to_string(), "", ""))
+            .solution("mask.c", c)
+            .solution("mask.py", python)
+            .judge()
+            .gives(&[("mask.c", "AC"), ("mask.py", "AC")]);
+    }
+}
+
 /// Forks under a fast timer. No fork fails on an ordinary system.
 const FORKS_UNDER_SIGNALS: &str = r#"
 import os, signal
