@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use crate::class::lms;
-use crate::report::{gradescope, html, json, junit, markdown, spreadsheet, terminal};
+use crate::report::formats::{gradescope, json, junit, markdown, spreadsheet};
+use crate::report::page::html;
+use crate::report::terminal::run as terminal;
 use crate::results::document::Document;
 
 pub type Render = fn(&Document, &mut dyn Write) -> io::Result<()>;

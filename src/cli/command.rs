@@ -4,8 +4,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use super::commands::*;
+use super::console;
 use super::invocation::{Invocation, Options};
-use super::*;
 use crate::model::error::Result;
 
 const EXAMPLES: &str = "\

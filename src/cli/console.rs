@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use crate::model::error::{Blame, Result};
-use crate::report::table::{BAD, NOTICE};
+use crate::report::terminal::table::{BAD, NOTICE};
 use crate::text::printable;
 
 /// A reader that has seen enough, as `| head` has, is no failure.

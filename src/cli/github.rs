@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::console;
-use crate::report::{github, markdown};
+use crate::report::formats::{github, markdown};
 use crate::results::document::Document;
 
 /// Failing at this changes no result, so it only warns.

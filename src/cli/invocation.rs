@@ -15,7 +15,8 @@ use crate::app::problem_set::sort_words;
 use crate::app::reports::Target;
 use crate::model::error::{Blame, Result};
 use crate::report;
-use crate::report::{for_student, json, terminal};
+use crate::report::formats::json;
+use crate::report::terminal::{for_student, run as terminal};
 use crate::results::document::Document;
 use crate::sandbox::Level;
 use crate::store::atomic;
@@ -207,7 +208,7 @@ impl Invocation {
             graded
                 .earlier()
                 .iter()
-                .try_for_each(|earlier| report::class::write_changes(earlier, &graded.document, to))
+                .try_for_each(|earlier| report::terminal::class::write_changes(earlier, &graded.document, to))
         };
         match self.options.format {
             Format::Human => console::print(tell)?,

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use super::evidence::{Evidence, Reader};
-use super::evidence_text;
-use super::explain::memory;
-use super::remarks::{late_terms, lateness, show_days};
+use super::parts::evidence::{Evidence, Reader};
+use super::parts::explain::memory;
+use super::parts::remarks::{late_terms, lateness, show_days};
+use super::terminal::evidence as evidence_text;
 use crate::model::verdict::Verdict;
 use crate::results::document::{CaseResult, Document, GroupResult, ProblemInfo, SolutionResult};
 use crate::scoring::gradebook::{Row, points};
@@ -44,7 +44,7 @@ pub fn letter(document: &Document, row: &Row) -> String {
     for note in late.iter().chain(&student.attention) {
         let _ = writeln!(text, "Note: {}", one_line(note));
     }
-    text += &super::comments::explained(document, row);
+    text += &super::parts::comments::explained(document, row);
     for (problem, result) in document.problems.iter().zip(&row.results) {
         let Some(result) = result.map(|index| &document.results[index]) else { continue };
         let overview = match document.is_settled(result) {
@@ -157,7 +157,7 @@ pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> String {
         let may_be_told =
             |case: &CaseResult| case.visibility.is_none() && result.unstable.contains(&case.case);
         let hint = if result.cases.iter().any(may_be_told) { UNSTABLE } else { "" };
-        format!("Limits: {limits}\n{hint}{}", super::deductions::explained(result)).trim_end().into()
+        format!("Limits: {limits}\n{hint}{}", super::parts::deductions::explained(result)).trim_end().into()
     };
     format!("{title}: {}, {}\n{choice}{evidence}", result.verdict.meaning(), out_of(score, problem.points))
 }

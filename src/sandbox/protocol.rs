@@ -14,8 +14,8 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::confinement::interrupted_syscalls::LostCalls;
 use super::level::Level;
-use super::lost_calls::LostCalls;
 use crate::model::limits::Outcome;
 use crate::model::warm::Serving;
 

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::config::GradeConfig;
-use super::values::{At, Text};
+use super::config::schema::GradeConfig;
+use super::config::values::{At, Text};
 
 /// As flags or as keys. Those that are text are read where they are used.
 #[derive(Clone, Debug, Default)]

@@ -4,17 +4,16 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::config::ProblemConfig;
-use super::config::{Config, MissingToolchain};
-use super::files::ConfiguredFiles;
+use super::cases::working_name;
+use super::cases::{calls, database, discovery as cases, groups};
+use super::config::schema::ProblemConfig;
+use super::config::schema::{Config, MissingToolchain};
+use super::config::values::At;
 use super::grade::{Given, GradeOptions};
 use super::overrides::Overrides;
+use super::problem::files::ConfiguredFiles;
+use super::problem::{checker, commands, known_failures, languages, projects, solutions, suite};
 use super::rubric;
-use super::values::At;
-use super::working_name;
-use super::{
-    calls, cases, checker, commands, database, groups, known_failures, languages, projects, solutions, suite,
-};
 use crate::model::call::Functions;
 use crate::model::case::NamedFiles;
 use crate::model::error::{Error, Result, refuse};
@@ -67,7 +66,7 @@ impl Workspace {
 
     /// The handout in whose `solutions/` this folder lies, unless the folder is a workspace itself.
     pub fn handout_above(folder: &Path) -> Option<&Path> {
-        let root = folder.ancestors().find(|above| above.join(super::config::FILE).is_file())?;
+        let root = folder.ancestors().find(|above| above.join(super::config::schema::FILE).is_file())?;
         (folder.starts_with(root.join("solutions")) && Self::is_handout(root)).then_some(root)
     }
 
@@ -232,7 +231,7 @@ impl Workspace {
             .rules
             .iter()
             .flatten()
-            .map(|rule| super::rules::read(&named, rule))
+            .map(|rule| super::problem::rules::read(&named, rule))
             .collect::<Result<_>>()?;
         if let Some(files) = &settings.files {
             files

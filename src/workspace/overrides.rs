@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::config::{CheckerConfig, ProblemConfig, with_advice};
-use super::values::{At, Size};
+use super::config::schema::{CheckerConfig, ProblemConfig, with_advice};
+use super::config::values::{At, Size};
 use crate::model::error::{Error, Result, refuse};
 use crate::text::units::Bytes;
 use crate::text::{extension, file_name, stem};

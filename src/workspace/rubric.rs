@@ -1,6 +1,6 @@
 //! `[[grade.rubric]]`: the parts that staff mark in the page.
 
-use super::config::{Config, RubricConfig};
+use super::config::schema::{Config, RubricConfig};
 use crate::model::error::Result;
 use crate::results::class::{ManualPart, RubricItem};
 

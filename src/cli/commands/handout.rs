@@ -1,0 +1,51 @@
+//! `judge handout`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::app;
+use crate::cli::invocation::Invocation;
+use crate::model::error::Result;
+use crate::text::{count, one_line};
+
+/// Write a workspace in which students check their own work
+#[derive(clap::Args)]
+#[command(after_help = "\
+It holds the visible cases with their answers, and nothing hidden, no reference and no solution.
+
+Examples:
+  judge handout --problem ddr --out ddr-handout
+  judge handout --out all-problems")]
+pub struct Args {
+    /// May be given several times [default: all]
+    #[arg(short, long = "problem", value_name = "PROBLEM")]
+    problems: Vec<String>,
+    /// A new or empty folder
+    #[arg(short, long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+impl Args {
+    pub fn execute(self, invocation: &Invocation) -> Result<u8> {
+        let request = app::handout::pack::Request { problems: self.problems, out: self.out };
+        let app::handout::pack::Handout { files, left_out, visible, hidden } =
+            app::handout::pack::write(&invocation.app, &request)?;
+        invocation.show(
+            &json!({"files": files, "left_out": left_out, "visible_cases": visible, "hidden_cases": hidden}),
+            |out| {
+                let hidden = match hidden {
+                    0 => "no case is hidden, so students get them all".into(),
+                    _ => format!("left out {}", count(hidden, "hidden case")),
+                };
+                let folder = one_line(&request.out.to_string_lossy());
+                writeln!(out, "wrote {folder} with {}; {hidden}", count(visible, "case"))?;
+                if !left_out.is_empty() {
+                    writeln!(out, "left out these files; `handout_files` adds any that is not hidden:")?;
+                }
+                left_out.iter().try_for_each(|path| writeln!(out, "  {}", one_line(path)))
+            },
+        )?;
+        Ok(0)
+    }
+}

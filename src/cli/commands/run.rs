@@ -1,0 +1,125 @@
+//! `judge run`.
+
+use std::path::PathBuf;
+
+use globset::Glob;
+
+use crate::app;
+use crate::app::watch::Round;
+use crate::cli::console;
+use crate::cli::invocation::{Invocation, Reports};
+use crate::cli::overrides::OverrideFlags;
+use crate::engine::Shard;
+use crate::model::error::{Result, refuse};
+use crate::model::verdict::Verdict;
+
+/// Judge solutions against their cases
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  judge run                                  every solution of every problem
+  judge run fast.cpp --cases tests/          a file, with no workspace
+  judge run ddr --case 'edge/*'              some cases of one problem
+  judge run ddr --solution ~/mine.cpp        a file from anywhere
+  judge run --report junit=judge.xml         with a report for CI
+  judge run --repeat 5 --baseline old.json   against an earlier run
+  judge run --instructions                   with counts, which show a change of 3%")]
+pub struct Args {
+    /// The problems to judge, or source files [default: all]
+    #[arg(value_name = "PROBLEM|FILE")]
+    problems: Vec<String>,
+    /// Judge this file or folder instead of all solutions
+    #[arg(short, long = "solution", value_name = "PATH")]
+    solutions: Vec<PathBuf>,
+    /// Run only the cases, or groups, whose names match
+    #[arg(long = "case", value_name = "GLOB")]
+    cases: Vec<Glob>,
+    /// Stop each solution at its first failing case
+    #[arg(long)]
+    fail_fast: bool,
+    /// Judge only part I of N of the solutions, for `judge merge`
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Run each case N times and report the medians [default: 1, or as the baseline did]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    repeat: Option<u16>,
+    /// Compare with earlier results, and exit 1 on a regression
+    #[arg(long, value_name = "JSON", conflicts_with = "shard")]
+    baseline: Option<PathBuf>,
+    /// Count instructions as well; against a baseline, the counts decide instead of time
+    #[arg(long)]
+    instructions: bool,
+    /// Keep running, and judge again whatever a saved file affects
+    #[arg(long, conflicts_with_all = ["baseline", "shard", "instructions"])]
+    watch: bool,
+    /// Run only what has changed since the stored results
+    #[arg(long, conflicts_with_all = ["baseline", "repeat", "instructions", "watch"])]
+    reuse: bool,
+    #[command(flatten)]
+    reports: Reports,
+    #[command(flatten)]
+    overrides: OverrideFlags,
+}
+
+impl Args {
+    pub fn execute(self, invocation: &Invocation) -> Result<u8> {
+        let Self {
+            mut problems,
+            mut solutions,
+            reuse,
+            overrides,
+            cases,
+            fail_fast,
+            shard,
+            repeat,
+            baseline,
+            instructions,
+            watch,
+            reports,
+        } = self;
+        let invocation = &invocation.overridden(overrides.into(), &mut problems, &mut solutions)?;
+        problems.extend(invocation.problem_here().filter(|_| problems.is_empty()));
+        let request = app::run::Request {
+            reuse,
+            problems,
+            solutions,
+            cases,
+            fail_fast,
+            shard,
+            repeat,
+            baseline,
+            instructions,
+        };
+        if watch {
+            match app::watch::watch(&invocation.app, &request, &mut |round| {
+                show_round(invocation, &reports, round)
+            })? {}
+        }
+        let document = app::run::run(&invocation.app, &request)?;
+        invocation.publish(&document, &reports)?;
+        if document.exit_code() == 0
+            && shard.is_none()
+            && document.results.iter().all(|result| result.verdict == Verdict::Skip)
+        {
+            refuse!("nothing was judged: every solution was skipped");
+        }
+        Ok(document.exit_code())
+    }
+}
+
+fn show_round(invocation: &Invocation, reports: &Reports, round: Round) -> Result<()> {
+    match round {
+        Round::Failed(error) => console::error(&error.to_string()),
+        Round::Judged { all, news } => {
+            reports.write(all)?;
+            invocation.show(news, |out| invocation.write_results(news, out))?;
+            let unexpected = all.results.iter().filter(|result| result.is_unexpected()).count();
+            let failing = if invocation.is_in_handout() { "not right yet" } else { "not as expected" };
+            console::note(&format!(
+                "Watching; {unexpected} of {} {failing}. Ctrl-C stops.\n",
+                all.results.len()
+            ));
+        }
+    }
+    Ok(())
+}

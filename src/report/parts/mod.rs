@@ -1,0 +1,8 @@
+//! Pieces of wording that several reports share.
+
+pub mod comments;
+pub mod deductions;
+pub mod evidence;
+pub mod explain;
+pub mod mistakes;
+pub mod remarks;

@@ -1,0 +1,13 @@
+//! What each command prints for people.
+
+pub mod changes;
+pub mod check;
+pub mod class;
+pub mod counts;
+pub mod evidence;
+pub mod for_student;
+pub mod run;
+pub mod scaling;
+pub mod stress;
+pub mod stress_class;
+pub mod table;

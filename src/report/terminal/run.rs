@@ -1,0 +1,163 @@
+//! The report for people: each failure explained, then a table for each problem.
+
+use std::io::{self, Write};
+
+use super::evidence as evidence_text;
+use super::table::{BAD, BOLD, Cell, DIM, Table, style_of};
+use crate::model::verdict::Verdict;
+use crate::report::parts::evidence::Evidence;
+use crate::report::parts::explain;
+use crate::report::parts::explain::memory;
+use crate::results::document::{Document, ProblemInfo, SolutionResult};
+use crate::text::units::show_millis;
+use crate::text::{count, one_line, show_points};
+
+pub fn write_plain(document: &Document, out: &mut dyn Write) -> io::Result<()> {
+    let mut plain = anstream::StripStream::new(Vec::new());
+    write(document, &mut plain, &|_| None)?;
+    out.write_all(&plain.into_inner())
+}
+
+/// `repeat` gives the command that repeats a failure.
+pub fn write(
+    document: &Document,
+    out: &mut dyn Write,
+    repeat: &dyn Fn(&SolutionResult) -> Option<String>,
+) -> io::Result<()> {
+    super::changes::write_headline(document.changes(), out)?;
+    if let Some(class) = &document.class {
+        return super::class::write(document, class, out);
+    } else if !document.scaling.is_empty() {
+        return super::scaling::write(&document.scaling, out);
+    }
+    // Surprises come last, nearest to the prompt.
+    let mut failures: Vec<_> = document
+        .results
+        .iter()
+        .filter(|result| result.verdict.is_failure() || result.is_unexpected())
+        .collect();
+    failures.sort_by_key(|result| result.is_unexpected() || result.verdict == Verdict::Je);
+    failures.into_iter().try_for_each(|result| write_failure(result, repeat(result), out))?;
+    for result in document.results.iter().filter(|result| !result.deductions.is_empty()) {
+        let name = one_line(&format!("{}/{}", result.problem, result.label()));
+        writeln!(
+            out,
+            "{BOLD}{name}{BOLD:#}\n  {}\n",
+            crate::report::parts::deductions::explained(result).trim_end().replace('\n', "\n  ")
+        )?;
+    }
+    for problem in &document.problems {
+        let results: Vec<_> =
+            document.results.iter().filter(|result| result.problem == problem.problem).collect();
+        if !results.is_empty() {
+            write_problem(problem, &results, out)?;
+        }
+    }
+    writeln!(out, "{}", summary(document))?;
+    document.changes.iter().try_for_each(|changes| {
+        writeln!(out, "\n{BOLD}Against the baseline:{BOLD:#}")?;
+        super::changes::write(changes, document.compared_counts.as_ref(), out)
+    })
+}
+
+fn write_failure(result: &SolutionResult, command: Option<String>, out: &mut dyn Write) -> io::Result<()> {
+    let (style, name) =
+        (style_of(result.verdict), one_line(&format!("{}/{}", result.problem, result.label())));
+    let remark = match &result.unexpected {
+        Some(why) => format!(" {BAD}({}){BAD:#}", one_line(why)),
+        None if result.verdict == Verdict::Je => String::new(),
+        None => format!(" {DIM}(as expected){DIM:#}"),
+    };
+    writeln!(out, "{BOLD}{name}{BOLD:#}{remark}\n  {style}{}{style:#}", explain::headline(result))?;
+    let command =
+        command.map(|it| format!("  {DIM}Repeat with: {}{DIM:#}\n", one_line(&it))).unwrap_or_default();
+    writeln!(out, "{}{command}", evidence_text::coloured(&Evidence::of_solution(result)))
+}
+
+fn write_problem(problem: &ProblemInfo, results: &[&SolutionResult], out: &mut dyn Write) -> io::Result<()> {
+    let tally =
+        |result: &SolutionResult, verdict| result.cases.iter().filter(|case| case.verdict == verdict).count();
+    let seen: Vec<Verdict> = Verdict::ALL
+        .into_iter()
+        .filter(|&verdict| results.iter().any(|result| tally(result, verdict) > 0))
+        .collect();
+    let limits = format!("{}, {}", show_millis(problem.time_limit_ms), memory(problem.memory_limit_kib));
+    let points = problem.points.map(|points| format!(", {} points", show_points(points))).unwrap_or_default();
+    writeln!(
+        out,
+        "{BOLD}{}{BOLD:#}: {}, {limits}{points}",
+        one_line(&problem.problem),
+        count(results[0].cases.len(), "case")
+    )?;
+    let columns: Vec<String> = seen.iter().map(|verdict| format!(">{verdict}")).collect();
+    let has_counts = results.iter().any(|result| result.instructions().is_some());
+    let mut table = Table::new(
+        ["solution", "verdict", ">score"]
+            .into_iter()
+            .chain(columns.iter().map(String::as_str))
+            .chain([">time", ">memory"])
+            .chain(has_counts.then_some(">instructions"))
+            .chain([""]),
+    );
+    for result in results {
+        let counts = seen.iter().map(|&verdict| match tally(result, verdict) {
+            0 => Cell::styled(".", DIM),
+            number => number.to_string().into(),
+        });
+        let has_run = result.peak_kib() > 0;
+        let usage = [show_millis(result.slowest_ms()), memory(result.peak_kib())]
+            .map(|text| if has_run { text.into() } else { "".into() });
+        let start =
+            [result.label().into(), Cell::verdict(result.verdict), explain::score(result.score).into()];
+        let instructions = has_counts.then(|| super::counts::total(result).into());
+        table.row(start.into_iter().chain(counts).chain(usage).chain(instructions).chain([remark(result)]));
+    }
+    table.write(out)?;
+    writeln!(out)
+}
+
+fn remark(result: &SolutionResult) -> Cell {
+    let reruns = result.cases.iter().filter(|case| case.was_close_call()).count();
+    let mut remarks = Vec::from_iter(result.unexpected.clone());
+    match result.verdict {
+        Verdict::Skip => remarks.push(result.message.clone()),
+        Verdict::Ac | Verdict::Je => {}
+        _ => remarks.extend(remarks.is_empty().then(|| "as expected".into())),
+    }
+    remarks.extend(
+        crate::report::parts::deductions::summary(result).into_iter().chain(result.rule_notes.clone()),
+    );
+    remarks.extend(super::counts::why_missing(result));
+    let blocked = result
+        .groups
+        .iter()
+        .filter_map(|group| Some(format!("{} needs {}", group.group, group.blocked_by.as_ref()?)));
+    remarks.extend(blocked.chain((reruns > 0).then(|| format!("{} run again alone", count(reruns, "case")))));
+    Cell::styled(remarks.join("; "), if result.is_unexpected() { BAD } else { DIM })
+}
+
+/// One line, without colour.
+pub fn summary(document: &Document) -> String {
+    if let Some(class) = &document.class {
+        return super::class::summary(document, class);
+    } else if !document.scaling.is_empty() {
+        return format!("{} on growing inputs", count(document.scaling.len(), "solution"));
+    }
+    let number = |test: &dyn Fn(&SolutionResult) -> bool| {
+        document.results.iter().filter(|result| test(result)).count()
+    };
+    let (skipped, failed) =
+        (number(&|result| result.verdict == Verdict::Skip), number(&|result| result.verdict == Verdict::Je));
+    let unexpected = number(&SolutionResult::is_unexpected);
+    let expected = document.results.len().saturating_sub(skipped + failed + unexpected);
+    let others = [(unexpected, "not as expected"), (failed, "not judged (JE)"), (skipped, "skipped")];
+    let others: String =
+        others.iter().filter(|part| part.0 > 0).map(|(number, what)| format!(", {number} {what}")).collect();
+    let start = if document.interrupted { "Interrupted. " } else { "" };
+    let method = document.count_method.map(|method| format!("; counted with {method}")).unwrap_or_default();
+    format!(
+        "{start}{}: {expected} as expected{others} (sandbox: {}{method})",
+        count(document.results.len(), "solution"),
+        one_line(&document.sandbox)
+    )
+}

@@ -1,0 +1,11 @@
+//! The two helper processes, which start and measure each program.
+
+pub mod footprint;
+pub mod launcher;
+pub mod manager;
+pub mod meter;
+pub mod runner;
+pub mod server;
+pub mod spawn;
+pub mod supervisor;
+pub mod waiting;

@@ -1,0 +1,16 @@
+//! The judge's side of a sandbox: opening it, starting a job and reading its output.
+
+pub mod accounts;
+pub mod cgroup;
+pub mod config;
+pub mod counter;
+pub mod helper;
+pub mod inherited;
+pub mod instance;
+pub mod interrupt;
+pub mod open;
+pub mod pause;
+pub mod recording;
+pub mod refusals;
+pub mod run;
+pub mod terminal;

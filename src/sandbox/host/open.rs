@@ -1,0 +1,67 @@
+//! Choosing a level that works on this machine.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::config::SandboxConfig;
+use super::instance::Sandbox;
+use super::interrupt::Interrupt;
+use super::pause::Paused;
+use crate::model::error::{Error, Result};
+use crate::model::limits::{Exit, Limits};
+use crate::sandbox::job::Job;
+use crate::sandbox::level::Level;
+
+/// Why a level does not work here. [`Level::remedy`] has the fix.
+#[derive(Debug)]
+pub struct Unavailable {
+    pub level: Level,
+    pub cause: String,
+}
+
+impl Sandbox {
+    /// The strongest level that completes a real run, or the one `wanted`. Returns the sandbox that
+    /// did so, ready for use. `secrets` are folders that no program may see.
+    pub fn open(wanted: Option<Level>, secrets: &[PathBuf], interrupt: &Interrupt) -> Result<Sandbox> {
+        let mut failures = String::new();
+        for level in wanted.map_or(vec![Level::Namespaces, Level::Landlock], |level| vec![level]) {
+            match Self::try_level(level, secrets, interrupt)? {
+                Ok(sandbox) => return Ok(sandbox),
+                Err(Unavailable { level, cause }) => {
+                    failures += &format!("\n  {level}: {cause}\n    fix: {}", level.remedy())
+                }
+            }
+        }
+        Err(Error::Judge(format!(
+            "no sandbox works here, so nothing was run{failures}\n  For code that you trust, pass --sandbox none."
+        )))
+    }
+
+    /// A sandbox that has completed a real run at `level`. The outer error is one that no other level
+    /// would escape, such as an interrupt.
+    pub fn try_level(
+        level: Level,
+        secrets: &[PathBuf],
+        interrupt: &Interrupt,
+    ) -> Result<Result<Sandbox, Unavailable>> {
+        let mut sandbox = Sandbox::new(Arc::new(SandboxConfig::new(level, secrets, interrupt)?));
+        let tried = probe(&mut sandbox)
+            .or_else(|error| if Paused::caused(&error) { probe(&mut sandbox) } else { Err(error) });
+        let Err(cause) = tried else { return Ok(Ok(sandbox)) };
+        interrupt.check()?;
+        let limits = sandbox.config().inherited.iter().map(|limit| format!("\n    {limit}"));
+        Ok(Err(Unavailable { level, cause: format!("{cause}{}", limits.collect::<String>()) }))
+    }
+}
+
+/// Some systems allow `unshare` and refuse a later step, so only a whole run proves a level.
+fn probe(sandbox: &mut Sandbox) -> io::Result<()> {
+    let job =
+        Job::new(vec!["/bin/sh".into(), "-c".into(), "echo works >&2".into()], Limits::DEFAULT).patient();
+    let finished = sandbox.run_quietly(&job)?;
+    match finished.outcome.exit {
+        Exit::Code(0) if finished.stderr.ends_with(b"works\n") => Ok(()),
+        other => Err(io::Error::other(format!("a trial run ended with {other:?}"))),
+    }
+}

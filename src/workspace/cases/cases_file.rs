@@ -1,0 +1,422 @@
+//! Reading a `cases.toml`.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::Value;
+
+use super::dialog::{StepReader, WrittenStep};
+use super::working_name::{NOT_A_WORKING_NAME, working_name};
+use super::{corpus, database};
+use crate::model::case::Step;
+use crate::model::case::{Case, CaseOptions, CaseTable, Checks, Content, ExpectedExit, Pattern};
+use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::problem::{Problem, Reference};
+use crate::model::source::SourceFile;
+use crate::text::{file_name, is_clutter, read_text};
+use crate::workspace::config::schema::with_advice;
+use crate::workspace::config::snippet::point_at;
+use crate::workspace::config::values::{At, List, Words};
+
+pub const NAME: &str = "cases.toml";
+const VERSION: u32 = 1;
+const MOST_FILES: usize = 2000;
+/// The kernel refuses a longer argument.
+const LONGEST_ARGUMENTS: usize = 100_000;
+/// Half of what the sandbox keeps of it.
+pub const LONGEST_STDERR: usize = 8 << 10;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Listing {
+    schema: Option<At<u32>>,
+    #[serde(default)]
+    case: Vec<At<WrittenCase>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WrittenCase {
+    name: Option<At<Value>>,
+    args: Option<At<Words>>,
+    pub stdin: Option<At<Value>>,
+    files: Option<At<List>>,
+    database: Option<At<String>>,
+    pub stdout: Option<At<Value>>,
+    pub matches: Option<At<List>>,
+    #[serde(default)]
+    output_files: BTreeMap<At<String>, At<Value>>,
+    exit: Option<At<Value>>,
+    #[serde(default)]
+    dialog: Vec<At<WrittenStep>>,
+    each: Option<At<String>>,
+    stdin_file: Option<At<Value>>,
+    stdout_file: Option<At<Value>>,
+    stderr: Option<At<Value>>,
+    stderr_matches: Option<At<List>>,
+    #[serde(default)]
+    like_reference: bool,
+    pub call: Option<At<Value>>,
+    pub returns: Option<At<Value>>,
+    pub raises: Option<At<Value>>,
+    pub setup: Option<At<Value>>,
+    pub arguments_after: Option<At<Value>>,
+    pub seed: Option<At<Value>>,
+}
+
+impl WrittenCase {
+    fn has_keys_of_a_call(&self) -> bool {
+        [&self.call, &self.returns, &self.raises, &self.setup, &self.arguments_after, &self.seed]
+            .iter()
+            .any(|key| key.is_some())
+    }
+
+    pub fn has_keys_of_a_program(&self) -> bool {
+        self.args.is_some()
+            || self.exit.is_some()
+            || !self.dialog.is_empty()
+            || self.database.is_some()
+            || self.each.is_some()
+            || self.stdin_file.is_some()
+            || self.stdout_file.is_some()
+            || self.stderr.is_some()
+            || self.stderr_matches.is_some()
+            || self.like_reference
+            || !self.output_files.is_empty()
+    }
+}
+
+pub struct CasesFile<'a> {
+    pub problem: &'a Problem,
+    path: &'a Path,
+    text: String,
+}
+
+/// The cases of one file, in its own order.
+pub fn read(
+    problem: &Problem,
+    path: &Path,
+    call_case: fn(&CasesFile, &At<WrittenCase>) -> Result<Parts>,
+) -> Result<Vec<Case>> {
+    let file = CasesFile { problem, path, text: read_text(path).or_bad_file(path)?.replace("\r\n", "\n") };
+    let listing: Listing = toml::from_str(&file.text).map_err(|error| {
+        let advice = match error.message() {
+            said if said.contains("map, expected a sequence") => "start each case with [[case]]".into(),
+            _ => with_advice(&file.text, &error),
+        };
+        point_at(&path.to_string_lossy(), &file.text, error.span().unwrap_or(0..0), &advice)
+    })?;
+    if let Some(schema) = listing.schema.filter(|schema| **schema != VERSION) {
+        return Err(file.error(&schema, format!("this judge reads schema {VERSION}; upgrade the judge")));
+    } else if listing.case.is_empty() {
+        refuse!("{}: there are no cases in it; start each with [[case]], or remove the file", path.display());
+    }
+    let group = file.folder().strip_prefix(&problem.data).unwrap_or(Path::new(""));
+    let line_ends = Vec::from_iter(memchr::memchr_iter(b'\n', file.text.as_bytes()));
+    let mut names = HashSet::new();
+    let mut cases = Vec::new();
+    for (index, written) in listing.case.iter().enumerate() {
+        let unnamed = if written.each.is_some() { String::new() } else { (index + 1).to_string() };
+        let name = written.name.as_ref().map_or(Ok(unnamed), |name| file.name(name))?;
+        let (input, answer, mut options) = match written.has_keys_of_a_call() {
+            true => call_case(&file, written)?,
+            false => file.program_case(written)?,
+        };
+        if let Some(checks) = &mut options.checks {
+            checks.table =
+                Some(CaseTable { file: path.into(), index, has_each: written.each.is_some() }.into());
+        }
+        let named =
+            |value: &Option<At<Value>>| value.as_ref().map(|value| file.path_of(written, value)).transpose();
+        let line = line_ends.partition_point(|&end| end < written.span().start) + 1;
+        let case = Case {
+            name: group.join(name).to_string_lossy().into(),
+            input: named(&written.stdin_file)?.map_or(Content::Text(input), Content::File),
+            answer: named(&written.stdout_file)?.map(Content::File).or(answer.map(Content::Text)),
+            written_at: Some(format!("{}:{line}", path.display())),
+            group: 0,
+            options: Arc::new(options),
+        };
+        for case in file.for_each_file(written, case)? {
+            if !names.insert(case.name.clone()) {
+                let name = Path::new(&case.name).strip_prefix(group).unwrap_or(case.name.as_ref()).display();
+                return Err(file.error(
+                    written,
+                    format!("there is already a case `{name}`; give this one another `name`"),
+                ));
+            }
+            cases.push(case);
+        }
+    }
+    Ok(cases)
+}
+
+/// A case's input, its answer and its options.
+pub type Parts = (String, Option<String>, CaseOptions);
+
+impl CasesFile<'_> {
+    pub fn error<T>(&self, value: &At<T>, message: impl Display) -> Error {
+        point_at(&self.path.to_string_lossy(), &self.text, value.span(), &message.to_string())
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// A number stands for the very characters that it is written with.
+    pub fn text_of(&self, value: &At<Value>) -> Result<String> {
+        match &**value {
+            Value::String(text) => Ok(text.clone()),
+            Value::Integer(_) | Value::Float(_) => Ok(self.text.get(value.span()).unwrap_or_default().into()),
+            _ => {
+                Err(self
+                    .error(value, "write this as text in quotes; for several lines, use \"\"\" at both ends"))
+            }
+        }
+    }
+
+    fn name(&self, value: &At<Value>) -> Result<String> {
+        let name = self.text_of(value)?;
+        match name.trim().is_empty() || name.starts_with('.') || name.contains(|c: char| c == '/' || c.is_control()) {
+            true => Err(self.error(value, "a name is one line with no `/` and no leading dot; a group is a folder with its own cases.toml")),
+            false => Ok(name),
+        }
+    }
+
+    /// With `each` it stays as written, until its placeholders are filled in.
+    fn path_of(&self, written: &WrittenCase, value: &At<Value>) -> Result<PathBuf> {
+        let given = self.text_of(value)?;
+        Ok(if written.each.is_some() { given.into() } else { self.folder().join(given) })
+    }
+
+    fn for_each_file(&self, written: &WrittenCase, case: Case) -> Result<Vec<Case>> {
+        let Some(pattern) = &written.each else {
+            return match (&written.stdin_file, case.input.path()) {
+                (Some(value), Some(path)) if !path.is_file() => {
+                    Err(self.error(value, format!("there is no file {}", path.display())))
+                }
+                _ => Ok(vec![case]),
+            };
+        };
+        corpus::members(self.folder(), pattern, NAME)
+            .and_then(|members| members.iter().map(|member| member.case(&case, self.folder())).collect())
+            .map_err(|why| self.error(pattern, why))
+    }
+
+    fn contradiction(&self, written: &WrittenCase) -> Option<&'static str> {
+        let states_output = written.stdout.is_some() || written.stdout_file.is_some();
+        Some(if written.stdin.is_some() && written.stdin_file.is_some() {
+            "use `stdin` or `stdin_file`, not both"
+        } else if written.stdout.is_some() && written.stdout_file.is_some() {
+            "use `stdout` or `stdout_file`, not both"
+        } else if !written.dialog.is_empty()
+            && (written.stdin.is_some()
+                || written.stdin_file.is_some()
+                || self.problem.named_files.input.is_some())
+        {
+            "a dialog types the input; remove `stdin`, `stdin_file` or the problem's `input_file`"
+        } else if !written.like_reference {
+            return None;
+        } else if states_output || !written.output_files.is_empty() {
+            "with `like_reference` the reference gives the output and the files; remove one or the other"
+        } else if !matches!(self.problem.reference, Some(Reference::Program(_))) {
+            "`like_reference` needs a program to be like; set the problem's `reference` to a path or \"command:NAME\""
+        } else if self.problem.named_files.output.is_some() || self.problem.judging.is_interactive() {
+            "`like_reference` does not go with the problem's `output_file` or `interactor`; remove it"
+        } else {
+            return None;
+        })
+    }
+
+    fn program_case(&self, written: &At<WrittenCase>) -> Result<Parts> {
+        if let Some(why) = self.contradiction(written) {
+            return Err(self.error(written, why));
+        }
+        let patterns =
+            |list: &Option<At<List>>| list.as_ref().map_or(Ok(Vec::new()), |list| self.patterns(list));
+        let text = |value: &Option<At<Value>>| value.as_ref().map(|value| self.text_of(value)).transpose();
+        let (input, answer) = (text(&written.stdin)?.unwrap_or_default(), text(&written.stdout)?);
+        let mut checks = Checks {
+            compares_output: answer.is_some() || written.stdout_file.is_some() || written.like_reference,
+            patterns: patterns(&written.matches)?,
+            output_files: written
+                .output_files
+                .iter()
+                .map(|(name, wanted)| self.output_file(written, name, wanted))
+                .collect::<Result<_>>()?,
+            exit: written.exit.as_ref().map(|exit| self.exit(exit)).transpose()?,
+            // A corpus is there for its odd bytes.
+            raw: self.problem.raw || written.each.is_some(),
+            like_reference: written.like_reference,
+            stderr: text(&written.stderr)?,
+            stderr_patterns: patterns(&written.stderr_matches)?,
+            dialog: StepReader {
+                patterns: &|list| self.patterns(list),
+                text: &|value| self.text_of(value),
+                error: &|step, why| self.error(step, why),
+            }
+            .read(&written.dialog)?,
+            table: None,
+        };
+        if checks.stderr.as_ref().is_some_and(|text| text.len() > LONGEST_STDERR) {
+            return Err(
+                self.error(written, format!("`stderr` may be {LONGEST_STDERR} bytes; use `stderr_matches`"))
+            );
+        }
+        // A dialog that only types checks nothing by itself.
+        let only_types = checks.dialog.iter().all(|step| matches!(step, Step::Type(_)));
+        let states_more = if only_types {
+            Checks { dialog: Vec::new(), ..checks.clone() }.states_more()
+        } else {
+            checks.states_more()
+        };
+        let is_interactive = self.problem.judging.is_interactive();
+        if is_interactive && states_more {
+            return Err(self.error(
+                written,
+                "the interactor judges this problem; remove `matches`, `output_files` and `exit`, and the keys for `stderr`",
+            ));
+        } else if !checks.compares_output
+            && !states_more
+            && self.problem.reference.is_none()
+            && self.problem.judging.needs_answers()
+        {
+            return Err(self.error(written, format!(
+                "this case would check nothing; add `stdout`, `matches`, `output_files` or `exit`, or set `reference` in [problems.{}]",
+                self.problem.name
+            )));
+        }
+        checks.compares_output |= !states_more;
+        let options = CaseOptions {
+            solution_args: written.args.as_ref().map_or(Ok(Vec::new()), |words| self.arguments(words))?,
+            files: self.files_and_database(written)?,
+            checks: (!is_interactive).then_some(checks),
+            ..CaseOptions::default()
+        };
+        Ok((input, answer, options))
+    }
+
+    fn arguments(&self, words: &At<Words>) -> Result<Vec<String>> {
+        let size: usize = words.0.iter().map(|word| word.len() + 8).sum();
+        match size > LONGEST_ARGUMENTS || words.0.iter().any(|word| word.contains('\0')) {
+            true => Err(self.error(
+                words,
+                format!(
+                    "arguments may total {LONGEST_ARGUMENTS} bytes, and hold no NUL; use `stdin` or `files`"
+                ),
+            )),
+            false => Ok(words.0.clone()),
+        }
+    }
+
+    pub fn patterns(&self, patterns: &At<List>) -> Result<Vec<Pattern>> {
+        let read = |text: &String| {
+            if text.contains('\u{8}') {
+                return Err("in double quotes, \\b is a backspace; put the pattern in single quotes".into());
+            }
+            let pattern = Pattern::new(text).map_err(|cause| {
+                let cause = cause.to_string();
+                let why = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
+                format!("`{text}` is not a regular expression: {why}; to match one of ( ) [ ] . * + ? $ itself, put \\ before it")
+            })?;
+            match [&b""[..], b"\x01", b"q 7"].iter().all(|any| pattern.is_found_in(any)) {
+                true => Err(format!(
+                    "`{text}` is found in any output, so it would check nothing; make it more exact"
+                )),
+                false => Ok(pattern),
+            }
+        };
+        patterns.0.iter().map(read).collect::<Result<_, String>>().map_err(|why| self.error(patterns, why))
+    }
+
+    fn exit(&self, value: &At<Value>) -> Result<ExpectedExit> {
+        let text = self.text_of(value).unwrap_or_default();
+        match text.parse::<u8>() {
+            Ok(code) => Ok(ExpectedExit::Code(code.into())),
+            _ if text.replace('-', "").eq_ignore_ascii_case("nonzero") => Ok(ExpectedExit::Nonzero),
+            _ => Err(self.error(value, "`exit` is a number from 0 to 255, or \"nonzero\"")),
+        }
+    }
+
+    fn output_file(
+        &self,
+        written: &WrittenCase,
+        name: &At<String>,
+        wanted: &At<Value>,
+    ) -> Result<SourceFile> {
+        if wanted.is_table() {
+            return Err(self.error(
+                name,
+                "a file name with a dot in it needs quotes, as in { \"out.txt\" = \"want.txt\" }",
+            ));
+        }
+        let path = self.path_of(written, wanted)?;
+        if written.each.is_none() && !path.is_file() {
+            return Err(self.error(
+                wanted,
+                format!("there is no file {}; name a file that holds what is expected", path.display()),
+            ));
+        }
+        let name = working_name(name).ok_or_else(|| self.error(name, NOT_A_WORKING_NAME))?;
+        Ok(SourceFile { name, path })
+    }
+
+    fn files_and_database(&self, written: &At<WrittenCase>) -> Result<Vec<SourceFile>> {
+        let own = |given: &At<String>| {
+            database::at(self.folder().join(&**given)).map_err(|why| self.error(given, why))
+        };
+        let database = written.database.as_ref().map(own).transpose()?.or(self.problem.database.clone());
+        let mut files = self.files(written)?;
+        if let Some(clash) = files.iter().find(|file| database.iter().any(|it| it.name == file.name)) {
+            return Err(
+                self.error(written, format!("`database` takes the name {}; rename that file", clash.name))
+            );
+        }
+        files.extend(database);
+        Ok(files)
+    }
+
+    /// Each keeps its path, unless that leaves the folder.
+    pub fn files(&self, written: &WrittenCase) -> Result<Vec<SourceFile>> {
+        let Some(list) = &written.files else { return Ok(Vec::new()) };
+        let mut files = BTreeMap::new();
+        for given in &list.0 {
+            let top = self.folder().join(given);
+            if !top.exists() || given.is_empty() || top == self.folder() {
+                return Err(self.error(
+                    list,
+                    format!(
+                        "there is no file `{given}` in {}; paths start from that folder",
+                        self.folder().display()
+                    ),
+                ));
+            }
+            let name = working_name(given).unwrap_or_else(|| file_name(&top));
+            let walk = walkdir::WalkDir::new(&top).follow_links(true).into_iter();
+            for entry in walk
+                .filter_entry(|entry| entry.depth() == 0 || !is_clutter(&entry.file_name().to_string_lossy()))
+            {
+                let entry = entry.or_bad_file(&top)?;
+                let below = entry.path().strip_prefix(&top).unwrap_or(Path::new(""));
+                let Some(name) = working_name(&Path::new(&name).join(below).to_string_lossy())
+                    .filter(|_| entry.file_type().is_file())
+                else {
+                    continue;
+                };
+                if entry.file_name() == NAME {
+                    return Err(self.error(list, "this would hand the solution a cases.toml, with its answers; name the files one by one"));
+                } else if files.insert(name.clone(), entry.into_path()).is_some() {
+                    return Err(
+                        self.error(list, format!("two files would be called {name}; remove or rename one"))
+                    );
+                } else if files.len() > MOST_FILES {
+                    return Err(self.error(list, format!("a case may have {MOST_FILES} files")));
+                }
+            }
+        }
+        Ok(files.into_iter().map(|(name, path)| SourceFile { name, path }).collect())
+    }
+}

@@ -1,0 +1,10 @@
+//! A problem's cases, from files and from `cases.toml`.
+
+pub mod calls;
+pub mod cases_file;
+pub mod corpus;
+pub mod database;
+pub mod dialog;
+pub mod discovery;
+pub mod groups;
+pub mod working_name;

@@ -1,0 +1,7 @@
+//! The shape of `judge.toml`, and errors that point into it.
+
+pub mod expect;
+pub mod schema;
+pub mod snippet;
+pub mod suite;
+pub mod values;

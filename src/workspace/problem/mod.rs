@@ -1,0 +1,12 @@
+//! A file for each group of a problem's keys.
+
+pub mod checker;
+pub mod commands;
+pub mod files;
+pub mod known_failures;
+pub mod languages;
+pub mod projects;
+pub mod rules;
+pub mod solutions;
+pub mod stored_tests;
+pub mod suite;
