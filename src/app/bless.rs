@@ -11,7 +11,7 @@ use toml_edit::{DocumentMut, Item, Value};
 use super::context::Context;
 use super::problem_set::{ProblemSet, require_cases};
 use super::run::keep_matching_cases;
-use crate::engine::{Golden, Place, TestData};
+use crate::engine::{Destination, Golden, TestData};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::judging::Judging;
 use crate::model::problem::Reference;
@@ -64,7 +64,7 @@ pub fn bless(context: &Context, request: &Request) -> Result<Blessed> {
     }
     let data = TestData::new(&engine, &problem);
     let runs = engine.map(&problem.cases, |worker, case| data.golden(worker, case))?;
-    let (mut blessed, mut places) = (Blessed::default(), BTreeMap::<Place, (&String, Golden)>::new());
+    let (mut blessed, mut places) = (Blessed::default(), BTreeMap::<Destination, (&String, Golden)>::new());
     for (case, run) in problem.cases.iter().zip(runs) {
         let run = run.map_err(|why| blessed.refused.push(Refusal { case: case.name.clone(), why }));
         for golden in run.unwrap_or_default() {
@@ -90,11 +90,11 @@ pub fn bless(context: &Context, request: &Request) -> Result<Blessed> {
         let Some((old, new)) = change else { continue };
         let diff = diff(&old.unwrap_or_default(), &new);
         let (file, key) = match place {
-            Place::File(path) => {
+            Destination::File(path) => {
                 files.insert(path.clone(), new);
                 (path, None)
             }
-            Place::Key(table, key) => {
+            Destination::Key(table, key) => {
                 listings.entry(table.file.clone()).or_default().push((table.index, key, new));
                 (table.file.clone(), Some(key))
             }

@@ -99,7 +99,7 @@ pub fn loader_on(machine: u16, file: &File) -> Result<Option<PathBuf>, &'static 
 
 /// Has the loader list the libraries instead of starting the program, as `ldd` does.
 fn missing_library(program: &Program, sandbox: &mut Sandbox) -> io::Result<Option<String>> {
-    let mut job = program.job(Limits::DEFAULT, &[]).patient();
+    let mut job = program.job(Limits::DEFAULT, &[]).ignoring_cpu_waits();
     job.env.push("LD_TRACE_LOADED_OBJECTS=1".into());
     let (mut run, mut said) = (sandbox.start(&job, File::open("/dev/null")?.as_fd())?, Vec::new());
     (&mut run).take(64 << 10).read_to_end(&mut said)?;

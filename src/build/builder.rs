@@ -170,7 +170,7 @@ impl Builder {
         if recipe.is_own_build {
             return Ok(Arc::new(program));
         }
-        let warm_plan = program.language.head_start().warm_plan(&recipe.plan, &program.folder);
+        let warm_plan = program.language.fast_start().warm_plan(&recipe.plan, &program.folder);
         program.warm = warm_plan.map(|plan| Warmth::new(plan, recipe.language.clone()));
         program.reads.extend(self.shared.speed_up(Stage::Run, &mut program.run, recipe, sandbox));
         Ok(Arc::new(program))

@@ -18,7 +18,7 @@ use crate::text::units::show_time;
 use crate::toolchain::plan::OUTPUT;
 
 pub(super) fn compiler_job(recipe: &Recipe) -> Job {
-    let mut job = Job::new(recipe.plan.compile_command(), recipe.limits).patient();
+    let mut job = Job::new(recipe.plan.compile_command(), recipe.limits).ignoring_cpu_waits();
     (job.env, job.reads, job.wall) =
         (recipe.toolchain.compile_env.clone(), recipe.toolchain.compile_reads.clone(), job.limits.cpu);
     job.reports_memory = false;

@@ -40,7 +40,7 @@ impl Engine {
             .try_for_each(|file| atomic::write(&folder.join("source").join(&file.name), &file.bytes))?;
         self.on_one(|worker| {
             let program = self.builder.build(&recipe, &mut worker.sandbox).map_err(not_built)?;
-            let who = Candidate::new(&*program, problem.limits_for(&solution.source)).patient();
+            let who = Candidate::new(&*program, problem.limits_for(&solution.source)).ignoring_cpu_waits();
             worker.sandbox.recording = Some(Recording::new(folder.into()));
             let attempt = prepared.runner.judge(worker, who, &prepared.test(0));
             let mut recording =

@@ -14,7 +14,7 @@ mod schedule;
 mod time_limit;
 
 pub use after::counter::Counter;
-pub use data::golden::{Golden, Place};
+pub use data::golden::{Destination, Golden};
 pub use data::test_data::{TestData, with_input};
 pub use event::Event;
 pub use judging::attempt::{Attempt, Candidate, Test};

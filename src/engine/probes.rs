@@ -53,7 +53,7 @@ fn shell(worker: &mut Worker, limits: Limits, script: &str, argument: &str) -> i
             [bash.unwrap_or("/bin/sh"), "-c", script, "probe", argument].map(String::from).into(),
             limits,
         )
-        .patient(),
+        .ignoring_cpu_waits(),
     )
 }
 
@@ -129,7 +129,7 @@ pub fn toolchains(engine: &Engine, languages: &Languages) -> Result<Vec<Toolchai
             let job = builder
                 .build(&recipe, &mut worker.sandbox)?
                 .job(Limits { cpu: LIMITS.cpu, ..Limits::DEFAULT }, &[])
-                .patient();
+                .ignoring_cpu_waits();
             match run(worker, &job).map_err(|cause| Failure::Judge(cause.to_string()))? {
                 (_, said) if said == "ok" => Ok(()),
                 (outcome, _) => {
@@ -158,7 +158,7 @@ pub fn toolchains(engine: &Engine, languages: &Languages) -> Result<Vec<Toolchai
 /// For each language that can run warm: whether a trivial program does.
 pub fn warm_runs(engine: &Engine, languages: &Languages) -> Result<Vec<Toolchain>> {
     let able =
-        Vec::from_iter(languages.0.iter().filter(|language| lang::of(language).head_start().can_run_warm()));
+        Vec::from_iter(languages.0.iter().filter(|language| lang::of(language).fast_start().can_run_warm()));
     let tried = engine.map(&able, |worker, language| {
         let recipe = engine.builder.sample(language).and_then(std::result::Result::ok);
         let built = recipe.and_then(|recipe| engine.builder.build(&recipe, &mut worker.sandbox).ok());

@@ -264,7 +264,7 @@ impl ExpectedExit {
 
 /// The files that take the place of standard input and output in every case of a problem.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct NamedFiles {
+pub struct Streams {
     pub input: Option<String>,
     pub output: Option<String>,
     /// With it, they are a terminal.
@@ -272,7 +272,7 @@ pub struct NamedFiles {
     pub ignore_prompts: Option<Prompts>,
 }
 
-impl NamedFiles {
+impl Streams {
     pub fn are_plain(&self) -> bool {
         !self.are_used() && self.ignore_prompts.is_none()
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::rule::Construct;
 
 /// A file's index, and a line from 1.
-pub type Place = (usize, usize);
+pub type FileLine = (usize, usize);
 
 #[derive(Default)]
 pub struct Facts {
@@ -13,11 +13,11 @@ pub struct Facts {
     pub calls: Vec<Call>,
     pub names: Vec<NameUse>,
     pub imports: Vec<Imported>,
-    pub statements: Vec<(Construct, Place)>,
+    pub statements: Vec<(Construct, FileLine)>,
     /// Each word where the grammar made no sense of the source.
-    pub unread: Vec<(String, Place)>,
+    pub unread: Vec<(String, FileLine)>,
     /// Each name that a part has in it, until [`Self::link_mentions`].
-    pub mentions: Vec<(usize, String, Place)>,
+    pub mentions: Vec<(usize, String, FileLine)>,
 }
 
 /// Lines that run or not as a whole: a function, a class, or code of the top level.
@@ -49,7 +49,7 @@ pub struct Call {
     pub from: usize,
     pub to: usize,
     /// `None` within a library.
-    pub place: Option<Place>,
+    pub place: Option<FileLine>,
     pub sureness: Sureness,
 }
 
@@ -67,12 +67,12 @@ pub enum Sureness {
 #[derive(Clone)]
 pub struct NameUse {
     pub path: Vec<String>,
-    pub place: Place,
+    pub place: FileLine,
     pub whose: Whose,
     /// What stands before its last part may be a variable.
     pub has_receiver: bool,
     /// Where the solution defines it, if it can only be that one.
-    pub defined_at: Option<Place>,
+    pub defined_at: Option<FileLine>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -84,20 +84,20 @@ pub enum Whose {
 
 pub struct Imported {
     pub path: Vec<String>,
-    pub place: Place,
+    pub place: FileLine,
     pub is_own: bool,
 }
 
 /// A call that a run was seen to make.
 pub struct Seen {
-    pub place: Place,
+    pub place: FileLine,
     pub name: String,
     /// Where the callee starts, if it is the solution's.
-    pub callee: Option<Place>,
+    pub callee: Option<FileLine>,
 }
 
 impl Part {
-    pub fn holds(&self, (file, line): Place) -> bool {
+    pub fn holds(&self, (file, line): FileLine) -> bool {
         file == self.file && (self.lines.0..=self.lines.1).contains(&line)
     }
 }

@@ -48,7 +48,7 @@ pub struct Usage {
     /// The true peak may be over the limit, which only an audit can tell.
     pub memory_in_doubt: bool,
     /// A fork or `kill` may have failed only because it had to wait for the sandbox.
-    pub lost_a_call: bool,
+    pub syscall_was_interrupted: bool,
     pub output: Bytes,
 }
 

@@ -5,7 +5,7 @@ use std::path::{Component, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::case::{Case, CaseOptions, NamedFiles};
+use super::case::{Case, CaseOptions, Streams};
 use super::expect::Expectation;
 use super::group::Group;
 use super::judging::{Comparison, Judging};
@@ -34,7 +34,7 @@ pub struct Problem {
     /// A solution whose toolchain is missing is SKIP instead of JE.
     pub skip_missing_toolchain: bool,
     pub judging: Judging,
-    pub named_files: NamedFiles,
+    pub streams: Streams,
     pub rules: Vec<CodeRule>,
     /// The most times that a checker may have a solution run on one case.
     pub passes: u32,
@@ -70,7 +70,7 @@ impl Problem {
             raw: false,
             skip_missing_toolchain: false,
             judging: Judging::Diff(Comparison::default()),
-            named_files: NamedFiles::default(),
+            streams: Streams::default(),
             rules: Vec::new(),
             passes: 1,
             reference: None,

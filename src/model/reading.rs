@@ -27,7 +27,7 @@ impl Role {
 }
 
 #[derive(Clone, Debug)]
-pub struct ReadFile {
+pub struct ClassifiedFile {
     /// Under the name that it was handed in with.
     pub handed: SourceFile,
     /// For a source that the cases reach, its name in the build.
@@ -50,17 +50,17 @@ pub struct Reading {
     /// For a solution's own build, which may count on an empty one.
     pub folders: Vec<String>,
     #[serde(skip)]
-    pub files: Vec<ReadFile>,
+    pub files: Vec<ClassifiedFile>,
 }
 
 impl Reading {
     /// The student's sources that the cases reach.
-    pub fn judged(&self) -> impl Iterator<Item = &ReadFile> + Clone {
+    pub fn judged(&self) -> impl Iterator<Item = &ClassifiedFile> + Clone {
         self.files.iter().filter(|file| file.role == Role::Judged && file.built_as.is_some())
     }
 
     /// The student's sources that the cases do not reach, tests aside.
-    pub fn unread(&self) -> impl Iterator<Item = &ReadFile> + Clone {
+    pub fn unread(&self) -> impl Iterator<Item = &ClassifiedFile> + Clone {
         self.files.iter().filter(|file| file.role == Role::PassedOver && file.is_changed_source)
     }
 }

@@ -132,11 +132,11 @@ impl OwnCommands {
 #[derive(Clone, Debug)]
 pub struct Rival {
     pub source: Source,
-    pub standing: Standing,
+    pub kind: RivalKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Standing {
+pub enum RivalKind {
     /// It is as likely to be meant.
     Equal,
     /// What was preferred only reaches this, and may be a trial of it.

@@ -50,7 +50,7 @@ pub struct UnitTest {
     pub visibility: Option<String>,
     /// By which it is found where its id is another's too, or has changed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub place: Option<Place>,
+    pub place: Option<FamilyPosition>,
     /// With the reference, it passes only in a runtime of its own.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub runs_cold: bool,
@@ -66,7 +66,7 @@ pub struct UnitTest {
 
 /// Among the tests that differ only in their parameters.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Place {
+pub struct FamilyPosition {
     pub family: String,
     pub position: usize,
     pub size: usize,

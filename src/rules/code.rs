@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use super::called::Called;
 use super::given::StarterLines;
 use crate::lang::{self, Language};
-use crate::model::facts::{Facts, NameUse, Place, Seen, Sureness, Whose};
+use crate::model::facts::{Facts, FileLine, NameUse, Seen, Sureness, Whose};
 use crate::model::facts::{Link, Part};
 use crate::model::problem::SubmissionRules;
-use crate::model::reading::{ReadFile, Role};
+use crate::model::reading::{ClassifiedFile, Role};
 use crate::model::source::Source;
 use crate::syntax::resolve::facts;
 use crate::syntax::survey::Survey;
@@ -16,22 +16,26 @@ use crate::syntax::tree::{Syntax, below, line_of};
 use crate::text::stem;
 
 pub struct Code<'a> {
-    pub(super) files: Vec<&'a ReadFile>,
+    pub(super) files: Vec<&'a ClassifiedFile>,
     pub(super) facts: Facts,
     /// The parts that the cases start.
     pub(super) starts: Vec<usize>,
-    given: HashSet<Place>,
+    given: HashSet<FileLine>,
     /// The cases have shown all that they reach.
     pub(super) is_traced: bool,
 }
 
 /// The files that the cases reach. Places count in this order.
-pub fn reached_files(source: &Source) -> Vec<&ReadFile> {
+pub fn reached_files(source: &Source) -> Vec<&ClassifiedFile> {
     source.reading.files.iter().filter(|file| file.built_as.is_some()).collect()
 }
 
 /// The error says why there is no tree to read.
-pub fn surveyed(files: &[&ReadFile], main: &'static dyn Language, is_started: bool) -> Result<Facts, String> {
+pub fn surveyed(
+    files: &[&ClassifiedFile],
+    main: &'static dyn Language,
+    is_started: bool,
+) -> Result<Facts, String> {
     let (mut survey, mut macros, mut mentions) = (Survey::default(), Vec::new(), HashSet::new());
     for (index, file) in files.iter().enumerate() {
         let (name, text) = (&file.handed.name, file.handed.text());
@@ -82,7 +86,7 @@ pub fn surveyed(files: &[&ReadFile], main: &'static dyn Language, is_started: bo
 
 impl<'a> Code<'a> {
     pub fn new(
-        files: Vec<&'a ReadFile>,
+        files: Vec<&'a ClassifiedFile>,
         facts: Facts,
         language: &dyn Language,
         rules: &SubmissionRules,
@@ -102,7 +106,7 @@ impl<'a> Code<'a> {
         Self { files, facts, starts, given, is_traced: false }
     }
 
-    pub(super) fn is_students(&self, place: Place) -> bool {
+    pub(super) fn is_students(&self, place: FileLine) -> bool {
         self.files.get(place.0).is_some_and(|file| file.role == Role::Judged) && !self.given.contains(&place)
     }
 
@@ -121,7 +125,7 @@ impl<'a> Code<'a> {
                 call.sureness = Sureness::Faint;
             }
         }
-        let innermost = |place: Place| {
+        let innermost = |place: FileLine| {
             (0..parts.len())
                 .filter(|&at| parts[at].holds(place))
                 .min_by_key(|&at| parts[at].lines.1 - parts[at].lines.0)

@@ -4,7 +4,7 @@ use super::code::Code;
 use super::finding::{Breach, Finding};
 use super::reach::Reach;
 use super::recursion::on_cycles;
-use crate::model::facts::{Imported, NameUse, Place, Sureness, Whose};
+use crate::model::facts::{FileLine, Imported, NameUse, Sureness, Whose};
 use crate::model::rule::Construct;
 use crate::syntax::vocabulary::segments;
 use crate::text::listed;
@@ -24,12 +24,12 @@ impl<'a> Scope<'a> {
         Self { code, within, sure, possible }
     }
 
-    fn holds(&self, place: Place, least: Sureness) -> bool {
+    fn holds(&self, place: FileLine, least: Sureness) -> bool {
         self.code.is_students(place)
             && if least == Sureness::Certain { &self.sure } else { &self.possible }.holds(place)
     }
 
-    fn broken(&self, message: String, place: Option<Place>) -> Finding {
+    fn broken(&self, message: String, place: Option<FileLine>) -> Finding {
         let within = if self.within.is_empty() {
             String::new()
         } else {
@@ -96,7 +96,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn doubt(&self, construct: &Construct, (file, line): Place) -> Finding {
+    fn doubt(&self, construct: &Construct, (file, line): FileLine) -> Finding {
         let (name, what) = (&self.code.files[file].handed.name, described(construct));
         Finding::Unknown(format!(
             "{name}:{line} may or may not use {what}; look at it, and give an `override` in the marks"
@@ -104,7 +104,7 @@ impl<'a> Scope<'a> {
     }
 
     /// `counts_own`: a call of the solution's own function of that name is a use too.
-    fn first_use(&self, construct: &Construct, least: Sureness, counts_own: bool) -> Option<Place> {
+    fn first_use(&self, construct: &Construct, least: Sureness, counts_own: bool) -> Option<FileLine> {
         let (facts, takes_doubt) = (&self.code.facts, least <= Sureness::Possible);
         let mut places = match construct {
             Construct::Recursion => self.recursion(least),
@@ -127,7 +127,7 @@ impl<'a> Scope<'a> {
         places.into_iter().filter(|&place| self.holds(place, least)).min()
     }
 
-    fn recursion(&self, least: Sureness) -> Vec<Place> {
+    fn recursion(&self, least: Sureness) -> Vec<FileLine> {
         let calls = Vec::from_iter(self.code.facts.calls.iter().filter(|call| call.sureness >= least));
         let edges = Vec::from_iter(calls.iter().map(|call| (call.from, call.to)));
         let functions = edges.iter().map(|&(from, to)| from.max(to) + 1).max().unwrap_or(0);
@@ -138,7 +138,7 @@ impl<'a> Scope<'a> {
             .collect()
     }
 
-    fn named(&self, name: &str, takes_doubt: bool, counts_own: bool) -> Vec<Place> {
+    fn named(&self, name: &str, takes_doubt: bool, counts_own: bool) -> Vec<FileLine> {
         let (facts, mut wanted) = (&self.code.facts, segments(name));
         if wanted.len() == 2 && wanted[0] == "std" {
             wanted.remove(0);

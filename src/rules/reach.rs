@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::model::facts::{Link, Part, Place};
+use crate::model::facts::{FileLine, Link, Part};
 
 pub struct Reach {
     /// Each line of a part, by the innermost one: its size, and whether it is live.
-    lines: HashMap<Place, (usize, bool)>,
+    lines: HashMap<FileLine, (usize, bool)>,
     /// Whether lines in no part are.
     has_top: bool,
 }
@@ -34,7 +34,7 @@ impl Reach {
         Self { lines, has_top: within.is_empty() }
     }
 
-    pub fn holds(&self, place: Place) -> bool {
+    pub fn holds(&self, place: FileLine) -> bool {
         self.lines.get(&place).map_or(self.has_top, |known| known.1)
     }
 }

@@ -20,7 +20,7 @@ pub struct Job {
     /// How often the limits on time may start afresh, for another test.
     pub renewals: u32,
     /// Time spent waiting for a CPU does not count against the wall limit.
-    pub patient: bool,
+    pub ignores_cpu_waits: bool,
     /// Otherwise only passing the memory limit matters, which is far cheaper to watch for.
     pub reports_memory: bool,
     /// The one CPU to run on.
@@ -40,14 +40,14 @@ impl Job {
             cpu_cutoff,
             wall,
             renewals: 0,
-            patient: false,
+            ignores_cpu_waits: false,
             reports_memory: true,
             pin: None,
             is_solution: false,
         }
     }
 
-    pub fn patient(self) -> Self {
-        Self { patient: true, ..self }
+    pub fn ignoring_cpu_waits(self) -> Self {
+        Self { ignores_cpu_waits: true, ..self }
     }
 }

@@ -24,7 +24,7 @@ mod scratch;
 mod sys;
 mod walk;
 
-pub use confinement::interrupted_syscalls::LOST_A_CALL;
+pub use confinement::interrupted_syscalls::INTERRUPTED_SYSCALL;
 pub use confinement::jail::{AUTOGRADER, WORK};
 pub use confinement::landlock::abi as landlock_abi;
 pub use helpers::manager::{HELPER_ARGUMENT, helper_main};

@@ -14,7 +14,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::confinement::interrupted_syscalls::LostCalls;
+use super::confinement::interrupted_syscalls::InterruptedSyscalls;
 use super::level::Level;
 use crate::model::limits::Outcome;
 use crate::model::warm::Serving;
@@ -88,7 +88,7 @@ pub struct Launch {
     pub wall: Duration,
     pub renewals: u32,
     /// Time spent waiting for a CPU does not count against `wall`.
-    pub patient: bool,
+    pub ignores_cpu_waits: bool,
     pub memory: u64,
     pub reports_memory: bool,
     pub audits_memory: bool,
@@ -113,7 +113,7 @@ pub enum Reply {
         scratch_used: bool,
         was_stopped: bool,
         server_is_spent: bool,
-        lost_calls: LostCalls,
+        interrupted_syscalls: InterruptedSyscalls,
     },
     Failed(String),
 }

@@ -14,7 +14,7 @@ use super::starts::{callable_in, evident_tests, ranked};
 use crate::lang;
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
-use crate::model::source::Standing;
+use crate::model::source::RivalKind;
 use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::syntax::outline::Start;
 use crate::text::file_name;
@@ -76,7 +76,7 @@ impl Reader<'_> {
         // In a workspace, `main-2.py` is no later download of `main.py`.
         let is_main = |source: &Source| is_called_main(&source.path.to_string_lossy());
         if let Some(main) =
-            work.rivals.iter().position(|it| it.standing == Standing::Equal && is_main(&it.source))
+            work.rivals.iter().position(|it| it.kind == RivalKind::Equal && is_main(&it.source))
         {
             std::mem::swap(&mut work.source, &mut work.rivals[main].source);
         }
@@ -92,7 +92,7 @@ impl Reader<'_> {
                     && lang::marks(|it| it.conventions().project_files).any(|own| own == file.name()))
         };
         let ties =
-            work.rivals.iter().filter(|rival| rival.standing == Standing::Equal).map(|rival| &rival.source);
+            work.rivals.iter().filter(|rival| rival.kind == RivalKind::Equal).map(|rival| &rival.source);
         let ties =
             Vec::from_iter([&work.source].into_iter().chain(ties).map(|it| it.path.display().to_string()));
         let programs =

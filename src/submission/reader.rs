@@ -15,7 +15,7 @@ use crate::lang;
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
 use crate::model::source::{OwnBuild, Purpose, Source, SourceKind};
-use crate::model::source::{Rival, Standing};
+use crate::model::source::{Rival, RivalKind};
 use crate::text::listed;
 use crate::text::paths::folder_of;
 
@@ -99,12 +99,12 @@ impl<'a> Reader<'a> {
             let is_same_work = one.rank.fits && one.rank.name >= first.rank.name && reaches(first, one);
             let is_program = one.rank.fits && one.rank.is_changed && one.rank.is_not_named_as_test;
             let standing = match () {
-                () if is_equal(one) => Standing::Equal,
-                () if is_same_work && !first.files[first.lead].reads_input() => Standing::Inner,
-                () if is_program && !reaches(first, one) => Standing::Apart,
-                () => Standing::Lesser,
+                () if is_equal(one) => RivalKind::Equal,
+                () if is_same_work && !first.files[first.lead].reads_input() => RivalKind::Inner,
+                () if is_program && !reaches(first, one) => RivalKind::Apart,
+                () => RivalKind::Lesser,
             };
-            Rival { source: source(one), standing }
+            Rival { source: source(one), kind: standing }
         };
         let mut work =
             Work { source: source(first), rivals: others.iter().take(MOST_JUDGED - 1).map(rival).collect() };

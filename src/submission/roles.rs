@@ -13,7 +13,7 @@ use super::own_build::is_product;
 use super::starts::{evident_tests, is_greeting, is_named_as_test};
 use crate::lang;
 use crate::model::call::Functions;
-use crate::model::reading::{ReadFile, Reading, Role};
+use crate::model::reading::{ClassifiedFile, Reading, Role};
 use crate::model::source::{Origin, Purpose, Source, SourceFile, SourceKind};
 use crate::text::extension;
 use crate::text::listed;
@@ -91,7 +91,7 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
             }
             _ => (Role::PassedOver, "it is no source, and no source names it"),
         };
-        ReadFile {
+        ClassifiedFile {
             handed: SourceFile { name: file.handed_as.clone(), path: file.file.path.clone() },
             built_as: reached.map(|file| file.name().into()),
             role,
@@ -107,7 +107,7 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
         let built_as =
             one.reached().find(|file| file.file.path == given.file.path).map(|file| file.name().into());
         let why = "the course provides it";
-        files.push(ReadFile {
+        files.push(ClassifiedFile {
             handed: given.file.clone(),
             built_as,
             role: Role::Provided,
@@ -163,7 +163,7 @@ fn why_uncallable(source: &Source, functions: &Functions) -> Option<String> {
 
 /// Which file was judged, and which could have been. Empty where there was no other.
 pub fn choice(source: &Source) -> String {
-    let is_idle_starter = |file: &&ReadFile| {
+    let is_idle_starter = |file: &&ClassifiedFile| {
         let is_judged_too = || source.reading.judged().next().is_some();
         file.role == Role::Starter
             && file.built_as.is_none()

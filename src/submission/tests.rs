@@ -9,7 +9,7 @@ use super::*;
 use crate::lang;
 use crate::model::call::Functions;
 use crate::model::problem::SubmissionRules;
-use crate::model::source::{Purpose, SourceFile, SourceKind, Standing};
+use crate::model::source::{Purpose, RivalKind, SourceFile, SourceKind};
 use crate::model::unit_test::{SuiteKind, SuiteTarget};
 
 type Files<'a> = &'a [(&'a str, &'a str)];
@@ -62,9 +62,9 @@ impl Course<'_> {
     fn gives(&self, files: Files, expected: &str) {
         let Work { source, rivals } = self.read(files, "");
         let roles = source.reading.files[..files.len()].iter().map(|file| file.role.name().to_owned());
-        let sign = |standing: Standing| ["=", "<", "?", "!"][standing as usize];
+        let sign = |standing: RivalKind| ["=", "<", "?", "!"][standing as usize];
         let rivals =
-            rivals.iter().map(|rival| format!("{}{}", sign(rival.standing), rival.source.path.display()));
+            rivals.iter().map(|rival| format!("{}{}", sign(rival.kind), rival.source.path.display()));
         let doubt = matches!(source.kind, SourceKind::InDoubt(_)).then(|| "doubt".into());
         assert_eq!(Vec::from_iter(roles.chain(rivals).chain(doubt)).join(" "), expected);
     }
@@ -326,7 +326,7 @@ fn what_people_add_to_their_work_changes_nothing_that_is_judged() {
         let judged = |files: Files| {
             let Work { source, rivals } = course.read(files, "");
             assert!(!matches!(source.kind, SourceKind::InDoubt(_)), "{files:?}");
-            assert!(rivals.iter().all(|rival| rival.standing == Standing::Lesser), "{files:?}");
+            assert!(rivals.iter().all(|rival| rival.kind == RivalKind::Lesser), "{files:?}");
             let text = |name: &str| files.iter().find(|file| file.0 == name).unwrap().1.to_owned();
             let mut texts = Vec::from_iter(source.reading.judged().map(|file| text(&file.handed.name)));
             texts.sort();

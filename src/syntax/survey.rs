@@ -8,7 +8,7 @@ use super::shapes::{Function, bound_by, calls, first_field, function, is_name, p
 use super::tree::{Syntax, below, children, line_of};
 use super::vocabulary::{Import, Vocabulary};
 use crate::model::facts::Link;
-use crate::model::facts::{Part, Place};
+use crate::model::facts::{FileLine, Part};
 use crate::model::rule::Construct;
 
 /// Types through which a method call reaches what they hold.
@@ -21,7 +21,7 @@ const DEEPEST: usize = 64;
 /// A part of the solution, and the words in it.
 pub struct Written {
     pub part: Part,
-    pub mentions: HashSet<(String, Place)>,
+    pub mentions: HashSet<(String, FileLine)>,
     /// Its variables.
     pub locals: HashSet<String>,
     /// The type whose use may make a library call it.
@@ -36,7 +36,7 @@ pub struct Call {
     pub within: Option<usize>,
     /// It is only given to another function, and with a receiver to a method such as `map`.
     pub is_passed: bool,
-    pub place: Place,
+    pub place: FileLine,
 }
 
 #[derive(Default)]
@@ -46,19 +46,19 @@ pub struct Survey {
     pub functions: Vec<Function>,
     pub written: Vec<Written>,
     /// What is named without being called.
-    pub values: Vec<(Vec<String>, Place)>,
+    pub values: Vec<(Vec<String>, FileLine)>,
     pub declared: HashSet<String>,
     pub by_name: HashMap<String, Vec<usize>>,
     pub own_types: HashSet<String>,
     pub own_modules: HashSet<String>,
     pub calls: Vec<Call>,
-    pub used_types: Vec<(String, Place)>,
-    pub imports: Vec<(Import, Place)>,
-    pub statements: Vec<(Construct, Place)>,
+    pub used_types: Vec<(String, FileLine)>,
+    pub imports: Vec<(Import, FileLine)>,
+    pub statements: Vec<(Construct, FileLine)>,
     /// For a variable's name, the types that it is given; empty text for a collection or a literal.
     pub variables: HashMap<String, HashSet<String>>,
     /// Each word where the grammar made no sense of the source.
-    pub unread: Vec<(String, Place)>,
+    pub unread: Vec<(String, FileLine)>,
 }
 
 enum Scope {
@@ -259,7 +259,7 @@ impl Survey {
         self.written.len() - 1
     }
 
-    fn add_keyword(&mut self, words: &Vocabulary, token: Option<&str>, place: Place) {
+    fn add_keyword(&mut self, words: &Vocabulary, token: Option<&str>, place: FileLine) {
         let found = token
             .filter(|token| {
                 token.starts_with(char::is_alphabetic) && words.keywords.split(' ').any(|word| word == *token)

@@ -15,7 +15,7 @@ use super::problem::files::ConfiguredFiles;
 use super::problem::{checker, commands, known_failures, languages, projects, solutions, suite};
 use super::rubric;
 use crate::model::call::Functions;
-use crate::model::case::NamedFiles;
+use crate::model::case::Streams;
 use crate::model::error::{Error, Result, refuse};
 use crate::model::judging::{Judging, Protocol};
 use crate::model::language::Languages;
@@ -212,7 +212,7 @@ impl Workspace {
                 .ok_or_else(|| self.config.error(given, working_name::NOT_A_WORKING_NAME)),
             None => Ok(None),
         };
-        problem.named_files = NamedFiles {
+        problem.streams = Streams {
             input: working_name(&settings.input_file)?,
             output: working_name(&settings.output_file)?,
             ignore_prompts: settings.ignore_prompts.as_deref().copied(),
@@ -220,7 +220,7 @@ impl Workspace {
         let is_program = signature.is_none()
             && settings.interactor.is_none()
             && problem.judging.suite().is_none()
-            && !problem.named_files.are_used();
+            && !problem.streams.are_used();
         if let Some(key) = settings.ignore_prompts.as_ref().filter(|_| !is_program) {
             return Err(self.config.error(
                 key,

@@ -9,7 +9,7 @@ use toml::{Spanned, Value};
 use super::files::HandoutFiles;
 use super::layout::Layout;
 use crate::checker::Data;
-use crate::model::call::Expected;
+use crate::model::call::CallAnswer;
 use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::Problem;
@@ -124,7 +124,7 @@ impl Listings<'_> {
                 )
             };
             if case.options.is_call {
-                let answer: Expected = text.parse().map_err(Error::Judge)?;
+                let answer: CallAnswer = text.parse().map_err(Error::Judge)?;
                 keys.extend(answer.keys().map(|(key, text)| (key.into(), text.into())));
             } else {
                 keys.push(("stdout".into(), text.into()));

@@ -1,6 +1,6 @@
 //! A generated case as the files of its folder.
 
-use crate::model::call::Expected;
+use crate::model::call::CallAnswer;
 use crate::model::judging::Judging;
 use crate::model::problem::Problem;
 
@@ -17,7 +17,7 @@ pub fn case_files(
     }
     let line = |(key, text): (&str, String)| format!("{key} = {}\n", toml::Value::from(text));
     let call = ("call", String::from_utf8_lossy(&input).trim_end().into());
-    let expected = answer.and_then(|answer| String::from_utf8_lossy(&answer).parse::<Expected>().ok());
+    let expected = answer.and_then(|answer| String::from_utf8_lossy(&answer).parse::<CallAnswer>().ok());
     let lines = String::from_iter([call].into_iter().chain(expected.unwrap_or_default().keys()).map(line));
     vec![("cases.toml", format!("[[case]]\n{lines}").into())]
 }

@@ -10,7 +10,7 @@ use crate::engine::describe_problem;
 use crate::model::case::Case;
 use crate::model::error::Result;
 use crate::model::problem::{Problem, Solution};
-use crate::model::reading::ReadFile;
+use crate::model::reading::ClassifiedFile;
 use crate::report::terminal::table::{BOLD, Table};
 use crate::results::document::FileRole;
 use crate::text::units::show_time;
@@ -85,7 +85,7 @@ fn write(problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
     // A lone file is its solution.
     let files = problem.solutions.iter().filter(|solution| solution.source.reading.files.len() > 1).flat_map(
         |solution| {
-            let row = |file: &ReadFile| {
+            let row = |file: &ClassifiedFile| {
                 [format!("{}: {}", solution.name, file.handed.name), file.role.name().into(), file.why.into()]
             };
             solution.source.reading.files.iter().map(row)

@@ -51,7 +51,8 @@ fn has_hardware_counters(engine: &Engine) -> bool {
     let Ok(allowed) = sched_getaffinity(None) else { return false };
     let cpus = Vec::from_iter((0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu)));
     [cpus.first(), cpus.last()].into_iter().all(|cpu| {
-        let job = Job::new(["/bin/sh", "-c", ":"].map(String::from).into(), Limits::DEFAULT).patient();
+        let job =
+            Job::new(["/bin/sh", "-c", ":"].map(String::from).into(), Limits::DEFAULT).ignoring_cpu_waits();
         let mut sandbox = Sandbox::counting(Arc::clone(&engine.sandbox));
         sandbox.run_quietly(&Job { pin: cpu.copied(), ..job }).and_then(|_| sandbox.instructions()).is_ok()
     })

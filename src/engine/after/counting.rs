@@ -122,7 +122,7 @@ fn counting_run(
     test: &Test,
 ) -> Result<Result<u64, String>, String> {
     let passes = |worker: &mut Worker, who: Candidate<&Program>| -> std::io::Result<Result<(), String>> {
-        Ok(match runner.attempt(worker, who.patient(), test)?.ruling.verdict {
+        Ok(match runner.attempt(worker, who.ignoring_cpu_waits(), test)?.ruling.verdict {
             Verdict::Ac => Ok(()),
             verdict => Err(format!("the run that was to be counted got {verdict}")),
         })

@@ -11,7 +11,7 @@ use crate::lang;
 use crate::lang::traits::witness::{TRACE, Witness};
 use crate::model::facts::Facts;
 use crate::model::limits::Limits;
-use crate::model::reading::ReadFile;
+use crate::model::reading::ClassifiedFile;
 use crate::model::source::{Purpose, Source, SourceKind};
 use crate::model::verdict::Verdict;
 use crate::results::document::CaseResult;
@@ -70,7 +70,7 @@ impl<'a> Inquiry<'a> {
         worker: &mut Worker,
         witness: &dyn Witness,
         source: &Source,
-        files: &[&ReadFile],
+        files: &[&ClassifiedFile],
         facts: &mut Facts,
     ) -> Result<(), String> {
         let recipe = self.recipe(source)?;
@@ -112,7 +112,7 @@ impl<'a> Inquiry<'a> {
                 .map_err(|why| why.to_string())?;
             let trace = builder.cache.remembered(&key, || {
                 let program = builder.build(&recipe, &mut worker.sandbox).map_err(|why| why.to_string())?;
-                let (who, mut trace) = (Candidate::new(&*program, limits).patient(), Vec::new());
+                let (who, mut trace) = (Candidate::new(&*program, limits).ignoring_cpu_waits(), Vec::new());
                 let ran = self.prepared.runner.judge(worker, who, &test).and_then(|_| {
                     worker
                         .sandbox
@@ -137,7 +137,7 @@ impl<'a> Inquiry<'a> {
 }
 
 /// A build may move a file, and name it after its class.
-fn file_finder(recipe: &Recipe, files: &[&ReadFile]) -> impl Fn(&str) -> Option<usize> {
+fn file_finder(recipe: &Recipe, files: &[&ClassifiedFile]) -> impl Fn(&str) -> Option<usize> {
     let names = Vec::from_iter(
         files.iter().map(|file| recipe.built_name(file.built_as.as_deref().unwrap_or_default())),
     );

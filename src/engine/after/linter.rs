@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 use super::linter_run::{LinterRun, Said};
 use crate::engine::pool::{Engine, Worker};
 use crate::model::problem::Problem;
-use crate::model::reading::ReadFile;
+use crate::model::reading::ClassifiedFile;
 use crate::model::rule::Linter;
 use crate::model::source::{Source, SourceFile};
 use crate::rules::{Breach, Finding};
@@ -19,7 +19,7 @@ pub fn lint(
     source: &Source,
     linter: &Linter,
 ) -> Result<Finding, String> {
-    let names = |file: &ReadFile| Some((file.built_as.clone()?, file.handed.name.clone()));
+    let names = |file: &ClassifiedFile| Some((file.built_as.clone()?, file.handed.name.clone()));
     let all = source.files.iter().filter(|file| source.reading.reached.contains(&file.name));
     let (all, judged) =
         (Vec::from_iter(all.cloned()), Vec::from_iter(source.reading.judged().filter_map(names)));

@@ -52,7 +52,7 @@ impl<'a> LinterRun<'a> {
         language: Option<&LanguageSettings>,
         limits: Limits,
     ) -> Result<Self, String> {
-        let (mut job, name) = (Job::new(linter.words.clone(), limits).patient(), &linter.words[0]);
+        let (mut job, name) = (Job::new(linter.words.clone(), limits).ignoring_cpu_waits(), &linter.words[0]);
         let venv_programs = language.and_then(|language| Some(language.venv.as_ref()?.join("bin")));
         let in_venv = venv_programs.iter().map(|folder| folder.join(name)).find(|path| path.is_file());
         let mut tools = Vec::new();

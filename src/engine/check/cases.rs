@@ -18,7 +18,7 @@ pub(super) fn examine(
     case: &Case,
 ) -> Result<Option<Answer>> {
     let computed = data.prepare(worker, case)?;
-    if (case.options.checks.is_some() || case.options.call.is_some() || data.problem.named_files.are_used())
+    if (case.options.checks.is_some() || case.options.call.is_some() || data.problem.streams.are_used())
         && let Some(program) = data.reference_program(worker)?
     {
         let who = Candidate::new(&*program, data.problem.helper_limits);

@@ -30,7 +30,7 @@ impl TestData<'_> {
         input: Data,
         options: &CaseOptions,
     ) -> Result<File> {
-        let (named, path) = (&self.problem.named_files, reference.source.path.display());
+        let (named, path) = (&self.problem.streams, reference.source.path.display());
         if let Judging::Calls(rules) = &self.problem.judging {
             let program = self.program(reference, worker)?;
             let mut ask =
@@ -108,7 +108,7 @@ impl TestData<'_> {
             reference,
             worker,
             (input, is_kept),
-            &(&options, &self.problem.named_files, &self.problem.submissions.purpose),
+            &(&options, &self.problem.streams, &self.problem.submissions.purpose),
         )?;
         if let Some(entry) = key.as_ref().and_then(|key| cache.get::<()>(key)) {
             return Ok(Answer::Cached(entry.files.join("answer")));

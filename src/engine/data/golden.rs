@@ -17,13 +17,13 @@ use crate::workspace::LONGEST_STDERR;
 
 /// Where an expected result is kept.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Place {
+pub enum Destination {
     File(PathBuf),
     Key(Arc<CaseTable>, &'static str),
 }
 
 pub struct Golden {
-    pub place: Place,
+    pub place: Destination,
     /// What is there and what belongs there, unless the checker takes one for the other.
     pub change: Option<(Option<Vec<u8>>, Vec<u8>)>,
 }
@@ -38,7 +38,7 @@ impl TestData<'_> {
             return Ok(Ok(Vec::new()));
         }
         let (test, named, limits) =
-            (Test::of_case(problem, case, None), &problem.named_files, problem.helper_limits);
+            (Test::of_case(problem, case, None), &problem.streams, problem.helper_limits);
         let (mut output, given) = (memory_file()?, (test.input, test.options, named));
         let finished = self.finish(reference, worker, &test.options.solution_args, given, &mut output)?;
         // Nothing tells an uncaught exception from a failure that is meant, so a person must state the code.
@@ -60,7 +60,7 @@ impl TestData<'_> {
         for file in &checks.output_files {
             let old = text_or_binary(&file.path, checks.raw).unwrap_or(Data::Raw(&file.path));
             let how = if matches!(old, Data::Raw(_)) { exact } else { how.of_whole_text() };
-            wanted.push((Place::File(file.path.clone()), Some(old), how, Some(&file.name)));
+            wanted.push((Destination::File(file.path.clone()), Some(old), how, Some(&file.name)));
         }
         let mut all = Vec::new();
         for (place, old, how, name) in wanted {
@@ -77,12 +77,12 @@ impl TestData<'_> {
             if finished.stderr.len() > LONGEST_STDERR {
                 return Ok(Err(format!("`stderr` may be {LONGEST_STDERR} bytes; use `stderr_matches`")));
             }
-            let (place, old) = (Place::Key(table, "stderr"), Some(Data::Memory(old.as_bytes())));
+            let (place, old) = (Destination::Key(table, "stderr"), Some(Data::Memory(old.as_bytes())));
             all.push(
                 compared(worker, place, old, finished.stderr, how.of_whole_text()).or_judge("comparing")?,
             );
         }
-        let is_unwritable = |one: &Golden| matches!((&one.place, &one.change), (Place::Key(..), Some((_, new))) if str::from_utf8(new).is_err());
+        let is_unwritable = |one: &Golden| matches!((&one.place, &one.change), (Destination::Key(..), Some((_, new))) if str::from_utf8(new).is_err());
         Ok(match all.iter().any(is_unwritable) {
             true => {
                 Err("it printed what is not UTF-8, which a cases.toml cannot hold; use `stdout_file`".into())
@@ -92,17 +92,17 @@ impl TestData<'_> {
     }
 }
 
-fn output_place(case: &Case) -> Option<Place> {
+fn output_place(case: &Case) -> Option<Destination> {
     let table = case.options.checks.as_ref().and_then(|checks| checks.table.clone());
     match (&case.answer, table) {
         _ if !case.options.compares_output() || case.options.is_like_reference() => None,
-        (Some(Content::File(path)), _) => Some(Place::File(path.clone())),
+        (Some(Content::File(path)), _) => Some(Destination::File(path.clone())),
         (None, Some(table)) if table.has_each => None,
-        (_, Some(table)) => Some(Place::Key(table, "stdout")),
+        (_, Some(table)) => Some(Destination::Key(table, "stdout")),
         (_, None) => {
             let input = case.input.path()?;
             let is_folder = input.file_name()?.eq_ignore_ascii_case("input.txt");
-            Some(Place::File(if is_folder {
+            Some(Destination::File(if is_folder {
                 input.with_file_name("expected.txt")
             } else {
                 input.with_extension("ans")
@@ -113,7 +113,7 @@ fn output_place(case: &Case) -> Option<Place> {
 
 fn compared(
     worker: &mut Worker,
-    place: Place,
+    place: Destination,
     old: Option<Data>,
     new: Vec<u8>,
     how: Comparison,

@@ -18,7 +18,7 @@ impl TestData<'_> {
         let (problem, cache) = (self.problem, &self.engine.builder.cache);
         let Some(reference) = &self.reference else { refuse!("{} has no reference", problem.name) };
         let (test, named, limits) =
-            (Test::of_case(problem, case, None), &problem.named_files, problem.helper_limits);
+            (Test::of_case(problem, case, None), &problem.streams, problem.helper_limits);
         let stamps = Stamps::of(case.paths());
         let key = |worker: &mut Worker| {
             self.key(FORMAT, reference, worker, (test.input, true), &(test.options, named))

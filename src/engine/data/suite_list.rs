@@ -15,9 +15,9 @@ use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::{Problem, Reference};
 use crate::model::source::Source;
 use crate::model::suite::{Suite, TestList};
-use crate::model::unit_test::{ChosenTest, Isolate, Place, SuiteKind, UnitTest};
+use crate::model::unit_test::{ChosenTest, FamilyPosition, Isolate, SuiteKind, UnitTest};
 use crate::model::verdict::Verdict;
-use crate::sandbox::LOST_A_CALL;
+use crate::sandbox::INTERRUPTED_SYSCALL;
 use crate::store::digest::key_of;
 use crate::store::stamps::Stamps;
 use crate::text::{excerpt, one_line, printable, stem};
@@ -54,7 +54,7 @@ impl Engine {
         let pass = ReferencePass {
             engine: self,
             suite,
-            who: Candidate::new(&*program, problem.helper_limits).patient(),
+            who: Candidate::new(&*program, problem.helper_limits).ignoring_cpu_waits(),
             events,
             is_repeat: false,
         };
@@ -114,7 +114,7 @@ impl Engine {
         let pass = ReferencePass {
             engine: self,
             suite,
-            who: Candidate::new(&*program, problem.helper_limits).patient(),
+            who: Candidate::new(&*program, problem.helper_limits).ignoring_cpu_waits(),
             events: &|_| {},
             is_repeat: true,
         };
@@ -272,8 +272,8 @@ impl ReferencePass<'_> {
         match tested.status {
             Some(Status::Missing) => Err(Error::Judge(format!("{place}: {}", printable(&ruling.message)))),
             status if ruling.verdict == Verdict::Ac || status == Some(Status::Skipped) => Ok(()),
-            _ if tested.attempt.outcome.usage.lost_a_call => {
-                Err(Error::Judge(format!("{place}: {LOST_A_CALL}")))
+            _ if tested.attempt.outcome.usage.syscall_was_interrupted => {
+                Err(Error::Judge(format!("{place}: {INTERRUPTED_SYSCALL}")))
             }
             _ => {
                 self.engine.sandbox.rule_out_level(said.as_bytes()).or_judge(&place)?;
@@ -308,7 +308,7 @@ fn named(suite: &Suite, file: &str, listed: Vec<Listed>) -> Result<Vec<UnitTest>
         });
         let name = numbered.find(|name| taken.insert(name.clone())).unwrap_or_default();
         let position = *placed.entry(family.clone()).and_modify(|position| *position += 1).or_default();
-        let place = (!family.is_empty()).then(|| Place { position, size: sizes[&family], family });
+        let place = (!family.is_empty()).then(|| FamilyPosition { position, size: sizes[&family], family });
         let test = UnitTest { file: file.into(), name, place, ..test };
         let is_in_hidden_group =
             [stem(file), test.case_name()].iter().any(|name| suite.hidden_groups.contains(name));

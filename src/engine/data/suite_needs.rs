@@ -24,7 +24,7 @@ impl Engine {
         languages: &Languages,
     ) -> Result<BTreeSet<String>> {
         let program = self.on_one(|worker| self.build_helper(worker, reference, problem.compile_limits))?;
-        let who = Candidate::new(&*program, problem.helper_limits).patient();
+        let who = Candidate::new(&*program, problem.helper_limits).ignoring_cpu_waits();
         let runner = CaseRunner::new(self, problem)?;
         let started = self.on_all(|worker| OpenedFiles::recording().map(|opened| worker.opened = opened));
         let opened =

@@ -16,7 +16,7 @@ use crate::engine::judging::attempt::{input_excerpt, memory_file};
 use crate::engine::judging::program::case_files;
 use crate::engine::judging::program::talk;
 use crate::engine::pool::{Engine, Worker};
-use crate::model::case::{CaseOptions, NamedFiles};
+use crate::model::case::{CaseOptions, Streams};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::judging::Judging;
 use crate::model::limits::Outcome;
@@ -116,7 +116,7 @@ impl<'a> TestData<'a> {
         helper: &LazyProgram,
         worker: &mut Worker,
         arguments: &[String],
-        given: (Data, &CaseOptions, &NamedFiles),
+        given: (Data, &CaseOptions, &Streams),
         output: &mut File,
     ) -> Result<(Result<i32, String>, String)> {
         let Finished { outcome, stderr, .. } = self.finish(helper, worker, arguments, given, output)?;
@@ -128,11 +128,11 @@ impl<'a> TestData<'a> {
         helper: &LazyProgram,
         worker: &mut Worker,
         arguments: &[String],
-        (input, options, named): (Data, &CaseOptions, &NamedFiles),
+        (input, options, named): (Data, &CaseOptions, &Streams),
         output: &mut File,
     ) -> Result<Finished> {
         let program = self.program(helper, worker)?;
-        let job = program.job(self.problem.helper_limits, arguments).patient();
+        let job = program.job(self.problem.helper_limits, arguments).ignoring_cpu_waits();
         let mut once = || {
             output.set_len(0).and_then(|()| output.rewind())?;
             let input = case_files::stage(&mut worker.sandbox, (&program, &job), input, options, named)?;
@@ -154,7 +154,7 @@ impl<'a> TestData<'a> {
             helper,
             worker,
             arguments,
-            (input, &CaseOptions::default(), &NamedFiles::default()),
+            (input, &CaseOptions::default(), &Streams::default()),
             &mut output,
         )? {
             (Ok(0), _) => return Ok(output),
@@ -215,7 +215,7 @@ impl<'a> TestData<'a> {
                 helper,
                 worker,
                 &arguments,
-                (input, &options.without_dialog(), &NamedFiles::default()),
+                (input, &options.without_dialog(), &Streams::default()),
                 &mut output,
             )?;
             stamps.check().map_err(Error::Judge)?;

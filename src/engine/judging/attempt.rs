@@ -40,7 +40,7 @@ impl<P> Candidate<P> {
         Self { program, limits, circumstances: Circumstances::Crowded }
     }
 
-    pub fn patient(self) -> Self {
+    pub fn ignoring_cpu_waits(self) -> Self {
         Self { circumstances: Circumstances::Patient, ..self }
     }
 
@@ -52,7 +52,8 @@ impl<P> Candidate<P> {
 impl Candidate<&Program> {
     pub fn job(&self, options: &CaseOptions) -> Job {
         let mut job = self.program.job(self.limits, &options.solution_args);
-        (job.cpu_cutoff, job.patient, job.is_solution) = (self.limits.cpu_cutoff(), self.is_patient(), true);
+        (job.cpu_cutoff, job.ignores_cpu_waits, job.is_solution) =
+            (self.limits.cpu_cutoff(), self.is_patient(), true);
         job
     }
 }

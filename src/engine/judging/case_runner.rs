@@ -22,7 +22,7 @@ use crate::build::Program;
 use crate::builtin;
 use crate::checker::Data;
 use crate::engine::pool::{Engine, Worker};
-use crate::model::case::NamedFiles;
+use crate::model::case::Streams;
 use crate::model::error::Result;
 use crate::model::judging::Judging;
 use crate::model::limits::{Exit, Stop};
@@ -31,7 +31,7 @@ use crate::model::suite::Suite;
 use crate::model::unit_test::Isolate;
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::Detail;
-use crate::sandbox::{InheritedLimit, LOST_A_CALL, Level, Paused};
+use crate::sandbox::{INTERRUPTED_SYSCALL, InheritedLimit, Level, Paused};
 
 /// From this share of the time limit up to the cutoff, a run is a close call.
 const NEAR: f64 = 0.95;
@@ -51,7 +51,7 @@ pub struct CaseRunner<'a> {
     #[serde(skip)]
     engine: &'a Engine,
     judging: Judging<CustomChecker>,
-    named_files: &'a NamedFiles,
+    streams: &'a Streams,
     passes: u32,
     builtin: Option<&'a str>,
     level: Level,
@@ -73,7 +73,7 @@ impl<'a> CaseRunner<'a> {
         // An interactor waits on a pipe.
         let may_run_warm = !engine.runs_cold
             && !judging.is_interactive()
-            && problem.named_files.ignore_prompts.is_none()
+            && problem.streams.ignore_prompts.is_none()
             && judging.suite().is_none();
         Ok(Self {
             engine,
@@ -81,7 +81,7 @@ impl<'a> CaseRunner<'a> {
             runs_cold: engine.runs_cold,
             case_count: problem.cases.len(),
             judging,
-            named_files: &problem.named_files,
+            streams: &problem.streams,
             passes: problem.passes,
             builtin: problem.builtin(),
             level,
@@ -103,8 +103,8 @@ impl<'a> CaseRunner<'a> {
     }
 
     fn case_checks<'b>(&'b self, test: &'b Test) -> Option<CaseChecks<'b>> {
-        let is_plain = test.options.checks.is_none() && self.named_files.are_plain();
-        (!is_plain).then_some(CaseChecks { judging: &self.judging, named: self.named_files, test })
+        let is_plain = test.options.checks.is_none() && self.streams.are_plain();
+        (!is_plain).then_some(CaseChecks { judging: &self.judging, named: self.streams, test })
     }
 
     /// An optimal plan, where there is one of at most `lines` lines.
@@ -143,7 +143,7 @@ impl<'a> CaseRunner<'a> {
         }
         let _alone = exclusive.write().unwrap_or_else(PoisonError::into_inner);
         for reruns in 1..=2 {
-            let again = self.audited_attempt(worker, who.patient(), test)?;
+            let again = self.audited_attempt(worker, who.ignoring_cpu_waits(), test)?;
             // The time of a starved run says nothing, since it never finished.
             if (starved && reruns == 1) || again.ruling.verdict == Verdict::Je || share(&again) < share(&best)
             {
@@ -192,7 +192,7 @@ impl<'a> CaseRunner<'a> {
                 // Only a run that had the machine to itself may find a test too slow.
                 let again = || {
                     let _alone = exclusive.write().unwrap_or_else(PoisonError::into_inner);
-                    SuiteRun { who: who.patient(), ..run }.whole_file(worker, &all)
+                    SuiteRun { who: who.ignoring_cpu_waits(), ..run }.whole_file(worker, &all)
                 };
                 match results.map_or_else(again, Ok) {
                     // Each test by itself would only run the whole file again, to the same end.
@@ -208,7 +208,8 @@ impl<'a> CaseRunner<'a> {
             .into_iter()
             .zip(tests)
             .map(|(one, test)| {
-                let attempt = one.map(|one| one.attempt).filter(|one| !one.outcome.usage.lost_a_call)?;
+                let attempt =
+                    one.map(|one| one.attempt).filter(|one| !one.outcome.usage.syscall_was_interrupted)?;
                 Some(self.complete(attempt, test))
             })
             .collect())
@@ -244,11 +245,15 @@ impl<'a> CaseRunner<'a> {
         while !self.engine.interrupt().is_raised() {
             match self.attempt(worker, who, test) {
                 // To stop at the first pass would favour a program that passes by chance.
-                Ok(attempt) if attempt.outcome.usage.lost_a_call => {
+                Ok(attempt) if attempt.outcome.usage.syscall_was_interrupted => {
                     (spoiled, has_failed) =
                         (spoiled + 1, has_failed || attempt.ruling.verdict != Verdict::Ac);
                     if spoiled > MOST_SPOILED || (spoiled >= TRIES && started.elapsed() > who.limits.wall()) {
-                        return if has_failed { Err(io::Error::other(LOST_A_CALL)) } else { Ok(attempt) };
+                        return if has_failed {
+                            Err(io::Error::other(INTERRUPTED_SYSCALL))
+                        } else {
+                            Ok(attempt)
+                        };
                     }
                 }
                 // Nothing tells who sent a signal, but a program that kills itself does so again.
@@ -291,7 +296,7 @@ impl<'a> CaseRunner<'a> {
             let usage = &mut attempt.outcome.usage;
             (usage.cpu, usage.memory) = (usage.cpu.max(earlier.cpu), usage.memory.max(earlier.memory));
             usage.memory_in_doubt |= earlier.memory_in_doubt;
-            usage.lost_a_call |= earlier.lost_a_call;
+            usage.syscall_was_interrupted |= earlier.syscall_was_interrupted;
         }
         self.complete(attempt, test)
     }

@@ -48,7 +48,7 @@ pub fn try_warm(
     swap(&mut worker.sandbox, &mut worker.warm_sandbox);
     let attempt = attempt.ok().filter(|attempt| {
         matches!(attempt.outcome.exit, Exit::Code(_))
-            && !attempt.outcome.usage.lost_a_call
+            && !attempt.outcome.usage.syscall_was_interrupted
             && matches!(attempt.ruling.verdict, Verdict::Ac | Verdict::Wa | Verdict::Re)
     });
     if attempt.is_none() {

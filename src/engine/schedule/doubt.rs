@@ -1,7 +1,7 @@
 //! Settling by their scores which of a student's files are the work.
 
 use crate::lang;
-use crate::model::source::{Rival, Source, SourceKind, Standing};
+use crate::model::source::{Rival, RivalKind, Source, SourceKind};
 use crate::model::verdict::Verdict;
 use crate::results::document::{CaseResult, SolutionResult};
 use crate::text::{listed, show_points};
@@ -13,10 +13,10 @@ const NOTHING_TO_CALL: [&str; 3] =
 /// Whether a rival's score could change what the student gets.
 pub fn must_run(rival: &Rival, first: &SolutionResult) -> bool {
     first.score.is_some()
-        && match rival.standing {
-            Standing::Equal => true,
-            Standing::Apart => first.verdict != Verdict::Ac,
-            Standing::Inner | Standing::Lesser => first.score == Some(0.0) && first.passed() == 0,
+        && match rival.kind {
+            RivalKind::Equal => true,
+            RivalKind::Apart => first.verdict != Verdict::Ac,
+            RivalKind::Inner | RivalKind::Lesser => first.score == Some(0.0) && first.passed() == 0,
         }
 }
 
@@ -24,7 +24,7 @@ pub fn must_run(rival: &Rival, first: &SolutionResult) -> bool {
 pub fn settle(
     source: &Source,
     mut first: SolutionResult,
-    mut rivals: Vec<(Standing, SolutionResult)>,
+    mut rivals: Vec<(RivalKind, SolutionResult)>,
 ) -> SolutionResult {
     if let SourceKind::InDoubt(why) = &source.kind {
         return undecided(first, why);
@@ -34,8 +34,8 @@ pub fn settle(
         return rivals.swap_remove(at).1;
     }
     let all = Vec::from_iter([&first].into_iter().chain(rivals.iter().map(|rival| &rival.1)));
-    let differs = |rival: &(Standing, SolutionResult)| {
-        rival.1.score > first.score || (rival.0 == Standing::Equal && rival.1.score != first.score)
+    let differs = |rival: &(RivalKind, SolutionResult)| {
+        rival.1.score > first.score || (rival.0 == RivalKind::Equal && rival.1.score != first.score)
     };
     let scores = listed(
         all.iter()
@@ -43,7 +43,7 @@ pub fn settle(
     );
     match Vec::from_iter((0..rivals.len()).filter(|&at| differs(&rivals[at])))[..] {
         [] => {}
-        [only] if rivals[only].0 == Standing::Inner => return rivals.swap_remove(only).1,
+        [only] if rivals[only].0 == RivalKind::Inner => return rivals.swap_remove(only).1,
         _ => {
             let others = rivals.into_iter().flat_map(|rival| rival.1.sources);
             let others = Vec::from_iter(
@@ -57,13 +57,13 @@ pub fn settle(
         |name: &&String| rivals.iter().any(|rival| rival.1.solution == **name && !could_not_load(&rival.1));
     let unread = source.reading.unread().map(|file| &file.handed.name);
     let is_tie =
-        |name: &&String| rivals.iter().any(|rival| rival.0 == Standing::Equal && rival.1.solution == **name);
+        |name: &&String| rivals.iter().any(|rival| rival.0 == RivalKind::Equal && rival.1.solution == **name);
     let unread = listed(unread.filter(|name| !was_tried(name) && !is_tie(name)));
     let is_settled = source.reading.files.iter().any(|file| file.is_chosen);
     if !is_settled && first.score == Some(0.0) && could_not_load(&first) && !unread.is_empty() {
         let why = format!("{} could not be built or imported, and {unread} was passed over", first.solution);
         return undecided(first, &why);
-    } else if rivals.iter().any(|rival| rival.0 == Standing::Equal) {
+    } else if rivals.iter().any(|rival| rival.0 == RivalKind::Equal) {
         first.choice += ", which scores the same";
     }
     first

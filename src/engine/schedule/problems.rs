@@ -97,7 +97,7 @@ impl Engine {
                     student: solution.student.clone(),
                     ..Solution::new(name, rival.source.clone())
                 };
-                rivals.push((index, rival.standing, *prepared, solution));
+                rivals.push((index, rival.kind, *prepared, solution));
             }
         }
         let others =

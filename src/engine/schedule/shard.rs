@@ -28,8 +28,7 @@ pub fn describe_shard(
         let cases =
             Vec::from_iter(problem.cases.iter().map(|case| (&case.name, case.group, case.options.hidden)));
         let limits = (problem.limits, problem.helper_limits, problem.compile_limits);
-        let judging =
-            (&problem.judging, problem.passes, problem.builtin(), &problem.rules, &problem.named_files);
+        let judging = (&problem.judging, problem.passes, problem.builtin(), &problem.rules, &problem.streams);
         let starter = Vec::from_iter(starter_files(&problem.submissions));
         (&problem.name, limits, judging, cases, format!("{:?}", problem.groups), test_keys, starter)
     });

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::lang::traits::witness::{FileOf, Witness};
-use crate::model::facts::{Call, Facts, NameUse, Place, Sureness, Whose};
+use crate::model::facts::{Call, Facts, FileLine, NameUse, Sureness, Whose};
 use crate::syntax::vocabulary::segments;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 
@@ -15,7 +15,7 @@ const LAMBDA: &str = "<lambda";
 struct Function {
     path: Vec<String>,
     /// Where the solution defines it.
-    place: Option<Place>,
+    place: Option<FileLine>,
 }
 
 impl Witness for CallGraph {
@@ -74,7 +74,7 @@ impl Witness for CallGraph {
         }
         let mut written = HashMap::<_, Vec<_>>::new();
         facts.parts.iter().for_each(|part| written.entry(part.name.as_str()).or_default().push(part));
-        let is_in = |name: &str, at: Place| {
+        let is_in = |name: &str, at: FileLine| {
             written.get(name).is_some_and(|all| all.iter().take(64).any(|part| part.holds(at)))
         };
         // What the compiler writes itself, such as the destructor of a list's node, is no recursion of the student's.

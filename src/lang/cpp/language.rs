@@ -6,7 +6,7 @@ use crate::lang::registry::BuiltIn;
 use crate::lang::traits::call_driver::CallDriver;
 use crate::lang::traits::conventions::Conventions;
 use crate::lang::traits::language::Language;
-use crate::lang::traits::optional::HeadStart;
+use crate::lang::traits::optional::FastStart;
 use crate::lang::traits::optional::Instruments;
 use crate::lang::traits::optional::TreeReader;
 use crate::lang::traits::witness::Witness;
@@ -75,7 +75,7 @@ impl Language for Cpp {
         self
     }
 
-    fn head_start(&self) -> &dyn HeadStart {
+    fn fast_start(&self) -> &dyn FastStart {
         self
     }
 
@@ -94,7 +94,7 @@ impl ToolOwner for Cpp {
     }
 }
 
-impl HeadStart for Cpp {
+impl FastStart for Cpp {
     fn shared_work(&self) -> &'static [SharedWork] {
         &[PRECOMPILED_HEADER]
     }

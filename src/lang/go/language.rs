@@ -7,7 +7,7 @@ use super::standard_library::STANDARD_LIBRARY;
 use crate::lang::registry::BuiltIn;
 use crate::lang::traits::conventions::Conventions;
 use crate::lang::traits::language::Language;
-use crate::lang::traits::optional::HeadStart;
+use crate::lang::traits::optional::FastStart;
 use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
 use crate::syntax::outline::Outline;
@@ -66,7 +66,7 @@ impl Language for Go {
         self
     }
 
-    fn head_start(&self) -> &dyn HeadStart {
+    fn fast_start(&self) -> &dyn FastStart {
         self
     }
 
@@ -97,7 +97,7 @@ impl ToolOwner for Go {
     }
 }
 
-impl HeadStart for Go {
+impl FastStart for Go {
     fn shared_work(&self) -> &'static [SharedWork] {
         &[STANDARD_LIBRARY]
     }

@@ -13,7 +13,7 @@ use crate::lang::registry::BuiltIn;
 use crate::lang::traits::call_driver::CallDriver;
 use crate::lang::traits::conventions::Conventions;
 use crate::lang::traits::language::Language;
-use crate::lang::traits::optional::HeadStart;
+use crate::lang::traits::optional::FastStart;
 use crate::lang::traits::optional::Instruments;
 use crate::lang::traits::optional::TreeReader;
 use crate::lang::traits::witness::Witness;
@@ -90,7 +90,7 @@ impl Language for Java {
         self
     }
 
-    fn head_start(&self) -> &dyn HeadStart {
+    fn fast_start(&self) -> &dyn FastStart {
         self
     }
 
@@ -133,7 +133,7 @@ impl ToolOwner for Java {
     }
 }
 
-impl HeadStart for Java {
+impl FastStart for Java {
     fn shared_work(&self) -> &'static [SharedWork] {
         &[FOR_JAVAC, FOR_JAVA, FOR_BUILDS, FOR_RUNS]
     }

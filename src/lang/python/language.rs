@@ -10,7 +10,7 @@ use crate::lang::registry::BuiltIn;
 use crate::lang::traits::call_driver::CallDriver;
 use crate::lang::traits::conventions::Conventions;
 use crate::lang::traits::language::Language;
-use crate::lang::traits::optional::HeadStart;
+use crate::lang::traits::optional::FastStart;
 use crate::lang::traits::optional::Instruments;
 use crate::lang::traits::optional::TreeReader;
 use crate::lang::traits::witness::Witness;
@@ -85,7 +85,7 @@ impl Language for Python {
         self
     }
 
-    fn head_start(&self) -> &dyn HeadStart {
+    fn fast_start(&self) -> &dyn FastStart {
         self
     }
 
@@ -108,7 +108,7 @@ impl ToolOwner for Python {
     }
 }
 
-impl HeadStart for Python {
+impl FastStart for Python {
     fn can_run_warm(&self) -> bool {
         self.name == "python"
     }

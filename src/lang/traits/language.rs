@@ -3,7 +3,7 @@
 use super::call_driver::CallDriver;
 use super::conventions::Conventions;
 use super::hints::Hints;
-use super::optional::{HeadStart, Instruments, Plain, TreeReader};
+use super::optional::{FastStart, Instruments, Plain, TreeReader};
 use crate::model::language::LanguageSettings;
 use crate::syntax::tree::Grammar;
 use crate::text::as_text;
@@ -71,7 +71,7 @@ pub trait Language: Hints + Sync {
         &Unowned
     }
 
-    fn head_start(&self) -> &dyn HeadStart {
+    fn fast_start(&self) -> &dyn FastStart {
         &Plain
     }
 

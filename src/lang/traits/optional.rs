@@ -28,7 +28,7 @@ pub trait TreeReader {
 }
 
 /// Ways to start sooner.
-pub trait HeadStart {
+pub trait FastStart {
     fn shared_work(&self) -> &'static [SharedWork] {
         &[]
     }
@@ -66,5 +66,5 @@ pub trait Instruments {
 pub struct Plain;
 
 impl TreeReader for Plain {}
-impl HeadStart for Plain {}
+impl FastStart for Plain {}
 impl Instruments for Plain {}

@@ -1,13 +1,13 @@
 //! Calls of a function, and the values that go in and come out.
 
-mod expected;
+mod answer;
 mod literal;
 mod options;
 mod signature;
 mod value;
 mod variation;
 
-pub use expected::Expected;
+pub use answer::CallAnswer;
 pub use literal::{Call, Ending, LONGEST_LITERAL};
 pub use options::{CallOptions, Feature};
 pub use signature::{Functions, Signature, Type};

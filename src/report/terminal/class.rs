@@ -9,7 +9,7 @@ use super::evidence as evidence_text;
 use super::table::{BAD, BOLD, Cell, NOTICE, Table, style_of};
 use crate::model::problem::Problem;
 use crate::model::reading::Role;
-use crate::model::source::{SourceKind, Standing};
+use crate::model::source::{RivalKind, SourceKind};
 use crate::report::parts::evidence::{Evidence, Reader};
 use crate::report::parts::explain::score;
 use crate::report::parts::mistakes::common_mistakes;
@@ -207,7 +207,7 @@ pub fn found(problems: &[Problem]) -> Vec<Found<'_>> {
             ties: solution
                 .rivals
                 .iter()
-                .filter(|rival| rival.standing == Standing::Equal)
+                .filter(|rival| rival.kind == RivalKind::Equal)
                 .map(|rival| rival.source.path.display().to_string())
                 .collect(),
             doubt: if let SourceKind::InDoubt(why) = &solution.source.kind { Some(why) } else { None },

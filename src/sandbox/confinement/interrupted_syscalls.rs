@@ -5,16 +5,16 @@
 
 use serde::{Deserialize, Serialize};
 
-pub const LOST_A_CALL: &str = "at the landlock level a signal can fail a fork or kill, and may have done so here; use --sandbox namespaces";
+pub const INTERRUPTED_SYSCALL: &str = "at the landlock level a signal can fail a fork or kill, and may have done so here; use --sandbox namespaces";
 
 /// Of one run.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct LostCalls {
+pub struct InterruptedSyscalls {
     pub was_withdrawn: bool,
     has_threads: bool,
 }
 
-impl LostCalls {
+impl InterruptedSyscalls {
     pub fn note(&mut self, call: &libc::seccomp_data) {
         self.has_threads |=
             call.nr == libc::SYS_clone as i32 && call.args[0] & libc::CLONE_THREAD as u64 != 0;

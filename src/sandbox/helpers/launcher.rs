@@ -16,7 +16,7 @@ use std::thread;
 use rustix::thread::{gettid, set_no_new_privs};
 
 use super::supervisor::Supervisor;
-use crate::sandbox::confinement::interrupted_syscalls::LostCalls;
+use crate::sandbox::confinement::interrupted_syscalls::InterruptedSyscalls;
 use crate::sandbox::confinement::seccomp::Filter;
 use crate::sandbox::sys;
 use crate::sandbox::sys::Step;
@@ -73,10 +73,10 @@ impl Launcher {
     }
 
     /// Since this was last asked. Call before the run is killed, which withdraws questions too.
-    pub fn lost_calls(&mut self) -> LostCalls {
+    pub fn interrupted_syscalls(&mut self) -> InterruptedSyscalls {
         // Only a later question shows a gap.
         let _refused = self.clone_once(|supervisor| supervisor.answer_launcher(false));
-        std::mem::take(&mut self.supervisor.lost_calls)
+        std::mem::take(&mut self.supervisor.interrupted_syscalls)
     }
 
     fn clone_once(&mut self, answer: fn(&mut Supervisor)) -> io::Result<Child> {

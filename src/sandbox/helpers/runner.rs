@@ -22,7 +22,7 @@ use super::spawn::Spawner;
 use super::waiting::waits_for;
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 use crate::model::warm::Serving;
-use crate::sandbox::confinement::interrupted_syscalls::LostCalls;
+use crate::sandbox::confinement::interrupted_syscalls::InterruptedSyscalls;
 use crate::sandbox::confinement::landlock::Confinement;
 use crate::sandbox::confinement::{jail, privileges, seccomp};
 use crate::sandbox::host::inherited::OPEN_FILES;
@@ -37,7 +37,7 @@ const SAMPLE_EVERY: Duration = Duration::from_millis(5);
 const SOONEST_LOOK: Duration = Duration::from_micros(40);
 /// How long a program must stay blocked to count as idle.
 const IDLE_AFTER: Duration = Duration::from_millis(200);
-/// Even a patient run ends at this many times its wall limit.
+/// Even a run that ignores its waits for a CPU ends at this many times its wall limit.
 const PATIENCE: u32 = 20;
 
 fn own_cpu_time() -> Duration {
@@ -150,8 +150,11 @@ impl Runner {
         let mut clock = RunClock::default();
         let stop = self.watch(launch, [child.pidfd.as_fd(), input], &mut meter, &mut clock, started)?;
         let wall = started.elapsed();
-        let lost_calls =
-            if stop == Some(Stop::Tasks) { LostCalls::default() } else { self.spawner.lost_calls() };
+        let interrupted_syscalls = if stop == Some(Stop::Tasks) {
+            InterruptedSyscalls::default()
+        } else {
+            self.spawner.interrupted_syscalls()
+        };
         self.kill_all(|reaped| meter.add(reaped));
         let scratch_used = self.stamp.is_none() || scratch::stamp(&self.work) != self.stamp;
         let exit = match (stop, meter.status) {
@@ -171,7 +174,7 @@ impl Runner {
             scratch_used,
             was_stopped: clock.stopped > SHORTEST_PAUSE,
             server_is_spent: false,
-            lost_calls,
+            interrupted_syscalls,
         })
     }
 
@@ -216,7 +219,7 @@ impl Runner {
             scratch_used,
             was_stopped: false,
             server_is_spent: served.is_spent,
-            lost_calls: self.spawner.lost_calls(),
+            interrupted_syscalls: self.spawner.interrupted_syscalls(),
         })
     }
 
@@ -281,7 +284,7 @@ impl Runner {
                 earlier = [
                     most_cpu,
                     counted,
-                    if launch.patient { meter.measure_starvation() } else { Duration::ZERO },
+                    if launch.ignores_cpu_waits { meter.measure_starvation() } else { Duration::ZERO },
                 ];
             }
             let (cpu, counted) = (sample.cpu.saturating_sub(earlier[0]), counted.saturating_sub(earlier[1]));
@@ -295,7 +298,7 @@ impl Runner {
                 return Ok(Some(Stop::Cpu));
             } else if counted > launch.wall {
                 let starved = meter.measure_starvation().saturating_sub(earlier[2]);
-                if !launch.patient || counted.saturating_sub(starved) > launch.wall {
+                if !launch.ignores_cpu_waits || counted.saturating_sub(starved) > launch.wall {
                     return Ok(Some(Stop::Wall));
                 } else if counted > launch.wall * PATIENCE {
                     return Err(io::Error::other("the machine is too busy to time a run"));

@@ -12,7 +12,7 @@ use rustix::thread::{self, CpuSet};
 
 use super::launcher::{Child, Launcher};
 use super::supervisor::Supervisor;
-use crate::sandbox::confinement::interrupted_syscalls::LostCalls;
+use crate::sandbox::confinement::interrupted_syscalls::InterruptedSyscalls;
 use crate::sandbox::confinement::landlock::{Confinement, Prepared};
 use crate::sandbox::confinement::seccomp::Filter;
 use crate::sandbox::protocol::{Launch, PROGRAM_DIR};
@@ -68,8 +68,8 @@ impl Spawner {
         self.launcher.as_mut().map(|launcher| &mut launcher.supervisor)
     }
 
-    pub fn lost_calls(&mut self) -> LostCalls {
-        self.launcher.as_mut().map(Launcher::lost_calls).unwrap_or_default()
+    pub fn interrupted_syscalls(&mut self) -> InterruptedSyscalls {
+        self.launcher.as_mut().map(Launcher::interrupted_syscalls).unwrap_or_default()
     }
 
     /// Call unless the next launch is the last one again, in the same folders.

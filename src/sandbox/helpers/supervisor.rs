@@ -7,7 +7,7 @@ use rustix::process::Pid;
 
 use super::meter::descendants;
 use crate::model::limits::Limits;
-use crate::sandbox::confinement::interrupted_syscalls::LostCalls;
+use crate::sandbox::confinement::interrupted_syscalls::InterruptedSyscalls;
 use crate::sandbox::confinement::seccomp::SIGNALS;
 use crate::sandbox::sys::check;
 
@@ -26,7 +26,7 @@ pub struct Supervisor {
     pub too_many_tasks: bool,
     /// The kernel numbers questions in order, so a gap is one that was withdrawn unseen.
     last_id: Option<u64>,
-    pub lost_calls: LostCalls,
+    pub interrupted_syscalls: InterruptedSyscalls,
 }
 
 impl Supervisor {
@@ -41,7 +41,7 @@ impl Supervisor {
             tasks_at_most: 1,
             too_many_tasks: false,
             last_id: None,
-            lost_calls: LostCalls::default(),
+            interrupted_syscalls: InterruptedSyscalls::default(),
         };
         while supervisor.waiting.is_none() {
             supervisor.waiting = supervisor.receive()?.map(|question| question.id);
@@ -53,7 +53,7 @@ impl Supervisor {
     pub fn let_launcher_clone(&mut self) {
         (self.tasks_at_most, self.too_many_tasks) = (1, false);
         // What the end of the last run withdrew is no loss to this one.
-        (self.last_id, self.lost_calls) = Default::default();
+        (self.last_id, self.interrupted_syscalls) = Default::default();
         self.answer_launcher(true);
     }
 
@@ -74,7 +74,7 @@ impl Supervisor {
             self.waiting = Some(question.id);
             return;
         }
-        self.lost_calls.note(&question.data);
+        self.interrupted_syscalls.note(&question.data);
         let allowed = if SIGNALS.contains(&question.data.nr.into()) {
             // The target is in a register, so it cannot change after this check. Group 0 is the
             // asker's own, which the filter keeps from being the runner's.
@@ -92,7 +92,7 @@ impl Supervisor {
             self.tasks_at_most += 1;
             true
         };
-        self.lost_calls.was_withdrawn |= !self.respond(question.id, allowed);
+        self.interrupted_syscalls.was_withdrawn |= !self.respond(question.id, allowed);
     }
 
     /// `None` if the asker was killed or interrupted meanwhile.
@@ -108,7 +108,8 @@ impl Supervisor {
             Err(error) => Err(error),
             Ok(question) => {
                 let last = self.last_id.replace(question.id);
-                self.lost_calls.was_withdrawn |= last.is_some_and(|last| question.id != last.wrapping_add(1));
+                self.interrupted_syscalls.was_withdrawn |=
+                    last.is_some_and(|last| question.id != last.wrapping_add(1));
                 Ok(Some(question))
             }
         }

@@ -247,7 +247,7 @@ impl RunningServer {
         let arguments = arguments.ok_or_else(|| io::Error::other("the server cannot make this run"))?;
         let argv = [std::slice::from_ref(&self.note), arguments].concat();
         let wall = (launch.wall / 2).min(self.start.serving.longest_run() * 3);
-        Ok(Launch { argv, env: Vec::new(), cpu, wall, memory, patient: true, ..launch })
+        Ok(Launch { argv, env: Vec::new(), cpu, wall, memory, ignores_cpu_waits: true, ..launch })
     }
 }
 
@@ -259,7 +259,7 @@ fn launch_of(config: &SandboxConfig, job: &Job, staged: u64) -> Launch {
         cpu: job.cpu_cutoff,
         wall: job.wall,
         renewals: job.renewals,
-        patient: job.patient,
+        ignores_cpu_waits: job.ignores_cpu_waits,
         memory: job.limits.memory.0,
         reports_memory: job.reports_memory,
         audits_memory: false,

@@ -57,8 +57,8 @@ impl Sandbox {
 
 /// Some systems allow `unshare` and refuse a later step, so only a whole run proves a level.
 fn probe(sandbox: &mut Sandbox) -> io::Result<()> {
-    let job =
-        Job::new(vec!["/bin/sh".into(), "-c".into(), "echo works >&2".into()], Limits::DEFAULT).patient();
+    let job = Job::new(vec!["/bin/sh".into(), "-c".into(), "echo works >&2".into()], Limits::DEFAULT)
+        .ignoring_cpu_waits();
     let finished = sandbox.run_quietly(&job)?;
     match finished.outcome.exit {
         Exit::Code(0) if finished.stderr.ends_with(b"works\n") => Ok(()),

@@ -15,7 +15,7 @@ use super::pause;
 use super::pause::Paused;
 use super::recording::{Recording, keep};
 use crate::model::limits::{Exit, Limits, Outcome, Stop, Usage};
-use crate::sandbox::confinement::interrupted_syscalls::{LOST_A_CALL, LostCalls};
+use crate::sandbox::confinement::interrupted_syscalls::{INTERRUPTED_SYSCALL, InterruptedSyscalls};
 use crate::sandbox::protocol::{Reply, ToRunner};
 use crate::text::units::Bytes;
 
@@ -66,7 +66,7 @@ pub struct Run<'a> {
     printed: u64,
     terms: Terms,
     was_stopped: bool,
-    lost_calls: LostCalls,
+    interrupted_syscalls: InterruptedSyscalls,
     waited: bool,
     idle: bool,
     outcome: Option<Outcome>,
@@ -91,7 +91,7 @@ impl<'a> Run<'a> {
             printed: 0,
             terms,
             was_stopped: false,
-            lost_calls: LostCalls::default(),
+            interrupted_syscalls: InterruptedSyscalls::default(),
             waited: false,
             idle: false,
             outcome: None,
@@ -183,13 +183,13 @@ impl<'a> Run<'a> {
         while self.read_stderr()? {}
         let mut outcome = self.outcome.ok_or_else(|| io::Error::other("the run has no outcome"))?;
         outcome.usage.output = Bytes(self.printed);
-        outcome.usage.lost_a_call = self.lost_calls.any(&self.stderr_kept);
+        outcome.usage.syscall_was_interrupted = self.interrupted_syscalls.any(&self.stderr_kept);
         if outcome.exit != Exit::Code(0) && self.helper.disk_is_full() {
             return Err(io::Error::other("the disk that holds TMPDIR is full; free some space"));
         }
         // A solution's verdict may show that no harm was done.
-        if outcome.usage.lost_a_call && !self.terms.is_solution {
-            return Err(io::Error::other(LOST_A_CALL));
+        if outcome.usage.syscall_was_interrupted && !self.terms.is_solution {
+            return Err(io::Error::other(INTERRUPTED_SYSCALL));
         }
         self.rule_out_pause(&outcome)?;
         self.rule_out_surroundings(&outcome)?;
@@ -254,14 +254,17 @@ impl<'a> Run<'a> {
         let reply = self.helper.runner.reply();
         let out_of_memory = self.helper.cgroup.as_mut().is_some_and(|cgroup| cgroup.killed_for_memory());
         match reply {
-            Ok((Reply::Done { mut outcome, scratch_used, was_stopped, server_is_spent, lost_calls }, _)) => {
+            Ok((
+                Reply::Done { mut outcome, scratch_used, was_stopped, server_is_spent, interrupted_syscalls },
+                _,
+            )) => {
                 if out_of_memory {
                     outcome.exit = Exit::Stopped(Stop::Memory);
                 }
                 self.helper.scratch_used |= scratch_used;
                 self.helper.server_is_spent = server_is_spent;
                 self.helper.broken = false;
-                self.lost_calls = lost_calls;
+                self.interrupted_syscalls = interrupted_syscalls;
                 self.was_stopped = was_stopped;
                 self.outcome = Some(outcome);
             }

@@ -7,7 +7,7 @@ use toml::Value as Toml;
 
 use super::cases_file::{CasesFile, Parts, WrittenCase};
 use crate::model::call::{
-    Call, CallOptions, Ending, Expected, Functions, LONGEST_LITERAL, Sequence, Signature, Value,
+    Call, CallAnswer, CallOptions, Ending, Functions, LONGEST_LITERAL, Sequence, Signature, Value,
 };
 use crate::model::case::{CaseOptions, Content};
 use crate::model::error::{Result, refuse};
@@ -68,8 +68,8 @@ pub fn adopt(problem: &mut Problem, functions: Functions) -> Result<()> {
             "`interactor`, and any `checker` but \"tokens\" or \"float\"",
         ),
         (commands.build.is_some() || commands.run.is_some(), "`build` and `run`"),
-        (problem.named_files.are_used(), "`input_file` and `output_file`"),
-        (problem.named_files.ignore_prompts.is_some(), "`ignore_prompts`"),
+        (problem.streams.are_used(), "`input_file` and `output_file`"),
+        (problem.streams.ignore_prompts.is_some(), "`ignore_prompts`"),
         (problem.builtin().is_some(), "the built-in `reference`"),
     ];
     if let Some((_, keys)) = conflicts.iter().find(|conflict| conflict.0) {
@@ -146,12 +146,12 @@ pub fn call_case(file: &CasesFile, written: &At<WrittenCase>) -> Result<Parts> {
         }
         (None, None) => None,
     };
-    let expected = Expected {
+    let expected = CallAnswer {
         ending,
         arguments_after: arguments_after(file, written, call.as_ref())?,
         stdout: limited(file, &written.stdout)?,
     };
-    let states_result = expected != Expected::default() || !options.patterns.is_empty();
+    let states_result = expected != CallAnswer::default() || !options.patterns.is_empty();
     if !states_result && file.problem.reference.is_none() {
         let name = &file.problem.name;
         return Err(file.error(written, format!("this case would check nothing; add `returns` or `raises`, or `stdout`, `matches` or `arguments_after`, or set `reference` in [problems.{name}]")));
@@ -159,7 +159,7 @@ pub fn call_case(file: &CasesFile, written: &At<WrittenCase>) -> Result<Parts> {
     let (call, answer) = (call.map(|call| call.to_string()), states_result.then(|| expected.to_string()));
     // Written out in full, either may pass the limit on length.
     call.as_deref().map(str::parse::<Call>).transpose().map_err(|why| file.error(given, why))?;
-    answer.as_deref().map(str::parse::<Expected>).transpose().map_err(|why| file.error(written, why))?;
+    answer.as_deref().map(str::parse::<CallAnswer>).transpose().map_err(|why| file.error(written, why))?;
     let states_more = written.matches.is_some()
         || [&written.setup, &written.stdin, &written.seed, &written.stdout, &written.arguments_after]
             .iter()

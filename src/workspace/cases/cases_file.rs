@@ -215,7 +215,7 @@ impl CasesFile<'_> {
         } else if !written.dialog.is_empty()
             && (written.stdin.is_some()
                 || written.stdin_file.is_some()
-                || self.problem.named_files.input.is_some())
+                || self.problem.streams.input.is_some())
         {
             "a dialog types the input; remove `stdin`, `stdin_file` or the problem's `input_file`"
         } else if !written.like_reference {
@@ -224,7 +224,7 @@ impl CasesFile<'_> {
             "with `like_reference` the reference gives the output and the files; remove one or the other"
         } else if !matches!(self.problem.reference, Some(Reference::Program(_))) {
             "`like_reference` needs a program to be like; set the problem's `reference` to a path or \"command:NAME\""
-        } else if self.problem.named_files.output.is_some() || self.problem.judging.is_interactive() {
+        } else if self.problem.streams.output.is_some() || self.problem.judging.is_interactive() {
             "`like_reference` does not go with the problem's `output_file` or `interactor`; remove it"
         } else {
             return None;

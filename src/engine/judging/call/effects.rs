@@ -3,10 +3,10 @@
 use std::io;
 
 use super::feedback::contrasted;
-use super::protocol::Heard;
+use super::protocol::CallReport;
 use crate::checker::is_same_value;
 use crate::engine::pool::Worker;
-use crate::model::call::{Ending, Expected, LONGEST_LITERAL, Sequence, Value};
+use crate::model::call::{CallAnswer, Ending, LONGEST_LITERAL, Sequence, Value};
 use crate::model::case::Pattern;
 use crate::model::judging::Comparison;
 use crate::model::verdict::{Ruling, Verdict};
@@ -16,13 +16,13 @@ use crate::results::document::Detail;
 pub fn wrong_effect(
     worker: &mut Worker,
     how: &Comparison,
-    (expected, patterns): (&Expected, &[Pattern]),
-    heard: &Heard,
+    (expected, patterns): (&CallAnswer, &[Pattern]),
+    report: &CallReport,
 ) -> io::Result<Option<(Ruling, Detail)>> {
     let wrong = |message: String, detail| Ok(Some((Ruling::new(Verdict::Wa, message), detail)));
     if let Some(Value::Items(_, wanted)) = &expected.arguments_after {
         for (at, wanted) in wanted.iter().enumerate() {
-            let Some(own) = heard.arguments_after.get(at) else {
+            let Some(own) = report.arguments_after.get(at) else {
                 return wrong(
                     format!("argument {} could not be read after the call", at + 1),
                     Detail::default(),
@@ -38,16 +38,16 @@ pub fn wrong_effect(
             }
         }
     }
-    if heard.printed_too_much() && (expected.stdout.is_some() || !patterns.is_empty()) {
+    if report.printed_too_much() && (expected.stdout.is_some() || !patterns.is_empty()) {
         return wrong(format!("it printed more than {LONGEST_LITERAL}"), Detail::default());
-    } else if let Some(pattern) = patterns.iter().find(|pattern| !pattern.is_found_in(&heard.printed)) {
+    } else if let Some(pattern) = patterns.iter().find(|pattern| !pattern.is_found_in(&report.printed)) {
         return wrong(
             format!("nothing that it printed matches the pattern {}", pattern.text()),
             Detail::default(),
         );
     }
     let Some(wanted) = &expected.stdout else { return Ok(None) };
-    match worker.comparer.first_difference(how, &mut wanted.as_bytes(), &mut &heard.printed[..])? {
+    match worker.comparer.first_difference(how, &mut wanted.as_bytes(), &mut &report.printed[..])? {
         Some(found) => wrong(
             format!("in what it printed, {}", found.message),
             Detail { diff: found.diff, hint: found.hint, ..Detail::default() },
@@ -57,14 +57,14 @@ pub fn wrong_effect(
 }
 
 /// Of a reference that returns nothing, the effects are the result. `given` are the call's positional arguments.
-pub fn answer_of(ending: Ending, given: &[Value], heard: Heard) -> Result<Expected, String> {
-    let mut answer = Expected { ending: Some(ending), ..Expected::default() };
+pub fn answer_of(ending: Ending, given: &[Value], report: CallReport) -> Result<CallAnswer, String> {
+    let mut answer = CallAnswer { ending: Some(ending), ..CallAnswer::default() };
     if !answer.is_nothing_visible() {
         return Ok(answer);
-    } else if heard.printed_too_much() {
+    } else if report.printed_too_much() {
         return Err(format!("it printed more than {LONGEST_LITERAL}"));
     }
-    let (before, mut after) = (heard.arguments_before.as_deref().unwrap_or(given), heard.arguments_after);
+    let (before, mut after) = (report.arguments_before.as_deref().unwrap_or(given), report.arguments_after);
     after.truncate(before.len());
     if before.iter().zip(&after).any(|(a, b)| a != b && !is_same_value(a, b, &Comparison::default())) {
         if after.iter().any(|value| value.holds(&|part| matches!(part, Value::Other(_)))) {
@@ -72,8 +72,8 @@ pub fn answer_of(ending: Ending, given: &[Value], heard: Heard) -> Result<Expect
         }
         answer.arguments_after = Some(Value::Items(Sequence::List, after));
     }
-    if !heard.printed.trim_ascii().is_empty() {
-        answer.stdout = Some(String::from_utf8(heard.printed).map_err(|_| "it printed what is not UTF-8")?);
+    if !report.printed.trim_ascii().is_empty() {
+        answer.stdout = Some(String::from_utf8(report.printed).map_err(|_| "it printed what is not UTF-8")?);
     }
     Ok(answer)
 }

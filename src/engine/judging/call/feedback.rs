@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::protocol::{Heard, Reply};
+use super::protocol::{CallReport, Reply};
 use super::question::Question;
 use crate::checker::is_same_value;
 use crate::engine::judging::attempt::input_excerpt;
@@ -44,40 +44,42 @@ pub fn explain(
     detail: &mut Detail,
     question: &Question,
     expected: Option<&Ending>,
-    heard: &Heard,
+    report: &CallReport,
     how: &Comparison,
 ) {
     let setup = excerpt(question.options.setup.as_deref().unwrap_or_default().trim().as_bytes(), 2000, 30);
     detail.call = format!("{setup}\n{}", shown(&question.text, LONGEST_SHOWN)).trim_start().into();
     detail.input = input_excerpt(question.options.stdin.as_deref().unwrap_or_default().as_bytes());
     detail.expected = expected.map(|ending| shown(ending, LONGEST_SHOWN)).unwrap_or_default();
-    detail.printed = excerpt(&heard.printed, 400, 8);
-    if let Some(Reply::Returned(value)) = &heard.reply {
+    detail.printed = excerpt(&report.printed, 400, 8);
+    if let Some(Reply::Returned(value)) = &report.reply {
         detail.returned = shown(value, LONGEST_SHOWN);
         if let Some(Ending::Returns(wanted)) = expected {
             [detail.expected, detail.returned] = contrasted([wanted, value], how, LONGEST_SHOWN);
         }
     }
-    if let Some(hint) = hint(question, expected, heard) {
+    if let Some(hint) = hint(question, expected, report) {
         detail.hint = hint;
     }
 }
 
-fn hint(question: &Question, expected: Option<&Ending>, heard: &Heard) -> Option<String> {
+fn hint(question: &Question, expected: Option<&Ending>, report: &CallReport) -> Option<String> {
     let name = question.function();
     let outside = |what: &str| {
         format!(
             "the code outside the functions {what}; remove it, or move it where only running the program as a whole starts it"
         )
     };
-    Some(match (&heard.reply, expected) {
-        (None, _) if !heard.was_loaded => outside("did not come to an end, so the function was never called"),
+    Some(match (&report.reply, expected) {
+        (None, _) if !report.was_loaded => {
+            outside("did not come to an end, so the function was never called")
+        }
         (Some(Reply::Missing(names)), _) => match suggestion(name, names.iter().map(String::as_str)) {
             close if !close.is_empty() => format!(
                 "the function must be named exactly `{name}`{}",
                 shown(close.replace("did you mean", "is that your"), 100)
             ),
-            _ if heard.load_stumbled => outside(&format!("stopped before `{name}` was defined")),
+            _ if report.load_stumbled => outside(&format!("stopped before `{name}` was defined")),
             _ => format!("define `{name}` at the top level, outside any class or other function"),
         },
         (Some(Reply::Mismatch(why)), _) => shown(why, 300),
@@ -87,11 +89,11 @@ fn hint(question: &Question, expected: Option<&Ending>, heard: &Heard) -> Option
                 None => "a function gets its data from its parameters; there is no input to read".into(),
             }
         }
-        (Some(Reply::Raised(..) | Reply::SetupFailed(_)), _) if heard.load_stumbled => {
+        (Some(Reply::Raised(..) | Reply::SetupFailed(_)), _) if report.load_stumbled => {
             outside("failed or asked for input, so it may have left something unset")
         }
         (Some(Reply::Returned(value)), Some(Ending::Returns(wanted))) => {
-            of_value(wanted, value, &heard.printed)?
+            of_value(wanted, value, &report.printed)?
         }
         _ => return None,
     })

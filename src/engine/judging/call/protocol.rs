@@ -39,7 +39,7 @@ pub enum Reply {
 }
 
 #[derive(Default)]
-pub struct Heard {
+pub struct CallReport {
     /// The code outside the function has run, and the call has begun.
     pub was_loaded: bool,
     /// That code stopped with an error, or asked for input.
@@ -88,25 +88,25 @@ impl Request {
     }
 
     /// Reads a driver's output to its end, in bounded memory.
-    pub fn hear(&self, output: impl Read) -> io::Result<Heard> {
-        let heard = Heard { is_past_compiling: !self.has_code, ..Heard::default() };
-        let (mut output, mut heard, mut line) = (BufReader::new(output), heard, Vec::new());
+    pub fn hear(&self, output: impl Read) -> io::Result<CallReport> {
+        let report = CallReport { is_past_compiling: !self.has_code, ..CallReport::default() };
+        let (mut output, mut report, mut line) = (BufReader::new(output), report, Vec::new());
         while (&mut output).take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
             let marked = memchr::memmem::find(&line, self.mark.as_bytes());
-            if heard.reply.is_none() {
-                let room = KEPT_OF_PRINTED - heard.printed.len();
-                heard.printed.extend(&line[..marked.unwrap_or(line.len()).min(room)]);
+            if report.reply.is_none() {
+                let room = KEPT_OF_PRINTED - report.printed.len();
+                report.printed.extend(&line[..marked.unwrap_or(line.len()).min(room)]);
             }
             if let Some(at) = marked {
-                heard.note(&String::from_utf8_lossy(&line[at + self.mark.len()..]));
+                report.note(&String::from_utf8_lossy(&line[at + self.mark.len()..]));
             }
             line.clear();
         }
-        Ok(heard)
+        Ok(report)
     }
 }
 
-impl Heard {
+impl CallReport {
     pub fn printed_too_much(&self) -> bool {
         self.printed.len() >= KEPT_OF_PRINTED
     }

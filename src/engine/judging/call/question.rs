@@ -1,7 +1,7 @@
 //! A case's call, in the form that a solution's language can take.
 
 use crate::build::Program;
-use crate::model::call::{Call, CallOptions, Ending, Expected, Feature, Value};
+use crate::model::call::{Call, CallAnswer, CallOptions, Ending, Feature, Value};
 use crate::model::judging::CallRules;
 
 pub enum Code {
@@ -25,7 +25,7 @@ impl Question {
         options: CallOptions,
         program: &Program,
         rules: &CallRules,
-        expected: Option<&Expected>,
+        expected: Option<&CallAnswer>,
     ) -> Result<Self, String> {
         let driver = program
             .language

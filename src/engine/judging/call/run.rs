@@ -6,13 +6,13 @@ use std::str::FromStr;
 
 use super::effects::{answer_of, wrong_effect};
 use super::feedback::{contrasted, explain, shown};
-use super::protocol::{Heard, Reply, Request};
+use super::protocol::{CallReport, Reply, Request};
 use super::question::{Code, Question};
 use crate::build::{Program, own_words};
 use crate::checker::{Data, is_same_value};
 use crate::engine::judging::attempt::{Attempt, Candidate, Test, stage_solution};
 use crate::engine::pool::Worker;
-use crate::model::call::{Call, Ending, Expected, LONGEST_LITERAL, Value};
+use crate::model::call::{Call, CallAnswer, Ending, LONGEST_LITERAL, Value};
 use crate::model::case::CaseOptions;
 use crate::model::judging::CallRules;
 use crate::model::limits::{Exit, Limits};
@@ -34,14 +34,14 @@ pub fn run_call(
     rules: &CallRules,
 ) -> io::Result<Attempt> {
     let unjudgeable = |why| io::Error::new(io::ErrorKind::Unsupported, why);
-    let expected: Expected = parsed(test.answer).map_err(unjudgeable)?;
+    let expected: CallAnswer = parsed(test.answer).map_err(unjudgeable)?;
     let code = read_code(test.input, test.options, rules).map_err(unjudgeable)?;
     let options = test.options.call.clone().unwrap_or_default();
     let question = Question::new(code, options, who.program, rules, Some(&expected)).map_err(unjudgeable)?;
     let (wanted, function) = (expected.ending.as_ref(), shown(question.function(), 60));
     let job = stage_solution(&mut worker.sandbox, who, test)?;
-    let (heard, mut finished) = exchange(worker, &job, &question, rules)?;
-    let ruling = match &heard.reply {
+    let (report, mut finished) = exchange(worker, &job, &question, rules)?;
+    let ruling = match &report.reply {
         Some(Reply::Returned(value)) => rule(rules, wanted, &Ending::Returns(value.clone())),
         Some(Reply::Raised(names)) => rule(rules, wanted, &Ending::Raises(names.clone())),
         Some(Reply::Missing(_)) => Ruling::new(Verdict::Wa, format!("there is no function `{function}`")),
@@ -56,7 +56,7 @@ pub fn run_call(
     };
     let effect = match ruling.verdict {
         Verdict::Ac => {
-            wrong_effect(worker, &rules.comparison, (&expected, &question.options.patterns), &heard)?
+            wrong_effect(worker, &rules.comparison, (&expected, &question.options.patterns), &report)?
         }
         _ => None,
     };
@@ -64,12 +64,12 @@ pub fn run_call(
     let shown_ending = wanted.filter(|_| effect.is_none());
     let (ruling, detail) = effect.unwrap_or((ruling, Detail::default()));
     // A driver exits with 1 after an error, as the language would.
-    let has_raised = matches!(heard.reply, Some(Reply::Raised(..) | Reply::SetupFailed(_)))
+    let has_raised = matches!(report.reply, Some(Reply::Raised(..) | Reply::SetupFailed(_)))
         && finished.outcome.exit == Exit::Code(1);
     if has_raised && ruling.verdict != Verdict::Re && matches!(wanted, Some(Ending::Raises(_))) {
         finished.outcome.exit = Exit::Code(0);
     }
-    let returned = match &heard.reply {
+    let returned = match &report.reply {
         Some(Reply::Returned(value)) if ruling.verdict != Verdict::Ac => shown(value, test.keep).into(),
         _ => Vec::new(),
     };
@@ -78,7 +78,7 @@ pub fn run_call(
         attempt.ruling.message = ruling.message;
     }
     if attempt.ruling.verdict.is_failure() {
-        explain(&mut attempt.detail, &question, shown_ending, &heard, &rules.comparison);
+        explain(&mut attempt.detail, &question, shown_ending, &report, &rules.comparison);
     }
     Ok(attempt)
 }
@@ -98,10 +98,10 @@ pub fn ask_reference(
         Ok(asked) => asked,
         Err(why) => return Ok(Err(why)),
     };
-    let job = program.job(limits, &[]).patient();
+    let job = program.job(limits, &[]).ignoring_cpu_waits();
     program.stage_with(&mut worker.sandbox, &job, &options.files)?;
-    let (mut heard, finished) = exchange(worker, &job, &question, rules)?;
-    let ending = exit_code_or_fault(&limits, &finished.outcome).and_then(|_| match heard.reply.take() {
+    let (mut report, finished) = exchange(worker, &job, &question, rules)?;
+    let ending = exit_code_or_fault(&limits, &finished.outcome).and_then(|_| match report.reply.take() {
         Some(Reply::Returned(value)) if value.holds(&|part| matches!(part, Value::Other(_))) => {
             Err(format!("it returned {}, which no literal can say", shown(&value, 100)))
         }
@@ -118,10 +118,10 @@ pub fn ask_reference(
         Some(Reply::SetupFailed(class)) => Err(format!("`setup` raised {class}")),
         None => Err("it exited before the function returned".into()),
     });
-    let answer = ending.and_then(|ending| answer_of(ending, &question.arguments()[..given], heard));
+    let answer = ending.and_then(|ending| answer_of(ending, &question.arguments()[..given], report));
     let said = excerpt(own_words(program.language, &finished.stderr).as_bytes(), 2000, 20);
     let answer =
-        answer.map(|answer| format!("{answer}\n")).and_then(|text| text.parse::<Expected>().map(|_| text));
+        answer.map(|answer| format!("{answer}\n")).and_then(|text| text.parse::<CallAnswer>().map(|_| text));
     Ok(answer.map_err(|why| format!("{why}\n{said}").trim_end().into()))
 }
 
@@ -132,31 +132,32 @@ pub fn check_answer(
     test: &Test,
     output: &mut dyn Read,
 ) -> io::Result<Ruling> {
-    let expected: Expected = parsed(test.answer).map_err(io::Error::other)?;
+    let expected: CallAnswer = parsed(test.answer).map_err(io::Error::other)?;
     let mut text = Vec::new();
     output.take(LONGEST_ANSWER).read_to_end(&mut text)?;
     let (ending, arguments, stdout) = match parsed(Data::Memory(&text)) {
-        Ok(Expected { ending: Some(ending), arguments_after, stdout }) => (ending, arguments_after, stdout),
+        Ok(CallAnswer { ending: Some(ending), arguments_after, stdout }) => (ending, arguments_after, stdout),
         Ok(_) => return Ok(Ruling::new(Verdict::Wa, "it is no value")),
         Err(why) => return Ok(Ruling::new(Verdict::Wa, why)),
     };
     let arguments_after = if let Some(Value::Items(_, items)) = arguments { items } else { Vec::new() };
-    let heard = Heard { printed: stdout.unwrap_or_default().into(), arguments_after, ..Heard::default() };
+    let report =
+        CallReport { printed: stdout.unwrap_or_default().into(), arguments_after, ..CallReport::default() };
     let patterns = test.options.call.as_ref().map_or(&[][..], |call| &call.patterns);
-    let effect = wrong_effect(worker, &rules.comparison, (&expected, patterns), &heard)?;
+    let effect = wrong_effect(worker, &rules.comparison, (&expected, patterns), &report)?;
     Ok(effect.map_or_else(|| rule(rules, expected.ending.as_ref(), &ending), |effect| effect.0))
 }
 
 /// The class of the error, where an answer is one.
 pub fn raised_in(answer: Data) -> Option<String> {
-    match parsed::<Expected>(answer).ok()?.ending {
+    match parsed::<CallAnswer>(answer).ok()?.ending {
         Some(Ending::Raises(names)) => names.into_iter().next(),
         _ => None,
     }
 }
 
 pub fn shows_nothing(answer: Data) -> bool {
-    parsed(answer).is_ok_and(|answer: Expected| answer.is_nothing_visible())
+    parsed(answer).is_ok_and(|answer: CallAnswer| answer.is_nothing_visible())
 }
 
 fn exchange(
@@ -164,12 +165,12 @@ fn exchange(
     job: &Job,
     question: &Question,
     rules: &CallRules,
-) -> io::Result<(Heard, Finished)> {
+) -> io::Result<(CallReport, Finished)> {
     let request = Request::new(question, rules.signature.is_some());
     let input = Data::Memory(request.text.as_bytes()).sealed(worker.comparer.spare())?;
     let mut run = worker.sandbox.start(job, input.as_fd())?;
-    let heard = request.hear(&mut run)?;
-    Ok((heard, run.finish()?))
+    let report = request.hear(&mut run)?;
+    Ok((report, run.finish()?))
 }
 
 fn text_of(data: Data) -> Result<String, String> {

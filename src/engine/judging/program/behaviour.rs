@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::case_files::{text_or_binary, written};
 use crate::build::Program;
 use crate::engine::judging::attempt::Test;
-use crate::model::case::NamedFiles;
+use crate::model::case::Streams;
 use crate::model::verdict::{Ruling, Verdict};
 use crate::sandbox::Sandbox;
 use crate::text::excerpt;
@@ -56,7 +56,7 @@ impl<'a> Behaviour<'a> {
 pub fn changes(
     sandbox: &Sandbox,
     program: &Program,
-    (test, named): (&Test, &NamedFiles),
+    (test, named): (&Test, &Streams),
     limit: Bytes,
 ) -> io::Result<Result<Changes<Vec<u8>>, Ruling>> {
     // The working folder is also the home folder, where runtimes keep things of their own.

@@ -13,7 +13,7 @@ use crate::checker::{Data, Difference};
 use crate::engine::judging::attempt::{Attempt, Candidate, Test, memory_file};
 use crate::engine::judging::diagnosis::advises_standard_input;
 use crate::engine::pool::Worker;
-use crate::model::case::{ExpectedExit, NamedFiles, Pattern};
+use crate::model::case::{ExpectedExit, Pattern, Streams};
 use crate::model::judging::{Comparison, Judging, Spacing};
 use crate::model::limits::Exit;
 use crate::model::verdict::{Ruling, Verdict};
@@ -25,7 +25,7 @@ type Finding = (Ruling, Detail);
 
 pub struct CaseChecks<'a> {
     pub judging: &'a Judging<CustomChecker>,
-    pub named: &'a NamedFiles,
+    pub named: &'a Streams,
     pub test: &'a Test<'a>,
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::build::Program;
 use crate::checker::Data;
-use crate::model::case::{CaseOptions, NamedFiles};
+use crate::model::case::{CaseOptions, Streams};
 use crate::model::verdict::{Ruling, Verdict};
 use crate::sandbox::{Job, NotAFile, Sandbox};
 use crate::text::units::Bytes;
@@ -23,7 +23,7 @@ pub fn stage<'a>(
     (program, job): (&Program, &Job),
     input: Data<'a>,
     options: &CaseOptions,
-    named: &NamedFiles,
+    named: &Streams,
 ) -> io::Result<Data<'a>> {
     if options.checks.is_none() && !named.are_used() {
         return program.stage_with(sandbox, job, &options.files).map(|()| input);
@@ -68,7 +68,7 @@ pub fn new_files(
     sandbox: &Sandbox,
     program: &Program,
     options: &CaseOptions,
-    named: &NamedFiles,
+    named: &Streams,
 ) -> io::Result<Vec<String>> {
     let was_given = |name: &String| {
         options.files.iter().any(|file| file.name == *name)

@@ -100,7 +100,7 @@ impl CustomChecker {
         .to_vec();
         arguments.extend(self.args.iter().chain(&test.options.checker_args).cloned());
 
-        let job = self.program.job(self.limits, &arguments).patient();
+        let job = self.program.job(self.limits, &arguments).ignoring_cpu_waits();
         let output = output.filter(|_| matches!(self.protocol, Protocol::Testlib { .. }));
         let kept: u64 = carried.feedback.iter().map(|file| file.1.len() as u64 + 4096).sum();
         let size = test.input.size_at_most()?

@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 
 use crate::checker::Data;
 use crate::engine::pool::Worker;
-use crate::model::case::{CaseOptions, NamedFiles, Prompts, Step};
+use crate::model::case::{CaseOptions, Prompts, Step, Streams};
 use crate::model::limits::{Exit, Stop};
 use crate::sandbox::{END_OF_INPUT, Finished, Job, LONGEST_TYPED, Run};
 use crate::text::{count, excerpt};
@@ -27,7 +27,7 @@ pub struct Talk {
 pub fn run(
     worker: &mut Worker,
     job: &Job,
-    (input, options, named): (Data, &CaseOptions, &NamedFiles),
+    (input, options, named): (Data, &CaseOptions, &Streams),
     output: &mut File,
 ) -> io::Result<Talk> {
     if options.dialog().is_empty() && named.ignore_prompts.is_none() {
@@ -46,7 +46,7 @@ pub fn run(
         return Err(io::Error::new(io::ErrorKind::Unsupported, why));
     }
     // The time that it waits for a busy judge is not its own.
-    let run = worker.sandbox.start_on_terminal(&job.clone().patient())?;
+    let run = worker.sandbox.start_on_terminal(&job.clone().ignoring_cpu_waits())?;
     let mut session = Session {
         run,
         prompts: named.ignore_prompts,

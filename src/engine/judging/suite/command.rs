@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::os::fd::AsFd;
 
 use super::junit_xml;
-use super::protocol::{Heard, Listed, Mode, Printed, Status, SuiteResult};
+use super::protocol::{Listed, Mode, Printed, Status, SuiteReport, SuiteResult};
 use crate::engine::pool::Worker;
 use crate::model::limits::Exit;
 use crate::model::suite::Suite;
@@ -34,7 +34,7 @@ pub fn run(
     job: &Job,
     mode: Mode,
     tests: &[&UnitTest],
-    heard: &mut Heard,
+    heard: &mut SuiteReport,
 ) -> io::Result<Finished> {
     let (mut run, mut output) =
         (worker.sandbox.start(job, std::fs::File::open("/dev/null")?.as_fd())?, Vec::new());

@@ -93,7 +93,7 @@ pub struct Request {
     tests: usize,
 }
 
-pub struct Heard {
+pub struct SuiteReport {
     pub results: Vec<Option<SuiteResult>>,
     /// For all that have none of their own.
     pub whole: Option<SuiteResult>,
@@ -118,8 +118,13 @@ impl Request {
         Self { text: format!("{mark}\n{rest}"), mark, tests: tests.len() }
     }
 
-    pub fn nothing_heard(&self) -> Heard {
-        Heard { results: vec![None; self.tests], whole: None, was_ready: false, printed: Printed::default() }
+    pub fn nothing_heard(&self) -> SuiteReport {
+        SuiteReport {
+            results: vec![None; self.tests],
+            whole: None,
+            was_ready: false,
+            printed: Printed::default(),
+        }
     }
 
     /// Reads a driver's output to its end. Each of the first `renewals` answers gives what follows its own time.
@@ -127,7 +132,7 @@ impl Request {
         &self,
         run: &mut Run,
         mut renewals: usize,
-        heard: &mut Heard,
+        heard: &mut SuiteReport,
         on_result: &dyn Fn(),
     ) -> io::Result<()> {
         let (mut output, mut line, mut lap) = (BufReader::new(run), Vec::new(), Instant::now());

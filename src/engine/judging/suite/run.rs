@@ -4,7 +4,7 @@ use std::io;
 use std::os::fd::AsFd;
 use std::sync::Arc;
 
-use super::protocol::{Heard, Mode, Request, Status, SuiteResult};
+use super::protocol::{Mode, Request, Status, SuiteReport, SuiteResult};
 use super::verdict::{Tested, share_of, tested};
 use super::{command, program};
 use crate::build::{Failure, Program};
@@ -41,7 +41,7 @@ pub struct SuiteRun<'a> {
 /// The program that ran, what it said, and how it ended.
 struct Session {
     program: Option<Arc<Program>>,
-    heard: Heard,
+    heard: SuiteReport,
     finished: io::Result<Finished>,
 }
 
@@ -101,11 +101,12 @@ impl<'a> SuiteRun<'a> {
         program: &Program,
         (mode, request): (Mode, &Request),
         tests: &[&UnitTest],
-        heard: &mut Heard,
+        heard: &mut SuiteReport,
     ) -> io::Result<Finished> {
         let limits = self.who.limits;
         let mut job = program.job(limits, &[]);
-        (job.cpu_cutoff, job.patient, job.is_solution) = (limits.cpu_cutoff(), self.who.is_patient(), true);
+        (job.cpu_cutoff, job.ignores_cpu_waits, job.is_solution) =
+            (limits.cpu_cutoff(), self.who.is_patient(), true);
         if suite_driver(self.suite.kind).is_none() {
             command::aim(&mut job, self.suite, mode, self.test_file, tests);
             program::stage(worker, self.suite, program, &job, self.files)?;
@@ -154,7 +155,7 @@ impl<'a> SuiteRun<'a> {
     pub fn alone(&self, worker: &mut Worker, test: &ChosenTest) -> io::Result<Tested> {
         let session = self.session(worker, Mode::Alone, &[test]);
         let finished = session.finished?;
-        let Heard { results, whole, printed, .. } = &session.heard;
+        let SuiteReport { results, whole, printed, .. } = &session.heard;
         let result = results[0].as_ref().or(whole.as_ref());
         Ok(tested(
             self.candidate(&session.program),
@@ -175,7 +176,7 @@ impl<'a> SuiteRun<'a> {
         while is_able && waiting.len() > 1 && fruitless < 2 && !self.engine.interrupt().is_raised() {
             let session =
                 self.session(worker, Mode::Apart, &Vec::from_iter(waiting.iter().map(|&at| tests[at])));
-            let Heard { results, whole, was_ready, .. } = &session.heard;
+            let SuiteReport { results, whole, was_ready, .. } = &session.heard;
             let cut = Usage { cpu: limits.cpu, ..Usage::default() };
             let (usage, exit, stderr) = match &session.finished {
                 Ok(finished) => (finished.outcome.usage, Some(finished.outcome.exit), &finished.stderr[..]),
@@ -231,7 +232,8 @@ impl<'a> SuiteRun<'a> {
     pub fn whole_file(&self, worker: &mut Worker, tests: &[&ChosenTest]) -> io::Result<Vec<Tested>> {
         let session = self.session(worker, Mode::File, tests);
         let mut finished = session.finished?;
-        let (who, Heard { results, whole, printed, .. }) = (self.candidate(&session.program), &session.heard);
+        let (who, SuiteReport { results, whole, printed, .. }) =
+            (self.candidate(&session.program), &session.heard);
         let usage = finished.outcome.usage;
         if suite_driver(self.suite.kind).is_some() {
             // Unless it was stopped for that, the time that its tests took together is no fault.

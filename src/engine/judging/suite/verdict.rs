@@ -28,7 +28,7 @@ pub fn share_of(whole: &Usage, result: &SuiteResult) -> Finished {
         wall: result.wall,
         memory,
         output: Bytes(result.printed.length),
-        lost_a_call: whole.lost_a_call,
+        syscall_was_interrupted: whole.syscall_was_interrupted,
         ..Usage::default()
     };
     Finished { outcome: Outcome { exit: Exit::Code(0), usage }, stderr: result.stderr.clone().into() }

@@ -8,14 +8,14 @@ use super::{Ending, Sequence, Value};
 const ANY_VALUE: &str = "any value";
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Expected {
+pub struct CallAnswer {
     /// With none, it may return anything.
     pub ending: Option<Ending>,
     pub arguments_after: Option<Value>,
     pub stdout: Option<String>,
 }
 
-impl Expected {
+impl CallAnswer {
     pub fn is_nothing_visible(&self) -> bool {
         *self == Self { ending: Some(Ending::Returns(Value::None)), ..Self::default() }
     }
@@ -31,7 +31,7 @@ impl Expected {
     }
 }
 
-impl FromStr for Expected {
+impl FromStr for CallAnswer {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -55,7 +55,7 @@ impl FromStr for Expected {
     }
 }
 
-impl Display for Expected {
+impl Display for CallAnswer {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         self.ending.as_ref().map_or(&ANY_VALUE as &dyn Display, |ending| ending).fmt(f)?;
         self.arguments_after.iter().try_for_each(|value| write!(f, "\narguments_after = {value}"))?;
