@@ -50,7 +50,7 @@ pub fn debug(context: &Context, request: &Request) -> Result<Debugged> {
     if problem.solutions.len() > 1 {
         refuse!("name one solution, as in -s {}", problem.solutions[0].name);
     }
-    engine.runs_cold = true;
+    engine.machine.runs_cold = true;
     add_flags(problem, request.sanitize)?;
     let names = || problem.cases.iter().map(|case| case.name.as_str());
     let name = match &request.case {

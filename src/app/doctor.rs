@@ -49,7 +49,7 @@ pub fn examine(context: &Context) -> Result<Findings> {
     if let Ok(sandbox) = Sandbox::open(context.settings.sandbox, &set.folders(), &interrupt) {
         let builder = Builder::new(set.cache()?, sandbox.config());
         let mut engine = Engine::new(sandbox, builder, findings.jobs)?;
-        engine.runs_cold = context.settings.cold;
+        engine.machine.runs_cold = context.settings.cold;
         let cgroup = engine.sandbox.cgroup().map(|folder| format!("hard caps in {}", folder.display()));
         let advice = "none delegated, so limits rest on sampling; for hard caps: systemd-run --user --scope -p Delegate=yes judge …";
         findings.levels.push(Probe {

@@ -181,7 +181,7 @@ impl<'a> ProblemSet<'a> {
         }
         let mut engine =
             Engine::new(sandbox, builder, context.settings.jobs.unwrap_or_else(|| default_jobs(memory)))?;
-        engine.runs_cold = context.settings.cold;
+        engine.machine.runs_cold = context.settings.cold;
         Ok(engine)
     }
 

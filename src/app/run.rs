@@ -77,7 +77,8 @@ pub fn prepare(request: &Request, set: &ProblemSet) -> Result<(Engine, Vec<Probl
     }
     let mut engine = set.engine(&problems, &request.solutions)?;
     // Warm runs share one measurement of the runtime's start, so their times are not independent.
-    engine.runs_cold |= request.repeat.is_some() || request.baseline.is_some() || request.instructions;
+    engine.machine.runs_cold |=
+        request.repeat.is_some() || request.baseline.is_some() || request.instructions;
     for (problem, chosen) in problems.iter_mut().zip(chosen) {
         set.settle_time_limit(&engine, problem)?;
         if request.solutions.is_empty() {

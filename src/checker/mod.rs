@@ -15,11 +15,10 @@ mod prompt_tests;
 #[cfg(test)]
 mod properties;
 pub mod protocol;
-mod test_file;
 mod values;
 mod window;
 
+pub use crate::run::data::Data;
 pub use compare::Comparer;
 pub use difference::Difference;
-pub use test_file::Data;
 pub use values::is_same_value;

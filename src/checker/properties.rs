@@ -5,9 +5,10 @@ use std::io::{self, Read};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use super::Comparer;
 use super::window::is_space;
-use super::{Comparer, Data};
 use crate::model::judging::{Comparison, Spacing, Tolerance};
+use crate::run::Data;
 
 /// Gives its bytes a few at a time, as a pipe may.
 struct Trickle<'a>(&'a [u8], usize);

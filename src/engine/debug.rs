@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use super::judging::attempt::Candidate;
 use super::plan::Plan;
 use super::pool::Engine;
 use super::schedule::document::case_result;
 use super::schedule::prepared::PreparedProblem;
 use crate::build::Failure;
 use crate::build::own_words;
+use crate::judging::attempt::Candidate;
 use crate::model::error::{Blame, Error, Result};
 use crate::model::problem::{Problem, Solution};
 use crate::results::document::CaseResult;

@@ -3,38 +3,28 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
-use super::opened::OpenedFiles;
-use crate::build::{Builder, Failure, Program};
+use crate::build::Builder;
 use crate::checker::Comparer;
-use crate::model::error::{Blame, Error, Result};
-use crate::model::limits::Limits;
-use crate::model::source::Source;
-use crate::sandbox::{Interrupt, Sandbox, SandboxConfig};
+use crate::judging::case_runner::CaseRunner;
+use crate::judging::machine::{Machine, Worker};
+use crate::model::error::{Blame, Result};
+use crate::model::problem::Problem;
+use crate::run::opened::OpenedFiles;
+use crate::sandbox::Sandbox;
 use crate::text::units::Bytes;
-
-pub struct Worker {
-    pub sandbox: Sandbox,
-    /// For checkers and interactors. It costs nothing until it is used.
-    pub(super) checker_sandbox: Sandbox,
-    /// Keeps a started runtime, which builds and cold runs would end.
-    pub(super) warm_sandbox: Sandbox,
-    /// The kind of server that the last runs could have used, and how many they were.
-    pub(super) warm_demand: (String, usize),
-    pub(super) comparer: Comparer,
-    pub(super) opened: OpenedFiles,
-    /// Where an interactive pair runs.
-    pub(super) cpu: usize,
-}
 
 pub struct Engine {
     pool: rayon::ThreadPool,
     workers: Vec<Mutex<Worker>>,
-    pub builder: Builder,
-    pub sandbox: Arc<SandboxConfig>,
-    /// Every case starts its runtime anew.
-    pub runs_cold: bool,
-    /// Held shared by all work, and exclusively by a run that must be alone.
-    pub(super) exclusive: RwLock<()>,
+    pub machine: Machine,
+}
+
+impl std::ops::Deref for Engine {
+    type Target = Machine;
+
+    fn deref(&self) -> &Machine {
+        &self.machine
+    }
 }
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -61,34 +51,16 @@ impl Engine {
         };
         let workers = (0..jobs).map(worker).map(Mutex::new).collect();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build().or_judge("starting threads")?;
-        Ok(Self { pool, workers, builder, sandbox, runs_cold: false, exclusive: RwLock::new(()) })
+        let machine = Machine { builder, sandbox, runs_cold: false, exclusive: RwLock::new(()) };
+        Ok(Self { pool, workers, machine })
     }
 
-    /// Builds one of a problem's own programs, whose faults are bad test data and never a verdict.
-    pub(super) fn build_helper(
-        &self,
-        worker: &mut Worker,
-        source: &Source,
-        limits: Limits,
-    ) -> Result<Arc<Program>> {
-        let (path, recipe) = (source.path.display(), self.builder.recipe(source, limits));
-        recipe.and_then(|recipe| self.builder.build(&recipe, &mut worker.sandbox)).map_err(|failure| {
-            match failure {
-                Failure::Compile(message) => Error::Usage(format!("{path} does not compile:\n{message}")),
-                Failure::Unsupported(why) => Error::Usage(format!("{path}: {why}")),
-                Failure::MissingToolchain(why) | Failure::Judge(why) => {
-                    Error::Judge(format!("{path}: {why}"))
-                }
-            }
-        })
+    pub fn case_runner<'a>(&'a self, problem: &'a Problem) -> Result<CaseRunner<'a>> {
+        self.on_one(|worker| CaseRunner::new(self, worker, problem))
     }
 
     pub fn jobs(&self) -> usize {
         self.workers.len()
-    }
-
-    pub fn interrupt(&self) -> &Interrupt {
-        &self.sandbox.interrupt
     }
 
     /// Runs `work` once on every worker, at the same time.

@@ -8,16 +8,17 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::judging::attempt::Candidate;
-use super::judging::warm::warm_up;
-use super::pool::{Engine, Worker};
+use super::pool::Engine;
 use crate::build::{Failure, Program};
-use crate::checker::Data;
+use crate::judging::attempt::Candidate;
+use crate::judging::machine::Worker;
+use crate::judging::warm::warm_up;
 use crate::lang;
 use crate::model::error::{Blame, Result};
 use crate::model::language::Languages;
 use crate::model::limits::{Limits, Outcome};
 use crate::model::verdict::{Ruling, Verdict};
+use crate::run::Data;
 use crate::sandbox::Job;
 use crate::scoring::decide;
 use crate::text::units::Bytes;

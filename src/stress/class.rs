@@ -11,7 +11,7 @@ use super::search::Search;
 use super::shrink::Shrinker;
 use super::trial::{KEPT, SharedAnswers, Subject};
 use crate::build::Failure;
-use crate::engine::{Attempt, CaseRunner, TestData};
+use crate::engine::{Attempt, TestData};
 use crate::model::error::{Error, Result};
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;
@@ -35,7 +35,7 @@ pub fn stress_class(
     search: &Search,
     tell: &dyn Fn(&str),
 ) -> Result<(ClassStress, Vec<[Vec<u8>; 2]>)> {
-    let (runner, answers) = (&CaseRunner::new(data.engine, data.problem)?, &SharedAnswers::default());
+    let (runner, answers) = (&data.engine.case_runner(data.problem)?, &SharedAnswers::default());
     let members = data.engine.map(solutions, |worker, solution| {
         let subject = Subject::new(data, runner, solution, worker).map_err(|failure| {
             let (Failure::Compile(why)

@@ -40,7 +40,7 @@ pub fn scale(
     seed: u64,
     tell: &(dyn Fn(&Scaling) + Sync),
 ) -> Result<Vec<Scaling>> {
-    let runner = &CaseRunner::new(data.engine, data.problem)?;
+    let runner = &data.engine.case_runner(data.problem)?;
     let inputs = data.engine.map(sizes, |worker, &size| {
         let input = generated(data, worker, Shape::Worst, seed, size)?;
         let answer = answer(data, worker, &input).map_err(|error| with_input(error, &input, seed, size))?;

@@ -11,13 +11,13 @@ use super::shrink::Shrinker;
 use super::trial::{InputRequest, KEPT, Subject, generated};
 use crate::build::Failure;
 use crate::builtin::Shape;
-use crate::checker::Data;
-use crate::engine::{CaseRunner, TestData, with_input};
+use crate::engine::{TestData, with_input};
 use crate::model::error::{Error, Result};
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;
 use crate::results::document::Detail;
 use crate::results::stress::StressResult;
+use crate::run::Data;
 use crate::text::one_line;
 
 const PLAN_LINES: usize = 60;
@@ -65,7 +65,7 @@ pub fn stress(
     search: &Search,
     tell: &dyn Fn(&str),
 ) -> Result<(StressResult, [Vec<u8>; 2])> {
-    let runner = &CaseRunner::new(data.engine, data.problem)?;
+    let runner = &data.engine.case_runner(data.problem)?;
     let subject = data.engine.on_one(|worker| {
         Subject::new(data, runner, solution, worker).map_err(|failure| match failure {
             Failure::Compile(message) => {

@@ -5,13 +5,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::build::{Failure, OwnName, Program};
 use crate::builtin::Shape;
-use crate::checker::Data;
 use crate::engine::{Attempt, Candidate, CaseRunner, Test, TestData, Worker};
 use crate::model::case::CaseOptions;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::limits::Limits;
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;
+use crate::run::Data;
 use crate::store::digest::Digest;
 
 pub const SAME_INPUT: &str =

@@ -97,7 +97,7 @@ fn grade_class(
                 [&request.submissions, out, &unpacked].into_iter().chain(&policy.roster).chain(&policy.marks);
             let private = Vec::from_iter(private.chain(previous).cloned());
             let mut engine = set.engine(&problems, &private)?;
-            engine.builder.distrust_failures = request.rerun;
+            engine.machine.builder.distrust_failures = request.rerun;
             for (problem, students) in problems.iter_mut().zip(for_students) {
                 set.settle_time_limit(&engine, problem)?;
                 problem.solutions = students.solutions;

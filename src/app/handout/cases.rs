@@ -8,11 +8,11 @@ use toml::{Spanned, Value};
 
 use super::files::HandoutFiles;
 use super::layout::Layout;
-use crate::checker::Data;
 use crate::model::call::CallAnswer;
 use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::Problem;
+use crate::run::Data;
 use crate::text::read_text;
 
 /// A case, with the reference's answer where it has none of its own.

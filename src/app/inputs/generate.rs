@@ -7,9 +7,9 @@ use super::generated_files::store;
 use crate::app::context::Context;
 use crate::app::problem_set::{ProblemSet, require_inputs};
 use crate::builtin::Shape;
-use crate::checker::Data;
 use crate::engine::{TestData, Worker, with_input};
 use crate::model::error::{Blame, Result, refuse};
+use crate::run::Data;
 use crate::stress::SAME_INPUT;
 
 pub struct Request {

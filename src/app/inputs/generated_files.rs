@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::checker::Data;
 use crate::model::error::{Blame, Error, Result, refuse};
+use crate::run::Data;
 use crate::store::atomic;
 use crate::store::digest::Digest;
 use crate::text::read_text;

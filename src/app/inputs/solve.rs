@@ -5,10 +5,10 @@ use std::io::Read;
 use crate::app::context::Context;
 use crate::app::problem_set::{ProblemSet, require_inputs};
 use crate::builtin;
-use crate::checker::Data;
 use crate::engine::TestData;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::limits::Limits;
+use crate::run::Data;
 
 pub struct Solved {
     pub answer: Vec<u8>,

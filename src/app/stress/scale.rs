@@ -27,7 +27,7 @@ pub fn measure(context: &Context, request: Request) -> Result<Document> {
     let set = ProblemSet::open(context)?;
     let (mut problem, largest) = request.inputs.problem(&set, request.problem.as_ref())?;
     let mut engine = set.engine(std::slice::from_ref(&problem), &request.solutions)?;
-    engine.runs_cold = true;
+    engine.machine.runs_cold = true;
     set.settle_time_limit(&engine, &mut problem)?;
     if !request.solutions.is_empty() {
         problem.solutions = set.solutions(&problem, request.solutions.iter())?;

@@ -4,9 +4,10 @@ use std::io::Read;
 use std::time::Duration;
 
 use crate::build::Recipe;
-use crate::engine::judging::attempt::Candidate;
-use crate::engine::pool::{Engine, Worker};
+use crate::engine::pool::Engine;
 use crate::engine::schedule::prepared::PreparedProblem;
+use crate::judging::attempt::Candidate;
+use crate::judging::machine::Worker;
 use crate::lang;
 use crate::lang::traits::witness::{TRACE, Witness};
 use crate::model::facts::Facts;

@@ -3,7 +3,8 @@
 use std::sync::PoisonError;
 
 use super::linter_run::{LinterRun, Said};
-use crate::engine::pool::{Engine, Worker};
+use crate::engine::pool::Engine;
+use crate::judging::machine::Worker;
 use crate::model::problem::Problem;
 use crate::model::reading::ClassifiedFile;
 use crate::model::rule::Linter;

@@ -10,11 +10,11 @@ use regex::Regex;
 use serde::Serialize;
 
 use crate::build::Builder;
-use crate::checker::Data;
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::rule::Linter;
 use crate::model::source::SourceFile;
+use crate::run::Data;
 use crate::sandbox::{Job, Sandbox};
 use crate::scoring::exit_code_or_fault;
 use crate::text::excerpt;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::stability::{ended_by_itself, evenly_spread};
-use crate::engine::judging::attempt::Candidate;
-use crate::engine::pool::{Engine, Worker};
+use crate::engine::pool::Engine;
 use crate::engine::schedule::prepared::PreparedProblem;
+use crate::judging::attempt::Candidate;
+use crate::judging::machine::Worker;
 use crate::lang;
 use crate::model::limits::Limits;
 use crate::model::source::{Source, SourceKind};

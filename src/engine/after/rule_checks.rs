@@ -6,8 +6,9 @@ use crate::rules::Scope;
 
 use super::linter::lint;
 use super::memcheck::memcheck;
-use crate::engine::pool::{Engine, Worker};
+use crate::engine::pool::Engine;
 use crate::engine::schedule::prepared::PreparedProblem;
+use crate::judging::machine::Worker;
 use crate::model::rule::Demand;
 use crate::model::source::Source;
 use crate::model::verdict::Verdict;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::build::Program;
-use crate::engine::judging::attempt::Candidate;
 use crate::engine::plan::Plan;
-use crate::engine::pool::Worker;
 use crate::engine::schedule::prepared::PreparedProblem;
+use crate::judging::attempt::Candidate;
+use crate::judging::machine::Worker;
 use crate::model::error::Result;
 use crate::model::limits::Limits;
 use crate::model::unit_test::Isolate;

@@ -4,7 +4,7 @@ use super::cases::{examine, find_duplicates};
 use super::guessing::try_guessing;
 use super::reference::idle_items;
 use super::solutions::{caught_by_one_case, solution_check};
-use crate::engine::{CaseRunner, Engine, Event, Plan, TestData};
+use crate::engine::{Engine, Event, Plan, TestData};
 use crate::model::error::{Error, Result};
 use crate::model::problem::Problem;
 use crate::model::verdict::Verdict;
@@ -14,7 +14,7 @@ use crate::scoring::Scorer;
 impl Engine {
     pub fn check(&self, problem: &Problem, events: &(dyn Fn(Event) + Sync)) -> Result<ProblemCheck> {
         let data = TestData::new(self, problem);
-        let runner = CaseRunner::new(self, problem)?;
+        let runner = self.case_runner(problem)?;
         let mut check = ProblemCheck {
             problem: problem.name.clone(),
             cases: problem.cases.len(),

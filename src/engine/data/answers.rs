@@ -7,14 +7,14 @@ use std::sync::Arc;
 use super::empty_answers::refuse_empty_answers;
 use super::test_data::{Answer, LazyProgram, TestData, read_all};
 use crate::build::Program;
-use crate::checker::Data;
-use crate::engine::judging::attempt::memory_file;
-use crate::engine::judging::call::run::{ask_reference, raised_in, shows_nothing};
-use crate::engine::judging::program::case_files;
-use crate::engine::pool::Worker;
+use crate::judging::attempt::memory_file;
+use crate::judging::call::run::{ask_reference, raised_in, shows_nothing};
+use crate::judging::machine::Worker;
+use crate::judging::program::case_files;
 use crate::model::case::{Case, CaseOptions};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::judging::Judging;
+use crate::run::Data;
 use crate::store::stamps::Stamps;
 
 impl TestData<'_> {

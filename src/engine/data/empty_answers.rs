@@ -1,10 +1,10 @@
 //! Refusing an answer in which the checker finds nothing to look for.
 
-use crate::checker::Data;
-use crate::engine::pool::Worker;
+use crate::judging::machine::Worker;
 use crate::model::case::Case;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
+use crate::run::Data;
 
 pub fn refuse_empty_answers(
     worker: &mut Worker,

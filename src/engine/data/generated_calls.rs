@@ -1,11 +1,11 @@
 //! Calls from a generator or a signature. One on which the reference raises is dropped.
 
 use super::test_data::TestData;
-use crate::checker::Data;
-use crate::engine::judging::call::run::{raised_in, read_call};
-use crate::engine::pool::Worker;
+use crate::judging::call::run::{raised_in, read_call};
+use crate::judging::machine::Worker;
 use crate::model::error::{Error, Result, refuse};
 use crate::model::judging::CallRules;
+use crate::run::Data;
 
 const TRIES: u64 = 50;
 

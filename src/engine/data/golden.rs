@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::test_data::{TestData, read_all};
-use crate::checker::Data;
-use crate::engine::judging::attempt::{Test, memory_file};
-use crate::engine::judging::program::case_files::{text_or_binary, written};
-use crate::engine::pool::Worker;
+use crate::judging::attempt::{Test, memory_file};
+use crate::judging::machine::Worker;
+use crate::judging::program::case_files::{text_or_binary, written};
 use crate::model::case::{Case, CaseTable, Content, ExpectedExit};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::judging::{Comparison, Judging, Spacing};
+use crate::run::Data;
 use crate::scoring::exit_code_or_fault;
 use crate::workspace::LONGEST_STDERR;
 

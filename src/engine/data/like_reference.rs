@@ -3,9 +3,10 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::test_data::{Answer, TestData};
-use crate::engine::judging::attempt::{Test, memory_file};
-use crate::engine::judging::program::behaviour::{self, Behaviour, FORMAT};
-use crate::engine::pool::Worker;
+use crate::judging::attempt::{Test, memory_file};
+use crate::judging::machine::Worker;
+use crate::judging::program::behaviour;
+use crate::judging::program::behaviour::{Behaviour, FORMAT};
 use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::scoring::exit_code_or_fault;

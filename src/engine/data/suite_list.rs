@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::build::Program;
 use crate::engine::event::Event;
-use crate::engine::judging::attempt::Candidate;
-use crate::engine::judging::suite::protocol::{Listed, Status};
-use crate::engine::judging::suite::run::{MOST_TESTS, SuiteRun};
-use crate::engine::judging::suite::verdict::Tested;
-use crate::engine::pool::{Engine, Worker};
+use crate::engine::pool::Engine;
+use crate::judging::attempt::Candidate;
+use crate::judging::machine::Worker;
+use crate::judging::suite::protocol::{Listed, Status};
+use crate::judging::suite::run::{MOST_TESTS, SuiteRun};
+use crate::judging::suite::verdict::Tested;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::{Problem, Reference};
 use crate::model::source::Source;
@@ -183,7 +184,7 @@ impl ReferencePass<'_> {
 
     fn list(&self, worker: &mut Worker, file: &str) -> Result<(Option<Status>, Vec<Listed>)> {
         let (files, Self { engine, suite, who, .. }) = (self.suite.files_for(file, &BTreeSet::new()), *self);
-        let run = SuiteRun { engine, suite, who, files: &files, test_file: file, on_result: &|| {} };
+        let run = SuiteRun { machine: engine, suite, who, files: &files, test_file: file, on_result: &|| {} };
         let (tested, result) =
             run.list(worker).or_else(|_| run.list(worker)).or_judge("running the reference")?;
         let what = match suite.report.as_ref().filter(|_| result.is_none() && suite.lister.is_none()) {
@@ -213,7 +214,14 @@ impl ReferencePass<'_> {
             suite.files_for(&first.file, &if first.hidden { BTreeSet::new() } else { list.withheld.clone() });
         let advance = || events(Event::Advanced { cases: 1, ran: true });
         let (run, all) = (
-            SuiteRun { engine, suite, who, files: &files, test_file: &first.file, on_result: &advance },
+            SuiteRun {
+                machine: engine,
+                suite,
+                who,
+                files: &files,
+                test_file: &first.file,
+                on_result: &advance,
+            },
             Vec::from_iter(&chosen),
         );
         events(Event::Advanced { cases: tests.len() - open.len(), ran: false });

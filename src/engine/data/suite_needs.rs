@@ -2,16 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::engine::judging::attempt::{Candidate, Test};
-use crate::engine::judging::case_runner::CaseRunner;
-use crate::engine::opened::OpenedFiles;
 use crate::engine::pool::Engine;
+use crate::judging::attempt::{Candidate, Test};
 use crate::lang::suite_driver;
 use crate::model::case::Case;
 use crate::model::error::{Blame, Result};
 use crate::model::language::Languages;
 use crate::model::problem::Problem;
 use crate::model::source::Source;
+use crate::run::opened::OpenedFiles;
 use crate::submission::reached_from;
 
 impl Engine {
@@ -25,7 +24,7 @@ impl Engine {
     ) -> Result<BTreeSet<String>> {
         let program = self.on_one(|worker| self.build_helper(worker, reference, problem.compile_limits))?;
         let who = Candidate::new(&*program, problem.helper_limits).ignoring_cpu_waits();
-        let runner = CaseRunner::new(self, problem)?;
+        let runner = self.case_runner(problem)?;
         let started = self.on_all(|worker| OpenedFiles::recording().map(|opened| worker.opened = opened));
         let opened =
             started.into_iter().collect::<Result<(), _>>().or_judge("starting inotify").and_then(|()| {

@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::io::Read;
 
-use crate::engine::judging::attempt::Attempt;
 use crate::engine::pool::Engine;
+use crate::judging::attempt::Attempt;
 use crate::model::problem::{Problem, Solution};
 use crate::model::reading::Role;
 use crate::model::source::SourceFile;

@@ -7,7 +7,7 @@ use super::case_results::CaseResults;
 use super::prepared::PreparedProblem;
 use crate::build::{OwnName, Program};
 use crate::engine::after::counting::Judged;
-use crate::engine::judging::attempt::Candidate;
+use crate::judging::attempt::Candidate;
 use crate::model::problem::Solution;
 use crate::results::document::SolutionResult;
 use crate::store::stamps::Stamps;

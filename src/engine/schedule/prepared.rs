@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex};
 
 use crate::build::Program;
 use crate::engine::data::test_data::{Answer, TestData};
-use crate::engine::judging::attempt::{Attempt, Candidate, Test};
-use crate::engine::judging::case_runner::CaseRunner;
 use crate::engine::plan::Plan;
 use crate::engine::pool::{Engine, lock};
+use crate::judging::attempt::{Attempt, Candidate, Test};
+use crate::judging::case_runner::CaseRunner;
 use crate::model::error::{Error, Result};
 use crate::model::judging::Judging;
 use crate::model::limits::{Exit, Outcome};
@@ -47,7 +47,7 @@ impl<'a> PreparedProblem<'a> {
             // Stored results are of little use while the reference has to run again.
             data.room_for_answers = 0.into();
         }
-        let runner = CaseRunner::new(engine, problem)?;
+        let runner = engine.case_runner(problem)?;
         let is_keyed = plan.history.is_some() || plan.shard.is_some();
         // Before anything is read, so that an answer cannot come from one input and its key from another.
         let mut stamps =

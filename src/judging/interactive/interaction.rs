@@ -10,10 +10,10 @@ use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 use super::relay::{Side, relay};
 use crate::build::Program;
-use crate::engine::judging::attempt::{Attempt, Candidate, Test, stage_solution};
-use crate::engine::judging::program::custom_checker::{CustomChecker, PassFiles};
-use crate::engine::judging::program::output_check::check_output;
-use crate::engine::pool::{Engine, Worker};
+use crate::judging::attempt::{Attempt, Candidate, Test, stage_solution};
+use crate::judging::machine::{Machine, Worker};
+use crate::judging::program::custom_checker::{CustomChecker, PassFiles};
+use crate::judging::program::output_check::check_output;
 use crate::model::judging::{Judging, Protocol};
 use crate::model::limits::{Exit, Stop};
 use crate::model::verdict::{Ruling, Verdict};
@@ -40,7 +40,7 @@ impl Drop for Pinned {
 }
 
 pub fn interact(
-    engine: &Engine,
+    machine: &Machine,
     (program, file_checker): (&CustomChecker, Option<&Judging<CustomChecker>>),
     worker: &mut Worker,
     who: Candidate<&Program>,
@@ -71,7 +71,7 @@ pub fn interact(
         &mut sides,
         if is_testlib { 0 } else { 42 },
         [who.limits.wall(), program.limits.cpu],
-        engine.interrupt(),
+        machine.interrupt(),
         worker.comparer.spare(),
     )?;
     drop(pinned);

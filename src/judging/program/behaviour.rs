@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::case_files::{text_or_binary, written};
 use crate::build::Program;
-use crate::engine::judging::attempt::Test;
+use crate::judging::attempt::Test;
 use crate::model::case::Streams;
 use crate::model::verdict::{Ruling, Verdict};
 use crate::sandbox::Sandbox;

@@ -7,9 +7,9 @@ use std::os::fd::AsFd;
 
 use super::custom_checker::{CustomChecker, PassFiles};
 use crate::build::Program;
-use crate::engine::judging::attempt::{Attempt, Candidate, KeepStart, Test, memory_file, stage_solution};
-use crate::engine::judging::call::run::check_answer;
-use crate::engine::pool::Worker;
+use crate::judging::attempt::{Attempt, Candidate, KeepStart, Test, memory_file, stage_solution};
+use crate::judging::call::run::check_answer;
+use crate::judging::machine::Worker;
 use crate::model::judging::{Comparison, Judging};
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::Detail;

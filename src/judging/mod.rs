@@ -5,6 +5,7 @@ pub mod call;
 pub mod case_runner;
 pub mod diagnosis;
 pub mod interactive;
+pub mod machine;
 pub mod program;
 pub mod suite;
 pub mod warm;

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::attempt::{Attempt, Candidate, Test};
 use crate::build::{Builder, Program};
-use crate::engine::pool::Worker;
+use crate::judging::machine::Worker;
 use crate::model::limits::Exit;
 use crate::model::verdict::Verdict;
 use crate::model::warm::{LARGEST_WARM_MESSAGE, LONGEST_WARM_RUN, Serving};

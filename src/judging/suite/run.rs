@@ -9,8 +9,8 @@ use super::verdict::{Tested, share_of, tested};
 use super::{command, program};
 use crate::build::{Failure, Program};
 use crate::checker::Data;
-use crate::engine::judging::attempt::Candidate;
-use crate::engine::pool::{Engine, Worker};
+use crate::judging::attempt::Candidate;
+use crate::judging::machine::{Machine, Worker};
 use crate::lang::suite_driver;
 use crate::model::case::CaseOptions;
 use crate::model::limits::{Exit, Outcome, Usage};
@@ -28,7 +28,7 @@ pub const MOST_TESTS: usize = 5000;
 
 #[derive(Clone, Copy)]
 pub struct SuiteRun<'a> {
-    pub engine: &'a Engine,
+    pub machine: &'a Machine,
     pub suite: &'a Suite,
     pub who: Candidate<&'a Program>,
     /// Those of the suite's that are there, and the one whose tests are run.
@@ -51,13 +51,13 @@ pub fn chosen(options: &CaseOptions) -> io::Result<&ChosenTest> {
 
 impl<'a> SuiteRun<'a> {
     pub fn of_case(
-        engine: &'a Engine,
+        machine: &'a Machine,
         suite: &'a Suite,
         who: Candidate<&'a Program>,
         options: &'a CaseOptions,
     ) -> io::Result<Self> {
         Ok(Self {
-            engine,
+            machine,
             suite,
             who,
             files: &options.files,
@@ -70,7 +70,7 @@ impl<'a> SuiteRun<'a> {
         let tests = Vec::from_iter(tests.iter().map(|chosen| &chosen.test));
         let request = Request::new(mode, self.test_file, &tests);
         let (mut heard, files) = (request.nothing_heard(), (self.files, self.test_file));
-        match program::build(self.engine, worker, self.suite, self.who.program, files, mode != Mode::List) {
+        match program::build(self.machine, worker, self.suite, self.who.program, files, mode != Mode::List) {
             Ok(program) => {
                 let finished = self.exchange(
                     worker,
@@ -173,14 +173,14 @@ impl<'a> SuiteRun<'a> {
         let mut waiting = Vec::from_iter((0..tests.len()).filter(|&at| !tests[at].test.runs_cold));
         let is_able = suite_driver(self.suite.kind).is_some_and(|driver| driver.runs_tests_apart());
         let (limits, mut fruitless) = (self.who.limits, 0);
-        while is_able && waiting.len() > 1 && fruitless < 2 && !self.engine.interrupt().is_raised() {
+        while is_able && waiting.len() > 1 && fruitless < 2 && !self.machine.interrupt().is_raised() {
             let session =
                 self.session(worker, Mode::Apart, &Vec::from_iter(waiting.iter().map(|&at| tests[at])));
             let SuiteReport { results, whole, was_ready, .. } = &session.heard;
             let cut = Usage { cpu: limits.cpu, ..Usage::default() };
             let (usage, exit, stderr) = match &session.finished {
                 Ok(finished) => (finished.outcome.usage, Some(finished.outcome.exit), &finished.stderr[..]),
-                Err(_) if self.engine.interrupt().is_raised() && self.who.is_patient() => {
+                Err(_) if self.machine.interrupt().is_raised() && self.who.is_patient() => {
                     (cut, None, &[][..])
                 }
                 Err(_) => break,

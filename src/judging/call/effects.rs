@@ -5,7 +5,7 @@ use std::io;
 use super::feedback::contrasted;
 use super::protocol::CallReport;
 use crate::checker::is_same_value;
-use crate::engine::pool::Worker;
+use crate::judging::machine::Worker;
 use crate::model::call::{CallAnswer, Ending, LONGEST_LITERAL, Sequence, Value};
 use crate::model::case::Pattern;
 use crate::model::judging::Comparison;

@@ -10,9 +10,10 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::build::Program;
-use crate::checker::protocol::{self, Feedback};
-use crate::engine::judging::attempt::Test;
-use crate::engine::pool::{Engine, Worker};
+use crate::checker::protocol;
+use crate::checker::protocol::Feedback;
+use crate::judging::attempt::Test;
+use crate::judging::machine::{Machine, Worker};
 use crate::model::error::Result;
 use crate::model::judging::{CheckerProgram, Protocol};
 use crate::model::limits::Limits;
@@ -52,14 +53,14 @@ pub struct CustomChecker {
 
 impl CustomChecker {
     pub fn build(
-        engine: &Engine,
+        machine: &Machine,
         worker: &mut Worker,
         problem: &Problem,
         checker: &CheckerProgram,
     ) -> Result<Self> {
         Ok(Self {
             name: file_name(&checker.source.path),
-            program: engine.build_helper(worker, &checker.source, problem.compile_limits)?,
+            program: machine.build_helper(worker, &checker.source, problem.compile_limits)?,
             protocol: checker.protocol,
             args: checker.args.clone(),
             limits: problem.helper_limits,

@@ -5,7 +5,7 @@ use std::io::{self, Seek, Write};
 use std::os::fd::AsFd;
 
 use crate::checker::Data;
-use crate::engine::pool::Worker;
+use crate::judging::machine::Worker;
 use crate::model::case::{CaseOptions, Prompts, Step, Streams};
 use crate::model::limits::{Exit, Stop};
 use crate::sandbox::{END_OF_INPUT, Finished, Job, LONGEST_TYPED, Run};

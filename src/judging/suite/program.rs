@@ -5,8 +5,9 @@ use std::io;
 use std::sync::Arc;
 
 use crate::build::{Failure, Program};
-use crate::engine::pool::{Engine, Worker};
-use crate::lang::{self, suite_driver};
+use crate::judging::machine::{Machine, Worker};
+use crate::lang;
+use crate::lang::suite_driver;
 use crate::model::source::SourceFile;
 use crate::model::suite::Suite;
 use crate::sandbox::{AUTOGRADER, Job, Level};
@@ -14,21 +15,21 @@ use crate::toolchain::plan::BuildFile;
 
 /// `None` where the tests need no build.
 pub fn build(
-    engine: &Engine,
+    machine: &Machine,
     worker: &mut Worker,
     suite: &Suite,
     program: &Program,
     (files, test_file): (&[SourceFile], &str),
     is_lenient: bool,
 ) -> Result<Option<Arc<Program>>, Failure> {
-    let level = engine.sandbox.level;
+    let level = machine.sandbox.level;
     let read = |file: &SourceFile| match content(suite, file, level) {
         Ok(bytes) => Ok(BuildFile { name: file.name.clone(), bytes }),
         Err(cause) => Err(Failure::Judge(format!("{}: {cause}", file.path.display()))),
     };
     let compiled = files.iter().filter(|file| suite.build.is_some() || is_compiled(suite, file));
     let files = compiled.map(read).collect::<Result<Vec<_>, _>>()?;
-    let (builder, sandbox) = (&engine.builder, &mut worker.sandbox);
+    let (builder, sandbox) = (&machine.builder, &mut worker.sandbox);
     match (program.recipe.as_deref().filter(|_| !files.is_empty()), suite_driver(suite.kind), &suite.build) {
         (Some(recipe), Some(driver), _) => {
             builder.build_with_tests(recipe, driver, (files, test_file), is_lenient, sandbox).map(Some)

@@ -21,7 +21,7 @@ use super::warm::{learn_from_cold, try_warm};
 use crate::build::Program;
 use crate::builtin;
 use crate::checker::Data;
-use crate::engine::pool::{Engine, Worker};
+use crate::judging::machine::{Machine, Worker};
 use crate::model::case::Streams;
 use crate::model::error::Result;
 use crate::model::judging::Judging;
@@ -49,7 +49,7 @@ const SHORT_PLAN: usize = 24;
 #[derive(Serialize)]
 pub struct CaseRunner<'a> {
     #[serde(skip)]
-    engine: &'a Engine,
+    machine: &'a Machine,
     judging: Judging<CustomChecker>,
     streams: &'a Streams,
     passes: u32,
@@ -65,20 +65,20 @@ pub struct CaseRunner<'a> {
 }
 
 impl<'a> CaseRunner<'a> {
-    pub fn new(engine: &'a Engine, problem: &'a Problem) -> Result<Self> {
-        let judging = engine.on_one(|worker| {
-            problem.judging.try_map(&mut |checker| CustomChecker::build(engine, worker, problem, checker))
-        })?;
-        let (level, inherited) = (engine.sandbox.level, engine.sandbox.inherited.clone());
+    pub fn new(machine: &'a Machine, worker: &mut Worker, problem: &'a Problem) -> Result<Self> {
+        let judging = problem
+            .judging
+            .try_map(&mut |checker| CustomChecker::build(machine, worker, problem, checker))?;
+        let (level, inherited) = (machine.sandbox.level, machine.sandbox.inherited.clone());
         // An interactor waits on a pipe.
-        let may_run_warm = !engine.runs_cold
+        let may_run_warm = !machine.runs_cold
             && !judging.is_interactive()
             && problem.streams.ignore_prompts.is_none()
             && judging.suite().is_none();
         Ok(Self {
-            engine,
+            machine,
             may_run_warm,
-            runs_cold: engine.runs_cold,
+            runs_cold: machine.runs_cold,
             case_count: problem.cases.len(),
             judging,
             streams: &problem.streams,
@@ -116,13 +116,13 @@ impl<'a> CaseRunner<'a> {
 
     /// Judges one test. An error is the judge's own, after retries.
     pub fn judge(&self, worker: &mut Worker, who: Candidate<&Program>, test: &Test) -> io::Result<Attempt> {
-        let exclusive = &self.engine.exclusive;
+        let exclusive = &self.machine.exclusive;
         let mut best = {
             let _shared = exclusive.read().unwrap_or_else(PoisonError::into_inner);
             if self.may_run_warm
                 && test.options.dialog().is_empty()
                 && let Some(warm) =
-                    try_warm(&self.engine.builder, worker, who, test, self.case_count, |worker| {
+                    try_warm(&self.machine.builder, worker, who, test, self.case_count, |worker| {
                         self.attempt(worker, who, test)
                     })
             {
@@ -175,7 +175,7 @@ impl<'a> CaseRunner<'a> {
     ) -> io::Result<Vec<Option<io::Result<Attempt>>>> {
         let (Some(suite), [first, ..]) = (self.judging.suite(), tests) else { return Ok(Vec::new()) };
         let (run, exclusive) =
-            (SuiteRun::of_case(self.engine, suite, who, first.options)?, &self.engine.exclusive);
+            (SuiteRun::of_case(self.machine, suite, who, first.options)?, &self.machine.exclusive);
         let all = tests.iter().map(|test| chosen(test.options)).collect::<io::Result<Vec<_>>>()?;
         let shared = exclusive.read().unwrap_or_else(PoisonError::into_inner);
         let results = match suite.isolate {
@@ -242,7 +242,7 @@ impl<'a> CaseRunner<'a> {
     ) -> io::Result<Attempt> {
         let (mut failures, mut spoiled, mut was_excused) = (0, 0, false);
         let (started, mut has_failed) = (Instant::now(), false);
-        while !self.engine.interrupt().is_raised() {
+        while !self.machine.interrupt().is_raised() {
             match self.attempt(worker, who, test) {
                 // To stop at the first pass would favour a program that passes by chance.
                 Ok(attempt) if attempt.outcome.usage.syscall_was_interrupted => {
@@ -310,7 +310,7 @@ impl<'a> CaseRunner<'a> {
                 "{stderr}\n{failure}\n{checker}\n{printed}\n{diff}\n{}",
                 String::from_utf8_lossy(&attempt.output)
             );
-            self.engine.sandbox.rule_out_level(said.as_bytes())?;
+            self.machine.sandbox.rule_out_level(said.as_bytes())?;
             attempt.detail.hint = refused_socket(&said).map_or(attempt.detail.hint, String::from);
             attempt.detail.test_source = test
                 .options
@@ -346,7 +346,7 @@ impl<'a> CaseRunner<'a> {
             Judging::Diff(how) => run_and_compare(worker, who, test, *how),
             Judging::Suite(suite) => {
                 let (run, chosen) =
-                    (SuiteRun::of_case(self.engine, suite, who, test.options)?, chosen(test.options)?);
+                    (SuiteRun::of_case(self.machine, suite, who, test.options)?, chosen(test.options)?);
                 match suite.isolate {
                     Isolate::Test => Ok(run.alone(worker, chosen)?.attempt),
                     Isolate::File => Ok(run.whole_file(worker, &[chosen])?.swap_remove(0).attempt),
@@ -354,7 +354,7 @@ impl<'a> CaseRunner<'a> {
             }
             Judging::Programs(checkers) => run_and_check(worker, who, test, checkers, carried),
             Judging::Interactive { interactor, checker } => {
-                interact(self.engine, (interactor, checker.as_deref()), worker, who, test, carried)
+                interact(self.machine, (interactor, checker.as_deref()), worker, who, test, carried)
             }
         }
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::protocol::{Status, SuiteResult};
 use crate::build::Program;
-use crate::engine::judging::attempt::{Attempt, Candidate};
+use crate::judging::attempt::{Attempt, Candidate};
 use crate::model::limits::{Exit, Outcome, Usage};
 use crate::model::unit_test::ChosenTest;
 use crate::model::verdict::{Credit, Ruling, Verdict};

@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 
 use super::junit_xml;
 use super::protocol::{Listed, Mode, Printed, Status, SuiteReport, SuiteResult};
-use crate::engine::pool::Worker;
+use crate::judging::machine::Worker;
 use crate::model::limits::Exit;
 use crate::model::suite::Suite;
 use crate::model::unit_test::UnitTest;

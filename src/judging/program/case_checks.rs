@@ -3,21 +3,25 @@
 use std::fs::File;
 use std::io::{self, Read, Seek};
 
-use super::behaviour::{self, Behaviour};
-use super::case_files::{self, new_files, text_or_binary, written};
+use super::behaviour;
+use super::behaviour::Behaviour;
+use super::case_files;
+use super::case_files::{new_files, text_or_binary, written};
 use super::custom_checker::{CustomChecker, PassFiles};
 use super::output_check::ask_all;
-use super::talk::{self, Talk};
+use super::talk;
+use super::talk::Talk;
 use crate::build::Program;
-use crate::checker::{Data, Difference};
-use crate::engine::judging::attempt::{Attempt, Candidate, Test, memory_file};
-use crate::engine::judging::diagnosis::advises_standard_input;
-use crate::engine::pool::Worker;
+use crate::checker::Difference;
+use crate::judging::attempt::{Attempt, Candidate, Test, memory_file};
+use crate::judging::diagnosis::advises_standard_input;
+use crate::judging::machine::Worker;
 use crate::model::case::{ExpectedExit, Pattern, Streams};
 use crate::model::judging::{Comparison, Judging, Spacing};
 use crate::model::limits::Exit;
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::Detail;
+use crate::run::Data;
 use crate::sandbox::Finished;
 use crate::text::{excerpt, revealed};
 

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::protocol::{CallReport, Reply};
 use super::question::Question;
 use crate::checker::is_same_value;
-use crate::engine::judging::attempt::input_excerpt;
+use crate::judging::attempt::input_excerpt;
 use crate::model::call::{Ending, Sequence, Value};
 use crate::model::judging::Comparison;
 use crate::results::document::Detail;
