@@ -1,6 +1,6 @@
 //! Writing a program's results as the expected ones.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -12,11 +12,12 @@ use super::context::Context;
 use super::problem_set::{ProblemSet, require_cases};
 use super::run::keep_matching_cases;
 use crate::engine::{Destination, Golden, TestData};
+use crate::model::case::Case;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::judging::Judging;
 use crate::model::problem::Reference;
 use crate::store::atomic;
-use crate::text::{excerpt, read_text};
+use crate::text::{excerpt, read_text, spelled_out};
 
 pub struct Request {
     pub problem: Option<String>,
@@ -50,6 +51,7 @@ pub fn bless(context: &Context, request: &Request) -> Result<Blessed> {
     let set = ProblemSet::open(context)?;
     let mut problems = set.problems(&[set.choose(request.problem.as_ref())?])?;
     problems.iter().try_for_each(require_cases)?;
+    let all_cases = problems[0].cases.clone();
     keep_matching_cases(&mut problems, &request.cases)?;
     let engine = set.engine(&problems, request.solution.as_slice())?;
     let mut problem = problems.swap_remove(0);
@@ -63,21 +65,35 @@ pub fn bless(context: &Context, request: &Request) -> Result<Blessed> {
         problem.reference = Some(Reference::Program(source));
     }
     let data = TestData::new(&engine, &problem);
-    let runs = engine.map(&problem.cases, |worker, case| data.golden(worker, case))?;
+    let runner = engine.case_runner(&problem)?;
+    let runs = engine.map(&problem.cases, |worker, case| data.golden(worker, &runner, case))?;
+    let off_limits = files_to_keep(&all_cases, &problem.cases);
     let (mut blessed, mut places) = (Blessed::default(), BTreeMap::<Destination, (&String, Golden)>::new());
     for (case, run) in problem.cases.iter().zip(runs) {
-        let run = run.map_err(|why| blessed.refused.push(Refusal { case: case.name.clone(), why }));
+        let objection = run.iter().flatten().find_map(|golden| match &golden.destination {
+            Destination::File(path) if golden.change.is_some() => Some(format!(
+                "{} is also {}, so it stays as it is",
+                path.display(),
+                off_limits.get(&real(path))?
+            )),
+            _ => None,
+        });
+        let run = objection
+            .map_or(run, Err)
+            .map_err(|why| blessed.refused.push(Refusal { case: case.name.clone(), why }));
         for golden in run.unwrap_or_default() {
-            if let Some((other, _)) =
-                places.get(&golden.place).filter(|other| other.1.change != golden.change)
-            {
+            let mut place = golden.destination.clone();
+            if let Destination::File(path) = &mut place {
+                *path = real(path);
+            }
+            if let Some((other, _)) = places.get(&place).filter(|other| other.1.change != golden.change) {
                 refuse!(
                     "{}: {other} and {} share an expected result, and differ; give each a file of its own",
                     case.place(),
                     case.name
                 );
             }
-            places.entry(golden.place.clone()).or_insert((&case.name, golden));
+            places.entry(place).or_insert((&case.name, golden));
         }
     }
     if places.is_empty() && blessed.refused.is_empty() {
@@ -86,10 +102,10 @@ pub fn bless(context: &Context, request: &Request) -> Result<Blessed> {
     // All is worked out before anything is written.
     let mut files = BTreeMap::new();
     let mut listings = BTreeMap::<PathBuf, Vec<_>>::new();
-    for (case, Golden { place, change }) in places.into_values() {
+    for (case, Golden { destination, change }) in places.into_values() {
         let Some((old, new)) = change else { continue };
-        let diff = diff(&old.unwrap_or_default(), &new);
-        let (file, key) = match place {
+        let diff = diff(&old, &new);
+        let (file, key) = match destination {
             Destination::File(path) => {
                 files.insert(path.clone(), new);
                 (path, None)
@@ -105,10 +121,31 @@ pub fn bless(context: &Context, request: &Request) -> Result<Blessed> {
         files.insert(path.clone(), with_values(&path, &values)?.into());
     }
     for (path, bytes) in files.iter().filter(|_| !request.dry_run) {
-        // A link stays, and what it leads to is replaced.
-        atomic::write(&path.canonicalize().unwrap_or(path.clone()), bytes)?;
+        atomic::write(&real(path), bytes)?;
     }
     Ok(blessed)
+}
+
+/// A link stays, and what it leads to is replaced.
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or(path.into())
+}
+
+/// The files that are inputs, or that a case which was not selected expects, each with the reason.
+fn files_to_keep(all: &[Case], selected: &[Case]) -> HashMap<PathBuf, String> {
+    let (selected, mut kept) =
+        (HashSet::<_>::from_iter(selected.iter().map(|case| &case.name)), HashMap::new());
+    for case in all {
+        if !selected.contains(&case.name) {
+            kept.extend(
+                case.paths()
+                    .map(|path| (real(path), format!("expected by {}, which is not selected", case.name))),
+            );
+        }
+        let inputs = case.options.files.iter().map(|file| file.path.as_path()).chain(case.input.path());
+        kept.extend(inputs.map(|path| (real(path), format!("an input of {}", case.name))));
+    }
+    kept
 }
 
 /// The text of a cases.toml in which these cases have these keys.
@@ -132,7 +169,7 @@ fn with_values(path: &Path, values: &[(usize, &str, Vec<u8>)]) -> Result<String>
 }
 
 fn diff(old: &[u8], new: &[u8]) -> String {
-    let [old, new] = [old, new].map(String::from_utf8_lossy);
+    let [old, new] = [old, new].map(spelled_out);
     let lines = similar::TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*old, &*new);
     excerpt(lines.unified_diff().context_radius(1).to_string().as_bytes(), 4000, 40)
 }

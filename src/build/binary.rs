@@ -1,8 +1,7 @@
 //! Whether a binary can start on this machine. One that cannot is nobody's wrong answer.
 
 use std::fs::File;
-use std::io::{self, Read};
-use std::os::fd::AsFd;
+use std::io::{self};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +9,7 @@ use super::failure::Failure;
 use super::program::Program;
 use super::script::is_system_program;
 use crate::model::limits::Limits;
-use crate::sandbox::Sandbox;
+use crate::run::{Execution, Executor};
 use crate::text::excerpt;
 
 const DAMAGED: &str = "it is cut short or damaged";
@@ -18,7 +17,7 @@ const DAMAGED: &str = "it is cut short or damaged";
 const ENTRY: u64 = 56;
 
 /// `is_ready_made` where it was not compiled here.
-pub fn check(program: &Program, is_ready_made: bool, sandbox: &mut Sandbox) -> Result<(), Failure> {
+pub fn check(program: &Program, is_ready_made: bool, executor: &mut Executor) -> Result<(), Failure> {
     let Some(name) = program.run.first().and_then(|word| word.strip_prefix("{dir}/")) else { return Ok(()) };
     let unrunnable = |why: &str| {
         Failure::Unsupported(match is_ready_made {
@@ -42,10 +41,7 @@ pub fn check(program: &Program, is_ready_made: bool, sandbox: &mut Sandbox) -> R
         let loader = excerpt(loader.as_os_str().as_encoded_bytes(), 100, 1);
         return Err(unrunnable(&format!("it needs the loader {loader}")));
     }
-    match missing_library(program, sandbox)
-        .or_else(|_| missing_library(program, sandbox))
-        .map_err(judge_failed)?
-    {
+    match missing_library(program, executor).map_err(judge_failed)? {
         Some(line) => Err(unrunnable(&line)),
         None => Ok(()),
     }
@@ -98,12 +94,10 @@ pub fn loader_on(machine: u16, file: &File) -> Result<Option<PathBuf>, &'static 
 }
 
 /// Has the loader list the libraries instead of starting the program, as `ldd` does.
-fn missing_library(program: &Program, sandbox: &mut Sandbox) -> io::Result<Option<String>> {
-    let mut job = program.job(Limits::DEFAULT, &[]).ignoring_cpu_waits();
+fn missing_library(program: &Program, executor: &mut Executor) -> io::Result<Option<String>> {
+    let mut job = program.job(Limits::DEFAULT, &[]);
     job.env.push("LD_TRACE_LOADED_OBJECTS=1".into());
-    let (mut run, mut said) = (sandbox.start(&job, File::open("/dev/null")?.as_fd())?, Vec::new());
-    (&mut run).take(64 << 10).read_to_end(&mut said)?;
-    said.extend(run.finish()?.stderr);
+    let said = executor.observe(&Execution { keeps: 64 << 10, ..Execution::new(job) })?.all_printed();
     let said = String::from_utf8_lossy(&said);
     let missing = said.lines().find(|line| line.contains("not found") && !line.contains("weak version"));
     Ok(missing.map(|line| excerpt(line.trim().as_bytes(), 200, 1)))

@@ -4,10 +4,10 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::compiler::{collect, compiler_job, run_for_warnings};
+use super::compiler::{collect, compiler_job, run_compiler};
 use super::failure::Failure;
 use super::once::Once;
-use super::program::{Program, Warmth};
+use super::program::Program;
 use super::recipe::Recipe;
 use super::shared_compiler::SharedCompilers;
 use super::shared_work::SharedFiles;
@@ -19,6 +19,7 @@ use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::source::Source;
 use crate::model::warm::Serving;
+use crate::run::{Executor, Servers, Warmth};
 use crate::sandbox::{Job, Sandbox, SandboxConfig};
 use crate::store::cache::{Cache, Draft, Entry};
 use crate::text::excerpt;
@@ -37,6 +38,7 @@ pub struct Builder {
     pub cache: Arc<Cache>,
     /// Compile errors, and what linters and valgrind say, are found again instead of being remembered.
     pub distrust_failures: bool,
+    sandbox: Arc<SandboxConfig>,
     tools: Arc<Tools>,
     built: Once<Result<Arc<Program>, Failure>>,
     health: Once<Result<(), Failure>>,
@@ -45,11 +47,12 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(cache: Cache, sandbox: &SandboxConfig) -> Self {
+    pub fn new(cache: Cache, sandbox: &Arc<SandboxConfig>) -> Self {
         let cache = Arc::new(cache);
         let tools = Arc::new(Tools::new(Arc::clone(&cache), sandbox));
         Self {
             shared: SharedFiles::new(Arc::clone(&cache), Arc::clone(&tools)),
+            sandbox: Arc::clone(sandbox),
             tools,
             cache,
             distrust_failures: false,
@@ -106,40 +109,26 @@ impl Builder {
         self.shared.expect(sources);
     }
 
-    /// The job that starts a program's server, from the program's own.
-    pub fn server_job(&self, warmth: &Warmth, mut job: Job, sandbox: &mut Sandbox) -> io::Result<Job> {
-        if warmth.plan.start.serving != Serving::Forks {
-            let like = self.sample(&warmth.language).and_then(Result::ok);
-            let folder =
-                like.and_then(|like| self.shared.speed_up(Stage::WarmRun, &mut job.argv, &like, sandbox));
-            job.reads.push(folder.ok_or_else(|| io::Error::other("the judge's server does not compile"))?);
-        }
-        Ok(job)
-    }
-
-    pub fn build(&self, recipe: &Recipe, sandbox: &mut Sandbox) -> Result<Arc<Program>, Failure> {
-        self.built.get(&recipe.key, || self.fetch_or_compile(recipe, sandbox)).map_err(
-            |failure| match failure {
+    pub fn build(&self, recipe: &Recipe, executor: &mut Executor) -> Result<Arc<Program>, Failure> {
+        self.built.get(&recipe.key, || self.fetch_or_compile(recipe, executor)).map_err(|failure| {
+            match failure {
                 Failure::Compile(message) => Failure::Compile(recipe.own_name().restore(&message)),
                 failure => failure,
-            },
-        )
+            }
+        })
     }
 
     /// The cache's note on a build is its compile error, if it had one.
-    fn fetch_or_compile(&self, recipe: &Recipe, sandbox: &mut Sandbox) -> Result<Arc<Program>, Failure> {
+    fn fetch_or_compile(&self, recipe: &Recipe, executor: &mut Executor) -> Result<Arc<Program>, Failure> {
         let judge_failed = |cause| Failure::Judge(format!("the build could not be run or stored: {cause}"));
         let entry: Entry<Option<String>> = match self.cache.get::<Option<String>>(&recipe.key) {
             Some(entry) if entry.note.is_none() || !self.distrust_failures => entry,
             stale => {
-                let (draft, error) = self
-                    .compile(recipe, sandbox)
-                    .or_else(|_| self.compile(recipe, sandbox))
-                    .map_err(judge_failed)?;
+                let (draft, error) = self.compile(recipe, executor).map_err(judge_failed)?;
                 if error.is_some() {
                     self.health
-                        .get(&recipe.language.name, || self.check_toolchain(&recipe.language, sandbox))?;
-                    self.check_driver(recipe, sandbox)?;
+                        .get(&recipe.language.name, || self.check_toolchain(&recipe.language, executor))?;
+                    self.check_driver(recipe, executor)?;
                 }
                 if stale.is_some() {
                     self.cache.remove(&recipe.key).map_err(judge_failed)?;
@@ -166,13 +155,14 @@ impl Builder {
         if recipe.is_own_build {
             own_product::settle(&mut program, recipe)?;
         }
-        binary::check(&program, recipe.plan.in_place && recipe.plan.compile.is_empty(), sandbox)?;
+        binary::check(&program, recipe.plan.in_place && recipe.plan.compile.is_empty(), executor)?;
         if recipe.is_own_build {
             return Ok(Arc::new(program));
         }
         let warm_plan = program.language.fast_start().warm_plan(&recipe.plan, &program.folder);
-        program.warm = warm_plan.map(|plan| Warmth::new(plan, recipe.language.clone()));
-        program.reads.extend(self.shared.speed_up(Stage::Run, &mut program.run, recipe, sandbox));
+        program.warm = warm_plan
+            .map(|plan| Warmth::new(plan, recipe.language.clone(), program.language.out_of_heap_marks()));
+        program.reads.extend(self.shared.speed_up(Stage::Run, &mut program.run, recipe, executor));
         Ok(Arc::new(program))
     }
 
@@ -180,10 +170,10 @@ impl Builder {
     fn check_toolchain(
         &self,
         language: &Arc<LanguageSettings>,
-        sandbox: &mut Sandbox,
+        executor: &mut Executor,
     ) -> Result<(), Failure> {
         let Some(sample) = self.sample(language).transpose()? else { return Ok(()) };
-        match self.compile(&sample, sandbox).map_err(|cause| Failure::Judge(cause.to_string()))?.1 {
+        match self.compile(&sample, executor).map_err(|cause| Failure::Judge(cause.to_string()))?.1 {
             None => Ok(()),
             Some(message) => Err(Failure::Judge(format!(
                 "the {} toolchain cannot compile even a trivial program; check its flags, or {}\n{message}",
@@ -193,14 +183,14 @@ impl Builder {
     }
 
     /// An error in the driver's file proves nothing, since a solution's names can cause one. So it is built alone.
-    fn check_driver(&self, recipe: &Recipe, sandbox: &mut Sandbox) -> Result<(), Failure> {
+    fn check_driver(&self, recipe: &Recipe, executor: &mut Executor) -> Result<(), Failure> {
         if recipe.plan.driver.is_empty() {
             return Ok(());
         }
         let alone = Recipe { data: Vec::new(), limits: Limits::COMPILE, ..recipe.clone() }
             .changed(|plan| *plan = plan.driver_alone())?;
         self.health.get(&alone.key, || {
-            let compiled = self.compile(&alone, sandbox).map_err(|cause| Failure::Judge(cause.to_string()))?;
+            let compiled = self.compile(&alone, executor).map_err(|cause| Failure::Judge(cause.to_string()))?;
             let Some(message) = compiled.1 else { return Ok(()) };
             let compiler = self.describe(&recipe.language).unwrap_or_else(|| "this compiler".into());
             Err(Failure::Judge(format!(
@@ -213,7 +203,7 @@ impl Builder {
     }
 
     /// The program's files, or the compile error.
-    fn compile(&self, recipe: &Recipe, sandbox: &mut Sandbox) -> io::Result<(Draft, Option<String>)> {
+    fn compile(&self, recipe: &Recipe, executor: &mut Executor) -> io::Result<(Draft, Option<String>)> {
         let draft = self.cache.draft()?;
         recipe.plan.resources.iter().try_for_each(|file| draft.add(&file.name, &file.bytes[..]))?;
         if recipe.plan.keeps_sources {
@@ -222,39 +212,32 @@ impl Builder {
         if recipe.plan.compile.is_empty() {
             return Ok((draft, None));
         }
-        let attempt = self.compilers.compile(recipe, &self.shared, sandbox);
+        let attempt = self.compilers.compile(recipe, &self.shared, executor);
         if let Some(Ok(files)) = attempt {
             files.iter().try_for_each(|file| draft.add(&file.name, &file.bytes[..]))?;
             return Ok((draft, None));
         }
         let mut faster = compiler_job(recipe);
         let shared = (!recipe.is_own_build && attempt.is_none())
-            .then(|| self.shared.speed_up(Stage::Compile, &mut faster.argv, recipe, sandbox))
+            .then(|| self.shared.speed_up(Stage::Compile, &mut faster.argv, recipe, executor))
             .flatten();
         faster.reads.extend(shared.clone());
-        let mut warned = String::new();
-        let error = match shared.map(|_| run_for_warnings(recipe, &faster, sandbox, &mut warned)) {
-            Some(Ok(None)) => None,
-            Some(Ok(error)) if self.shared.is_shown_to_work(recipe, sandbox) => error,
+        let compiled = match shared.map(|_| run_compiler(recipe, faster, executor)) {
+            Some(Ok(compiled)) if compiled.is_ok() || self.shared.is_shown_to_work(recipe, executor) => {
+                compiled
+            }
             // Otherwise only the plain command may find a source at fault.
-            _ => run_for_warnings(recipe, &compiler_job(recipe), sandbox, &mut warned)?,
+            _ => run_compiler(recipe, compiler_job(recipe), executor)?,
         };
-        if let Some(error) = error {
-            return Ok((
-                draft,
-                Some(
-                    recipe
-                        .plan
-                        .likely_cause
-                        .iter()
-                        .map(|cause| format!("{cause}\n"))
-                        .chain([error])
-                        .collect(),
-                ),
-            ));
-        }
+        let warned = match compiled {
+            Ok(warned) => warned,
+            Err(error) => {
+                let cause = recipe.plan.likely_cause.iter().map(|cause| format!("{cause}\n"));
+                return Ok((draft, Some(cause.chain([error]).collect())));
+            }
+        };
         collect(
-            sandbox,
+            executor,
             if recipe.plan.in_place { "" } else { OUTPUT },
             &recipe.toolchain.compile_reads,
             &draft,
@@ -264,5 +247,18 @@ impl Builder {
             draft.add(warnings::FILE, warned.as_bytes())?;
         }
         Ok((draft, None))
+    }
+}
+
+impl Servers for Builder {
+    fn server_job(&self, warmth: &Warmth, mut job: Job) -> io::Result<Job> {
+        if warmth.plan.start.serving != Serving::Forks {
+            let like = self.sample(&warmth.language).and_then(Result::ok);
+            let executor = &mut Executor::new(Sandbox::new(Arc::clone(&self.sandbox)));
+            let folder =
+                like.and_then(|like| self.shared.speed_up(Stage::WarmRun, &mut job.argv, &like, executor));
+            job.reads.push(folder.ok_or_else(|| io::Error::other("the judge's server does not compile"))?);
+        }
+        Ok(job)
     }
 }

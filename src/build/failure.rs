@@ -1,5 +1,6 @@
 //! Why there is no program.
 
+use crate::model::error::Error;
 use crate::toolchain::plan::Unplanned;
 
 #[derive(Clone, Debug)]
@@ -27,5 +28,16 @@ impl std::fmt::Display for Failure {
         let (Self::Compile(why) | Self::Unsupported(why) | Self::MissingToolchain(why) | Self::Judge(why)) =
             self;
         f.write_str(why)
+    }
+}
+
+impl Failure {
+    /// For a program without which a command cannot go on.
+    pub fn into_error(self, name: impl std::fmt::Display) -> Error {
+        match self {
+            Self::Compile(message) => Error::Usage(format!("{name} does not compile:\n{message}")),
+            Self::Unsupported(why) => Error::Usage(format!("{name}: {why}")),
+            Self::MissingToolchain(why) | Self::Judge(why) => Error::Judge(format!("{name}: {why}")),
+        }
     }
 }

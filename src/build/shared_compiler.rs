@@ -3,18 +3,15 @@
 //! It reads sources and prints what it made of them, each file as its name, its size and its bytes, with a NUL
 //! after the first two.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, Write};
-use std::os::fd::AsFd;
+use std::io::{self};
 use std::sync::{Mutex, PoisonError};
-
-use rustix::fs::{MemfdFlags, memfd_create};
 
 use super::compiler::compiler_job;
 use super::recipe::Recipe;
 use super::shared_work::SharedFiles;
 use crate::model::limits::Exit;
 use crate::model::warm::{LARGEST_WARM_MESSAGE, Serving};
+use crate::run::{Data, Execution, Executor, Output};
 use crate::sandbox::{Job, Sandbox};
 use crate::toolchain::plan::BuildFile;
 use crate::toolchain::shared_work::Stage;
@@ -24,7 +21,7 @@ const LONGEST_NAME: usize = 255;
 
 #[derive(Default)]
 pub struct SharedCompilers {
-    idle: Mutex<Vec<Sandbox>>,
+    idle: Mutex<Vec<Executor>>,
 }
 
 impl SharedCompilers {
@@ -33,28 +30,26 @@ impl SharedCompilers {
         &self,
         recipe: &Recipe,
         shared: &SharedFiles,
-        sandbox: &mut Sandbox,
+        executor: &mut Executor,
     ) -> Option<io::Result<Vec<BuildFile>>> {
         let mut job = compiler_job(recipe);
-        let folder = shared.speed_up(Stage::SharedCompiler, &mut job.argv, recipe, sandbox)?;
+        let folder = shared.speed_up(Stage::SharedCompiler, &mut job.argv, recipe, executor)?;
         job.reads.push(folder);
         let request = Some(packed(recipe)).filter(|request| request.len() < LARGEST_WARM_MESSAGE)?;
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut own = idle().pop().unwrap_or_else(|| Sandbox::new(sandbox.config().clone()));
+        let mut own = idle().pop().unwrap_or_else(|| Executor::new(Sandbox::new(executor.config().clone())));
         let made = ask(&mut own, job, &request);
         idle().push(own);
         Some(made)
     }
 }
 
-fn ask(sandbox: &mut Sandbox, job: Job, request: &[u8]) -> io::Result<Vec<BuildFile>> {
-    sandbox.warm_up(job.clone(), &Serving::Compiles.into(), Ok)?;
-    let mut input = File::from(memfd_create("sources", MemfdFlags::CLOEXEC)?);
-    input.write_all(request).and_then(|()| input.rewind())?;
-    let (mut run, mut reply) = (sandbox.start(&job, input.as_fd())?, Vec::new());
-    run.read_to_end(&mut reply)?;
-    let is_built = run.finish()?.outcome.exit == Exit::Code(0);
-    unpacked(&reply).filter(|_| is_built).ok_or_else(|| io::ErrorKind::InvalidData.into())
+fn ask(executor: &mut Executor, job: Job, request: &[u8]) -> io::Result<Vec<BuildFile>> {
+    executor.warm_up(job.clone(), &Serving::Compiles.into(), Ok)?;
+    let execution = Execution { input: Data::Memory(request), ..Execution::new(job) };
+    let (reply, seen) = executor.stream_warm(&execution, |run| Output::read(run))?;
+    let is_built = seen.outcome.exit == Exit::Code(0);
+    unpacked(&reply.bytes()?).filter(|_| is_built).ok_or_else(|| io::ErrorKind::InvalidData.into())
 }
 
 fn packed(recipe: &Recipe) -> Vec<u8> {

@@ -16,7 +16,8 @@ use super::tools::Tools;
 use crate::lang;
 use crate::model::limits::Limits;
 use crate::model::source::Source;
-use crate::sandbox::{Job, Sandbox};
+use crate::run::Executor;
+use crate::sandbox::Job;
 use crate::store::cache::Cache;
 use crate::store::digest::key_of;
 use crate::toolchain::plan::OUTPUT;
@@ -64,32 +65,32 @@ impl SharedFiles {
         stage: Stage,
         command: &mut Vec<String>,
         recipe: &Recipe,
-        sandbox: &mut Sandbox,
+        executor: &mut Executor,
     ) -> Option<PathBuf> {
         let all = lang::of(&recipe.language).fast_start().shared_work();
         let work = all.iter().find(|work| work.stage == stage && (work.helps)(&recipe.plan))?;
-        let folder = self.folder(work, recipe, sandbox)?;
+        let folder = self.folder(work, recipe, executor)?;
         (work.apply)(command, folder.to_str()?);
         Some(folder)
     }
 
     /// After a build has failed with shared work that is too slow to do without: whether the judge's own
     /// source, which uses all of that work, still builds with it.
-    pub fn is_shown_to_work(&self, failed: &Recipe, sandbox: &mut Sandbox) -> bool {
+    pub fn is_shown_to_work(&self, failed: &Recipe, executor: &mut Executor) -> bool {
         let mut all = lang::of(&failed.language).fast_start().shared_work().iter();
         let work = all.find(|work| work.is_most_of_a_build && (work.helps)(&failed.plan));
         let own = work.and_then(|work| Recipe::of_text(&failed.language, work.source, &self.tools).ok());
         own.is_some_and(|own| {
             let mut job = compiler_job(&own);
-            let Some(folder) = self.speed_up(Stage::Compile, &mut job.argv, &own, sandbox) else {
+            let Some(folder) = self.speed_up(Stage::Compile, &mut job.argv, &own, executor) else {
                 return false;
             };
             job.reads.push(folder);
-            matches!(run_compiler(&own, &job, sandbox), Ok(None))
+            matches!(run_compiler(&own, job, executor), Ok(Ok(_)))
         })
     }
 
-    fn folder(&self, work: &SharedWork, recipe: &Recipe, sandbox: &mut Sandbox) -> Option<PathBuf> {
+    fn folder(&self, work: &SharedWork, recipe: &Recipe, executor: &mut Executor) -> Option<PathBuf> {
         let key =
             key_of("shared work", &(work.stage, work.source, &recipe.language, &recipe.toolchain.tools))
                 .ok()?;
@@ -107,7 +108,7 @@ impl SharedFiles {
             || work.is_most_of_a_build
             || self.claimed.lock().ok()?.insert(key.clone())
         {
-            slot.get_or_init(|| self.make(work, &key, recipe, sandbox));
+            slot.get_or_init(|| self.make(work, &key, recipe, executor));
         }
         slot.get()?.clone()
     }
@@ -129,15 +130,13 @@ impl SharedFiles {
         recipes.filter(gains).nth(if work.is_most_of_a_build { 0 } else { WORTHWHILE - 1 }).is_some()
     }
 
-    fn make(&self, work: &SharedWork, key: &str, like: &Recipe, sandbox: &mut Sandbox) -> Option<PathBuf> {
+    fn make(&self, work: &SharedWork, key: &str, like: &Recipe, executor: &mut Executor) -> Option<PathBuf> {
         let recipe = Recipe::of_text(&like.language, work.source, &self.tools).ok()?;
         let mut job = Job { argv: (work.command)(&recipe.plan)?, ..compiler_job(&recipe) };
         (job.limits.cpu, job.cpu_cutoff, job.wall) = (LONGEST_MAKING, LONGEST_MAKING, LONGEST_MAKING);
         job.reads.extend(recipe.toolchain.run_reads.iter().cloned());
-        if run_compiler(&recipe, &job, sandbox).ok()?.is_some() {
-            return None;
-        }
-        let (scratch, draft) = (sandbox.scratch().ok()?, self.cache.draft().ok()?);
+        run_compiler(&recipe, job, executor).ok()?.ok()?;
+        let (scratch, draft) = (executor.folder().ok()?, self.cache.draft().ok()?);
         let made = Some(scratch.files(&format!("{OUTPUT}/{}", work.made))).filter(|made| !made.is_empty())?;
         for (name, path) in made {
             let kept = if name.is_empty() { work.kept.into() } else { format!("{}/{name}", work.kept) };

@@ -10,7 +10,7 @@ use super::program::Program;
 use super::recipe::Recipe;
 use super::shared_folders::with_whole_paths;
 use crate::lang::traits::suite_driver::{SuiteDriver, TestFiles};
-use crate::sandbox::Sandbox;
+use crate::run::Executor;
 use crate::toolchain::plan::BuildFile;
 
 /// A compiler reports some errors only once others are gone.
@@ -25,7 +25,7 @@ impl Builder {
         driver: &dyn SuiteDriver,
         (mut files, chosen): (Vec<BuildFile>, &str),
         is_lenient: bool,
-        sandbox: &mut Sandbox,
+        executor: &mut Executor,
     ) -> Result<Arc<Program>, Failure> {
         let mut compile = with_whole_paths(&solution.language).compile;
         compile.splice(..compile.len().min(1), solution.plan.compile.first().cloned());
@@ -33,7 +33,7 @@ impl Builder {
             fill_in(&mut plan);
             let mut recipe = Recipe { plan, data: Vec::new(), takes_tests: false, ..solution.clone() };
             recipe.limits.cpu = LONGEST_SUPPORT_BUILD;
-            self.build(&recipe.changed(|_| {})?, sandbox)
+            self.build(&recipe.changed(|_| {})?, executor)
                 .map_err(|why| Failure::Judge(format!("the test framework cannot be built: {why}")))
         });
         let support = support.transpose()?.map(|program| program.folder.clone());
@@ -46,7 +46,7 @@ impl Builder {
                 driver.add_tests(plan, tests);
                 fill_in(plan);
             });
-            self.build(&recipe?, sandbox)
+            self.build(&recipe?, executor)
         };
         let first = build(&files);
         let mut last = first.clone();
@@ -67,7 +67,7 @@ impl Builder {
         solution: &Recipe,
         line: &str,
         (files, chosen): (Vec<BuildFile>, &str),
-        sandbox: &mut Sandbox,
+        executor: &mut Executor,
     ) -> Result<Arc<Program>, Failure> {
         let script = format!("file=$1; shift; \"$@\" || exit; set -- \"$file\"\n{line}");
         let recipe = solution.changed(|plan| {
@@ -75,6 +75,6 @@ impl Builder {
             plan.compile.splice(..0, ["/bin/sh", "-c", &script, "build", chosen].map(String::from));
             plan.keeps_sources = false;
         });
-        self.build(&recipe?, sandbox)
+        self.build(&recipe?, executor)
     }
 }

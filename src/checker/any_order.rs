@@ -48,7 +48,7 @@ fn lines(text: &mut dyn Read) -> impl Iterator<Item = io::Result<Line>> {
 /// One spelling for all lines that count as the same. `None` for a line that does not count.
 fn spelling(how: &Comparison, line: &[u8]) -> Option<Line> {
     let mut spelt = match how.spacing {
-        Spacing::Exact => line.to_vec(),
+        Spacing::Exact | Spacing::Binary => line.to_vec(),
         Spacing::Lines => line.trim_ascii_end().to_vec(),
         Spacing::Tokens => line.split(|&byte| is_space(byte)).filter(|word| !word.is_empty()).fold(
             Vec::new(),

@@ -122,7 +122,7 @@ fn forgive_spacing<'a>(
     output: &mut Window<'a>,
 ) -> io::Result<bool> {
     match spacing {
-        Spacing::Exact => Ok(false),
+        Spacing::Exact | Spacing::Binary => Ok(false),
         Spacing::Tokens => {
             let next = [answer.peek()?, output.peek()?];
             let both_end_a_token = next.iter().all(|byte| byte.is_none_or(is_space));

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::io;
 
-use super::difference::Difference;
+use super::difference::{Difference, as_added_lines};
 use super::pieces::{self, Commas, Kind};
 use super::window::Window;
 use crate::model::judging::Comparison;
+use crate::text::excerpt;
 use crate::text::units::Bytes;
-use crate::text::{excerpt, revealed};
 
 /// The answer is held in memory.
 pub const LARGEST_ANSWER: Bytes = Bytes::mib(1);
@@ -97,7 +97,8 @@ pub fn first_difference(
 ) -> io::Result<Option<Difference>> {
     let answer = Answer::read(how, answer)?;
     let start = output.ahead(400)?;
-    let start = revealed(&excerpt(&start[..start.len().min(401)], 400, 6));
+    // Most of the output is allowed to differ, so none of it is set against the answer.
+    let diff = as_added_lines(&start[..start.len().min(401)], 400, 6);
     let any_label = answer.labels.contains(&Vec::new());
     let (mut found, mut matched, mut is_labelled, mut others) = (0, 0, false, HashSet::new());
     while let Some((kind, piece)) = take(how, output)? {
@@ -127,7 +128,5 @@ pub fn first_difference(
         None => format!("the output does not have `{shown}`"),
         Some(last) => format!("the output does not have `{shown}` after `{}`", answer.lines[last].shown),
     };
-    // Most of the output is allowed to differ, so none of it is set against the answer.
-    let diff = start.lines().flat_map(|line| ["+", line, "\n"]).collect();
     Ok(Some(Difference { diff, ..Difference::plain(&message) }))
 }

@@ -7,7 +7,7 @@ use similar::TextDiff;
 use super::near_miss;
 use super::window::{Window, is_space};
 use crate::model::judging::{Comparison, Spacing};
-use crate::text::{excerpt, revealed};
+use crate::text::{excerpt, revealed, spelled_out};
 
 /// Bytes shown on each side of the difference, and lines after it.
 const MARGIN: usize = 40;
@@ -36,6 +36,9 @@ impl Difference {
 
     /// Both cursors are at the difference.
     pub(super) fn at(how: &Comparison, answer: &mut Window, output: &mut Window) -> io::Result<Self> {
+        if how.spacing == Spacing::Binary {
+            return Self::in_bytes(answer, output);
+        }
         let at = place(how, output);
         let (expected, actual) = (token_at(answer, how.spacing)?, token_at(output, how.spacing)?);
         let message = match (expected, actual) {
@@ -48,7 +51,10 @@ impl Difference {
             (Some(token), _) if token.to_lowercase().contains("nan") => {
                 format!("{at}: {token} never passes")
             }
-            _ => format!("{at}: the spacing differs"),
+            _ => match where_tokens_part(answer, output)? {
+                Some([expected, actual]) => format!("{at}: expected {expected}, got {actual}"),
+                None => format!("{at}: the spacing differs"),
+            },
         };
         let of_words = near_miss::of_words(&word_at(answer)?, &word_at(output)?);
         let difference = Self::new(&message, answer, output)?;
@@ -59,6 +65,32 @@ impl Difference {
         let hint = of_words.or(of_whole.map(String::from)).unwrap_or_default();
         Ok(Self { hint, ..difference })
     }
+
+    fn in_bytes(answer: &mut Window, output: &mut Window) -> io::Result<Self> {
+        let [expected, actual] = [answer.peek()?, output.peek()?]
+            .map(|byte| byte.map_or("the end".into(), |byte| format!("{byte:#04x}")));
+        Ok(Self::plain(&format!("byte {}: expected {expected}, got {actual}", output.offset() + 1)))
+    }
+}
+
+/// For two tokens that are shown alike: each from the first byte that differs, if any does.
+fn where_tokens_part(answer: &mut Window, output: &mut Window) -> io::Result<Option<[String; 2]>> {
+    let rest = |window: &mut Window| {
+        io::Result::Ok(Vec::from_iter(
+            window.ahead(4 << 10)?.iter().copied().take_while(|&byte| !is_space(byte)),
+        ))
+    };
+    let (expected, actual) = (rest(answer)?, rest(output)?);
+    let shared = expected.iter().zip(&actual).take_while(|(a, b)| a == b).count();
+    let shown = |token: &[u8]| {
+        format!("`…{}`", token[shared.saturating_sub(4)..token.len().min(shared + MARGIN)].escape_ascii())
+    };
+    Ok((expected != actual).then(|| [shown(&expected), shown(&actual)]))
+}
+
+/// An output as the lines of a difference, where none of it is set against an answer.
+pub fn as_added_lines(output: &[u8], max_bytes: usize, max_lines: usize) -> String {
+    revealed(&excerpt(output, max_bytes, max_lines)).lines().flat_map(|line| ["+", line, "\n"]).collect()
 }
 
 /// Where the cursor is in the output. What `extract` captures has a line for each match.
@@ -95,22 +127,26 @@ fn word_at(window: &mut Window) -> io::Result<String> {
 
 /// The cursor's line and its neighbours, each cut short.
 fn surroundings(window: &mut Window) -> io::Result<String> {
+    let starts_character = |byte: u8| byte & 0xc0 != 0x80;
     let tail = |line: &[u8]| {
-        let kept = String::from_utf8_lossy(&line[line.len().saturating_sub(MARGIN)..]);
-        format!("{}{kept}", if line.len() > MARGIN { "…" } else { "" })
+        let start =
+            (line.len().saturating_sub(MARGIN)..line.len()).find(|&at| at == 0 || starts_character(line[at]));
+        let mark: &[u8] = if line.len() > MARGIN { "…".as_bytes() } else { b"" };
+        [mark, &line[start.unwrap_or(line.len())..]].concat()
     };
     let head = |line: &[u8]| {
-        let kept = String::from_utf8_lossy(&line[..line.len().min(MARGIN)]);
-        format!("{kept}{}", if line.len() > MARGIN { "…" } else { "" })
+        let end = (MARGIN..line.len()).take(4).find(|&at| starts_character(line[at]));
+        let mark: &[u8] = if line.len() > MARGIN { "…".as_bytes() } else { b"" };
+        [&line[..end.unwrap_or(line.len().min(MARGIN + 3))], mark].concat()
     };
-    let mut before: Vec<String> = window.behind().rsplit(|&byte| byte == b'\n').take(2).map(tail).collect();
+    let mut before: Vec<_> = window.behind().rsplit(|&byte| byte == b'\n').take(2).map(tail).collect();
     before.reverse();
     let ahead = window.ahead(1 << 10)?;
-    let after: Vec<String> = ahead[..ahead.len().min(1 << 10)]
+    let after: Vec<_> = ahead[..ahead.len().min(1 << 10)]
         .split(|&byte| byte == b'\n')
         .take(1 + LINES_AFTER)
         .map(head)
         .collect();
-    let text = before.join("\n") + &after.join("\n");
+    let text = spelled_out(&[before.join(&b'\n'), after.join(&b'\n')].concat());
     Ok(revealed(&text).lines().flat_map(|line| [line, "\n"]).collect())
 }

@@ -4,8 +4,9 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use regex::bytes::Regex;
 
+use super::difference::as_added_lines;
+use crate::text::excerpt;
 use crate::text::units::Bytes;
-use crate::text::{excerpt, revealed};
 
 pub const LONGEST_LINE: Bytes = Bytes::mib(1);
 /// Bytes of the source that are kept, to be shown.
@@ -41,7 +42,7 @@ impl<'a> Captured<'a> {
     /// The start of the whole source, as the lines of a difference.
     pub fn as_printed(&mut self) -> io::Result<String> {
         (&mut self.source).take((KEPT - self.start.len()) as u64).read_to_end(&mut self.start)?;
-        Ok(revealed(&excerpt(&self.start, KEPT / 2, 20)).lines().flat_map(|line| ["+", line, "\n"]).collect())
+        Ok(as_added_lines(&self.start, KEPT / 2, 20))
     }
 
     /// False at the end.

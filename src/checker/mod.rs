@@ -18,7 +18,6 @@ pub mod protocol;
 mod values;
 mod window;
 
-pub use crate::run::data::Data;
 pub use compare::Comparer;
-pub use difference::Difference;
+pub use difference::as_added_lines;
 pub use values::is_same_value;

@@ -8,7 +8,6 @@ use rand_chacha::ChaCha8Rng;
 use super::Comparer;
 use super::window::is_space;
 use crate::model::judging::{Comparison, Spacing, Tolerance};
-use crate::run::Data;
 
 /// Gives its bytes a few at a time, as a pipe may.
 struct Trickle<'a>(&'a [u8], usize);
@@ -26,7 +25,7 @@ fn definition(how: &Comparison, text: &[u8]) -> Vec<Vec<u8>> {
         bytes[..bytes.iter().rposition(|&byte| !is_space(byte)).map_or(0, |last| last + 1)].to_vec()
     };
     match how.spacing {
-        Spacing::Exact => vec![text],
+        Spacing::Exact | Spacing::Binary => vec![text],
         Spacing::Tokens => {
             text.split(|&byte| is_space(byte)).filter(|token| !token.is_empty()).map(<[u8]>::to_vec).collect()
         }
@@ -109,28 +108,4 @@ fn numbers_match_within_either_tolerance() {
         assert!(!passes(true, answer, output), "{answer} {output}");
     }
     assert!(passes(false, "3", "3.0001"));
-}
-
-#[test]
-fn windows_text_reads_as_plain_text_however_it_is_cut() {
-    let mut random = ChaCha8Rng::seed_from_u64(2);
-    for round in 0..3000 {
-        let text: String = (0..random.random_range(1..12))
-            .map(|_| ['\r', '\n', 'a', '가'][random.random_range(0..4)])
-            .collect();
-        let marked = format!("\u{feff}{text}");
-        let saved: Vec<u8> = match round % 4 {
-            0 => text.clone().into_bytes(),
-            1 => marked.into_bytes(),
-            2 => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            _ => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        };
-        let (mut plain, mut source) =
-            (Vec::new(), Data::normalise(Trickle(&saved, random.random_range(1..9))));
-        let mut piece = vec![0; random.random_range(1..9)];
-        while let count @ 1.. = source.read(&mut piece).unwrap() {
-            plain.extend(&piece[..count]);
-        }
-        assert_eq!(String::from_utf8(plain).unwrap(), text.replace("\r\n", "\n"));
-    }
 }

@@ -50,7 +50,7 @@ pub fn testlib(code: i32, stderr: &[u8], full_points: f64) -> Ruling {
         return fault(format!("gave a score outside 0 to full_points ({full_points}): {said}"));
     }
     let verdict = if share >= 1.0 - 1e-9 { Verdict::Ac } else { Verdict::Wa };
-    Ruling { verdict, message: said, credit: Some(Credit::Fraction(share.min(1.0))) }
+    Ruling { credit: Some(Credit::Fraction(share.min(1.0))), ..Ruling::new(verdict, said) }
 }
 
 /// Managed runtimes exit with 1 or 2 on an uncaught error, the very codes of a rejection.
@@ -110,5 +110,5 @@ pub fn kattis(code: i32, stderr: &[u8], feedback: &Feedback, scores: Scores) -> 
             ));
         }
     };
-    Ruling { verdict: Verdict::Ac, message: said, credit }
+    Ruling { credit, ..Ruling::new(Verdict::Ac, said) }
 }

@@ -23,13 +23,14 @@ pub struct Window<'a> {
     cursor: usize,
     end: usize,
     ended: bool,
-    /// `None` until something has been dropped.
-    lines_dropped: Option<usize>,
+    /// What has left the buffer.
+    lines_dropped: usize,
+    bytes_dropped: usize,
 }
 
 impl<'a> Window<'a> {
     pub fn new(source: &'a mut dyn Read, buffer: &'a mut [u8]) -> Self {
-        Self { source, buffer, cursor: 0, end: 0, ended: false, lines_dropped: None }
+        Self { source, buffer, cursor: 0, end: 0, ended: false, lines_dropped: 0, bytes_dropped: 0 }
     }
 
     /// The bytes from the cursor on: at least `wanted`, unless the stream ends first.
@@ -45,8 +46,8 @@ impl<'a> Window<'a> {
         while !self.ended && self.end - self.cursor < wanted {
             if self.end > self.buffer.len() / 2 && self.cursor > HISTORY {
                 let dropped = self.cursor - HISTORY;
-                *self.lines_dropped.get_or_insert(0) +=
-                    memchr::memchr_iter(b'\n', &self.buffer[..dropped]).count();
+                self.bytes_dropped += dropped;
+                self.lines_dropped += memchr::memchr_iter(b'\n', &self.buffer[..dropped]).count();
                 self.buffer.copy_within(dropped..self.end, 0);
                 (self.cursor, self.end) = (HISTORY, self.end - dropped);
             }
@@ -88,13 +89,17 @@ impl<'a> Window<'a> {
 
     /// The cursor's line, from 1.
     pub fn line(&self) -> usize {
-        1 + self.lines_dropped.unwrap_or(0) + memchr::memchr_iter(b'\n', &self.buffer[..self.cursor]).count()
+        1 + self.lines_dropped + memchr::memchr_iter(b'\n', &self.buffer[..self.cursor]).count()
+    }
+
+    pub fn offset(&self) -> usize {
+        self.bytes_dropped + self.cursor
     }
 
     /// The whole stream, if it is short.
     pub fn whole(&mut self) -> io::Result<Option<&[u8]>> {
         self.ahead(self.buffer.len() / 8)?;
-        let is_short = self.ended && self.lines_dropped.is_none() && self.end < self.buffer.len() / 8;
+        let is_short = self.ended && self.bytes_dropped == 0 && self.end < self.buffer.len() / 8;
         Ok(is_short.then_some(&self.buffer[..self.end]))
     }
 }

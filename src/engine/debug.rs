@@ -8,10 +8,12 @@ use super::schedule::document::case_result;
 use super::schedule::prepared::PreparedProblem;
 use crate::build::Failure;
 use crate::build::own_words;
-use crate::judging::attempt::Candidate;
-use crate::model::error::{Blame, Error, Result};
+use crate::judging::Candidate;
+use crate::judging::blame;
+use crate::model::error::Result;
 use crate::model::problem::{Problem, Solution};
 use crate::results::document::CaseResult;
+use crate::run::Instrument;
 use crate::sandbox::Recording;
 use crate::sandbox::WORK;
 use crate::store::atomic;
@@ -26,29 +28,27 @@ impl Engine {
         folder: &Path,
     ) -> Result<(CaseResult, Recording)> {
         let prepared = PreparedProblem::new(self, problem, &Plan::default())?;
-        let not_built = |failure| match failure {
-            Failure::Compile(why) => {
-                Error::Usage(format!("{} does not compile:\n{why}", one_line(&solution.name)))
-            }
-            Failure::Unsupported(why) => Error::Usage(why),
-            Failure::MissingToolchain(why) | Failure::Judge(why) => Error::Judge(why),
-        };
+        let not_built = |failure: Failure| failure.into_error(one_line(&solution.name));
         let recipe = self.builder.recipe(&solution.source, problem.compile_limits).map_err(not_built)?;
         recipe
             .sources()
             .iter()
             .try_for_each(|file| atomic::write(&folder.join("source").join(&file.name), &file.bytes))?;
         self.on_one(|worker| {
-            let program = self.builder.build(&recipe, &mut worker.sandbox).map_err(not_built)?;
-            let who = Candidate::new(&*program, problem.limits_for(&solution.source)).ignoring_cpu_waits();
-            worker.sandbox.recording = Some(Recording::new(folder.into()));
-            let attempt = prepared.runner.judge(worker, who, &prepared.test(0));
-            let mut recording =
-                worker.sandbox.recording.take().unwrap_or_else(|| Recording::new(folder.into()));
+            let program = self.builder.build(&recipe, &mut worker.executor).map_err(not_built)?;
+            let who = Candidate::new(&program, problem.limits_for(&solution.source));
+            let attempt = prepared.runner.run_under(
+                worker,
+                who,
+                &prepared.test(0),
+                (Instrument::Recorder(folder), who.limits.cpu),
+            );
+            let mut attempt = attempt.map_err(|cause| blame("running the solution", cause))?;
+            let mut recording = *attempt.measured.recording.take().unwrap_or_default();
             // A sanitizer names a source by the folder that it was built in.
             let said = own_words(program.language, &recording.stderr).replace(&format!(" {WORK}/"), " ");
             recording.stderr = recipe.own_name().restore(&said).into();
-            let result = case_result(vec![attempt.or_judge("running the solution")?]);
+            let result = case_result(vec![attempt]);
             Ok((CaseResult { case: problem.cases[0].name.clone(), ..result }, recording))
         })
     }

@@ -1,9 +1,10 @@
-//! What a command asks of the engine.
+//! What a command asks of the engine, and what the engine tells while it works.
 
 use std::collections::HashSet;
 use std::str::FromStr;
 
-use super::after::counter::Counter;
+use super::counter::Counter;
+use crate::results::document::SolutionResult;
 use crate::store::history::History;
 
 /// Part `index` of `count`, from 1.
@@ -45,4 +46,20 @@ pub struct Plan<'a> {
     pub seeks_unstable: bool,
     /// Cases and solutions to run before the others, each after its problem's name.
     pub urgent: HashSet<(String, String)>,
+}
+
+pub enum Event<'a> {
+    Planned {
+        cases: usize,
+    },
+    /// Some cases have been run, recalled or skipped.
+    Advanced {
+        cases: usize,
+        ran: bool,
+    },
+    /// Every verdict is in, and this many cases are now run again to count their instructions.
+    Counting {
+        cases: usize,
+    },
+    Finished(&'a SolutionResult),
 }

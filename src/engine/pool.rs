@@ -1,15 +1,13 @@
 //! The workers, each a rayon thread with its own sandbox.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::build::Builder;
-use crate::checker::Comparer;
-use crate::judging::case_runner::CaseRunner;
-use crate::judging::machine::{Machine, Worker};
+use crate::judging::CaseRunner;
+use crate::judging::{Machine, Worker};
 use crate::model::error::{Blame, Result};
 use crate::model::problem::Problem;
-use crate::run::opened::OpenedFiles;
 use crate::sandbox::Sandbox;
 use crate::text::units::Bytes;
 
@@ -40,19 +38,13 @@ impl Engine {
         // Starting from the present CPU keeps two judges from choosing the same ones.
         let here = cpus.iter().position(|&cpu| cpu == rustix::thread::sched_getcpu()).unwrap_or(0);
         let mut first = Some(first);
-        let worker = |index: usize| Worker {
-            sandbox: first.take().unwrap_or_else(|| Sandbox::new(Arc::clone(&sandbox))),
-            checker_sandbox: Sandbox::new(Arc::clone(&sandbox)),
-            warm_sandbox: Sandbox::new(Arc::clone(&sandbox)),
-            warm_demand: Default::default(),
-            comparer: Comparer::default(),
-            opened: OpenedFiles::default(),
-            cpu: cpus[(here + index) % cpus.len()],
+        let worker = |index: usize| {
+            let own = first.take().unwrap_or_else(|| Sandbox::new(Arc::clone(&sandbox)));
+            Worker::new(own, cpus[(here + index) % cpus.len()])
         };
         let workers = (0..jobs).map(worker).map(Mutex::new).collect();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build().or_judge("starting threads")?;
-        let machine = Machine { builder, sandbox, runs_cold: false, exclusive: RwLock::new(()) };
-        Ok(Self { pool, workers, machine })
+        Ok(Self { pool, workers, machine: Machine::new(builder, sandbox) })
     }
 
     pub fn case_runner<'a>(&'a self, problem: &'a Problem) -> Result<CaseRunner<'a>> {

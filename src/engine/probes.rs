@@ -1,8 +1,7 @@
 //! Real runs that show what this machine enforces. Each aims only at things made here for it.
 
-use std::io::{self, Read};
+use std::io;
 use std::net::TcpListener;
-use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
@@ -10,17 +9,16 @@ use serde::Serialize;
 
 use super::pool::Engine;
 use crate::build::{Failure, Program};
-use crate::judging::attempt::Candidate;
-use crate::judging::machine::Worker;
-use crate::judging::warm::warm_up;
+use crate::judging::Worker;
 use crate::lang;
 use crate::model::error::{Blame, Result};
 use crate::model::language::Languages;
 use crate::model::limits::{Limits, Outcome};
 use crate::model::verdict::{Ruling, Verdict};
-use crate::run::Data;
+use crate::run::{Execution, Executor, Output, Servers, Warmth};
 use crate::sandbox::Job;
 use crate::scoring::decide;
+use crate::text::decode;
 use crate::text::units::Bytes;
 
 #[derive(Serialize)]
@@ -38,24 +36,18 @@ pub struct Toolchain {
 }
 
 const LIMITS: Limits = Limits { cpu: Duration::from_secs(5), memory: Bytes::mib(32), output: Bytes::mib(1) };
+const SAMPLE_LIMITS: Limits = Limits { cpu: LIMITS.cpu, ..Limits::DEFAULT };
 
-fn run(worker: &mut Worker, job: &Job) -> io::Result<(Outcome, String)> {
-    let input = Data::Memory(&[]).sealed(worker.comparer.spare())?;
-    let (mut run, mut output) = (worker.sandbox.start(job, input.as_fd())?, Vec::new());
-    (&mut run).take(100).read_to_end(&mut output)?;
-    Ok((run.finish()?.outcome, String::from_utf8_lossy(&output).trim().into()))
+/// How a run ended, and the start of what it printed.
+fn run(worker: &mut Worker, execution: Execution) -> io::Result<(Outcome, String)> {
+    let seen = worker.executor.observe(&Execution { keeps: 100, ..execution })?;
+    Ok((seen.outcome, decode(&seen.stdout.start).trim().into()))
 }
 
 fn shell(worker: &mut Worker, limits: Limits, script: &str, argument: &str) -> io::Result<(Outcome, String)> {
     let bash = ["/bin/bash", "/usr/bin/bash"].into_iter().find(|path| std::path::Path::new(path).exists());
-    run(
-        worker,
-        &Job::new(
-            [bash.unwrap_or("/bin/sh"), "-c", script, "probe", argument].map(String::from).into(),
-            limits,
-        )
-        .ignoring_cpu_waits(),
-    )
+    let command = [bash.unwrap_or("/bin/sh"), "-c", script, "probe", argument];
+    run(worker, Execution::new(Job::new(command.map(String::from).into(), limits)))
 }
 
 pub fn containment(engine: &Engine) -> Result<Vec<Probe>> {
@@ -127,11 +119,9 @@ pub fn toolchains(engine: &Engine, languages: &Languages) -> Result<Vec<Toolchai
     let builder = &engine.builder;
     engine.map(&languages.0, |worker, language| {
         let trial = |recipe| {
-            let job = builder
-                .build(&recipe, &mut worker.sandbox)?
-                .job(Limits { cpu: LIMITS.cpu, ..Limits::DEFAULT }, &[])
-                .ignoring_cpu_waits();
-            match run(worker, &job).map_err(|cause| Failure::Judge(cause.to_string()))? {
+            let program = builder.build(&recipe, &mut worker.executor)?;
+            let execution = program.execution(program.job(SAMPLE_LIMITS, &[]));
+            match run(worker, execution).map_err(|cause| Failure::Judge(cause.to_string()))? {
                 (_, said) if said == "ok" => Ok(()),
                 (outcome, _) => {
                     Err(Failure::Judge(format!("a trivial program ended with {:?}", outcome.exit)))
@@ -142,15 +132,7 @@ pub fn toolchains(engine: &Engine, languages: &Languages) -> Result<Vec<Toolchai
         let (ok, note) = match (outcome, builder.describe(language)) {
             (Ok(()), Some(found)) => (true, found),
             (Ok(()), None) => (false, language.install.clone()),
-            (
-                Err(
-                    Failure::Compile(why)
-                    | Failure::MissingToolchain(why)
-                    | Failure::Unsupported(why)
-                    | Failure::Judge(why),
-                ),
-                _,
-            ) => (false, why),
+            (Err(failure), _) => (false, failure.to_string()),
         };
         Ok(Toolchain { language: language.name.clone(), ok, note })
     })
@@ -162,15 +144,17 @@ pub fn warm_runs(engine: &Engine, languages: &Languages) -> Result<Vec<Toolchain
         Vec::from_iter(languages.0.iter().filter(|language| lang::of(language).fast_start().can_run_warm()));
     let tried = engine.map(&able, |worker, language| {
         let recipe = engine.builder.sample(language).and_then(std::result::Result::ok);
-        let built = recipe.and_then(|recipe| engine.builder.build(&recipe, &mut worker.sandbox).ok());
+        let built = recipe.and_then(|recipe| engine.builder.build(&recipe, &mut worker.executor).ok());
         Ok(built.map(|program| {
-            let why_not = match engine.runs_cold {
-                true => Some("--cold or JUDGE_COLD turns it off".into()),
-                false if program.warm.is_none() => Some(format!(
+            let why_not = match &program.warm {
+                _ if engine.runs_cold => Some("--cold or JUDGE_COLD turns it off".into()),
+                None => Some(format!(
                     "its command is not the usual one; remove `run` from [languages.{}]",
                     language.name
                 )),
-                false => run_warm(engine, worker, &program).err().map(|cause| cause.to_string()),
+                Some(warmth) => run_warm(engine, &mut worker.executor, &program, warmth)
+                    .err()
+                    .map(|cause| cause.to_string()),
             };
             Toolchain {
                 language: language.name.clone(),
@@ -182,13 +166,11 @@ pub fn warm_runs(engine: &Engine, languages: &Languages) -> Result<Vec<Toolchain
     Ok(tried.into_iter().flatten().collect())
 }
 
-fn run_warm(engine: &Engine, worker: &mut Worker, program: &Program) -> io::Result<()> {
-    let who = Candidate::new(program, Limits { cpu: LIMITS.cpu, ..Limits::DEFAULT });
-    warm_up(&engine.builder, worker, who)?;
-    std::mem::swap(&mut worker.sandbox, &mut worker.warm_sandbox);
-    let ran = run(worker, &program.job(who.limits, &[]));
-    std::mem::swap(&mut worker.sandbox, &mut worker.warm_sandbox);
-    (ran?.1 == "ok")
+fn run_warm(engine: &Engine, executor: &mut Executor, program: &Program, warmth: &Warmth) -> io::Result<()> {
+    let job = program.job(SAMPLE_LIMITS, &[]);
+    executor.warm_up(job.clone(), &warmth.plan, |job| engine.builder.server_job(warmth, job))?;
+    let (printed, _) = executor.stream_warm(&program.execution(job), |run| Output::read(run))?;
+    (printed.start.trim_ascii() == b"ok")
         .then_some(())
         .ok_or_else(|| io::Error::other("a trivial program went wrong in its server"))
 }

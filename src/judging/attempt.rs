@@ -1,78 +1,82 @@
 //! One run of one solution on one test, with its ruling and the reasons.
 
-use std::fs::File;
-use std::io::{self, Read};
-
 use serde::Serialize;
 
 use super::diagnosis::{diagnose, failed_to_load};
+use super::judgment::Judgment;
 use crate::build::Program;
-use crate::checker::Data;
-use crate::model::case::{Case, CaseOptions};
-use crate::model::error::{Blame, Result};
+use crate::model::case::{Case, CaseOptions, Raw};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 use crate::model::problem::Problem;
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::Detail;
-use crate::sandbox::{Finished, Job, Sandbox};
+use crate::run::{Data, Execution, Instrument, Measured, Observation, Servers, Staged, WarmOption};
 use crate::scoring::decide;
 use crate::text::excerpt;
 
-/// `P` is the built program, or before the build its key.
-#[derive(Clone, Copy, Serialize)]
-pub struct Candidate<P> {
-    pub program: P,
+/// A built solution, and the terms on which it runs.
+#[derive(Clone, Copy)]
+pub struct Candidate<'a> {
+    pub program: &'a Program,
     pub limits: Limits,
-    #[serde(skip)]
-    pub circumstances: Circumstances,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Circumstances {
-    /// Among other runs, which may keep it waiting.
-    Crowded,
     /// Its time is in doubt or of no interest, so waiting for a CPU does not count against it.
-    Patient,
+    pub ignores_cpu_waits: bool,
+    pub(super) instrument: Option<Instrument<'a>>,
+    /// Where it may run warm: what makes its server, and the number of its cases.
+    pub(super) servers: Option<(&'a dyn Servers, usize)>,
 }
 
-impl<P> Candidate<P> {
-    pub fn new(program: P, limits: Limits) -> Self {
-        Self { program, limits, circumstances: Circumstances::Crowded }
+impl<'a> Candidate<'a> {
+    pub fn new(program: &'a Program, limits: Limits) -> Self {
+        Self { program, limits, ignores_cpu_waits: false, instrument: None, servers: None }
     }
 
     pub fn ignoring_cpu_waits(self) -> Self {
-        Self { circumstances: Circumstances::Patient, ..self }
+        Self { ignores_cpu_waits: true, ..self }
     }
 
-    pub fn is_patient(&self) -> bool {
-        self.circumstances == Circumstances::Patient
-    }
-}
-
-impl Candidate<&Program> {
-    pub fn job(&self, options: &CaseOptions) -> Job {
-        let mut job = self.program.job(self.limits, &options.solution_args);
+    pub(super) fn execution(&self, arguments: &[String]) -> Execution<'a> {
+        let mut job = self.program.job(self.limits, arguments);
         (job.cpu_cutoff, job.ignores_cpu_waits, job.is_solution) =
-            (self.limits.cpu_cutoff(), self.is_patient(), true);
-        job
+            (self.limits.cpu_cutoff(), self.ignores_cpu_waits, true);
+        let warm = self.program.warm.as_ref().zip(self.servers).map(|(warmth, (servers, runs))| WarmOption {
+            warmth,
+            servers,
+            job: self.program.job(self.limits, &[]),
+            runs,
+        });
+        Execution { instrument: self.instrument, warm, ..self.program.execution(job) }
     }
 }
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Test<'a> {
     pub input: Data<'a>,
-    pub answer: Data<'a>,
+    pub answer: Option<Data<'a>>,
     pub options: &'a CaseOptions,
     /// How much of the output to keep.
     pub keep: usize,
 }
 
 impl<'a> Test<'a> {
+    pub fn of_input(input: Data<'a>, options: &'a CaseOptions) -> Self {
+        Self { input, answer: None, options, keep: 512 }
+    }
+
     pub fn of_case(problem: &Problem, case: &'a Case, computed: Option<Data<'a>>) -> Self {
         let raw = case.is_raw(problem.raw);
-        let given = case.answer.as_ref().map(|answer| Data::of(answer, raw));
-        let answer = given.or(computed).unwrap_or(Data::Memory(&[]));
-        Self { input: Data::of(&case.input, raw), answer, options: &case.options, keep: 512 }
+        let answer = case.answer.as_ref().map(|answer| Data::of(answer, raw)).or(computed);
+        Self { answer, ..Self::of_input(Data::of(&case.input, raw), &case.options) }
+    }
+
+    pub fn answer_or_empty(&self) -> Data<'a> {
+        self.answer.unwrap_or(Data::Memory(&[]))
+    }
+
+    /// What it puts in the working folder.
+    pub fn files(&self) -> Vec<Staged<'a>> {
+        let (files, raw) = (&self.options.files, self.options.raw != Raw::Nothing);
+        files.iter().map(|file| Staged::file(&file.name, Data::file(&file.path, raw))).collect()
     }
 }
 
@@ -84,32 +88,32 @@ pub struct Attempt {
     pub output: Vec<u8>,
     pub reruns: u8,
     pub warm: bool,
+    pub measured: Measured,
 }
 
 impl Attempt {
-    /// `checker` is the checker's word on the output.
-    pub fn new(
-        who: Candidate<&Program>,
-        finished: &Finished,
-        checker: Ruling,
-        mut detail: Detail,
-        output: Vec<u8>,
-    ) -> Self {
-        let output_is_right = checker.verdict == Verdict::Ac && !output.is_empty();
+    /// `judgment` is of what the run did, and stands only if the run ended well.
+    pub(super) fn new(who: Candidate, seen: &mut Observation, judgment: Judgment) -> Self {
+        let Judgment { ruling, mut detail } = judgment;
         let unprepared =
-            who.program.language.setup_fault(&finished.stderr).map(|why| Ruling::new(Verdict::Je, why));
-        let ruling = unprepared
-            .or_else(|| failed_to_load(who.program, &who.limits, &finished.outcome))
-            .unwrap_or_else(|| {
-                decide(&who.limits, &finished.outcome, who.program.ran_out_of_heap(&finished.stderr), checker)
-            });
+            who.program.language.setup_fault(&seen.stderr).map(|why| Ruling::new(Verdict::Je, why));
+        let ruling =
+            unprepared.or_else(|| failed_to_load(who.program, &who.limits, &seen.outcome)).unwrap_or_else(
+                || decide(&who.limits, &seen.outcome, who.program.ran_out_of_heap(&seen.stderr), ruling),
+            );
         if ruling.verdict != Verdict::Wa {
             (detail.diff, detail.hint) = Default::default();
         }
         if ruling.verdict.is_failure() {
-            diagnose(who.program, finished, ruling.verdict, output_is_right, &mut detail);
+            diagnose(who.program, seen, ruling.verdict, &mut detail);
         }
-        Self { ruling, outcome: finished.outcome, detail, output, reruns: 0, warm: false }
+        let (outcome, warm, measured) = (seen.outcome, seen.was_warm, std::mem::take(&mut seen.measured));
+        Self { ruling, outcome, detail, output: Vec::new(), reruns: 0, warm, measured }
+    }
+
+    pub fn accepted(outcome: Outcome) -> Self {
+        let (detail, output, reruns, warm, measured) = Default::default();
+        Self { ruling: Ruling::accepted(), outcome, detail, output, reruns, warm, measured }
     }
 
     pub fn hit_wall_limit(&self) -> bool {
@@ -118,45 +122,5 @@ impl Attempt {
 }
 
 pub fn input_excerpt(input: &[u8]) -> String {
-    excerpt(input, 600, 16)
-        .lines()
-        .map(|line| excerpt(line.as_bytes(), 120, 1))
-        .collect::<Vec<_>>()
-        .join("\n")
-}
-
-/// Keeps the start of what is read through it.
-pub struct KeepStart<R> {
-    source: R,
-    pub kept: Vec<u8>,
-    most: usize,
-}
-
-impl<R> KeepStart<R> {
-    pub fn new(source: R, most: usize) -> Self {
-        Self { source, kept: Vec::new(), most }
-    }
-}
-
-impl<R: Read> Read for KeepStart<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.source.read(buffer)?;
-        self.kept.extend(&buffer[..count.min(self.most - self.kept.len())]);
-        Ok(count)
-    }
-}
-
-/// The solution's job, with the case's own files in its folder.
-pub fn stage_solution(sandbox: &mut Sandbox, who: Candidate<&Program>, test: &Test) -> io::Result<Job> {
-    let job = who.job(test.options);
-
-    who.program.stage_with(sandbox, &job, &test.options.files)?;
-    Ok(job)
-}
-
-/// A nameless file for a program's output, which may be too large for the judge's own memory.
-pub fn memory_file() -> Result<File> {
-    rustix::fs::memfd_create("output", rustix::fs::MemfdFlags::CLOEXEC)
-        .map(File::from)
-        .or_judge("making a temporary file")
+    Vec::from_iter(excerpt(input, 600, 16).lines().map(|line| excerpt(line.as_bytes(), 120, 1))).join("\n")
 }

@@ -1,10 +1,12 @@
 //! Why a run failed, as far as the evidence shows.
 
 use crate::build::{Program, own_words};
+use crate::lang;
+use crate::lang::traits::hints::NO_SUCH_FILE;
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::{CaseResult, Detail};
-use crate::sandbox::Finished;
+use crate::run::Observation;
 use crate::text::excerpt;
 
 const SMALLER_GLOBALS: &str = "make the global arrays smaller; int a[100000][100000], for one, takes 40 GB";
@@ -15,38 +17,60 @@ const ENDLESS_PRINTING: &str = "so much output usually comes from an endless loo
 const END: usize = 6;
 
 /// Fills in standard error, and the hint where there is a better one than the checker's.
-pub fn diagnose(
-    program: &Program,
-    finished: &Finished,
-    verdict: Verdict,
-    output_is_right: bool,
-    detail: &mut Detail,
-) {
-    let stderr = own_words(program.language, &finished.stderr);
-    let (stderr, exited) = (stderr.trim(), matches!(finished.outcome.exit, Exit::Code(_)));
-    let of_crash = || {
-        let mistake =
-            program.source_mistakes.found().mistakes.iter().find(|mistake| mistake.explains(stderr, exited));
-        mistake.map(|mistake| mistake.hint).or_else(|| program.language.crash_hint(stderr))
-    };
-    let of_silence = || {
-        (finished.outcome.usage.output.0 == 0 && program.source_mistakes.found().opens_a_file)
-            .then_some(OPENS_A_FILE)
-    };
-    let of_exit_code =
-        (output_is_right && exited && stderr.is_empty()).then_some("a program must exit with code 0");
+pub fn diagnose(program: &Program, seen: &Observation, verdict: Verdict, detail: &mut Detail) {
+    let stderr = own_words(program.language, &seen.stderr);
     let hint = match verdict {
-        Verdict::Re => of_crash().or_else(of_silence).or(of_exit_code),
-        Verdict::Wa => of_silence(),
-        Verdict::Tle if finished.outcome.exit == Exit::Stopped(Stop::Cpu) => Some(CaseResult::NEVER_FINISHED),
+        Verdict::Re => crash_hint(program, seen),
+        Verdict::Tle if seen.outcome.exit == Exit::Stopped(Stop::Cpu) => Some(CaseResult::NEVER_FINISHED),
         Verdict::Ole => Some(ENDLESS_PRINTING),
         Verdict::Mle => program.unloadable_globals().map(|_| SMALLER_GLOBALS),
         _ => None,
     };
-    (detail.stderr, detail.warnings) = (ends_of(stderr), program.warnings());
+    (detail.stderr, detail.warnings) = (ends_of(stderr.trim()), program.warnings());
     if let Some(hint) = hint {
         detail.hint = hint.into();
     }
+}
+
+fn crash_hint(program: &Program, seen: &Observation) -> Option<&'static str> {
+    let (stderr, exited) =
+        (own_words(program.language, &seen.stderr), matches!(seen.outcome.exit, Exit::Code(_)));
+    let mistake =
+        program.source_mistakes.found().mistakes.iter().find(|it| it.explains(stderr.trim(), exited));
+    mistake.map(|mistake| mistake.hint).or_else(|| program.language.crash_hint(stderr.trim()))
+}
+
+/// A hint on a whole program's input and output. `given_files` are its case's, where that is about files.
+pub fn hint_on_streams(
+    program: &Program,
+    seen: &Observation,
+    output_is_right: bool,
+    given_files: Option<Vec<&str>>,
+) -> Option<String> {
+    let has_crashed = seen.outcome.exit != Exit::Code(0);
+    let of_crash = has_crashed.then(|| crash_hint(program, seen)).flatten();
+    let is_silent = seen.outcome.usage.output.0 == 0 && program.source_mistakes.found().opens_a_file;
+    let may_lack_a_file = of_crash.map_or(is_silent, |hint| hint == NO_SUCH_FILE);
+    let only_exit_is_wrong = output_is_right
+        && matches!(seen.outcome.exit, Exit::Code(1..))
+        && own_words(program.language, &seen.stderr).trim().is_empty();
+    match given_files {
+        Some(given) if may_lack_a_file && has_crashed => {
+            let given =
+                if given.is_empty() { "no files".into() } else { given[..given.len().min(10)].join(", ") };
+            Some(format!(
+                "it may have opened a file that is not there; this case puts {given} in the working folder"
+            ))
+        }
+        _ if of_crash.is_some() => None,
+        None if is_silent => Some(OPENS_A_FILE.into()),
+        _ => only_exit_is_wrong.then(|| "a program must exit with code 0".into()),
+    }
+}
+
+/// Whether a runtime's own words show that a source could not be imported.
+pub fn shows_load_failure(said: &str) -> bool {
+    lang::marks(|language| language.load_failure_marks()).any(|mark| said.contains(mark))
 }
 
 /// The hint, where a failed program says that it was refused a socket.
@@ -56,11 +80,6 @@ pub fn refused_socket(said: &str) -> Option<&'static str> {
         .any(|words| said.contains(words));
     (is_refusal && ["ocket", "listen ", "connect "].iter().any(|word| said.contains(word)))
   .then_some("the sandbox has no network, and refuses sockets even to the same machine, since one could reach the judge's own; use pipes or a socketpair")
-}
-
-/// Such a hint misleads where a case is about files.
-pub fn advises_standard_input(detail: &Detail) -> bool {
-    [OPENS_A_FILE, crate::lang::traits::hints::NO_SUCH_FILE].contains(&detail.hint.as_str())
 }
 
 /// The kernel ends a program that it cannot load with SIGSEGV, before any memory is used.

@@ -1,27 +1,29 @@
 //! What judging runs on: the state that all workers share, and each worker's own.
 
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
-use crate::build::{Builder, Failure, Program};
+use crate::build::{Builder, Program};
 use crate::checker::Comparer;
-use crate::model::error::{Error, Result};
+use crate::model::error::Result;
 use crate::model::limits::Limits;
 use crate::model::source::Source;
-use crate::run::opened::OpenedFiles;
+use crate::run::Executor;
 use crate::sandbox::{Interrupt, Sandbox, SandboxConfig};
 
 pub struct Worker {
-    pub sandbox: Sandbox,
-    /// For checkers and interactors. It costs nothing until it is used.
-    pub checker_sandbox: Sandbox,
-    /// Keeps a started runtime, which builds and cold runs would end.
-    pub warm_sandbox: Sandbox,
-    /// The kind of server that the last runs could have used, and how many they were.
-    pub warm_demand: (String, usize),
+    pub executor: Executor,
+    /// For checkers and interactors.
+    pub(super) jury_executor: Executor,
     pub comparer: Comparer,
-    pub opened: OpenedFiles,
     /// Where an interactive pair runs.
-    pub cpu: usize,
+    pub(super) cpu: usize,
+}
+
+impl Worker {
+    pub fn new(sandbox: Sandbox, cpu: usize) -> Self {
+        let jury_executor = Executor::new(Sandbox::new(Arc::clone(sandbox.config())));
+        Self { executor: Executor::new(sandbox), jury_executor, comparer: Comparer::default(), cpu }
+    }
 }
 
 pub struct Machine {
@@ -30,25 +32,32 @@ pub struct Machine {
     /// Every case starts its runtime anew.
     pub runs_cold: bool,
     /// Held shared by all work, and exclusively by a run that must be alone.
-    pub exclusive: RwLock<()>,
+    exclusive: RwLock<()>,
 }
 
 impl Machine {
+    pub fn new(builder: Builder, sandbox: Arc<SandboxConfig>) -> Self {
+        Self { builder, sandbox, runs_cold: false, exclusive: RwLock::new(()) }
+    }
+
+    pub fn among_others<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _shared = self.exclusive.read().unwrap_or_else(PoisonError::into_inner);
+        work()
+    }
+
+    pub(super) fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _alone = self.exclusive.write().unwrap_or_else(PoisonError::into_inner);
+        work()
+    }
+
     pub fn interrupt(&self) -> &Interrupt {
         &self.sandbox.interrupt
     }
 
     /// Builds one of a problem's own programs, whose faults are bad test data and never a verdict.
     pub fn build_helper(&self, worker: &mut Worker, source: &Source, limits: Limits) -> Result<Arc<Program>> {
-        let (path, recipe) = (source.path.display(), self.builder.recipe(source, limits));
-        recipe.and_then(|recipe| self.builder.build(&recipe, &mut worker.sandbox)).map_err(|failure| {
-            match failure {
-                Failure::Compile(message) => Error::Usage(format!("{path} does not compile:\n{message}")),
-                Failure::Unsupported(why) => Error::Usage(format!("{path}: {why}")),
-                Failure::MissingToolchain(why) | Failure::Judge(why) => {
-                    Error::Judge(format!("{path}: {why}"))
-                }
-            }
-        })
+        let recipe = self.builder.recipe(source, limits);
+        let built = recipe.and_then(|recipe| self.builder.build(&recipe, &mut worker.executor));
+        built.map_err(|failure| failure.into_error(source.path.display()))
     }
 }

@@ -34,7 +34,8 @@ impl Case {
         let options = CaseOptions {
             files: suite.files_for(&test.file, if test.hidden { &nothing } else { withheld }),
             hidden: test.hidden.then_some(true),
-            unit_test: Some(ChosenTest {
+            raw: Raw::WorkingFolder,
+            kind: CaseKind::UnitTest(ChosenTest {
                 test: test.clone(),
                 is_in_withheld_file: withheld.contains(&test.file),
             }),
@@ -58,18 +59,25 @@ impl Case {
 
     /// Whether its files are passed on byte for byte, in a problem that does so or not.
     pub fn is_raw(&self, in_problem: bool) -> bool {
-        in_problem || self.options.checks.as_ref().is_some_and(|checks| checks.raw)
+        in_problem || self.options.raw == Raw::Everything
     }
 
     /// A file of expected results that a cases.toml names, and that has yet to be written.
     pub fn missing_golden_file(&self) -> Option<&Path> {
-        let files = self.options.checks.as_ref()?.output_files.iter().map(|file| file.path.as_path());
+        let files = self.options.checks()?.output_files.iter().map(|file| file.path.as_path());
         self.answer.iter().filter_map(Content::path).chain(files).find(|path| !path.exists())
+    }
+
+    /// Where the answer belongs, for a case whose input is a file.
+    pub fn usual_answer_path(&self) -> Option<PathBuf> {
+        let input = self.input.path()?;
+        let has_own_folder = input.file_name()?.eq_ignore_ascii_case("input.txt");
+        Some(if has_own_folder { input.with_file_name("expected.txt") } else { input.with_extension("ans") })
     }
 
     /// Every file that judging it reads.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        let expected = self.options.checks.iter().flat_map(|checks| &checks.output_files);
+        let expected = self.options.checks().into_iter().flat_map(|checks| &checks.output_files);
         let others = self.options.files.iter().chain(expected).map(|file| file.path.as_path());
         self.answer.iter().chain([&self.input]).filter_map(Content::path).chain(others)
     }
@@ -100,90 +108,111 @@ impl Content {
 /// What a group or a single case may set.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct CaseOptions {
+    pub kind: CaseKind,
     pub solution_args: Vec<String>,
-    pub checker_args: Vec<String>,
-    /// Each for the validator of that name, or for all.
-    pub validator_args: Vec<(Option<String>, Vec<String>)>,
-    /// The bounds of a subtask. They hold for no input outside it, and change no result.
-    #[serde(skip)]
-    pub group_validator_args: Vec<String>,
-    /// Replaces the problem's comparison.
-    pub comparison: Option<Comparison>,
-    /// Replaces what the validator's protocol says.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub scores: Option<Scores>,
     /// Copied into the solution's working folder.
     pub files: Vec<SourceFile>,
-    /// Where a case states more, or less, than its output.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub checks: Option<Checks>,
-    /// Its input is a call, and its answer is how that ends.
-    #[serde(skip)]
-    pub is_call: bool,
-    /// Where a case states more than a call and its ending.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub call: Option<CallOptions>,
+    pub raw: Raw,
+    pub jury: JuryOptions,
     /// Replaces the group's setting. It decides who sees a result, and not the result.
     #[serde(skip)]
     pub hidden: Option<bool>,
     /// Its share of its group's points, against 1 for a case that states none.
     #[serde(skip)]
     pub weight: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub unit_test: Option<ChosenTest>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub enum CaseKind {
+    /// A run of the whole program.
+    Program(Checks),
+    /// The case's input is a call, and its answer is how that ends.
+    Call(CallOptions),
+    UnitTest(ChosenTest),
+}
+
+impl Default for CaseKind {
+    fn default() -> Self {
+        Self::Program(Checks::default())
+    }
+}
+
+/// Which of a case's files are taken byte for byte, even where they are text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub enum Raw {
+    #[default]
+    Nothing,
+    WorkingFolder,
+    Everything,
+}
+
+/// What a case tells the problem's checker and validators.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct JuryOptions {
+    pub checker_args: Vec<String>,
+    /// Each for the validator of that name, or for all.
+    pub validator_args: Vec<(Option<String>, Vec<String>)>,
+    /// The bounds of a subtask. They hold for no input outside it, and change no result.
+    #[serde(skip)]
+    pub group_validator_args: Vec<String>,
+    /// A package's flags for its default validator, which replace the problem's comparison.
+    pub comparison: Option<Comparison>,
+    /// Replaces what the validator's protocol says.
+    pub scores: Option<Scores>,
 }
 
 impl CaseOptions {
+    pub fn checks(&self) -> Option<&Checks> {
+        if let CaseKind::Program(checks) = &self.kind { Some(checks) } else { None }
+    }
+
+    pub fn call(&self) -> Option<&CallOptions> {
+        if let CaseKind::Call(call) = &self.kind { Some(call) } else { None }
+    }
+
+    pub fn unit_test(&self) -> Option<&ChosenTest> {
+        if let CaseKind::UnitTest(chosen) = &self.kind { Some(chosen) } else { None }
+    }
+
+    /// The `[[case]]` of a program's case that was written in a cases.toml.
+    pub fn table(&self) -> Option<&Arc<CaseTable>> {
+        self.checks()?.table.as_ref()
+    }
+
     pub fn is_like_reference(&self) -> bool {
-        self.checks.as_ref().is_some_and(|checks| checks.like_reference)
-    }
-
-    pub fn without_dialog(&self) -> Self {
-        Self {
-            checks: self.checks.clone().map(|checks| Checks { dialog: Vec::new(), ..checks }),
-            ..self.clone()
-        }
-    }
-
-    pub fn dialog(&self) -> &[Step] {
-        self.checks.as_ref().map_or(&[], |checks| &checks.dialog)
+        self.checks().is_some_and(|checks| checks.like_reference)
     }
 
     pub fn compares_output(&self) -> bool {
-        self.checks.as_ref().is_none_or(|checks| checks.compares_output)
+        self.checks().is_none_or(|checks| !checks.has_no_answer)
     }
 }
 
+/// What a program's case asks for besides its answer. The default asks for nothing more.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Checks {
-    /// Whether the problem's checker holds the output against an answer.
-    pub compares_output: bool,
+    /// The other checks are all that the case asks for.
+    pub has_no_answer: bool,
     /// Each must be found in the output.
     pub patterns: Vec<Pattern>,
     /// The name that the solution writes, and the file with what it must hold.
     pub output_files: Vec<SourceFile>,
     pub exit: Option<ExpectedExit>,
-    /// The case's files are taken byte for byte, even where they are text.
-    pub raw: bool,
     /// The answer is all that the reference did: its output, its exit code and its files.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub like_reference: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub stderr: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stderr_patterns: Vec<Pattern>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub dialog: Vec<Step>,
     #[serde(skip)]
     pub table: Option<Arc<CaseTable>>,
 }
 
 impl Checks {
-    /// Whether it asks for anything but the answer.
+    /// Whether the case asks for anything but its answer. A dialog that only types asks for nothing.
     pub fn states_more(&self) -> bool {
         !self.patterns.is_empty()
             || !self.output_files.is_empty()
-            || !self.dialog.is_empty()
+            || self.dialog.iter().any(|step| !matches!(step, Step::Type(_)))
             || self.exit.is_some()
             || self.stderr.is_some()
             || !self.stderr_patterns.is_empty()
@@ -262,22 +291,17 @@ impl ExpectedExit {
     }
 }
 
-/// The files that take the place of standard input and output in every case of a problem.
+/// What takes the place of standard input and output in every case of a problem.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Streams {
-    pub input: Option<String>,
-    pub output: Option<String>,
-    /// With it, they are a terminal.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input_file: Option<String>,
+    pub output_file: Option<String>,
+    /// With it, both are a terminal.
     pub ignore_prompts: Option<Prompts>,
 }
 
 impl Streams {
-    pub fn are_plain(&self) -> bool {
-        !self.are_used() && self.ignore_prompts.is_none()
-    }
-
-    pub fn are_used(&self) -> bool {
-        self.input.is_some() || self.output.is_some()
+    pub fn are_files(&self) -> bool {
+        self.input_file.is_some() || self.output_file.is_some()
     }
 }

@@ -52,6 +52,11 @@ impl<P> Judging<P> {
         }
     }
 
+    /// Whether a case with no answer is worth trying. A checker's run shows whether it needs one.
+    pub fn may_do_without_answers(&self) -> bool {
+        matches!(self, Self::Programs(_)) || !self.needs_answers()
+    }
+
     /// How two answers are compared.
     pub fn comparison(&self) -> Comparison {
         match self {
@@ -63,8 +68,7 @@ impl<P> Judging<P> {
 
     pub fn programs(&self) -> Vec<&P> {
         match self {
-            Self::Diff(_) => Vec::new(),
-            Self::Calls(_) | Self::Suite(_) => Vec::new(),
+            Self::Diff(_) | Self::Calls(_) | Self::Suite(_) => Vec::new(),
             Self::Programs(programs) => programs.iter().collect(),
             Self::Interactive { interactor, checker } => {
                 checker.iter().flat_map(|checker| checker.programs()).chain([interactor]).collect()
@@ -164,6 +168,8 @@ pub enum Spacing {
     /// Whitespace counts, except at the end of a line or of the output.
     Lines,
     Exact,
+    /// As `Exact`, for what is not text and has no lines.
+    Binary,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -89,6 +89,12 @@ pub struct Outcome {
     pub usage: Usage,
 }
 
+impl Default for Outcome {
+    fn default() -> Self {
+        Self { exit: Exit::Code(0), usage: Usage::default() }
+    }
+}
+
 impl Outcome {
     /// Whether it met the wall limit after a real wait for a CPU, or after being stopped.
     pub fn was_starved(&self) -> bool {

@@ -5,7 +5,8 @@ use std::path::{Component, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::case::{Case, CaseOptions, Streams};
+use super::call::CallOptions;
+use super::case::{Case, CaseKind, CaseOptions, JuryOptions, Streams};
 use super::expect::Expectation;
 use super::group::Group;
 use super::judging::{Comparison, Judging};
@@ -97,18 +98,13 @@ impl Problem {
     /// The options for an input that is none of the cases: those of the last, which in a package
     /// belongs to the most general group.
     pub fn general_options(&self) -> CaseOptions {
-        self.cases
-            .last()
-            .map(|case| CaseOptions {
-                files: Vec::new(),
-                checks: None,
-                group_validator_args: Vec::new(),
-                ..CaseOptions::clone(&case.options)
-            })
-            .unwrap_or(CaseOptions {
-                is_call: matches!(self.judging, Judging::Calls(_)),
-                ..CaseOptions::default()
-            })
+        let last = self.cases.last().map(|case| CaseOptions::clone(&case.options)).unwrap_or_default();
+        let kind = match self.judging {
+            Judging::Calls(_) => CaseKind::Call(CallOptions::default()),
+            _ => CaseKind::default(),
+        };
+        let jury = JuryOptions { group_validator_args: Vec::new(), ..last.jury };
+        CaseOptions { kind, files: Vec::new(), jury, ..last }
     }
 
     /// The workspace's files that the rules' commands name.
@@ -162,7 +158,7 @@ impl Problem {
 
     /// Whether students may have a case. A test's file goes whole or not at all.
     pub fn hands_out(&self, case: &Case) -> bool {
-        !self.hides(case) && !case.options.unit_test.as_ref().is_some_and(|test| test.is_in_withheld_file)
+        !self.hides(case) && !case.options.unit_test().is_some_and(|test| test.is_in_withheld_file)
     }
 
     pub fn limits_for(&self, source: &Source) -> Limits {

@@ -27,6 +27,9 @@ impl Verdict {
     pub const ALL: [Self; 9] =
         [Self::Ac, Self::Wa, Self::Tle, Self::Mle, Self::Ole, Self::Re, Self::Ce, Self::Je, Self::Skip];
 
+    /// A limit may be passed because the machine is busy, so only these say what a program does.
+    pub const OF_ENDED_RUNS: [Self; 3] = [Self::Ac, Self::Wa, Self::Re];
+
     pub fn code(self) -> &'static str {
         ["AC", "WA", "TLE", "MLE", "OLE", "RE", "CE", "JE", "SKIP"][self as usize]
     }
@@ -92,11 +95,19 @@ pub struct Ruling {
     pub verdict: Verdict,
     pub message: String,
     pub credit: Option<Credit>,
+    pub cause: Option<Cause>,
+}
+
+/// What is known of why a case failed, where the judge acts on that.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Cause {
+    /// The code to be judged was not there, or could not be imported or compiled with its test.
+    NotLoaded,
 }
 
 impl Ruling {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self { verdict, message: message.into(), credit: None }
+        Self { verdict, message: message.into(), credit: None, cause: None }
     }
 
     pub fn accepted() -> Self {

@@ -9,6 +9,7 @@ use super::names::{entries, files_below, find};
 use super::settings::Settings;
 use super::yaml::{read_yaml, words};
 use crate::model::case::{Case, CaseOptions, Content};
+use crate::model::case::{JuryOptions, Raw};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::group::{Group, Points, Scoring};
 use crate::model::judging::{Judging, Scores};
@@ -160,22 +161,20 @@ impl Reader<'_> {
             () if group.name == "sample" => Some(Scores::Ignored),
             () => (group.scoring == Scoring::All).then_some(Scores::Forbidden),
         };
+        let comparison =
+            is_default.then(|| flags::comparison(&checker_args, self.metadata.version == Version::Current));
         Ok(CaseOptions {
-            is_call: false,
-            call: None,
-            weight: None,
-            unit_test: None,
-            checks: None,
-            scores,
             solution_args: settings.args.iter().flat_map(words).collect(),
-            comparison: is_default
-                .then(|| flags::comparison(&checker_args, self.metadata.version == Version::Current))
-                .transpose()?,
-            checker_args,
-            validator_args: settings.validator_args(),
-            group_validator_args: Vec::new(),
-            files: Vec::new(),
+            raw: Raw::WorkingFolder,
+            jury: JuryOptions {
+                scores,
+                comparison: comparison.transpose()?,
+                checker_args,
+                validator_args: settings.validator_args(),
+                group_validator_args: Vec::new(),
+            },
             hidden: settings.full_feedback.map(|shown| !shown),
+            ..CaseOptions::default()
         })
     }
 

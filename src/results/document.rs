@@ -12,7 +12,7 @@ use super::counts::{Count, CountComparison, CountMethod};
 use super::defaults::is_default;
 pub use super::source_text::SourceText;
 use crate::model::reading::{Reading, Role};
-use crate::model::verdict::{Credit, Verdict};
+use crate::model::verdict::{Cause, Credit, Verdict};
 
 pub const SCHEMA: u32 = 1;
 
@@ -313,6 +313,10 @@ pub struct CaseResult {
     pub most_instructions: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
+    /// Only the history keeps it.
+    #[serde(default, skip_serializing)]
+    #[schemars(skip)]
+    pub cause: Option<Cause>,
 }
 
 impl CaseResult {

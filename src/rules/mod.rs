@@ -1,15 +1,20 @@
 //! Whether a solution keeps its problem's rules, from the facts about its code and from valgrind's log.
 
+mod apply;
 mod called;
 mod code;
 mod constructs;
 mod finding;
 mod given;
+mod inquiry;
+mod inspection;
+mod linter;
+mod linter_run;
+mod memcheck;
 mod reach;
 mod recursion;
-pub mod valgrind;
+mod valgrind;
 
+pub use apply::apply_rules;
 pub use called::Called;
-pub use code::{Code, reached_files, surveyed};
-pub use constructs::Scope;
-pub use finding::{Breach, Finding};
+pub use inspection::Inspection;

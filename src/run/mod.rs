@@ -1,6 +1,21 @@
-//! Running a program.
+//! An [`Execution`] in, an [`Observation`] out. Every program that the judge sandboxes is started here.
 
-pub mod data;
-pub mod opened;
+mod data;
+mod execution;
+mod executor;
+mod files;
+mod instrument;
+mod observation;
+mod retry;
+mod terminal;
+mod warm;
 
-pub use data::Data;
+pub use data::{Data, Output, as_plain_text};
+pub use execution::Execution;
+pub use executor::Executor;
+pub use files::{Collect, FileState, Staged, StagedContent};
+pub use instrument::{Instrument, Measured};
+pub use observation::Observation;
+pub use retry::until_sound;
+pub use terminal::Typing;
+pub use warm::{Servers, WarmOption, Warmth};

@@ -19,7 +19,7 @@ pub struct Job {
     pub wall: Duration,
     /// How often the limits on time may start afresh, for another test.
     pub renewals: u32,
-    /// Time spent waiting for a CPU does not count against the wall limit.
+    /// Time spent waiting for a CPU does not count against the wall limit. Only a solution's first run counts it.
     pub ignores_cpu_waits: bool,
     /// Otherwise only passing the memory limit matters, which is far cheaper to watch for.
     pub reports_memory: bool,
@@ -40,14 +40,10 @@ impl Job {
             cpu_cutoff,
             wall,
             renewals: 0,
-            ignores_cpu_waits: false,
+            ignores_cpu_waits: true,
             reports_memory: true,
             pin: None,
             is_solution: false,
         }
-    }
-
-    pub fn ignoring_cpu_waits(self) -> Self {
-        Self { ignores_cpu_waits: true, ..self }
     }
 }

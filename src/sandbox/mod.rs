@@ -35,7 +35,7 @@ pub use host::instance::Sandbox;
 pub use host::interrupt::Interrupt;
 pub use host::pause::Paused;
 pub use host::recording::Recording;
-pub use host::run::{Finished, Run, pipe};
+pub use host::run::{Finished, Run, STDERR_KEPT, pipe};
 pub use host::terminal::{END_OF_INPUT, LONGEST_TYPED};
 pub use job::Job;
 pub use level::Level;

@@ -27,6 +27,7 @@ pub struct Scratch {
     folder: File,
 }
 
+#[derive(Clone, Copy, PartialEq)]
 pub enum NotAFile {
     Missing,
     Unreadable,
@@ -58,11 +59,7 @@ impl Scratch {
         Ok(())
     }
 
-    pub fn write(&self, name: &str, content: impl Read) -> io::Result<()> {
-        self.write_with_mode(name, content, 0o777)
-    }
-
-    pub fn write_with_mode(&self, name: &str, mut content: impl Read, mode: u32) -> io::Result<()> {
+    pub fn write(&self, name: &str, mut content: impl Read, mode: u32) -> io::Result<()> {
         self.make_folder(Path::new(name).parent().unwrap_or(Path::new("")))?;
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::TRUNC | OFlags::CLOEXEC;
         let mut file = File::from(openat(&self.folder, name, flags, Mode::from_raw_mode(mode))?);

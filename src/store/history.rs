@@ -9,6 +9,7 @@ use rusqlite::Connection;
 
 use super::digest::Digest;
 use crate::model::error::{Error, Result};
+use crate::model::verdict::Cause;
 use crate::results::document::CaseResult;
 
 const VERSION: u32 = 1;
@@ -78,7 +79,7 @@ impl History {
     }
 
     pub fn record(&self, solution: &str, test: &str, result: &CaseResult) -> Result<()> {
-        let result = serde_json::to_string(result).unwrap_or_default();
+        let result = serde_json::to_string(&Row { result, cause: result.cause }).unwrap_or_default();
         let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
         connection
             .prepare_cached("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)")
@@ -86,6 +87,15 @@ impl History {
             .map(drop)
             .map_err(|cause| failure(&self.path, &cause))
     }
+}
+
+/// A result as it is stored, with what the results document leaves out.
+#[derive(serde::Serialize)]
+struct Row<'a> {
+    #[serde(flatten)]
+    result: &'a CaseResult,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<Cause>,
 }
 
 fn digest_of(result: &str) -> String {

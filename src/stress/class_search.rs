@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use super::search::Search;
 use super::trial::{InputRequest, Subject, Trial, generated};
-use crate::engine::{Attempt, TestData, Worker, with_input};
+use crate::engine::{TestData, with_input};
+use crate::judging::{Attempt, Worker};
 use crate::model::error::Result;
 use crate::model::verdict::Verdict;
 use crate::store::digest::Digest;

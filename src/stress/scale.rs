@@ -3,7 +3,8 @@
 use super::trial::{SAME_INPUT, Subject, answer, generated};
 use crate::build::Failure;
 use crate::builtin::Shape;
-use crate::engine::{CaseRunner, TestData, Worker, with_input};
+use crate::engine::{TestData, with_input};
+use crate::judging::{CaseRunner, Worker};
 use crate::model::error::{Error, Result, refuse};
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;

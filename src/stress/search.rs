@@ -9,10 +9,9 @@ use rand_chacha::ChaCha8Rng;
 
 use super::shrink::Shrinker;
 use super::trial::{InputRequest, KEPT, Subject, generated};
-use crate::build::Failure;
 use crate::builtin::Shape;
 use crate::engine::{TestData, with_input};
-use crate::model::error::{Error, Result};
+use crate::model::error::Result;
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;
 use crate::results::document::Detail;
@@ -67,13 +66,8 @@ pub fn stress(
 ) -> Result<(StressResult, [Vec<u8>; 2])> {
     let runner = &data.engine.case_runner(data.problem)?;
     let subject = data.engine.on_one(|worker| {
-        Subject::new(data, runner, solution, worker).map_err(|failure| match failure {
-            Failure::Compile(message) => {
-                Error::Usage(format!("{} does not compile:\n{message}", one_line(&solution.name)))
-            }
-            Failure::Unsupported(why) => Error::Usage(why),
-            Failure::MissingToolchain(why) | Failure::Judge(why) => Error::Judge(why),
-        })
+        Subject::new(data, runner, solution, worker)
+            .map_err(|failure| failure.into_error(one_line(&solution.name)))
     })?;
     let (started, passed) = (Instant::now(), AtomicU64::new(0));
     let runs = (0..search.runs)
@@ -112,7 +106,7 @@ pub fn stress(
     let attempt = trial.attempt;
     let finding = StressResult {
         input: text(&trial.input),
-        expected: text(&trial.answer[..trial.answer.len().min(KEPT)]),
+        expected: text(&trial.answer[..trial.answer.len().min(KEPT)]).filter(|_| data.can_answer()),
         actual: text(&attempt.output),
         verdict: attempt.ruling.verdict,
         message: attempt.ruling.message,

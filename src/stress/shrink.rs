@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::edits;
 use super::trial::{InputRequest, Subject, Trial};
-use crate::engine::Worker;
+use crate::judging::Worker;
 use crate::model::call::Call;
 use crate::model::error::{Error, Result};
 use crate::model::judging::Judging;

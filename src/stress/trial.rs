@@ -5,9 +5,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::build::{Failure, OwnName, Program};
 use crate::builtin::Shape;
-use crate::engine::{Attempt, Candidate, CaseRunner, Test, TestData, Worker};
+use crate::engine::TestData;
+use crate::judging::blame;
+use crate::judging::{Attempt, Candidate, CaseRunner, Test, Worker};
 use crate::model::case::CaseOptions;
-use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::error::{Error, Result, refuse};
 use crate::model::limits::Limits;
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;
@@ -52,7 +54,7 @@ impl<'a> Subject<'a> {
     ) -> Result<Self, Failure> {
         let (problem, builder) = (data.problem, &data.engine.builder);
         let recipe = builder.recipe(&solution.source, problem.compile_limits)?;
-        let program = builder.build(&recipe, &mut worker.sandbox)?;
+        let program = builder.build(&recipe, &mut worker.executor)?;
         Ok(Self {
             data,
             runner,
@@ -87,19 +89,16 @@ impl<'a> Subject<'a> {
 
     pub fn is_valid(&self, worker: &mut Worker, input: &[u8]) -> Result<bool> {
         Ok(self.data.why_invalid(worker, Data::Memory(input), &self.options)?.is_none()
-            && !(self.options.is_call && self.data.reference_raises(worker, input)?))
+            && !(self.options.call().is_some() && self.data.reference_raises(worker, input)?))
     }
 
     /// An error is never the solution's.
     pub fn judge(&self, worker: &mut Worker, input: &[u8], answer: &[u8]) -> Result<Attempt> {
-        let test = Test {
-            input: Data::Memory(input),
-            answer: Data::Memory(answer),
-            options: &self.options,
-            keep: KEPT,
-        };
-        let who = Candidate::new(&*self.program, self.limits);
-        let mut attempt = self.runner.judge(worker, who, &test).or_judge("running the solution")?;
+        let answer = self.data.can_answer().then_some(Data::Memory(answer));
+        let test = Test { input: Data::Memory(input), answer, options: &self.options, keep: KEPT };
+        let who = Candidate::new(&self.program, self.limits);
+        let mut attempt =
+            self.runner.judge(worker, who, &test).map_err(|cause| blame("running the solution", cause))?;
         self.own_name.restore_in(&mut attempt.detail);
         if attempt.ruling.verdict == Verdict::Je {
             Err(Error::Judge(attempt.ruling.message))
@@ -114,12 +113,9 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// Empty where an interactor needs none.
+/// Empty where the problem does without.
 pub fn answer(data: &TestData, worker: &mut Worker, input: &[u8]) -> Result<Vec<u8>> {
-    if !data.can_answer() && !data.problem.judging.needs_answers() {
-        return Ok(Vec::new());
-    }
-    data.answer(worker, Data::Memory(input))?.data().head(u64::MAX).or_judge("reading the answer")
+    Ok(data.answer_if_any(worker, input)?.unwrap_or_default())
 }
 
 /// A generated input that the problem's validators accept.

@@ -3,8 +3,10 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::LazyLock;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use regex::bytes::Regex;
 
 use super::units::Bytes;
 
@@ -35,4 +37,39 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 /// As UTF-8 with LF.
 pub fn as_text(bytes: &[u8]) -> Vec<u8> {
     decode(bytes).replace("\r\n", "\n").into_bytes()
+}
+
+/// How much of a file [`is_text`] needs.
+pub const TEXT_SAMPLE: usize = 64 << 10;
+
+/// Whether a file that begins with `start` is text. Only text has its line ends changed, or its spacing forgiven.
+pub fn is_text(start: &[u8]) -> bool {
+    let start = &start[..start.len().min(TEXT_SAMPLE)];
+    let is_control = |byte: u8| matches!(byte, 0..=6 | 0x0e..=0x19 | 0x1c..=0x1f);
+    let has_control = |bytes: &[u8]| bytes.iter().fold(false, |found, &byte| found | is_control(byte));
+    if encoding_rs::Encoding::for_bom(start).is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8) {
+        // The sample's end may cut a character in two.
+        let text = decode(start);
+        return !has_control(text.as_bytes()) && !text.trim_end_matches('\u{fffd}').contains('\u{fffd}');
+    } else if has_control(start) || has_header_of_binary_format(start) {
+        return false;
+    }
+    // Text in an older encoding keeps to one kind of line end, and chance bytes do not.
+    let has_one_line_end = || {
+        let [returns, feeds] = [b'\r', b'\n'].map(|end| memchr::memchr_iter(end, start).count());
+        let pairs = memchr::memmem::find_iter(start, b"\r\n").count();
+        returns == 0 || (pairs == feeds && pairs + usize::from(start.len() == TEXT_SAMPLE) >= returns)
+    };
+    !str::from_utf8(start).is_err_and(|error| error.error_len().is_some() || start.len() < TEXT_SAMPLE)
+        || has_one_line_end()
+}
+
+/// A Netpbm image or a PDF may be printable from end to end.
+fn has_header_of_binary_format(start: &[u8]) -> bool {
+    static HEADER: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let gap = r"(?:\s|#[^\n]*\n)+";
+        Regex::new(&format!(r"(?-u)^(?:P4(?:{gap}\d+){{2}}\s|P[56](?:{gap}\d+){{3}}\s|P7\s+WIDTH|%PDF-)"))
+            .ok()
+    });
+    matches!(start, [b'P', b'4'..=b'7', ..] | [b'%', b'P', ..]) && HEADER.iter().any(|it| it.is_match(start))
 }

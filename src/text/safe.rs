@@ -48,9 +48,16 @@ pub fn spreadsheet_cell(value: &str) -> String {
 pub fn excerpt(bytes: &[u8], max_bytes: usize, max_lines: usize) -> String {
     let bytes = bytes.trim_ascii_end();
     let line_cut = memchr::memchr_iter(b'\n', bytes).nth(max_lines - 1).unwrap_or(bytes.len());
-    let cut = line_cut.min(max_bytes);
+    let most = line_cut.min(max_bytes);
+    let starts_character = |&at: &usize| bytes.get(at).is_none_or(|byte| byte & 0xc0 != 0x80);
+    let cut = (most.saturating_sub(3)..=most).rfind(starts_character).unwrap_or(most);
     let mark = if cut < bytes.len() { " …" } else { "" };
-    format!("{}{mark}", String::from_utf8_lossy(&bytes[..cut]))
+    format!("{}{mark}", spelled_out(&bytes[..cut]))
+}
+
+/// Bytes as text. One that is not UTF-8 reads as `\xe9`, so that two different bytes never look the same.
+pub fn spelled_out(bytes: &[u8]) -> String {
+    bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }
 
 #[cfg(test)]

@@ -120,7 +120,7 @@ impl Workspace {
         if matches!(problem.reference, Some(Reference::Program(_)))
             && problem.judging.suite().is_none()
             && cases::discover(&mut problem).is_ok()
-            && problem.cases.iter().all(|case| case.options.is_call)
+            && problem.cases.iter().all(|case| case.options.call().is_some())
         {
             self.notice_calls(&mut problem)?;
         }
@@ -213,14 +213,14 @@ impl Workspace {
             None => Ok(None),
         };
         problem.streams = Streams {
-            input: working_name(&settings.input_file)?,
-            output: working_name(&settings.output_file)?,
+            input_file: working_name(&settings.input_file)?,
+            output_file: working_name(&settings.output_file)?,
             ignore_prompts: settings.ignore_prompts.as_deref().copied(),
         };
         let is_program = signature.is_none()
             && settings.interactor.is_none()
             && problem.judging.suite().is_none()
-            && !problem.streams.are_used();
+            && !problem.streams.are_files();
         if let Some(key) = settings.ignore_prompts.as_ref().filter(|_| !is_program) {
             return Err(self.config.error(
                 key,

@@ -1,6 +1,8 @@
 //! The real binary, real compilers and real processes. One test program, since each one costs a link.
 
+mod blessing;
 mod browser;
+mod channels;
 mod firefox;
 mod harness;
 

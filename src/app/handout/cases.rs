@@ -28,7 +28,7 @@ pub fn add(files: &mut HandoutFiles, problem: &Problem, layout: Layout, cases: &
     let place = |path: &Path| top.join(path.strip_prefix(&problem.data).unwrap_or(path));
     let mut folders = BTreeSet::new();
     for (case, computed) in cases {
-        let table = case.options.checks.as_ref().and_then(|checks| checks.table.as_ref());
+        let table = case.options.table();
         let names_files = case.answer.iter().chain([&case.input]).any(|content| content.path().is_some());
         if table.is_some_and(|table| table.has_each || names_files || case.options.is_like_reference()) {
             refuse!(
@@ -36,16 +36,13 @@ pub fn add(files: &mut HandoutFiles, problem: &Problem, layout: Layout, cases: &
                 case.place()
             );
         }
-        let Some(input) = case.input.path() else {
+        let Some(answer_path) = case.usual_answer_path() else {
             folders.insert(Path::new(&case.name).parent().unwrap_or(Path::new("")));
             continue;
         };
         case.paths().try_for_each(|path| files.copy(place(path), path))?;
         if let Some(answer) = computed {
-            let is_folder = input.file_name().is_some_and(|name| name.eq_ignore_ascii_case("input.txt"));
-            let path =
-                if is_folder { input.with_file_name("expected.txt") } else { input.with_extension("ans") };
-            files.write(place(&path), bytes_of(*answer)?)?;
+            files.write(place(&answer_path), bytes_of(*answer)?)?;
         }
     }
     let by_name = cases.iter().map(|case| (Path::new(&case.0.name), case)).collect();
@@ -123,7 +120,7 @@ impl Listings<'_> {
                     case.place()
                 )
             };
-            if case.options.is_call {
+            if case.options.call().is_some() {
                 let answer: CallAnswer = text.parse().map_err(Error::Judge)?;
                 keys.extend(answer.keys().map(|(key, text)| (key.into(), text.into())));
             } else {

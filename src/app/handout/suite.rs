@@ -43,8 +43,7 @@ pub fn add(
     needed: &BTreeSet<String>,
 ) -> Result<Value> {
     let visible = problem.cases.iter().filter(|case| problem.hands_out(case));
-    let tests =
-        BTreeSet::from_iter(visible.filter_map(|case| Some(&case.options.unit_test.as_ref()?.test.file)));
+    let tests = BTreeSet::from_iter(visible.filter_map(|case| Some(&case.options.unit_test()?.test.file)));
     for file in problem.judging.suite().iter().flat_map(|whole| &whole.files) {
         let is_open = suite.files.iter().any(|open| open.name == file.name);
         let is_used = tests.contains(&file.name) || needed.contains(&file.name);

@@ -7,8 +7,9 @@ use super::generated_files::store;
 use crate::app::context::Context;
 use crate::app::problem_set::{ProblemSet, require_inputs};
 use crate::builtin::Shape;
-use crate::engine::{TestData, Worker, with_input};
-use crate::model::error::{Blame, Result, refuse};
+use crate::engine::{TestData, with_input};
+use crate::judging::Worker;
+use crate::model::error::{Result, refuse};
 use crate::run::Data;
 use crate::stress::SAME_INPUT;
 
@@ -69,13 +70,9 @@ fn make(
     if request.stdout {
         return Ok(vec![(folder, input)]);
     }
-    let answer = request.answers.then(|| {
-        let answer = data
-            .answer(worker, Data::Memory(&input))
-            .map_err(|error| with_input(error, &input, seed, size))?;
-        answer.data().head(u64::MAX).or_judge("reading the answer")
-    });
-    Ok(case_files(data.problem, input, answer.transpose()?)
+    let answer = request.answers.then(|| data.answer_if_any(worker, &input)).transpose();
+    let answer = answer.map_err(|error| with_input(error, &input, seed, size))?.flatten();
+    Ok(case_files(data.problem, input, answer)
         .into_iter()
         .map(|(name, bytes)| (folder.join(name), bytes))
         .collect())

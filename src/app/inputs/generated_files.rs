@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::model::error::{Blame, Error, Result, refuse};
-use crate::run::Data;
+use crate::run::{Data, as_plain_text};
 use crate::store::atomic;
 use crate::store::digest::Digest;
 use crate::text::read_text;
@@ -22,7 +22,7 @@ const GENERATED_FILES: &str = ".generated.json";
 
 /// Without line-end conversions, which git may make.
 fn digest(data: Data) -> std::io::Result<String> {
-    Ok(Digest::default().stream(Data::normalise(data.open()?))?.finish())
+    Ok(Digest::default().stream(as_plain_text(data.open()?))?.finish())
 }
 
 /// Writes all the files, or none if one would replace somebody's work.

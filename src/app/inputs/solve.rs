@@ -31,12 +31,13 @@ pub fn solve(
         refuse!("only a built-in reference can explain its answer");
     }
     let (mut input, limit) = (Vec::new(), Limits::HELPER.output);
-    let source: Box<dyn Read + '_> =
-        if problem.raw { Box::new(source) } else { Box::new(Data::normalise(source)) };
     if source.take(limit.0 + 1).read_to_end(&mut input).or_bad_file("standard input".as_ref())? as u64
         > limit.0
     {
         refuse!("standard input is larger than {limit}");
+    }
+    if !problem.raw {
+        input = Data::as_if_saved(&input).or_bad_file("standard input".as_ref())?;
     }
     let invalid = |cause: String| Error::Usage(format!("invalid input: {cause}"));
     let (answer, plan) = match builtin {

@@ -72,9 +72,13 @@ pub fn save_case(problem: &Problem, [input, answer]: [Vec<u8>; 2]) -> Result<Str
         return Ok(problem.data.join(name + ".in").to_string_lossy().into());
     }
     // The name is the input's digest, so a folder that is already there holds this case.
-    case_files(problem, input, problem.judging.needs_answers().then_some(answer))
-        .into_iter()
-        .filter(|file| !folder.join(file.0).exists())
-        .try_for_each(|(name, bytes)| atomic::write(&folder.join(name), &bytes))?;
+    case_files(
+        problem,
+        input,
+        (problem.judging.needs_answers() && problem.reference.is_some()).then_some(answer),
+    )
+    .into_iter()
+    .filter(|file| !folder.join(file.0).exists())
+    .try_for_each(|(name, bytes)| atomic::write(&folder.join(name), &bytes))?;
     Ok(folder.to_string_lossy().into_owned())
 }

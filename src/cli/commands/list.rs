@@ -26,11 +26,12 @@ pub struct Args {
 
 fn answer(problem: &Problem, case: &Case) -> &'static str {
     match (&case.answer, &problem.reference) {
-        _ if case.options.unit_test.is_some() => "not needed",
+        _ if case.options.unit_test().is_some() => "not needed",
         (Some(_), _) => "file",
         _ if !case.options.compares_output() => "stated",
         _ if !problem.judging.needs_answers() => "not needed",
         (None, Some(_)) => "reference",
+        (None, None) if problem.judging.may_do_without_answers() => "not needed",
         (None, None) => "missing",
     }
 }

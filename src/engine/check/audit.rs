@@ -42,7 +42,7 @@ impl Engine {
                 Err(Error::Usage(why)) => check.errors.push(why),
                 other => other?,
             }
-        } else if !check.validated && !problem.cases.iter().any(|case| case.options.is_call) {
+        } else if !check.validated && !problem.cases.iter().any(|case| case.options.call().is_some()) {
             check.warnings.push("there is no validator, so the inputs were not checked".into());
         }
         let scorer = Scorer::new(problem);

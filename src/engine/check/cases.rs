@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use crate::engine::TestData;
 use crate::engine::data::test_data::Answer;
-use crate::engine::{Candidate, CaseRunner, Test, TestData, Worker};
+use crate::judging::{Candidate, CaseRunner, Test, Worker};
 use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result};
 use crate::model::verdict::Verdict;
@@ -18,10 +19,11 @@ pub(super) fn examine(
     case: &Case,
 ) -> Result<Option<Answer>> {
     let computed = data.prepare(worker, case)?;
-    if (case.options.checks.is_some() || case.options.call.is_some() || data.problem.streams.are_used())
+    let is_written = case.options.table().is_some() || case.options.call().is_some();
+    if (is_written || data.problem.streams.are_files())
         && let Some(program) = data.reference_program(worker)?
     {
-        let who = Candidate::new(&*program, data.problem.helper_limits);
+        let who = Candidate::new(&program, data.problem.helper_limits);
         let test = Test::of_case(data.problem, case, computed.as_ref().map(Answer::data));
         let ruling = runner.judge(worker, who, &test).or_judge("running the reference")?.ruling;
         return match ruling.verdict {
@@ -41,11 +43,7 @@ pub(super) fn examine(
     {
         let test = Test::of_case(data.problem, case, None);
         let reference = data.answer(worker, test.input)?;
-        let ruling = reference
-            .data()
-            .open()
-            .and_then(|mut output| runner.check_output(worker, &test, &mut output))
-            .or_judge("checking an answer")?;
+        let ruling = runner.check_output(worker, &test, reference.data()).or_judge("checking an answer")?;
         match ruling.verdict {
             Verdict::Ac => {}
             Verdict::Je => return Err(Error::Judge(ruling.message)),

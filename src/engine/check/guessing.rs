@@ -3,11 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use crate::engine::TestData;
 use crate::engine::data::test_data::Answer;
-use crate::engine::{CaseRunner, Test, TestData};
+use crate::judging::blame;
+use crate::judging::{CaseRunner, Test};
 use crate::model::error::{Blame, Result};
 use crate::results::check::ProblemCheck;
 use crate::results::document::{CaseResult, SolutionResult};
+use crate::run::Data;
 use crate::scoring::Scorer;
 use crate::text::{excerpt, show_points};
 
@@ -30,7 +33,7 @@ pub(super) fn try_guessing(
         .collect();
     let mut counts: BTreeMap<Vec<u8>, usize> = BTreeMap::new();
     for test in &tests {
-        let answer = test.answer.head(LONGEST_GUESS + 1).or_judge("reading an answer")?;
+        let answer = test.answer_or_empty().head(LONGEST_GUESS + 1).or_judge("reading an answer")?;
         if answer.len() as u64 <= LONGEST_GUESS && !answer.trim_ascii().is_empty() {
             *counts.entry([answer.trim_ascii_end(), b"\n"].concat()).or_default() += 1;
         }
@@ -50,7 +53,9 @@ pub(super) fn try_guessing(
     }
     for (what, guess) in guesses {
         let rulings = data.engine.map(&tests, |worker, test| {
-            runner.check_output(worker, test, &mut &guess[..]).or_judge("checking a guess")
+            runner
+                .check_output(worker, test, Data::Memory(&guess))
+                .map_err(|cause| blame("checking a guess", cause))
         })?;
         let cases = rulings
             .into_iter()

@@ -22,7 +22,7 @@ impl Engine {
         let mut alone =
             Problem { solutions, rules: Vec::new(), limits: problem.helper_limits, ..problem.clone() };
         alone.cases.retain(|case| {
-            case.answer.is_some() || case.options.checks.is_some() || problem.judging.is_interactive()
+            case.answer.is_some() || case.options.table().is_some() || problem.judging.is_interactive()
         });
         if alone.cases.is_empty() {
             return Ok(None);

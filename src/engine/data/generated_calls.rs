@@ -1,8 +1,8 @@
 //! Calls from a generator or a signature. One on which the reference raises is dropped.
 
 use super::test_data::TestData;
-use crate::judging::call::run::{raised_in, read_call};
-use crate::judging::machine::Worker;
+use crate::judging::Worker;
+use crate::judging::{raised_in, read_call};
 use crate::model::error::{Error, Result, refuse};
 use crate::model::judging::CallRules;
 use crate::run::Data;

@@ -1,18 +1,15 @@
 //! The expected results that would have to change for the reference to pass a case.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::test_data::{TestData, read_all};
-use crate::judging::attempt::{Test, memory_file};
-use crate::judging::machine::Worker;
-use crate::judging::program::case_files::{text_or_binary, written};
-use crate::model::case::{Case, CaseTable, Content, ExpectedExit};
+use super::test_data::TestData;
+use crate::judging::{CaseRunner, Channel, Check, Expected, MissingAnswer, Test, Worker, content_of};
+use crate::model::case::{Case, CaseKind, CaseOptions, CaseTable, Content, ExpectedExit};
 use crate::model::error::{Blame, Result, refuse};
-use crate::model::judging::{Comparison, Judging, Spacing};
-use crate::run::Data;
-use crate::scoring::exit_code_or_fault;
+use crate::model::verdict::Verdict;
+use crate::run::{Data, Observation};
 use crate::workspace::LONGEST_STDERR;
 
 /// Where an expected result is kept.
@@ -23,108 +20,179 @@ pub enum Destination {
 }
 
 pub struct Golden {
-    pub place: Destination,
-    /// What is there and what belongs there, unless the checker takes one for the other.
-    pub change: Option<(Option<Vec<u8>>, Vec<u8>)>,
+    pub destination: Destination,
+    /// What is there and what belongs there, unless the run passes with what is there.
+    pub change: Option<(Vec<u8>, Vec<u8>)>,
+}
+
+/// One channel of a case whose expected result is stored.
+struct Stored<'a> {
+    channel: Channel<'a>,
+    destination: Destination,
+    /// `None` where it has yet to be written.
+    content: Option<Data<'a>>,
 }
 
 impl TestData<'_> {
     /// The inner error says why the run cannot be taken for a good one.
-    pub fn golden(&self, worker: &mut Worker, case: &Case) -> Result<Result<Vec<Golden>, String>> {
-        let (problem, checks) = (self.problem, case.options.checks.clone().unwrap_or_default());
+    pub fn golden(
+        &self,
+        worker: &mut Worker,
+        runner: &CaseRunner,
+        case: &Case,
+    ) -> Result<Result<Vec<Golden>, String>> {
         let Some(reference) = &self.reference else { refuse!("name the solution to bless, with --solution") };
-        let output_place = output_place(case);
-        if output_place.is_none() && checks.stderr.is_none() && checks.output_files.is_empty() {
+        let test = Test::of_case(self.problem, case, None);
+        let stored = self.stored_results(case, &test);
+        if stored.is_empty() {
             return Ok(Ok(Vec::new()));
         }
-        let (test, named, limits) =
-            (Test::of_case(problem, case, None), &problem.streams, problem.helper_limits);
-        let (mut output, given) = (memory_file()?, (test.input, test.options, named));
-        let finished = self.finish(reference, worker, &test.options.solution_args, given, &mut output)?;
+        let seen = self.observe_reference(reference, worker, &test)?;
         // Nothing tells an uncaught exception from a failure that is meant, so a person must state the code.
-        match exit_code_or_fault(&limits, &finished.outcome) {
-            Ok(code) if checks.exit.unwrap_or(ExpectedExit::Code(0)).why_not(code).is_none() => {}
-            Ok(code) => {
-                return Ok(Err(format!("exited with code {code}; if it should, state `exit = {code}`")));
+        let stated_exit =
+            case.options.checks().and_then(|checks| checks.exit).unwrap_or(ExpectedExit::Code(0));
+        match seen.exit_code(&self.problem.helper_limits) {
+            Ok(code) if stated_exit.why_not(code).is_some() => {
+                Ok(Err(format!("exited with code {code}; if it should, state `exit = {code}`")))
             }
-            Err(fault) => return Ok(Err(fault)),
+            Ok(_) => Blessing { data: self, runner, case, test, seen }
+                .amend(worker, stored)
+                .or_bad_file(case.place().as_ref()),
+            Err(fault) => Ok(Err(fault)),
         }
-        let exact = Comparison { spacing: Spacing::Exact, ..Comparison::default() };
-        let how = if let Judging::Diff(how) = problem.judging { how } else { exact };
-        // Each with the file that the run wrote it to, if it did not print it.
-        let mut wanted = Vec::new();
-        if let Some(place) = output_place {
-            let old = case.answer.is_some().then_some(test.answer);
-            wanted.push((place, old, how, named.output.as_ref()));
+    }
+
+    fn stored_results<'a>(&'a self, case: &'a Case, test: &Test<'a>) -> Vec<Stored<'a>> {
+        let (Some(checks), table) = (case.options.checks(), case.options.table().cloned()) else {
+            return Vec::new();
+        };
+        let of_output = match (&case.answer, &table) {
+            _ if checks.has_no_answer || checks.like_reference => None,
+            (Some(Content::File(path)), _) => Some(Destination::File(path.clone())),
+            (None, Some(table)) if table.has_each => None,
+            (_, Some(table)) => Some(Destination::Key(table.clone(), "stdout")),
+            (_, None) => case.usual_answer_path().map(Destination::File),
+        };
+        let channel = Channel::Output(self.problem.streams.output_file.as_deref());
+        let mut all = Vec::from_iter(of_output.map(|destination| Stored {
+            channel,
+            destination,
+            content: test.answer,
+        }));
+        all.extend(checks.output_files.iter().map(|file| Stored {
+            channel: Channel::File(&file.name),
+            destination: Destination::File(file.path.clone()),
+            content: Some(Data::file(&file.path, case.is_raw(self.problem.raw))),
+        }));
+        all.extend(checks.stderr.as_ref().zip(table).map(|(text, table)| Stored {
+            channel: Channel::Stderr,
+            destination: Destination::Key(table, "stderr"),
+            content: Some(Data::Memory(text.as_bytes())),
+        }));
+        for one in &mut all {
+            one.content.take_if(|data| data.path().is_some_and(|path| !path.exists()));
         }
-        for file in &checks.output_files {
-            let old = text_or_binary(&file.path, checks.raw).unwrap_or(Data::Raw(&file.path));
-            let how = if matches!(old, Data::Raw(_)) { exact } else { how.of_whole_text() };
-            wanted.push((Destination::File(file.path.clone()), Some(old), how, Some(&file.name)));
-        }
+        all
+    }
+}
+
+/// One case, and a run of it that ended as the case states.
+struct Blessing<'a> {
+    data: &'a TestData<'a>,
+    runner: &'a CaseRunner<'a>,
+    case: &'a Case,
+    test: Test<'a>,
+    seen: Observation,
+}
+
+impl Blessing<'_> {
+    fn amend(&self, worker: &mut Worker, stored: Vec<Stored>) -> io::Result<Result<Vec<Golden>, String>> {
         let mut all = Vec::new();
-        for (place, old, how, name) in wanted {
-            let new = match name.map(|name| written(&worker.sandbox, name, limits.output)) {
-                None => read_all(&mut output)?,
-                Some(file) => match file.or_judge("reading a program's file")? {
-                    Ok(mut file) => read_all(&mut file)?,
-                    Err(ruling) => return Ok(Err(ruling.message)),
-                },
-            };
-            all.push(compared(worker, place, old, new, how).or_bad_file(case.place().as_ref())?);
-        }
-        if let Some((old, table)) = checks.stderr.as_ref().zip(checks.table.clone()) {
-            if finished.stderr.len() > LONGEST_STDERR {
-                return Ok(Err(format!("`stderr` may be {LONGEST_STDERR} bytes; use `stderr_matches`")));
+        for Stored { channel, destination, content } in stored {
+            let mut change = None;
+            if self.fault(worker, channel, content)?.is_some() {
+                let new = match content_of(&self.seen, channel) {
+                    Ok(new) => new.head(u64::MAX)?,
+                    Err(absent) => return Ok(Err(absent.ruling.message)),
+                };
+                if let Some(why) = self.why_unfit(worker, channel, &destination, &new)? {
+                    return Ok(Err(why));
+                }
+                change = Some((content.map_or(Ok(Vec::new()), |old| old.head(u64::MAX))?, new));
             }
-            let (place, old) = (Destination::Key(table, "stderr"), Some(Data::Memory(old.as_bytes())));
-            all.push(
-                compared(worker, place, old, finished.stderr, how.of_whole_text()).or_judge("comparing")?,
-            );
+            all.push(Golden { destination, change });
         }
-        let is_unwritable = |one: &Golden| matches!((&one.place, &one.change), (Destination::Key(..), Some((_, new))) if str::from_utf8(new).is_err());
-        Ok(match all.iter().any(is_unwritable) {
-            true => {
-                Err("it printed what is not UTF-8, which a cases.toml cannot hold; use `stdout_file`".into())
+        let Expected(mut others) = self.expected();
+        others.retain(|check| !matches!(check, Check::Same { .. }));
+        let fault = Expected(others).first_mismatch(&self.seen, &mut worker.comparer)?;
+        Ok(fault
+            .map_or(Ok(all), |fault| Err(format!("{}; `bless` cannot change that", fault.ruling.message))))
+    }
+
+    fn expected(&self) -> Expected<'_> {
+        let problem = self.data.problem;
+        Expected::of_program((&problem.judging, &problem.streams), self.test.options, self.test.answer, None)
+    }
+
+    /// Why the run would fail on this channel, if `content` were expected there.
+    fn fault(
+        &self,
+        worker: &mut Worker,
+        channel: Channel,
+        content: Option<Data>,
+    ) -> io::Result<Option<String>> {
+        let missing = || Ok(Some("nothing is expected yet".into()));
+        if !matches!(channel, Channel::Output(_)) {
+            let Some(content) = content else { return missing() };
+            let check = self.expected().0.into_iter().find_map(|check| check.on_channel(channel, content));
+            let mismatch =
+                Expected(Vec::from_iter(check)).first_mismatch(&self.seen, &mut worker.comparer)?;
+            return Ok(mismatch.map(|mismatch| mismatch.ruling.message));
+        }
+        let problem = self.data.problem;
+        let may_lack = problem.judging.may_do_without_answers() && self.case.answer.is_none();
+        if let Some(fault) =
+            content.map(|answer| self.data.answer_fault(worker, answer)).transpose()?.flatten()
+        {
+            return Ok(Some(format!("its output {fault}")));
+        } else if content.is_none() && !may_lack {
+            return missing();
+        }
+        let only_output = CaseOptions { kind: CaseKind::default(), ..self.test.options.clone() };
+        match self.runner.check_observed(
+            worker,
+            &Test { answer: content, options: &only_output, ..self.test },
+            &self.seen,
+        ) {
+            Ok(ruling) => Ok((ruling.verdict != Verdict::Ac).then_some(ruling.message)),
+            Err(error) if MissingAnswer::caused(&error) => missing(),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Why these bytes cannot be stored there, or would not pass once they are read back.
+    fn why_unfit(
+        &self,
+        worker: &mut Worker,
+        channel: Channel,
+        destination: &Destination,
+        new: &[u8],
+    ) -> io::Result<Option<String>> {
+        let read_back = match destination {
+            Destination::Key(..) if str::from_utf8(new).is_err() => {
+                return Ok(Some(
+                    "it printed what is not UTF-8, which a cases.toml cannot hold; use `stdout_file`".into(),
+                ));
             }
-            false => Ok(all),
-        })
+            Destination::Key(..) if channel == Channel::Stderr && new.len() > LONGEST_STDERR => {
+                return Ok(Some(format!("`stderr` may be {LONGEST_STDERR} bytes; use `stderr_matches`")));
+            }
+            Destination::File(_) if !self.case.is_raw(self.data.problem.raw) => Data::as_if_saved(new)?,
+            _ => new.into(),
+        };
+        Ok(self.fault(worker, channel, Some(Data::Memory(&read_back)))?.map(|fault| match read_back == new {
+            true => format!("it would fail even with its own result: {fault}"),
+            false => "its result has CRLF line ends or a byte-order mark, which a saved file loses; set raw = true in judge.toml to keep them".into(),
+        }))
     }
-}
-
-fn output_place(case: &Case) -> Option<Destination> {
-    let table = case.options.checks.as_ref().and_then(|checks| checks.table.clone());
-    match (&case.answer, table) {
-        _ if !case.options.compares_output() || case.options.is_like_reference() => None,
-        (Some(Content::File(path)), _) => Some(Destination::File(path.clone())),
-        (None, Some(table)) if table.has_each => None,
-        (_, Some(table)) => Some(Destination::Key(table, "stdout")),
-        (_, None) => {
-            let input = case.input.path()?;
-            let is_folder = input.file_name()?.eq_ignore_ascii_case("input.txt");
-            Some(Destination::File(if is_folder {
-                input.with_file_name("expected.txt")
-            } else {
-                input.with_extension("ans")
-            }))
-        }
-    }
-}
-
-fn compared(
-    worker: &mut Worker,
-    place: Destination,
-    old: Option<Data>,
-    new: Vec<u8>,
-    how: Comparison,
-) -> io::Result<Golden> {
-    let Some(old) = old.filter(|old| old.path().is_none_or(|path| path.exists())) else {
-        return Ok(Golden { place, change: Some((None, new)) });
-    };
-    let mut before = Vec::new();
-    old.open()?.read_to_end(&mut before)?;
-    // A checker that only searches finds an empty answer in anything.
-    let differs = before.is_empty() != new.is_empty()
-        || worker.comparer.first_difference(&how, &mut &before[..], &mut &new[..])?.is_some();
-    Ok(Golden { place, change: differs.then_some((Some(before), new)) })
 }

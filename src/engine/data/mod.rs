@@ -1,10 +1,8 @@
 //! A problem's inputs, answers and tests, from its own programs.
 
 pub mod answers;
-pub mod empty_answers;
 pub mod generated_calls;
 pub mod golden;
-mod like_reference;
 pub mod suite_list;
 pub mod suite_needs;
 pub mod test_data;

@@ -5,16 +5,17 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::build::Program;
-use crate::engine::event::Event;
+use crate::engine::plan::Event;
 use crate::engine::pool::Engine;
-use crate::judging::attempt::Candidate;
-use crate::judging::machine::Worker;
+use crate::judging::Candidate;
+use crate::judging::Worker;
 use crate::judging::suite::protocol::{Listed, Status};
 use crate::judging::suite::run::{MOST_TESTS, SuiteRun};
 use crate::judging::suite::verdict::Tested;
 use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::limits::Limits;
 use crate::model::problem::{Problem, Reference};
-use crate::model::source::Source;
+use crate::model::source::{Source, SourceFile};
 use crate::model::suite::{Suite, TestList};
 use crate::model::unit_test::{ChosenTest, FamilyPosition, Isolate, SuiteKind, UnitTest};
 use crate::model::verdict::Verdict;
@@ -30,7 +31,8 @@ const REPEATS: usize = 12;
 struct ReferencePass<'a> {
     engine: &'a Engine,
     suite: &'a Suite,
-    who: Candidate<&'a Program>,
+    program: &'a Program,
+    limits: Limits,
     events: &'a (dyn Fn(Event) + Sync),
     /// Each test is known to have passed, in the way that it is run.
     is_repeat: bool,
@@ -55,12 +57,16 @@ impl Engine {
         let pass = ReferencePass {
             engine: self,
             suite,
-            who: Candidate::new(&*program, problem.helper_limits).ignoring_cpu_waits(),
+            program: &program,
+            limits: problem.helper_limits,
             events,
             is_repeat: false,
         };
         let stamps = Stamps::of(suite.files.iter().map(|file| file.path.as_path()));
-        let key = key_of("tests", &(pass.who, suite, &suite.files, &suite.test_files, &suite.hidden_groups));
+        let key = key_of(
+            "tests",
+            &(&program, problem.helper_limits, suite, &suite.files, &suite.test_files, &suite.hidden_groups),
+        );
         let (key, cache) = (key.map_err(|cause| Error::Usage(cause.to_string()))?, &self.builder.cache);
         let unchanged = || stamps.check().map_err(Error::Judge);
         // Each step is kept, so that an interrupted pass goes on where it was.
@@ -115,7 +121,8 @@ impl Engine {
         let pass = ReferencePass {
             engine: self,
             suite,
-            who: Candidate::new(&*program, problem.helper_limits).ignoring_cpu_waits(),
+            program: &program,
+            limits: problem.helper_limits,
             events: &|_| {},
             is_repeat: true,
         };
@@ -138,6 +145,11 @@ fn batches(list: &TestList) -> Vec<Vec<usize>> {
 }
 
 impl ReferencePass<'_> {
+    fn suite_run<'b>(&'b self, files: &'b [SourceFile], test_file: &'b str) -> SuiteRun<'b> {
+        let who = Candidate::new(self.program, self.limits).ignoring_cpu_waits();
+        SuiteRun::new(self.engine, self.suite, who, files, test_file)
+    }
+
     fn find(&self, problem: &Problem) -> Result<TestList> {
         let (suite, mut list) = (self.suite, TestList::default());
         let listed = self.engine.map(&suite.test_files, |worker, file| {
@@ -183,10 +195,9 @@ impl ReferencePass<'_> {
     }
 
     fn list(&self, worker: &mut Worker, file: &str) -> Result<(Option<Status>, Vec<Listed>)> {
-        let (files, Self { engine, suite, who, .. }) = (self.suite.files_for(file, &BTreeSet::new()), *self);
-        let run = SuiteRun { machine: engine, suite, who, files: &files, test_file: file, on_result: &|| {} };
-        let (tested, result) =
-            run.list(worker).or_else(|_| run.list(worker)).or_judge("running the reference")?;
+        let (files, suite) = (self.suite.files_for(file, &BTreeSet::new()), self.suite);
+        let run = self.suite_run(&files, file);
+        let (tested, result) = run.list(worker).or_judge("running the reference")?;
         let what = match suite.report.as_ref().filter(|_| result.is_none() && suite.lister.is_none()) {
             Some(report) => format!("with the reference, the command wrote no {report}"),
             None => "its tests cannot be listed with the reference".into(),
@@ -203,7 +214,7 @@ impl ReferencePass<'_> {
         tests: &[usize],
         passed: &mut [Option<Passed>],
     ) -> Result<()> {
-        let (Self { engine, suite, who, events, .. }, first) = (*self, &list.tests[tests[0]]);
+        let (Self { suite, events, .. }, first) = (*self, &list.tests[tests[0]]);
         let open = Vec::from_iter((0..tests.len()).filter(|&at| passed[at].is_none()));
         let plain = |&at: &usize| {
             let test = UnitTest { failure_message: None, weight: None, ..list.tests[tests[at]].clone() };
@@ -214,14 +225,7 @@ impl ReferencePass<'_> {
             suite.files_for(&first.file, &if first.hidden { BTreeSet::new() } else { list.withheld.clone() });
         let advance = || events(Event::Advanced { cases: 1, ran: true });
         let (run, all) = (
-            SuiteRun {
-                machine: engine,
-                suite,
-                who,
-                files: &files,
-                test_file: &first.file,
-                on_result: &advance,
-            },
+            SuiteRun { on_result: &advance, ..self.suite_run(&files, &first.file) },
             Vec::from_iter(&chosen),
         );
         events(Event::Advanced { cases: tests.len() - open.len(), ran: false });
@@ -251,10 +255,7 @@ impl ReferencePass<'_> {
                 suite.isolate == Isolate::File || suite.kind != SuiteKind::Junit || self.is_repeat
             }) {
                 Some(one) => one,
-                None => run
-                    .alone(worker, test)
-                    .or_else(|_| run.alone(worker, test))
-                    .or_judge("running the reference")?,
+                None => run.alone(worker, test).or_judge("running the reference")?,
             };
             let how = if suite.isolate == Isolate::Test {
                 ", run by itself (if it needs earlier tests, set isolate = \"file\")"

@@ -1,8 +1,6 @@
 //! A problem's own programs: its validators, reference and generator. Their faults are bad test
 //! data, never a verdict.
 
-use std::fs::File;
-use std::io::{Read, Seek};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
@@ -12,21 +10,20 @@ use serde::Serialize;
 use crate::build::Program;
 use crate::builtin::{self, Builtin, Shape};
 use crate::engine::pool::Engine;
-use crate::judging::attempt::{input_excerpt, memory_file};
-use crate::judging::machine::Worker;
-use crate::judging::program::case_files;
-use crate::judging::program::talk;
-use crate::model::case::{CaseOptions, Streams};
+use crate::judging::Test;
+use crate::judging::Worker;
+use crate::judging::input_excerpt;
+use crate::model::case::CaseOptions;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::judging::Judging;
 use crate::model::limits::Outcome;
 use crate::model::problem::{Problem, Reference};
 use crate::model::source::Source;
 use crate::run::Data;
-use crate::sandbox::Finished;
-use crate::scoring::exit_code_or_fault;
+use crate::run::{Execution, Observation};
 use crate::store::digest::key_of;
 use crate::store::stamps::Stamps;
+use crate::text::decode;
 use crate::text::units::Bytes;
 use crate::text::{excerpt, file_name, stem};
 
@@ -96,11 +93,9 @@ impl<'a> TestData<'a> {
         }
     }
 
-    pub fn program(&self, helper: &LazyProgram, worker: &mut Worker) -> Result<Arc<Program>> {
-        helper
-            .program
-            .get_or_init(|| self.engine.build_helper(worker, helper.source, self.problem.compile_limits))
-            .clone()
+    pub fn program<'t>(&self, helper: &'t LazyProgram, worker: &mut Worker) -> Result<&'t Arc<Program>> {
+        let build = || self.engine.build_helper(worker, helper.source, self.problem.compile_limits);
+        helper.program.get_or_init(build).as_ref().map_err(Error::clone)
     }
 
     pub fn can_answer(&self) -> bool {
@@ -111,58 +106,27 @@ impl<'a> TestData<'a> {
         self.builtin.is_some() || !self.validators.is_empty()
     }
 
-    /// Runs one of the problem's programs to its end. Returns its exit code and what it said on standard error.
-    pub fn run(
+    /// Runs one of the problem's programs. `arrange` gives the run all but its arguments.
+    pub(super) fn observe<'t>(
         &self,
-        helper: &LazyProgram,
+        helper: &'t LazyProgram,
         worker: &mut Worker,
         arguments: &[String],
-        given: (Data, &CaseOptions, &Streams),
-        output: &mut File,
-    ) -> Result<(Result<i32, String>, String)> {
-        let Finished { outcome, stderr, .. } = self.finish(helper, worker, arguments, given, output)?;
-        Ok((exit_code_or_fault(&self.problem.helper_limits, &outcome), excerpt(&stderr, 2000, 20)))
-    }
-
-    pub(super) fn finish(
-        &self,
-        helper: &LazyProgram,
-        worker: &mut Worker,
-        arguments: &[String],
-        (input, options, named): (Data, &CaseOptions, &Streams),
-        output: &mut File,
-    ) -> Result<Finished> {
+        arrange: impl FnOnce(Execution<'t>) -> Execution<'t>,
+    ) -> Result<Observation> {
         let program = self.program(helper, worker)?;
-        let job = program.job(self.problem.helper_limits, arguments).ignoring_cpu_waits();
-        let mut once = || {
-            output.set_len(0).and_then(|()| output.rewind())?;
-            let input = case_files::stage(&mut worker.sandbox, (&program, &job), input, options, named)?;
-            talk::run(worker, &job, (input, options, named), output).map(|talk| talk.finished)
-        };
-        once().or_else(|_| once()).or_judge(format_args!("running {}", helper.source.path.display()))
+        let execution = arrange(program.execution(program.job(self.problem.helper_limits, arguments)));
+        worker.executor.observe(&execution).or_judge(format_args!("running {}", helper.source.path.display()))
     }
 
-    /// The output of a program that must succeed.
-    pub fn output_of(
-        &self,
-        helper: &LazyProgram,
-        worker: &mut Worker,
-        arguments: &[String],
-        input: Data,
-    ) -> Result<File> {
-        let mut output = memory_file()?;
-        let (fault, said) = match self.run(
-            helper,
-            worker,
-            arguments,
-            (input, &CaseOptions::default(), &Streams::default()),
-            &mut output,
-        )? {
-            (Ok(0), _) => return Ok(output),
-            (Ok(code), said) => (format!("exited with code {code}"), said),
-            (Err(fault), said) => (fault, said),
+    /// The error for one of the problem's programs that had to succeed, unless it did.
+    pub(super) fn require_success(&self, helper: &LazyProgram, seen: &Observation) -> Result<()> {
+        let fault = match seen.exit_code(&self.problem.helper_limits) {
+            Ok(0) => return Ok(()),
+            Ok(code) => format!("exited with code {code}"),
+            Err(fault) => fault,
         };
-        refuse!("{} failed: {}", helper.source.path.display(), format!("{fault}\n{said}").trim_end())
+        refuse!("{} failed: {}", helper.source.path.display(), seen.with_stderr(fault))
     }
 
     pub fn builtin_input(input: Data) -> Result<Vec<u8>> {
@@ -188,55 +152,42 @@ impl<'a> TestData<'a> {
         }
         for (helper, validator) in self.validators.iter().zip(&self.problem.validators) {
             let name = file_name(&helper.source.path);
-            let given = options.validator_args.iter().filter(|(target, _)| {
+            let given = options.jury.validator_args.iter().filter(|(target, _)| {
                 target.as_ref().is_none_or(|target| *target == name || *target == stem(&name))
             });
             let arguments: Vec<String> = given
                 .flat_map(|given| &given.1)
-                .chain(&options.group_validator_args)
+                .chain(&options.jury.group_validator_args)
                 .chain(&options.solution_args)
                 .cloned()
                 .collect();
             let stamps = Stamps::of(
                 input.path().into_iter().chain(options.files.iter().map(|file| file.path.as_path())),
             );
-            let key = self.key(
-                "valid",
-                helper,
-                worker,
-                (input, input.path().is_some()),
-                &(&arguments, validator.zero_is_valid, &options.files),
-            )?;
+            let made_from = (input, &arguments, validator.zero_is_valid, &options.files);
+            let key = input.path().map(|_| self.key("valid", helper, worker, &made_from)).transpose()?;
             let cache = &self.engine.builder.cache;
             if key.as_ref().is_some_and(|key| cache.get::<()>(key).is_some()) {
                 continue;
             }
-            let mut output = memory_file()?;
-            let ended = self.run(
-                helper,
-                worker,
-                &arguments,
-                (input, &options.without_dialog(), &Streams::default()),
-                &mut output,
-            )?;
+            let seen = self.observe(helper, worker, &arguments, |mut execution| {
+                execution.lay_over(Test::of_input(input, options).files());
+                Execution { input, keeps: 1000, ..execution }
+            })?;
             stamps.check().map_err(Error::Judge)?;
-            match ended {
-                (Ok(code), _) if code == 42 || (code == 0 && validator.zero_is_valid) => {}
-                (ending, stderr) => {
-                    let mut said = Vec::new();
-                    output.take(1000).read_to_end(&mut said).or_judge("reading a validator's output")?;
-                    let ending = match ending {
-                        Ok(0) => "exit code 0; a package's validator accepts with 42".into(),
-                        Ok(code) => format!("exit code {code}"),
-                        Err(fault) => fault,
-                    };
-                    let name = [&[name][..], &options.group_validator_args].concat().join(" ");
-                    return Ok(Some(
-                        format!("{name} rejects it ({ending}): {}{stderr}", String::from_utf8_lossy(&said))
-                            .trim_end_matches([':', ' ', '\n'])
-                            .into(),
-                    ));
-                }
+            let rejection = match seen.exit_code(&self.problem.helper_limits) {
+                Ok(42) => None,
+                Ok(0) => (!validator.zero_is_valid)
+                    .then(|| "exit code 0; a package's validator accepts with 42".into()),
+                Ok(code) => Some(format!("exit code {code}")),
+                Err(fault) => Some(fault),
+            };
+            if let Some(ending) = rejection {
+                let name = [&[name][..], &options.jury.group_validator_args].concat().join(" ");
+                let said = decode(&seen.stdout.start) + &excerpt(&seen.stderr, 2000, 20);
+                return Ok(Some(
+                    format!("{name} rejects it ({ending}): {said}").trim_end_matches([':', ' ', '\n']).into(),
+                ));
             }
             if let Some(key) = key {
                 cache.draft().and_then(|draft| cache.put(&key, draft, ())).or_judge("writing the cache")?;
@@ -245,19 +196,15 @@ impl<'a> TestData<'a> {
         Ok(None)
     }
 
-    pub fn key(
+    pub(super) fn key(
         &self,
         purpose: &str,
         helper: &LazyProgram,
         worker: &mut Worker,
-        (input, is_kept): (Data, bool),
-        rest: &impl Serialize,
-    ) -> Result<Option<String>> {
-        if !is_kept {
-            return Ok(None);
-        }
-        let key = key_of(purpose, &(self.program(helper, worker)?, input, rest));
-        key.map(Some).map_err(|cause| Error::Usage(cause.to_string()))
+        made_from: &impl Serialize,
+    ) -> Result<String> {
+        key_of(purpose, &(self.program(helper, worker)?, made_from))
+            .map_err(|cause| Error::Usage(cause.to_string()))
     }
 
     /// An input from the problem's own generator, or else its built-in one.
@@ -277,10 +224,14 @@ impl<'a> TestData<'a> {
             )
         };
         self.program(generator, worker)?;
-        let mut output = self
-            .output_of(generator, worker, &[seed.to_string(), size.to_string()], Data::Memory(&[]))
+        let seen =
+            self.observe(generator, worker, &[seed.to_string(), size.to_string()], |execution| execution);
+        let seen = seen
+            .and_then(|seen| self.require_success(generator, &seen).map(|()| seen))
             .map_err(|error| with_note(error, &format!("It was given seed {seed} and size {size}.")))?;
-        if self.problem.raw { read_all(&mut output) } else { read_all(&mut Data::normalise(output)) }
+        let input = seen.stdout.data().head(u64::MAX);
+        let input = if self.problem.raw { input } else { input.and_then(|bytes| Data::as_if_saved(&bytes)) };
+        input.or_judge("reading the generator's output")
     }
 }
 
@@ -295,9 +246,4 @@ fn with_note(error: Error, note: &str) -> Error {
         Error::Judge(message) => Error::Judge(format!("{message}\n{note}")),
         Error::Interrupted => error,
     }
-}
-
-pub fn read_all(source: &mut impl Read) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    source.read_to_end(&mut bytes).map(|_| bytes).or_judge("reading a program's output")
 }

@@ -67,8 +67,7 @@ impl CaseResults {
                 hidden: case.options.hidden.unwrap_or(group.hidden),
                 visibility: case
                     .options
-                    .unit_test
-                    .as_ref()
+                    .unit_test()
                     .and_then(|chosen| chosen.test.visibility.as_deref())
                     .filter(|it| *it != "visible")
                     .map(Box::from),

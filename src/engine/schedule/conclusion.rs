@@ -1,21 +1,19 @@
 //! From a solution's cases to its result.
 
-use std::sync::PoisonError;
-
 use super::case_results::CaseResults;
 use super::document::result_of;
 use super::entry::Entry;
 use super::session::Session;
+use super::stability::unstable_cases;
 use crate::build::Failure;
-use crate::engine::after::rule_checks::apply_rules;
-use crate::engine::after::stability::unstable_cases;
-use crate::engine::event::Event;
+use crate::engine::plan::Event;
 use crate::engine::pool::lock;
-use crate::judging::machine::Worker;
+use crate::judging::Worker;
 use crate::model::error::Result;
 use crate::model::source::SourceKind;
 use crate::model::verdict::Verdict;
 use crate::results::document::CaseResult;
+use crate::rules::{Inspection, apply_rules};
 use crate::scoring::{expectations, known_failures};
 
 impl Session<'_> {
@@ -27,8 +25,7 @@ impl Session<'_> {
             entry.built.get().cloned().or_else(|| {
                 let recipe = builder.recipe(source, problem.compile_limits).ok()?;
                 entry.handed_in.check().ok()?;
-                let _shared = self.engine.exclusive.read().unwrap_or_else(PoisonError::into_inner);
-                builder.build(&recipe, &mut worker.sandbox).ok()
+                self.engine.among_others(|| builder.build(&recipe, &mut worker.executor).ok())
             })
         };
         unstable_cases(worker, entry.prepared, self.plan, (key, problem.limits_for(source)), cases, program)
@@ -73,7 +70,11 @@ impl Session<'_> {
             Err(error) => drop(self.fatal.set(error)),
         }
         let is_ruled = worker.filter(|_| !problem.rules.is_empty()).is_none_or(|worker| {
-            apply_rules(self.engine, worker, entry.prepared, &entry.solution.source, &mut result);
+            let (prepared, source) = (entry.prepared, &entry.solution.source);
+            let (runner, called) = (&prepared.runner, &prepared.called);
+            let inspection =
+                Inspection { problem, runner, called, test: &|case| prepared.test(case), source };
+            apply_rules(&inspection, worker, &prepared.scorer, &mut result);
             !self.engine.interrupt().is_raised()
         });
         if !is_whole || !is_ruled || (result.verdict == Verdict::Skip && result.message.is_empty()) {

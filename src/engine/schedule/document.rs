@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 
 use crate::engine::pool::Engine;
-use crate::judging::attempt::Attempt;
+use crate::judging::Attempt;
 use crate::model::problem::{Problem, Solution};
 use crate::model::reading::Role;
 use crate::model::source::SourceFile;
@@ -142,6 +142,7 @@ pub fn case_result(mut attempts: Vec<Attempt>) -> CaseResult {
         wall_ms,
         memory_kib,
         credit: ruling.credit,
+        cause: ruling.cause,
         reruns,
         warm,
         detail: (detail != Detail::default()).then(|| Box::new(detail)),

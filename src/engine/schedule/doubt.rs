@@ -1,14 +1,9 @@
 //! Settling by their scores which of a student's files are the work.
 
-use crate::lang;
 use crate::model::source::{Rival, RivalKind, Source, SourceKind};
-use crate::model::verdict::Verdict;
+use crate::model::verdict::{Cause, Verdict};
 use crate::results::document::{CaseResult, SolutionResult};
 use crate::text::{listed, show_points};
-
-/// What a case says where the judge's own driver found nothing to call.
-const NOTHING_TO_CALL: [&str; 3] =
-    ["there is no function", "does not compile with this solution", "does not define `"];
 
 /// Whether a rival's score could change what the student gets.
 pub fn must_run(rival: &Rival, first: &SolutionResult) -> bool {
@@ -25,12 +20,13 @@ pub fn settle(
     source: &Source,
     mut first: SolutionResult,
     mut rivals: Vec<(RivalKind, SolutionResult)>,
+    is_interrupted: bool,
 ) -> SolutionResult {
     if let SourceKind::InDoubt(why) = &source.kind {
         return undecided(first, why);
-    } else if let Some(at) =
-        rivals.iter().position(|rival| rival.1.verdict == Verdict::Je || rival.1.message == "interrupted")
-    {
+    } else if let Some(at) = rivals.iter().position(|rival| {
+        rival.1.verdict == Verdict::Je || (is_interrupted && rival.1.verdict == Verdict::Skip)
+    }) {
         return rivals.swap_remove(at).1;
     }
     let all = Vec::from_iter([&first].into_iter().chain(rivals.iter().map(|rival| &rival.1)));
@@ -70,12 +66,7 @@ pub fn settle(
 }
 
 fn could_not_load(result: &SolutionResult) -> bool {
-    let shows_it = |case: &CaseResult| {
-        let said =
-            case.detail.iter().flat_map(|detail| [&detail.stderr, &detail.failure]).chain([&case.message]);
-        let marks = || lang::marks(|language| language.load_failure_marks()).chain(NOTHING_TO_CALL);
-        said.into_iter().any(|text| marks().any(|mark| text.contains(mark)))
-    };
+    let shows_it = |case: &CaseResult| case.cause == Some(Cause::NotLoaded);
     result.verdict == Verdict::Ce || (result.passed() == 0 && result.deciding_case().is_some_and(shows_it))
 }
 

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::case_results::CaseResults;
 use super::prepared::PreparedProblem;
 use crate::build::{OwnName, Program};
-use crate::engine::after::counting::Judged;
-use crate::judging::attempt::Candidate;
+use crate::engine::counting::Judged;
+use crate::judging::Candidate;
 use crate::model::problem::Solution;
 use crate::results::document::SolutionResult;
 use crate::store::stamps::Stamps;
@@ -46,7 +46,7 @@ impl<'a> Entry<'a> {
 
     pub fn judged(&mut self) -> Option<Judged<'_>> {
         let limits = self.prepared.problem.limits_for(&self.solution.source);
-        let who = Candidate::new(&**self.built.get()?, limits);
+        let who = Candidate::new(self.built.get()?, limits);
         Some(Judged { prepared: self.prepared, who, result: self.result.get_mut()? })
     }
 }

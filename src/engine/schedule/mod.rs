@@ -10,3 +10,4 @@ mod problems;
 pub mod queue;
 mod session;
 pub mod shard;
+mod stability;

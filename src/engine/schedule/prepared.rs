@@ -7,15 +7,12 @@ use crate::build::Program;
 use crate::engine::data::test_data::{Answer, TestData};
 use crate::engine::plan::Plan;
 use crate::engine::pool::{Engine, lock};
-use crate::judging::attempt::{Attempt, Candidate, Test};
-use crate::judging::case_runner::CaseRunner;
+use crate::judging::CaseRunner;
+use crate::judging::{Attempt, Candidate, Test};
 use crate::model::error::{Error, Result};
 use crate::model::judging::Judging;
-use crate::model::limits::{Exit, Outcome};
 use crate::model::problem::Problem;
-use crate::model::verdict::Ruling;
 use crate::rules::Called;
-use crate::sandbox::Finished;
 use crate::scoring::{Scorer, exit_code_or_fault};
 use crate::store::digest::key_of;
 use crate::store::stamps::Stamps;
@@ -128,16 +125,15 @@ impl<'a> PreparedProblem<'a> {
     }
 
     /// A solution that is the reference need not run again only to be like itself.
-    pub fn run_as_reference(&self, case: usize, who: Candidate<&Program>) -> Option<Attempt> {
+    pub fn run_as_reference(&self, case: usize, who: Candidate) -> Option<Attempt> {
         let Some(Answer::Observed(_, outcome)) = self.answers.get(case)? else { return None };
         let has_passed = self.reference.as_ref()?.key == who.program.key
             && matches!(self.problem.judging, Judging::Diff(_))
-            && !self.problem.cases[case].options.checks.as_ref()?.states_more()
+            && !self.problem.cases[case].options.checks()?.states_more()
             && exit_code_or_fault(&who.limits, outcome).is_ok()
             && outcome.usage.wall < who.limits.wall()
             && !outcome.usage.memory_in_doubt;
-        let finished = Finished { outcome: Outcome { exit: Exit::Code(0), ..**outcome }, stderr: Vec::new() };
-        has_passed.then(|| Attempt::new(who, &finished, Ruling::accepted(), Default::default(), Vec::new()))
+        has_passed.then(|| Attempt::accepted(**outcome))
     }
 
     pub fn test(&self, index: usize) -> Test<'_> {

@@ -10,9 +10,9 @@ use super::prepared::PreparedProblem;
 use super::queue::Schedule;
 use super::session::Session;
 use super::shard::describe_shard;
-use crate::engine::after::counter::Counter;
-use crate::engine::after::counting::count_instructions;
-use crate::engine::event::Event;
+use crate::engine::counter::Counter;
+use crate::engine::counting::count_instructions;
+use crate::engine::plan::Event;
 use crate::engine::plan::Plan;
 use crate::engine::pool::Engine;
 use crate::lang;
@@ -113,7 +113,8 @@ impl Engine {
             let own =
                 Vec::from_iter(own.filter_map(|(rival, other)| Some((rival.1, other.result.into_inner()?))));
             if let Some(first) = entry.result.take() {
-                entry.result = doubt::settle(&entry.solution.source, first, own).into();
+                entry.result =
+                    doubt::settle(&entry.solution.source, first, own, self.interrupt().is_raised()).into();
             }
         }
         Ok(())

@@ -2,19 +2,21 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::io;
-use std::sync::{OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use super::document::case_result;
 use super::entry::Entry;
 use super::queue::{Schedule, Task};
-use crate::build::{Failure, Program, are_too_large_to_link};
-use crate::engine::event::Event;
+use crate::build::{Failure, are_too_large_to_link};
+use crate::engine::plan::Event;
 use crate::engine::plan::Plan;
 use crate::engine::pool::{Engine, lock};
-use crate::judging::attempt::{Attempt, Candidate, Test};
-use crate::judging::case_runner::CaseRunner;
-use crate::judging::diagnosis::failed_to_link;
-use crate::judging::machine::Worker;
+use crate::judging::CaseRunner;
+use crate::judging::Worker;
+use crate::judging::failed_to_link;
+use crate::judging::{Attempt, Candidate, Test};
+use crate::judging::{MissingAnswer, blame};
+use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result};
 use crate::model::unit_test::Isolate;
 use crate::model::verdict::Verdict;
@@ -77,8 +79,8 @@ impl Session<'_> {
             Err(failure) => return not_run(failure, ""),
         };
         entry.own_name.get_or_init(|| recipe.own_name());
-        let who = Candidate::new(&recipe.key, problem.limits_for(&entry.solution.source));
-        let key = key_of("result", &(&prepared.runner, who)).or_judge("naming a result")?;
+        let limits = problem.limits_for(&entry.solution.source);
+        let key = key_of("result", &(&prepared.runner, &recipe.key, limits)).or_judge("naming a result")?;
         let key = entry.key.get_or_init(|| key);
         let mut results = lock(&entry.cases);
         results.open(problem);
@@ -97,8 +99,7 @@ impl Session<'_> {
         if cases.is_empty() {
             self.conclude(entry, None, Some(worker));
         } else {
-            let _shared = self.engine.exclusive.read().unwrap_or_else(PoisonError::into_inner);
-            match builder.build(&recipe, &mut worker.sandbox) {
+            match self.engine.among_others(|| builder.build(&recipe, &mut worker.executor)) {
                 Ok(program) => drop(entry.built.set(program)),
                 Err(Failure::Compile(message)) if are_too_large_to_link(&message) => {
                     for case in cases {
@@ -156,7 +157,7 @@ impl Session<'_> {
             return self.run_case(worker, entry, first, None);
         };
         let cases = [&[first], &others[..]].concat();
-        let who = Candidate::new(&**program, prepared.problem.limits_for(&entry.solution.source));
+        let who = Candidate::new(&program, prepared.problem.limits_for(&entry.solution.source));
         let tests = Vec::from_iter(cases.iter().map(|&case| prepared.test(case)));
         let is_wanted = self.plan.repeats == 0 && cases.iter().any(|&case| lock(&entry.cases).wants(case));
         // They have the same files.
@@ -178,14 +179,14 @@ impl Session<'_> {
         let (prepared, problem) = (entry.prepared, entry.prepared.problem);
         let ready = entry.built.get().zip(entry.key.get()).filter(|_| lock(&entry.cases).wants(case));
         if let Some((program, key)) = ready {
-            let who = Candidate::new(&**program, problem.limits_for(&entry.solution.source));
+            let who = Candidate::new(&program, problem.limits_for(&entry.solution.source));
             known = known
                 .or_else(|| prepared.run_as_reference(case, who).filter(|_| self.plan.repeats == 0).map(Ok));
             let result = prepared
                 .on_unchanged_test(case, |test| match known.take() {
                     Some(Ok(attempt)) => Ok(case_result(vec![attempt])),
                     Some(Err(cause)) => Ok(CaseResult::not_run(Verdict::Je, cause.to_string())),
-                    None => self.measure(worker, &prepared.runner, who, test),
+                    None => self.measure(worker, &prepared.runner, who, (&problem.cases[case], test)),
                 })
                 .unwrap_or_else(|changed| Ok(CaseResult::not_run(Verdict::Je, changed)))?;
             if let Some(history) = self.plan.history.filter(|_| result.verdict != Verdict::Je) {
@@ -207,8 +208,8 @@ impl Session<'_> {
         &self,
         worker: &mut Worker,
         runner: &CaseRunner,
-        who: Candidate<&Program>,
-        test: &Test,
+        who: Candidate,
+        (case, test): (&Case, &Test),
     ) -> Result<CaseResult> {
         let mut attempts = Vec::with_capacity(1);
         while attempts.len() <= self.plan.repeats
@@ -216,6 +217,7 @@ impl Session<'_> {
         {
             match runner.judge(worker, who, test) {
                 Ok(attempt) => attempts.push(attempt),
+                Err(cause) if MissingAnswer::caused(&cause) => return Err(blame(case.place(), cause)),
                 Err(cause) => {
                     return self
                         .engine

@@ -1,69 +1,46 @@
 //! What is shown of a call that failed, and the slip that evidently caused it.
 
-use std::fmt::Display;
-
 use super::protocol::{CallReport, Reply};
 use super::question::Question;
-use crate::checker::is_same_value;
+use super::values::{contrasted, shown};
 use crate::judging::attempt::input_excerpt;
-use crate::model::call::{Ending, Sequence, Value};
+use crate::model::call::{Ending, Value};
 use crate::model::judging::Comparison;
 use crate::results::document::Detail;
-use crate::text::{excerpt, excerpt_around, suggestion, where_texts_differ};
+use crate::run::Observation;
+use crate::text::{excerpt, suggestion};
 
 const LONGEST_SHOWN: usize = 600;
-
-pub fn shown(value: impl Display, most: usize) -> String {
-    excerpt(value.to_string().as_bytes(), most, 1)
-}
-
-/// The expected value and the returned one, each cut around the first difference.
-pub fn contrasted(values: [&Value; 2], how: &Comparison, most: usize) -> [String; 2] {
-    let at = where_values_differ(values, how);
-    [0, 1].map(|side| excerpt_around(&values[side].to_string(), at[side], most, 1))
-}
-
-/// An offset in the text of each, past any items that differ only within the tolerance.
-fn where_values_differ([wanted, got]: [&Value; 2], how: &Comparison) -> [usize; 2] {
-    if let (Value::Items(kind, left), Value::Items(own, right)) = (wanted, got)
-        && *kind != Sequence::Set
-        && (kind == own || *own == Sequence::Array)
-    {
-        let same = left.iter().zip(right).take_while(|(a, b)| is_same_value(a, b, how)).count();
-        let within =
-            left.get(same).zip(right.get(same)).map_or([0; 2], |(a, b)| where_values_differ([a, b], how));
-        let width = |items: &[Value]| {
-            items[..same].iter().map(|item| item.to_string().len() + ", ".len()).sum::<usize>()
-        };
-        return [1 + width(left) + within[0], 1 + width(right) + within[1]];
-    }
-    where_texts_differ(&wanted.to_string(), &got.to_string())
-}
 
 pub fn explain(
     detail: &mut Detail,
     question: &Question,
     expected: Option<&Ending>,
-    report: &CallReport,
+    (report, seen): (&CallReport, &Observation),
     how: &Comparison,
 ) {
     let setup = excerpt(question.options.setup.as_deref().unwrap_or_default().trim().as_bytes(), 2000, 30);
     detail.call = format!("{setup}\n{}", shown(&question.text, LONGEST_SHOWN)).trim_start().into();
     detail.input = input_excerpt(question.options.stdin.as_deref().unwrap_or_default().as_bytes());
     detail.expected = expected.map(|ending| shown(ending, LONGEST_SHOWN)).unwrap_or_default();
-    detail.printed = excerpt(&report.printed, 400, 8);
-    if let Some(Reply::Returned(value)) = &report.reply {
+    detail.printed = excerpt(&seen.stdout.start, 400, 8);
+    if let Some(Ending::Returns(value)) = &seen.value {
         detail.returned = shown(value, LONGEST_SHOWN);
         if let Some(Ending::Returns(wanted)) = expected {
             [detail.expected, detail.returned] = contrasted([wanted, value], how, LONGEST_SHOWN);
         }
     }
-    if let Some(hint) = hint(question, expected, report) {
+    if let Some(hint) = hint(question, expected, report, &seen.stdout.start) {
         detail.hint = hint;
     }
 }
 
-fn hint(question: &Question, expected: Option<&Ending>, report: &CallReport) -> Option<String> {
+fn hint(
+    question: &Question,
+    expected: Option<&Ending>,
+    report: &CallReport,
+    printed: &[u8],
+) -> Option<String> {
     let name = question.function();
     let outside = |what: &str| {
         format!(
@@ -92,9 +69,7 @@ fn hint(question: &Question, expected: Option<&Ending>, report: &CallReport) -> 
         (Some(Reply::Raised(..) | Reply::SetupFailed(_)), _) if report.load_stumbled => {
             outside("failed or asked for input, so it may have left something unset")
         }
-        (Some(Reply::Returned(value)), Some(Ending::Returns(wanted))) => {
-            of_value(wanted, value, &report.printed)?
-        }
+        (Some(Reply::Returned(value)), Some(Ending::Returns(wanted))) => of_value(wanted, value, printed)?,
         _ => return None,
     })
 }

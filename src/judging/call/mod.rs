@@ -1,7 +1,7 @@
 //! Judging one call of a function.
 
-mod effects;
-pub mod feedback;
-pub mod protocol;
+mod feedback;
+mod protocol;
 mod question;
 pub mod run;
+pub mod values;

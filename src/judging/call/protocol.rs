@@ -107,10 +107,6 @@ impl Request {
 }
 
 impl CallReport {
-    pub fn printed_too_much(&self) -> bool {
-        self.printed.len() >= KEPT_OF_PRINTED
-    }
-
     fn note(&mut self, line: &str) {
         let (mut words, mut items) = (line.split_ascii_whitespace(), 0);
         let kind = words.next();

@@ -15,6 +15,8 @@ pub struct Question {
     pub options: CallOptions,
     /// As the case wrote it.
     pub text: String,
+    /// How many of its arguments the case gave by position.
+    pub positional: usize,
     pub wants_arguments: bool,
 }
 
@@ -32,9 +34,9 @@ impl Question {
             .call_driver()
             .ok_or("a function can be called only in source code; give that instead")?;
         let can = |feature| !driver.lacks().contains(&feature);
-        let (text, mut has_keywords) = match &code {
-            Code::Call(call) => (call.to_string(), !call.keywords.is_empty()),
-            Code::Expression(text) => (text.clone(), false),
+        let (text, positional, mut has_keywords) = match &code {
+            Code::Call(call) => (call.to_string(), call.arguments.len(), !call.keywords.is_empty()),
+            Code::Expression(text) => (text.clone(), 0, false),
         };
         if let Code::Call(call) = &mut code {
             if let Some(signature) = rules.signature.as_ref().filter(|_| !can(Feature::Keywords)) {
@@ -66,11 +68,11 @@ impl Question {
                 "this case needs {}, which cannot work in this solution's language",
                 feature.name()
             )),
-            None => Ok(Self { code, options, text, wants_arguments }),
+            None => Ok(Self { code, options, text, positional, wants_arguments }),
         }
     }
 
-    /// For a message.
+    /// What a message calls the function.
     pub fn function(&self) -> &str {
         match &self.code {
             Code::Call(call) => &call.function,

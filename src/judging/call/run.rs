@@ -1,108 +1,134 @@
 //! Calling a solution's function in a process of its own, and comparing what it returns out here.
 
-use std::io::{self, Read};
-use std::os::fd::AsFd;
+use std::io;
 use std::str::FromStr;
 
-use super::effects::{answer_of, wrong_effect};
-use super::feedback::{contrasted, explain, shown};
+use super::feedback::explain;
 use super::protocol::{CallReport, Reply, Request};
 use super::question::{Code, Question};
+use super::values::shown;
 use crate::build::{Program, own_words};
-use crate::checker::is_same_value;
-use crate::judging::attempt::{Attempt, Candidate, Test, stage_solution};
+use crate::checker::{Comparer, is_same_value};
+use crate::judging::attempt::{Attempt, Candidate, Test};
+use crate::judging::expected::{Channel, Expected, content_of};
+use crate::judging::judgment::Judgment;
 use crate::judging::machine::Worker;
-use crate::model::call::{Call, CallAnswer, Ending, LONGEST_LITERAL, Value};
-use crate::model::case::CaseOptions;
-use crate::model::judging::CallRules;
+use crate::model::call::{Call, CallAnswer, Ending, LONGEST_LITERAL, Sequence, Value};
+use crate::model::judging::{CallRules, Comparison};
 use crate::model::limits::{Exit, Limits};
-use crate::model::verdict::{Ruling, Verdict};
-use crate::results::document::Detail;
-use crate::run::Data;
-use crate::sandbox::{Finished, Job};
-use crate::scoring::exit_code_or_fault;
+use crate::model::verdict::{Cause, Ruling, Verdict};
+use crate::run::{Data, Execution, Executor, Observation};
 use crate::text::excerpt;
 
-/// An error that every name fits, from a language whose errors have none.
-const NAMELESS: &str = "*";
 /// A literal each for the ending, the arguments and what is printed.
 const LONGEST_ANSWER: u64 = 3 * LONGEST_LITERAL.0 + 64;
 
-pub fn run_call(
-    worker: &mut Worker,
-    who: Candidate<&Program>,
+/// The reference is asked with nothing `expected`.
+fn question(
     test: &Test,
+    program: &Program,
     rules: &CallRules,
-) -> io::Result<Attempt> {
+    expected: Option<&CallAnswer>,
+) -> Result<Question, String> {
+    let options = test.options.call().cloned().unwrap_or_default();
+    let code = match options.setup {
+        Some(_) => Code::Expression(text_of(test.input)?),
+        None => Code::Call(read_call(test.input, rules)?),
+    };
+    Question::new(code, options, program, rules, expected)
+}
+
+/// The observation has what the call itself printed, and the report has the rest of what its driver said.
+fn observe_call(
+    executor: &mut Executor,
+    execution: Execution,
+    (test, question): (&Test, &Question),
+    rules: &CallRules,
+) -> io::Result<(CallReport, Observation)> {
+    let request = Request::new(question, rules.signature.is_some());
+    let mut execution = Execution { input: Data::Memory(request.text.as_bytes()), ..execution };
+    execution.lay_over(test.files());
+    let (mut report, seen) = executor.stream(&execution, |run| request.hear(run))?;
+    let value = match &report.reply {
+        Some(Reply::Returned(value)) => Some(Ending::Returns(value.clone())),
+        Some(Reply::Raised(names)) => Some(Ending::Raises(names.clone())),
+        _ => None,
+    };
+    let (stdout, arguments) =
+        (std::mem::take(&mut report.printed).into(), std::mem::take(&mut report.arguments_after));
+    Ok((report, Observation { value, stdout, arguments, ..seen }))
+}
+
+pub fn run_call(worker: &mut Worker, who: Candidate, test: &Test, rules: &CallRules) -> io::Result<Attempt> {
     let unjudgeable = |why| io::Error::new(io::ErrorKind::Unsupported, why);
-    let expected: CallAnswer = parsed(test.answer).map_err(unjudgeable)?;
-    let code = read_code(test.input, test.options, rules).map_err(unjudgeable)?;
-    let options = test.options.call.clone().unwrap_or_default();
-    let question = Question::new(code, options, who.program, rules, Some(&expected)).map_err(unjudgeable)?;
-    let (wanted, function) = (expected.ending.as_ref(), shown(question.function(), 60));
-    let job = stage_solution(&mut worker.sandbox, who, test)?;
-    let (report, mut finished) = exchange(worker, &job, &question, rules)?;
-    let ruling = match &report.reply {
-        Some(Reply::Returned(value)) => rule(rules, wanted, &Ending::Returns(value.clone())),
-        Some(Reply::Raised(names)) => rule(rules, wanted, &Ending::Raises(names.clone())),
-        Some(Reply::Missing(_)) => Ruling::new(Verdict::Wa, format!("there is no function `{function}`")),
-        Some(Reply::Mismatch(_)) => Ruling::new(Verdict::Wa, format!("`{function}` has the wrong signature")),
+    let answer: CallAnswer = parsed(test.answer_or_empty()).map_err(unjudgeable)?;
+    let question = question(test, who.program, rules, Some(&answer)).map_err(unjudgeable)?;
+    let (report, mut seen) =
+        observe_call(&mut worker.executor, who.execution(&[]), (test, &question), rules)?;
+    let (mut wanted, function) = (answer.ending.as_ref(), shown(question.function(), 60));
+    let expects_an_error = matches!(wanted, Some(Ending::Raises(_)));
+    let judgment = match &report.reply {
+        Some(Reply::Returned(_) | Reply::Raised(_)) => {
+            let Expected(mut effects) = Expected::of_call(&answer, &question.options.patterns, rules);
+            match effects.remove(0).mismatch(&seen, &mut worker.comparer)? {
+                Some(wrong_ending) => wrong_ending,
+                None => {
+                    let effect = Expected(effects).first_mismatch(&seen, &mut worker.comparer)?;
+                    // Where only an effect is wrong, the value is beside the point.
+                    wanted = wanted.filter(|_| effect.is_none());
+                    effect.unwrap_or(Ruling::accepted().into())
+                }
+            }
+        }
+        Some(Reply::Missing(_)) => {
+            let message = format!("there is no function `{function}`");
+            Ruling { cause: Some(Cause::NotLoaded), ..Ruling::new(Verdict::Wa, message) }.into()
+        }
+        Some(Reply::Mismatch(_)) => Judgment::wrong(format!("`{function}` has the wrong signature")),
         Some(Reply::SetupFailed(class)) => {
             Ruling::new(Verdict::Re, format!("raised {} in the lines before `{function}`", shown(class, 60)))
+                .into()
         }
         Some(Reply::Invalid(why)) => {
             return Err(unjudgeable(format!("{}; correct the case", shown(why, 300))));
         }
-        None => Ruling::new(Verdict::Re, "the program exited before the function returned"),
+        None => Ruling::new(Verdict::Re, "the program exited before the function returned").into(),
     };
-    let effect = match ruling.verdict {
-        Verdict::Ac => {
-            wrong_effect(worker, &rules.comparison, (&expected, &question.options.patterns), &report)?
-        }
-        _ => None,
-    };
-    // Where only an effect is wrong, the value is beside the point.
-    let shown_ending = wanted.filter(|_| effect.is_none());
-    let (ruling, detail) = effect.unwrap_or((ruling, Detail::default()));
     // A driver exits with 1 after an error, as the language would.
     let has_raised = matches!(report.reply, Some(Reply::Raised(..) | Reply::SetupFailed(_)))
-        && finished.outcome.exit == Exit::Code(1);
-    if has_raised && ruling.verdict != Verdict::Re && matches!(wanted, Some(Ending::Raises(_))) {
-        finished.outcome.exit = Exit::Code(0);
+        && seen.outcome.exit == Exit::Code(1);
+    if has_raised && judgment.ruling.verdict != Verdict::Re && expects_an_error {
+        seen.outcome.exit = Exit::Code(0);
     }
-    let returned = match &report.reply {
-        Some(Reply::Returned(value)) if ruling.verdict != Verdict::Ac => shown(value, test.keep).into(),
+    let ruling = judgment.ruling.clone();
+    let returned = match &seen.value {
+        Some(Ending::Returns(value)) if ruling.verdict != Verdict::Ac => shown(value, test.keep).into(),
         _ => Vec::new(),
     };
-    let mut attempt = Attempt::new(who, &finished, ruling.clone(), detail, returned);
+    let mut attempt = Attempt { output: returned, ..Attempt::new(who, &mut seen, judgment) };
     if has_raised && attempt.ruling.verdict == Verdict::Re {
         attempt.ruling.message = ruling.message;
     }
     if attempt.ruling.verdict.is_failure() {
-        explain(&mut attempt.detail, &question, shown_ending, &report, &rules.comparison);
+        explain(&mut attempt.detail, &question, wanted, (&report, &seen), &rules.comparison);
     }
     Ok(attempt)
 }
 
 /// How a call of the reference ends, written out as an answer. The inner error is the problem's fault.
 pub fn ask_reference(
-    worker: &mut Worker,
+    executor: &mut Executor,
     (program, limits): (&Program, Limits),
-    (input, options): (Data, &CaseOptions),
+    test: &Test,
     rules: &CallRules,
 ) -> io::Result<Result<String, String>> {
-    let asked = read_code(input, options, rules).and_then(|code| {
-        let given = if let Code::Call(call) = &code { call.arguments.len() } else { 0 };
-        Ok((Question::new(code, options.call.clone().unwrap_or_default(), program, rules, None)?, given))
-    });
-    let (question, given) = match asked {
-        Ok(asked) => asked,
+    let question = match question(test, program, rules, None) {
+        Ok(question) => question,
         Err(why) => return Ok(Err(why)),
     };
-    let job = program.job(limits, &[]).ignoring_cpu_waits();
-    program.stage_with(&mut worker.sandbox, &job, &options.files)?;
-    let (mut report, finished) = exchange(worker, &job, &question, rules)?;
-    let ending = exit_code_or_fault(&limits, &finished.outcome).and_then(|_| match report.reply.take() {
+    let execution = program.execution(program.job(limits, &[]));
+    let (report, seen) = observe_call(executor, execution, (test, &question), rules)?;
+    let ending = seen.exit_code(&limits).and_then(|_| match report.reply {
         Some(Reply::Returned(value)) if value.holds(&|part| matches!(part, Value::Other(_))) => {
             Err(format!("it returned {}, which no literal can say", shown(&value, 100)))
         }
@@ -119,34 +145,53 @@ pub fn ask_reference(
         Some(Reply::SetupFailed(class)) => Err(format!("`setup` raised {class}")),
         None => Err("it exited before the function returned".into()),
     });
-    let answer = ending.and_then(|ending| answer_of(ending, &question.arguments()[..given], report));
-    let said = excerpt(own_words(program.language, &finished.stderr).as_bytes(), 2000, 20);
+    let before = report.arguments_before.as_deref().unwrap_or(&question.arguments()[..question.positional]);
+    let answer = ending.and_then(|ending| answer_of(ending, before, &seen));
+    let said = excerpt(own_words(program.language, &seen.stderr).as_bytes(), 2000, 20);
     let answer =
         answer.map(|answer| format!("{answer}\n")).and_then(|text| text.parse::<CallAnswer>().map(|_| text));
     Ok(answer.map_err(|why| format!("{why}\n{said}").trim_end().into()))
 }
 
+/// Of a reference that returns nothing, the effects are the result. `before` are the call's positional arguments.
+fn answer_of(ending: Ending, before: &[Value], seen: &Observation) -> Result<CallAnswer, String> {
+    let mut answer = CallAnswer { ending: Some(ending), ..CallAnswer::default() };
+    if !answer.is_nothing_visible() {
+        return Ok(answer);
+    }
+    content_of(seen, Channel::Printed).map_err(|too_much| too_much.ruling.message)?;
+    let (printed, after) = (&seen.stdout.start, &seen.arguments[..seen.arguments.len().min(before.len())]);
+    if before.iter().zip(after).any(|(a, b)| a != b && !is_same_value(a, b, &Comparison::default())) {
+        if after.iter().any(|value| value.holds(&|part| matches!(part, Value::Other(_)))) {
+            return Err("it changed its arguments, and no literal can say them; state the result".into());
+        }
+        answer.arguments_after = Some(Value::Items(Sequence::List, after.into()));
+    }
+    if !printed.trim_ascii().is_empty() {
+        answer.stdout = Some(str::from_utf8(printed).map_err(|_| "it printed what is not UTF-8")?.into());
+    }
+    Ok(answer)
+}
+
 /// The ruling on an answer that is already written out.
 pub fn check_answer(
-    worker: &mut Worker,
+    comparer: &mut Comparer,
     rules: &CallRules,
     test: &Test,
-    output: &mut dyn Read,
+    written: Data,
 ) -> io::Result<Ruling> {
-    let expected: CallAnswer = parsed(test.answer).map_err(io::Error::other)?;
-    let mut text = Vec::new();
-    output.take(LONGEST_ANSWER).read_to_end(&mut text)?;
-    let (ending, arguments, stdout) = match parsed(Data::Memory(&text)) {
-        Ok(CallAnswer { ending: Some(ending), arguments_after, stdout }) => (ending, arguments_after, stdout),
-        Ok(_) => return Ok(Ruling::new(Verdict::Wa, "it is no value")),
-        Err(why) => return Ok(Ruling::new(Verdict::Wa, why)),
+    let answer: CallAnswer = parsed(test.answer_or_empty()).map_err(io::Error::other)?;
+    let CallAnswer { ending, arguments_after, stdout } = parsed(written).unwrap_or_default();
+    let arguments = if let Some(Value::Items(_, items)) = arguments_after { items } else { Vec::new() };
+    let seen = Observation {
+        value: ending,
+        arguments,
+        stdout: stdout.unwrap_or_default().into_bytes().into(),
+        ..Observation::default()
     };
-    let arguments_after = if let Some(Value::Items(_, items)) = arguments { items } else { Vec::new() };
-    let report =
-        CallReport { printed: stdout.unwrap_or_default().into(), arguments_after, ..CallReport::default() };
-    let patterns = test.options.call.as_ref().map_or(&[][..], |call| &call.patterns);
-    let effect = wrong_effect(worker, &rules.comparison, (&expected, patterns), &report)?;
-    Ok(effect.map_or_else(|| rule(rules, expected.ending.as_ref(), &ending), |effect| effect.0))
+    let patterns = test.options.call().map_or(&[][..], |call| &call.patterns);
+    let mismatch = Expected::of_call(&answer, patterns, rules).first_mismatch(&seen, comparer)?;
+    Ok(mismatch.map_or(Ruling::accepted(), |mismatch| mismatch.ruling))
 }
 
 /// The class of the error, where an answer is one.
@@ -161,19 +206,6 @@ pub fn shows_nothing(answer: Data) -> bool {
     parsed(answer).is_ok_and(|answer: CallAnswer| answer.is_nothing_visible())
 }
 
-fn exchange(
-    worker: &mut Worker,
-    job: &Job,
-    question: &Question,
-    rules: &CallRules,
-) -> io::Result<(CallReport, Finished)> {
-    let request = Request::new(question, rules.signature.is_some());
-    let input = Data::Memory(request.text.as_bytes()).sealed(worker.comparer.spare())?;
-    let mut run = worker.sandbox.start(job, input.as_fd())?;
-    let report = request.hear(&mut run)?;
-    Ok((report, run.finish()?))
-}
-
 fn text_of(data: Data) -> Result<String, String> {
     Ok(String::from_utf8_lossy(&data.head(LONGEST_ANSWER).map_err(|cause| cause.to_string())?)
         .trim_end()
@@ -184,53 +216,10 @@ fn parsed<T: FromStr<Err = String>>(data: Data) -> Result<T, String> {
     text_of(data)?.parse()
 }
 
-fn read_code(input: Data, options: &CaseOptions, rules: &CallRules) -> Result<Code, String> {
-    match options.call.as_ref().and_then(|call| call.setup.as_ref()) {
-        Some(_) => text_of(input).map(Code::Expression),
-        None => read_call(input, rules).map(Code::Call),
-    }
-}
-
 pub fn read_call(input: Data, rules: &CallRules) -> Result<Call, String> {
     let call = parsed(input).and_then(|call| match &rules.signature {
         Some(signature) => signature.fit(&call),
         None => Ok(call),
     });
     call.map_err(|why| format!("the call cannot be made: {why}"))
-}
-
-fn rule(rules: &CallRules, expected: Option<&Ending>, ending: &Ending) -> Ruling {
-    let class = |names: &[String]| shown(names.first().map_or("an error", String::as_str), 60);
-    let expected = match (expected, ending) {
-        (Some(expected), _) => expected,
-        (None, Ending::Returns(_)) => return Ruling::accepted(),
-        (None, Ending::Raises(names)) => return Ruling::new(Verdict::Wa, format!("raised {}", class(names))),
-    };
-    let is_right = match (expected, ending) {
-        (Ending::Returns(wanted), Ending::Returns(value)) => {
-            rules.signature.as_ref().is_none_or(|signature| signature.returns.fit(value).is_ok())
-                && is_same_value(wanted, value, &rules.comparison)
-        }
-        (Ending::Raises(wanted), Ending::Raises(names)) => {
-            names.iter().any(|name| name == NAMELESS || Some(name) == wanted.first())
-        }
-        _ => false,
-    };
-    let wanted = match expected {
-        Ending::Returns(value) => shown(value, 60),
-        Ending::Raises(names) => format!("it to raise {}", class(names)),
-    };
-    match ending {
-        _ if is_right => Ruling::accepted(),
-        Ending::Returns(value) => {
-            let [wanted, value] = match expected {
-                Ending::Returns(wanted) => contrasted([wanted, value], &rules.comparison, 60),
-                Ending::Raises(_) => [wanted, shown(value, 60)],
-            };
-            Ruling::new(Verdict::Wa, format!("returned {value}, expected {wanted}"))
-        }
-        Ending::Raises(names) => {
-            Ruling::new(Verdict::Wa, format!("raised {}, expected {wanted}", class(names)))
-        }
-    }
 }

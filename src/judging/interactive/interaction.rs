@@ -1,6 +1,5 @@
 //! Interactive runs, and whose fault it is when one fails.
 
-use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
 use std::time::Duration;
@@ -8,18 +7,22 @@ use std::time::Duration;
 use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
-use super::relay::{Side, relay};
-use crate::build::Program;
-use crate::judging::attempt::{Attempt, Candidate, Test, stage_solution};
+use super::relay::{Ending, Side, relay};
+use crate::judging::attempt::{Attempt, Candidate, Test};
+use crate::judging::custom_checker::{CustomChecker, PassFiles};
+use crate::judging::judgment::Judgment;
 use crate::judging::machine::{Machine, Worker};
-use crate::judging::program::custom_checker::{CustomChecker, PassFiles};
-use crate::judging::program::output_check::check_output;
+use crate::judging::program::ProgramCase;
+use crate::model::case::Streams;
 use crate::model::judging::{Judging, Protocol};
 use crate::model::limits::{Exit, Stop};
 use crate::model::verdict::{Ruling, Verdict};
-use crate::results::document::Detail;
-use crate::sandbox::pipe;
+use crate::run::{Collect, Execution, FileState, Observation, until_sound};
+use crate::sandbox::{Interrupt, pipe};
 use crate::text::units::show_time;
+
+/// What a testlib interactor writes for a checker.
+const WRITTEN: &str = "test.out";
 
 /// Keeps the calling thread on one CPU while it lives.
 struct Pinned(CpuSet);
@@ -39,57 +42,76 @@ impl Drop for Pinned {
     }
 }
 
-pub fn interact(
-    machine: &Machine,
-    (program, file_checker): (&CustomChecker, Option<&Judging<CustomChecker>>),
+/// One try of the solution and then the interactor, side by side.
+fn run_pair(
     worker: &mut Worker,
-    who: Candidate<&Program>,
-    test: &Test,
-    carried: &mut PassFiles,
-) -> io::Result<Attempt> {
-    let mut theirs = program.stage(worker, test, None, carried)?;
-    let mut ours = stage_solution(&mut worker.sandbox, who, test)?;
-    if who.is_patient() {
-        // The first attempt may have spent its wall time waiting for the interactor.
-        ours.wall += program.limits.cpu;
-    }
-    theirs.wall = ours.wall * if who.is_patient() { 4 } else { 1 } + program.limits.cpu;
-    // Taking turns is several times faster on one CPU than across two.
-    (ours.pin, theirs.pin) = (Some(worker.cpu), Some(worker.cpu));
+    [ours, theirs]: [&Execution; 2],
+    (who, program): (Candidate, &CustomChecker),
+    interrupt: &Interrupt,
+) -> io::Result<(Observation, Observation, Ending)> {
     let ((our_input, to_solution), (their_input, to_interactor)) = (pipe()?, pipe()?);
     [&to_solution, &to_interactor]
         .into_iter()
         .try_for_each(|outlet| fcntl_setfl(outlet, OFlags::NONBLOCK))?;
-    let interactor = Side::new(worker.checker_sandbox.start(&theirs, their_input.as_fd())?, to_solution);
-    let solution = Side::new(worker.sandbox.start(&ours, our_input.as_fd())?, to_interactor);
+    let interactor = Side::new(worker.jury_executor.start(theirs, their_input.as_fd())?, to_solution);
+    let solution = Side::new(worker.executor.start(ours, our_input.as_fd())?, to_interactor);
     drop((our_input, their_input));
 
     let mut sides = [solution, interactor];
-    let is_testlib = matches!(program.protocol, Protocol::Testlib { .. });
-    let pinned = Pinned::to(worker.cpu)?;
-    let ending = relay(
-        &mut sides,
-        if is_testlib { 0 } else { 42 },
-        [who.limits.wall(), program.limits.cpu],
-        machine.interrupt(),
-        worker.comparer.spare(),
-    )?;
+    let accepts = if matches!(program.protocol, Protocol::Testlib { .. }) { 0 } else { 42 };
+    let (pinned, times) = (Pinned::to(worker.cpu)?, [who.limits.wall(), program.limits.cpu]);
+    let ending = relay(&mut sides, accepts, times, interrupt, worker.comparer.spare())?;
     drop(pinned);
     let [solution, interactor] = sides;
-    let (mut solution, interactor) = (solution.run.finish()?, interactor.run.finish()?);
+    let (solution, interactor) = (solution.run.finish()?, interactor.run.finish()?);
+    Ok((
+        worker.executor.complete(ours, solution)?,
+        worker.jury_executor.complete(theirs, interactor)?,
+        ending,
+    ))
+}
 
-    let (mut ruling, mut checker) =
-        program.read_ruling(&worker.checker_sandbox, test, &interactor, carried)?;
-    if let Some(file_checker) = file_checker
+pub fn interact(
+    machine: &Machine,
+    (program, file_checker): (&CustomChecker, Option<&Judging<CustomChecker>>),
+    worker: &mut Worker,
+    who: Candidate,
+    test: &Test,
+    carried: &mut PassFiles,
+) -> io::Result<Attempt> {
+    let (mut ours, mut theirs) =
+        (who.execution(&test.options.solution_args), program.execution(test, carried));
+    ours.lay_over(test.files());
+    if file_checker.is_some() {
+        theirs.collects = Collect::Named(vec![WRITTEN]);
+    }
+    if who.ignores_cpu_waits {
+        // The first attempt may have spent its wall time waiting for the interactor.
+        ours.job.wall += program.limits.cpu;
+    }
+    theirs.job.wall = ours.job.wall * if who.ignores_cpu_waits { 4 } else { 1 } + program.limits.cpu;
+    // Taking turns is several times faster on one CPU than across two.
+    (ours.job.pin, theirs.job.pin) = (Some(worker.cpu), Some(worker.cpu));
+    let once = || run_pair(worker, [&ours, &theirs], (who, program), machine.interrupt());
+    let (mut solution, mut interactor, ending) =
+        until_sound(machine.interrupt(), &ours.job, once, |ran| ran.0.outcome)?;
+
+    let Judgment { mut ruling, mut detail } =
+        program.read_ruling(&worker.jury_executor, test, &interactor, carried)?;
+    if let Some(judging) = file_checker
         && (ruling.verdict == Verdict::Ac || ruling.credit.is_some())
         && solution.outcome.exit == Exit::Code(0)
     {
-        let scratch = worker.checker_sandbox.scratch()?;
-        let written = scratch.files("test.out").pop().map_or("/dev/null".into(), |file| file.1);
-        let checked = check_output(worker, file_checker, test, &mut File::open(written)?)?;
+        let mut written = Observation::default();
+        if let Some(FileState::Written(content)) = interactor.files.remove(WRITTEN) {
+            written.stdout = content;
+        }
+        let test = &Test { answer: Some(test.answer_or_empty()), ..*test };
+        let checked =
+            ProgramCase { judging, streams: &Streams::default(), test }.judge_observed(worker, &written)?;
         // The checker cannot give back what the interactor withheld.
-        if ruling.verdict == Verdict::Ac || checked.0.verdict != Verdict::Ac {
-            (ruling, checker) = checked;
+        if ruling.verdict == Verdict::Ac || checked.ruling.verdict != Verdict::Ac {
+            (ruling, detail.checker) = (checked.ruling, checked.detail.checker);
         }
     }
     let usage = &mut solution.outcome.usage;
@@ -107,8 +129,7 @@ pub fn interact(
     let overrules = ruling.verdict == Verdict::Je
         || rejected_first
         || solution.outcome.exit == Exit::Stopped(Stop::Asked) && usage.output <= who.limits.output;
-    let mut attempt =
-        Attempt::new(who, &solution, ruling.clone(), Detail { checker, ..Detail::default() }, Vec::new());
+    let mut attempt = Attempt::new(who, &mut solution, Judgment { ruling: ruling.clone(), detail });
     // A solution may crash on the end of file that a stopped interactor leaves it.
     let was_cut_short = attempt.hit_wall_limit() || attempt.ruling.verdict == Verdict::Re;
     if overrules || (ending.kept_going && was_cut_short) {

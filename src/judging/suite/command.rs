@@ -1,16 +1,15 @@
 //! What a suite's own command says of its tests, by a report or by its exit code.
 
 use std::collections::HashMap;
-use std::io::{self, Read};
-use std::os::fd::AsFd;
+use std::io;
 
 use super::junit_xml;
 use super::protocol::{Listed, Mode, Printed, Status, SuiteReport, SuiteResult};
-use crate::judging::machine::Worker;
 use crate::model::limits::Exit;
 use crate::model::suite::Suite;
 use crate::model::unit_test::UnitTest;
-use crate::sandbox::{Finished, Job};
+use crate::run::{Execution, Executor, Observation};
+use crate::sandbox::Job;
 use crate::text::{decode, excerpt};
 
 /// What the shell exits with where a command is not installed.
@@ -29,31 +28,29 @@ pub fn aim(job: &mut Job, suite: &Suite, mode: Mode, file: &str, tests: &[&UnitT
 }
 
 pub fn run(
-    worker: &mut Worker,
+    executor: &mut Executor,
     suite: &Suite,
-    job: &Job,
+    execution: Execution,
     mode: Mode,
     tests: &[&UnitTest],
-    heard: &mut SuiteReport,
-) -> io::Result<Finished> {
-    let (mut run, mut output) =
-        (worker.sandbox.start(job, std::fs::File::open("/dev/null")?.as_fd())?, Vec::new());
-    (&mut run).take(if mode == Mode::List { 4 << 20 } else { 2048 }).read_to_end(&mut output)?;
-    let mut finished = run.finish()?;
-    let printed = Printed { length: finished.outcome.usage.output.0, start: output };
-    heard.printed = printed.clone();
-    let Exit::Code(code) = finished.outcome.exit else { return Ok(finished) };
-    let report = suite.report.as_ref().filter(|_| mode != Mode::List || suite.lister.is_none());
+    report: &mut SuiteReport,
+) -> io::Result<Observation> {
+    let keeps = if mode == Mode::List { 4 << 20 } else { 2048 };
+    let mut seen = executor.observe(&Execution { keeps, ..execution })?;
+    let printed = Printed { length: seen.outcome.usage.output.0, start: seen.stdout.bytes()?.into() };
+    report.printed = printed.clone();
+    let Exit::Code(code) = seen.outcome.exit else { return Ok(seen) };
+    let xml = suite.report.as_ref().filter(|_| mode != Mode::List || suite.lister.is_none());
     let listed = |tests| SuiteResult { tests, ..SuiteResult::of(Status::Passed, "") };
     let failed = || SuiteResult::of(Status::Failed, format!("the test exited with code {code}"));
-    let scratch = worker.sandbox.scratch()?;
-    heard.whole = Some(match report.map(|report| (report, junit_xml::read(&scratch, report))) {
-        None | Some((_, None)) if finished.outcome.exit == NO_SUCH_COMMAND && mode == Mode::List => {
-            SuiteResult::of(Status::Missing, excerpt(&finished.stderr, 2000, 20))
+    let scratch = executor.folder()?;
+    report.whole = Some(match xml.map(|xml| (xml, junit_xml::read(&scratch, xml))) {
+        None | Some((_, None)) if seen.outcome.exit == NO_SUCH_COMMAND && mode == Mode::List => {
+            SuiteResult::of(Status::Missing, excerpt(&seen.stderr, 2000, 20))
         }
-        Some((_, None)) => return Ok(finished),
+        Some((_, None)) => return Ok(seen),
         // The shell's word for a signal.
-        None if code > 128 => return Ok(finished),
+        None if code > 128 => return Ok(seen),
         None if code != 0 => failed(),
         None if mode == Mode::List => {
             let named = |name: &str| Listed {
@@ -83,7 +80,7 @@ pub fn run(
                 format!("the command exited with code {code}, though its report has no failure"),
             )
         }
-        Some((report, Some(Ok(cases)))) => {
+        Some((xml, Some(Ok(cases)))) => {
             let mut by_id = HashMap::<_, Vec<_>>::new();
             for (Listed { test, .. }, result) in cases {
                 let id = if suite.lister.is_some() { format!("::{}", test.name) } else { test.id };
@@ -98,16 +95,16 @@ pub fn run(
                 Some(SuiteResult {
                     printed: printed.clone(),
                     cpu: f64::from(u32::MAX),
-                    wall: finished.outcome.usage.wall,
+                    wall: seen.outcome.usage.wall,
                     ..result.clone()
                 })
             };
-            heard.results = tests.iter().map(own).collect();
-            SuiteResult::of(Status::Error, format!("the test is not in {report}"))
+            report.results = tests.iter().map(own).collect();
+            SuiteResult::of(Status::Error, format!("the test is not in {xml}"))
         }
     });
-    heard.whole.iter_mut().for_each(|whole| whole.printed = printed.clone());
+    report.whole.iter_mut().for_each(|whole| whole.printed = printed.clone());
     // A test runner's exit code tells of all its tests.
-    finished.outcome.exit = Exit::Code(0);
-    Ok(finished)
+    seen.outcome.exit = Exit::Code(0);
+    Ok(seen)
 }

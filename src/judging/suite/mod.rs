@@ -5,5 +5,4 @@ pub mod junit_xml;
 pub mod program;
 pub mod protocol;
 pub mod run;
-pub mod source;
 pub mod verdict;

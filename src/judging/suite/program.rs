@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::build::{Failure, Program};
@@ -10,7 +11,8 @@ use crate::lang;
 use crate::lang::suite_driver;
 use crate::model::source::SourceFile;
 use crate::model::suite::Suite;
-use crate::sandbox::{AUTOGRADER, Job, Level};
+use crate::run::{Execution, Staged, StagedContent};
+use crate::sandbox::{AUTOGRADER, Level};
 use crate::toolchain::plan::BuildFile;
 
 /// `None` where the tests need no build.
@@ -29,13 +31,13 @@ pub fn build(
     };
     let compiled = files.iter().filter(|file| suite.build.is_some() || is_compiled(suite, file));
     let files = compiled.map(read).collect::<Result<Vec<_>, _>>()?;
-    let (builder, sandbox) = (&machine.builder, &mut worker.sandbox);
+    let (builder, executor) = (&machine.builder, &mut worker.executor);
     match (program.recipe.as_deref().filter(|_| !files.is_empty()), suite_driver(suite.kind), &suite.build) {
         (Some(recipe), Some(driver), _) => {
-            builder.build_with_tests(recipe, driver, (files, test_file), is_lenient, sandbox).map(Some)
+            builder.build_with_tests(recipe, driver, (files, test_file), is_lenient, executor).map(Some)
         }
         (Some(recipe), None, Some(line)) => {
-            builder.build_by_command(recipe, line, (files, test_file), sandbox).map(Some)
+            builder.build_by_command(recipe, line, (files, test_file), executor).map(Some)
         }
         _ => Ok(None),
     }
@@ -56,37 +58,40 @@ fn content(suite: &Suite, file: &SourceFile, level: Level) -> io::Result<Vec<u8>
     })
 }
 
-pub fn stage(
-    worker: &mut Worker,
+/// Lays the suite's files over the solution's, but for those that were built with it.
+pub fn add_files<'a>(
+    execution: &mut Execution<'a>,
     suite: &Suite,
-    program: &Program,
-    job: &Job,
-    files: &[SourceFile],
+    files: &'a [SourceFile],
+    level: Level,
 ) -> io::Result<()> {
-    let (level, staged) = (
-        worker.sandbox.config().level,
-        Vec::from_iter(files.iter().filter(|file| !is_compiled(suite, file)).cloned()),
-    );
-    let sizes = staged.iter().map(|file| Ok(file.path.metadata()?.len() + 4096));
-    let scratch = program.stage(&mut worker.sandbox, job, sizes.sum::<io::Result<u64>>()?)?;
-    staged.iter().try_for_each(|file| scratch.write(&file.name, &content(suite, file, level)?[..]))?;
-    worker.opened.watch(&scratch, &staged)?;
+    let files = Vec::from_iter(files.iter().filter(|file| !is_compiled(suite, file)));
+    let staged = files
+        .iter()
+        .map(|file| Ok(Staged::new(&file.name, StagedContent::Bytes(content(suite, file, level)?))));
+    execution.lay_over(staged.collect::<io::Result<_>>()?);
     // A report that came with the solution is not this run's.
-    let stale = suite.report.iter().flat_map(|report| scratch.files(report));
-    stale.into_iter().try_for_each(|(_, path)| std::fs::remove_file(path))?;
+    let is_stale =
+        |file: &Staged| suite.report.iter().any(|report| Path::new(&*file.name).starts_with(report));
+    execution.files.retain(|file| file.data().is_none() || !is_stale(file));
     if suite.names_autograder {
         // Gradescope's `source` holds the tests or their folder, and a copy of the submission.
         let depth = |name: &str, parts| name.split('/').take(parts).collect::<Vec<_>>().join("/");
-        let own = scratch.files("").into_iter().map(|file| depth(&file.0, 1));
+        let own = Vec::from_iter(
+            execution.files.iter().filter(|file| file.data().is_some()).map(|file| depth(&file.name, 1)),
+        );
+        let link = |name: &str, target: String| {
+            Staged::new(format!("{AUTOGRADER}/{name}"), StagedContent::Link(target))
+        };
         let mut linked = BTreeSet::new();
-        for target in staged.iter().map(|file| depth(&file.name, 2)).chain(own) {
+        for target in files.iter().map(|file| depth(&file.name, 2)).chain(own) {
             let name = target.rsplit('/').next().unwrap_or_default();
             if linked.insert(name.to_owned()) {
-                scratch.link(&format!("{AUTOGRADER}/source/{name}"), &format!("../../{target}"))?;
+                execution.files.push(link(&format!("source/{name}"), format!("../../{target}")));
             }
         }
-        scratch.link(&format!("{AUTOGRADER}/submission"), "..")?;
-        scratch.make_folder(format!("{AUTOGRADER}/results").as_ref())?;
+        execution.files.push(link("submission", "..".into()));
+        execution.files.push(Staged::new(format!("{AUTOGRADER}/results"), StagedContent::Folder));
     }
     Ok(())
 }

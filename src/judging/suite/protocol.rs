@@ -53,6 +53,8 @@ pub struct SuiteResult {
     pub status: Status,
     pub message: String,
     pub trace: String,
+    /// The test used a name that the solution does not define.
+    pub is_lacking: bool,
     /// What the test awarded of its weight.
     pub score: Option<f64>,
     /// In seconds, with the framework's start.
@@ -118,7 +120,7 @@ impl Request {
         Self { text: format!("{mark}\n{rest}"), mark, tests: tests.len() }
     }
 
-    pub fn nothing_heard(&self) -> SuiteReport {
+    pub fn empty_report(&self) -> SuiteReport {
         SuiteReport {
             results: vec![None; self.tests],
             whole: None,
@@ -132,13 +134,13 @@ impl Request {
         &self,
         run: &mut Run,
         mut renewals: usize,
-        heard: &mut SuiteReport,
+        report: &mut SuiteReport,
         on_result: &dyn Fn(),
     ) -> io::Result<()> {
         let (mut output, mut line, mut lap) = (BufReader::new(run), Vec::new(), Instant::now());
         while (&mut output).take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
             let marked = memchr::memmem::find(&line, self.mark.as_bytes());
-            let (own, printed) = (&line[..marked.unwrap_or(line.len())], &mut heard.printed);
+            let (own, printed) = (&line[..marked.unwrap_or(line.len())], &mut report.printed);
             printed.start.extend(&own[..own.len().min(KEPT_OF_PRINTED - printed.start.len())]);
             printed.length += own.len() as u64;
             let said = marked.map(|at| String::from_utf8_lossy(&line[at + self.mark.len()..]));
@@ -148,14 +150,14 @@ impl Request {
                     output.get_ref().renew()?;
                 }
                 if result.status == Status::Ready {
-                    heard.was_ready = true;
+                    report.was_ready = true;
                 } else {
                     (result.printed, result.wall, lap) =
                         (std::mem::take(printed), lap.elapsed(), Instant::now());
                     let slot = result
                         .index
-                        .and_then(|index| heard.results.get_mut(index))
-                        .unwrap_or(&mut heard.whole);
+                        .and_then(|index| report.results.get_mut(index))
+                        .unwrap_or(&mut report.whole);
                     if slot.replace(result).is_none() {
                         on_result();
                     }

@@ -1,24 +1,23 @@
 //! Judging a solution by the tests of one file.
 
 use std::io;
-use std::os::fd::AsFd;
 use std::sync::Arc;
 
 use super::protocol::{Mode, Request, Status, SuiteReport, SuiteResult};
 use super::verdict::{Tested, share_of, tested};
 use super::{command, program};
 use crate::build::{Failure, Program};
-use crate::checker::Data;
 use crate::judging::attempt::Candidate;
 use crate::judging::machine::{Machine, Worker};
 use crate::lang::suite_driver;
-use crate::model::case::CaseOptions;
-use crate::model::limits::{Exit, Outcome, Usage};
+use crate::model::limits::{Exit, Usage};
 use crate::model::source::SourceFile;
 use crate::model::suite::Suite;
 use crate::model::unit_test::{ChosenTest, UnitTest};
 use crate::model::verdict::Verdict;
-use crate::sandbox::Finished;
+use crate::run::Data;
+use crate::run::{Execution, Executor, Observation};
+use crate::sandbox::Run;
 use crate::text::excerpt;
 use crate::text::units::Bytes;
 
@@ -30,7 +29,7 @@ pub const MOST_TESTS: usize = 5000;
 pub struct SuiteRun<'a> {
     pub machine: &'a Machine,
     pub suite: &'a Suite,
-    pub who: Candidate<&'a Program>,
+    pub who: Candidate<'a>,
     /// Those of the suite's that are there, and the one whose tests are run.
     pub files: &'a [SourceFile],
     pub test_file: &'a str,
@@ -38,79 +37,63 @@ pub struct SuiteRun<'a> {
     pub on_result: &'a dyn Fn(),
 }
 
-/// The program that ran, what it said, and how it ended.
+/// The program that ran, what its driver said, and how it ended.
 struct Session {
     program: Option<Arc<Program>>,
-    heard: SuiteReport,
-    finished: io::Result<Finished>,
-}
-
-pub fn chosen(options: &CaseOptions) -> io::Result<&ChosenTest> {
-    options.unit_test.as_ref().ok_or_else(|| io::Error::other("the case is no unit test"))
+    report: SuiteReport,
+    seen: io::Result<Observation>,
 }
 
 impl<'a> SuiteRun<'a> {
-    pub fn of_case(
+    pub fn new(
         machine: &'a Machine,
         suite: &'a Suite,
-        who: Candidate<&'a Program>,
-        options: &'a CaseOptions,
-    ) -> io::Result<Self> {
-        Ok(Self {
-            machine,
-            suite,
-            who,
-            files: &options.files,
-            test_file: &chosen(options)?.test.file,
-            on_result: &|| {},
-        })
+        who: Candidate<'a>,
+        files: &'a [SourceFile],
+        test_file: &'a str,
+    ) -> Self {
+        Self { machine, suite, who, files, test_file, on_result: &|| {} }
     }
 
     fn session(&self, worker: &mut Worker, mode: Mode, tests: &[&ChosenTest]) -> Session {
         let tests = Vec::from_iter(tests.iter().map(|chosen| &chosen.test));
         let request = Request::new(mode, self.test_file, &tests);
-        let (mut heard, files) = (request.nothing_heard(), (self.files, self.test_file));
-        match program::build(self.machine, worker, self.suite, self.who.program, files, mode != Mode::List) {
-            Ok(program) => {
-                let finished = self.exchange(
-                    worker,
-                    program.as_deref().unwrap_or(self.who.program),
-                    (mode, &request),
-                    &tests,
-                    &mut heard,
-                );
-                Session { program, heard, finished }
-            }
+        let (mut report, files) = (request.empty_report(), (self.files, self.test_file));
+        let built =
+            program::build(self.machine, worker, self.suite, self.who.program, files, mode != Mode::List);
+        let seen = match &built {
+            Ok(program) => self.exchange(
+                &mut worker.executor,
+                self.candidate(program),
+                (mode, &request),
+                &tests,
+                &mut report,
+            ),
             Err(Failure::Compile(message)) => {
-                heard.whole = Some(SuiteResult {
-                    trace: excerpt(message.as_bytes(), 3000, 30),
-                    ..SuiteResult::of(Status::Uncompiled, "")
-                });
-                let outcome = Outcome { exit: Exit::Code(0), usage: Usage::default() };
-                Session { program: None, heard, finished: Ok(Finished { outcome, stderr: Vec::new() }) }
+                let trace = excerpt(message.as_bytes(), 3000, 30);
+                report.whole = Some(SuiteResult { trace, ..SuiteResult::of(Status::Uncompiled, "") });
+                Ok(Observation::default())
             }
-            Err(failure) => {
-                Session { program: None, heard, finished: Err(io::Error::other(failure.to_string())) }
-            }
-        }
+            Err(failure) => Err(io::Error::other(failure.to_string())),
+        };
+        Session { program: built.ok().flatten(), report, seen }
     }
 
     fn exchange(
         &self,
-        worker: &mut Worker,
-        program: &Program,
+        executor: &mut Executor,
+        who: Candidate,
         (mode, request): (Mode, &Request),
         tests: &[&UnitTest],
-        heard: &mut SuiteReport,
-    ) -> io::Result<Finished> {
-        let limits = self.who.limits;
-        let mut job = program.job(limits, &[]);
-        (job.cpu_cutoff, job.ignores_cpu_waits, job.is_solution) =
-            (limits.cpu_cutoff(), self.who.is_patient(), true);
+        report: &mut SuiteReport,
+    ) -> io::Result<Observation> {
+        // A driver forks its own tests, so no server is needed.
+        let mut execution = Execution { warm: None, ..who.execution(&[]) };
+        program::add_files(&mut execution, self.suite, self.files, self.machine.sandbox.level)?;
+        let (job, limits) = (&mut execution.job, who.limits);
         if suite_driver(self.suite.kind).is_none() {
-            command::aim(&mut job, self.suite, mode, self.test_file, tests);
-            program::stage(worker, self.suite, program, &job, self.files)?;
-            return command::run(worker, self.suite, &job, mode, tests, heard);
+            command::aim(job, self.suite, mode, self.test_file, tests);
+            return command::run(executor, self.suite, execution, mode, tests, report);
         } else if mode == Mode::Apart {
             // The start and a test, each within this, are together well within the limit.
             (job.cpu_cutoff, job.wall) = (limits.cpu.mul_f64(0.45), limits.wall().mul_f64(0.45));
@@ -122,48 +105,42 @@ impl<'a> SuiteRun<'a> {
         };
         job.renewals = renewals as u32;
         job.limits.output.0 += ANSWERS.0;
-        program::stage(worker, self.suite, program, &job, self.files)?;
-        let input = Data::Memory(request.text.as_bytes()).sealed(worker.comparer.spare())?;
-        let mut run = worker.sandbox.start(&job, input.as_fd())?;
-        request.hear(&mut run, renewals, heard, self.on_result)?;
-        let mut finished = run.finish()?;
-        let last = heard.results.iter().chain([&heard.whole]).flatten().filter(|_| renewals == 0);
-        finished.outcome.usage.output =
-            Bytes(heard.printed.length + last.map(|result| result.printed.length).sum::<u64>());
-        Ok(finished)
+        execution.input = Data::Memory(request.text.as_bytes());
+        let hear = |run: &mut Run| {
+            *report = request.empty_report();
+            request.hear(run, renewals, report, self.on_result)
+        };
+        // Where tests that run apart go wrong, each runs alone, and is tried again then.
+        let ran = if mode == Mode::Apart {
+            executor.stream_once(&execution, hear)
+        } else {
+            executor.stream(&execution, hear)
+        };
+        let mut seen = ran?.1;
+        let last = report.results.iter().chain([&report.whole]).flatten().filter(|_| renewals == 0);
+        seen.outcome.usage.output =
+            Bytes(report.printed.length + last.map(|result| result.printed.length).sum::<u64>());
+        Ok(seen)
     }
 
-    fn candidate<'p>(&'p self, built: &'p Option<Arc<Program>>) -> Candidate<&'p Program> {
+    fn candidate<'p>(&'p self, built: &'p Option<Arc<Program>>) -> Candidate<'p> {
         Candidate { program: built.as_deref().unwrap_or(self.who.program), ..self.who }
     }
 
     /// The tests that the framework finds, and how finding them went.
     pub fn list(&self, worker: &mut Worker) -> io::Result<(Tested, Option<SuiteResult>)> {
-        let session = self.session(worker, Mode::List, &[]);
-        let (whole, none) = (
-            session.heard.whole.as_ref(),
-            ChosenTest { test: UnitTest::default(), is_in_withheld_file: false },
-        );
-        let finished = &session.finished?;
-        Ok((
-            tested(self.candidate(&session.program), &none, finished, whole, &session.heard.printed.start),
-            session.heard.whole,
-        ))
+        let Session { program, report, seen } = self.session(worker, Mode::List, &[]);
+        let none = ChosenTest { test: UnitTest::default(), is_in_withheld_file: false };
+        let listing =
+            tested(self.candidate(&program), &none, &mut seen?, report.whole.as_ref(), &report.printed);
+        Ok((listing, report.whole))
     }
 
-    /// In a runtime of its own, measured by the runner alone.
+    /// One test in a runtime of its own, measured by the runner alone.
     pub fn alone(&self, worker: &mut Worker, test: &ChosenTest) -> io::Result<Tested> {
-        let session = self.session(worker, Mode::Alone, &[test]);
-        let finished = session.finished?;
-        let SuiteReport { results, whole, printed, .. } = &session.heard;
-        let result = results[0].as_ref().or(whole.as_ref());
-        Ok(tested(
-            self.candidate(&session.program),
-            test,
-            &finished,
-            result,
-            &result.map_or(printed, |result| &result.printed).start,
-        ))
+        let Session { program, report, seen } = self.session(worker, Mode::Alone, &[test]);
+        let result = report.results[0].as_ref().or(report.whole.as_ref());
+        Ok(tested(self.candidate(&program), test, &mut seen?, result, &report.printed))
     }
 
     /// Each from a fresh state, with few starts of the runtime. `None` is for a test that has to run [`Self::alone`].
@@ -176,11 +153,11 @@ impl<'a> SuiteRun<'a> {
         while is_able && waiting.len() > 1 && fruitless < 2 && !self.machine.interrupt().is_raised() {
             let session =
                 self.session(worker, Mode::Apart, &Vec::from_iter(waiting.iter().map(|&at| tests[at])));
-            let SuiteReport { results, whole, was_ready, .. } = &session.heard;
+            let SuiteReport { results, whole, was_ready, printed } = &session.report;
             let cut = Usage { cpu: limits.cpu, ..Usage::default() };
-            let (usage, exit, stderr) = match &session.finished {
-                Ok(finished) => (finished.outcome.usage, Some(finished.outcome.exit), &finished.stderr[..]),
-                Err(_) if self.machine.interrupt().is_raised() && self.who.is_patient() => {
+            let (usage, exit, stderr) = match &session.seen {
+                Ok(seen) => (seen.outcome.usage, Some(seen.outcome.exit), &seen.stderr[..]),
+                Err(_) if self.machine.interrupt().is_raised() && self.who.ignores_cpu_waits => {
                     (cut, None, &[][..])
                 }
                 Err(_) => break,
@@ -197,23 +174,21 @@ impl<'a> SuiteRun<'a> {
                 if let Some(result) =
                     result.as_ref().or(whole).filter(|result| !(is_over && is_large(result)))
                 {
-                    let mut finished = share_of(&usage, result);
-                    finished
+                    let mut share = Observation { was_warm: *was_ready, ..share_of(&usage, result) };
+                    share
                         .stderr
                         .splice(..0, stderr.iter().copied().filter(|_| result.status != Status::Passed));
-                    let mut one = tested(
+                    let one = tested(
                         self.candidate(&session.program),
                         tests[at],
-                        &finished,
+                        &mut share,
                         Some(result),
-                        &result.printed.start,
+                        printed,
                     );
-                    one.attempt.warm = *was_ready;
-                    all[at] = matches!(one.attempt.ruling.verdict, Verdict::Ac | Verdict::Wa | Verdict::Re)
-                        .then_some(one);
+                    all[at] = Verdict::OF_ENDED_RUNS.contains(&one.attempt.ruling.verdict).then_some(one);
                 }
             }
-            let mut unheard = waiting
+            let mut unreported = waiting
                 .iter()
                 .zip(results)
                 .filter(|found| found.1.is_none() && *was_ready)
@@ -221,9 +196,9 @@ impl<'a> SuiteRun<'a> {
             fruitless = if results.iter().any(Option::is_some) { 0 } else { fruitless + 1 };
             // A driver also stops after a test that changed its folder. Then the next one is not at fault.
             if fruitless > 0 || exit != Some(Exit::Code(0)) {
-                unheard.next();
+                unreported.next();
             }
-            waiting = unheard.collect();
+            waiting = unreported.collect();
         }
         all
     }
@@ -231,13 +206,13 @@ impl<'a> SuiteRun<'a> {
     /// All of the file's tests run, in order, and these are reported.
     pub fn whole_file(&self, worker: &mut Worker, tests: &[&ChosenTest]) -> io::Result<Vec<Tested>> {
         let session = self.session(worker, Mode::File, tests);
-        let mut finished = session.finished?;
+        let mut seen = session.seen?;
         let (who, SuiteReport { results, whole, printed, .. }) =
-            (self.candidate(&session.program), &session.heard);
-        let usage = finished.outcome.usage;
+            (self.candidate(&session.program), &session.report);
+        let usage = seen.outcome.usage;
         if suite_driver(self.suite.kind).is_some() {
             // Unless it was stopped for that, the time that its tests took together is no fault.
-            finished.outcome.usage.cpu = usage.cpu.min(who.limits.cpu);
+            seen.outcome.usage.cpu = usage.cpu.min(who.limits.cpu);
         }
         let is_whole = results.iter().all(Option::is_some);
         let mut spoiler: Option<(&str, Verdict)> = None;
@@ -248,16 +223,11 @@ impl<'a> SuiteRun<'a> {
                 Some(result) if !(is_whole && at + 1 == tests.len() && usage.memory > who.limits.memory) => {
                     let mut share =
                         share_of(&Usage { memory: usage.memory.min(who.limits.memory), ..usage }, result);
-                    share.stderr.extend(finished.stderr.iter().filter(|_| result.status != Status::Passed));
-                    tested(who, test, &share, Some(result), &result.printed.start)
+                    share.stderr.extend(seen.stderr.iter().filter(|_| result.status != Status::Passed));
+                    share.measured = std::mem::take(&mut seen.measured);
+                    tested(who, test, &mut share, Some(result), printed)
                 }
-                _ => tested(
-                    who,
-                    test,
-                    &finished,
-                    whole.as_ref(),
-                    &whole.as_ref().map_or(printed, |whole| &whole.printed).start,
-                ),
+                _ => tested(who, test, &mut seen, whole.as_ref(), printed),
             };
             let ruling = &mut one.attempt.ruling;
             let is_limit = matches!(ruling.verdict, Verdict::Tle | Verdict::Mle | Verdict::Ole);

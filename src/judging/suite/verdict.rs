@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
-use super::protocol::{Status, SuiteResult};
-use crate::build::Program;
+use super::protocol::{Printed, Status, SuiteResult};
+use crate::checker::as_added_lines;
 use crate::judging::attempt::{Attempt, Candidate};
 use crate::model::limits::{Exit, Outcome, Usage};
+use crate::model::source::SourceFile;
 use crate::model::unit_test::ChosenTest;
-use crate::model::verdict::{Credit, Ruling, Verdict};
+use crate::model::unit_test::UnitTest;
+use crate::model::verdict::{Cause, Credit, Ruling, Verdict};
 use crate::results::document::Detail;
-use crate::sandbox::Finished;
+use crate::run::Observation;
 use crate::text::units::Bytes;
 use crate::text::{excerpt, show_points};
 
@@ -20,7 +22,7 @@ pub struct Tested {
 }
 
 /// The run of one of several tests that shared a process. The driver tells its share of what the runner measured.
-pub fn share_of(whole: &Usage, result: &SuiteResult) -> Finished {
+pub fn share_of(whole: &Usage, result: &SuiteResult) -> Observation {
     let cpu = Duration::try_from_secs_f64(result.cpu).unwrap_or_default().min(whole.cpu);
     let memory = if result.memory == 0 { whole.memory } else { Bytes(result.memory).min(whole.memory) };
     let usage = Usage {
@@ -31,22 +33,27 @@ pub fn share_of(whole: &Usage, result: &SuiteResult) -> Finished {
         syscall_was_interrupted: whole.syscall_was_interrupted,
         ..Usage::default()
     };
-    Finished { outcome: Outcome { exit: Exit::Code(0), usage }, stderr: result.stderr.clone().into() }
+    let outcome = Outcome { exit: Exit::Code(0), usage };
+    Observation { outcome, stderr: result.stderr.clone().into(), ..Observation::default() }
 }
 
+/// `unclaimed` is what was printed after the last result.
 pub fn tested(
-    who: Candidate<&Program>,
+    who: Candidate,
     chosen: &ChosenTest,
-    finished: &Finished,
+    seen: &mut Observation,
     result: Option<&SuiteResult>,
-    printed: &[u8],
+    unclaimed: &Printed,
 ) -> Tested {
-    let mut attempt = Attempt::new(who, finished, ruling(chosen, result), Detail::default(), Vec::new());
+    let mut attempt = Attempt::new(who, seen, ruling(chosen, result).into());
+    if result.is_some_and(|result| result.is_lacking || result.status == Status::Uncompiled) {
+        attempt.ruling.cause = Some(Cause::NotLoaded);
+    }
     if attempt.ruling.verdict.is_failure() {
         let failure = result
             .map(|result| excerpt(result.trace.trim_matches('\n').as_bytes(), 3000, 40))
             .unwrap_or_default();
-        let diff = excerpt(printed, 600, 10).lines().flat_map(|line| ["+", line, "\n"]).collect();
+        let diff = as_added_lines(&result.map_or(unclaimed, |result| &result.printed).start, 600, 10);
         let is_uncompiled = result.is_some_and(|result| result.status == Status::Uncompiled);
         // The usual hints are about standard input and output.
         let hint = if is_uncompiled {
@@ -89,4 +96,34 @@ fn ruling(chosen: &ChosenTest, result: Option<&SuiteResult>) -> Ruling {
         (Status::Uncompiled, _) => Ruling::new(Verdict::Wa, "the test does not compile with this solution"),
         (Status::Missing, _) => Ruling::new(Verdict::Je, result.message.clone()),
     }
+}
+
+/// The text of a test, for staff: from the line that declares it to the end of what is indented below that. It may lie in a base class's file.
+pub fn source_of(test: &UnitTest, files: &[SourceFile]) -> String {
+    let name =
+        test.name.split(['[', ' ']).next().and_then(|name| name.rsplit('.').next()).unwrap_or_default();
+    let (own, others): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.name == test.file);
+    let in_file = |file: &&SourceFile| {
+        let text = file.text();
+        let lines = Vec::from_iter(text.lines());
+        let declares = |at: &usize| {
+            ["def ", "void ", "> "].iter().any(|before| lines[*at].contains(&format!("{before}{name}(")))
+        };
+        let class =
+            lines.iter().position(|line| line.contains(&format!("class {}", test.owner))).unwrap_or(0);
+        let start = test.line.filter(|line| (1..=lines.len()).contains(line)).map(|line| line - 1);
+        let start = start.or_else(|| (class..lines.len()).chain(0..class).find(declares))?;
+        let depth = |line: &str| line.len() - line.trim_start().len();
+        let is_inside = |line: &&&str| {
+            line.trim().is_empty()
+                || depth(line) > depth(lines[start])
+                || line.trim_start().starts_with(['{', '}', ')']) && depth(line) == depth(lines[start])
+        };
+        let end = start + 1 + lines[start + 1..].iter().take_while(is_inside).count();
+        Some(excerpt(lines[start..end].join("\n").as_bytes(), 2000, 40))
+    };
+    let others = others
+        .into_iter()
+        .filter(|file| file.path.extension() == std::path::Path::new(&test.file).extension());
+    own.into_iter().chain(others).find_map(|file| in_file(&file)).unwrap_or_default()
 }

@@ -1,6 +1,5 @@
 //! The judge's side of one sandbox: prepares and starts each job, and replaces helpers that fail.
 
-use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::OwnedFd;
 use std::os::fd::{AsFd, BorrowedFd};
@@ -11,7 +10,7 @@ use std::time::Instant;
 use super::config::SandboxConfig;
 use super::helper::Helper;
 use super::recording::Recording;
-use super::run::{Finished, Run, Terms, pipe};
+use super::run::{Run, Terms, pipe};
 use super::terminal::Terminal;
 use crate::model::warm::{Serving, WarmPlan, WarmStart};
 use crate::sandbox::confinement::exposure::is_covered;
@@ -26,7 +25,7 @@ pub struct Sandbox {
     /// Runs lose what hides memory from the meter: children that nobody waits for, and mapping the
     /// input. That may break a program, so only its memory means anything.
     pub audits_memory: bool,
-    /// With it, each run of a solution is recorded.
+    /// With it, each run is recorded.
     pub recording: Option<Recording>,
     counts: bool,
     /// After [`Self::warm_up`], what makes every run.
@@ -91,7 +90,7 @@ impl Sandbox {
         (self.helper, self.server) = (None, None);
         let own = as_server(job.clone())?;
         let scratch = self.stage(&own, 0)?;
-        start.files.iter().try_for_each(|(name, text)| scratch.write(name, text.as_bytes()))?;
+        start.files.iter().try_for_each(|(name, text)| scratch.write(name, text.as_bytes(), 0o777))?;
         let mut launch = Launch { forks_runs, ..launch_of(&self.config, &own, 0) };
         launch.env.extend(start.env.iter().cloned());
         launch
@@ -140,7 +139,7 @@ impl Sandbox {
             }
             _ => 0,
         };
-        let mut recording = recording.as_mut().filter(|_| job.is_solution);
+        let mut recording = recording.as_mut();
         if let Some(recording) = &mut recording {
             let scratch =
                 helper.scratch.as_ref().filter(|_| was_staged).map(|(folder, _)| Scratch::new(folder));
@@ -181,11 +180,6 @@ impl Sandbox {
         helper.runner.send(&request, &[stdin, stdout_end, stderr_end.as_fd()])?;
         helper.pipes = output_pipes().ok();
         Ok(Run::new(helper, config, stdout, stderr, terms, recording))
-    }
-
-    /// Runs `job` with no input, discarding its output.
-    pub fn run_quietly(&mut self, job: &Job) -> io::Result<Finished> {
-        self.start(job, File::open("/dev/null")?.as_fd())?.finish()
     }
 
     /// Brings the sandbox to the state that `job` needs. Usually that takes no message at all.

@@ -1,6 +1,8 @@
 //! Choosing a level that works on this machine.
 
+use std::fs::File;
 use std::io;
+use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -57,9 +59,8 @@ impl Sandbox {
 
 /// Some systems allow `unshare` and refuse a later step, so only a whole run proves a level.
 fn probe(sandbox: &mut Sandbox) -> io::Result<()> {
-    let job = Job::new(vec!["/bin/sh".into(), "-c".into(), "echo works >&2".into()], Limits::DEFAULT)
-        .ignoring_cpu_waits();
-    let finished = sandbox.run_quietly(&job)?;
+    let job = Job::new(vec!["/bin/sh".into(), "-c".into(), "echo works >&2".into()], Limits::DEFAULT);
+    let finished = sandbox.start(&job, File::open("/dev/null")?.as_fd())?.finish()?;
     match finished.outcome.exit {
         Exit::Code(0) if finished.stderr.ends_with(b"works\n") => Ok(()),
         other => Err(io::Error::other(format!("a trial run ended with {other:?}"))),

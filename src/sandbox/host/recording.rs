@@ -11,6 +11,7 @@ use crate::sandbox::scratch::Scratch;
 /// Of each stream.
 pub const MOST_RECORDED: usize = 64 << 20;
 
+#[derive(Default)]
 pub struct Recording {
     /// Receives the run's input as `input`, and its working folder as `work`.
     folder: PathBuf,
@@ -21,17 +22,16 @@ pub struct Recording {
 
 impl Recording {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, job: None, stdout: Vec::new(), stderr: Vec::new() }
+        Self { folder, ..Self::default() }
     }
 
-    /// A later run, such as one that confirms a limit, replaces an earlier one.
     pub(in crate::sandbox) fn begin(
         &mut self,
         job: &Job,
         stdin: BorrowedFd,
         scratch: Option<Scratch>,
     ) -> io::Result<()> {
-        *self = Self { job: Some(job.clone()), ..Self::new(std::mem::take(&mut self.folder)) };
+        self.job = Some(job.clone());
         std::fs::create_dir_all(self.folder.join("work"))?;
         for (name, path) in scratch.iter().flat_map(|scratch| scratch.files("")) {
             let copy = self.folder.join("work").join(name);

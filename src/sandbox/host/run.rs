@@ -20,7 +20,7 @@ use crate::sandbox::protocol::{Reply, ToRunner};
 use crate::text::units::Bytes;
 
 /// Kept from each end of standard error.
-const STDERR_KEPT: usize = 8 << 10;
+pub const STDERR_KEPT: usize = 8 << 10;
 
 /// Most runs end sooner than this with less output than a pipe holds. Until then the judge waits
 /// for the outcome alone, which saves being woken for every write.
@@ -37,13 +37,6 @@ pub struct Finished {
     pub outcome: Outcome,
     /// Its start and its end.
     pub stderr: Vec<u8>,
-}
-
-impl Finished {
-    /// The two ends of standard error, where some may have been lost between them.
-    pub fn cut_stderr(&self) -> Option<[&[u8]; 2]> {
-        (self.stderr.len() >= 2 * STDERR_KEPT).then(|| self.stderr.split_at(STDERR_KEPT).into())
-    }
 }
 
 /// What a run needs to know of its job.

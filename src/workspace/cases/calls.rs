@@ -9,7 +9,7 @@ use super::cases_file::{CasesFile, Parts, WrittenCase};
 use crate::model::call::{
     Call, CallAnswer, CallOptions, Ending, Functions, LONGEST_LITERAL, Sequence, Signature, Value,
 };
-use crate::model::case::{CaseOptions, Content};
+use crate::model::case::{CaseKind, CaseOptions, Content};
 use crate::model::error::{Result, refuse};
 use crate::model::judging::{CallRules, Judging};
 use crate::model::problem::Problem;
@@ -31,7 +31,7 @@ pub fn signature(config: &Config, settings: &ProblemConfig) -> Result<Option<Sig
 
 /// The functions that a problem's cases call. There are none, or every case is a call.
 pub fn called(problem: &Problem) -> Result<Vec<String>> {
-    let first = problem.cases.iter().find(|case| case.options.is_call);
+    let first = problem.cases.iter().find(|case| case.options.call().is_some());
     let cause = match (first, &problem.judging) {
         (Some(first), _) => format!("{} is one", first.place()),
         (None, Judging::Calls(_)) => format!("{} has a `signature`", problem.name),
@@ -39,12 +39,12 @@ pub fn called(problem: &Problem) -> Result<Vec<String>> {
     };
     let mut names = BTreeSet::new();
     for case in &problem.cases {
-        let setup = case.options.call.as_ref().and_then(|call| call.setup.as_ref());
+        let setup = case.options.call().and_then(|call| call.setup.as_ref());
         match &case.input {
             Content::Text(call) if setup.is_some() => {
                 names.extend(setup.into_iter().chain([call]).flat_map(|code| words(code)))
             }
-            Content::Text(call) if case.options.is_call => names.extend(call.split('(').next()),
+            Content::Text(call) if case.options.call().is_some() => names.extend(call.split('(').next()),
             _ => refuse!(
                 "{}: this case is not a call, and {cause}; make it a `call` in a cases.toml, or move it to another problem",
                 case.place()
@@ -68,7 +68,7 @@ pub fn adopt(problem: &mut Problem, functions: Functions) -> Result<()> {
             "`interactor`, and any `checker` but \"tokens\" or \"float\"",
         ),
         (commands.build.is_some() || commands.run.is_some(), "`build` and `run`"),
-        (problem.streams.are_used(), "`input_file` and `output_file`"),
+        (problem.streams.are_files(), "`input_file` and `output_file`"),
         (problem.streams.ignore_prompts.is_some(), "`ignore_prompts`"),
         (problem.builtin().is_some(), "the built-in `reference`"),
     ];
@@ -160,16 +160,8 @@ pub fn call_case(file: &CasesFile, written: &At<WrittenCase>) -> Result<Parts> {
     // Written out in full, either may pass the limit on length.
     call.as_deref().map(str::parse::<Call>).transpose().map_err(|why| file.error(given, why))?;
     answer.as_deref().map(str::parse::<CallAnswer>).transpose().map_err(|why| file.error(written, why))?;
-    let states_more = written.matches.is_some()
-        || [&written.setup, &written.stdin, &written.seed, &written.stdout, &written.arguments_after]
-            .iter()
-            .any(|key| key.is_some());
-    let options = CaseOptions {
-        files: file.files(written)?,
-        is_call: true,
-        call: states_more.then_some(options),
-        ..CaseOptions::default()
-    };
+    let options =
+        CaseOptions { files: file.files(written)?, kind: CaseKind::Call(options), ..CaseOptions::default() };
     Ok((call.unwrap_or_else(|| text.trim().into()), answer, options))
 }
 

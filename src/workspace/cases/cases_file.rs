@@ -11,8 +11,9 @@ use toml::Value;
 use super::dialog::{StepReader, WrittenStep};
 use super::working_name::{NOT_A_WORKING_NAME, working_name};
 use super::{corpus, database};
-use crate::model::case::Step;
-use crate::model::case::{Case, CaseOptions, CaseTable, Checks, Content, ExpectedExit, Pattern};
+use crate::model::case::{
+    Case, CaseKind, CaseOptions, CaseTable, Checks, Content, ExpectedExit, Pattern, Raw,
+};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::{Problem, Reference};
 use crate::model::source::SourceFile;
@@ -125,7 +126,11 @@ pub fn read(
             true => call_case(&file, written)?,
             false => file.program_case(written)?,
         };
-        if let Some(checks) = &mut options.checks {
+        // A corpus is there for its odd bytes.
+        if problem.raw || written.each.is_some() {
+            options.raw = Raw::Everything;
+        }
+        if let (CaseKind::Program(checks), false) = (&mut options.kind, problem.judging.is_interactive()) {
             checks.table =
                 Some(CaseTable { file: path.into(), index, has_each: written.each.is_some() }.into());
         }
@@ -215,7 +220,7 @@ impl CasesFile<'_> {
         } else if !written.dialog.is_empty()
             && (written.stdin.is_some()
                 || written.stdin_file.is_some()
-                || self.problem.streams.input.is_some())
+                || self.problem.streams.input_file.is_some())
         {
             "a dialog types the input; remove `stdin`, `stdin_file` or the problem's `input_file`"
         } else if !written.like_reference {
@@ -224,7 +229,7 @@ impl CasesFile<'_> {
             "with `like_reference` the reference gives the output and the files; remove one or the other"
         } else if !matches!(self.problem.reference, Some(Reference::Program(_))) {
             "`like_reference` needs a program to be like; set the problem's `reference` to a path or \"command:NAME\""
-        } else if self.problem.streams.output.is_some() || self.problem.judging.is_interactive() {
+        } else if self.problem.streams.output_file.is_some() || self.problem.judging.is_interactive() {
             "`like_reference` does not go with the problem's `output_file` or `interactor`; remove it"
         } else {
             return None;
@@ -240,7 +245,7 @@ impl CasesFile<'_> {
         let text = |value: &Option<At<Value>>| value.as_ref().map(|value| self.text_of(value)).transpose();
         let (input, answer) = (text(&written.stdin)?.unwrap_or_default(), text(&written.stdout)?);
         let mut checks = Checks {
-            compares_output: answer.is_some() || written.stdout_file.is_some() || written.like_reference,
+            has_no_answer: answer.is_none() && written.stdout_file.is_none() && !written.like_reference,
             patterns: patterns(&written.matches)?,
             output_files: written
                 .output_files
@@ -248,8 +253,6 @@ impl CasesFile<'_> {
                 .map(|(name, wanted)| self.output_file(written, name, wanted))
                 .collect::<Result<_>>()?,
             exit: written.exit.as_ref().map(|exit| self.exit(exit)).transpose()?,
-            // A corpus is there for its odd bytes.
-            raw: self.problem.raw || written.each.is_some(),
             like_reference: written.like_reference,
             stderr: text(&written.stderr)?,
             stderr_patterns: patterns(&written.stderr_matches)?,
@@ -266,34 +269,27 @@ impl CasesFile<'_> {
                 self.error(written, format!("`stderr` may be {LONGEST_STDERR} bytes; use `stderr_matches`"))
             );
         }
-        // A dialog that only types checks nothing by itself.
-        let only_types = checks.dialog.iter().all(|step| matches!(step, Step::Type(_)));
-        let states_more = if only_types {
-            Checks { dialog: Vec::new(), ..checks.clone() }.states_more()
-        } else {
-            checks.states_more()
-        };
-        let is_interactive = self.problem.judging.is_interactive();
+        let (states_more, is_interactive) = (checks.states_more(), self.problem.judging.is_interactive());
         if is_interactive && states_more {
             return Err(self.error(
                 written,
                 "the interactor judges this problem; remove `matches`, `output_files` and `exit`, and the keys for `stderr`",
             ));
-        } else if !checks.compares_output
+        } else if checks.has_no_answer
             && !states_more
             && self.problem.reference.is_none()
-            && self.problem.judging.needs_answers()
+            && !self.problem.judging.may_do_without_answers()
         {
             return Err(self.error(written, format!(
                 "this case would check nothing; add `stdout`, `matches`, `output_files` or `exit`, or set `reference` in [problems.{}]",
                 self.problem.name
             )));
         }
-        checks.compares_output |= !states_more;
+        checks.has_no_answer &= states_more;
         let options = CaseOptions {
             solution_args: written.args.as_ref().map_or(Ok(Vec::new()), |words| self.arguments(words))?,
             files: self.files_and_database(written)?,
-            checks: (!is_interactive).then_some(checks),
+            kind: CaseKind::Program(checks),
             ..CaseOptions::default()
         };
         Ok((input, answer, options))

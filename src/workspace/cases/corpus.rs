@@ -7,7 +7,7 @@ use globset::GlobBuilder;
 use walkdir::WalkDir;
 
 use super::working_name::working_name;
-use crate::model::case::{Case, Content};
+use crate::model::case::{Case, CaseKind, Content};
 use crate::model::source::SourceFile;
 use crate::text::{file_name, is_clutter, natural_order, stem};
 
@@ -70,13 +70,19 @@ impl Member {
         let argument =
             if self.name.starts_with('-') { format!("./{}", self.name) } else { self.name.clone() };
         options.solution_args.iter_mut().for_each(|word| *word = filled(word, &argument));
-        for file in options.checks.iter_mut().flat_map(|checks| &mut checks.output_files) {
-            let name = filled(&file.name, &self.name);
-            file.name = working_name(&name).ok_or_else(|| format!("{name} is outside the working folder"))?;
-            locate(&mut file.path);
+        if let CaseKind::Program(checks) = &mut options.kind {
+            for file in &mut checks.output_files {
+                let name = filled(&file.name, &self.name);
+                file.name =
+                    working_name(&name).ok_or_else(|| format!("{name} is outside the working folder"))?;
+                locate(&mut file.path);
+            }
         }
         let path = folder.join(&self.given);
-        if case.answer.as_ref().and_then(Content::path) == Some(&path) {
+        // A round trip asks for the file itself. Any other name for it means that `each` has matched an answer.
+        let is_round_trip =
+            template.answer.as_ref().and_then(Content::path).is_some_and(|it| it.ends_with("{file}"));
+        if case.answer.as_ref().and_then(Content::path) == Some(&path) && !is_round_trip {
             return Err(format!(
                 "{} would be its own `stdout_file`; leave it out of this pattern",
                 self.given

@@ -61,7 +61,7 @@ pub fn assign(problem: &mut Problem, config: &Config, all: &Settings, own: &Sett
         if let Some(words) =
             upwards(&case.name).find_map(|folder| by_folder.get(folder)?.validator_args.as_ref())
         {
-            std::sync::Arc::make_mut(&mut case.options).group_validator_args = words.0.clone();
+            std::sync::Arc::make_mut(&mut case.options).jury.group_validator_args = words.0.clone();
         }
     }
     if let Some(words) = own.values().find_map(|group| group.validator_args.as_ref())

@@ -219,8 +219,7 @@ pub fn discover(problem: &mut Problem, list_tests: ListTests) -> Result<bool> {
 
 /// Once a test states a weight, weights are points: a group with none of its own is worth their sum.
 pub fn apply_weights(problem: &mut Problem) {
-    let stated =
-        Vec::from_iter(problem.cases.iter().map(|case| case.options.unit_test.as_ref()?.test.weight));
+    let stated = Vec::from_iter(problem.cases.iter().map(|case| case.options.unit_test()?.test.weight));
     let is_weighted = stated.iter().any(Option::is_some);
     for (index, group) in problem.groups.iter_mut().enumerate().skip(1) {
         let mut own =

@@ -70,6 +70,7 @@ def of_exception(error: BaseException) -> Result:
         said = f"sys.exit({code}) at {frames[-1].filename}:{frames[-1].lineno} ended the test; return a value instead"
     return {
         "status": "failed" if isinstance(error, AssertionError) else "error",
+        "is_lacking": isinstance(error, LackingError),
         "message": (said.splitlines()[-1] if isinstance(error, SyntaxError) else said).replace(WORK + "/", ""),
         "trace": ("".join(traceback.format_list(frames)) + said).replace(WORK + "/", ""),
     }

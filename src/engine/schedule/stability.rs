@@ -5,8 +5,9 @@ use std::sync::Arc;
 use crate::build::Program;
 use crate::engine::plan::Plan;
 use crate::engine::schedule::prepared::PreparedProblem;
-use crate::judging::attempt::Candidate;
-use crate::judging::machine::Worker;
+use crate::judging::Candidate;
+use crate::judging::Worker;
+use crate::judging::sample_of_cases;
 use crate::model::error::Result;
 use crate::model::limits::Limits;
 use crate::model::unit_test::Isolate;
@@ -15,16 +16,6 @@ use crate::results::document::CaseResult;
 
 /// Of the passed cases, and again of the failed.
 const MOST_CASES: usize = 5;
-
-/// A limit may be passed because the machine is busy, which says nothing of the program.
-pub fn ended_by_itself(verdict: Verdict) -> bool {
-    matches!(verdict, Verdict::Ac | Verdict::Wa | Verdict::Re)
-}
-
-pub fn evenly_spread(cases: &[usize], most: usize) -> impl Iterator<Item = usize> {
-    let count = cases.len().min(most);
-    (0..count).map(move |index| cases[index * cases.len() / count])
-}
 
 /// The cases whose second verdict is not their first. `key` is the solution's in the history, and
 /// `program` is asked for only where a second verdict is not stored.
@@ -36,9 +27,8 @@ pub fn unstable_cases(
     results: &[CaseResult],
     program: impl FnOnce(&mut Worker) -> Option<Arc<Program>>,
 ) -> Result<Vec<String>> {
-    let ended = Vec::from_iter((0..results.len()).filter(|&case| ended_by_itself(results[case].verdict)));
-    let (passed, failed): (Vec<_>, Vec<_>) =
-        ended.iter().partition(|&&case| results[case].verdict == Verdict::Ac);
+    let passed = sample_of_cases(results, &[Verdict::Ac], MOST_CASES);
+    let failed = sample_of_cases(results, &[Verdict::Wa, Verdict::Re], MOST_CASES);
     // Tests that share a process may rightly end otherwise when one is run alone.
     let share_state = prepared.problem.judging.suite().is_some_and(|suite| suite.isolate == Isolate::File);
     let Some(history) = plan.history.filter(|_| !passed.is_empty() && !failed.is_empty() && !share_state)
@@ -47,12 +37,12 @@ pub fn unstable_cases(
     };
     let key = format!("{key} again");
     let mut second = history.recall(&key)?;
-    let sample = evenly_spread(&passed, MOST_CASES).chain(evenly_spread(&failed, MOST_CASES));
+    let sample = passed.into_iter().chain(failed);
     let wanted =
         Vec::from_iter(sample.filter(|&case| plan.rerun || !second.contains_key(&prepared.test_keys[case])));
     if let Some(program) = (!wanted.is_empty()).then(|| program(worker)).flatten() {
         for case in wanted {
-            let who = Candidate::new(&*program, limits);
+            let who = Candidate::new(&program, limits);
             let attempt = prepared.on_unchanged_test(case, |test| prepared.runner.judge(worker, who, test));
             // A run that the judge could not make shows nothing, and the grade does not rest on it.
             let Ok(Ok(attempt)) = attempt else { break };
@@ -63,7 +53,10 @@ pub fn unstable_cases(
     }
     let changed = |&case: &usize| {
         let again = second.get(&prepared.test_keys[case]);
-        again.is_some_and(|again| ended_by_itself(again.verdict) && again.verdict != results[case].verdict)
+        let verdicts = again.map(|again| [again.verdict, results[case].verdict]);
+        verdicts.is_some_and(|both| {
+            both[0] != both[1] && both.iter().all(|it| Verdict::OF_ENDED_RUNS.contains(it))
+        })
     };
-    Ok(ended.into_iter().filter(changed).map(|case| results[case].case.clone()).collect())
+    Ok((0..results.len()).filter(changed).map(|case| results[case].case.clone()).collect())
 }

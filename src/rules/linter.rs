@@ -1,25 +1,17 @@
 //! What a rule's `command` makes of a solution's sources.
 
-use std::sync::PoisonError;
-
-use super::linter_run::{LinterRun, Said};
-use crate::engine::pool::Engine;
-use crate::judging::machine::Worker;
-use crate::model::problem::Problem;
+use super::finding::{Breach, Finding};
+use super::inspection::Inspection;
+use super::linter_run::{LinterOutput, LinterRun};
+use crate::judging::Worker;
 use crate::model::reading::ClassifiedFile;
 use crate::model::rule::Linter;
-use crate::model::source::{Source, SourceFile};
-use crate::rules::{Breach, Finding};
+use crate::model::source::SourceFile;
 use crate::store::digest::key_of;
 
 /// The error says why it cannot be told.
-pub fn lint(
-    engine: &Engine,
-    worker: &mut Worker,
-    problem: &Problem,
-    source: &Source,
-    linter: &Linter,
-) -> Result<Finding, String> {
+pub fn lint(inspection: &Inspection, worker: &mut Worker, linter: &Linter) -> Result<Finding, String> {
+    let (Inspection { problem, source, .. }, machine) = (inspection, inspection.runner.machine);
     let names = |file: &ClassifiedFile| Some((file.built_as.clone()?, file.handed.name.clone()));
     let all = source.files.iter().filter(|file| source.reading.reached.contains(&file.name));
     let (all, judged) =
@@ -29,13 +21,14 @@ pub fn lint(
         return if all.is_empty() { Err("there is no source to read".into()) } else { Ok(Finding::Kept) };
     }
     let run =
-        LinterRun::new(&engine.builder, linter, source.language().map(|it| &**it), problem.helper_limits)?;
-    let key = key_of("lint", &(&run, &all, &judged, engine.builder.surroundings()))
+        LinterRun::new(&machine.builder, linter, source.language().map(|it| &**it), problem.helper_limits)?;
+    let key = key_of("lint", &(&run, &all, &judged, machine.builder.surroundings()))
         .map_err(|cause| cause.to_string())?;
-    engine.builder.remembered(&key, || {
-        let _shared = engine.exclusive.read().unwrap_or_else(PoisonError::into_inner);
-        let said = run.on(&mut worker.sandbox, &all, &own)?;
-        let Said { code, text, crashed } = &said;
+    machine.builder.remembered(&key, || {
+        let mut lint =
+            |files: &[SourceFile]| machine.among_others(|| run.on(&mut worker.executor, files, &own));
+        let said = lint(&all)?;
+        let LinterOutput { code, text, crashed } = &said;
         let place = first_place(text, &judged);
         match code {
             0 => return Ok(Finding::Kept),
@@ -48,7 +41,7 @@ pub fn lint(
         if !text.is_empty() && !own.iter().any(|name| text.contains(&format!("{name}:"))) {
             let emptied =
                 |file: &SourceFile| SourceFile { name: file.name.clone(), path: "/dev/null".into() };
-            if run.on(&mut worker.sandbox, &Vec::from_iter(all.iter().map(emptied)), &own)? == said {
+            if lint(&Vec::from_iter(all.iter().map(emptied)))? == said {
                 return Err(format!("the command fails in the same way on an empty file:\n{text}"));
             }
         }

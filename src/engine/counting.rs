@@ -1,35 +1,28 @@
 //! Counting the instructions of cases that have passed, in runs of their own, which can change no verdict.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::Duration;
 
-use super::cachegrind;
 use super::counter::Counter;
-use crate::build::Program;
-use crate::engine::event::Event;
+use super::plan::Event;
 use crate::engine::pool::{Engine, lock};
 use crate::engine::schedule::prepared::PreparedProblem;
-use crate::judging::attempt::{Candidate, Test};
-use crate::judging::case_runner::CaseRunner;
-use crate::judging::machine::Worker;
+use crate::judging::Candidate;
+use crate::judging::Worker;
 use crate::model::judging::Judging;
-use crate::model::limits::Limits;
 use crate::model::verdict::Verdict;
 use crate::results::counts::Count;
 use crate::results::document::SolutionResult;
-use crate::sandbox::Sandbox;
 use crate::text::count;
-use crate::text::units::Bytes;
 
 /// Far beyond what cachegrind adds to a case's time, so that only a run that has gone astray meets it.
 const SLOWDOWN: f64 = 500.0;
 const START: Duration = Duration::from_secs(30);
-const TRIES: usize = 3;
 
 /// A solution that has its verdict.
 pub struct Judged<'a> {
     pub prepared: &'a PreparedProblem<'a>,
-    pub who: Candidate<&'a Program>,
+    pub who: Candidate<'a>,
     pub result: &'a mut SolutionResult,
 }
 
@@ -98,12 +91,8 @@ fn count_case(
     repeats: usize,
 ) -> Result<Count, String> {
     let taken = Duration::try_from_secs_f64(result.cases[case].cpu_ms / 1000.0 * SLOWDOWN);
-    let limits = Limits { cpu: who.limits.cpu + START + taken.unwrap_or_default(), ..who.limits };
-    let (who, test) = (Candidate { limits, ..*who }, prepared.test(case));
-    let mut once = || {
-        let mut run = || counting_run(worker, counter, &prepared.runner, who, &test);
-        (1..TRIES).fold(run(), |earlier, _| earlier.or_else(|_| run()))?
-    };
+    let cpu = who.limits.cpu + START + taken.unwrap_or_default();
+    let mut once = || counter.count(worker, &prepared.runner, *who, &prepared.test(case), cpu);
     let mut count = Count::exactly(once()?);
     for _ in 0..repeats {
         count = count.with(Count::exactly(once()?));
@@ -112,38 +101,4 @@ fn count_case(
         }
     }
     Ok(count)
-}
-
-/// The outer error is the judge's own, and worth another try.
-fn counting_run(
-    worker: &mut Worker,
-    counter: &Counter,
-    runner: &CaseRunner,
-    who: Candidate<&Program>,
-    test: &Test,
-) -> Result<Result<u64, String>, String> {
-    let passes = |worker: &mut Worker, who: Candidate<&Program>| -> std::io::Result<Result<(), String>> {
-        Ok(match runner.attempt(worker, who.ignoring_cpu_waits(), test)?.ruling.verdict {
-            Verdict::Ac => Ok(()),
-            verdict => Err(format!("the run that was to be counted got {verdict}")),
-        })
-    };
-    let counted = if let Counter::Cachegrind(tool) = counter {
-        let program = &who.program.started_by(tool, cachegrind::arguments(who.limits.memory));
-        let limits = Limits { memory: Bytes(who.limits.memory.0 * 4 + Bytes::mib(512).0), ..who.limits };
-        passes(worker, Candidate::new(program, limits)).and_then(|passed| {
-            let scratch = worker.sandbox.scratch()?;
-            Ok(passed.and_then(|()| cachegrind::count(&scratch)))
-        })
-    } else {
-        let fresh = Sandbox::counting(Arc::clone(worker.sandbox.config()));
-        let own = std::mem::replace(&mut worker.sandbox, fresh);
-        let passed = passes(worker, who);
-        let used = std::mem::replace(&mut worker.sandbox, own);
-        passed.and_then(|passed| match passed {
-            Ok(()) => used.instructions().map(Ok),
-            Err(why) => Ok(Err(why)),
-        })
-    };
-    counted.map_err(|cause| cause.to_string())
 }

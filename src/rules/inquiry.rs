@@ -1,38 +1,29 @@
 //! Asking a compiler, and then a run, about a solution's code.
 
-use std::io::Read;
 use std::time::Duration;
 
+use super::code::{Code, reached_files, surveyed};
+use super::inspection::Inspection;
 use crate::build::Recipe;
-use crate::engine::pool::Engine;
-use crate::engine::schedule::prepared::PreparedProblem;
-use crate::judging::attempt::Candidate;
-use crate::judging::machine::Worker;
+use crate::judging::{Candidate, Worker, sample_of_cases};
 use crate::lang;
 use crate::lang::traits::witness::{TRACE, Witness};
 use crate::model::facts::Facts;
-use crate::model::limits::Limits;
 use crate::model::reading::ClassifiedFile;
 use crate::model::source::{Purpose, Source, SourceKind};
 use crate::model::verdict::Verdict;
 use crate::results::document::CaseResult;
-use crate::rules::{Code, reached_files, surveyed};
+use crate::run::Instrument;
 use crate::store::digest::key_of;
 use crate::text::{file_name, stem};
 
 const MOST_TRACED: usize = 40;
 const SLOWDOWN: u32 = 10;
 
-pub struct Inquiry<'a> {
-    pub engine: &'a Engine,
-    pub prepared: &'a PreparedProblem<'a>,
-    pub source: &'a Source,
-}
-
-impl<'a> Inquiry<'a> {
+impl<'a> Inspection<'a> {
     /// The error says why the code cannot be read.
-    pub fn read(&self, worker: &mut Worker) -> Result<Code<'a>, String> {
-        let (files, called) = (reached_files(self.source), &self.prepared.called);
+    pub(super) fn read(&self, worker: &mut Worker) -> Result<Code<'a>, String> {
+        let (files, called) = (reached_files(self.source), self.called);
         let settings =
             self.source.language().filter(|_| !files.is_empty()).ok_or("there is no source to read")?;
         let (language, mut facts) = (lang::of(settings), Facts::default());
@@ -56,14 +47,7 @@ impl<'a> Inquiry<'a> {
             }
         }
         facts.link_mentions().ok_or("the solution has too many calls and functions to read")?;
-        Ok(Code::new(files, facts, language, &self.prepared.problem.submissions, called))
-    }
-
-    fn recipe(&self, source: &Source) -> Result<Recipe, String> {
-        self.engine
-            .builder
-            .recipe(source, self.prepared.problem.compile_limits)
-            .map_err(|why| why.to_string())
+        Ok(Code::new(files, facts, language, &self.problem.submissions, called))
     }
 
     fn ask(
@@ -75,8 +59,9 @@ impl<'a> Inquiry<'a> {
         facts: &mut Facts,
     ) -> Result<(), String> {
         let recipe = self.recipe(source)?;
-        let asking = recipe.changed(|plan| witness.ask(plan, self.prepared.called.is_started));
-        let built = asking.and_then(|recipe| self.engine.builder.build(&recipe, &mut worker.sandbox));
+        let asking = recipe.changed(|plan| witness.ask(plan, self.called.is_started));
+        let built =
+            asking.and_then(|recipe| self.runner.machine.builder.build(&recipe, &mut worker.executor));
         let answers = built
             .map_err(|why| format!("its compiler could not be asked: {why}"))?
             .made(witness.answers_in());
@@ -86,7 +71,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Runs cases again, until `is_in_doubt` is no longer so or all have run. Without a tracer, the doubt stays.
-    pub fn trace(
+    pub(super) fn trace(
         &self,
         worker: &mut Worker,
         code: &mut Code,
@@ -97,40 +82,28 @@ impl<'a> Inquiry<'a> {
         let Some(tracer) = witness.and_then(Witness::tracer).filter(|_| is_in_doubt(code)) else {
             return Ok(());
         };
-        let (builder, problem) = (&self.engine.builder, self.prepared.problem);
+        let (builder, problem) = (&self.runner.machine.builder, self.problem);
         let recipe =
             self.recipe(self.source)?.changed(|plan| tracer.add_to(plan)).map_err(|why| why.to_string())?;
         let files = reached_files(self.source);
-        let usual = problem.limits_for(self.source);
-        let limits = Limits { cpu: usual.cpu * SLOWDOWN + Duration::from_secs(2), ..usual };
-        let ended = Vec::from_iter(
-            (0..results.len())
-                .filter(|&at| matches!(results[at].verdict, Verdict::Ac | Verdict::Wa | Verdict::Re)),
-        );
-        let count = ended.len().min(MOST_TRACED);
-        for test in (0..count).map(|index| self.prepared.test(ended[index * ended.len() / count])) {
-            let key = key_of("trace", &(&self.prepared.runner, &recipe.key, &test, limits))
-                .map_err(|why| why.to_string())?;
+        let limits = problem.limits_for(self.source);
+        let traced = (Instrument::Log(TRACE), limits.cpu * SLOWDOWN + Duration::from_secs(2));
+        let cases = sample_of_cases(results, &Verdict::OF_ENDED_RUNS, MOST_TRACED);
+        for test in cases.iter().copied().map(self.test) {
+            let key =
+                key_of("trace", &(self.runner, &recipe.key, &test, limits)).map_err(|why| why.to_string())?;
             let trace = builder.cache.remembered(&key, || {
-                let program = builder.build(&recipe, &mut worker.sandbox).map_err(|why| why.to_string())?;
-                let (who, mut trace) = (Candidate::new(&*program, limits).ignoring_cpu_waits(), Vec::new());
-                let ran = self.prepared.runner.judge(worker, who, &test).and_then(|_| {
-                    worker
-                        .sandbox
-                        .scratch()?
-                        .open(TRACE)?
-                        .map_err(|_| std::io::Error::other("it left no trace"))
-                });
-                ran.and_then(|file| file.take(16 << 20).read_to_end(&mut trace))
-                    .map_err(|why| format!("a traced run failed: {why}"))?;
-                Ok::<_, String>(String::from_utf8_lossy(&trace).into_owned())
+                let program = builder.build(&recipe, &mut worker.executor).map_err(|why| why.to_string())?;
+                let ran = self.runner.run_under(worker, Candidate::new(&program, limits), &test, traced);
+                let mut logs = ran.map_err(|why| format!("a traced run failed: {why}"))?.measured.logs;
+                logs.pop().ok_or_else(|| "a traced run failed: it left no trace".to_owned())
             })?;
             code.learn(&tracer.seen(&trace, &file_finder(&recipe, &files)));
             if !is_in_doubt(code) {
                 return Ok(());
             }
         }
-        if count > 0 {
+        if !cases.is_empty() {
             code.end_trace();
         }
         Ok(())

@@ -1,8 +1,6 @@
 //! Starting a linter in the sandbox, with its own files apart from the student's.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::os::fd::AsFd;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -15,8 +13,8 @@ use crate::model::limits::Limits;
 use crate::model::rule::Linter;
 use crate::model::source::SourceFile;
 use crate::run::Data;
-use crate::sandbox::{Job, Sandbox};
-use crate::scoring::exit_code_or_fault;
+use crate::run::{Execution, Executor, Staged, StagedContent};
+use crate::sandbox::Job;
 use crate::text::excerpt;
 use crate::toolchain::tool::Tool;
 
@@ -39,7 +37,7 @@ pub struct LinterRun<'a> {
 }
 
 #[derive(PartialEq)]
-pub struct Said {
+pub struct LinterOutput {
     pub code: i32,
     pub text: String,
     pub crashed: bool,
@@ -52,7 +50,7 @@ impl<'a> LinterRun<'a> {
         language: Option<&LanguageSettings>,
         limits: Limits,
     ) -> Result<Self, String> {
-        let (mut job, name) = (Job::new(linter.words.clone(), limits).ignoring_cpu_waits(), &linter.words[0]);
+        let (mut job, name) = (Job::new(linter.words.clone(), limits), &linter.words[0]);
         let venv_programs = language.and_then(|language| Some(language.venv.as_ref()?.join("bin")));
         let in_venv = venv_programs.iter().map(|folder| folder.join(name)).find(|path| path.is_file());
         let mut tools = Vec::new();
@@ -92,50 +90,47 @@ impl<'a> LinterRun<'a> {
     }
 
     /// Of the `files`, those with these `names` stand for `{sources}`.
-    pub fn on(&self, sandbox: &mut Sandbox, files: &[SourceFile], names: &[&str]) -> Result<Said, String> {
+    pub fn on(
+        &self,
+        executor: &mut Executor,
+        files: &[SourceFile],
+        names: &[&str],
+    ) -> Result<LinterOutput, String> {
         let filled = |word: &String| match word.as_str() {
             "{sources}" => names.iter().map(|name| format!("{STUDENT_FOLDER}/{name}")).collect(),
             _ => vec![word.clone()],
         };
         let job = Job { argv: self.job.argv.iter().flat_map(filled).collect(), ..self.job.clone() };
-        let mut printed = Vec::new();
-        let finished = self.stage(sandbox, &job, files).and_then(|()| {
-            let mut run = sandbox.start(&job, File::open("/dev/null")?.as_fd())?;
-            (&mut run).take(64 << 10).read_to_end(&mut printed)?;
-            run.finish()
-        });
-        let finished = finished.map_err(|cause| cause.to_string())?;
-        let code = exit_code_or_fault(&job.limits, &finished.outcome)
-            .map_err(|fault| format!("the command {fault}"))?;
-        let errors = String::from_utf8_lossy(&finished.stderr);
-        let text = without_student_folder(&(String::from_utf8_lossy(&printed).into_owned() + &errors));
-        Ok(Said { code, text: excerpt(text.trim().as_bytes(), 2000, 20), crashed: has_stack_trace(&errors) })
+        let seen = self
+            .staged(&job, files)
+            .and_then(|files| executor.observe(&Execution { files, keeps: 64 << 10, ..Execution::new(job) }));
+        let seen = seen.map_err(|cause| cause.to_string())?;
+        let code = seen.exit_code(&self.limits).map_err(|fault| format!("the command {fault}"))?;
+        let text = without_student_folder(&String::from_utf8_lossy(&seen.all_printed()));
+        let crashed = has_stack_trace(&String::from_utf8_lossy(&seen.stderr));
+        Ok(LinterOutput { code, text: excerpt(text.trim().as_bytes(), 2000, 20), crashed })
     }
 
-    fn stage(&self, sandbox: &mut Sandbox, job: &Job, files: &[SourceFile]) -> io::Result<()> {
+    fn staged<'f>(&'f self, job: &Job, files: &'f [SourceFile]) -> io::Result<Vec<Staged<'f>>> {
         let is_linked =
             |file: &&SourceFile| self.links.iter().any(|link| Path::new(&file.name).starts_with(&link.0));
-        let notebooks = Vec::from_iter(files.iter().map(SourceFile::notebook_code));
-        let mut staged = Vec::new();
-        for file in self.linter.files.iter().filter(|file| !is_linked(file)) {
-            // Changing line ends would ruin a jar.
-            let is_binary = Data::Saved(&file.path).head(64 << 10)?.contains(&0);
-            staged.push((file.name.clone(), Data::file(&file.path, is_binary)));
+        let own = self.linter.files.iter().filter(|file| !is_linked(file));
+        let mut staged = Vec::from_iter(own.map(|file| Staged::file(&file.name, Data::Saved(&file.path))));
+        for file in files {
+            let code = file.notebook_code().map(|code| StagedContent::Bytes(code.into()));
+            let content = code.unwrap_or(StagedContent::Data(Data::Saved(&file.path)));
+            staged.push(Staged::new(format!("{STUDENT_FOLDER}/{}", file.name), content));
         }
-        for (file, code) in files.iter().zip(&notebooks) {
-            let content = code.as_ref().map_or(Data::Saved(&file.path), |code| Data::Memory(code.as_bytes()));
-            staged.push((format!("{STUDENT_FOLDER}/{}", file.name), content));
-        }
-        let size = staged.iter().map(|file| Ok(file.1.size_at_most()? + 4096)).sum::<io::Result<u64>>()?;
-        let scratch = sandbox.stage(job, size)?;
-        for (name, content) in staged {
+        for file in &mut staged {
             // Linters compare a file's mode with its first line, and the mode here is not the student's doing.
-            let is_program = content.head(2)? == b"#!" || job.argv[0].strip_prefix("./") == Some(&name);
-            scratch.write_with_mode(&name, content.open()?, if is_program { 0o777 } else { 0o666 })?;
+            let is_script =
+                file.data().map(|data| data.head(2)).transpose()?.is_some_and(|start| start == b"#!");
+            file.is_executable = is_script || job.argv[0].strip_prefix("./") == Some(&file.name);
         }
-        self.links
-            .iter()
-            .try_for_each(|(name, folder)| scratch.link(&name.to_string_lossy(), &folder.to_string_lossy()))
+        let link = |(name, folder): &'f (PathBuf, PathBuf)| {
+            Staged::new(name.to_string_lossy(), StagedContent::Link(folder.to_string_lossy().into()))
+        };
+        Ok(staged.into_iter().chain(self.links.iter().map(link)).collect())
     }
 }
 

@@ -1,80 +1,73 @@
 //! Running a program on a terminal, and typing each line when it waits for one.
 
-use std::fs::File;
-use std::io::{self, Seek, Write};
-use std::os::fd::AsFd;
+use std::io;
 
-use crate::checker::Data;
-use crate::judging::machine::Worker;
-use crate::model::case::{CaseOptions, Prompts, Step, Streams};
+use super::data::Data;
+use crate::model::case::{Prompts, Step};
 use crate::model::limits::{Exit, Stop};
-use crate::sandbox::{END_OF_INPUT, Finished, Job, LONGEST_TYPED, Run};
+use crate::sandbox::{END_OF_INPUT, LONGEST_TYPED, Run};
 use crate::text::{count, excerpt};
 
-pub const MOST_LINES: usize = 2000;
-/// Of a session, at each end.
+const MOST_LINES: usize = 2000;
+/// The lines of a session that are shown, at each end.
 const SHOWN_LINES: usize = 15;
 
-pub struct Talk {
-    pub finished: Finished,
-    /// Where it parted from its dialog.
+/// What is typed: the steps of a dialog, or with none, each line of the input.
+pub struct Typing<'a> {
+    pub dialog: &'a [Step],
+    pub ignored_prompts: Option<Prompts>,
+}
+
+#[derive(Default)]
+pub struct Conversation {
+    /// Where the program parted from its dialog.
     pub fault: Option<String>,
-    /// As a person at the terminal would have seen it. Empty where there was none.
-    pub session: String,
+    /// As a person at the terminal would have seen it.
+    pub shown: String,
+    was_left_waiting: bool,
 }
 
-/// Writes to `output` what is to be judged. There is a terminal only for a dialog, or where prompts are ignored.
-pub fn run(
-    worker: &mut Worker,
-    job: &Job,
-    (input, options, named): (Data, &CaseOptions, &Streams),
-    output: &mut File,
-) -> io::Result<Talk> {
-    if options.dialog().is_empty() && named.ignore_prompts.is_none() {
-        let input = input.sealed(worker.comparer.spare())?;
-        let mut run = worker.sandbox.start(job, input.as_fd())?;
-        io::copy(&mut run, output)?;
-        output.rewind()?;
-        return Ok(Talk { finished: run.finish()?, fault: None, session: String::new() });
+impl Conversation {
+    /// A program that the judge ended while it waited has done nothing wrong by that.
+    pub(super) fn exit(&self, exit: Exit) -> Exit {
+        if self.was_left_waiting && exit == Exit::Stopped(Stop::Asked) { Exit::Code(0) } else { exit }
     }
-    let input = input.head((MOST_LINES * LONGEST_TYPED) as u64 + 1)?;
-    let lines = Vec::from_iter(input.split_inclusive(|&byte| byte == b'\n').take(MOST_LINES + 1));
-    if lines.len() > MOST_LINES || lines.iter().any(|line| line.len() > LONGEST_TYPED) {
-        let why = format!(
-            "`ignore_prompts` types at most {MOST_LINES} lines of {LONGEST_TYPED} bytes; remove it, or shorten this input"
-        );
-        return Err(io::Error::new(io::ErrorKind::Unsupported, why));
-    }
-    // The time that it waits for a busy judge is not its own.
-    let run = worker.sandbox.start_on_terminal(&job.clone().ignoring_cpu_waits())?;
-    let mut session = Session {
-        run,
-        prompts: named.ignore_prompts,
-        judged: Vec::new(),
-        shown: Vec::new(),
-        fresh: Vec::new(),
-        is_waiting: false,
-        typed: 0,
-    };
-    session.listen(&[])?;
-    let fault = match options.dialog() {
-        [] => session.type_all(&lines).map(|()| None)?,
-        steps => session.follow(steps)?,
-    };
-    let Session { run, judged, shown, is_waiting, .. } = session;
-    if is_waiting {
-        run.stop()?;
-    }
-    let mut finished = run.finish()?;
-    if is_waiting && finished.outcome.exit == Exit::Stopped(Stop::Asked) {
-        finished.outcome.exit = Exit::Code(0);
-    }
-    output.write_all(&judged).and_then(|()| output.rewind())?;
-    Ok(Talk { finished, fault, session: ends_of(&shown) })
 }
 
-struct Session<'a> {
-    run: Run<'a>,
+impl Typing<'_> {
+    pub(super) fn lines_of(&self, input: Data) -> io::Result<Vec<Vec<u8>>> {
+        let input = input.head((MOST_LINES * LONGEST_TYPED) as u64 + 1)?;
+        let lines =
+            Vec::from_iter(input.split_inclusive(|&byte| byte == b'\n').take(MOST_LINES + 1).map(Vec::from));
+        if lines.len() > MOST_LINES || lines.iter().any(|line| line.len() > LONGEST_TYPED) {
+            let why = format!(
+                "`ignore_prompts` types at most {MOST_LINES} lines of {LONGEST_TYPED} bytes; remove it, or shorten this input"
+            );
+            return Err(io::Error::new(io::ErrorKind::Unsupported, why));
+        }
+        Ok(lines)
+    }
+
+    /// Also returns the output that is to be judged.
+    pub(super) fn converse(&self, run: &mut Run, lines: &[Vec<u8>]) -> io::Result<(Vec<u8>, Conversation)> {
+        let (judged, shown, fresh, is_waiting, typed) = Default::default();
+        let mut session =
+            Session { run, prompts: self.ignored_prompts, judged, shown, fresh, is_waiting, typed };
+        session.listen(&[])?;
+        let fault = match self.dialog {
+            [] => session.type_all(lines).map(|()| None)?,
+            steps => session.follow(steps)?,
+        };
+        if session.is_waiting {
+            session.run.stop()?;
+        }
+        let shown = ends_of(&session.shown);
+        Ok((session.judged, Conversation { fault, shown, was_left_waiting: session.is_waiting }))
+    }
+}
+
+struct Session<'a, 'r> {
+    run: &'a mut Run<'r>,
     prompts: Option<Prompts>,
     judged: Vec<u8>,
     shown: Vec<u8>,
@@ -84,7 +77,7 @@ struct Session<'a> {
     typed: usize,
 }
 
-impl Session<'_> {
+impl Session<'_, '_> {
     fn listen(&mut self, echo: &[u8]) -> io::Result<()> {
         let mut printed = Vec::new();
         self.is_waiting = self.run.read_until_waiting(&mut printed)?;
@@ -114,7 +107,7 @@ impl Session<'_> {
         self.listen(if echoes { &line } else { &[] })
     }
 
-    fn type_all(&mut self, lines: &[&[u8]]) -> io::Result<()> {
+    fn type_all(&mut self, lines: &[Vec<u8>]) -> io::Result<()> {
         for line in lines {
             if self.is_waiting {
                 self.type_line(line)?;

@@ -1,19 +1,17 @@
 //! Holding a judged solution to its problem's rules.
 
-use super::evidence::Inquiry;
-use crate::model::rule::CodeRule;
-use crate::rules::Scope;
-
+use super::code::Code;
+use super::constructs::Scope;
+use super::finding::Finding;
+use super::inspection::Inspection;
 use super::linter::lint;
 use super::memcheck::memcheck;
-use crate::engine::pool::Engine;
-use crate::engine::schedule::prepared::PreparedProblem;
-use crate::judging::machine::Worker;
+use crate::judging::Worker;
+use crate::model::rule::CodeRule;
 use crate::model::rule::Demand;
-use crate::model::source::Source;
 use crate::model::verdict::Verdict;
 use crate::results::document::{Deduction, SolutionResult};
-use crate::rules::{Code, Finding};
+use crate::scoring::Scorer;
 use crate::scoring::{take_deductions, tidy};
 
 fn in_code(code: &Code, rule: &CodeRule) -> Finding {
@@ -28,23 +26,21 @@ fn in_code(code: &Code, rule: &CodeRule) -> Finding {
 
 /// Takes the penalties off the score. Where a rule cannot be checked there is no score.
 pub fn apply_rules(
-    engine: &Engine,
+    inspection: &Inspection,
     worker: &mut Worker,
-    prepared: &PreparedProblem,
-    source: &Source,
+    scorer: &Scorer,
     result: &mut SolutionResult,
 ) {
     if result.score.is_none() || result.verdict == Verdict::Ce {
         return;
     }
-    let (problem, mut unknown) = (prepared.problem, Vec::new());
-    let inquiry = Inquiry { engine, prepared, source };
+    let (problem, mut unknown) = (inspection.problem, Vec::new());
     let reads_code = problem.rules.iter().any(|rule| rule.demand.reads_code());
     let code = reads_code.then(|| {
-        let mut code = inquiry.read(worker)?;
+        let mut code = inspection.read(worker)?;
         let is_in_doubt =
             |code: &Code| problem.rules.iter().any(|rule| matches!(in_code(code, rule), Finding::Unknown(_)));
-        inquiry.trace(worker, &mut code, &result.cases, is_in_doubt)?;
+        inspection.trace(worker, &mut code, &result.cases, is_in_doubt)?;
         Ok::<_, String>(code)
     });
     for rule in &problem.rules {
@@ -55,11 +51,10 @@ pub fn apply_rules(
                 None => continue,
             },
 
-            Demand::Memcheck { strict } => memcheck(engine, worker, prepared, source, &result.cases, *strict)
-                .unwrap_or_else(Finding::Unknown),
-            Demand::Command(linter) => {
-                lint(engine, worker, problem, source, linter).unwrap_or_else(Finding::Unknown)
+            Demand::Memcheck { strict } => {
+                memcheck(inspection, worker, &result.cases, *strict).unwrap_or_else(Finding::Unknown)
             }
+            Demand::Command(linter) => lint(inspection, worker, linter).unwrap_or_else(Finding::Unknown),
         };
         let name = rule.name.clone().unwrap_or_else(|| rule.to_string());
         match finding {
@@ -74,10 +69,8 @@ pub fn apply_rules(
             Finding::Unknown(why) => unknown.push(format!("the rule `{name}` cannot be checked: {why}")),
             Finding::Broken(breach) => {
                 let (file, line) = breach.place.unzip();
-                let points = tidy(
-                    rule.penalty
-                        .points(prepared.scorer.points(0).unwrap_or(0.0), prepared.scorer.bonus_points()),
-                );
+                let points =
+                    tidy(rule.penalty.points(scorer.points(0).unwrap_or(0.0), scorer.bonus_points()));
                 result.deductions.push(Deduction { rule: name, points, file, line, message: breach.message });
             }
         }

@@ -1,0 +1,196 @@
+//! Judging a whole program by what it prints, writes and exits with.
+
+use std::io::{self, Read};
+
+use super::attempt::{Attempt, Candidate, Test};
+use super::behaviour::Behaviour;
+use super::custom_checker::{CustomChecker, PassFiles};
+use super::diagnosis::hint_on_streams;
+use super::expected::{Channel, Expected, content_of};
+use super::judgment::Judgment;
+use super::machine::Worker;
+use crate::model::case::{Pattern, Streams};
+use crate::model::judging::Judging;
+use crate::model::limits::Exit;
+use crate::model::verdict::{Ruling, Verdict};
+use crate::run::{Collect, Data, Execution, Observation, Staged, Typing};
+use crate::text::excerpt;
+
+/// Gives a program's execution all that a case gives it, and has it collect what the case will look at.
+pub fn execution_of_case<'a>(
+    mut execution: Execution<'a>,
+    test: &Test<'a>,
+    streams: &'a Streams,
+) -> Execution<'a> {
+    let (checks, mut files) = (test.options.checks(), test.files());
+    let outputs = checks.iter().flat_map(|checks| &checks.output_files).map(|file| &file.name);
+    let outputs = Vec::from_iter(outputs.chain(&streams.output_file).map(String::as_str));
+    outputs.iter().for_each(|name| execution.reserve(name));
+    match &streams.input_file {
+        Some(name) => files.push(Staged::file(name, test.input)),
+        None => execution.input = test.input,
+    }
+    execution.lay_over(files);
+    let dialog = checks.map_or(&[][..], |checks| &checks.dialog);
+    if !dialog.is_empty() || streams.ignore_prompts.is_some() {
+        execution.typing = Some(Typing { dialog, ignored_prompts: streams.ignore_prompts });
+        // The time that it waits for a busy judge is not its own.
+        execution.job.ignores_cpu_waits = true;
+    }
+    if test.options.is_like_reference() {
+        execution.collects = Collect::Changes;
+    } else if !outputs.is_empty() {
+        execution.collects = Collect::Named(outputs);
+    }
+    execution
+}
+
+/// One test of a problem whose solutions are whole programs.
+pub struct ProgramCase<'a> {
+    pub judging: &'a Judging<CustomChecker>,
+    pub streams: &'a Streams,
+    pub test: &'a Test<'a>,
+}
+
+impl ProgramCase<'_> {
+    /// With `like_reference`, takes the answer apart, so that checkers see only the output in it.
+    fn with_expected<T>(&self, work: impl FnOnce(&ProgramCase, Expected) -> io::Result<T>) -> io::Result<T> {
+        let Self { judging, streams, test } = *self;
+        let record =
+            test.options.is_like_reference().then(|| test.answer_or_empty().head(u64::MAX)).transpose()?;
+        let reference = record.as_deref().map(Behaviour::decode).transpose()?;
+        let answer = reference.as_ref().map(|reference| Data::Memory(reference.output)).or(test.answer);
+        let expected = Expected::of_program((judging, streams), test.options, answer, reference.as_ref());
+        work(&ProgramCase { test: &Test { answer, ..*test }, ..*self }, expected)
+    }
+
+    /// The judgment on a run that has already been made, and has ended well.
+    pub fn judge_observed(&self, worker: &mut Worker, seen: &Observation) -> io::Result<Judgment> {
+        self.with_expected(|case, expected| match expected.first_mismatch(seen, &mut worker.comparer)? {
+            Some(mismatch) => Ok(mismatch),
+            None => case.ask_checkers(worker, seen, &mut PassFiles::default()),
+        })
+    }
+
+    pub fn run(&self, worker: &mut Worker, who: Candidate, carried: &mut PassFiles) -> io::Result<Attempt> {
+        self.with_expected(|case, expected| case.run_against(expected, worker, who, carried))
+    }
+
+    fn run_against(
+        &self,
+        mut expected: Expected,
+        worker: &mut Worker,
+        who: Candidate,
+        carried: &mut PassFiles,
+    ) -> io::Result<Attempt> {
+        let (test, Worker { executor, comparer, .. }) = (self.test, &mut *worker);
+        let execution = execution_of_case(who.execution(&test.options.solution_args), test, self.streams);
+        let (streamed, mut seen) =
+            match execution.typing.is_none().then(|| expected.take_streamed()).flatten() {
+                None => (None, executor.observe(&execution)?),
+                Some(check) => {
+                    let ((found, start), seen) = executor.stream(&execution, |run| {
+                        let mut output = KeepStart { source: run, kept: Vec::new(), most: test.keep };
+                        let found = check.difference_in(&mut output, comparer)?;
+                        if found.is_some() {
+                            io::copy(&mut (&mut output).take(test.keep as u64), &mut io::sink())?;
+                        }
+                        Ok((found, output.kept))
+                    })?;
+                    (found, Observation { stdout: start.into(), ..seen })
+                }
+            };
+        let mismatch = expected.first_mismatch(&seen, comparer)?.or(streamed);
+        if expected.judges_exit_code()
+            && matches!(seen.outcome.exit, Exit::Code(_))
+            && !who.program.ran_out_of_heap(&seen.stderr)
+        {
+            seen.outcome.exit = Exit::Code(0);
+        }
+        let output =
+            content_of(&seen, self.output_channel()).unwrap_or(seen.stdout.data()).head(test.keep as u64)?;
+        let output_is_right =
+            mismatch.is_none() && matches!(self.judging, Judging::Diff(_)) && !output.is_empty();
+        let judgment = match mismatch {
+            Some(mismatch) => mismatch,
+            None if seen.exit_code(&who.limits) == Ok(0) => self.ask_checkers(worker, &seen, carried)?,
+            None => Ruling::accepted().into(),
+        };
+        let mut attempt = Attempt { output, ..Attempt::new(who, &mut seen, judgment) };
+        if matches!(attempt.ruling.verdict, Verdict::Wa | Verdict::Re)
+            && let Some(hint) = self.hint(who, &seen, output_is_right)
+        {
+            attempt.detail.hint = hint;
+        }
+        if attempt.ruling.verdict.is_failure() {
+            let words =
+                shlex::try_join(test.options.solution_args.iter().map(String::as_str)).unwrap_or_default();
+            attempt.detail.arguments = excerpt(words.as_bytes(), 600, 4);
+            attempt.detail.session = seen.conversation.unwrap_or_default().shown;
+        }
+        Ok(attempt)
+    }
+
+    fn output_channel(&self) -> Channel<'_> {
+        Channel::Output(self.streams.output_file.as_deref())
+    }
+
+    /// All of the problem's checkers that are programs must accept.
+    fn ask_checkers(
+        &self,
+        worker: &mut Worker,
+        seen: &Observation,
+        carried: &mut PassFiles,
+    ) -> io::Result<Judgment> {
+        let (Judging::Programs(checkers), true) = (self.judging, self.test.options.compares_output()) else {
+            return Ok(Ruling::accepted().into());
+        };
+        let output = match content_of(seen, self.output_channel()) {
+            Ok(output) => output,
+            Err(absent) => return Ok(*absent),
+        };
+        let mut last = Judgment::from(Ruling::accepted());
+        for checker in checkers {
+            last = checker.check(&mut worker.jury_executor, self.test, output, carried)?;
+            if last.ruling.verdict != Verdict::Ac {
+                return Ok(last.showing(&output.head(512)?));
+            }
+        }
+        Ok(last)
+    }
+
+    fn hint(&self, who: Candidate, seen: &Observation, output_is_right: bool) -> Option<String> {
+        let (options, checks) = (self.test.options, self.test.options.checks()?);
+        let went_astray =
+            |pattern: &Pattern| pattern.is_found_in(&seen.stderr) && !pattern.is_found_in(&seen.stdout.start);
+        if seen.outcome.exit == Exit::Code(0) && checks.patterns.iter().any(went_astray) {
+            return Some("the text went to standard error; print it to standard output".into());
+        }
+        let is_about_files = self.streams.are_files()
+            || !(options.files.is_empty()
+                && options.solution_args.is_empty()
+                && checks.output_files.is_empty());
+        let given = options.files.iter().map(|file| &file.name).chain(&self.streams.input_file);
+        hint_on_streams(
+            who.program,
+            seen,
+            output_is_right,
+            is_about_files.then(|| given.map(String::as_str).collect()),
+        )
+    }
+}
+
+/// Keeps the start of what is read through it.
+struct KeepStart<R> {
+    source: R,
+    kept: Vec<u8>,
+    most: usize,
+}
+
+impl<R: Read> Read for KeepStart<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.source.read(buffer)?;
+        self.kept.extend(&buffer[..count.min(self.most - self.kept.len())]);
+        Ok(count)
+    }
+}

@@ -1,0 +1,52 @@
+//! All that one run is given.
+
+use super::data::Data;
+use super::files::{Collect, Staged, StagedContent};
+use super::instrument::Instrument;
+use super::terminal::Typing;
+use super::warm::WarmOption;
+use crate::sandbox::Job;
+
+pub struct Execution<'a> {
+    /// The command, its environment and its limits.
+    pub job: Job,
+    pub input: Data<'a>,
+    /// With it, input and output are a terminal.
+    pub typing: Option<Typing<'a>>,
+    /// What the working folder holds at the start.
+    pub files: Vec<Staged<'a>>,
+    /// The bytes of standard output that are kept.
+    pub keeps: u64,
+    pub collects: Collect<'a>,
+    pub instrument: Option<Instrument<'a>>,
+    pub warm: Option<WarmOption<'a>>,
+}
+
+impl<'a> Execution<'a> {
+    pub fn new(job: Job) -> Self {
+        Self {
+            job,
+            input: Data::Memory(&[]),
+            typing: None,
+            files: Vec::new(),
+            keeps: u64::MAX,
+            collects: Collect::Nothing,
+            instrument: None,
+            warm: None,
+        }
+    }
+
+    /// Adds files, each in place of whatever is in its way.
+    pub fn lay_over(&mut self, files: Vec<Staged<'a>>) {
+        self.files.retain(|earlier| !files.iter().any(|file| earlier.is_in_the_way_of(&file.name)));
+        self.files.extend(files);
+    }
+
+    /// Makes room for a file that the run is to write. What came with the program must not pass for it.
+    pub fn reserve(&mut self, name: &str) {
+        self.files.retain(|file| !file.is_in_the_way_of(name));
+        self.files.extend(
+            name.rsplit_once('/').map(|(folder, _)| Staged::new(folder.to_owned(), StagedContent::Folder)),
+        );
+    }
+}
