@@ -2,16 +2,13 @@
 
 use std::collections::HashSet;
 
-use crate::lang::of;
-use crate::lang::suite_driver;
+use crate::lang::{of, suite_driver};
 use crate::model::call::Functions;
 use crate::model::language::LanguageSettings;
 use crate::model::unit_test::SuiteTarget;
-
-use crate::text::as_text;
 use crate::text::paths::{folder_of, folders_above};
 use crate::text::units::Bytes;
-use crate::text::{extension, file_name};
+use crate::text::{as_text, extension, file_name};
 use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
 
 /// `given` has the files, the entry point and the sources that it reaches. With `functions`, the program is a

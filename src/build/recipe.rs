@@ -6,16 +6,14 @@ use serde::Serialize;
 
 use super::failure::Failure;
 use super::own_build;
-use super::planning::plan_for_suite;
-use super::planning::{plan_executable, plan_sources};
+use super::planning::{plan_executable, plan_for_suite, plan_sources};
 use super::shared_folders::{advice_on_outside_header, with_whole_paths};
 use super::toolchain::Toolchain;
 use super::tools::{Surroundings, Tools};
 use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
-use crate::model::source::LARGEST_SOURCE;
-use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
+use crate::model::source::{LARGEST_SOURCE, Purpose, Source, SourceFile, SourceKind};
 use crate::store::digest::key_of;
 use crate::text::notebook::{Cells, is_notebook};
 use crate::text::units::Bytes;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::lang::{self};
+use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::syntax::tree::Syntax;
 use crate::text::{excerpt, file_name};

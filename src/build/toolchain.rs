@@ -9,7 +9,7 @@ use super::failure::Failure;
 use super::own_build;
 use super::script::{interpreter, is_system_program, with_line_feeds};
 use super::tools::Tools;
-use crate::lang::{self};
+use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::model::source::OwnBuild;
 use crate::store::digest::Digest;

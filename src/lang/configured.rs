@@ -5,10 +5,8 @@ use super::traits::hints::Hints;
 use super::traits::language::Language;
 use crate::lang::traits::conventions::Conventions;
 use crate::model::language::LanguageSettings;
-use crate::text::file_name;
-use crate::text::stem;
-use crate::toolchain::owner::ToolOwner;
-use crate::toolchain::owner::Unowned;
+use crate::text::{file_name, stem};
+use crate::toolchain::owner::{ToolOwner, Unowned};
 use crate::toolchain::plan::BuildFile;
 
 /// It may run on any other language's runtime.

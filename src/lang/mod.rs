@@ -22,6 +22,8 @@ pub mod traits;
 
 pub use c::includes;
 pub use configured::{of, owner_of_tool, unknown};
+pub use java::class_file;
+pub use python::SELECT_FORK;
 pub use registry::{built_in, can_be_replaced, is_unsupported_code, marks, of_file, of_header};
 pub use suites::suite_driver;
 pub use traits::language::Language;

@@ -4,7 +4,6 @@ pub mod call;
 pub mod case;
 pub mod error;
 pub mod expect;
-pub mod facts;
 pub mod group;
 pub mod judging;
 pub mod language;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::model::facts::Part;
+use super::facts::Part;
 use crate::model::problem::Problem;
 use crate::model::source::Purpose;
 use crate::model::unit_test::SuiteKind;

@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 
 use super::called::Called;
+use super::facts::{Facts, FileLine, Link, NameUse, Part, Seen, Sureness, Whose};
 use super::given::StarterLines;
+use super::languages::support_for;
+use super::syntax::resolve::facts;
+use super::syntax::survey::Survey;
 use crate::lang::{self, Language};
-use crate::model::facts::{Facts, FileLine, NameUse, Seen, Sureness, Whose};
-use crate::model::facts::{Link, Part};
 use crate::model::problem::SubmissionRules;
 use crate::model::reading::{ClassifiedFile, Role};
 use crate::model::source::Source;
-use crate::syntax::resolve::facts;
-use crate::syntax::survey::Survey;
 use crate::syntax::tree::{Syntax, below, line_of};
 use crate::text::stem;
 
@@ -47,9 +47,8 @@ pub fn surveyed(
                     && name.ends_with("pp")
             })
             .unwrap_or(main);
-        let words = language
-            .tree_reader()
-            .vocabulary()
+        let words = support_for(language)
+            .vocabulary
             .ok_or_else(|| format!("rules cannot read the language of {name}"))?;
         let syntax = Syntax::parse(language.grammar(), &text).filter(|syntax| !syntax.is_partial);
         let syntax = syntax.ok_or_else(|| format!("{name} is too large to parse"))?;
@@ -70,7 +69,7 @@ pub fn surveyed(
             Vec::from_iter(macros.extract_if(.., |found| mentions.contains(&found.0.0)))
         {
             if let Some((words, syntax)) =
-                language.tree_reader().vocabulary().zip(Syntax::parse(language.grammar(), &body))
+                support_for(language).vocabulary.zip(Syntax::parse(language.grammar(), &body))
             {
                 survey.add(words, &syntax, place, true);
                 mentions.extend(syntax.names().map(String::from));

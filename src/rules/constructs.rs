@@ -1,12 +1,12 @@
 //! Forbidden and required constructs, and the imports that are allowed.
 
 use super::code::Code;
+use super::facts::{FileLine, Imported, NameUse, Sureness, Whose};
 use super::finding::{Breach, Finding};
 use super::reach::Reach;
 use super::recursion::on_cycles;
-use crate::model::facts::{FileLine, Imported, NameUse, Sureness, Whose};
+use super::syntax::vocabulary::segments;
 use crate::model::rule::Construct;
-use crate::syntax::vocabulary::segments;
 use crate::text::listed;
 
 /// The part of a solution that one rule is about.

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use super::languages::support_for;
+use super::syntax::shapes::function;
 use crate::lang::Language;
 use crate::model::problem::SubmissionRules;
 use crate::submission::starter_files;
-use crate::syntax::shapes::function;
 use crate::syntax::tree::{Syntax, below};
 
 /// How often the starter has each line, with the name of its function.
@@ -32,8 +33,7 @@ impl StarterLines {
 
 /// Each line without its spaces, braces and comments, and the name of the function that it is in.
 fn placed_lines(language: &dyn Language, text: &str) -> Vec<(String, String)> {
-    let Some((words, syntax)) =
-        language.tree_reader().vocabulary().zip(Syntax::parse(language.grammar(), text))
+    let Some((words, syntax)) = support_for(language).vocabulary.zip(Syntax::parse(language.grammar(), text))
     else {
         return Vec::new();
     };

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::facts::{FileLine, Link, Part};
+use super::facts::{FileLine, Link, Part};
 
 pub struct Reach {
     /// Each line of a part, by the innermost one: its size, and whether it is live.

@@ -9,8 +9,7 @@ use walkdir::WalkDir;
 
 use crate::model::problem::SubmissionRules;
 use crate::model::source::SourceFile;
-use crate::text::file_name;
-use crate::text::{extension, is_clutter, natural_order};
+use crate::text::{extension, file_name, is_clutter, natural_order};
 
 const MOST_FILES: usize = 2000;
 

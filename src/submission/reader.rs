@@ -14,8 +14,7 @@ use super::{driver, modules, own_build, starts};
 use crate::lang;
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
-use crate::model::source::{OwnBuild, Purpose, Source, SourceKind};
-use crate::model::source::{Rival, RivalKind};
+use crate::model::source::{OwnBuild, Purpose, Rival, RivalKind, Source, SourceKind};
 use crate::text::listed;
 use crate::text::paths::folder_of;
 

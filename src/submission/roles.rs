@@ -15,9 +15,8 @@ use crate::lang;
 use crate::model::call::Functions;
 use crate::model::reading::{ClassifiedFile, Reading, Role};
 use crate::model::source::{Origin, Purpose, Source, SourceFile, SourceKind};
-use crate::text::extension;
-use crate::text::listed;
 use crate::text::units::Bytes;
+use crate::text::{extension, listed};
 
 /// `handed` is the whole submission, in which a copy of a provided file is still the student's.
 pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretation) -> Source {

@@ -2,9 +2,5 @@
 
 pub mod outline;
 
-pub mod resolve;
-pub mod shapes;
-pub mod survey;
 pub mod tree;
-pub mod vocabulary;
 pub mod words;

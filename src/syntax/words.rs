@@ -1,7 +1,6 @@
 //! The words of a source.
 
-use super::tree::Grammar;
-use super::tree::{Syntax, below};
+use super::tree::{Grammar, Syntax, below};
 
 /// The keywords and names in a source, those of its imports among them. A dotted name is one word.
 pub fn code_words<'a>(grammar: Option<Grammar>, text: &'a str) -> Vec<&'a str> {

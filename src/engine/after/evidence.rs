@@ -8,14 +8,14 @@ use crate::engine::judging::attempt::Candidate;
 use crate::engine::pool::{Engine, Worker};
 use crate::engine::schedule::prepared::PreparedProblem;
 use crate::lang;
-use crate::lang::traits::witness::{TRACE, Witness};
-use crate::model::facts::Facts;
 use crate::model::limits::Limits;
 use crate::model::reading::ClassifiedFile;
 use crate::model::source::{Purpose, Source, SourceKind};
 use crate::model::verdict::Verdict;
 use crate::results::document::CaseResult;
-use crate::rules::{Code, reached_files, surveyed};
+use crate::rules::facts::Facts;
+use crate::rules::witness::{TRACE, Witness};
+use crate::rules::{Code, reached_files, support_for, surveyed};
 use crate::store::digest::key_of;
 use crate::text::{file_name, stem};
 
@@ -35,7 +35,7 @@ impl<'a> Inquiry<'a> {
         let settings =
             self.source.language().filter(|_| !files.is_empty()).ok_or("there is no source to read")?;
         let (language, mut facts) = (lang::of(settings), Facts::default());
-        match language.tree_reader().witness() {
+        match support_for(language).witness {
             Some(witness) if witness.stands_alone() => {
                 let entry = self.source.entry.clone().or(self.source.reading.reached.first().cloned());
                 let plain = Source {
@@ -92,7 +92,7 @@ impl<'a> Inquiry<'a> {
         results: &[CaseResult],
         is_in_doubt: impl Fn(&Code) -> bool,
     ) -> Result<(), String> {
-        let witness = self.source.language().and_then(|settings| lang::of(settings).tree_reader().witness());
+        let witness = self.source.language().and_then(|settings| support_for(lang::of(settings)).witness);
         let Some(tracer) = witness.and_then(Witness::tracer).filter(|_| is_in_doubt(code)) else {
             return Ok(());
         };

@@ -2,19 +2,14 @@
 
 use super::calls::CCalls;
 use super::project::{HEADERS, find_headers, outline};
-use super::vocabulary::VOCABULARY;
 use crate::lang::registry::BuiltIn;
 use crate::lang::traits::call_driver::CallDriver;
 use crate::lang::traits::conventions::Conventions;
 use crate::lang::traits::language::Language;
-use crate::lang::traits::optional::Instruments;
-use crate::lang::traits::optional::TreeReader;
-use crate::lang::traits::witness::Witness;
+use crate::lang::traits::optional::{Instruments, TreeReader};
 use crate::model::language::LanguageSettings;
 use crate::syntax::outline::Outline;
-use crate::syntax::tree::Grammar;
-use crate::syntax::tree::Syntax;
-use crate::syntax::vocabulary::Vocabulary;
+use crate::syntax::tree::{Grammar, Syntax};
 use crate::toolchain::owner::ToolOwner;
 use crate::toolchain::plan::BuildPlan;
 
@@ -106,14 +101,6 @@ impl Instruments for C {
 impl TreeReader for C {
     fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
         outline(name, syntax)
-    }
-
-    fn vocabulary(&self) -> Option<&'static Vocabulary> {
-        Some(&VOCABULARY)
-    }
-
-    fn witness(&self) -> Option<&'static dyn Witness> {
-        Some(&super::CallGraph)
     }
 }
 

@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use tree_sitter::Node;
 
 use crate::syntax::outline::{Outline, Start};
-use crate::syntax::tree::Grammar;
-use crate::syntax::tree::{Syntax, below, children};
+use crate::syntax::tree::{Grammar, Syntax, below, children};
 use crate::text::paths::{closeness, folder_of, joined, tails};
 use crate::text::{extension, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan};

@@ -1,20 +1,15 @@
 //! How C++ programs are found, built and run.
 
 use super::calls::CppCalls;
-use crate::lang::c::{HEADERS, VOCABULARY, find_headers, outline, without_false_continuations};
+use crate::lang::c::{HEADERS, find_headers, outline, without_false_continuations};
 use crate::lang::registry::BuiltIn;
 use crate::lang::traits::call_driver::CallDriver;
 use crate::lang::traits::conventions::Conventions;
 use crate::lang::traits::language::Language;
-use crate::lang::traits::optional::FastStart;
-use crate::lang::traits::optional::Instruments;
-use crate::lang::traits::optional::TreeReader;
-use crate::lang::traits::witness::Witness;
+use crate::lang::traits::optional::{FastStart, Instruments, TreeReader};
 use crate::model::language::LanguageSettings;
 use crate::syntax::outline::Outline;
-use crate::syntax::tree::Grammar;
-use crate::syntax::tree::{Syntax, children};
-use crate::syntax::vocabulary::Vocabulary;
+use crate::syntax::tree::{Grammar, Syntax, children};
 use crate::text::{extension, file_name};
 use crate::toolchain::owner::ToolOwner;
 use crate::toolchain::plan::{BuildPlan, insert_flags};
@@ -117,14 +112,6 @@ impl Instruments for Cpp {
 impl TreeReader for Cpp {
     fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
         outline(name, syntax)
-    }
-
-    fn vocabulary(&self) -> Option<&'static Vocabulary> {
-        Some(&VOCABULARY)
-    }
-
-    fn witness(&self) -> Option<&'static dyn Witness> {
-        Some(&crate::lang::c::CallGraph)
     }
 }
 

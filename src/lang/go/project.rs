@@ -1,8 +1,7 @@
 //! How the files of a Go package, and the packages of a module, belong together.
 
 use crate::syntax::outline::{Outline, Start, owned};
-use crate::syntax::tree::Grammar;
-use crate::syntax::tree::{Syntax, below};
+use crate::syntax::tree::{Grammar, Syntax, below};
 use crate::text::paths::folder_of;
 use crate::text::{decode, extension, file_name};
 use crate::toolchain::oldest::Oldest;

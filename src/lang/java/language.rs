@@ -7,22 +7,16 @@ use super::class_archives::{FOR_JAVA, FOR_JAVAC};
 use super::packages::agree_with;
 use super::project::{complete, outline, public_class};
 use super::servers::{FOR_BUILDS, FOR_RUNS, JAVAC};
-use super::vocabulary::VOCABULARY;
 use super::warm;
 use crate::lang::registry::BuiltIn;
 use crate::lang::traits::call_driver::CallDriver;
 use crate::lang::traits::conventions::Conventions;
 use crate::lang::traits::language::Language;
-use crate::lang::traits::optional::FastStart;
-use crate::lang::traits::optional::Instruments;
-use crate::lang::traits::optional::TreeReader;
-use crate::lang::traits::witness::Witness;
+use crate::lang::traits::optional::{FastStart, Instruments, TreeReader};
 use crate::model::language::LanguageSettings;
 use crate::model::warm::WarmPlan;
 use crate::syntax::outline::Outline;
-use crate::syntax::tree::Grammar;
-use crate::syntax::tree::Syntax;
-use crate::syntax::vocabulary::Vocabulary;
+use crate::syntax::tree::{Grammar, Syntax};
 use crate::text::{file_name, stem};
 use crate::toolchain::owner::ToolOwner;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
@@ -156,14 +150,6 @@ impl Instruments for Java {
 impl TreeReader for Java {
     fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
         outline(name, syntax)
-    }
-
-    fn vocabulary(&self) -> Option<&'static Vocabulary> {
-        Some(&VOCABULARY)
-    }
-
-    fn witness(&self) -> Option<&'static dyn Witness> {
-        Some(&super::witness::ClassFiles)
     }
 }
 

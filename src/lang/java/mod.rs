@@ -2,7 +2,7 @@
 
 mod calls;
 mod class_archives;
-mod class_file;
+pub mod class_file;
 mod hints;
 mod language;
 mod packages;
@@ -10,9 +10,7 @@ mod project;
 mod servers;
 mod suite;
 mod uncompiled;
-mod vocabulary;
 mod warm;
-mod witness;
 
 pub use language::{JVM, Java};
 pub use suite::JunitDriver;

@@ -5,8 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use tree_sitter::Node;
 
 use crate::syntax::outline::{Outline, Start, owned};
-use crate::syntax::tree::Grammar;
-use crate::syntax::tree::{Syntax, below, children};
+use crate::syntax::tree::{Grammar, Syntax, below, children};
 use crate::text::paths::{folder_of, folders_above};
 use crate::text::{extension, file_name, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan};

@@ -10,8 +10,7 @@ use crate::lang::traits::suite_driver::{SuiteDriver, TestFiles};
 use crate::model::language::LanguageSettings;
 use crate::model::unit_test::SuiteTarget;
 use crate::syntax::tree::Syntax;
-use crate::text::as_text;
-use crate::text::{extension, file_name, stem};
+use crate::text::{as_text, extension, file_name, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned, insert_flags};
 
 pub struct JunitDriver;

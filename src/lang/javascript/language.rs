@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use super::calls::JavaScriptCalls;
-use super::vocabulary::VOCABULARY;
 use crate::lang::registry::BuiltIn;
 use crate::lang::traits::call_driver::CallDriver;
 use crate::lang::traits::conventions::Conventions;
@@ -11,10 +10,7 @@ use crate::lang::traits::language::Language;
 use crate::lang::traits::optional::TreeReader;
 use crate::model::language::LanguageSettings;
 use crate::syntax::outline::{Outline, Start};
-use crate::syntax::tree::Grammar;
-use crate::syntax::tree::Syntax;
-use crate::syntax::tree::below;
-use crate::syntax::vocabulary::Vocabulary;
+use crate::syntax::tree::{Grammar, Syntax, below};
 use crate::text::paths::{folder_of, joined, without_extension};
 use crate::text::stem;
 use crate::toolchain::owner::ToolOwner;
@@ -129,9 +125,5 @@ impl TreeReader for JavaScript {
             importable_as: vec![name.into(), without_extension(name).into()],
             ..Outline::default()
         }
-    }
-
-    fn vocabulary(&self) -> Option<&'static Vocabulary> {
-        Some(&VOCABULARY)
     }
 }

@@ -3,4 +3,3 @@
 mod calls;
 mod hints;
 mod language;
-mod vocabulary;

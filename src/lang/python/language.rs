@@ -4,22 +4,16 @@ use std::path::{Path, PathBuf};
 
 use super::calls::PythonCalls;
 use super::project::{complete, outline, prepared, select_fork};
-use super::vocabulary::VOCABULARY;
 use super::warm;
 use crate::lang::registry::BuiltIn;
 use crate::lang::traits::call_driver::CallDriver;
 use crate::lang::traits::conventions::Conventions;
 use crate::lang::traits::language::Language;
-use crate::lang::traits::optional::FastStart;
-use crate::lang::traits::optional::Instruments;
-use crate::lang::traits::optional::TreeReader;
-use crate::lang::traits::witness::Witness;
+use crate::lang::traits::optional::{FastStart, Instruments, TreeReader};
 use crate::model::language::LanguageSettings;
 use crate::model::warm::WarmPlan;
 use crate::syntax::outline::Outline;
-use crate::syntax::tree::Grammar;
-use crate::syntax::tree::Syntax;
-use crate::syntax::vocabulary::Vocabulary;
+use crate::syntax::tree::{Grammar, Syntax};
 use crate::text::as_text;
 use crate::toolchain::owner::ToolOwner;
 use crate::toolchain::plan::BuildPlan;
@@ -131,14 +125,6 @@ impl Instruments for Python {
 impl TreeReader for Python {
     fn outline(&self, name: &str, syntax: &Syntax) -> Outline {
         outline(name, syntax)
-    }
-
-    fn vocabulary(&self) -> Option<&'static Vocabulary> {
-        Some(&VOCABULARY)
-    }
-
-    fn witness(&self) -> Option<&'static dyn Witness> {
-        Some(&super::witness::PythonWitness)
     }
 }
 

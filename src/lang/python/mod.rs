@@ -5,8 +5,7 @@ mod hints;
 mod language;
 mod project;
 mod suite;
-mod vocabulary;
 mod warm;
-mod witness;
 
+pub use project::SELECT_FORK;
 pub use suite::PythonDriver;

@@ -3,11 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use crate::syntax::outline::owned;
-use crate::syntax::outline::{Outline, Start};
-use crate::syntax::tree::Grammar;
-use crate::syntax::tree::Syntax;
-use crate::syntax::tree::below;
+use crate::syntax::outline::{Outline, Start, owned};
+use crate::syntax::tree::{Grammar, Syntax, below};
 use crate::text::paths::{folder_of, folders_above, without_extension};
 use crate::text::stem;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
@@ -176,6 +173,9 @@ pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
     }
 }
 
+/// Python code that keeps `multiprocessing` starting its processes by forking.
+pub const SELECT_FORK: &str = include_str!("fork.py");
+
 /// Has a program that may start processes fork them, as every version before 3.14 does.
 pub fn select_fork(plan: &mut BuildPlan) {
     let may_start = |file: &BuildFile| {
@@ -184,10 +184,7 @@ pub fn select_fork(plan: &mut BuildPlan) {
             .any(|word| memchr::memmem::find(&file.bytes, word.as_bytes()).is_some())
     };
     if plan.files.iter().chain(&plan.data).any(may_start) {
-        plan.resources.push(BuildFile {
-            name: ".fork/sitecustomize.py".into(),
-            bytes: include_bytes!("fork.py").into(),
-        });
+        plan.resources.push(BuildFile { name: ".fork/sitecustomize.py".into(), bytes: SELECT_FORK.into() });
         match plan.run_env.iter_mut().find(|variable| variable.starts_with("PYTHONPATH=")) {
             Some(path) => *path += ":{dir}/.fork",
             None => plan.run_env.push("PYTHONPATH={dir}/.fork".into()),

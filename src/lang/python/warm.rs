@@ -3,10 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::calls;
-
 use crate::model::warm::{Serving, WarmPlan, WarmStart};
-use crate::syntax::tree::Grammar;
-use crate::syntax::tree::{Syntax, children};
+use crate::syntax::tree::{Grammar, Syntax, children};
 use crate::text::file_name;
 use crate::toolchain::plan::BuildPlan;
 

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use super::vendor;
 use crate::syntax::outline::owned;
-use crate::syntax::tree::Grammar;
-use crate::syntax::tree::Syntax;
+use crate::syntax::tree::{Grammar, Syntax};
 use crate::text::paths::{folder_of, joined};
 use crate::text::{decode, stem};
 use crate::toolchain::plan::BuildPlan;

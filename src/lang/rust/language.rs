@@ -3,18 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::calls::RustCalls;
-use super::vocabulary::VOCABULARY;
 use crate::lang::registry::BuiltIn;
 use crate::lang::traits::call_driver::CallDriver;
 use crate::lang::traits::conventions::Conventions;
 use crate::lang::traits::language::Language;
-use crate::lang::traits::optional::Instruments;
-use crate::lang::traits::optional::TreeReader;
+use crate::lang::traits::optional::{Instruments, TreeReader};
 use crate::model::language::LanguageSettings;
 use crate::syntax::outline::{Outline, Start};
-use crate::syntax::tree::Grammar;
-use crate::syntax::tree::{Syntax, children};
-use crate::syntax::vocabulary::Vocabulary;
+use crate::syntax::tree::{Grammar, Syntax, children};
 use crate::text::stem;
 use crate::toolchain::owner::ToolOwner;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
@@ -128,9 +124,5 @@ impl TreeReader for Rust {
             importable_as: vec![module],
             ..Outline::default()
         }
-    }
-
-    fn vocabulary(&self) -> Option<&'static Vocabulary> {
-        Some(&VOCABULARY)
     }
 }

@@ -5,4 +5,3 @@ mod cargo;
 mod hints;
 mod language;
 mod vendor;
-mod vocabulary;

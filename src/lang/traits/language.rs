@@ -6,8 +6,7 @@ use super::hints::Hints;
 use super::optional::{FastStart, Instruments, Plain, TreeReader};
 use crate::model::language::LanguageSettings;
 use crate::syntax::tree::Grammar;
-use crate::text::as_text;
-use crate::text::stem;
+use crate::text::{as_text, stem};
 use crate::toolchain::owner::{ToolOwner, Unowned};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 

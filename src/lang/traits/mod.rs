@@ -6,4 +6,3 @@ pub mod hints;
 pub mod language;
 pub mod optional;
 pub mod suite_driver;
-pub mod witness;

@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use super::witness::Witness;
 use crate::model::warm::WarmPlan;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::Syntax;
-use crate::syntax::vocabulary::Vocabulary;
 use crate::toolchain::plan::BuildPlan;
 use crate::toolchain::shared_work::SharedWork;
 
@@ -14,16 +12,6 @@ use crate::toolchain::shared_work::SharedWork;
 pub trait TreeReader {
     fn outline(&self, _name: &str, _syntax: &Syntax) -> Outline {
         Outline::default()
-    }
-
-    /// Without it, rules cannot read its sources.
-    fn vocabulary(&self) -> Option<&'static Vocabulary> {
-        None
-    }
-
-    /// Without it, rules go by the syntax trees alone.
-    fn witness(&self) -> Option<&'static dyn Witness> {
-        None
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use tree_sitter::Node;
 
+use crate::rules::syntax::vocabulary::{Import, Vocabulary};
 use crate::syntax::tree::{Syntax, below, children};
-use crate::syntax::vocabulary::{Import, Vocabulary};
 
 pub const VOCABULARY: Vocabulary = Vocabulary {
     keywords: "for while do if else switch break continue return lambda class import new try static",

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::rule::Construct;
+use crate::model::rule::Construct;
 
 /// A file's index, and a line from 1.
 pub type FileLine = (usize, usize);

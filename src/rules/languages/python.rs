@@ -1,11 +1,11 @@
-//! Python's own compiler as the witness for rules, and a traced run for what only that can show.
+//! Python for rules: its keywords, its own compiler as the witness, and a traced run for what only that can show.
 //!
 //! `witness.py` writes one fact on each line, with tabs between its fields.
 
-use crate::lang::traits::witness::{FileOf, Tracer, Witness};
-use crate::model::facts::Link;
-use crate::model::facts::{Call, Facts, Imported, NameUse, Part, Seen, Sureness, Whose};
 use crate::model::rule::Construct;
+use crate::rules::facts::{Call, Facts, Imported, Link, NameUse, Part, Seen, Sureness, Whose};
+use crate::rules::syntax::vocabulary::Vocabulary;
+use crate::rules::witness::{FileOf, Tracer, Witness};
 use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT};
 
 pub struct PythonWitness;
@@ -33,7 +33,7 @@ impl Witness for PythonWitness {
             .chain(words.map(String::from))
             .chain(plan.sources.clone())
             .collect();
-        plan.files.push(BuildFile { name: SCRIPT.into(), bytes: include_bytes!("witness.py").into() });
+        plan.files.push(BuildFile { name: SCRIPT.into(), bytes: include_bytes!("python/witness.py").into() });
         (plan.keeps_sources, plan.run) = (false, vec!["/bin/true".into()]);
     }
 
@@ -120,7 +120,7 @@ impl Witness for PythonWitness {
 impl Tracer for PythonWitness {
     fn add_to(&self, plan: &mut BuildPlan) {
         // It hides the module of this name that a program which starts processes is given.
-        let text = concat!(include_str!("trace.py"), include_str!("fork.py"));
+        let text = [include_str!("python/trace.py"), crate::lang::SELECT_FORK].concat();
         plan.resources.push(BuildFile { name: ".tracer/sitecustomize.py".into(), bytes: text.into() });
         let start =
             ["/bin/sh", "-c", "PYTHONPATH=$0${PYTHONPATH:+:$PYTHONPATH} exec \"$@\"", "{dir}/.tracer"];
@@ -138,3 +138,10 @@ impl Tracer for PythonWitness {
         trace.lines().filter_map(read).collect()
     }
 }
+
+pub const VOCABULARY: Vocabulary = Vocabulary {
+    keywords: "for while if else break continue return lambda class import try global comprehensions",
+    functions: &["function_definition"],
+    lambdas: &["lambda"],
+    ..Vocabulary::NONE
+};

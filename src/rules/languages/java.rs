@@ -1,10 +1,12 @@
-//! Class files as the witness for rules: they name each callee.
+//! Java for rules: its constructs, and class files as the witness, since they name each callee.
 
 use std::collections::{HashMap, HashSet};
 
-use super::class_file::{Class, Signature, class, references};
-use crate::lang::traits::witness::{FileOf, Witness};
-use crate::model::facts::{Call, Facts, Imported, NameUse, Sureness, Whose};
+use crate::lang::class_file::{Class, Signature, class, references};
+use crate::rules::facts::{Call, Facts, Imported, NameUse, Sureness, Whose};
+use crate::rules::syntax::vocabulary::{Import, Vocabulary, has_modifier};
+use crate::rules::witness::{FileOf, Witness};
+use crate::syntax::tree::children;
 use crate::toolchain::plan::BuildFile;
 
 pub struct ClassFiles;
@@ -174,3 +176,40 @@ impl<'a> Hierarchy<'a> {
         self.above(class).into_iter().find_map(|class| self.numbers.get(&(class, signature)).copied())
     }
 }
+
+pub const VOCABULARY: Vocabulary = Vocabulary {
+    keywords: "for while do if else switch break continue return lambda class import new try static",
+    is_called_unseen: |syntax, node| {
+        let class = node.parent().and_then(|body| body.parent()).unwrap_or(node);
+        let has_super = class.kind() != "class_declaration"
+            || ["superclass", "interfaces"].iter().any(|it| class.child_by_field_name(it).is_some());
+        let is_public = has_modifier(syntax, node, "public") || has_modifier(syntax, node, "protected");
+        (has_super && is_public && !has_modifier(syntax, node, "static"))
+            || ["toString", "equals", "hashCode"].contains(&syntax.field(node, "name"))
+    },
+    lambdas: &["lambda_expression"],
+    loops: &["for_statement", "enhanced_for_statement", "while_statement", "do_statement"],
+    functions: &["method_declaration"],
+    types: &["class_declaration", "interface_declaration", "enum_declaration", "record_declaration"],
+    calls: &["method_invocation", "method_reference"],
+    bindings: &[
+        "local_variable_declaration",
+        "field_declaration",
+        "formal_parameter",
+        "enhanced_for_statement",
+    ],
+    has_overloads: true,
+    imports: |syntax, node| match node.kind() {
+        "import_declaration" => {
+            Vec::from_iter(children(node).first().map(|name| Import::new(syntax.text(*name), "")))
+        }
+        _ => Vec::new(),
+    },
+    globals: |syntax| {
+        let fields = syntax.of_kind(&["field_declaration"]);
+        fields
+            .filter(|field| has_modifier(syntax, *field, "static") && !has_modifier(syntax, *field, "final"))
+            .collect()
+    },
+    ..Vocabulary::NONE
+};

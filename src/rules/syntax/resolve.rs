@@ -1,13 +1,10 @@
 //! From a survey to facts: whose function a call means, as far as syntax can tell.
 
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::survey::Written;
-use super::survey::{Call, Survey};
+use super::survey::{Call, Survey, Written};
 use super::vocabulary::segments;
-use crate::model::facts::{self, Facts, Imported, NameUse, Sureness, Whose};
-use crate::model::facts::{Link, MOST_LINKS};
+use crate::rules::facts::{self, Facts, Imported, Link, MOST_LINKS, NameUse, Sureness, Whose};
 use crate::text::file_name;
 
 enum Callee {

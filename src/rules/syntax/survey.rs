@@ -5,11 +5,10 @@ use std::collections::{HashMap, HashSet};
 use tree_sitter::Node;
 
 use super::shapes::{Function, bound_by, calls, first_field, function, is_name, path_of};
-use super::tree::{Syntax, below, children, line_of};
 use super::vocabulary::{Import, Vocabulary};
-use crate::model::facts::Link;
-use crate::model::facts::{FileLine, Part};
 use crate::model::rule::Construct;
+use crate::rules::facts::{FileLine, Link, Part};
+use crate::syntax::tree::{Syntax, below, children, line_of};
 
 /// Types through which a method call reaches what they hold.
 const POINTERS: [&str; 7] = ["Option", "Optional", "Box", "Rc", "RefCell", "unique_ptr", "shared_ptr"];

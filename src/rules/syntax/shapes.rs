@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::tree::{Syntax, below, children};
 use super::vocabulary::Vocabulary;
+use crate::syntax::tree::{Syntax, below, children};
 
 /// Of the expression before a call's brackets. Of a longer one, such as a chain, only the last name is read.
 const LONGEST_CALLEE: usize = 400;

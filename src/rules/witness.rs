@@ -1,6 +1,6 @@
 //! Asking a language's own compiler what a solution's names refer to.
 
-use crate::model::facts::{Facts, Seen};
+use super::facts::{Facts, Seen};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 /// Which of the solution's files a compiler or a run means by a path.

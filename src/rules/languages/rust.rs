@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
+use crate::rules::syntax::vocabulary::{Import, Vocabulary, has_modifier};
 use crate::syntax::tree::{Syntax, children};
-use crate::syntax::vocabulary::{Import, Vocabulary, has_modifier};
 
 pub const VOCABULARY: Vocabulary = Vocabulary {
     keywords: "for while loop if else break continue return lambda import static unsafe",

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::tree::{Syntax, below};
+use crate::syntax::tree::{Syntax, below};
 
 /// Each list holds kinds of node.
 pub struct Vocabulary {
