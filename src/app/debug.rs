@@ -82,8 +82,8 @@ pub fn debug(context: &Context, request: &Request) -> Result<Debugged> {
 fn add_flags(problem: &mut Problem, sanitize: bool) -> Result<()> {
     let source = &mut problem.solutions[0].source;
     match &mut source.kind {
-        SourceKind::Code(settings) if !lang::of(settings).instruments().debug_flags()[1].is_empty() => {
-            let flags = lang::of(settings).instruments().debug_flags();
+        SourceKind::Code(settings) if !lang::of(settings).instruments.debug_flags[1].is_empty() => {
+            let flags = lang::of(settings).instruments.debug_flags;
             let words = flags.iter().take(1 + usize::from(sanitize)).flat_map(|flags| flags.split(' '));
             Arc::make_mut(settings).compile.extend(words.map(String::from));
         }

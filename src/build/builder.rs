@@ -98,7 +98,7 @@ impl Builder {
 
     /// The recipe of a program that is known to be right, for a built-in language.
     pub fn sample(&self, language: &Arc<LanguageSettings>) -> Option<Result<Recipe, Failure>> {
-        Some(Recipe::of_text(language, lang::of(language).sample()?, &self.tools))
+        Some(Recipe::of_text(language, lang::of(language).sample?, &self.tools))
     }
 
     /// Tells of the builds to come, so that work which they share is done once.
@@ -170,7 +170,7 @@ impl Builder {
         if recipe.is_own_build {
             return Ok(Arc::new(program));
         }
-        let warm_plan = program.language.fast_start().warm_plan(&recipe.plan, &program.folder);
+        let warm_plan = (program.language.fast_start.warm_plan)(&recipe.plan, &program.folder);
         program.warm = warm_plan.map(|plan| Warmth::new(plan, recipe.language.clone()));
         program.reads.extend(self.shared.speed_up(Stage::Run, &mut program.run, recipe, sandbox));
         Ok(Arc::new(program))

@@ -11,13 +11,13 @@ use crate::results::document::Detail;
 use crate::text::notebook::Cells;
 
 /// Without the sandbox's paths and the judge's frames.
-pub fn own_words(language: &dyn Language, said: &[u8]) -> String {
+pub fn own_words(language: &Language, said: &[u8]) -> String {
     static FOLDER: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r#"(?m)(^|[ \t"'(])(file://)?(/[^ \t\n"'():/]+)*?/program/"#).ok());
     let said = String::from_utf8_lossy(said);
     match FOLDER.as_ref().filter(|_| said.contains("/program/")) {
-        Some(folder) => language.own_frames(&folder.replace_all(&said, "$1")),
-        None => language.own_frames(&said),
+        Some(folder) => (language.hints.own_frames)(&folder.replace_all(&said, "$1")),
+        None => (language.hints.own_frames)(&said),
     }
 }
 
@@ -101,7 +101,7 @@ impl Recipe {
         let of_call = wanted.map(|wanted| format!("the function must be declared as `{wanted}`"));
 
         // A cause that the plan knows is in the message already, and is more exact.
-        let hint = lang::of(&self.language).compile_hint(&self.plan, message);
+        let hint = lang::of(&self.language).hints.compile_hint(&self.plan, message);
         of_call.or(hint.filter(|_| self.plan.likely_cause.is_none())).unwrap_or_default()
     }
 }

@@ -57,7 +57,7 @@ pub fn plan(project: &OwnBuild, given: BuildPlan) -> Result<BuildPlan, Failure> 
     };
     if let Some(build) = &project.commands.build {
         let exports =
-            project.languages.iter().filter_map(|it| lang::of(it).tools().prepare_own_build(&mut files));
+            project.languages.iter().filter_map(|it| (lang::of(it).tools.prepare_own_build)(&mut files));
         let exports: String = exports.map(|line| format!("{line}; ")).collect();
         // A script that an earlier build wrote must look older than its sources.
         let stale = product.filter(|name| files.iter().any(|file| file.name == *name));

@@ -19,7 +19,7 @@ pub fn plan_sources(
     functions: Option<&Functions>,
 ) -> Result<BuildPlan, Unplanned> {
     let (language, is_alone) = (of(settings), given.files.len() == 1);
-    let is_header = |name: &str| language.conventions().headers.contains(&extension(name).as_str());
+    let is_header = |name: &str| language.conventions.headers.contains(&extension(name).as_str());
     let mut plan = BuildPlan { compile: settings.compile.clone(), run: settings.run.clone(), ..given };
     let (reached, entry) = (std::mem::take(&mut plan.sources), plan.main.clone());
     if !reached.contains(&entry) {
@@ -28,11 +28,11 @@ pub fn plan_sources(
     plan.keeps_sources = settings.compile.is_empty()
         || settings.run.iter().any(|word| word.contains("{main}") || word == "{sources}");
     let is_code =
-        |name: &String| reached.contains(name) || language.compiles(settings, name) || is_header(name);
+        |name: &String| reached.contains(name) || (language.compiles)(settings, name) || is_header(name);
     for file in plan.files.iter_mut().filter(|file| is_code(&file.name)) {
         let is_marked = encoding_rs::Encoding::for_bom(&file.bytes).is_some();
         file.bytes =
-            if is_marked { as_text(&file.bytes) } else { language.encode(std::mem::take(&mut file.bytes)) };
+            if is_marked { as_text(&file.bytes) } else { (language.encode)(std::mem::take(&mut file.bytes)) };
     }
     for own in reached.iter().filter(|name| **name == entry || !is_header(name)) {
         let Some(mut file) =
@@ -44,7 +44,7 @@ pub fn plan_sources(
             true => extension(own),
             false => settings.extensions.first().cloned().unwrap_or_default(),
         };
-        file.name = format!("{}{}.{suffix}", folder_of(own), language.file_stem(&file, is_alone));
+        file.name = format!("{}{}.{suffix}", folder_of(own), (language.file_stem)(&file, is_alone));
         // An unused file must not take the place of one that was renamed.
         plan.files.retain(|other| other.name != file.name || reached.contains(&other.name));
         plan.renamed = is_alone.then(|| (file.name.clone(), own.clone()));
@@ -55,8 +55,8 @@ pub fn plan_sources(
         plan.files.push(file);
     }
     plan.data = at_each_start(&plan);
-    language.complete_plan(&mut plan);
-    if let Some((driver, functions)) = language.call_driver().zip(functions) {
+    (language.complete_plan)(&mut plan);
+    if let Some((driver, functions)) = language.call_driver.zip(functions) {
         driver.add_to(&mut plan, functions);
     }
     if let (Some(words), Some(at)) =

@@ -28,7 +28,7 @@ pub struct Program {
     pub(super) run: Vec<String>,
     pub(super) reads: Vec<PathBuf>,
     pub(super) env: Vec<String>,
-    pub language: &'static dyn Language,
+    pub language: &'static Language,
     pub(super) data: Vec<BuildFile>,
     pub(super) folders: Vec<String>,
     pub source_mistakes: SourceMistakes,
@@ -75,7 +75,7 @@ impl Program {
     /// What its compiler said that could explain a failure.
     pub fn warnings(&self) -> String {
         let read = |_| read_bounded(&self.folder.join(super::warnings::FILE), Bytes(4096)).ok();
-        decode(&self.language.warnings().and_then(read).unwrap_or_default())
+        decode(&self.language.hints.warnings.and_then(read).unwrap_or_default())
     }
 
     /// The files of this kind that its build made.
@@ -167,7 +167,8 @@ impl Program {
     /// Whether a managed runtime said that its heap, which is sized from the limit, ran out.
     pub fn ran_out_of_heap(&self, stderr: &[u8]) -> bool {
         self.language
-            .out_of_heap_marks()
+            .hints
+            .out_of_heap_marks
             .iter()
             .any(|mark| memchr::memmem::find(stderr, mark.as_bytes()).is_some())
     }

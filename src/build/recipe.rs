@@ -202,7 +202,7 @@ impl Recipe {
 fn is_data(source: &Source, file: &SourceFile) -> bool {
     let kind = extension(&file.name);
     let is_code = source.language().is_some_and(|language| language.extensions.contains(&kind))
-        || lang::marks(|language| language.conventions().headers).any(|header| header == kind)
+        || lang::marks(|language| language.conventions.headers).any(|header| header == kind)
         || ["build", "run"].contains(&file.name.as_str());
     source.files.len() > 1 && source.origin.holds(file) && !is_code
 }

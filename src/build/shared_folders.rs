@@ -52,12 +52,12 @@ pub fn advice_on_outside_header(settings: &LanguageSettings, files: &[BuildFile]
     let outside = |file: &BuildFile| {
         let above = "../".repeat(file.name.matches('/').count() + 1);
         let text = file.text();
-        let syntax = Syntax::parse(lang::of(settings).grammar().filter(|_| text.contains(&above)), &text)?;
+        let syntax = Syntax::parse(lang::of(settings).grammar.filter(|_| text.contains(&above)), &text)?;
         let mut quoted = lang::includes(&syntax).into_iter().map(|include| include.0);
         quoted.find(|path| path.starts_with(&above)).map(|path| excerpt(path.as_bytes(), 100, 1))
     };
     let path =
-        files.iter().filter(|_| !lang::of(settings).conventions().headers.is_empty()).find_map(outside)?;
+        files.iter().filter(|_| !lang::of(settings).conventions.headers.is_empty()).find_map(outside)?;
     let folder = Path::new(path.trim_start_matches("../"))
         .parent()
         .filter(|folder| *folder != Path::new(""))

@@ -46,9 +46,7 @@ impl SharedFiles {
 
     pub fn expect<'a>(&self, sources: impl Iterator<Item = (&'a Source, Limits)>) {
         let may_gain = |source: &Source| {
-            source
-                .language()
-                .is_some_and(|language| !lang::of(language).fast_start().shared_work().is_empty())
+            source.language().is_some_and(|language| !lang::of(language).fast_start.shared_work.is_empty())
         };
         if let Ok(mut expected) = self.expected.lock() {
             *expected = sources
@@ -66,7 +64,7 @@ impl SharedFiles {
         recipe: &Recipe,
         sandbox: &mut Sandbox,
     ) -> Option<PathBuf> {
-        let all = lang::of(&recipe.language).fast_start().shared_work();
+        let all = lang::of(&recipe.language).fast_start.shared_work;
         let work = all.iter().find(|work| work.stage == stage && (work.helps)(&recipe.plan))?;
         let folder = self.folder(work, recipe, sandbox)?;
         (work.apply)(command, folder.to_str()?);
@@ -76,7 +74,7 @@ impl SharedFiles {
     /// After a build has failed with shared work that is too slow to do without: whether the judge's own
     /// source, which uses all of that work, still builds with it.
     pub fn is_shown_to_work(&self, failed: &Recipe, sandbox: &mut Sandbox) -> bool {
-        let mut all = lang::of(&failed.language).fast_start().shared_work().iter();
+        let mut all = lang::of(&failed.language).fast_start.shared_work.iter();
         let work = all.find(|work| work.is_most_of_a_build && (work.helps)(&failed.plan));
         let own = work.and_then(|work| Recipe::of_text(&failed.language, work.source, &self.tools).ok());
         own.is_some_and(|own| {

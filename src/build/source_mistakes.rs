@@ -11,7 +11,7 @@ use crate::toolchain::plan::{BuildFile, BuildPlan};
 const MOST_BYTES: usize = 256 << 10;
 
 pub struct SourceMistakes {
-    language: &'static dyn Language,
+    language: &'static Language,
     sources: Vec<BuildFile>,
     found: OnceLock<Found>,
 }
@@ -23,7 +23,7 @@ pub struct Found {
 }
 
 impl SourceMistakes {
-    pub fn of(language: &'static dyn Language, plan: &BuildPlan) -> Self {
+    pub fn of(language: &'static Language, plan: &BuildPlan) -> Self {
         let mut size = 0;
         let sources = plan.files.iter().filter(|file| plan.sources.contains(&file.name)).take_while(|file| {
             size += file.bytes.len();
@@ -36,8 +36,8 @@ impl SourceMistakes {
         self.found.get_or_init(|| {
             let texts: Vec<_> = self.sources.iter().map(BuildFile::text).collect();
             let trees: Vec<_> =
-                texts.iter().filter_map(|text| Syntax::parse(self.language.grammar(), text)).collect();
-            let marks = self.language.file_opening_marks();
+                texts.iter().filter_map(|text| Syntax::parse(self.language.grammar, text)).collect();
+            let marks = self.language.hints.file_opening_marks;
             let opens = |code: &str| {
                 let line = code.lines().next().unwrap_or_default();
                 marks.iter().any(|mark| line.contains(mark)) && !line.contains("/dev/std")
@@ -46,7 +46,7 @@ impl SourceMistakes {
                 ["call", "call_expression", "declaration", "method_invocation", "object_creation_expression"];
             // Only the start of a call names what is called.
             let start = |code: &str| code.chars().take(100).collect::<String>();
-            let opens_a_file = match self.language.grammar() {
+            let opens_a_file = match self.language.grammar {
                 Some(_) => {
                     trees.iter().any(|tree| tree.of_kind(&kinds).any(|node| opens(&start(tree.text(node)))))
                 }
@@ -55,7 +55,7 @@ impl SourceMistakes {
                     .flat_map(|text| text.lines())
                     .any(|line| !line.trim_start().starts_with(['/', '#']) && opens(line)),
             };
-            Found { mistakes: self.language.mistakes(&trees), opens_a_file }
+            Found { mistakes: (self.language.hints.mistakes)(&trees), opens_a_file }
         })
     }
 }

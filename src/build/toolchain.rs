@@ -60,7 +60,7 @@ impl Toolchain {
         };
         let (mut path, mut toolchain) = (on_path(program).ok_or_else(missing)?, Self::default());
         // Elsewhere it may be a version manager's shim, and need its prefix.
-        if !is_system_program(&path) || lang::owner_of_tool(program).owns_tool(program) {
+        if !is_system_program(&path) || (lang::owner_of_tool(program).owns_tool)(program) {
             let tool = tools.find(program).map_err(Failure::Judge)?.ok_or_else(missing)?;
             (path, toolchain.run_reads) = (tool.path.clone(), tool.reads.clone());
             toolchain.libraries = tools.packages([&tool].into_iter());
@@ -167,7 +167,7 @@ impl Toolchain {
 
         let compiler = resolve(&mut plan.compile)?;
         if let Some(runtime) = plan.run.first() {
-            lang::owner_of_tool(runtime).adapt_runtime(plan);
+            (lang::owner_of_tool(runtime).adapt_runtime)(plan);
         }
         let runtime = resolve(&mut plan.run)?;
         if let Some(oldest) = &plan.oldest {
@@ -177,7 +177,7 @@ impl Toolchain {
                 .try_for_each(|tool| oldest.check(&tool.path, &tool.version))
                 .map_err(Failure::Judge)?;
         }
-        let helper = language.tools().compiler_needs(plan).map(need).transpose()?;
+        let helper = (language.tools.compiler_needs)(plan).map(need).transpose()?;
         let builders = || compiler.iter().chain(&helper);
         let folders: String =
             builders().filter_map(|tool| Some(format!("{}:", tool.path.parent()?.display()))).collect();
@@ -187,7 +187,7 @@ impl Toolchain {
             };
             Vec::from_iter(
                 language
-                    .environment()
+                    .environment
                     .iter()
                     .filter(|variable| !is_set(variable))
                     .map(|variable| variable.to_string())
@@ -195,7 +195,7 @@ impl Toolchain {
             )
         };
         let runners =
-            runtime.iter().chain(compiler.iter().filter(|_| language.tools().loads_compiler_libraries()));
+            runtime.iter().chain(compiler.iter().filter(|_| language.tools.loads_compiler_libraries));
         Ok(Self {
             compile_env: [
                 vec![format!("PATH={folders}/usr/local/bin:/usr/bin:/bin")],

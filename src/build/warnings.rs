@@ -9,8 +9,8 @@ pub const FILE: &str = ".warnings";
 const MOST: usize = 5;
 
 /// Never where a warning would fail the build, or the compiler may not know the flags.
-pub fn ask_for(language: &dyn Language, plan: &mut BuildPlan) {
-    let (Some(warnings), Some(compiler)) = (language.warnings(), plan.compile.first()) else { return };
+pub fn ask_for(language: &Language, plan: &mut BuildPlan) {
+    let (Some(warnings), Some(compiler)) = (language.hints.warnings, plan.compile.first()) else { return };
     let is_known = file_name(compiler.as_ref()).split('-').any(|part| warnings.compilers.contains(&part));
     if is_known && !plan.compile.iter().any(|word| word.contains("-Werror") || word == "-pedantic-errors") {
         insert_flags(&mut plan.compile, warnings.flags.split(' '));
@@ -18,8 +18,8 @@ pub fn ask_for(language: &dyn Language, plan: &mut BuildPlan) {
 }
 
 /// Only those on the author's own lines.
-pub fn telling(language: &dyn Language, plan: &BuildPlan, said: &[u8]) -> String {
-    let Some(warnings) = language.warnings() else { return String::new() };
+pub fn telling(language: &Language, plan: &BuildPlan, said: &[u8]) -> String {
+    let Some(warnings) = language.hints.warnings else { return String::new() };
     let is_own = |name: &str| {
         plan.file(name).is_some() && !plan.provided.iter().chain(&plan.driver).any(|other| other == name)
     };

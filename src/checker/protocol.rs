@@ -59,7 +59,7 @@ fn crashed(stderr: &[u8]) -> bool {
     // A rejection may quote the solution's output, which must not be able to forge a crash.
     let text = String::from_utf8_lossy(stderr);
     let mut lines = text.lines().take_while(|line| !REJECTIONS.iter().any(|word| line.starts_with(word)));
-    lines.any(|line| lang::marks(|language| language.crash_marks()).any(|mark| line.starts_with(mark)))
+    lines.any(|line| lang::marks(|language| language.hints.crash_marks).any(|mark| line.starts_with(mark)))
 }
 
 /// The files that a Kattis validator may leave in its feedback folder.

@@ -158,7 +158,7 @@ pub fn toolchains(engine: &Engine, languages: &Languages) -> Result<Vec<Toolchai
 /// For each language that can run warm: whether a trivial program does.
 pub fn warm_runs(engine: &Engine, languages: &Languages) -> Result<Vec<Toolchain>> {
     let able =
-        Vec::from_iter(languages.0.iter().filter(|language| lang::of(language).fast_start().can_run_warm()));
+        Vec::from_iter(languages.0.iter().filter(|language| lang::of(language).fast_start.can_run_warm));
     let tried = engine.map(&able, |worker, language| {
         let recipe = engine.builder.sample(language).and_then(std::result::Result::ok);
         let built = recipe.and_then(|recipe| engine.builder.build(&recipe, &mut worker.sandbox).ok());

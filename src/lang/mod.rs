@@ -1,4 +1,4 @@
-//! All that is known of each language. To add one, write its file and declare it here.
+//! All that is known of each language. To add one, write its file, declare it here, and list it in `registry.rs`.
 
 mod bash;
 mod c;
@@ -15,15 +15,14 @@ mod ruby;
 mod rust;
 mod sql;
 
-mod configured;
 mod registry;
-mod suites;
 pub mod traits;
 
 pub use c::includes;
-pub use configured::{of, owner_of_tool, unknown};
 pub use java::class_file;
 pub use python::SELECT_FORK;
-pub use registry::{built_in, can_be_replaced, is_unsupported_code, marks, of_file, of_header};
-pub use suites::suite_driver;
+pub use registry::{
+    built_in, can_be_replaced, is_unsupported_code, marks, of, of_file, of_header, owner_of_tool,
+    suite_driver, unknown,
+};
 pub use traits::language::Language;

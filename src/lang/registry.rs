@@ -1,37 +1,88 @@
-//! The built-in languages. Each one's file adds it, with `inventory::submit!`.
+//! The list of languages, and finding one by a name, a file, a tool or a kind of suite.
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use super::traits::language::Language;
+use super::traits::hints::Hints;
+use super::traits::language::{Conventions, Language};
+use super::traits::suite_driver::SuiteDriver;
+use super::{bash, c, cpp, csharp, go, haskell, java, javascript, kotlin, ocaml, python, ruby, rust, sql};
 use crate::model::language::{LanguageSettings, Languages};
-use crate::text::extension;
+use crate::model::unit_test::SuiteKind;
+use crate::text::{extension, file_name, stem};
+use crate::toolchain::owner::ToolOwner;
 
-pub struct BuiltIn(pub &'static dyn Language);
-inventory::collect!(BuiltIn);
+/// In the order of their names, which is the order in which they are listed and tried.
+static BUILT_IN: &[Language] = &[
+    bash::BASH,
+    c::C,
+    cpp::CPP,
+    csharp::CSHARP,
+    go::GO,
+    haskell::HASKELL,
+    java::JAVA,
+    javascript::JAVASCRIPT,
+    kotlin::KOTLIN,
+    ocaml::OCAML,
+    python::PYPY,
+    python::PYTHON,
+    ruby::RUBY,
+    rust::RUST,
+    sql::SQL,
+];
 
-static BY_NAME: LazyLock<Vec<(Arc<LanguageSettings>, &dyn Language)>> = LazyLock::new(|| {
-    let entry = |built_in: &BuiltIn| (Arc::new(built_in.0.defaults()), built_in.0);
-    let mut all = Vec::from_iter(inventory::iter::<BuiltIn>().map(entry));
-    all.sort_by(|a, b| a.0.name.cmp(&b.0.name));
-    all
-});
+/// A language that `judge.toml` defines, or a program that comes ready to run. It may run on any other
+/// language's runtime.
+static CONFIGURED: Language = Language {
+    encode: |source| source,
+    file_stem: |file, _| stem(&file.name),
+    conventions: Conventions { builds_every_source: true, ..Conventions::NONE },
+    tools: ToolOwner { loads_compiler_libraries: true, ..ToolOwner::NONE },
+    hints: Hints {
+        other_crash_hint: |stderr| BUILT_IN.iter().find_map(|language| language.hints.crash_hint(stderr)),
+        ..Hints::NONE
+    },
+    ..Language::PLAIN
+};
+
+static WITH_DEFAULTS: LazyLock<Vec<(Arc<LanguageSettings>, &Language)>> =
+    LazyLock::new(|| BUILT_IN.iter().map(|language| (Arc::new((language.defaults)()), language)).collect());
 
 pub fn built_in() -> Languages {
-    Languages(BY_NAME.iter().map(|entry| Arc::clone(&entry.0)).collect())
+    Languages(WITH_DEFAULTS.iter().map(|entry| Arc::clone(&entry.0)).collect())
 }
 
-pub(super) fn all() -> impl Iterator<Item = &'static dyn Language> {
-    BY_NAME.iter().map(|entry| entry.1)
+pub fn unknown() -> &'static Language {
+    &CONFIGURED
 }
 
-pub(super) fn named(name: &str) -> Option<&'static dyn Language> {
-    BY_NAME.iter().find(|entry| entry.0.name == name).map(|entry| entry.1)
+pub fn of(settings: &LanguageSettings) -> &'static Language {
+    let found = WITH_DEFAULTS.iter().find(|entry| settings.is_built_in && entry.0.name == settings.name);
+    found.map_or(unknown(), |entry| entry.1)
+}
+
+pub fn owner_of_tool(command: &str) -> &'static ToolOwner {
+    let name = file_name(command.as_ref());
+    let mut owners = BUILT_IN.iter().map(|language| &language.tools);
+    owners.find(|tools| (tools.owns_tool)(&name)).unwrap_or(&ToolOwner::NONE)
+}
+
+/// The driver for each kind of suite. A command needs none.
+pub fn suite_driver(kind: SuiteKind) -> Option<&'static dyn SuiteDriver> {
+    Some(match kind {
+        SuiteKind::Unittest => &python::PythonDriver(SuiteKind::Unittest),
+        SuiteKind::Pytest => &python::PythonDriver(SuiteKind::Pytest),
+        SuiteKind::Doctest => &python::PythonDriver(SuiteKind::Doctest),
+        SuiteKind::Junit => &java::JunitDriver,
+        SuiteKind::Gtest => &cpp::CppDriver::Gtest,
+        SuiteKind::Catch2 => &cpp::CppDriver::Catch2,
+        SuiteKind::Command => return None,
+    })
 }
 
 /// One kind of mark of every language, for text whose language is not known.
-pub fn marks(of: fn(&dyn Language) -> &'static [&'static str]) -> impl Iterator<Item = &'static str> {
-    all().flat_map(of).copied()
+pub fn marks(of: fn(&Language) -> &'static [&'static str]) -> impl Iterator<Item = &'static str> {
+    BUILT_IN.iter().flat_map(of).copied()
 }
 
 /// Whether a table with `extensions` and `run` defines this language afresh. A workspace may have
@@ -40,14 +91,14 @@ pub fn can_be_replaced(name: &str) -> bool {
     !["c", "cpp", "rust", "java", "python", "pypy", "javascript", "go", "kotlin"].contains(&name)
 }
 
-pub fn of_file(file: &str) -> Option<&'static dyn Language> {
-    BY_NAME.iter().find(|entry| entry.0.has_extension_of(file)).map(|entry| entry.1)
+pub fn of_file(file: &str) -> Option<&'static Language> {
+    WITH_DEFAULTS.iter().find(|entry| entry.0.has_extension_of(file)).map(|entry| entry.1)
 }
 
-/// The last has the widest grammar: that of C++ reads a header of C too.
-pub fn of_header(file: &str) -> Option<&'static dyn Language> {
+/// The last language with such headers has the widest grammar: that of C++ reads a header of C too.
+pub fn of_header(file: &str) -> Option<&'static Language> {
     let kind = extension(file);
-    all().filter(|language| language.conventions().headers.contains(&kind.as_str())).last()
+    BUILT_IN.iter().rfind(|language| language.conventions.headers.contains(&kind.as_str()))
 }
 
 /// Whether a file is evidently a program, of a kind that is not built in.

@@ -37,7 +37,7 @@ fn shallowest<'a>(files: &[&'a SourceFile], is_it: impl Fn(&SourceFile) -> bool)
 fn declaring<'a>(files: &[&'a SourceFile], parts: &[&str]) -> Option<(&'a SourceFile, usize)> {
     let texts = Vec::from_iter(files.iter().map(|file| (*file, file.text())));
     let texts = Vec::from_iter(texts.iter().map(|(file, text)| {
-        (*file, code_words(lang::of_file(&file.name).and_then(|language| language.grammar()), text))
+        (*file, code_words(lang::of_file(&file.name).and_then(|language| language.grammar), text))
     }));
     let declares = |words: &[&str], keywords: &[&str], name: &str| {
         words.windows(2).any(|pair| pair[1] == name && keywords.contains(&pair[0]))

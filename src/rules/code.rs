@@ -33,7 +33,7 @@ pub fn reached_files(source: &Source) -> Vec<&ClassifiedFile> {
 /// The error says why there is no tree to read.
 pub fn surveyed(
     files: &[&ClassifiedFile],
-    main: &'static dyn Language,
+    main: &'static Language,
     is_started: bool,
 ) -> Result<Facts, String> {
     let (mut survey, mut macros, mut mentions) = (Survey::default(), Vec::new(), HashSet::new());
@@ -42,15 +42,15 @@ pub fn surveyed(
         // A project may mix C and C++.
         let language = lang::of_file(name)
             .filter(|own| {
-                !own.conventions().headers.is_empty()
-                    && main.conventions().headers.contains(&"h")
+                !own.conventions.headers.is_empty()
+                    && main.conventions.headers.contains(&"h")
                     && name.ends_with("pp")
             })
             .unwrap_or(main);
         let words = support_for(language)
             .vocabulary
             .ok_or_else(|| format!("rules cannot read the language of {name}"))?;
-        let syntax = Syntax::parse(language.grammar(), &text).filter(|syntax| !syntax.is_partial);
+        let syntax = Syntax::parse(language.grammar, &text).filter(|syntax| !syntax.is_partial);
         let syntax = syntax.ok_or_else(|| format!("{name} is too large to parse"))?;
         survey.has_overloads |= words.has_overloads;
         survey.own_modules.extend(file.built_as.as_deref().filter(|_| files.len() > 1).map(stem));
@@ -69,7 +69,7 @@ pub fn surveyed(
             Vec::from_iter(macros.extract_if(.., |found| mentions.contains(&found.0.0)))
         {
             if let Some((words, syntax)) =
-                support_for(language).vocabulary.zip(Syntax::parse(language.grammar(), &body))
+                support_for(language).vocabulary.zip(Syntax::parse(language.grammar, &body))
             {
                 survey.add(words, &syntax, place, true);
                 mentions.extend(syntax.names().map(String::from));
@@ -87,7 +87,7 @@ impl<'a> Code<'a> {
     pub fn new(
         files: Vec<&'a ClassifiedFile>,
         facts: Facts,
-        language: &dyn Language,
+        language: &Language,
         rules: &SubmissionRules,
         called: &Called,
     ) -> Self {

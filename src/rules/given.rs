@@ -13,7 +13,7 @@ use crate::syntax::tree::{Syntax, below};
 pub struct StarterLines(HashMap<(String, String), usize>);
 
 impl StarterLines {
-    pub fn of(rules: &SubmissionRules, language: &dyn Language) -> Self {
+    pub fn of(rules: &SubmissionRules, language: &Language) -> Self {
         let mut counts = HashMap::new();
         for line in starter_files(rules).flat_map(|file| placed_lines(language, &file.text())) {
             *counts.entry(line).or_default() += 1;
@@ -22,7 +22,7 @@ impl StarterLines {
     }
 
     /// Their numbers. A line of the starter's excuses one line, once.
-    pub fn found_in(&mut self, language: &dyn Language, text: &str) -> Vec<usize> {
+    pub fn found_in(&mut self, language: &Language, text: &str) -> Vec<usize> {
         let lines = if self.0.is_empty() { Vec::new() } else { placed_lines(language, text) };
         let mut is_given = |line: &(String, String)| {
             self.0.get_mut(line).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
@@ -32,8 +32,8 @@ impl StarterLines {
 }
 
 /// Each line without its spaces, braces and comments, and the name of the function that it is in.
-fn placed_lines(language: &dyn Language, text: &str) -> Vec<(String, String)> {
-    let Some((words, syntax)) = support_for(language).vocabulary.zip(Syntax::parse(language.grammar(), text))
+fn placed_lines(language: &Language, text: &str) -> Vec<(String, String)> {
+    let Some((words, syntax)) = support_for(language).vocabulary.zip(Syntax::parse(language.grammar, text))
     else {
         return Vec::new();
     };

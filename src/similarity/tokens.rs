@@ -42,7 +42,7 @@ pub struct Parsed<'a> {
 }
 
 pub fn parse<'a>(name: &str, text: &'a str) -> Parsed<'a> {
-    let syntax = Syntax::parse(of_file(name).and_then(|language| language.grammar()), text);
+    let syntax = Syntax::parse(of_file(name).and_then(|language| language.grammar), text);
     let mut parsed = syntax.map_or_else(|| of_lines(text), |syntax| of_tree(&syntax));
     parsed.statements.retain(|statement| !statement.is_empty());
     parsed

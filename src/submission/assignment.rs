@@ -124,7 +124,7 @@ impl<'a> Assignment<'a> {
     /// A problem may provide for several languages at once.
     pub fn provided_for(&self, files: &[Handed]) -> Vec<&Handed> {
         let own = Vec::from_iter(files.iter().filter_map(|file| file.language.as_deref()));
-        let has_headers = |language: &LanguageSettings| !lang::of(language).conventions().headers.is_empty();
+        let has_headers = |language: &LanguageSettings| !lang::of(language).conventions.headers.is_empty();
         let is_for_it = |file: &&Handed| {
             let is_code = !is_last_resort(file.name(), self.languages);
             let Some(theirs) = self.languages.of_file(file.name()).filter(|_| is_code) else { return true };

@@ -60,10 +60,10 @@ fn is_driver(files: &[Handed], at: usize) -> bool {
         users.any(|other| graph.needed_by(other).any(|needed| files[needed].file.path == file.file.path))
     };
     let own = || sources().filter(|&other| files[other].author != Author::Teacher).map(|other| &files[other]);
-    let conventions = file.reader().conventions();
+    let conventions = &file.reader().conventions;
     // Without a grammar any word passes for an import, though a script has to spell out a file's name.
     let has_true_imports =
-        file.reader().grammar().is_some() || !(conventions.is_script || conventions.is_auxiliary);
+        file.reader().grammar.is_some() || !(conventions.is_script || conventions.is_auxiliary);
     let reaches_own = has_true_imports
         && graph.reach(&[at], &[]).files.iter().any(|&other| files[other].author != Author::Teacher);
     let names_own = own().any(|own| {

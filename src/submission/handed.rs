@@ -131,9 +131,9 @@ impl Handed {
     pub fn belongs_to(&self, settings: &LanguageSettings) -> bool {
         let language = lang::of(settings);
         self.language.as_ref().is_some_and(|own| own.name == settings.name)
-            || (language.compiles(settings, self.name())
-                && !language.conventions().last_resort.contains(&extension(self.name()).as_str()))
-            || language.conventions().headers.contains(&extension(self.name()).as_str())
+            || ((language.compiles)(settings, self.name())
+                && !language.conventions.last_resort.contains(&extension(self.name()).as_str()))
+            || language.conventions.headers.contains(&extension(self.name()).as_str())
     }
 
     pub fn is_executable(&self) -> bool {
@@ -152,22 +152,22 @@ impl Handed {
     }
 
     pub fn uses_test_framework(&self) -> bool {
-        self.reader().conventions().unit_test_marks.iter().any(|mark| self.text.contains(mark))
+        self.reader().conventions.unit_test_marks.iter().any(|mark| self.text.contains(mark))
     }
 
     pub fn reads_input(&self) -> bool {
-        self.reader().conventions().input_marks.iter().any(|mark| self.text.contains(mark))
+        self.reader().conventions.input_marks.iter().any(|mark| self.text.contains(mark))
     }
 
     /// What reads it.
-    pub fn reader(&self) -> &'static dyn Language {
+    pub fn reader(&self) -> &'static Language {
         self.language
             .as_deref()
             .map_or_else(|| lang::of_header(self.name()).unwrap_or(lang::unknown()), lang::of)
     }
 
     pub fn syntax(&self) -> Option<Syntax<'_>> {
-        Syntax::parse(self.reader().grammar().filter(|_| self.may_parse), &self.text)
+        Syntax::parse(self.reader().grammar.filter(|_| self.may_parse), &self.text)
     }
 
     pub fn outline(&self) -> &Outline {
@@ -176,10 +176,10 @@ impl Handed {
 
     fn make_outline(&self) -> Outline {
         const MAIN: &str = r"\bmain\s*\(";
-        let (language, conventions) = (self.reader(), self.reader().conventions());
+        let (language, conventions) = (self.reader(), &self.reader().conventions);
         let Some(syntax) = self.syntax() else {
             // With a grammar, the file was too much for it.
-            let is_unread = language.grammar().is_some();
+            let is_unread = language.grammar.is_some();
             let pattern = conventions.start_pattern.or((is_unread && !conventions.is_script).then_some(MAIN));
             let takes_all = self
                 .language
@@ -196,7 +196,7 @@ impl Handed {
             });
             return outline;
         };
-        let mut outline = language.tree_reader().outline(self.name(), &syntax);
+        let mut outline = (language.outline)(self.name(), &syntax);
         // A program with a syntax error is still the program.
         let has_main = || {
             let leaves = syntax.nodes().filter(|node| node.child_count() == 0);
@@ -234,7 +234,7 @@ pub fn is_header(name: &str) -> bool {
 pub fn is_last_resort(name: &str, languages: &Languages) -> bool {
     languages
         .of_file(name)
-        .is_some_and(|it| lang::of(it).conventions().last_resort.contains(&extension(name).as_str()))
+        .is_some_and(|it| lang::of(it).conventions.last_resort.contains(&extension(name).as_str()))
 }
 
 pub fn tell_languages(files: &mut [Handed], languages: &Languages) {
@@ -289,14 +289,14 @@ pub fn tell_usual_languages(files: &mut [Handed], languages: &Languages) {
     let mut parsed = 0;
     for file in files.iter_mut() {
         let told = |settings: &Arc<LanguageSettings>| {
-            languages.named(&lang::of(settings).language_of(file.name(), &file.text, &settings.name)?)
+            languages.named(&(lang::of(settings).language_of)(file.name(), &file.text, &settings.name)?)
         };
         let usual = languages.of_file(file.name()).filter(|_| !is_last_resort(file.name(), languages));
         file.language = usual.and_then(told).cloned();
         file.may_parse = parsed < MOST_PARSED;
         parsed += if file.is_source() { file.text.len().min(LARGEST_PARSED) } else { 0 };
     }
-    let is_auxiliary = |file: &Handed| file.language.is_some() && file.reader().conventions().is_auxiliary;
+    let is_auxiliary = |file: &Handed| file.language.is_some() && file.reader().conventions.is_auxiliary;
     let main =
         Vec::from_iter(files.iter().filter(|file| !is_auxiliary(file)).filter_map(|it| it.language.clone()));
     for file in files.iter_mut().filter(|file| languages.of_file(file.name()).is_none()) {
@@ -315,8 +315,8 @@ pub fn tell_usual_languages(files: &mut [Handed], languages: &Languages) {
 fn language_of_script(file: &Handed, languages: &Languages) -> Option<Arc<LanguageSettings>> {
     let line = Shebang::of(file.text.as_bytes()).filter(|line| line.is_plain())?;
     let runs_it = |language: &&Arc<LanguageSettings>| {
-        lang::of(language).conventions().is_script
-            && lang::of(language).defaults().run[0] == line.usual_name()
+        lang::of(language).conventions.is_script
+            && (lang::of(language).defaults)().run[0] == line.usual_name()
     };
     languages.0.iter().find(runs_it).filter(|_| file.size <= READ_OF_OTHERS).cloned()
 }

@@ -108,7 +108,7 @@ pub fn lay_over<'a>(files: &mut Vec<Handed>, provided: impl IntoIterator<Item = 
     for given in provided {
         let name = format!("{folder}{}", given.name());
         // A compiler finds its copy anywhere. A script looks only beside itself.
-        let is_found_anywhere = given.is_source() && !given.reader().conventions().is_script;
+        let is_found_anywhere = given.is_source() && !given.reader().conventions.is_script;
         let serves = |file: &Handed| {
             file.file.path == given.file.path
                 && (is_found_anywhere || Path::new(file.name()) == Path::new(&name))

@@ -88,7 +88,7 @@ impl Reader<'_> {
         let is_project = |file: &Handed| {
             file.name().starts_with("src/")
                 || (file.name() != "Makefile"
-                    && lang::marks(|it| it.conventions().project_files).any(|own| own == file.name()))
+                    && lang::marks(|it| it.conventions.project_files).any(|own| own == file.name()))
         };
         let ties =
             work.rivals.iter().filter(|rival| rival.kind == RivalKind::Equal).map(|rival| &rival.source);

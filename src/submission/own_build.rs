@@ -127,7 +127,7 @@ fn built(assignment: &Assignment, files: &[Handed], languages: &[Arc<LanguageSet
                 .any(|(folder, text)| mentions(text, &name) || has_wildcard_for(text, folder, file))
     };
     // A script beside a compiled program only makes or tries it.
-    let is_linked = |it: &&Arc<LanguageSettings>| !lang::of(it).conventions().is_script;
+    let is_linked = |it: &&Arc<LanguageSettings>| !lang::of(it).conventions.is_script;
     let languages =
         Vec::from_iter(languages.iter().take(1).chain(languages.iter().skip(1).filter(is_linked)));
     let (tests, starts) =

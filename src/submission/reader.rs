@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
         let has_source = files.iter().any(|file| file.author != Author::Teacher && file.language.is_some());
         if !has_source && matches!(assignment.rules.purpose, Purpose::Calls(_)) {
             for file in files.iter_mut().filter(|file| is_header(file.name())) {
-                file.language = assignment.languages.named(&file.reader().defaults().name).cloned();
+                file.language = assignment.languages.named(&(file.reader().defaults)().name).cloned();
             }
         }
     }
@@ -60,7 +60,7 @@ impl<'a> Reader<'a> {
     fn provided_as(&self, file: &Handed) -> Option<&Handed> {
         let provided = || self.assignment.provided.iter();
         let by_name = |name: &str| provided().find(|given| Path::new(name).ends_with(given.name()));
-        let is_found_anywhere = file.language.is_some() && !file.reader().conventions().is_script;
+        let is_found_anywhere = file.language.is_some() && !file.reader().conventions.is_script;
         let is_same = |given: &&Handed| {
             given.own_name() == without_suffix(&file.own_name())
                 && (is_found_anywhere || digest(given) == digest(file))
@@ -192,7 +192,7 @@ impl<'a> Reader<'a> {
     pub fn holds_work(&self, files: &[Handed]) -> bool {
         let rules = self.assignment.rules;
         let takes_headers =
-            self.assignment.provided.iter().any(|file| !file.reader().conventions().headers.is_empty())
+            self.assignment.provided.iter().any(|file| !file.reader().conventions.headers.is_empty())
                 || !matches!(rules.purpose, Purpose::Program);
         files.iter().any(|file| {
             file.language.is_some()

@@ -29,7 +29,7 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
         };
         // A shell looks for `. ./lib.sh` in its working folder.
         let is_sourced = || {
-            file.reader().conventions().is_auxiliary
+            file.reader().conventions.is_auxiliary
                 && file.name() != one.files[one.lead].name()
                 && texts.iter().any(|text| text.contains(&file.own_name()))
         };
@@ -49,8 +49,8 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
                 || file
                     .name()
                     .split('/')
-                    .any(|part| Some(part) == lang::of(language).conventions().vendor_folder)
-                || lang::of(language).conventions().project_files.contains(&file.own_name().as_str())
+                    .any(|part| Some(part) == lang::of(language).conventions.vendor_folder)
+                || lang::of(language).conventions.project_files.contains(&file.own_name().as_str())
                 || is_opened(file)
         }),
     };
@@ -117,7 +117,7 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
     }
     let mut reached = one.reached.clone();
     // Without a grammar, a language may need each file before those that use it. Others go by name, as `*.c` does.
-    match one.reached().all(|file| file.reader().grammar().is_some()) {
+    match one.reached().all(|file| file.reader().grammar.is_some()) {
         true => reached.sort_unstable(),
         false => reached.sort_by_key(|&at| Some(at) == one.entry),
     }
@@ -146,7 +146,7 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
 
 fn why_uncallable(source: &Source, functions: &Functions) -> Option<String> {
     let name = source.language_name();
-    match (source.language().and_then(|language| lang::of(language).call_driver()), &functions.signature) {
+    match (source.language().and_then(|language| lang::of(language).call_driver), &functions.signature) {
         (None, _) => Some(format!(
             "a function cannot be called in {name}; calls work in Python, JavaScript, Java, C, C++ and Rust"
         )),

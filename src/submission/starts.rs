@@ -94,7 +94,7 @@ pub fn ranked(assignment: &Assignment, files: &[Handed]) -> Vec<(Rank, usize)> {
 
 pub fn callable_in(file: &Handed) -> Vec<String> {
     file.reader()
-        .call_driver()
+        .call_driver
         .zip(file.syntax())
         .map(|(driver, syntax)| driver.defined(&syntax))
         .unwrap_or_default()

@@ -14,16 +14,20 @@ const MOST_REPORTS: usize = 40_000;
 const MOST_READ: usize = 32 * LARGEST_PARSED;
 const PIECE: usize = 256;
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Grammar {
-    pub tree: tree_sitter::Language,
+    pub tree: fn() -> tree_sitter::Language,
     /// The source as the parser should see it, byte for byte as long.
     pub prepare: fn(&str) -> Cow<'_, str>,
 }
 
-impl<T: Into<tree_sitter::Language>> From<T> for Grammar {
-    fn from(tree: T) -> Self {
-        Self { tree: tree.into(), prepare: |source| source.into() }
+impl Grammar {
+    pub const fn new(tree: fn() -> tree_sitter::Language) -> Self {
+        Self { tree, prepare: |source| source.into() }
+    }
+
+    pub fn parse(self, source: &str) -> Option<Syntax<'_>> {
+        Syntax::parse(Some(self), source)
     }
 }
 
@@ -40,7 +44,7 @@ impl<'a> Syntax<'a> {
         let end = (0..=whole.len().min(LARGEST_PARSED)).rfind(|&end| whole.is_char_boundary(end))?;
         let (source, mut parser, mut reports) = (&whole[..end], Parser::new(), 0);
         let grammar = grammar?;
-        parser.set_language(&grammar.tree).ok()?;
+        parser.set_language(&(grammar.tree)()).ok()?;
         let (prepared, mut left) = ((grammar.prepare)(source), MOST_READ);
         let mut go_on = |_: &ParseState| {
             reports += 1;

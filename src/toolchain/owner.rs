@@ -5,44 +5,32 @@ use std::path::{Path, PathBuf};
 use super::plan::{BuildFile, BuildPlan};
 
 /// A question about a tool goes to the language that owns it, whichever language uses it.
-pub trait ToolOwner {
-    fn owns_tool(&self, _name: &str) -> bool {
-        false
-    }
-
+pub struct ToolOwner {
+    pub owns_tool: fn(name: &str) -> bool,
     /// The real program behind what may be a version manager's shim.
-    fn locate_tool(&self, _name: &str, found: &Path) -> Option<PathBuf> {
-        Some(found.into())
-    }
-
-    fn version_flag(&self) -> &'static str {
-        "--version"
-    }
-
-    /// What its tools read outside their prefix.
-    fn tool_reads(&self) -> Vec<PathBuf> {
-        Vec::new()
-    }
-
-    /// Changes a plan whose `run` command starts with one of its tools, once the compiler is found.
-    fn adapt_runtime(&self, _plan: &mut BuildPlan) {}
-
+    pub locate_tool: fn(name: &str, found: &Path) -> Option<PathBuf>,
+    pub version_flag: &'static str,
+    /// What the tools read outside their prefix.
+    pub tool_reads: fn() -> Vec<PathBuf>,
+    /// Changes a plan whose `run` command starts with one of the tools, once the compiler is found.
+    pub adapt_runtime: fn(&mut BuildPlan),
     /// Readies a project for its problem's `build`. Returns what the shell must do first.
-    fn prepare_own_build(&self, _files: &mut Vec<BuildFile>) -> Option<&'static str> {
-        None
-    }
-
-    /// A tool that its compiler starts.
-    fn compiler_needs<'a>(&self, _plan: &'a BuildPlan) -> Option<&'a str> {
-        None
-    }
-
-    /// Whether its programs may load libraries that came with the compiler.
-    fn loads_compiler_libraries(&self) -> bool {
-        false
-    }
+    pub prepare_own_build: fn(&mut Vec<BuildFile>) -> Option<&'static str>,
+    /// A tool that the compiler starts.
+    pub compiler_needs: fn(&BuildPlan) -> Option<&str>,
+    /// Whether the language's programs may load libraries that came with the compiler.
+    pub loads_compiler_libraries: bool,
 }
 
-pub struct Unowned;
-
-impl ToolOwner for Unowned {}
+impl ToolOwner {
+    pub const NONE: Self = Self {
+        owns_tool: |_| false,
+        locate_tool: |_, found| Some(found.into()),
+        version_flag: "--version",
+        tool_reads: Vec::new,
+        adapt_runtime: |_| {},
+        prepare_own_build: |_| None,
+        compiler_needs: |_| None,
+        loads_compiler_libraries: false,
+    };
+}

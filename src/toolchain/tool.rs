@@ -29,10 +29,10 @@ pub fn stamp(path: &Path) -> Option<(u64, i64, i64)> {
 
 impl Tool {
     /// `found` is what [`on_path`] gave. `None` for a shim with nothing behind it.
-    pub fn behind(name: &str, found: &Path, owner: &dyn ToolOwner) -> Option<Self> {
+    pub fn behind(name: &str, found: &Path, owner: &ToolOwner) -> Option<Self> {
         let called = file_name(Path::new(name));
 
-        let named = owner.locate_tool(&called, found)?;
+        let named = (owner.locate_tool)(&called, found)?;
         let real = named.canonicalize().ok()?;
         // One program under several names, as clang and busybox are, must be started by the right one.
         let path = match file_name(&real).contains(&called) {
@@ -40,7 +40,7 @@ impl Tool {
             false => named.parent()?.canonicalize().ok()?.join(named.file_name()?),
         };
 
-        let mut reads = [vec![prefix(&real), prefix(&path)], owner.tool_reads()].concat();
+        let mut reads = [vec![prefix(&real), prefix(&path)], (owner.tool_reads)()].concat();
         // A conda package loads the libraries of others, wherever in the environment it lies.
         reads.extend(
             real.ancestors()
@@ -49,7 +49,7 @@ impl Tool {
         );
         reads.sort();
         reads.dedup();
-        let said = ask(&path, &[owner.version_flag()]).unwrap_or_default();
+        let said = ask(&path, &[owner.version_flag]).unwrap_or_default();
         Some(Self {
             version: excerpt(version_line(&said).as_bytes(), 100, 1),
             reads,

@@ -84,7 +84,7 @@ fn tolerance(counter: &Counter, Judged { prepared, who, result }: &Judged) -> Re
         (_, Judging::Suite(_)) => Err("a suite's count would be mostly its test framework's".into()),
         _ if prepared.problem.passes > 1 => Err("the problem has several passes".into()),
         _ if result.passed() == 0 => Err("it passed no case".into()),
-        _ => who.program.language.instruments().count_tolerance().map_err(String::from),
+        _ => who.program.language.instruments.count_tolerance.map_err(String::from),
     }
 }
 

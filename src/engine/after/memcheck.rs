@@ -31,7 +31,7 @@ pub fn memcheck(
 ) -> Result<Finding, String> {
     let (problem, builder) = (prepared.problem, &engine.builder);
     let settings = source.language().ok_or("there is no source, so its language is not known")?;
-    let flags = lang::of(settings).instruments().memcheck_flags();
+    let flags = lang::of(settings).instruments.memcheck_flags;
     if flags.is_empty() {
         return Ok(Finding::Inapplicable(format!("it is for C and C++, and this is {}", settings.name)));
     }

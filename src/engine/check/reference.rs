@@ -81,7 +81,7 @@ pub(super) fn idle_items(problem: &Problem) -> Vec<String> {
     let has = |word: &str| {
         languages
             .values()
-            .filter_map(|it| crate::rules::support_for(*it).vocabulary)
+            .filter_map(|it| crate::rules::support_for(it).vocabulary)
             .any(|it| it.keywords.split(' ').any(|own| own == word))
     };
     let items = problem.rules.iter().flat_map(|rule| match &rule.demand {

@@ -96,8 +96,8 @@ impl Attempt {
         output: Vec<u8>,
     ) -> Self {
         let output_is_right = checker.verdict == Verdict::Ac && !output.is_empty();
-        let unprepared =
-            who.program.language.setup_fault(&finished.stderr).map(|why| Ruling::new(Verdict::Je, why));
+        let unprepared = (who.program.language.hints.setup_fault)(&finished.stderr)
+            .map(|why| Ruling::new(Verdict::Je, why));
         let ruling = unprepared
             .or_else(|| failed_to_load(who.program, &who.limits, &finished.outcome))
             .unwrap_or_else(|| {

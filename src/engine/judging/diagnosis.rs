@@ -27,7 +27,7 @@ pub fn diagnose(
     let of_crash = || {
         let mistake =
             program.source_mistakes.found().mistakes.iter().find(|mistake| mistake.explains(stderr, exited));
-        mistake.map(|mistake| mistake.hint).or_else(|| program.language.crash_hint(stderr))
+        mistake.map(|mistake| mistake.hint).or_else(|| program.language.hints.crash_hint(stderr))
     };
     let of_silence = || {
         (finished.outcome.usage.output.0 == 0 && program.source_mistakes.found().opens_a_file)

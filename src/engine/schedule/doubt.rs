@@ -73,7 +73,7 @@ fn could_not_load(result: &SolutionResult) -> bool {
     let shows_it = |case: &CaseResult| {
         let said =
             case.detail.iter().flat_map(|detail| [&detail.stderr, &detail.failure]).chain([&case.message]);
-        let marks = || lang::marks(|language| language.load_failure_marks()).chain(NOTHING_TO_CALL);
+        let marks = || lang::marks(|language| language.hints.load_failure_marks).chain(NOTHING_TO_CALL);
         said.into_iter().any(|text| marks().any(|mark| text.contains(mark)))
     };
     result.verdict == Verdict::Ce || (result.passed() == 0 && result.deciding_case().is_some_and(shows_it))

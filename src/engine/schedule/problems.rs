@@ -122,6 +122,6 @@ impl Engine {
 
 /// A rough rank of how long a solution will take.
 fn expected_cost(solution: &Solution) -> (bool, u8) {
-    let to_build = solution.source.language().map_or(0, |language| lang::of(language).cost());
+    let to_build = solution.source.language().map_or(0, |language| lang::of(language).cost);
     (solution.expect.timing == crate::model::expect::Timing::MustExceed, to_build)
 }

@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::GRAMMAR;
 use super::project::HEADERS;
 use crate::lang::traits::call_driver::{CallDriver, long_integer_in, no_such_function, parameter_list};
 use crate::model::call::{Functions, Signature, Type, Value};
@@ -62,7 +63,7 @@ impl CallDriver for CCalls {
         let is_read =
             |file: &&BuildFile| file.name == plan.main || HEADERS.contains(&extension(&file.name).as_str());
         for text in plan.files.iter().filter(is_read).map(BuildFile::text) {
-            let syntax = Syntax::parse(Some(tree_sitter_c::LANGUAGE.into()), &text);
+            let syntax = GRAMMAR.parse(&text);
             is_doubtful |=
                 syntax.as_ref().is_none_or(|syntax| syntax.is_partial || syntax.root().has_error())
                     && text.contains(&signature.name);

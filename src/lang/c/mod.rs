@@ -6,5 +6,9 @@ mod language;
 mod project;
 
 pub use calls::definitions;
-pub use language::{C, DEBUG_FLAGS, without_false_continuations};
+pub use language::C;
 pub use project::{HEADERS, find_headers, includes, outline};
+
+use crate::syntax::tree::Grammar;
+
+const GRAMMAR: Grammar = Grammar::new(|| tree_sitter_c::LANGUAGE.into());

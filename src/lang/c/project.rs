@@ -213,7 +213,7 @@ fn parts(name: &str) -> Vec<String> {
 }
 
 /// Tells the compiler where the project's headers are, and keeps an included source from being compiled again.
-pub fn find_headers(plan: &mut BuildPlan, grammar: Option<Grammar>) {
+pub fn find_headers(plan: &mut BuildPlan, grammar: Grammar) {
     if plan.files.len() == 1 {
         return;
     }
@@ -221,7 +221,7 @@ pub fn find_headers(plan: &mut BuildPlan, grammar: Option<Grammar>) {
     let (mut pending, mut seen) = (Vec::from_iter(plan.source_files()), HashSet::new());
     while let Some(file) = pending.pop() {
         let text = file.text();
-        for (path, is_quoted) in Syntax::parse(grammar.clone(), &text).iter().flat_map(includes) {
+        for (path, is_quoted) in grammar.parse(&text).iter().flat_map(includes) {
             let beside =
                 joined(folder_of(&file.name), &path).filter(|_| is_quoted).and_then(|name| plan.file(&name));
             let alike = plan

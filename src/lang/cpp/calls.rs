@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::GRAMMAR;
 use crate::lang::c::{HEADERS, definitions};
 use crate::lang::traits::call_driver::{CallDriver, no_such_function, parameter_list};
 use crate::model::call::{Functions, Type};
@@ -32,7 +33,7 @@ impl CallDriver for CppCalls {
             .filter(|file| file.name == plan.main || HEADERS.contains(&extension(&file.name).as_str()))
         {
             let text = file.text();
-            let syntax = Syntax::parse(Some(tree_sitter_cpp::LANGUAGE.into()), &text);
+            let syntax = GRAMMAR.parse(&text);
             is_doubtful |=
                 syntax.as_ref().is_none_or(|syntax| syntax.is_partial || syntax.root().has_error())
                     && text.contains(&signature.name);

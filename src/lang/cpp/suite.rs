@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::GRAMMAR;
 use crate::lang::c::{HEADERS, find_headers, outline};
 use crate::lang::traits::suite_driver::{SuiteDriver, TestFiles};
 use crate::model::language::LanguageSettings;
 use crate::model::unit_test::SuiteTarget;
 use crate::syntax::outline::Start;
-use crate::syntax::tree::{Grammar, Syntax};
+use crate::syntax::tree::Syntax;
 use crate::text::paths::without_extension;
 use crate::text::{extension, file_name};
 use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned};
@@ -19,10 +20,6 @@ pub enum CppDriver {
 
 const SOURCES: [&str; 5] = ["cpp", "cc", "cxx", "c++", "c"];
 const OWN_CATCH: [&str; 3] = ["catch.hpp", "catch_amalgamated.hpp", "catch_amalgamated.cpp"];
-
-fn grammar() -> Option<Grammar> {
-    Some(tree_sitter_cpp::LANGUAGE.into())
-}
 
 fn is_catch(name: &str) -> bool {
     OWN_CATCH.contains(&file_name(name.as_ref()).as_str())
@@ -148,7 +145,7 @@ impl SuiteDriver for CppDriver {
 /// A solution's own `main` must not take the place of the framework's.
 fn rename_main(file: &mut BuildFile) {
     let has_main = |syntax: Syntax| outline(&file.name, &syntax).start == Start::Always;
-    if Syntax::parse(grammar(), &file.text()).is_some_and(has_main) {
+    if GRAMMAR.parse(&file.text()).is_some_and(has_main) {
         let text = file.bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&file.bytes);
         let name = format!("judge_main_{}", &blake3::hash(file.name.as_bytes()).to_hex()[..8]);
         file.bytes =
@@ -158,7 +155,7 @@ fn rename_main(file: &mut BuildFile) {
 
 /// Finds the headers, and has C compiled as C.
 fn complete(plan: &mut BuildPlan) {
-    find_headers(plan, grammar());
+    find_headers(plan, GRAMMAR);
     let is_c = |name: &mut String| extension(&*name) == "c";
     // Without that line, tests in C++ can call C only where it is compiled as C++ too.
     let is_cpp = !plan.run.is_empty()

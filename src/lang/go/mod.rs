@@ -4,3 +4,9 @@ mod hints;
 mod language;
 mod project;
 mod standard_library;
+
+pub use language::GO;
+
+use crate::syntax::tree::Grammar;
+
+const GRAMMAR: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into());

@@ -1,7 +1,8 @@
 //! How the files of a Go package, and the packages of a module, belong together.
 
+use super::GRAMMAR;
 use crate::syntax::outline::{Outline, Start, owned};
-use crate::syntax::tree::{Grammar, Syntax, below};
+use crate::syntax::tree::{Syntax, below};
 use crate::text::paths::folder_of;
 use crate::text::{decode, extension, file_name};
 use crate::toolchain::oldest::Oldest;
@@ -54,7 +55,7 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
     outline
 }
 
-pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
+pub fn complete(plan: &mut BuildPlan) {
     plan.sources.retain(|name| folder_of(name) == folder_of(&plan.main));
     let manifest =
         plan.above_main("go.mod").map(|file| (folder_of(&file.name).to_owned(), decode(&file.bytes)));
@@ -72,7 +73,7 @@ pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
         plan.files.iter().filter(|file| extension(&file.name) == "go" && !file.name.ends_with("_test.go"))
     {
         let text = file.text();
-        let Some(syntax) = Syntax::parse(grammar.clone(), &text) else { continue };
+        let Some(syntax) = GRAMMAR.parse(&text) else { continue };
         imports.extend(
             syntax
                 .of_kind(&["import_spec"])

@@ -1,5 +1,6 @@
 //! Calling a static Java method, in any class and package.
 
+use super::GRAMMAR;
 use super::project::{class_of, package};
 use crate::lang::traits::call_driver::{CallDriver, no_such_function, parameter_list};
 use crate::model::call::{Functions, Type};
@@ -25,7 +26,7 @@ impl CallDriver for JavaCalls {
         let wanted = format!("static {} {}({parameters})", spelled(&signature.returns), signature.name);
         let text = file.text().into_owned();
         let (mut classes, mut defined) = (Vec::new(), Vec::new());
-        if let Some(syntax) = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), &text) {
+        if let Some(syntax) = GRAMMAR.parse(&text) {
             let methods = syntax
                 .of_kind(&["method_declaration"])
                 .filter(|method| syntax.field(*method, "name") == signature.name);

@@ -2,94 +2,80 @@
 
 use tree_sitter::Node;
 
-use super::language::Java;
 use crate::lang::traits::hints::{
-    DIVISION_BY_ZERO, ENDLESS_RECURSION, HintTable, Hints, MISSING_MODULE, Mistake, NO_SUCH_FILE,
-    OUT_OF_RANGE, PAST_THE_END, Symptom,
+    DIVISION_BY_ZERO, ENDLESS_RECURSION, Hints, MISSING_MODULE, Mistake, NO_SUCH_FILE, OUT_OF_RANGE,
+    PAST_THE_END, Symptom,
 };
 use crate::syntax::tree::{Syntax, children};
 
-impl Hints for Java {
-    fn out_of_heap_marks(&self) -> &'static [&'static str] {
-        &[
-            "java.lang.OutOfMemoryError: Java heap space",
-            "java.lang.OutOfMemoryError thrown from",
-            "java.lang.OutOfMemoryError: Cannot reserve",
-        ]
-    }
+pub const HINTS: Hints = Hints {
+    out_of_heap_marks: &[
+        "java.lang.OutOfMemoryError: Java heap space",
+        "java.lang.OutOfMemoryError thrown from",
+        "java.lang.OutOfMemoryError: Cannot reserve",
+    ],
+    crash_marks: &["Exception in thread \""],
+    file_opening_marks: &["new File", "Paths.get("],
+    crash_hints: &[
+        (
+            r"java\.util\.InputMismatchException",
+            "the next word of the input is not of the type asked for; nextInt() takes neither text, decimals nor numbers that need a long",
+        ),
+        (
+            r"IllegalStateException: Scanner closed",
+            "the Scanner was used after close(); close it only at the very end",
+        ),
+        (r"NoSuchElementException.*\n.*java\.util\.Scanner", PAST_THE_END),
+        (r"NumberFormatException: (Cannot parse null|null)|NullPointerException.*readLine", PAST_THE_END),
+        (
+            r#"NumberFormatException: (For input string: ""|empty String)"#,
+            "empty text was parsed as a number; after nextInt(), nextLine() gives only the rest of that line",
+        ),
+        (
+            r"NumberFormatException",
+            "text that is no number, or too large a one, was parsed; split a line that holds several numbers, and use long for large ones",
+        ),
+        (r"IndexOutOfBoundsException", OUT_OF_RANGE),
+        (r"ArithmeticException: / by zero", DIVISION_BY_ZERO),
+        (r"FileNotFoundException|NoSuchFileException", NO_SUCH_FILE),
+        (r"StackOverflowError", ENDLESS_RECURSION),
+        (
+            r"HeadlessException|libawt_xawt",
+            "there is no screen for a window or a dialog; read System.in and print to System.out",
+        ),
+    ],
+    compile_hints: &[
+        (r"error: package \S+ does not exist", MISSING_MODULE),
+        (
+            r"error: .*(preview feature|not supported in -source)",
+            "this needs a later Java than the one in use, with {standard}; do without it, or ask for a newer JDK or --release in [languages.java]",
+        ),
+        (
+            r"error: cannot find symbol\n(.*\n){2} +symbol: +class (Scanner|ArrayList|List|HashMap|Map)$",
+            "add import java.util.*; at the top of the file",
+        ),
+        (r"error: ';' expected", "a `;` is missing where the ^ points"),
+    ],
+    mistakes,
+    own_frames,
+    ..Hints::NONE
+};
 
-    fn crash_marks(&self) -> &'static [&'static str] {
-        &["Exception in thread \""]
-    }
+fn mistakes(sources: &[Syntax]) -> Vec<Mistake> {
+    let symptom = Symptom::Says(
+        r"NoSuchElementException.*\n.*java\.util\.Scanner|NumberFormatException: (Cannot parse null|null)|NullPointerException.*readLine|IOException: Stream closed",
+    );
+    let hint = "it makes more than one Scanner or reader on System.in, and the first takes all of the input; make one `Scanner`, in a static field, and use it everywhere";
+    Vec::from_iter((sources.iter().map(readers_made).sum::<usize>() > 1).then_some(Mistake { symptom, hint }))
+}
 
-    fn file_opening_marks(&self) -> &'static [&'static str] {
-        &["new File", "Paths.get("]
-    }
-
-    fn crash_hints(&self) -> HintTable {
-        &[
-            (
-                r"java\.util\.InputMismatchException",
-                "the next word of the input is not of the type asked for; nextInt() takes neither text, decimals nor numbers that need a long",
-            ),
-            (
-                r"IllegalStateException: Scanner closed",
-                "the Scanner was used after close(); close it only at the very end",
-            ),
-            (r"NoSuchElementException.*\n.*java\.util\.Scanner", PAST_THE_END),
-            (r"NumberFormatException: (Cannot parse null|null)|NullPointerException.*readLine", PAST_THE_END),
-            (
-                r#"NumberFormatException: (For input string: ""|empty String)"#,
-                "empty text was parsed as a number; after nextInt(), nextLine() gives only the rest of that line",
-            ),
-            (
-                r"NumberFormatException",
-                "text that is no number, or too large a one, was parsed; split a line that holds several numbers, and use long for large ones",
-            ),
-            (r"IndexOutOfBoundsException", OUT_OF_RANGE),
-            (r"ArithmeticException: / by zero", DIVISION_BY_ZERO),
-            (r"FileNotFoundException|NoSuchFileException", NO_SUCH_FILE),
-            (r"StackOverflowError", ENDLESS_RECURSION),
-            (
-                r"HeadlessException|libawt_xawt",
-                "there is no screen for a window or a dialog; read System.in and print to System.out",
-            ),
-        ]
-    }
-
-    fn compile_hints(&self) -> HintTable {
-        &[
-            (r"error: package \S+ does not exist", MISSING_MODULE),
-            (
-                r"error: .*(preview feature|not supported in -source)",
-                "this needs a later Java than the one in use, with {standard}; do without it, or ask for a newer JDK or --release in [languages.java]",
-            ),
-            (
-                r"error: cannot find symbol\n(.*\n){2} +symbol: +class (Scanner|ArrayList|List|HashMap|Map)$",
-                "add import java.util.*; at the top of the file",
-            ),
-            (r"error: ';' expected", "a `;` is missing where the ^ points"),
-        ]
-    }
-
-    fn mistakes(&self, sources: &[Syntax]) -> Vec<Mistake> {
-        let symptom = Symptom::Says(
-            r"NoSuchElementException.*\n.*java\.util\.Scanner|NumberFormatException: (Cannot parse null|null)|NullPointerException.*readLine|IOException: Stream closed",
-        );
-        let hint = "it makes more than one Scanner or reader on System.in, and the first takes all of the input; make one `Scanner`, in a static field, and use it everywhere";
-        Vec::from_iter(
-            (sources.iter().map(readers_made).sum::<usize>() > 1).then_some(Mistake { symptom, hint }),
-        )
-    }
-
-    /// Of each run of the library's frames it keeps the last, which is the method that the program called.
-    fn own_frames(&self, text: &str) -> String {
-        let is_library = |line: &str| line.starts_with("\tat java.") || line.starts_with("\tat jdk.");
-        let lines: Vec<&str> = text.split_inclusive('\n').collect();
-        let is_kept =
-            |&at: &usize| !(is_library(lines[at]) && lines.get(at + 1).is_some_and(|next| is_library(next)));
-        (0..lines.len()).filter(is_kept).map(|at| lines[at]).collect()
-    }
+/// Of each run of the library's frames it keeps the last, which is the method that the program called.
+fn own_frames(text: &str) -> String {
+    let is_library = |line: &str| line.starts_with("\tat java.") || line.starts_with("\tat jdk.");
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let is_kept =
+        |&at: &usize| !(is_library(lines[at]) && lines.get(at + 1).is_some_and(|next| is_library(next)));
+    (0..lines.len()).filter(is_kept).map(|at| lines[at]).collect()
 }
 
 /// Bounds the work on a source that nests deeply.

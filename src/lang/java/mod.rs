@@ -12,5 +12,9 @@ mod suite;
 mod uncompiled;
 mod warm;
 
-pub use language::{JVM, Java};
+pub use language::{JAVA, JVM};
 pub use suite::JunitDriver;
+
+use crate::syntax::tree::Grammar;
+
+const GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into());

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use regex::Regex;
 
+use super::GRAMMAR;
 use super::project::{declared_types, dotted, package};
-use crate::syntax::tree::Syntax;
 use crate::toolchain::plan::BuildFile;
 
 const DECLARATIONS: [&str; 4] =
@@ -25,7 +25,7 @@ struct Unit {
 impl Unit {
     fn of(file: &BuildFile) -> Option<Self> {
         let text = file.text();
-        let syntax = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), &text)?;
+        let syntax = GRAMMAR.parse(&text)?;
         let package = package(&syntax);
         let import = |line| dotted(&syntax, line) + if syntax.text(line).contains('*') { ".*" } else { "" };
         Some(Self {
@@ -122,7 +122,7 @@ fn without_static_imports(text: &str, user: &Unit, owner: &Unit) -> Option<Strin
         })
     };
     owner.declares.iter().find_map(|member| class_of(member))?;
-    let syntax = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), text)?;
+    let syntax = GRAMMAR.parse(text)?;
     let (mut result, mut done) = (String::new(), 0);
     for node in syntax.of_kind(&["import_declaration", "identifier"]) {
         let (name, before) = (syntax.text(node), text.get(..node.start_byte())?.trim_end());

@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use tree_sitter::Node;
 
+use super::GRAMMAR;
 use crate::syntax::outline::{Outline, Start, owned};
-use crate::syntax::tree::{Grammar, Syntax, below, children};
+use crate::syntax::tree::{Syntax, below, children};
 use crate::text::paths::{folder_of, folders_above};
 use crate::text::{extension, file_name, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
@@ -139,11 +140,11 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
     }
 }
 
-pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
+pub fn complete(plan: &mut BuildPlan) {
     let (mut class, mut packages, mut imports, mut roots) = (None, Vec::new(), Vec::new(), BTreeSet::new());
     for file in plan.source_files() {
         let text = file.text();
-        let Some(syntax) = Syntax::parse(grammar.clone(), &text) else { continue };
+        let Some(syntax) = GRAMMAR.parse(&text) else { continue };
         class = if file.name == plan.main {
             main_class(&syntax, &file.name).or(class)
         } else {
@@ -192,7 +193,7 @@ mod tests {
     fn classes_are_found_through_comments_packages_and_nesting() {
         let source = "// public class No {\npackage a.b; class Io { char c = '}'; Object o = Io.class; }
     public final class Outer { static class Inner { public static void main(String[] a) {} } }";
-        let syntax = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), source).unwrap();
+        let syntax = GRAMMAR.parse(source).unwrap();
         assert_eq!(
             [public_class(&syntax).unwrap(), main_class(&syntax, "Outer.java").unwrap()],
             ["Outer", "a.b.Outer$Inner"]
@@ -203,7 +204,7 @@ mod tests {
     fn a_compact_source_file_is_a_class_of_its_name() {
         for start in ["", "import module java.base;\n", "public record Point(int x) {}\n"] {
             let source = format!("{start}void main() {{ IO.println(1); }}");
-            let syntax = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), &source).unwrap();
+            let syntax = GRAMMAR.parse(&source).unwrap();
             assert_eq!(main_class(&syntax, "src/Sum.java").as_deref(), Some("Sum"), "{source}");
             assert_eq!(public_class(&syntax), None);
         }

@@ -3,13 +3,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::GRAMMAR;
 use super::packages::agree_with;
 use super::project::{declared_types, package, public_class};
 use super::uncompiled::without_errors;
 use crate::lang::traits::suite_driver::{SuiteDriver, TestFiles};
 use crate::model::language::LanguageSettings;
 use crate::model::unit_test::SuiteTarget;
-use crate::syntax::tree::Syntax;
 use crate::text::{as_text, extension, file_name, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned, insert_flags};
 
@@ -138,7 +138,7 @@ fn placed(mut own: Vec<BuildFile>, course: &[&BuildFile]) -> Vec<BuildFile> {
 fn in_its_package(file: BuildFile) -> (BuildFile, Vec<String>) {
     let file = BuildFile { bytes: as_text(&file.bytes), ..file };
     let text = file.text().into_owned();
-    let Some(syntax) = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), &text) else {
+    let Some(syntax) = GRAMMAR.parse(&text) else {
         return (file, Vec::new());
     };
     let (types, own) = (declared_types(&syntax), stem(&file.name));

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use tree_sitter::Node;
 
-use crate::syntax::tree::{Syntax, below};
+use super::GRAMMAR;
+use crate::syntax::tree::below;
 use crate::text::excerpt;
 use crate::toolchain::plan::BuildFile;
 
@@ -13,7 +14,7 @@ use crate::toolchain::plan::BuildFile;
 pub fn without_errors(file: &BuildFile, message: &str) -> Option<String> {
     let mut text = file.text().into_owned();
     let mut changes = BTreeMap::new();
-    let syntax = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), &text)?;
+    let syntax = GRAMMAR.parse(&text)?;
     for (row, column, error) in errors_in(&file.name, message) {
         let column = text.lines().nth(row)?.char_indices().nth(column).map_or(0, |found| found.0);
         let point = tree_sitter::Point { row, column };

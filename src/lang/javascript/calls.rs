@@ -1,5 +1,6 @@
 //! Calling a JavaScript function, exported or not.
 
+use super::GRAMMAR;
 use crate::lang::traits::call_driver::CallDriver;
 use crate::model::call::{Feature, Functions};
 use crate::syntax::tree::{Syntax, below, children};
@@ -38,7 +39,7 @@ impl CallDriver for JavaScriptCalls {
     fn add_to(&self, plan: &mut BuildPlan, _: &Functions) {
         let Some(file) = plan.files.iter_mut().find(|file| file.name == plan.main) else { return };
         let mut text = file.text().into_owned();
-        let syntax = Syntax::parse(Some(tree_sitter_javascript::LANGUAGE.into()), &text);
+        let syntax = GRAMMAR.parse(&text);
         let defined = syntax.as_ref().map(|syntax| self.defined(syntax)).unwrap_or_default();
         // It goes first, so that a function is found even if later code throws, and adds no line.
         let is_code = |node: &tree_sitter::Node| {

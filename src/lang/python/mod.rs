@@ -7,5 +7,10 @@ mod project;
 mod suite;
 mod warm;
 
+pub use language::{PYPY, PYTHON};
 pub use project::SELECT_FORK;
 pub use suite::PythonDriver;
+
+use crate::syntax::tree::Grammar;
+
+const GRAMMAR: Grammar = Grammar { tree: || tree_sitter_python::LANGUAGE.into(), prepare: project::prepared };

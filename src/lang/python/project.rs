@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use super::GRAMMAR;
 use crate::syntax::outline::{Outline, Start, owned};
-use crate::syntax::tree::{Grammar, Syntax, below};
+use crate::syntax::tree::{Syntax, below};
 use crate::text::paths::{folder_of, folders_above, without_extension};
 use crate::text::stem;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
@@ -111,13 +112,12 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
 }
 
 /// Starts a package's module as one, and puts on the path the roots that its imports need.
-pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
+pub fn complete(plan: &mut BuildPlan) {
     if plan.files.len() == 1 {
         return;
     }
-    let imports_of = |file: &BuildFile| {
-        Syntax::parse(grammar.clone(), &file.text()).map(|syntax| imports(&syntax)).unwrap_or_default()
-    };
+    let imports_of =
+        |file: &BuildFile| GRAMMAR.parse(&file.text()).map(|syntax| imports(&syntax)).unwrap_or_default();
     let level = plan
         .file(&plan.main)
         .map(imports_of)

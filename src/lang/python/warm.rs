@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::calls;
+use super::{GRAMMAR, calls};
 use crate::model::warm::{Serving, WarmPlan, WarmStart};
-use crate::syntax::tree::{Grammar, Syntax, children};
+use crate::syntax::tree::{Syntax, children};
 use crate::text::file_name;
 use crate::toolchain::plan::BuildPlan;
 
@@ -21,14 +21,14 @@ const FORKABLE: &str = "__future__ abc array bisect cmath collections collection
 /// These are loaded at every start, so naming them would only keep programs from sharing a server.
 const LOADED: [&str; 6] = ["abc", "io", "os", "os.path", "sys", "time"];
 
-pub fn plan(plan: &BuildPlan, grammar: Option<Grammar>) -> Option<WarmPlan> {
+pub fn plan(plan: &BuildPlan) -> Option<WarmPlan> {
     // With a path of its own, a program's files take part in the interpreter's start.
     let has_own_path = plan.run_env.iter().any(|variable| variable.starts_with("PYTHONPATH="));
     if has_own_path || !file_name(plan.run.first()?.as_ref()).starts_with("python") {
         return None;
     }
     let (mut files, mut modules) =
-        (SERVER.to_vec(), leading_imports(&Syntax::parse(grammar, &plan.file(&plan.main)?.text())?));
+        (SERVER.to_vec(), leading_imports(&GRAMMAR.parse(&plan.file(&plan.main)?.text())?));
     if calls::makes_calls(plan) {
         files.push(calls::DRIVER);
         modules.push(calls::DRIVER.0.into());

@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::GRAMMAR;
 use crate::lang::traits::call_driver::{CallDriver, no_such_function, parameter_list};
 use crate::model::call::{Feature, Functions, Signature, Type};
 use crate::syntax::tree::{Syntax, children};
@@ -38,7 +39,7 @@ impl CallDriver for RustCalls {
         let wanted = format!("fn {}({parameters}) -> {}", signature.name, spelled(&signature.returns));
         let (text, mut own_types) = (file.text().into_owned(), Vec::new());
         let mut changed = text.clone();
-        if let Some(syntax) = Syntax::parse(Some(tree_sitter_rust::LANGUAGE.into()), &text) {
+        if let Some(syntax) = GRAMMAR.parse(&text) {
             let named = |name: &str| items(&syntax).find(|item| syntax.field(*item, "name") == name);
             if let Some(name) = named("main").and_then(|main| main.child_by_field_name("name")) {
                 changed.replace_range(name.byte_range(), "_own");

@@ -2,14 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::vendor;
+use super::{GRAMMAR, vendor};
 use crate::syntax::outline::owned;
-use crate::syntax::tree::{Grammar, Syntax};
 use crate::text::paths::{folder_of, joined};
 use crate::text::{decode, stem};
 use crate::toolchain::plan::BuildPlan;
 
-pub fn follow_manifest(plan: &mut BuildPlan, grammar: Option<Grammar>) {
+pub fn follow_manifest(plan: &mut BuildPlan) {
     let Some(file) = plan.above_main("Cargo.toml").filter(|_| !plan.compile.is_empty()) else { return };
     let (top, manifest) = (
         folder_of(&file.name).to_owned(),
@@ -24,11 +23,7 @@ pub fn follow_manifest(plan: &mut BuildPlan, grammar: Option<Grammar>) {
     }
     let mut used = HashSet::new();
     for file in plan.source_files() {
-        used.extend(
-            Syntax::parse(grammar.clone(), &file.text())
-                .map(|syntax| owned(syntax.names()))
-                .unwrap_or_default(),
-        );
+        used.extend(GRAMMAR.parse(&file.text()).map(|syntax| owned(syntax.names())).unwrap_or_default());
     }
     let dependencies = manifest
         .get("dependencies")

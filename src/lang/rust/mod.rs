@@ -5,3 +5,9 @@ mod cargo;
 mod hints;
 mod language;
 mod vendor;
+
+pub use language::RUST;
+
+use crate::syntax::tree::Grammar;
+
+const GRAMMAR: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into());

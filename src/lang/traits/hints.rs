@@ -11,72 +11,66 @@ use crate::toolchain::plan::BuildPlan;
 /// Rows of a regular expression, which is the evidence, and the hint to give. `^` and `$` match at each line.
 pub type HintTable = &'static [(&'static str, &'static str)];
 
-pub trait Hints {
-    /// What its runtime says when the heap, which is sized from the memory limit, runs out.
-    fn out_of_heap_marks(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// How a line starts in which its runtime reports an uncaught error.
-    fn crash_marks(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// What its runtime says when a source cannot be imported.
-    fn load_failure_marks(&self) -> &'static [&'static str] {
-        &[]
-    }
-
+pub struct Hints {
+    /// What the runtime says when the heap, which is sized from the memory limit, runs out.
+    pub out_of_heap_marks: &'static [&'static str],
+    /// How a line starts in which the runtime reports an uncaught error.
+    pub crash_marks: &'static [&'static str],
+    /// What the runtime says when a source cannot be imported.
+    pub load_failure_marks: &'static [&'static str],
     /// Text that shows a source to open a file by name.
-    fn file_opening_marks(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// For standard error. The first row that matches wins.
-    fn crash_hints(&self) -> HintTable {
-        &[]
-    }
-
-    /// For a compiler's message, with its quotation marks made `'`. The match nearest its start wins.
+    pub file_opening_marks: &'static [&'static str],
+    /// Hints for standard error. The first row that matches wins.
+    pub crash_hints: HintTable,
+    /// Another language's hint for standard error, where no row of this one's matches.
+    pub other_crash_hint: fn(&str) -> Option<&'static str>,
+    /// Hints for a compiler's message, with its quotation marks made `'`. The match nearest its start wins.
     /// In a hint, `{standard}` is the flag that chose the language's version.
-    fn compile_hints(&self) -> HintTable {
-        &[]
-    }
-
-    fn warnings(&self) -> Option<Warnings> {
-        None
-    }
-
+    pub compile_hints: HintTable,
+    /// Further rows of `compile_hints`, which a related language has too.
+    pub shared_compile_hints: HintTable,
+    pub warnings: Option<Warnings>,
     /// What standard error shows to have failed before the solution's own code began.
-    fn setup_fault(&self, _stderr: &[u8]) -> Option<&'static str> {
-        None
-    }
-
+    pub setup_fault: fn(&[u8]) -> Option<&'static str>,
     /// What in these sources would explain a failed run.
-    fn mistakes(&self, _sources: &[Syntax]) -> Vec<Mistake> {
-        Vec::new()
-    }
-
+    pub mistakes: fn(&[Syntax]) -> Vec<Mistake>,
     /// A trace or a compiler's message, without the frames of the judge and of the runtime.
-    fn own_frames(&self, text: &str) -> String {
-        text.into()
-    }
+    pub own_frames: fn(&str) -> String,
+}
+
+impl Hints {
+    pub const NONE: Self = Self {
+        out_of_heap_marks: &[],
+        crash_marks: &[],
+        load_failure_marks: &[],
+        file_opening_marks: &[],
+        crash_hints: &[],
+        other_crash_hint: |_| None,
+        compile_hints: &[],
+        shared_compile_hints: &[],
+        warnings: None,
+        setup_fault: |_| None,
+        mistakes: |_| Vec::new(),
+        own_frames: |text| text.into(),
+    };
 
     /// What standard error shows to have ended the run.
-    fn crash_hint(&self, stderr: &str) -> Option<&'static str> {
-        self.crash_hints().iter().find(|row| position(row.0, stderr).is_some()).map(|row| row.1)
+    pub fn crash_hint(&self, stderr: &str) -> Option<&'static str> {
+        let own = self.crash_hints.iter().find(|row| position(row.0, stderr).is_some());
+        own.map(|row| row.1).or_else(|| (self.other_crash_hint)(stderr))
     }
 
     /// What evidently caused a compile error.
-    fn compile_hint(&self, plan: &BuildPlan, message: &str) -> Option<String> {
+    pub fn compile_hint(&self, plan: &BuildPlan, message: &str) -> Option<String> {
         let message = message.replace(['‘', '’'], "'");
-        let rows = ANY_COMPILER.iter().chain(self.compile_hints());
+        let rows = ANY_COMPILER.iter().chain(self.compile_hints).chain(self.shared_compile_hints);
         let found = rows.filter_map(|row| Some((position(row.0, &message)?, row.1)));
         Some(found.min_by_key(|found| found.0)?.1.replace("{standard}", &standard(&plan.compile)))
     }
 }
 
 /// A compiler's warnings that could explain a failed run.
+#[derive(Clone, Copy)]
 pub struct Warnings {
     /// The compilers that take these flags.
     pub compilers: &'static [&'static str],

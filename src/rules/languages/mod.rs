@@ -18,8 +18,8 @@ pub struct Support {
     pub witness: Option<&'static dyn Witness>,
 }
 
-pub fn support_for(language: &dyn Language) -> Support {
-    let (vocabulary, witness): (_, Option<&dyn Witness>) = match language.defaults().name.as_str() {
+pub fn support_for(language: &Language) -> Support {
+    let (vocabulary, witness): (_, Option<&dyn Witness>) = match (language.defaults)().name.as_str() {
         "c" | "cpp" => (&c::VOCABULARY, Some(&c::CallGraph)),
         "java" => (&java::VOCABULARY, Some(&java::ClassFiles)),
         "javascript" => (&javascript::VOCABULARY, None),

@@ -72,7 +72,7 @@ impl ConfiguredFiles<'_> {
         let mut source =
             loaded.map_err(|trouble| self.config.error(value, format!("{}: {trouble}", **value)))?;
         if path.is_file()
-            && source.language().is_some_and(|language| !lang::of(language).conventions().headers.is_empty())
+            && source.language().is_some_and(|language| !lang::of(language).conventions.headers.is_empty())
         {
             // Such as testlib.h.
             let beside = fs::read_dir(Path::new(".").join(&path).with_file_name(""))

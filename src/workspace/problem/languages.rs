@@ -42,7 +42,7 @@ pub fn laid_over(
                 Some(built_in) => LanguageSettings::clone(built_in),
                 None if defines_it => {
                     let install = format!("install it, or correct [languages.{}]", **name);
-                    LanguageSettings { name: name.to_string(), install, ..lang::unknown().defaults() }
+                    LanguageSettings { name: name.to_string(), install, ..(lang::unknown().defaults)() }
                 }
                 None => {
                     let close = suggestion(name, languages.0.iter().map(|language| language.name.as_str()));

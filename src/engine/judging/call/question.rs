@@ -29,7 +29,7 @@ impl Question {
     ) -> Result<Self, String> {
         let driver = program
             .language
-            .call_driver()
+            .call_driver
             .ok_or("a function can be called only in source code; give that instead")?;
         let can = |feature| !driver.lacks().contains(&feature);
         let (text, mut has_keywords) = match &code {
