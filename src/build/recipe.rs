@@ -51,8 +51,8 @@ impl Recipe {
     pub(super) fn of(source: &Source, limits: Limits, tools: &Tools) -> Result<Self, Failure> {
         let files = read_files(source)?;
         let cells = |(read, file): (&BuildFile, &SourceFile)| {
-            let handed = &source.reading.files.iter().find(|it| it.handed.path == file.path)?.handed;
-            is_notebook(&handed.name).then(|| (file.name.clone(), Cells::of(&handed.name, &read.text())))
+            let original = &source.reading.files.iter().find(|it| it.original.path == file.path)?.original;
+            is_notebook(&original.name).then(|| (file.name.clone(), Cells::of(&original.name, &read.text())))
         };
         let notebooks = files.iter().zip(&source.files).filter_map(cells).collect();
         Ok(Self { notebooks, ..Self::of_files(source, files, limits, tools)? })

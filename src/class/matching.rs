@@ -11,7 +11,7 @@ use super::submission::{Submission, Upload};
 use crate::model::problem::Problem;
 use crate::model::source::SourceFile;
 use crate::results::class::Student;
-use crate::submission::{self, Claim, Handed, Reader, Work};
+use crate::submission::{self, Claim, LoadedFile, Reader, Work};
 use crate::text::{extension, stem};
 
 pub struct Matcher<'a> {
@@ -79,7 +79,7 @@ impl<'a> Matcher<'a> {
         let homes = Vec::from_iter(current.iter().map(|(_, uploaded)| self.problems_of(uploaded)));
         let recognised = |reader: &Reader| {
             let mut files =
-                Handed::load_all(current.iter().map(|file| file.0.clone()), reader.assignment.languages);
+                LoadedFile::load_all(current.iter().map(|file| file.0.clone()), reader.assignment.languages);
             for ((file, homes), (_, uploaded)) in files.iter_mut().zip(&homes).zip(&current) {
                 file.claim = match homes.contains(&reader.assignment.problem) {
                     true => Claim::ThisProblem,
@@ -125,14 +125,14 @@ impl<'a> Matcher<'a> {
     fn work(
         &self,
         reader: &Reader,
-        files: &[Handed],
+        files: &[LoadedFile],
         folders: &[String],
         student: &mut Student,
     ) -> Option<Work> {
         let (problem, rules, is_only) =
             (reader.assignment.problem, reader.assignment.rules, self.readers.len() == 1);
-        let has_source = files.iter().any(Handed::is_source);
-        let is_program = |file: &Handed| {
+        let has_source = files.iter().any(LoadedFile::is_source);
+        let is_program = |file: &LoadedFile| {
             reader.holds_work(std::slice::from_ref(file)) && (file.is_source() || !has_source)
         };
         let least = if is_only && rules.patterns.is_empty() { Claim::Open } else { Claim::ThisProblem };
@@ -141,7 +141,7 @@ impl<'a> Matcher<'a> {
             return Some(Work { source: submission::complete(work.source, rules), ..work });
         }
         // With only one problem, a file named for another may be misnamed.
-        let is_doubtful = |file: &&Handed| {
+        let is_doubtful = |file: &&LoadedFile| {
             file.claim == Claim::ThisProblem || (is_program(file) && (is_only || file.claim == Claim::Open))
         };
         let doubtful = Vec::from_iter(files.iter().filter(is_doubtful));

@@ -29,7 +29,7 @@ impl Role {
 #[derive(Clone, Debug)]
 pub struct ClassifiedFile {
     /// Under the name that it was handed in with.
-    pub handed: SourceFile,
+    pub original: SourceFile,
     /// For a source that the cases reach, its name in the build.
     pub built_as: Option<String>,
     pub role: Role,

@@ -203,7 +203,7 @@ impl FileRole {
         reading
             .files
             .iter()
-            .map(|file| Self { path: file.handed.name.clone(), role: file.role, why: file.why.into() })
+            .map(|file| Self { path: file.original.name.clone(), role: file.role, why: file.why.into() })
             .collect()
     }
 }

@@ -38,7 +38,7 @@ pub fn surveyed(
 ) -> Result<Facts, String> {
     let (mut survey, mut macros, mut mentions) = (Survey::default(), Vec::new(), HashSet::new());
     for (index, file) in files.iter().enumerate() {
-        let (name, text) = (&file.handed.name, file.handed.text());
+        let (name, text) = (&file.original.name, file.original.text());
         // A project may mix C and C++.
         let language = lang::of_file(name)
             .filter(|own| {
@@ -94,7 +94,7 @@ impl<'a> Code<'a> {
         let (mut starter, mut given) = (StarterLines::of(rules, language), HashSet::new());
         for (index, file) in files.iter().enumerate().filter(|found| found.1.role == Role::Judged) {
             given.extend(
-                starter.found_in(language, &file.handed.text()).into_iter().map(|line| (index, line)),
+                starter.found_in(language, &file.original.text()).into_iter().map(|line| (index, line)),
             );
         }
         // Where nothing has the name that is called, any function may be meant.

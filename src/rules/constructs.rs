@@ -35,7 +35,7 @@ impl<'a> Scope<'a> {
         } else {
             format!(" in {}, or in what that calls", listed(self.within.iter()))
         };
-        let place = place.map(|(file, line)| (self.code.files[file].handed.name.clone(), line));
+        let place = place.map(|(file, line)| (self.code.files[file].original.name.clone(), line));
         Finding::Broken(Breach { message: message + &within, place })
     }
 
@@ -97,7 +97,7 @@ impl<'a> Scope<'a> {
     }
 
     fn doubt(&self, construct: &Construct, (file, line): FileLine) -> Finding {
-        let (name, what) = (&self.code.files[file].handed.name, described(construct));
+        let (name, what) = (&self.code.files[file].original.name, described(construct));
         Finding::Unknown(format!(
             "{name}:{line} may or may not use {what}; look at it, and give an `override` in the marks"
         ))

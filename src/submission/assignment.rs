@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::files::starter_files;
-use super::handed::{Author, Handed, is_header, is_last_resort, tell_languages};
+use super::loaded_file::{Author, LoadedFile, is_data_unless_alone, is_header, tell_languages};
 use crate::lang;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::model::problem::SubmissionRules;
@@ -15,20 +15,20 @@ pub struct Assignment<'a> {
     pub problem: &'a str,
     pub rules: &'a SubmissionRules,
     pub languages: &'a Languages,
-    pub provided: Vec<Handed>,
-    starter: Vec<Handed>,
+    pub provided: Vec<LoadedFile>,
+    starter: Vec<LoadedFile>,
     starter_digests: HashSet<blake3::Hash>,
     /// The sources of the reference of a suite, or else of the starter.
-    pub expected: Vec<Expected>,
+    pub expected: Vec<ExpectedSource>,
 }
 
 /// A source that a submission is meant to have.
-pub struct Expected {
+pub struct ExpectedSource {
     pub name: String,
     pub defines: BTreeSet<String>,
 }
 
-impl Expected {
+impl ExpectedSource {
     pub fn own_name(&self) -> String {
         file_name(self.name.as_ref())
     }
@@ -38,13 +38,13 @@ impl Expected {
         format!("{}/__init__.py", without_extension(&self.name))
     }
 
-    pub fn names_shared_with(&self, file: &Handed) -> usize {
+    pub fn names_shared_with(&self, file: &LoadedFile) -> usize {
         file.outline().names().filter(|name| *name != "main" && self.defines.contains(*name)).count()
     }
 }
 
 /// The same for texts that differ only in line ends and trailing blanks.
-pub fn digest(file: &Handed) -> blake3::Hash {
+pub fn digest(file: &LoadedFile) -> blake3::Hash {
     let mut hasher = blake3::Hasher::new();
     file.text.trim_end().replace("\r\n", "\n").split(['\n', '\r']).for_each(|line| {
         hasher.update(line.trim_end().as_bytes()).update(b"\n");
@@ -55,16 +55,16 @@ pub fn digest(file: &Handed) -> blake3::Hash {
 impl<'a> Assignment<'a> {
     pub fn load(problem: &'a str, rules: &'a SubmissionRules, general: &'a Languages) -> Self {
         let languages = rules.languages_or(general);
-        let provided = Handed::load_all(rules.provided.clone(), languages);
-        Self::new(problem, rules, languages, provided, Handed::load_all(starter_files(rules), languages))
+        let provided = LoadedFile::load_all(rules.provided.clone(), languages);
+        Self::new(problem, rules, languages, provided, LoadedFile::load_all(starter_files(rules), languages))
     }
 
     pub fn new(
         problem: &'a str,
         rules: &'a SubmissionRules,
         languages: &'a Languages,
-        mut provided: Vec<Handed>,
-        mut starter: Vec<Handed>,
+        mut provided: Vec<LoadedFile>,
+        mut starter: Vec<LoadedFile>,
     ) -> Self {
         provided.iter_mut().for_each(|file| file.author = Author::Teacher);
         tell_languages(&mut provided, languages);
@@ -76,8 +76,9 @@ impl<'a> Assignment<'a> {
         let (names, known) = match &rules.purpose {
             Purpose::Suite(target) => (target.expected.clone(), Some(&target.defines)),
             _ => {
-                let is_data =
-                    |file: &Handed| file.language.is_none() && is_last_resort(file.name(), languages);
+                let is_data = |file: &LoadedFile| {
+                    file.language.is_none() && is_data_unless_alone(file.name(), languages)
+                };
                 (
                     Vec::from_iter(
                         starter.iter().filter(|file| !is_data(file)).map(|file| file.name().to_owned()),
@@ -92,20 +93,20 @@ impl<'a> Assignment<'a> {
         };
         let expected = names.into_iter().filter(is_students).map(|name| {
             let of_reference = known.and_then(|known| known.get(&name)).into_iter().flatten().cloned();
-            Expected { defines: of_reference.chain(defined_in(&name)).collect(), name }
+            ExpectedSource { defines: of_reference.chain(defined_in(&name)).collect(), name }
         });
         let expected = expected.collect();
         let starter_digests = starter.iter().map(digest).collect();
         Self { problem, rules, languages, provided, starter, starter_digests, expected }
     }
 
-    pub fn is_starter(&self, file: &Handed) -> bool {
+    pub fn is_starter(&self, file: &LoadedFile) -> bool {
         !self.starter.is_empty() && self.starter_digests.contains(&digest(file))
     }
 
     /// As when a student has only put a name on it.
-    pub fn is_starter_but_for_comments(&self, file: &Handed) -> bool {
-        let code = |file: &Handed| {
+    pub fn is_starter_but_for_comments(&self, file: &LoadedFile) -> bool {
+        let code = |file: &LoadedFile| {
             let syntax = file.syntax()?;
             let tokens = syntax.nodes().filter(|node| node.child_count() == 0 && !node.is_extra());
             Some(String::from_iter(tokens.map(|node| syntax.text(node))))
@@ -122,15 +123,15 @@ impl<'a> Assignment<'a> {
     }
 
     /// A problem may provide for several languages at once.
-    pub fn provided_for(&self, files: &[Handed]) -> Vec<&Handed> {
+    pub fn provided_for(&self, files: &[LoadedFile]) -> Vec<&LoadedFile> {
         let own = Vec::from_iter(files.iter().filter_map(|file| file.language.as_deref()));
         let has_headers = |language: &LanguageSettings| !lang::of(language).conventions.headers.is_empty();
-        let is_for_it = |file: &&Handed| {
-            let is_code = !is_last_resort(file.name(), self.languages);
+        let is_for_it = |file: &&LoadedFile| {
+            let is_code = !is_data_unless_alone(file.name(), self.languages);
             let Some(theirs) = self.languages.of_file(file.name()).filter(|_| is_code) else { return true };
             let has_twin = |own: &LanguageSettings| {
                 let is_twin =
-                    |it: &Handed| own.has_extension_of(it.name()) && stem(it.name()) == stem(file.name());
+                    |it: &LoadedFile| own.has_extension_of(it.name()) && stem(it.name()) == stem(file.name());
                 self.provided.iter().any(is_twin)
             };
             let fits = |own: &&LanguageSettings| {

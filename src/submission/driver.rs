@@ -2,8 +2,8 @@
 
 use super::assignment::Assignment;
 use super::graph::Graph;
-use super::handed::{Author, Handed};
 use super::interpretation::{Interpretation, Rank, lay_over};
+use super::loaded_file::{Author, LoadedFile};
 use super::starts::evident_tests;
 use crate::syntax::outline::Start;
 use crate::text::paths::{common_folder, folder_of, is_called_main};
@@ -13,7 +13,7 @@ use crate::text::stem;
 const MOST_PLACES: usize = 16;
 
 /// Empty where the assignment provides no driver.
-pub fn interpretations(assignment: &Assignment, own: &[Handed]) -> Vec<Interpretation> {
+pub fn interpretations(assignment: &Assignment, own: &[LoadedFile]) -> Vec<Interpretation> {
     let provided = assignment.provided_for(own);
     if !provided.iter().any(|file| file.language.is_some() && file.outline().start >= Start::Acts) {
         return Vec::new();
@@ -48,7 +48,7 @@ pub fn interpretations(assignment: &Assignment, own: &[Handed]) -> Vec<Interpret
 }
 
 /// A library may have a `main` for trying it out. A driver needs something that the student writes.
-fn is_driver(files: &[Handed], at: usize) -> bool {
+fn is_driver(files: &[LoadedFile], at: usize) -> bool {
     let (file, outline) = (&files[at], files[at].outline());
     let Some(language) = file.language.as_ref().filter(|_| outline.start >= Start::Acts) else {
         return false;

@@ -4,26 +4,26 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::handed::{Author, Claim, Handed};
+use super::loaded_file::{Author, Claim, LoadedFile};
 use crate::model::language::LanguageSettings;
 use crate::text::paths::{closeness, folder_of, is_called_main};
 use crate::text::{file_name, has_test_word, stem};
 
 /// The sources of one language among `files`, by their indexes.
 pub struct Graph<'a> {
-    files: &'a [Handed],
+    files: &'a [LoadedFile],
     members: Vec<usize>,
     importable: HashMap<&'a str, Vec<usize>>,
 }
 
 /// One for each language among `files`, made when it is first asked for.
 pub struct Graphs<'a> {
-    files: &'a [Handed],
+    files: &'a [LoadedFile],
     by_language: HashMap<&'a str, OnceCell<Graph<'a>>>,
 }
 
 impl<'a> Graphs<'a> {
-    pub fn new(files: &'a [Handed]) -> Self {
+    pub fn new(files: &'a [LoadedFile]) -> Self {
         let languages = files.iter().filter_map(|file| file.language.as_ref());
         Self { files, by_language: languages.map(|it| (it.name.as_str(), OnceCell::new())).collect() }
     }
@@ -54,7 +54,7 @@ pub struct Reach {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(files: &'a [Handed], language: &LanguageSettings) -> Self {
+    pub fn new(files: &'a [LoadedFile], language: &LanguageSettings) -> Self {
         let mut members = Vec::from_iter(
             (0..files.len()).filter(|&file| files[file].belongs_to(language) && !files[file].is_set_aside),
         );
@@ -133,7 +133,7 @@ impl<'a> Graph<'a> {
             let clashes =
                 |file: usize| outline(file).defines.iter().filter_map(|name| defined.get(name).copied());
             let rank = |file: usize| {
-                let Handed { is_chosen, author, claim, .. } = self.files[file];
+                let LoadedFile { is_chosen, author, claim, .. } = self.files[file];
                 let (name, top) = (self.files[file].name(), top.map_or("", |&top| self.files[top].name()));
                 let is_own = (author != Author::Starter, claim != Claim::OtherProblem);
                 (
@@ -146,7 +146,7 @@ impl<'a> Graph<'a> {
             };
             // A class is moved to where the course's code looks for it, but not to where the student's does.
             let is_visible = |package: &String| {
-                let sees = |file: &Handed| {
+                let sees = |file: &LoadedFile| {
                     file.author != Author::Student
                         || file.outline().package == *package
                         || file.mentions(package)

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::graph::Graph;
-use super::handed::{Author, Claim, Handed};
+use super::loaded_file::{Author, Claim, LoadedFile};
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceKind;
 
@@ -39,7 +39,7 @@ pub struct NameRank {
 pub struct Interpretation {
     pub kind: SourceKind,
     /// All that a build could use, under the names that it would.
-    pub files: Vec<Handed>,
+    pub files: Vec<LoadedFile>,
     pub folders: Vec<String>,
     /// These three are indexes into `files`. The lead is what people would call the whole by.
     pub lead: usize,
@@ -49,13 +49,13 @@ pub struct Interpretation {
 }
 
 impl Interpretation {
-    pub fn new(kind: SourceKind, files: Vec<Handed>, lead: usize, rank: Rank) -> Self {
+    pub fn new(kind: SourceKind, files: Vec<LoadedFile>, lead: usize, rank: Rank) -> Self {
         Self { kind, files, folders: Vec::new(), lead, entry: None, reached: Vec::new(), rank }
     }
 
     /// With what `entry` reaches. Where two files could serve as one part, each gives an interpretation.
     pub fn starting_at(
-        files: Vec<Handed>,
+        files: Vec<LoadedFile>,
         entry: usize,
         language: &Arc<LanguageSettings>,
         rank: Rank,
@@ -84,11 +84,11 @@ impl Interpretation {
         found
     }
 
-    pub fn reached(&self) -> impl Iterator<Item = &Handed> + Clone {
+    pub fn reached(&self) -> impl Iterator<Item = &LoadedFile> + Clone {
         self.reached.iter().map(|&file| &self.files[file])
     }
 
-    pub fn judged(&self) -> impl Iterator<Item = &Handed> + Clone {
+    pub fn judged(&self) -> impl Iterator<Item = &LoadedFile> + Clone {
         self.reached().filter(|file| file.author == Author::Student)
     }
 
@@ -98,7 +98,11 @@ impl Interpretation {
 }
 
 /// Adds each provided file below `folder`, unless a copy already serves there.
-pub fn lay_over<'a>(files: &mut Vec<Handed>, provided: impl IntoIterator<Item = &'a Handed>, folder: &str) {
+pub fn lay_over<'a>(
+    files: &mut Vec<LoadedFile>,
+    provided: impl IntoIterator<Item = &'a LoadedFile>,
+    folder: &str,
+) {
     // A folder that a provided path starts with is part of that path.
     let provided = Vec::from_iter(provided);
     let tops = Vec::from_iter(provided.iter().filter_map(|file| Some(file.name().split_once('/')?.0)));
@@ -109,7 +113,7 @@ pub fn lay_over<'a>(files: &mut Vec<Handed>, provided: impl IntoIterator<Item = 
         let name = format!("{folder}{}", given.name());
         // A compiler finds its copy anywhere. A script looks only beside itself.
         let is_found_anywhere = given.is_source() && !given.reader().conventions.is_script;
-        let serves = |file: &Handed| {
+        let serves = |file: &LoadedFile| {
             file.file.path == given.file.path
                 && (is_found_anywhere || Path::new(file.name()) == Path::new(&name))
         };

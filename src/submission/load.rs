@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::files::{Trouble, files_and_folders_below};
 use super::graph::Graphs;
-use super::handed::{Author, Handed, is_header, tell_languages};
 use super::interpretation::{Interpretation, Rank};
+use super::loaded_file::{Author, LoadedFile, is_header, tell_languages};
 use super::reader::Reader;
 use super::roles::source_of;
 use super::starts::{callable_in, evident_tests, ranked};
@@ -30,7 +30,7 @@ pub fn load_files(path: &Path, files: Vec<SourceFile>, languages: &Languages) ->
 
 /// The functions and classes of each of its sources.
 pub fn definitions(source: &Source, languages: &Languages) -> BTreeMap<String, BTreeSet<String>> {
-    let mut files = Handed::load_all(source.files.clone(), languages);
+    let mut files = LoadedFile::load_all(source.files.clone(), languages);
     tell_languages(&mut files, languages);
     files.iter().map(|file| (file.name().into(), file.outline().names().cloned().collect())).collect()
 }
@@ -38,7 +38,7 @@ pub fn definitions(source: &Source, languages: &Languages) -> BTreeMap<String, B
 /// Whether these sources use each other, as those of different students do not.
 pub fn is_one_program(files: Vec<SourceFile>, languages: &Languages) -> bool {
     let rules = SubmissionRules::default();
-    let (reader, mut files) = (Reader::new("", &rules, languages), Handed::load_all(files, languages));
+    let (reader, mut files) = (Reader::new("", &rules, languages), LoadedFile::load_all(files, languages));
     reader.recognise(&mut files);
     files.iter().all(|file| file.language.is_some()) && reader.programs(&files).len() == 1
 }
@@ -57,12 +57,13 @@ impl Reader<'_> {
     }
 
     fn load_files(&self, path: &Path, files: Vec<SourceFile>, folders: &[String]) -> Result<Source, Trouble> {
-        let (rules, mut files) = (self.assignment.rules, Handed::load_all(files, self.assignment.languages));
+        let (rules, mut files) =
+            (self.assignment.rules, LoadedFile::load_all(files, self.assignment.languages));
         self.recognise(&mut files);
         let has_source = files.iter().any(|file| file.language.is_some() && !is_header(file.name()));
         let has_commands = rules.commands.build.is_some() || rules.commands.run.is_some();
         if !self.holds_work(&files)
-            || (path.is_dir() && !has_commands && !files.iter().any(Handed::is_source))
+            || (path.is_dir() && !has_commands && !files.iter().any(LoadedFile::is_source))
         {
             return Err(Trouble::Nothing);
         } else if !path.is_dir() && !files[0].is_source() && files[0].is_executable() {
@@ -85,7 +86,7 @@ impl Reader<'_> {
         let is_own_start = |entry: &String| {
             work.source.files.iter().any(|file| file.name == *entry && !work.source.origin.holds(file))
         };
-        let is_project = |file: &Handed| {
+        let is_project = |file: &LoadedFile| {
             file.name().starts_with("src/")
                 || (file.name() != "Makefile"
                     && lang::marks(|it| it.conventions.project_files).any(|own| own == file.name()))
@@ -122,7 +123,7 @@ impl Reader<'_> {
     }
 
     /// The files that could each be a solution of its own, right or wrong.
-    fn programs(&self, files: &[Handed]) -> Vec<String> {
+    fn programs(&self, files: &[LoadedFile]) -> Vec<String> {
         let is_called = matches!(self.assignment.rules.purpose, Purpose::Calls(_));
         let mut starts = ranked(&self.assignment, files);
         if starts.len() > 1 {
@@ -187,7 +188,7 @@ pub fn restart(source: &mut Source, included: &[SourceFile]) {
     let Some(language) = source.language().cloned() else { return };
     let (rules, languages) = (SubmissionRules::default(), Languages(vec![language.clone()]));
     let (reader, mut files) =
-        (Reader::new("", &rules, &languages), Handed::load_all(source.files.clone(), &languages));
+        (Reader::new("", &rules, &languages), LoadedFile::load_all(source.files.clone(), &languages));
     let is_alone = files.len() == 1;
     for file in &mut files {
         file.language = (is_alone || language.has_extension_of(file.name())).then(|| language.clone());
@@ -195,7 +196,7 @@ pub fn restart(source: &mut Source, included: &[SourceFile]) {
             file.author = Author::Teacher;
         }
     }
-    let is_entry = |file: &Handed| {
+    let is_entry = |file: &LoadedFile| {
         file.language.is_some() && (is_alone || source.entry.as_ref().is_none_or(|it| it == file.name()))
     };
     let found = files

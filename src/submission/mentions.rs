@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
-use super::handed::{Handed, is_in_word};
+use super::loaded_file::{LoadedFile, is_in_word};
 
 pub struct Mentions<'a> {
-    files: Vec<&'a Handed>,
+    files: Vec<&'a LoadedFile>,
     by_word: OnceCell<HashMap<&'a str, Vec<usize>>>,
 }
 
@@ -15,11 +15,11 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl<'a> Mentions<'a> {
-    pub fn new(files: impl Iterator<Item = &'a Handed>) -> Self {
+    pub fn new(files: impl Iterator<Item = &'a LoadedFile>) -> Self {
         Self { files: files.collect(), by_word: OnceCell::new() }
     }
 
-    pub fn of(&self, name: &str) -> impl Iterator<Item = &'a Handed> {
+    pub fn of(&self, name: &str) -> impl Iterator<Item = &'a LoadedFile> {
         let by_word = self.by_word.get_or_init(|| {
             let mut by_word = HashMap::<_, Vec<_>>::new();
             for (at, file) in self.files.iter().enumerate() {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::assignment::Assignment;
 use super::graph::Graphs;
-use super::handed::{Author, Handed};
 use super::interpretation::{Interpretation, Rank, lay_over};
+use super::loaded_file::{Author, LoadedFile};
 use super::own_build::{self, below, languages_of};
 use super::starts::{evident_tests, is_named_as_test};
 use crate::lang::suite_driver;
@@ -18,7 +18,7 @@ use crate::text::stem;
 
 pub fn interpretations(
     assignment: &Assignment,
-    files: &[Handed],
+    files: &[LoadedFile],
     folders: &[String],
     target: &SuiteTarget,
 ) -> Vec<Interpretation> {
@@ -33,7 +33,7 @@ pub fn interpretations(
             && (is_of_reference || tests.contains(&at))
     };
     let mut own = Vec::from_iter((0..files.len()).filter(|&at| !is_test(at)).map(|at| files[at].clone()));
-    if !own.iter().any(Handed::is_source) {
+    if !own.iter().any(LoadedFile::is_source) {
         own = files.to_vec();
     }
     if assignment.rules.commands.build.is_some() {
@@ -61,8 +61,8 @@ pub fn interpretations(
 }
 
 /// The folders from which some file has a name of the reference's, or else that of the sources.
-fn roots<'a>(assignment: &Assignment, files: &'a [Handed]) -> Vec<&'a str> {
-    let above = |file: &'a Handed| {
+fn roots<'a>(assignment: &Assignment, files: &'a [LoadedFile]) -> Vec<&'a str> {
+    let above = |file: &'a LoadedFile| {
         let roots = assignment.expected.iter().filter_map(|expected| {
             let plain =
                 file.name().strip_suffix(&expected.name).filter(|_| !file.own_name().starts_with("__"));
@@ -70,19 +70,19 @@ fn roots<'a>(assignment: &Assignment, files: &'a [Handed]) -> Vec<&'a str> {
         });
         Vec::from_iter(roots.filter(|root| root.is_empty() || root.ends_with('/')))
     };
-    let is_telling = |file: &&Handed| file.author != Author::Teacher;
+    let is_telling = |file: &&LoadedFile| file.author != Author::Teacher;
     let mut roots = Vec::from_iter(BTreeSet::from_iter(files.iter().filter(is_telling).flat_map(above)));
     roots.sort_by_key(|root| root.len());
     roots.truncate(16);
     if roots.is_empty() {
-        roots.push(common_folder(files.iter().filter(|file| file.is_source()).map(Handed::name)));
+        roots.push(common_folder(files.iter().filter(|file| file.is_source()).map(LoadedFile::name)));
     }
     roots
 }
 
-fn interpret(assignment: &Assignment, files: Vec<Handed>, target: &SuiteTarget) -> Vec<Interpretation> {
+fn interpret(assignment: &Assignment, files: Vec<LoadedFile>, target: &SuiteTarget) -> Vec<Interpretation> {
     let (driver, used) = (suite_driver(target.kind), languages_of(assignment, &files));
-    let is_own = |file: &Handed| file.author != Author::Teacher;
+    let is_own = |file: &LoadedFile| file.author != Author::Teacher;
     let language = match driver {
         Some(driver) => assignment.languages.named(driver.language()),
         None => used.first(),

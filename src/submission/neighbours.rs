@@ -5,7 +5,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use super::files::Trouble;
-use super::handed::{Handed, is_header};
+use super::loaded_file::{LoadedFile, is_header};
 use super::reader::Reader;
 use crate::model::source::{Source, SourceFile, SourceKind};
 use crate::text::{file_name, is_clutter, stem};
@@ -21,7 +21,7 @@ impl Reader<'_> {
         }
         let folder = Path::new(".").join(path).with_file_name("");
         let mut files =
-            Handed::load_all([SourceFile { name: file_name(path), path: path.into() }], languages);
+            LoadedFile::load_all([SourceFile { name: file_name(path), path: path.into() }], languages);
         // Only what is mentioned can be reached, which spares reading a folder of other programs.
         while files.len() < MOST_NEIGHBOURS {
             let is_mentioned = |entry: &walkdir::DirEntry| {
@@ -43,7 +43,7 @@ impl Reader<'_> {
             });
             match Vec::from_iter(found.take(MOST_NEIGHBOURS)) {
                 found if found.is_empty() => break,
-                found => files.extend(Handed::load_all(found, languages)),
+                found => files.extend(LoadedFile::load_all(found, languages)),
             }
         }
         if files.len() == 1 {
@@ -60,7 +60,7 @@ impl Reader<'_> {
             .files
             .retain(|file| file.built_as.is_some() || file.role == crate::model::reading::Role::Provided);
         let is_kept = |file: &SourceFile| {
-            source.reading.files.iter().any(|read| read.handed.path == file.path)
+            source.reading.files.iter().any(|read| read.original.path == file.path)
                 || file.name.ends_with("__init__.py")
         };
         let files = source.files.iter().filter(|file| is_kept(file)).cloned().collect();

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use super::assignment::Assignment;
 use super::files::is_makefile;
 use super::graph::Graph;
-use super::handed::{Author, Claim, Handed, mentions};
 use super::interpretation::{Interpretation, Rank, lay_over};
+use super::loaded_file::{Author, Claim, LoadedFile, mentions};
 use super::makefile::in_effect;
 use super::starts::evident_tests;
 use crate::lang;
@@ -26,9 +26,13 @@ const INNER_FOLDERS: [&str; 3] = ["src", "include", "lib"];
 const SEARCHES: [&str; 4] = ["find ", "GLOB_RECURSE", "cd ", "foreach"];
 
 /// One for each folder that could be the project's root.
-pub fn interpretations(assignment: &Assignment, own: &[Handed], folders: &[String]) -> Vec<Interpretation> {
+pub fn interpretations(
+    assignment: &Assignment,
+    own: &[LoadedFile],
+    folders: &[String],
+) -> Vec<Interpretation> {
     let commands = &assignment.rules.commands;
-    let is_part = |file: &&Handed| file.claim != Claim::OtherProblem && !is_product(file, commands);
+    let is_part = |file: &&LoadedFile| file.claim != Claim::OtherProblem && !is_product(file, commands);
     // A zip need not list a folder that held only what an earlier build left.
     let emptied = own.iter().filter(|file| is_product(file, commands)).map(|file| folder_of(file.name()));
     let folders = BTreeSet::from_iter(folders.iter().map(String::as_str).chain(emptied));
@@ -42,7 +46,7 @@ pub fn interpretations(assignment: &Assignment, own: &[Handed], folders: &[Strin
         lay_over(&mut files, &assignment.provided, "");
         let languages = languages_of(assignment, &files);
         let reached = built(assignment, &files, &languages);
-        let is_own = |file: &Handed| file.author != Author::Teacher;
+        let is_own = |file: &LoadedFile| file.author != Author::Teacher;
         let makefile = files.iter().position(|file| is_own(file) && is_makefile(file.name()));
         let lead = makefile.or(reached.iter().copied().filter(|&at| is_own(&files[at])).min()).unwrap_or(0);
         let kind =
@@ -66,11 +70,11 @@ pub fn interpretations(assignment: &Assignment, own: &[Handed], folders: &[Strin
 }
 
 /// Named from there.
-pub fn below(files: &[Handed], root: &str) -> Vec<Handed> {
+pub fn below(files: &[LoadedFile], root: &str) -> Vec<LoadedFile> {
     files.iter().filter_map(|file| Some(file.renamed(file.name().strip_prefix(root)?.into()))).collect()
 }
 
-fn roots<'a>(assignment: &Assignment, files: &'a [Handed]) -> Vec<&'a str> {
+fn roots<'a>(assignment: &Assignment, files: &'a [LoadedFile]) -> Vec<&'a str> {
     let commands = &assignment.rules.commands;
     let build = commands.build.as_deref().unwrap_or_default();
     let makes_here =
@@ -81,10 +85,11 @@ fn roots<'a>(assignment: &Assignment, files: &'a [Handed]) -> Vec<&'a str> {
     roots.sort_by_key(|root| (root.matches('/').count(), *root));
     roots.dedup();
     roots.truncate(16);
-    let paths = commands.words().chain(assignment.provided.iter().map(Handed::name));
+    let paths = commands.words().chain(assignment.provided.iter().map(LoadedFile::name));
     let inner = paths.filter_map(|path| Some(path.trim_start_matches("./").split_once('/')?.0));
     let inner = Vec::from_iter(inner.chain(INNER_FOLDERS));
-    let is_named = |file: &Handed| commands.words().any(|word| file_name(word.as_ref()) == file.own_name());
+    let is_named =
+        |file: &LoadedFile| commands.words().any(|word| file_name(word.as_ref()) == file.own_name());
     let tests = evident_tests(assignment, files);
     let is_part = |&at: &usize| {
         let file = &files[at];
@@ -96,7 +101,7 @@ fn roots<'a>(assignment: &Assignment, files: &'a [Handed]) -> Vec<&'a str> {
     // Work outside every Makefile's folder may be meant for a provided one.
     if roots.is_empty() || !parts.iter().any(|name| roots.iter().any(|root| name.starts_with(root))) {
         if parts.is_empty() {
-            parts.extend(files.iter().map(Handed::name));
+            parts.extend(files.iter().map(LoadedFile::name));
         }
         let common = common_folder(parts.into_iter());
         let outer =
@@ -107,10 +112,10 @@ fn roots<'a>(assignment: &Assignment, files: &'a [Handed]) -> Vec<&'a str> {
 }
 
 /// The sources that its commands and build files name or match, and what those reach.
-fn built(assignment: &Assignment, files: &[Handed], languages: &[Arc<LanguageSettings>]) -> Vec<usize> {
+fn built(assignment: &Assignment, files: &[LoadedFile], languages: &[Arc<LanguageSettings>]) -> Vec<usize> {
     let commands = &assignment.rules.commands;
     let build = Vec::from_iter(commands.build.iter().flat_map(|line| line.split_whitespace()));
-    let script = |file: &Handed| {
+    let script = |file: &LoadedFile| {
         let is_run = !file.is_source() && commands.words().any(|word| Path::new(word).ends_with(file.name()));
         match is_makefile(file.name()) {
             true => Some(in_effect(&file.text, &build)),
@@ -119,7 +124,7 @@ fn built(assignment: &Assignment, files: &[Handed], languages: &[Arc<LanguageSet
     };
     let scripts = files.iter().filter_map(|file| Some((folder_of(file.name()), script(file)?)));
     let scripts = Vec::from_iter(scripts.chain([("", Vec::from_iter(commands.words()).join(" "))]));
-    let is_named = |file: &Handed| {
+    let is_named = |file: &LoadedFile| {
         let name = stem(file.name());
         assignment.expects(file.name())
             || scripts
@@ -150,7 +155,7 @@ fn built(assignment: &Assignment, files: &[Handed], languages: &[Arc<LanguageSet
 }
 
 /// `script` lies in `folder`.
-fn has_wildcard_for(script: &str, folder: &str, file: &Handed) -> bool {
+fn has_wildcard_for(script: &str, folder: &str, file: &LoadedFile) -> bool {
     let wildcard = format!("*.{}", extension(file.name()));
     let takes_it = |line: &str| {
         line.match_indices(&wildcard).any(|(at, _)| {
@@ -165,7 +170,7 @@ fn has_wildcard_for(script: &str, folder: &str, file: &Handed) -> bool {
 }
 
 /// What an earlier build left would be judged in place of the sources, or names files of the student's machine.
-pub fn is_product(file: &Handed, commands: &OwnCommands) -> bool {
+pub fn is_product(file: &LoadedFile, commands: &OwnCommands) -> bool {
     let (kind, run) = (extension(file.name()), commands.run.as_deref().unwrap_or_default());
     let is_packed_program = commands.build.is_some()
         && run.windows(2).any(|pair| {
@@ -184,7 +189,7 @@ pub fn is_product(file: &Handed, commands: &OwnCommands) -> bool {
 }
 
 /// Whether `run` starts one of these files, or gives it to an interpreter.
-pub fn runs_own_file(files: &[Handed], commands: &OwnCommands) -> bool {
+pub fn runs_own_file(files: &[LoadedFile], commands: &OwnCommands) -> bool {
     let is_own = |word: &String| files.iter().any(|file| file.name() == word.trim_start_matches("./"));
     match commands.run.as_deref().unwrap_or_default() {
         [first, ..] if first.contains('/') && !first.starts_with('/') => is_own(first),
@@ -196,7 +201,7 @@ pub fn runs_own_file(files: &[Handed], commands: &OwnCommands) -> bool {
 }
 
 /// The most used first. Compiled ones outrank the scripts that test them.
-pub fn languages_of(assignment: &Assignment, files: &[Handed]) -> Vec<Arc<LanguageSettings>> {
+pub fn languages_of(assignment: &Assignment, files: &[LoadedFile]) -> Vec<Arc<LanguageSettings>> {
     let uses = |language: &LanguageSettings| {
         files
             .iter()

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::graph::Graph;
-use super::handed::{Handed, tell_languages};
+use super::loaded_file::{LoadedFile, tell_languages};
 use crate::model::language::{LanguageSettings, Languages};
 use crate::model::source::SourceFile;
 
@@ -14,7 +14,7 @@ pub fn reached_from(
     language: &LanguageSettings,
     languages: &Languages,
 ) -> Vec<String> {
-    let mut files = Handed::load_all(files, languages);
+    let mut files = LoadedFile::load_all(files, languages);
     tell_languages(&mut files, languages);
     let graph = Graph::new(&files, language);
     let starts = (0..files.len()).filter(|&at| starts.contains(files[at].name()));

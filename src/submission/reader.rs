@@ -5,8 +5,10 @@ use std::path::Path;
 
 use super::assignment::{Assignment, digest};
 use super::files::{Trouble, is_makefile};
-use super::handed::{Author, Claim, Handed, admit_last_resorts, is_header, tell_usual_languages};
 use super::interpretation::{Interpretation, MOST_JUDGED, NameRank, Rank, lay_over};
+use super::loaded_file::{
+    Author, Claim, LoadedFile, is_header, promote_data_to_sources, tell_usual_languages,
+};
 use super::roles::source_of;
 use super::suffix::without_suffix;
 use super::versions::variants;
@@ -36,7 +38,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Tells each file's language and author.
-    pub fn recognise(&self, files: &mut [Handed]) {
+    pub fn recognise(&self, files: &mut [LoadedFile]) {
         let assignment = &self.assignment;
         tell_usual_languages(files, assignment.languages);
         for file in files.iter_mut() {
@@ -46,7 +48,7 @@ impl<'a> Reader<'a> {
                 None => Author::Student,
             };
         }
-        admit_last_resorts(files, assignment.languages);
+        promote_data_to_sources(files, assignment.languages);
         // A template, or a function for a driver, may be handed in as a header alone.
         let has_source = files.iter().any(|file| file.author != Author::Teacher && file.language.is_some());
         if !has_source && matches!(assignment.rules.purpose, Purpose::Calls(_)) {
@@ -57,11 +59,11 @@ impl<'a> Reader<'a> {
     }
 
     /// The provided file that this is a copy of.
-    fn provided_as(&self, file: &Handed) -> Option<&Handed> {
+    fn provided_as(&self, file: &LoadedFile) -> Option<&LoadedFile> {
         let provided = || self.assignment.provided.iter();
         let by_name = |name: &str| provided().find(|given| Path::new(name).ends_with(given.name()));
         let is_found_anywhere = file.language.is_some() && !file.reader().conventions.is_script;
-        let is_same = |given: &&Handed| {
+        let is_same = |given: &&LoadedFile| {
             given.own_name() == without_suffix(&file.own_name())
                 && (is_found_anywhere || digest(given) == digest(file))
         };
@@ -69,7 +71,7 @@ impl<'a> Reader<'a> {
     }
 
     /// `files` have been through [`Self::recognise`]. `folders` are all those of the submission.
-    pub fn read(&self, files: &[Handed], folders: &[String]) -> Result<Work, Trouble> {
+    pub fn read(&self, files: &[LoadedFile], folders: &[String]) -> Result<Work, Trouble> {
         let mut all = self.interpretations(files, folders);
         all.sort_by_key(|one| std::cmp::Reverse(one.rank));
         let mut seen = HashSet::new();
@@ -93,7 +95,7 @@ impl<'a> Reader<'a> {
         };
         let rival = |one: &&Interpretation| {
             let reaches = |a: &Interpretation, b: &Interpretation| {
-                a.reached().any(|it| it.handed_as == b.files[b.lead].handed_as)
+                a.reached().any(|it| it.original_name == b.files[b.lead].original_name)
             };
             let is_same_work = one.rank.fits && one.rank.name >= first.rank.name && reaches(first, one);
             let is_program = one.rank.fits && one.rank.is_changed && one.rank.is_not_named_as_test;
@@ -111,8 +113,9 @@ impl<'a> Reader<'a> {
         let replaced = files.iter().filter(|file| {
             file.is_source() && self.provided_as(file).is_some_and(|given| digest(given) != digest(file))
         });
-        let unread = listed(unread.map(|file| &file.handed.name).chain(replaced.map(|file| &file.handed_as)));
-        let fault = |file: &Handed| Some(format!("{} {}", file.handed_as, file.fault.as_ref()?));
+        let unread =
+            listed(unread.map(|file| &file.original.name).chain(replaced.map(|file| &file.original_name)));
+        let fault = |file: &LoadedFile| Some(format!("{} {}", file.original_name, file.fault.as_ref()?));
         let doubt = if let Some(fault) = files.iter().filter(|file| file.is_changed_source()).find_map(fault)
         {
             Some(fault)
@@ -133,15 +136,15 @@ impl<'a> Reader<'a> {
         Ok(work)
     }
 
-    fn interpretations(&self, handed: &[Handed], folders: &[String]) -> Vec<Interpretation> {
+    fn interpretations(&self, submitted: &[LoadedFile], folders: &[String]) -> Vec<Interpretation> {
         let (assignment, commands) = (&self.assignment, &self.assignment.rules.commands);
-        let in_place = |file: &Handed| match self.provided_as(file) {
+        let in_place = |file: &LoadedFile| match self.provided_as(file) {
             Some(given) => given.renamed(format!("{}{}", folder_of(file.name()), given.own_name())),
             None => file.clone(),
         };
-        let files = Vec::from_iter(handed.iter().map(in_place));
-        let has_source = handed.iter().any(|file| file.language.is_some());
-        let of_variant = |files: Vec<Handed>| {
+        let files = Vec::from_iter(submitted.iter().map(in_place));
+        let has_source = submitted.iter().any(|file| file.language.is_some());
+        let of_variant = |files: Vec<LoadedFile>| {
             if let Purpose::Suite(target) = &assignment.rules.purpose {
                 return modules::interpretations(assignment, &files, folders, target);
             } else if commands.build.is_some() || commands.run.is_some() {
@@ -153,7 +156,7 @@ impl<'a> Reader<'a> {
                 }
             }
             let is_program = matches!(assignment.rules.purpose, Purpose::Program);
-            let is_driven = is_program && (has_source || files.iter().any(Handed::is_source));
+            let is_driven = is_program && (has_source || files.iter().any(LoadedFile::is_source));
             let mut found = if is_driven { driver::interpretations(assignment, &files) } else { Vec::new() };
             if found.is_empty() {
                 found = if has_source { self.at_own_starts(&files) } else { executables(&files) };
@@ -169,7 +172,7 @@ impl<'a> Reader<'a> {
         variants(assignment, &files).into_iter().flat_map(of_variant).collect()
     }
 
-    fn at_own_starts(&self, own: &[Handed]) -> Vec<Interpretation> {
+    fn at_own_starts(&self, own: &[LoadedFile]) -> Vec<Interpretation> {
         let from = |(rank, at): (Rank, usize)| {
             let mut files = own.to_vec();
             lay_over(&mut files, self.assignment.provided_for(&own[at..=at]), folder_of(own[at].name()));
@@ -189,7 +192,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether there is anything here that could be judged.
-    pub fn holds_work(&self, files: &[Handed]) -> bool {
+    pub fn holds_work(&self, files: &[LoadedFile]) -> bool {
         let rules = self.assignment.rules;
         let takes_headers =
             self.assignment.provided.iter().any(|file| !file.reader().conventions.headers.is_empty())
@@ -203,9 +206,9 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn executables(files: &[Handed]) -> Vec<Interpretation> {
+fn executables(files: &[LoadedFile]) -> Vec<Interpretation> {
     let one = |at: usize| {
-        let Handed { is_chosen, claim, .. } = files[at];
+        let LoadedFile { is_chosen, claim, .. } = files[at];
         let name = NameRank { is_for_this_problem: claim == Claim::ThisProblem, ..NameRank::default() };
         let rank = Rank { is_chosen, fits: true, is_work: true, name, ..Rank::default() };
         Interpretation {
@@ -222,11 +225,17 @@ fn executables(files: &[Handed]) -> Vec<Interpretation> {
 /// The file by which to tell an interpretation from those that tie with it.
 fn telling_file<'a>(one: &'a Interpretation, equals: &[&Interpretation]) -> &'a str {
     let lead = one.files.get(one.lead).filter(|lead| lead.author != Author::Teacher);
-    let is_telling = |file: &&Handed| {
+    let is_telling = |file: &&LoadedFile| {
         !equals.iter().all(|other| {
-            other.reached().chain(other.files.get(other.lead)).any(|it| it.handed_as == file.handed_as)
+            other
+                .reached()
+                .chain(other.files.get(other.lead))
+                .any(|it| it.original_name == file.original_name)
         })
     };
     let own = || lead.into_iter().chain(one.judged());
-    own().find(is_telling).or(own().next()).map_or(&one.files[one.lead].handed_as, |file| &file.handed_as)
+    own()
+        .find(is_telling)
+        .or(own().next())
+        .map_or(&one.files[one.lead].original_name, |file| &file.original_name)
 }

@@ -7,8 +7,8 @@ use super::assignment::Assignment;
 use super::data_files::{is_named_like_a_case, may_be_opened};
 use super::files::is_makefile;
 use super::graph::Graphs;
-use super::handed::{Author, Claim, Handed};
 use super::interpretation::Interpretation;
+use super::loaded_file::{Author, Claim, LoadedFile};
 use super::own_build::is_product;
 use super::starts::{evident_tests, is_greeting, is_named_as_test};
 use crate::lang;
@@ -18,10 +18,10 @@ use crate::model::source::{Origin, Purpose, Source, SourceFile, SourceKind};
 use crate::text::units::Bytes;
 use crate::text::{extension, listed};
 
-/// `handed` is the whole submission, in which a copy of a provided file is still the student's.
-pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretation) -> Source {
+/// `submitted` is the whole submission, in which a copy of a provided file is still the student's.
+pub fn source_of(assignment: &Assignment, submitted: &[LoadedFile], one: &Interpretation) -> Source {
     let texts = Vec::from_iter(one.reached().map(|file| &*file.text));
-    let is_opened = |file: &Handed| {
+    let is_opened = |file: &LoadedFile| {
         let is_named = || {
             may_be_opened(file.name(), file.size, &texts)
                 && !file.is_executable()
@@ -35,7 +35,7 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
         };
         if file.is_source() { is_sourced() } else { file.author == Author::Teacher || is_named() }
     };
-    let is_kept = |&(at, file): &(usize, &Handed)| match &one.kind {
+    let is_kept = |&(at, file): &(usize, &LoadedFile)| match &one.kind {
         _ if one.reached.contains(&at) || file.author == Author::Teacher => true,
         _ if file.is_set_aside || file.claim == Claim::OtherProblem => false,
         SourceKind::Executable => at == one.lead,
@@ -55,12 +55,12 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
         }),
     };
     let kept = Vec::from_iter(one.files.iter().enumerate().filter(is_kept).map(|found| found.1));
-    let tests = evident_tests(assignment, handed);
-    let of_other_problems = Graphs::new(handed)
-        .imported_from((0..handed.len()).filter(|&at| handed[at].claim == Claim::OtherProblem));
+    let tests = evident_tests(assignment, submitted);
+    let of_other_problems = Graphs::new(submitted)
+        .imported_from((0..submitted.len()).filter(|&at| submitted[at].claim == Claim::OtherProblem));
     let read = |at: usize| {
-        let (file, is_it) = (&handed[at], |it: &&Handed| {
-            it.handed_as == handed[at].handed_as && it.file.path == handed[at].file.path
+        let (file, is_it) = (&submitted[at], |it: &&LoadedFile| {
+            it.original_name == submitted[at].original_name && it.file.path == submitted[at].file.path
         });
         let (reached, kept) = (one.reached().find(is_it), kept.iter().copied().find(is_it));
         let serves_another =
@@ -91,7 +91,7 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
             _ => (Role::PassedOver, "it is no source, and no source names it"),
         };
         ClassifiedFile {
-            handed: SourceFile { name: file.handed_as.clone(), path: file.file.path.clone() },
+            original: SourceFile { name: file.original_name.clone(), path: file.file.path.clone() },
             built_as: reached.map(|file| file.name().into()),
             role,
             why,
@@ -99,7 +99,7 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
             is_chosen: file.is_chosen,
         }
     };
-    let mut files = Vec::from_iter((0..handed.len()).map(read));
+    let mut files = Vec::from_iter((0..submitted.len()).map(read));
     for given in
         assignment.provided.iter().filter(|given| kept.iter().any(|file| file.file.path == given.file.path))
     {
@@ -107,7 +107,7 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
             one.reached().find(|file| file.file.path == given.file.path).map(|file| file.name().into());
         let why = "the course provides it";
         files.push(ClassifiedFile {
-            handed: given.file.clone(),
+            original: given.file.clone(),
             built_as,
             role: Role::Provided,
             why,
@@ -121,11 +121,12 @@ pub fn source_of(assignment: &Assignment, handed: &[Handed], one: &Interpretatio
         true => reached.sort_unstable(),
         false => reached.sort_by_key(|&at| Some(at) == one.entry),
     }
-    let names =
-        |files: &mut dyn Iterator<Item = &Handed>| Vec::from_iter(files.map(|file| file.name().to_owned()));
+    let names = |files: &mut dyn Iterator<Item = &LoadedFile>| {
+        Vec::from_iter(files.map(|file| file.name().to_owned()))
+    };
     let provided = assignment.provided.iter().map(|file| file.file.path.clone()).collect();
     let mut source = Source {
-        path: Path::new(&one.files[one.lead].handed_as).into(),
+        path: Path::new(&one.files[one.lead].original_name).into(),
         kind: one.kind.clone(),
         files: kept.iter().map(|file| file.file.clone()).collect(),
         entry: one.entry.map(|at| one.files[at].name().into()),
@@ -166,11 +167,11 @@ pub fn choice(source: &Source) -> String {
         let is_judged_too = || source.reading.judged().next().is_some();
         file.role == Role::Starter
             && file.built_as.is_none()
-            && lang::of_file(&file.handed.name).is_some()
+            && lang::of_file(&file.original.name).is_some()
             && is_judged_too()
     };
     let others = source.reading.unread().chain(source.reading.files.iter().filter(is_idle_starter));
-    match listed(others.map(|file| &file.handed.name)) {
+    match listed(others.map(|file| &file.original.name)) {
         others if others.is_empty() || matches!(source.kind, SourceKind::InDoubt(_)) => String::new(),
         others => format!("{} was judged, and not {others}", source.path.display()),
     }

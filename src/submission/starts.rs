@@ -4,27 +4,28 @@ use std::collections::HashSet;
 
 use super::assignment::Assignment;
 use super::graph::{Graph, Graphs};
-use super::handed::{Author, Claim, Handed};
 use super::interpretation::{NameRank, Rank};
+use super::loaded_file::{Author, Claim, LoadedFile};
 use super::suffix::without_suffix;
 use crate::model::source::Purpose;
 use crate::syntax::outline::Start;
 use crate::text::paths::is_called_main;
 use crate::text::{has_test_word, stem};
 
-pub fn is_named_as_test(assignment: &Assignment, file: &Handed) -> bool {
+pub fn is_named_as_test(assignment: &Assignment, file: &LoadedFile) -> bool {
     // In a problem called `primality_test`, that word says nothing about a file.
     has_test_word(&stem(file.name())) && !has_test_word(assignment.problem)
 }
 
 /// No one sign is enough: `test_scores.py` may be the work, and the work may hold tests of itself.
-pub fn evident_tests(assignment: &Assignment, files: &[Handed]) -> HashSet<usize> {
+pub fn evident_tests(assignment: &Assignment, files: &[LoadedFile]) -> HashSet<usize> {
     let graphs = Graphs::new(files);
     let tries_another = |at: usize| {
         !assignment.expects(files[at].name())
             && graphs.of(at).is_some_and(|it| it.needed_by(at).next().is_some())
     };
-    let defines_work = |file: &Handed| assignment.expected.iter().any(|it| it.names_shared_with(file) > 0);
+    let defines_work =
+        |file: &LoadedFile| assignment.expected.iter().any(|it| it.names_shared_with(file) > 0);
     let is_test =
         |&at: &usize| match (is_named_as_test(assignment, &files[at]), files[at].uses_test_framework()) {
             (true, true) => true,
@@ -36,7 +37,7 @@ pub fn evident_tests(assignment: &Assignment, files: &[Handed]) -> HashSet<usize
 }
 
 /// The greeting that an IDE starts a project with is a starter too.
-pub fn is_greeting(file: &Handed) -> bool {
+pub fn is_greeting(file: &LoadedFile) -> bool {
     const GREETINGS: [&str; 4] = ["hello world", "hello, world", "hello and welcome", "hi, {name}"];
     file.text.len() < 1200
         && is_called_main(file.name())
@@ -46,12 +47,12 @@ pub fn is_greeting(file: &Handed) -> bool {
 }
 
 /// The likeliest first.
-pub fn ranked(assignment: &Assignment, files: &[Handed]) -> Vec<(Rank, usize)> {
-    let may_start = |file: &Handed| file.author != Author::Teacher && file.claim != Claim::OtherProblem;
+pub fn ranked(assignment: &Assignment, files: &[LoadedFile]) -> Vec<(Rank, usize)> {
+    let may_start = |file: &LoadedFile| file.author != Author::Teacher && file.claim != Claim::OtherProblem;
     let starts =
         Vec::from_iter((0..files.len()).filter(|&at| files[at].language.is_some() && may_start(&files[at])));
     if let [only] = starts[..] {
-        let is_work = files.iter().any(Handed::is_changed_source);
+        let is_work = files.iter().any(LoadedFile::is_changed_source);
         return vec![(Rank { fits: true, is_work, ..Rank::default() }, only)];
     }
     let (graphs, tests) = (Graphs::new(files), evident_tests(assignment, files));
@@ -92,7 +93,7 @@ pub fn ranked(assignment: &Assignment, files: &[Handed]) -> Vec<(Rank, usize)> {
     ranked
 }
 
-pub fn callable_in(file: &Handed) -> Vec<String> {
+pub fn callable_in(file: &LoadedFile) -> Vec<String> {
     file.reader()
         .call_driver
         .zip(file.syntax())

@@ -21,9 +21,9 @@ struct Course<'a> {
     starter: Files<'a>,
 }
 
-fn handed(top: &str, files: Files) -> Vec<Handed> {
+fn submitted(top: &str, files: Files) -> Vec<LoadedFile> {
     let file = |(name, text): &(&str, &str)| {
-        Handed::new(
+        LoadedFile::new(
             SourceFile { name: name.to_string(), path: format!("{top}/{name}").into() },
             text.as_bytes(),
         )
@@ -49,8 +49,8 @@ impl Course<'_> {
     }
 
     fn read(&self, files: Files, chosen: &str) -> Work {
-        let (languages, mut files) = (lang::built_in(), handed("in", files));
-        let (provided, starter) = (handed("given", self.provided), handed("starter", self.starter));
+        let (languages, mut files) = (lang::built_in(), submitted("in", files));
+        let (provided, starter) = (submitted("given", self.provided), submitted("starter", self.starter));
         let reader = Reader { assignment: Assignment::new("p", &self.rules, &languages, provided, starter) };
         files.iter_mut().for_each(|file| file.is_chosen = file.name() == chosen);
         reader.recognise(&mut files);
@@ -328,7 +328,7 @@ fn what_people_add_to_their_work_changes_nothing_that_is_judged() {
             assert!(!matches!(source.kind, SourceKind::InDoubt(_)), "{files:?}");
             assert!(rivals.iter().all(|rival| rival.kind == RivalKind::Lesser), "{files:?}");
             let text = |name: &str| files.iter().find(|file| file.0 == name).unwrap().1.to_owned();
-            let mut texts = Vec::from_iter(source.reading.judged().map(|file| text(&file.handed.name)));
+            let mut texts = Vec::from_iter(source.reading.judged().map(|file| text(&file.original.name)));
             texts.sort();
             texts
         };

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use super::assignment::{Assignment, Expected};
+use super::assignment::{Assignment, ExpectedSource};
 use super::files::is_makefile;
-use super::handed::{Author, Claim, Handed};
 use super::interpretation::MOST_JUDGED;
+use super::loaded_file::{Author, Claim, LoadedFile};
 use super::mentions::Mentions;
 use super::starts::evident_tests;
 use super::suffix::without_suffix;
@@ -15,7 +15,7 @@ use crate::text::paths::folder_of;
 use crate::text::{extension, stem};
 
 /// The sets of files that could be meant, each with one version of every file under the name that is needed.
-pub fn variants(assignment: &Assignment, files: &[Handed]) -> Vec<Vec<Handed>> {
+pub fn variants(assignment: &Assignment, files: &[LoadedFile]) -> Vec<Vec<LoadedFile>> {
     let all = || files.iter().chain(&assignment.provided);
     let readers = Mentions::new(all().filter(|it| it.is_source() || is_makefile(&without_suffix(it.name()))));
     let mut copies = HashMap::<_, Vec<_>>::new();
@@ -24,12 +24,12 @@ pub fn variants(assignment: &Assignment, files: &[Handed]) -> Vec<Vec<Handed>> {
         files.iter().map(|file| file.renamed(needed_name(assignment, file, &readers, &copies))),
     );
     name_stand_ins(assignment, &mut files);
-    let is_outdated = |file: &Handed| {
-        let is_newer = |it: &Handed| it.is_changed_source() && it.own_name() == file.own_name();
+    let is_outdated = |file: &LoadedFile| {
+        let is_newer = |it: &LoadedFile| it.is_changed_source() && it.own_name() == file.own_name();
         let namesakes = assignment.expected.iter().filter(|expected| expected.own_name() == file.own_name());
         file.author == Author::Starter && namesakes.count() == 1 && files.iter().any(is_newer)
     };
-    let mut by_name = BTreeMap::<&str, Vec<(usize, &Handed)>>::new();
+    let mut by_name = BTreeMap::<&str, Vec<(usize, &LoadedFile)>>::new();
     for found in files.iter().enumerate().filter(|(_, file)| !is_outdated(file)) {
         by_name.entry(found.1.name()).or_default().push(found);
     }
@@ -37,10 +37,10 @@ pub fn variants(assignment: &Assignment, files: &[Handed]) -> Vec<Vec<Handed>> {
     groups.sort_by_key(|versions| versions[0].0);
     let mut variants = vec![Vec::new()];
     for mut versions in groups {
-        let rank = |file: &Handed| (file.is_chosen, file.author != Author::Starter);
+        let rank = |file: &LoadedFile| (file.is_chosen, file.author != Author::Starter);
         let best = versions.iter().map(|version| rank(version.1)).max();
         versions.retain(|version| Some(rank(version.1)) == best);
-        versions.sort_by_key(|version| version.1.handed_as.len());
+        versions.sort_by_key(|version| version.1.original_name.len());
         let is_first = |at: &usize| !versions[..*at].iter().any(|it| it.1.text == versions[*at].1.text);
         let distinct = Vec::from_iter((0..versions.len()).filter(is_first).map(|at| versions[at].1));
         let earlier = if distinct.len() > 1 { variants.clone() } else { Vec::new() };
@@ -58,13 +58,13 @@ pub fn variants(assignment: &Assignment, files: &[Handed]) -> Vec<Vec<Handed>> {
 /// `copies` holds all files by their names without a suffix.
 fn needed_name(
     assignment: &Assignment,
-    file: &Handed,
+    file: &LoadedFile,
     readers: &Mentions,
-    copies: &HashMap<String, Vec<&Handed>>,
+    copies: &HashMap<String, Vec<&LoadedFile>>,
 ) -> String {
     let plain = without_suffix(file.name());
     let (folder, own) = plain.split_at(folder_of(&plain).len());
-    let expected = assignment.expected.iter().map(Expected::own_name);
+    let expected = assignment.expected.iter().map(ExpectedSource::own_name);
     if file.author == Author::Teacher || expected.clone().any(|name| name == file.own_name()) {
         return file.name().into();
     }
@@ -79,7 +79,7 @@ fn needed_name(
         is_on_command_line || readers.of(&name).any(|other| without_suffix(other.name()) != plain)
     };
     // `part-1.c` and `part-2.c` are no versions of `part.c`.
-    let is_another_part = |other: &&Handed| {
+    let is_another_part = |other: &&LoadedFile| {
         let (own, theirs) = (&file.outline().defines, &other.outline().defines);
         !own.is_empty() && !theirs.is_empty() && own.is_disjoint(theirs)
     };
@@ -94,7 +94,7 @@ fn needed_name(
 }
 
 /// Where the course's code needs a file that the student has not changed, one that defines the same names stands in.
-fn name_stand_ins(assignment: &Assignment, files: &mut [Handed]) {
+fn name_stand_ins(assignment: &Assignment, files: &mut [LoadedFile]) {
     let is_suite = matches!(assignment.rules.purpose, Purpose::Suite(_));
     let has_callers = !assignment.provided.is_empty() || assignment.expected.len() > 1;
     let is_called = has_callers && matches!(assignment.rules.purpose, Purpose::Program);
@@ -102,20 +102,20 @@ fn name_stand_ins(assignment: &Assignment, files: &mut [Handed]) {
         return;
     }
     let all = files.to_vec();
-    let has_own_name = |file: &Handed| {
+    let has_own_name = |file: &LoadedFile| {
         file.is_changed_source() && !assignment.expected.iter().any(|it| it.own_name() == file.own_name())
     };
     if !all.iter().any(has_own_name) {
         return;
     }
-    let is_written = |expected: &&Expected| {
+    let is_written = |expected: &&ExpectedSource| {
         all.iter().filter(|file| file.author == Author::Student).any(|file| {
             Path::new(file.name()).ends_with(expected.as_package())
                 || (file.own_name() == expected.own_name() && !assignment.is_starter_but_for_comments(file))
         })
     };
     let written = Vec::from_iter(assignment.expected.iter().filter(is_written).map(|it| &it.name));
-    let is_open = |expected: &Expected| !written.contains(&&expected.name);
+    let is_open = |expected: &ExpectedSource| !written.contains(&&expected.name);
     let tests = evident_tests(assignment, &all);
     let users = (0..all.len()).filter(|at| all[*at].is_source() && !tests.contains(at));
     let users = Mentions::new(users.map(|at| &all[at]));
@@ -128,7 +128,7 @@ fn name_stand_ins(assignment: &Assignment, files: &mut [Handed]) {
     let free = Vec::from_iter((0..all.len()).filter(is_free));
     for &at in &free {
         let file = &all[at];
-        let shared = |expected: &Expected| expected.names_shared_with(file);
+        let shared = |expected: &ExpectedSource| expected.names_shared_with(file);
         let fitting = assignment.expected.iter().filter(|it| extension(&it.name) == extension(file.name()));
         let Some(best) = fitting.max_by_key(|expected| (shared(expected), is_open(expected))) else {
             continue;

@@ -86,7 +86,11 @@ fn write(problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
     let files = problem.solutions.iter().filter(|solution| solution.source.reading.files.len() > 1).flat_map(
         |solution| {
             let row = |file: &ClassifiedFile| {
-                [format!("{}: {}", solution.name, file.handed.name), file.role.name().into(), file.why.into()]
+                [
+                    format!("{}: {}", solution.name, file.original.name),
+                    file.role.name().into(),
+                    file.why.into(),
+                ]
             };
             solution.source.reading.files.iter().map(row)
         },

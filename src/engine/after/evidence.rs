@@ -150,7 +150,7 @@ fn file_finder(recipe: &Recipe, files: &[&ClassifiedFile]) -> impl Fn(&str) -> O
             names[*at].rsplit('/').zip(path.rsplit('/')).take_while(|(own, told)| own == told).count()
         };
         let declares = |at: &usize| {
-            let text = files[*at].handed.text();
+            let text = files[*at].original.text();
             ["class", "interface", "enum", "record"]
                 .iter()
                 .any(|kind| text.contains(&format!("public {kind} {}", stem(path))))

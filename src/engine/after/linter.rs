@@ -19,7 +19,7 @@ pub fn lint(
     source: &Source,
     linter: &Linter,
 ) -> Result<Finding, String> {
-    let names = |file: &ClassifiedFile| Some((file.built_as.clone()?, file.handed.name.clone()));
+    let names = |file: &ClassifiedFile| Some((file.built_as.clone()?, file.original.name.clone()));
     let all = source.files.iter().filter(|file| source.reading.reached.contains(&file.name));
     let (all, judged) =
         (Vec::from_iter(all.cloned()), Vec::from_iter(source.reading.judged().filter_map(names)));

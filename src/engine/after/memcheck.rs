@@ -48,7 +48,7 @@ pub fn memcheck(
     let own = source
         .reading
         .judged()
-        .filter_map(|file| Some((recipe.built_name(file.built_as.as_ref()?), file.handed.name.clone())));
+        .filter_map(|file| Some((recipe.built_name(file.built_as.as_ref()?), file.original.name.clone())));
     let own = Vec::from_iter(own);
     let arguments = valgrind::arguments(problem.limits.memory, strict);
     let key =

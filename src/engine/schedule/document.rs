@@ -96,7 +96,7 @@ pub fn result_of(problem: &Problem, solution: &Solution) -> SolutionResult {
     };
     let shown = judged.chain(unread).filter(|file| {
         !matches!(source.kind, SourceKind::Executable)
-            || (solution.student.is_some() && is_script(&file.handed))
+            || (solution.student.is_some() && is_script(&file.original))
     });
     let (student, student_key) = solution.student.clone().unzip();
     SolutionResult {
@@ -114,7 +114,7 @@ pub fn result_of(problem: &Problem, solution: &Solution) -> SolutionResult {
         student_key,
         language: source.language_name().into(),
         time_limit_ms: millis(problem.limits_for(source).cpu),
-        sources: texts(shown.map(|file| &file.handed)),
+        sources: texts(shown.map(|file| &file.original)),
         files: FileRole::all(&source.reading),
         choice: if solution.student.is_some() { submission::choice(source) } else { String::new() },
         ..SolutionResult::default()

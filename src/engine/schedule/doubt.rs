@@ -55,7 +55,7 @@ pub fn settle(
     }
     let was_tried =
         |name: &&String| rivals.iter().any(|rival| rival.1.solution == **name && !could_not_load(&rival.1));
-    let unread = source.reading.unread().map(|file| &file.handed.name);
+    let unread = source.reading.unread().map(|file| &file.original.name);
     let is_tie =
         |name: &&String| rivals.iter().any(|rival| rival.0 == RivalKind::Equal && rival.1.solution == **name);
     let unread = listed(unread.filter(|name| !was_tried(name) && !is_tie(name)));

@@ -64,7 +64,12 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
             &mut outline,
             syntax,
             syntax.root(),
-            Place { is_c: extension(name) == "c", namespace: "", is_compiled: Some(true), depth: 0 },
+            DefinitionScope {
+                is_c: extension(name) == "c",
+                namespace: "",
+                is_compiled: Some(true),
+                depth: 0,
+            },
         );
         outline.provides.extend(given_to_own_macros(syntax).map(String::from));
         // A file that offers nothing may register itself in an object's constructor.
@@ -98,8 +103,9 @@ fn given_to_own_macros<'a>(syntax: &'a Syntax) -> impl Iterator<Item = &'a str> 
         .filter(|name| !name.is_empty())
 }
 
+/// The namespaces and preprocessor conditions around a definition.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct DefinitionScope<'a> {
     /// It has no overloads.
     is_c: bool,
     namespace: &'a str,
@@ -108,8 +114,8 @@ struct Place<'a> {
     depth: usize,
 }
 
-fn add_definitions(outline: &mut Outline, syntax: &Syntax, parent: Node, place: Place) {
-    let inner = Place { depth: place.depth + 1, ..place };
+fn add_definitions(outline: &mut Outline, syntax: &Syntax, parent: Node, scope: DefinitionScope) {
+    let inner = DefinitionScope { depth: scope.depth + 1, ..scope };
     let is_taken = match (parent.kind(), parent.child(0).map(|first| first.kind())) {
         ("preproc_ifdef", directive) => {
             Some((syntax.field(parent, "name") == "ONLINE_JUDGE") == (directive == Some("#ifdef")))
@@ -118,14 +124,14 @@ fn add_definitions(outline: &mut Outline, syntax: &Syntax, parent: Node, place: 
         _ => Some(true),
     };
     let otherwise = parent.child_by_field_name("alternative");
-    for node in children(parent).into_iter().filter(|_| place.depth < DEEPEST) {
+    for node in children(parent).into_iter().filter(|_| scope.depth < DEEPEST) {
         let is_taken = is_taken
             .filter(|_| parent.kind() != "preproc_elif")
             .map(|taken| taken != (Some(node) == otherwise));
-        let is_compiled = if [place.is_compiled, is_taken].contains(&Some(false)) {
+        let is_compiled = if [scope.is_compiled, is_taken].contains(&Some(false)) {
             Some(false)
         } else {
-            place.is_compiled.and(is_taken)
+            scope.is_compiled.and(is_taken)
         };
         match node.kind() {
             "function_definition" | "declaration"
@@ -142,7 +148,7 @@ fn add_definitions(outline: &mut Outline, syntax: &Syntax, parent: Node, place: 
                         continue;
                     }
                     let names = parts(syntax.text(declared(declarator)));
-                    if names == ["main"] && place.namespace.is_empty() {
+                    if names == ["main"] && scope.namespace.is_empty() {
                         outline.start = if is_compiled == Some(false) && outline.start != Start::Always {
                             Start::SwitchedOff
                         } else {
@@ -151,23 +157,23 @@ fn add_definitions(outline: &mut Outline, syntax: &Syntax, parent: Node, place: 
                     } else if is_function && is_compiled == Some(true) && !has_word(syntax, node, "inline") {
                         outline.defines.insert(format!(
                             "{}{}",
-                            place.namespace,
-                            signature(syntax, declarator, place.is_c)
+                            scope.namespace,
+                            signature(syntax, declarator, scope.is_c)
                         ));
                     }
                     outline.provides.extend(names.into_iter().filter(|name| name != "main"));
                 }
             }
             "namespace_definition" if node.child_by_field_name("name").is_some() => {
-                let namespace = &format!("{}{}::", place.namespace, syntax.field(node, "name"));
-                add_definitions(outline, syntax, node, Place { namespace, is_compiled, ..inner });
+                let namespace = &format!("{}{}::", scope.namespace, syntax.field(node, "name"));
+                add_definitions(outline, syntax, node, DefinitionScope { namespace, is_compiled, ..inner });
             }
             // An explicit instantiation may be in a file of its own.
             "template_instantiation" => outline.is_always_needed = true,
             kind if kind.starts_with("preproc_")
                 || ["declaration_list", "linkage_specification", "ERROR"].contains(&kind) =>
             {
-                add_definitions(outline, syntax, node, Place { is_compiled, ..inner });
+                add_definitions(outline, syntax, node, DefinitionScope { is_compiled, ..inner });
             }
             _ => {}
         }

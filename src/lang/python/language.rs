@@ -30,7 +30,7 @@ pub const PYTHON: Language = Language {
         unit_test_marks: &["unittest", "pytest", "def test_"],
         computed_load_marks: &["sys.path", "importlib", "__import__"],
         is_script: true,
-        last_resort: &["ipynb"],
+        data_unless_alone: &["ipynb"],
         ..Conventions::NONE
     },
     outline,

@@ -92,7 +92,7 @@ pub struct Conventions {
     /// and one with a `#!` line stays an executable.
     pub is_auxiliary: bool,
     /// The extensions of files that are data, unless the submission has no other program.
-    pub last_resort: &'static [&'static str],
+    pub data_unless_alone: &'static [&'static str],
 }
 
 impl Conventions {
@@ -108,7 +108,7 @@ impl Conventions {
         is_script: false,
         builds_every_source: false,
         is_auxiliary: false,
-        last_resort: &[],
+        data_unless_alone: &[],
     };
 }
 

@@ -193,7 +193,7 @@ pub fn found(problems: &[Problem]) -> Vec<Found<'_>> {
             .files
             .iter()
             .filter(|file| matches!(file.role, Role::PassedOver | Role::OwnTest));
-        let idle = HashSet::<_>::from_iter(idle.map(|file| &file.handed.path));
+        let idle = HashSet::<_>::from_iter(idle.map(|file| &file.original.path));
         let used = solution.source.files.iter().filter(|file| !idle.contains(&file.path));
         let (language, files) = (solution.source.language_name(), used.map(|file| &*file.name).collect());
         Some(Found {

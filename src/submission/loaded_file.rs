@@ -6,7 +6,8 @@ use std::io::Read;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::lang::{self, Language};
+use crate::lang;
+use crate::lang::Language;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::model::source::SourceFile;
 use crate::syntax::outline::{Outline, Start};
@@ -40,10 +41,10 @@ pub enum Claim {
 }
 
 #[derive(Clone)]
-pub struct Handed {
+pub struct LoadedFile {
     /// Under the name that it is built with.
     pub file: SourceFile,
-    pub handed_as: String,
+    pub original_name: String,
     pub size: u64,
     pub text: Rc<str>,
     magic: [u8; 4],
@@ -60,10 +61,10 @@ pub struct Handed {
     outline: Rc<OnceCell<Outline>>,
 }
 
-impl Handed {
+impl LoadedFile {
     pub fn new(file: SourceFile, bytes: &[u8]) -> Self {
         Self {
-            handed_as: file.name.clone(),
+            original_name: file.name.clone(),
             file,
             size: bytes.len() as u64,
             text: decode(bytes).into(),
@@ -84,7 +85,7 @@ impl Handed {
         let mut room = MOST_READ;
         let load = |file: SourceFile| {
             let size = file.path.metadata().map_or(0, |file| file.len());
-            if notebook::is_notebook(&file.path) && is_last_resort(&file.name, languages) {
+            if notebook::is_notebook(&file.path) && is_data_unless_alone(&file.name, languages) {
                 let code = notebook::code(&file.path).and_then(|code| {
                     room = room.checked_sub(code.len() as u64).ok_or("holds too much code")?;
                     Ok(code)
@@ -132,7 +133,7 @@ impl Handed {
         let language = lang::of(settings);
         self.language.as_ref().is_some_and(|own| own.name == settings.name)
             || ((language.compiles)(settings, self.name())
-                && !language.conventions.last_resort.contains(&extension(self.name()).as_str()))
+                && !language.conventions.data_unless_alone.contains(&extension(self.name()).as_str()))
             || language.conventions.headers.contains(&extension(self.name()).as_str())
     }
 
@@ -231,20 +232,21 @@ pub fn is_header(name: &str) -> bool {
 }
 
 /// Whether a file of this name is data beside any other program.
-pub fn is_last_resort(name: &str, languages: &Languages) -> bool {
+pub fn is_data_unless_alone(name: &str, languages: &Languages) -> bool {
     languages
         .of_file(name)
-        .is_some_and(|it| lang::of(it).conventions.last_resort.contains(&extension(name).as_str()))
+        .is_some_and(|it| lang::of(it).conventions.data_unless_alone.contains(&extension(name).as_str()))
 }
 
-pub fn tell_languages(files: &mut [Handed], languages: &Languages) {
+pub fn tell_languages(files: &mut [LoadedFile], languages: &Languages) {
     tell_usual_languages(files, languages);
-    admit_last_resorts(files, languages);
+    promote_data_to_sources(files, languages);
 }
 
 /// Makes sources of notebooks and SQL where the student has no other program. A notebook's own modules are none.
-pub fn admit_last_resorts(files: &mut [Handed], languages: &Languages) {
-    let is_waiting = |file: &Handed| file.author != Author::Teacher && is_last_resort(file.name(), languages);
+pub fn promote_data_to_sources(files: &mut [LoadedFile], languages: &Languages) {
+    let is_waiting =
+        |file: &LoadedFile| file.author != Author::Teacher && is_data_unless_alone(file.name(), languages);
     let waiting = Vec::from_iter((0..files.len()).filter(|&at| is_waiting(&files[at])));
     if waiting.is_empty() {
         return;
@@ -254,12 +256,12 @@ pub fn admit_last_resorts(files: &mut [Handed], languages: &Languages) {
         let name =
             if notebook::is_notebook(name) { format!("{}.py", without_extension(name)) } else { name.into() };
         let language = languages.of_file(files[at].name()).cloned();
-        Handed { language, outline: Rc::default(), ..files[at].renamed(name) }
+        LoadedFile { language, outline: Rc::default(), ..files[at].renamed(name) }
     };
     let mut admitted = files.to_vec();
     waiting.iter().for_each(|&at| admitted[at] = as_source(at));
-    let is_other_program = |file: &Handed| {
-        let is_importer = |other: &Handed| {
+    let is_other_program = |file: &LoadedFile| {
+        let is_importer = |other: &LoadedFile| {
             let mut keys = other.outline().imports.iter().flatten();
             other.name() != file.name() && keys.any(|key| file.outline().importable_as.contains(key))
         };
@@ -285,18 +287,18 @@ pub fn admit_last_resorts(files: &mut [Handed], languages: &Languages) {
 }
 
 /// By extension, or else by a `#!` line.
-pub fn tell_usual_languages(files: &mut [Handed], languages: &Languages) {
+pub fn tell_usual_languages(files: &mut [LoadedFile], languages: &Languages) {
     let mut parsed = 0;
     for file in files.iter_mut() {
         let told = |settings: &Arc<LanguageSettings>| {
             languages.named(&(lang::of(settings).language_of)(file.name(), &file.text, &settings.name)?)
         };
-        let usual = languages.of_file(file.name()).filter(|_| !is_last_resort(file.name(), languages));
+        let usual = languages.of_file(file.name()).filter(|_| !is_data_unless_alone(file.name(), languages));
         file.language = usual.and_then(told).cloned();
         file.may_parse = parsed < MOST_PARSED;
         parsed += if file.is_source() { file.text.len().min(LARGEST_PARSED) } else { 0 };
     }
-    let is_auxiliary = |file: &Handed| file.language.is_some() && file.reader().conventions.is_auxiliary;
+    let is_auxiliary = |file: &LoadedFile| file.language.is_some() && file.reader().conventions.is_auxiliary;
     let main =
         Vec::from_iter(files.iter().filter(|file| !is_auxiliary(file)).filter_map(|it| it.language.clone()));
     for file in files.iter_mut().filter(|file| languages.of_file(file.name()).is_none()) {
@@ -304,7 +306,8 @@ pub fn tell_usual_languages(files: &mut [Handed], languages: &Languages) {
         file.language = language_of_script(file, languages)
             .filter(|own| main.is_empty() || main.iter().any(|other| other.name == own.name));
     }
-    let is_other_program = |file: &Handed| languages.of_file(file.name()).is_none() && file.is_executable();
+    let is_other_program =
+        |file: &LoadedFile| languages.of_file(file.name()).is_none() && file.is_executable();
     let stands_alone = main.is_empty()
         && files.iter().any(|file| is_auxiliary(file) && !file.is_executable())
         && !files.iter().any(is_other_program);
@@ -312,7 +315,7 @@ pub fn tell_usual_languages(files: &mut [Handed], languages: &Languages) {
 }
 
 /// A line that asks for a version or gives flags means more than the language, so it stays an executable's.
-fn language_of_script(file: &Handed, languages: &Languages) -> Option<Arc<LanguageSettings>> {
+fn language_of_script(file: &LoadedFile, languages: &Languages) -> Option<Arc<LanguageSettings>> {
     let line = Shebang::of(file.text.as_bytes()).filter(|line| line.is_plain())?;
     let runs_it = |language: &&Arc<LanguageSettings>| {
         lang::of(language).conventions.is_script
