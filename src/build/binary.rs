@@ -6,6 +6,9 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use object::elf::{self, FileHeader64, ProgramHeader64};
+use object::{LittleEndian, pod};
+
 use super::failure::Failure;
 use super::program::Program;
 use super::script::is_system_program;
@@ -14,8 +17,9 @@ use crate::sandbox::Sandbox;
 use crate::text::excerpt;
 
 const DAMAGED: &str = "it is cut short or damaged";
-/// The size of one entry in a 64-bit ELF file's table of segments.
-const ENTRY: u64 = 56;
+
+type Header = FileHeader64<LittleEndian>;
+type Segment = ProgramHeader64<LittleEndian>;
 
 /// `is_ready_made` where it was not compiled here.
 pub fn check(program: &Program, is_ready_made: bool, sandbox: &mut Sandbox) -> Result<(), Failure> {
@@ -56,8 +60,24 @@ fn bytes_at(file: &File, offset: u64, length: u64) -> Result<Vec<u8>, &'static s
     file.read_exact_at(&mut bytes, offset).map(|()| bytes).map_err(|_| DAMAGED)
 }
 
-fn little_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
+fn header_of(file: &File) -> Result<Header, &'static str> {
+    let bytes = bytes_at(file, 0, size_of::<Header>() as u64)?;
+    pod::from_bytes(&bytes).map(|found| *found.0).map_err(|()| DAMAGED)
+}
+
+/// The segments of a 64-bit ELF file. The kernel takes a table of at most one page.
+pub(super) fn segments_of(file: &File) -> Result<Vec<Segment>, &'static str> {
+    let header = header_of(file)?;
+    let entry_size = usize::from(header.e_phentsize.get(LittleEndian));
+    let table_size = entry_size * usize::from(header.e_phnum.get(LittleEndian));
+    if header.e_ident.magic != elf::ELFMAG
+        || entry_size != size_of::<Segment>()
+        || !(1..=4096).contains(&table_size)
+    {
+        return Err(DAMAGED);
+    }
+    let table = bytes_at(file, header.e_phoff.get(LittleEndian), table_size as u64)?;
+    pod::slice_from_all_bytes(&table).map(<[Segment]>::to_vec).map_err(|()| DAMAGED)
 }
 
 fn loader_of(file: &File) -> Result<Option<PathBuf>, &'static str> {
@@ -71,24 +91,23 @@ pub fn loader_on(machine: u16, file: &File) -> Result<Option<PathBuf>, &'static 
         b"\x7fELF" => {}
         _ => return Err("it is not a Linux program"),
     }
-    let header = bytes_at(file, 0, 64)?;
-    let field = |at: usize, size: usize| little_endian(&header[at..at + size]);
-    if header[4..6] != [libc::ELFCLASS64, libc::ELFDATA2LSB] || field(18, 2) != u64::from(machine) {
+    let Header { e_ident, e_machine, e_type, e_entry, .. } = header_of(file)?;
+    if (e_ident.class, e_ident.data) != (elf::ELFCLASS64, elf::ELFDATA2LSB)
+        || e_machine.get(LittleEndian).0 != machine
+    {
         return Err("it is for another kind of processor");
-    }
-    let (kind, start, table_at, entry_size, entries) =
-        (field(16, 2) as u16, field(24, 8), field(32, 8), field(54, 2), field(56, 2));
-    if ![libc::ET_EXEC, libc::ET_DYN].contains(&kind) || start == 0 {
+    } else if ![elf::ET_EXEC, elf::ET_DYN].contains(&e_type.get(LittleEndian))
+        || e_entry.get(LittleEndian) == 0
+    {
         return Err("it is a library or an object file, not a program");
-    } else if entry_size != ENTRY || !(1..=4096 / ENTRY).contains(&entries) {
-        return Err(DAMAGED);
     }
     let (length, mut loader) = (file.metadata().map_err(|_| DAMAGED)?.len(), None);
-    for segment in bytes_at(file, table_at, entries * ENTRY)?.chunks(ENTRY as usize) {
-        let [kind, offset, size] = [0..4, 8..16, 32..40].map(|range| little_endian(&segment[range]));
-        if kind == u64::from(libc::PT_LOAD) && size > 0 && offset.saturating_add(size) > length {
+    for segment in segments_of(file)? {
+        let kind = segment.p_type.get(LittleEndian);
+        let (offset, size) = (segment.p_offset.get(LittleEndian), segment.p_filesz.get(LittleEndian));
+        if kind == elf::PT_LOAD && size > 0 && offset.saturating_add(size) > length {
             return Err(DAMAGED);
-        } else if kind == u64::from(libc::PT_INTERP) && loader.is_none() {
+        } else if kind == elf::PT_INTERP && loader.is_none() {
             let path = bytes_at(file, offset, size.min(4096))?;
             let path = path.strip_suffix(b"\0").filter(|_| size <= 4096).ok_or(DAMAGED)?;
             loader = Some(Path::new(String::from_utf8_lossy(path).trim_end_matches('\0')).into());

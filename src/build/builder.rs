@@ -147,7 +147,7 @@ impl Builder {
                 self.cache.put(&recipe.key, draft, error).map_err(judge_failed)?
             }
         };
-        if let Some(message) = entry.note.or_else(|| recipe.plan.defect.clone()) {
+        if let Some(message) = entry.note.or_else(|| recipe.plan.diagnosis.defect.clone()) {
             return Err(Failure::Compile(message));
         }
         let mut program = Program {
@@ -166,7 +166,7 @@ impl Builder {
         if recipe.is_own_build {
             own_product::settle(&mut program, recipe)?;
         }
-        binary::check(&program, recipe.plan.in_place && recipe.plan.compile.is_empty(), sandbox)?;
+        binary::check(&program, recipe.plan.product.in_place && recipe.plan.compile.is_empty(), sandbox)?;
         if recipe.is_own_build {
             return Ok(Arc::new(program));
         }
@@ -215,8 +215,8 @@ impl Builder {
     /// The program's files, or the compile error.
     fn compile(&self, recipe: &Recipe, sandbox: &mut Sandbox) -> io::Result<(Draft, Option<String>)> {
         let draft = self.cache.draft()?;
-        recipe.plan.resources.iter().try_for_each(|file| draft.add(&file.name, &file.bytes[..]))?;
-        if recipe.plan.keeps_sources {
+        recipe.plan.product.resources.iter().try_for_each(|file| draft.add(&file.name, &file.bytes[..]))?;
+        if recipe.plan.product.keeps_sources {
             recipe.plan.files.iter().try_for_each(|file| draft.add(&file.name, &file.bytes[..]))?;
         }
         if recipe.plan.compile.is_empty() {
@@ -245,6 +245,7 @@ impl Builder {
                 Some(
                     recipe
                         .plan
+                        .diagnosis
                         .likely_cause
                         .iter()
                         .map(|cause| format!("{cause}\n"))
@@ -255,12 +256,12 @@ impl Builder {
         }
         collect(
             sandbox,
-            if recipe.plan.in_place { "" } else { OUTPUT },
+            if recipe.plan.product.in_place { "" } else { OUTPUT },
             &recipe.toolchain.compile_reads,
             &draft,
         )?;
         // A solution's own build may have left any file.
-        if !warned.is_empty() && !recipe.plan.in_place {
+        if !warned.is_empty() && !recipe.plan.product.in_place {
             draft.add(warnings::FILE, warned.as_bytes())?;
         }
         Ok((draft, None))

@@ -56,11 +56,12 @@ pub(super) fn run_for_warnings(
     }
     sandbox.config().rule_out_level(&said)?;
     let said = errors_first(&own_words(lang::of(&recipe.language), &said));
-    let (bytes, lines) = if recipe.plan.keeps_whole_message { (1 << 20, 20_000) } else { (6000, 60) };
+    let (bytes, lines) =
+        if recipe.plan.diagnosis.keeps_whole_message { (1 << 20, 20_000) } else { (6000, 60) };
     let said = excerpt(said.trim_start_matches('\n').as_bytes(), bytes, lines);
     match exit_code_or_fault(&job.limits, &outcome) {
         Ok(0) => Ok(None),
-        Ok(126 | 127) if !recipe.plan.in_place => {
+        Ok(126 | 127) if !recipe.plan.product.in_place => {
             Err(io::Error::other(format!("the compiler could not start: {said}")))
         }
         Ok(code) if said.is_empty() => Ok(Some(format!("the compiler exited with code {code}"))),

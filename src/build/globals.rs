@@ -1,8 +1,11 @@
 //! Global variables so large that the program cannot be linked or loaded.
 
 use std::fs::{self, File};
-use std::os::unix::fs::FileExt;
 
+use object::LittleEndian;
+use object::elf::PT_LOAD;
+
+use super::binary::segments_of;
 use super::program::Program;
 use crate::lang::traits::hints::position;
 use crate::text::units::Bytes;
@@ -17,7 +20,8 @@ impl Program {
     /// The size of its globals, where that is more than the kernel grants: all memory and swap together.
     pub fn unloadable_globals(&self) -> Option<Bytes> {
         let file = File::open(self.folder.join(self.run.first()?.strip_prefix("{dir}/")?)).ok()?;
-        let largest = largest_segment(&file)?;
+        let loaded = segments_of(&file).ok()?.into_iter().filter(|it| it.p_type.get(LittleEndian) == PT_LOAD);
+        let largest = loaded.map(|segment| segment.p_memsz.get(LittleEndian)).max()?;
         let memory = fs::read_to_string("/proc/meminfo").ok()?;
         let kib = |name| {
             memory
@@ -26,19 +30,4 @@ impl Program {
         };
         (largest / 1024 > kib("MemTotal:")? + kib("SwapTotal:")?).then_some(Bytes(largest))
     }
-}
-
-/// In memory, of a 64-bit ELF file.
-fn largest_segment(file: &File) -> Option<u64> {
-    let number = |at: u64, size: usize| {
-        let mut bytes = [0; 8];
-        file.read_exact_at(&mut bytes[..size], at).ok().map(|()| u64::from_le_bytes(bytes))
-    };
-    number(0, 4).filter(|&start| start == u64::from(u32::from_le_bytes(*b"\x7fELF")))?;
-    let (table, entry_size, entries) = (number(32, 8)?, number(54, 2)?, number(56, 2)?);
-    let segments = (0..entries).filter_map(|index| table.checked_add(index * entry_size));
-    segments
-        .filter(|&at| number(at, 4) == Some(libc::PT_LOAD.into()))
-        .filter_map(|at| number(at + 40, 8))
-        .max()
 }

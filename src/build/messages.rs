@@ -82,12 +82,18 @@ impl OwnName {
 
 impl Recipe {
     pub fn own_name(&self) -> OwnName {
-        OwnName { renamed: self.plan.renamed.clone(), notebooks: self.notebooks.clone() }
+        OwnName { renamed: self.plan.diagnosis.renamed.clone(), notebooks: self.notebooks.clone() }
     }
 
     /// The name under which the compiler knows one of the solution's files.
     pub fn built_name(&self, own: &str) -> String {
-        self.plan.renamed.as_ref().filter(|names| names.1 == own).map_or(own, |names| &names.0).into()
+        self.plan
+            .diagnosis
+            .renamed
+            .as_ref()
+            .filter(|names| names.1 == own)
+            .map_or(own, |names| &names.0)
+            .into()
     }
 
     /// What evidently caused this compile error, if anything.
@@ -97,11 +103,11 @@ impl Recipe {
             .match_indices("error")
             .nth(1)
             .map_or(message.len(), |second| message[..second.0].rfind('\n').unwrap_or(0))];
-        let wanted = self.plan.wanted_declaration.as_ref().filter(|_| first.contains("judge_call"));
+        let wanted = self.plan.diagnosis.wanted_declaration.as_ref().filter(|_| first.contains("judge_call"));
         let of_call = wanted.map(|wanted| format!("the function must be declared as `{wanted}`"));
 
         // A cause that the plan knows is in the message already, and is more exact.
         let hint = lang::of(&self.language).hints.compile_hint(&self.plan, message);
-        of_call.or(hint.filter(|_| self.plan.likely_cause.is_none())).unwrap_or_default()
+        of_call.or(hint.filter(|_| self.plan.diagnosis.likely_cause.is_none())).unwrap_or_default()
     }
 }

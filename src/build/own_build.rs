@@ -39,7 +39,8 @@ pub fn plan(project: &OwnBuild, given: BuildPlan) -> Result<BuildPlan, Failure> 
         // `run` may know a lone source by its own name.
         files.retain(|file| !plan.files.iter().any(|built| built.name == file.name));
         plan.files.extend(files);
-        return Ok(BuildPlan { in_place: true, keeps_sources: plan.compile.is_empty(), ..plan });
+        (plan.product.in_place, plan.product.keeps_sources) = (true, plan.compile.is_empty());
+        return Ok(plan);
     }
     files.iter_mut().filter(|file| is_makefile(&file.name) || file.bytes.starts_with(b"#!")).for_each(
         |file| {
@@ -48,13 +49,7 @@ pub fn plan(project: &OwnBuild, given: BuildPlan) -> Result<BuildPlan, Failure> 
             without_foreign_dependencies(file);
         },
     );
-    let mut plan = BuildPlan {
-        run,
-        folders: given.folders,
-        in_place: true,
-        keeps_sources: project.commands.build.is_none(),
-        ..BuildPlan::default()
-    };
+    let (mut compile, mut likely_cause) = (Vec::new(), None);
     if let Some(build) = &project.commands.build {
         let exports =
             project.languages.iter().filter_map(|it| (lang::of(it).tools.prepare_own_build)(&mut files));
@@ -62,19 +57,21 @@ pub fn plan(project: &OwnBuild, given: BuildPlan) -> Result<BuildPlan, Failure> 
         // A script that an earlier build wrote must look older than its sources.
         let stale = product.filter(|name| files.iter().any(|file| file.name == *name));
         let backdate = if stale.is_some() { "touch -t 198001010000 \"./$1\"; " } else { "" };
-        plan.compile = ["/bin/sh".into(), "-c".into(), format!("{exports}{backdate}{build}"), "build".into()]
+        compile = ["/bin/sh".into(), "-c".into(), format!("{exports}{backdate}{build}"), "build".into()]
             .into_iter()
             .chain(stale)
             .collect();
         if programs_of(build).iter().any(|name| name == "make")
             && !files.iter().any(|file| is_makefile(&file.name))
         {
-            plan.likely_cause = Some(format!(
+            likely_cause = Some(format!(
                 "This is built with `{build}`, and there is no file called Makefile; hand one in beside the sources."
             ));
         }
     }
-    Ok(BuildPlan { files, ..plan })
+    let mut plan = BuildPlan { folders: given.folders, ..BuildPlan::in_place(files, compile, run) };
+    plan.diagnosis.likely_cause = likely_cause;
+    Ok(plan)
 }
 
 /// `makedepend` ends a Makefile with the headers of the machine that it ran on.

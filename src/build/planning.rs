@@ -25,7 +25,7 @@ pub fn plan_sources(
     if !reached.contains(&entry) {
         return Err(Unplanned::Broken(format!("there is no {entry} to start from")));
     }
-    plan.keeps_sources = settings.compile.is_empty()
+    plan.product.keeps_sources = settings.compile.is_empty()
         || settings.run.iter().any(|word| word.contains("{main}") || word == "{sources}");
     let is_code =
         |name: &String| reached.contains(name) || (language.compiles)(settings, name) || is_header(name);
@@ -47,7 +47,7 @@ pub fn plan_sources(
         file.name = format!("{}{}.{suffix}", folder_of(own), (language.file_stem)(&file, is_alone));
         // An unused file must not take the place of one that was renamed.
         plan.files.retain(|other| other.name != file.name || reached.contains(&other.name));
-        plan.renamed = is_alone.then(|| (file.name.clone(), own.clone()));
+        plan.diagnosis.renamed = is_alone.then(|| (file.name.clone(), own.clone()));
         for name in plan.provided.iter_mut().chain([&mut plan.main]).filter(|name| *name == own) {
             name.clone_from(&file.name);
         }
@@ -60,7 +60,7 @@ pub fn plan_sources(
         driver.add_to(&mut plan, functions);
     }
     if let (Some(words), Some(at)) =
-        (plan.run_main.clone(), plan.run.iter().position(|word| word == "{main}"))
+        (plan.launch.run_main.clone(), plan.run.iter().position(|word| word == "{main}"))
     {
         plan.run.splice(at..=at, words);
     }
@@ -109,7 +109,7 @@ pub fn plan_executable(files: Vec<BuildFile>) -> BuildPlan {
     let program = |file: BuildFile| BuildFile { name: file_name(file.name.as_ref()), ..file };
     let files = Vec::from_iter(files.into_iter().map(program));
     let run = Vec::from_iter(files.first().map(|file| format!("{{dir}}/{}", file.name)));
-    BuildPlan { files, run, in_place: true, keeps_sources: true, ..BuildPlan::default() }
+    BuildPlan::in_place(files, Vec::new(), run)
 }
 
 /// A word of a `run` command, with the sizes that follow from the memory limit filled in.

@@ -92,34 +92,22 @@ impl Recipe {
                     Purpose::Calls(functions) => Some(&**functions),
                     _ => None,
                 };
-                let plan = plan_sources(&with_whole_paths(language), given(files), functions)?;
-                BuildPlan { likely_cause: advice.or(plan.likely_cause), ..plan }
+                let mut plan = plan_sources(&with_whole_paths(language), given(files), functions)?;
+                plan.diagnosis.likely_cause = advice.or(plan.diagnosis.likely_cause);
+                plan
             }
             SourceKind::OwnBuild(project) => {
                 let mut plan = own_build::plan(project, given(files))?;
                 let toolchain = Toolchain::of_own_build(project, &mut plan, tools)?;
-                let (language, data) =
-                    (source.language().cloned().unwrap_or_default(), std::mem::take(&mut plan.data));
-                return Self {
-                    key: String::new(),
-                    language,
-                    plan,
-                    data,
-                    toolchain,
-                    limits,
-                    surroundings: tools.surroundings.clone(),
-                    is_own_build: true,
-                    notebooks: Vec::new(),
-                    takes_tests: matches!(source.purpose, Purpose::Suite(_)),
-                }
-                .keyed();
+                let (data, takes_tests) =
+                    (std::mem::take(&mut plan.data), matches!(source.purpose, Purpose::Suite(_)));
+                let recipe = Self::unkeyed(source.language(), plan, data, toolchain, limits, tools);
+                return Self { is_own_build: true, takes_tests, ..recipe }.keyed();
             }
             SourceKind::Executable => plan_executable(files),
             SourceKind::Command(words) => {
-                let (run, is_installed) =
-                    (words.clone(), !words.iter().take(1).any(|it| it.starts_with("{dir}")));
-                let plan =
-                    BuildPlan { files, run, in_place: true, keeps_sources: true, ..BuildPlan::default() };
+                let is_installed = !words.iter().take(1).any(|it| it.starts_with("{dir}"));
+                let plan = BuildPlan::in_place(files, Vec::new(), words.clone());
                 let mut recipe = Self::new(None, plan, Vec::new(), limits, tools)?;
                 if is_installed {
                     recipe.toolchain = Toolchain::of_installed(&mut recipe.plan.run[0], tools)?;
@@ -129,8 +117,7 @@ impl Recipe {
             SourceKind::Scripted => {
                 let compile =
                     Vec::from_iter(files.iter().any(|file| file.name == "build").then(|| "./build".into()));
-                let (keeps_sources, run) = (compile.is_empty(), vec!["{dir}/run".into()]);
-                BuildPlan { files, compile, run, keeps_sources, in_place: true, ..BuildPlan::default() }
+                BuildPlan::in_place(files, compile, vec!["{dir}/run".into()])
             }
         };
         Self::new(source.language(), plan, data, limits, tools)
@@ -165,10 +152,20 @@ impl Recipe {
             Some(language) => Toolchain::resolve(language, &mut plan, tools)?,
             None => Toolchain::of_scripts(&mut plan, tools).map_err(Failure::Unsupported)?,
         };
-        let language = language.cloned().unwrap_or_default();
+        Self::unkeyed(language, plan, data, toolchain, limits, tools).keyed()
+    }
+
+    fn unkeyed(
+        language: Option<&Arc<LanguageSettings>>,
+        plan: BuildPlan,
+        data: Vec<BuildFile>,
+        toolchain: Toolchain,
+        limits: Limits,
+        tools: &Tools,
+    ) -> Self {
         Self {
             key: String::new(),
-            language,
+            language: language.cloned().unwrap_or_default(),
             plan,
             data,
             toolchain,
@@ -178,7 +175,6 @@ impl Recipe {
             takes_tests: false,
             notebooks: Vec::new(),
         }
-        .keyed()
     }
 
     pub fn sources(&self) -> &[BuildFile] {

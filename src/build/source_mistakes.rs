@@ -25,7 +25,7 @@ pub struct Found {
 impl SourceMistakes {
     pub fn of(language: &'static Language, plan: &BuildPlan) -> Self {
         let mut size = 0;
-        let sources = plan.files.iter().filter(|file| plan.sources.contains(&file.name)).take_while(|file| {
+        let sources = plan.source_files().take_while(|file| {
             size += file.bytes.len();
             size <= MOST_BYTES
         });

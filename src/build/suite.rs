@@ -73,7 +73,7 @@ impl Builder {
         let recipe = solution.changed(|plan| {
             plan.files.extend(files);
             plan.compile.splice(..0, ["/bin/sh", "-c", &script, "build", chosen].map(String::from));
-            plan.keeps_sources = false;
+            plan.product.keeps_sources = false;
         });
         self.build(&recipe?, sandbox)
     }

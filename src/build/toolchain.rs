@@ -170,7 +170,7 @@ impl Toolchain {
             (lang::owner_of_tool(runtime).adapt_runtime)(plan);
         }
         let runtime = resolve(&mut plan.run)?;
-        if let Some(oldest) = &plan.oldest {
+        if let Some(oldest) = &plan.launch.oldest {
             runtime
                 .iter()
                 .chain(&compiler)
@@ -199,10 +199,10 @@ impl Toolchain {
         Ok(Self {
             compile_env: [
                 vec![format!("PATH={folders}/usr/local/bin:/usr/bin:/bin")],
-                with_defaults(&plan.compile_env),
+                with_defaults(&plan.launch.compile_env),
             ]
             .concat(),
-            run_env: with_defaults(&plan.run_env)
+            run_env: with_defaults(&plan.launch.run_env)
                 .into_iter()
                 .chain(settings.venv.iter().flat_map(|_| ONE_THREAD.map(String::from)))
                 .collect(),

@@ -64,7 +64,7 @@ pub const CSHARP: Language = Language {
 
 fn complete_plan(plan: &mut BuildPlan) {
     if !plan.files.iter().any(|file| file.text().contains("Main")) {
-        plan.likely_cause =
+        plan.diagnosis.likely_cause =
             Some("Mono has no top-level statements; put them in a class, in `static void Main()`".into());
     }
 }

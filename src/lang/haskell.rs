@@ -6,7 +6,7 @@ use super::traits::hints::Hints;
 use super::traits::language::{Conventions, Language};
 use crate::model::language::LanguageSettings;
 use crate::toolchain::owner::ToolOwner;
-use crate::toolchain::plan::{BuildFile, BuildPlan};
+use crate::toolchain::plan::BuildPlan;
 
 pub const HASKELL: Language = Language {
     defaults: || {
@@ -53,9 +53,7 @@ fn complete_plan(plan: &mut BuildPlan) {
     // GHC links a program only from a module called `Main`.
     let main = plan.files.iter().find(|file| file.name == plan.main);
     if let Some(module) = main.and_then(|file| module_name(&file.text())).filter(|name| name != "Main") {
-        let (name, text) = (".start.hs".to_owned(), format!("import {module} (main)\n"));
-        plan.sources.push(name.clone());
-        plan.files.push(BuildFile { name, bytes: text.into() });
+        plan.add_source(".start.hs", &format!("import {module} (main)\n"));
     }
 }
 

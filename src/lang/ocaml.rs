@@ -49,5 +49,5 @@ fn complete_plan(plan: &mut BuildPlan) {
         interface.into_iter().chain([name.clone()])
     };
     plan.sources = plan.sources.iter().flat_map(with_interface).collect();
-    plan.run_env.push("OCAMLRUNPARAM=b".into());
+    plan.launch.run_env.push("OCAMLRUNPARAM=b".into());
 }

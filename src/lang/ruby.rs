@@ -40,7 +40,7 @@ pub const RUBY: Language = Language {
 
 fn complete_plan(plan: &mut BuildPlan) {
     // By default Ruby stops at a depth of about 10,000 calls.
-    plan.run_env.push("RUBY_THREAD_VM_STACK_SIZE={stack_kb}000".into());
+    plan.launch.run_env.push("RUBY_THREAD_VM_STACK_SIZE={stack_kb}000".into());
     // `require './helper'` looks in the working folder alone.
     let looks_here = |text: &str| text.contains("require './") || text.contains("require \"./");
     if plan.files.iter().any(|file| looks_here(&file.text())) {

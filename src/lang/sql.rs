@@ -37,7 +37,7 @@ fn complete_plan(plan: &mut BuildPlan) {
         ".output stderr\n.print {LOADING}.output /dev/null\nPRAGMA synchronous = OFF;\n.read {DATABASE_SCRIPT}\n\
              SELECT count(*) FROM sqlite_master;\n.output stderr\n.print {LOADED}.output stdout\n"
     );
-    plan.resources.push(BuildFile { name: ".load".into(), bytes: load.into() });
+    plan.product.resources.push(BuildFile { name: ".load".into(), bytes: load.into() });
     // The case's database takes the place of one of these.
     plan.data.retain(|file| ![DATABASE, DATABASE_SCRIPT].contains(&file.name.as_str()));
     plan.data

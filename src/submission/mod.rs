@@ -28,8 +28,8 @@ mod tests;
 
 pub use files::{GENERATED_MARKS, Trouble, files_below, is_executable, is_makefile, starter_files};
 pub use load::{complete, definitions, is_one_program, load, load_files, restart};
+pub use loaded_file::{Claim, LoadedFile};
 pub use reached::reached_from;
 pub use reader::{Reader, Work};
 pub use roles::choice;
-pub use loaded_file::{Claim, LoadedFile};
 pub use suffix::without_suffix;

@@ -21,21 +21,58 @@ use crate::text::{extension, listed};
 /// `submitted` is the whole submission, in which a copy of a provided file is still the student's.
 pub fn source_of(assignment: &Assignment, submitted: &[LoadedFile], one: &Interpretation) -> Source {
     let texts = Vec::from_iter(one.reached().map(|file| &*file.text));
-    let is_opened = |file: &LoadedFile| {
-        let is_named = || {
-            may_be_opened(file.name(), file.size, &texts)
-                && !file.is_executable()
-                && !is_named_like_a_case(file.name())
-        };
-        // A shell looks for `. ./lib.sh` in its working folder.
-        let is_sourced = || {
-            file.reader().conventions.is_auxiliary
-                && file.name() != one.files[one.lead].name()
-                && texts.iter().any(|text| text.contains(&file.own_name()))
-        };
-        if file.is_source() { is_sourced() } else { file.author == Author::Teacher || is_named() }
+    let kept = one.files.iter().enumerate().filter(|&(at, _)| is_kept(assignment, one, at, &texts));
+    let kept = Vec::from_iter(kept.map(|found| found.1));
+    let mut reached = one.reached.clone();
+    // Without a grammar, a language may need each file before those that use it. Others go by name, as `*.c` does.
+    match one.reached().all(|file| file.reader().grammar.is_some()) {
+        true => reached.sort_unstable(),
+        false => reached.sort_by_key(|&at| Some(at) == one.entry),
+    }
+    let names = |files: &mut dyn Iterator<Item = &LoadedFile>| {
+        Vec::from_iter(files.map(|file| file.name().to_owned()))
     };
-    let is_kept = |&(at, file): &(usize, &LoadedFile)| match &one.kind {
+    let provided = assignment.provided.iter().map(|file| file.file.path.clone()).collect();
+    let mut source = Source {
+        path: Path::new(&one.files[one.lead].original_name).into(),
+        kind: one.kind.clone(),
+        files: kept.iter().map(|file| file.file.clone()).collect(),
+        entry: one.entry.map(|at| one.files[at].name().into()),
+        origin: Arc::new(Origin { provided, ..Origin::default() }),
+        purpose: assignment.rules.purpose.clone(),
+        reading: Reading {
+            reached: names(&mut reached.iter().map(|&at| &one.files[at])),
+            opened: names(&mut kept.iter().copied().filter(|file| is_opened(file, one, &texts))),
+            folders: one.folders.clone(),
+            files: classified(assignment, submitted, one, &kept),
+        },
+    };
+    if let Purpose::Calls(functions) = &source.purpose {
+        source.kind = why_uncallable(&source, functions).map_or(source.kind.clone(), SourceKind::Unsupported);
+    }
+    source
+}
+
+/// Whether a run must find this file in its working folder. `texts` are those of the sources that are reached.
+fn is_opened(file: &LoadedFile, one: &Interpretation, texts: &[&str]) -> bool {
+    let is_named = || {
+        may_be_opened(file.name(), file.size, texts)
+            && !file.is_executable()
+            && !is_named_like_a_case(file.name())
+    };
+    // A shell looks for `. ./lib.sh` in its working folder.
+    let is_sourced = || {
+        file.reader().conventions.is_auxiliary
+            && file.name() != one.files[one.lead].name()
+            && texts.iter().any(|text| text.contains(&file.own_name()))
+    };
+    if file.is_source() { is_sourced() } else { file.author == Author::Teacher || is_named() }
+}
+
+/// Whether the interpretation's file at this index goes to the build.
+fn is_kept(assignment: &Assignment, one: &Interpretation, at: usize, texts: &[&str]) -> bool {
+    let file = &one.files[at];
+    match &one.kind {
         _ if one.reached.contains(&at) || file.author == Author::Teacher => true,
         _ if file.is_set_aside || file.claim == Claim::OtherProblem => false,
         SourceKind::Executable => at == one.lead,
@@ -51,10 +88,18 @@ pub fn source_of(assignment: &Assignment, submitted: &[LoadedFile], one: &Interp
                     .split('/')
                     .any(|part| Some(part) == lang::of(language).conventions.vendor_folder)
                 || lang::of(language).conventions.project_files.contains(&file.own_name().as_str())
-                || is_opened(file)
+                || is_opened(file, one, texts)
         }),
-    };
-    let kept = Vec::from_iter(one.files.iter().enumerate().filter(is_kept).map(|found| found.1));
+    }
+}
+
+/// The role of each submitted file, and then the provided files that are kept.
+fn classified(
+    assignment: &Assignment,
+    submitted: &[LoadedFile],
+    one: &Interpretation,
+    kept: &[&LoadedFile],
+) -> Vec<ClassifiedFile> {
     let tests = evident_tests(assignment, submitted);
     let of_other_problems = Graphs::new(submitted)
         .imported_from((0..submitted.len()).filter(|&at| submitted[at].claim == Claim::OtherProblem));
@@ -115,34 +160,7 @@ pub fn source_of(assignment: &Assignment, submitted: &[LoadedFile], one: &Interp
             is_chosen: false,
         });
     }
-    let mut reached = one.reached.clone();
-    // Without a grammar, a language may need each file before those that use it. Others go by name, as `*.c` does.
-    match one.reached().all(|file| file.reader().grammar.is_some()) {
-        true => reached.sort_unstable(),
-        false => reached.sort_by_key(|&at| Some(at) == one.entry),
-    }
-    let names = |files: &mut dyn Iterator<Item = &LoadedFile>| {
-        Vec::from_iter(files.map(|file| file.name().to_owned()))
-    };
-    let provided = assignment.provided.iter().map(|file| file.file.path.clone()).collect();
-    let mut source = Source {
-        path: Path::new(&one.files[one.lead].original_name).into(),
-        kind: one.kind.clone(),
-        files: kept.iter().map(|file| file.file.clone()).collect(),
-        entry: one.entry.map(|at| one.files[at].name().into()),
-        origin: Arc::new(Origin { provided, ..Origin::default() }),
-        purpose: assignment.rules.purpose.clone(),
-        reading: Reading {
-            reached: names(&mut reached.iter().map(|&at| &one.files[at])),
-            opened: names(&mut kept.iter().copied().filter(|file| is_opened(file))),
-            folders: one.folders.clone(),
-            files,
-        },
-    };
-    if let Purpose::Calls(functions) = &source.purpose {
-        source.kind = why_uncallable(&source, functions).map_or(source.kind.clone(), SourceKind::Unsupported);
-    }
-    source
+    files
 }
 
 fn why_uncallable(source: &Source, functions: &Functions) -> Option<String> {

@@ -21,7 +21,7 @@ struct Course<'a> {
     starter: Files<'a>,
 }
 
-fn submitted(top: &str, files: Files) -> Vec<LoadedFile> {
+fn loaded(top: &str, files: Files) -> Vec<LoadedFile> {
     let file = |(name, text): &(&str, &str)| {
         LoadedFile::new(
             SourceFile { name: name.to_string(), path: format!("{top}/{name}").into() },
@@ -49,8 +49,8 @@ impl Course<'_> {
     }
 
     fn read(&self, files: Files, chosen: &str) -> Work {
-        let (languages, mut files) = (lang::built_in(), submitted("in", files));
-        let (provided, starter) = (submitted("given", self.provided), submitted("starter", self.starter));
+        let (languages, mut files) = (lang::built_in(), loaded("in", files));
+        let (provided, starter) = (loaded("given", self.provided), loaded("starter", self.starter));
         let reader = Reader { assignment: Assignment::new("p", &self.rules, &languages, provided, starter) };
         files.iter_mut().for_each(|file| file.is_chosen = file.name() == chosen);
         reader.recognise(&mut files);

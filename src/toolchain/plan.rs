@@ -30,22 +30,32 @@ impl Serialize for BuildFile {
 
 #[derive(Clone, Default, Serialize)]
 pub struct BuildPlan {
-    /// Under the names, and in the encoding, that the toolchain needs.
+    /// The program's files, under the names and in the encoding that the toolchain needs.
     pub files: Vec<BuildFile>,
     /// What `{main}`, `{sources}` and `{class}` stand for.
     pub main: String,
     pub sources: Vec<String>,
     pub class: Option<String>,
-    /// Those of the files that are the course's.
+    /// The names of the files that are the course's.
     pub provided: Vec<String>,
-    /// Those of the files that are the judge's, and compile without the others.
+    /// The names of the files that are the judge's, and compile without the others.
     pub driver: Vec<String>,
-    pub oldest: Option<Oldest>,
-    /// Made before the build and each run, though no file is in them.
+    /// Folders that are made before the build and each run, though no file is in them.
     pub folders: Vec<String>,
+    /// What every run finds in its working folder.
+    pub data: Vec<BuildFile>,
     pub compile: Vec<String>,
-    /// Still holds the placeholders that depend on limits and on the sandbox.
+    /// This command still holds the placeholders that depend on limits and on the sandbox.
     pub run: Vec<String>,
+    pub launch: Launch,
+    pub product: Product,
+    pub diagnosis: Diagnosis,
+}
+
+/// What the compiler and the runtime need beyond their commands.
+#[derive(Clone, Default, Serialize)]
+pub struct Launch {
+    pub oldest: Option<Oldest>,
     /// Arguments for a run of the compiler that comes first, such as one that builds a library.
     pub first_step: Vec<String>,
     /// What a run is given in place of `{main}`, where that is not the file.
@@ -53,20 +63,28 @@ pub struct BuildPlan {
     /// Variables beyond the language's own. In those of a run, `{dir}` is the program's folder.
     pub compile_env: Vec<String>,
     pub run_env: Vec<String>,
-    /// Put in the program's folder, beside what the build makes.
+}
+
+/// What the program's folder holds once it is built.
+#[derive(Clone, Default, Serialize)]
+pub struct Product {
+    /// Files that are put beside what the build makes.
     pub resources: Vec<BuildFile>,
-    /// What every run finds in its working folder.
-    pub data: Vec<BuildFile>,
-    /// Said before the compiler's message, if the build fails.
+    /// The program needs its sources when it runs.
+    pub keeps_sources: bool,
+    /// The build happens in place, so everything that it leaves is the program.
+    pub in_place: bool,
+}
+
+/// What explains a failed build to its author.
+#[derive(Clone, Default, Serialize)]
+pub struct Diagnosis {
+    /// A cause that is named before the compiler's message, if the build fails.
     pub likely_cause: Option<String>,
     /// How the function that a driver calls must be declared.
     pub wanted_declaration: Option<String>,
     /// The compiler's message is read by the judge, and cut only where it is shown.
     pub keeps_whole_message: bool,
-    /// The program needs its sources when it runs.
-    pub keeps_sources: bool,
-    /// The build happens in place, so everything that it leaves is the program.
-    pub in_place: bool,
     /// Why the program could not start even if it compiles.
     pub defect: Option<String>,
     /// The name under which a lone source is built, and its own. Copies under other names share a build.
@@ -75,6 +93,18 @@ pub struct BuildPlan {
 }
 
 impl BuildPlan {
+    /// A program that is its files as they are, or else all that `compile` leaves among them.
+    pub fn in_place(files: Vec<BuildFile>, compile: Vec<String>, run: Vec<String>) -> Self {
+        let product = Product { resources: Vec::new(), keeps_sources: compile.is_empty(), in_place: true };
+        Self { files, compile, run, product, ..Self::default() }
+    }
+
+    /// Adds a file of the judge's to those that are compiled.
+    pub fn add_source(&mut self, name: &str, text: &str) {
+        self.files.push(BuildFile { name: name.into(), bytes: text.into() });
+        self.sources.push(name.into());
+    }
+
     pub fn file(&self, name: &str) -> Option<&BuildFile> {
         self.files.iter().find(|file| file.name == name)
     }
@@ -96,7 +126,7 @@ impl BuildPlan {
     }
 
     pub fn needs_from_the_network(&mut self, dependency: &str) {
-        self.likely_cause = Some(format!(
+        self.diagnosis.likely_cause = Some(format!(
             "this program depends on `{dependency}`, which would have to come from the network; the judge has none, so use only the standard library"
         ));
     }
@@ -116,11 +146,12 @@ impl BuildPlan {
 
     /// The whole build as one command.
     pub fn compile_command(&self) -> Vec<String> {
-        let Some(compiler) = self.compile.first().filter(|_| !self.first_step.is_empty()) else {
+        let Some(compiler) = self.compile.first().filter(|_| !self.launch.first_step.is_empty()) else {
             return self.compile.clone();
         };
-        let first = shlex::try_join([compiler].into_iter().chain(&self.first_step).map(String::as_str))
-            .unwrap_or("false".into());
+        let first =
+            shlex::try_join([compiler].into_iter().chain(&self.launch.first_step).map(String::as_str))
+                .unwrap_or("false".into());
         [
             vec!["/bin/sh".into(), "-c".into(), format!("{first} && exec \"$@\""), "sh".into()],
             self.compile.clone(),

@@ -6,7 +6,7 @@ use super::GRAMMAR;
 use super::project::HEADERS;
 use crate::lang::traits::call_driver::{CallDriver, long_integer_in, no_such_function, parameter_list};
 use crate::model::call::{Functions, Signature, Type, Value};
-use crate::syntax::tree::{Syntax, below};
+use crate::syntax::tree::{Grammar, Syntax, below};
 use crate::text::extension;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 
@@ -31,6 +31,53 @@ pub fn definitions(syntax: &Syntax) -> Vec<(String, String)> {
     let outer =
         below(syntax.root(), |node| !["compound_statement", "field_declaration_list"].contains(&node.kind()));
     outer.filter(|node| node.kind() == "function_definition").filter_map(definition).collect()
+}
+
+/// The functions in the entry point and the headers, for C and C++ alike.
+pub struct Definitions {
+    names: Vec<String>,
+    /// The namespace of the function to call. `None` where there is surely no such function.
+    pub namespace: Option<String>,
+}
+
+impl Definitions {
+    /// `inspect` is shown the tree and the text of each file that could be parsed.
+    pub fn of(
+        plan: &BuildPlan,
+        grammar: Grammar,
+        signature: &Signature,
+        mut inspect: impl FnMut(&Syntax, &str),
+    ) -> Self {
+        let (mut found, mut is_doubtful) = (Vec::new(), false);
+        let is_read =
+            |file: &&BuildFile| file.name == plan.main || HEADERS.contains(&extension(&file.name).as_str());
+        for text in plan.files.iter().filter(is_read).map(BuildFile::text) {
+            let syntax = grammar.parse(&text);
+            is_doubtful |=
+                syntax.as_ref().is_none_or(|syntax| syntax.is_partial || syntax.root().has_error())
+                    && text.contains(&signature.name);
+            let Some(syntax) = syntax else { continue };
+            found.extend(definitions(&syntax));
+            inspect(&syntax, &text);
+        }
+        let namespace = found.iter().find(|own| own.0 == signature.name).map(|own| own.1.clone());
+        let names = found.into_iter().map(|own| own.0).collect();
+        Self { names, namespace: namespace.or(is_doubtful.then(String::new)) }
+    }
+
+    /// Fails the build for want of the function. The compiler's own message, if it has one, comes first.
+    pub fn refuse(&self, plan: &mut BuildPlan, signature: &Signature, wanted: &str) {
+        plan.diagnosis.defect = Some(no_such_function(signature, wanted, &self.names));
+        plan.compile.push("-fsyntax-only".into());
+    }
+}
+
+/// Adds a driver to the end of the entry point, and has the linker start it in place of `main`.
+pub fn add_driver(plan: &mut BuildPlan, driver: &str) {
+    for file in plan.files.iter_mut().filter(|file| file.name == plan.main) {
+        file.bytes.extend(driver.bytes());
+    }
+    plan.compile.push("-Wl,--wrap=main".into());
 }
 
 impl CallDriver for CCalls {
@@ -59,30 +106,14 @@ impl CallDriver for CCalls {
             declared(&signature.name, &signature.returns),
             parameter_list(signature, declared)
         );
-        let (mut defined, mut is_doubtful) = (Vec::new(), false);
-        let is_read =
-            |file: &&BuildFile| file.name == plan.main || HEADERS.contains(&extension(&file.name).as_str());
-        for text in plan.files.iter().filter(is_read).map(BuildFile::text) {
-            let syntax = GRAMMAR.parse(&text);
-            is_doubtful |=
-                syntax.as_ref().is_none_or(|syntax| syntax.is_partial || syntax.root().has_error())
-                    && text.contains(&signature.name);
-            defined.extend(syntax.iter().flat_map(|syntax| self.defined(syntax)));
-        }
-        if !is_doubtful && !defined.contains(&signature.name) {
-            plan.defect = Some(no_such_function(signature, &wanted, &defined));
-            plan.compile.push("-fsyntax-only".into());
+        let found = Definitions::of(plan, GRAMMAR, signature, |_, _| {});
+        if found.namespace.is_some() {
+            add_driver(plan, &format!("\n\n#line 1 \"judge_call\"\n{}", driver(signature)));
+            plan.add_source(LIBRARY, include_str!("judge_call.c"));
         } else {
-            let added = format!("\n\n#line 1 \"judge_call\"\n{}", driver(signature));
-            plan.files
-                .iter_mut()
-                .filter(|file| file.name == plan.main)
-                .for_each(|file| file.bytes.extend(added.bytes()));
-            plan.files.push(BuildFile { name: LIBRARY.into(), bytes: include_str!("judge_call.c").into() });
-            plan.sources.push(LIBRARY.into());
-            plan.compile.push("-Wl,--wrap=main".into());
+            found.refuse(plan, signature, &wanted);
         }
-        plan.wanted_declaration = Some(wanted);
+        plan.diagnosis.wanted_declaration = Some(wanted);
     }
 }
 

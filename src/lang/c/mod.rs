@@ -5,7 +5,7 @@ mod hints;
 mod language;
 mod project;
 
-pub use calls::definitions;
+pub use calls::{Definitions, add_driver, definitions};
 pub use language::C;
 pub use project::{HEADERS, find_headers, includes, outline};
 

@@ -94,7 +94,7 @@ pub fn complete(plan: &mut BuildPlan) {
         .map(|version| format!("go {}\n", Vec::from_iter(version.split('.').take(2)).join(".")))
         .unwrap_or_default();
     // Before 1.21, Go would try anyway, and give a loop's variable its older meaning.
-    plan.oldest = setting("go ").and_then(|version| Oldest::new("go", version, "this go.mod"));
+    plan.launch.oldest = setting("go ").and_then(|version| Oldest::new("go", version, "this go.mod"));
     plan.files.retain(|file| file.name.starts_with(top));
     plan.move_folder(top, "");
     plan.files
@@ -102,7 +102,7 @@ pub fn complete(plan: &mut BuildPlan) {
         .filter(|file| file.name == "go.mod")
         .for_each(|file| file.bytes = format!("module {module}\n{version}").into());
     // Go ignores a module at the top of TMPDIR.
-    plan.compile_env =
+    plan.launch.compile_env =
         ["GO111MODULE=on", "GOPROXY=off", "GOFLAGS=-mod=mod", "TMPDIR=/nonexistent", "GOTMPDIR=."]
             .map(String::from)
             .into();

@@ -5,7 +5,7 @@ use super::project::{class_of, package};
 use crate::lang::traits::call_driver::{CallDriver, no_such_function, parameter_list};
 use crate::model::call::{Functions, Type};
 use crate::syntax::tree::Syntax;
-use crate::toolchain::plan::{BuildFile, BuildPlan};
+use crate::toolchain::plan::BuildPlan;
 
 pub const DRIVER: &str = "JudgeCall";
 
@@ -37,7 +37,7 @@ impl CallDriver for JavaCalls {
             );
             defined = self.defined(&syntax);
         }
-        plan.defect = classes.is_empty().then(|| no_such_function(signature, &wanted, &defined));
+        plan.diagnosis.defect = classes.is_empty().then(|| no_such_function(signature, &wanted, &defined));
         let driver = include_str!("JudgeCall.java")
             .replace(
                 "/* classes */",
@@ -46,9 +46,8 @@ impl CallDriver for JavaCalls {
             .replace("/* types */", &parameter_list(signature, |_, kind| format!("{}.class", spelled(kind))))
             .replace("/* wanted */", &wanted);
         let name = format!(".call/{DRIVER}.java");
-        plan.files.push(BuildFile { name: name.clone(), bytes: driver.into() });
-        plan.driver.push(name.clone());
-        plan.sources.push(name);
+        plan.add_source(&name, &driver);
+        plan.driver.push(name);
         plan.class = Some(DRIVER.into());
     }
 }

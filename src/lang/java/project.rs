@@ -165,7 +165,7 @@ pub fn complete(plan: &mut BuildPlan) {
         let is_code = ["java", "class"].contains(&extension(&file.name).as_str());
         (!is_code).then(|| BuildFile { name: file.name[top.len()..].into(), bytes: file.bytes.clone() })
     };
-    plan.resources = plan.files.iter().filter_map(on_class_path).collect();
+    plan.product.resources = plan.files.iter().filter_map(on_class_path).collect();
     let is_foreign = |import: &&String| {
         !STANDARD
             .iter()
@@ -181,7 +181,8 @@ pub fn complete(plan: &mut BuildPlan) {
     if let Some(import) = imports.iter().filter(is_foreign).find(is_library) {
         plan.needs_from_the_network(import.trim_end_matches('.'));
     }
-    plan.defect = class.is_none().then(|| "no class has `public static void main(String[] args)`".into());
+    plan.diagnosis.defect =
+        class.is_none().then(|| "no class has `public static void main(String[] args)`".into());
     plan.class = class;
 }
 

@@ -55,7 +55,7 @@ fn is_plain_build(plan: &BuildPlan) -> bool {
     };
     starts_with(&plan.compile, "javac")
         && plan.compile[1..].iter().eq(usual)
-        && plan.first_step.is_empty()
-        && !plan.in_place
+        && plan.launch.first_step.is_empty()
+        && !plan.product.in_place
         && plan.files.iter().all(|file| is_seen(&file.name))
 }

@@ -102,7 +102,7 @@ impl SuiteDriver for JunitDriver {
         plan.files.extend(provided);
         // Every error is needed, and the sandbox keeps only the ends of standard error.
         insert_flags(&mut plan.compile, ["-Xmaxerrs", "2000", "-Xstdout", "/dev/stdout"]);
-        plan.keeps_whole_message = true;
+        plan.diagnosis.keeps_whole_message = true;
         let driver = DRIVER.map(|(name, text)| BuildFile { name: name.into(), bytes: text.into() });
         plan.compile.extend(driver.iter().map(|file| file.name.clone()));
         plan.driver.extend(driver.iter().map(|file| file.name.clone()));

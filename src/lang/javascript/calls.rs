@@ -61,14 +61,14 @@ impl CallDriver for JavaScriptCalls {
             None => {
                 let name = format!("{}.{}", plan.main, extension(&plan.main));
                 start = format!("{{dir}}/{name}");
-                plan.resources.push(BuildFile { name, bytes: format!("{text}\n{lookup}").into() });
+                plan.product.resources.push(BuildFile { name, bytes: format!("{text}\n{lookup}").into() });
             }
         }
         let driver = include_str!("judge_call.cjs")
             .replace("[/* defined */]", &serde_json::json!(defined).to_string());
-        plan.resources.push(BuildFile { name: ".judge_call.cjs".into(), bytes: driver.into() });
+        plan.product.resources.push(BuildFile { name: ".judge_call.cjs".into(), bytes: driver.into() });
         // The first with `import()`.
-        plan.oldest = Oldest::new("node", "12.17", "calling a function");
-        plan.run_main = Some(vec!["{dir}/.judge_call.cjs".into(), start]);
+        plan.launch.oldest = Oldest::new("node", "12.17", "calling a function");
+        plan.launch.run_main = Some(vec!["{dir}/.judge_call.cjs".into(), start]);
     }
 }

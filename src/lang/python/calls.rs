@@ -14,7 +14,7 @@ pub struct PythonCalls;
 pub const DRIVER: (&str, &str) = ("judge_call_driver.py", include_str!("judge_call_driver.py"));
 
 pub fn makes_calls(plan: &BuildPlan) -> bool {
-    plan.resources.iter().any(|file| file.name.strip_prefix(".call/") == Some(DRIVER.0))
+    plan.product.resources.iter().any(|file| file.name.strip_prefix(".call/") == Some(DRIVER.0))
 }
 
 impl CallDriver for PythonCalls {
@@ -36,18 +36,18 @@ impl CallDriver for PythonCalls {
     }
 
     fn add_to(&self, plan: &mut BuildPlan, _: &Functions) {
-        let in_package = plan.run_main.take().and_then(|mut words| words.pop());
+        let in_package = plan.launch.run_main.take().and_then(|mut words| words.pop());
         let module =
             in_package.unwrap_or_else(|| without_extension(&file_name(plan.main.as_ref())).replace('.', "_"));
-        plan.oldest = Oldest::new("python", "3.6", "calling a function");
-        plan.run_main = Some(vec!["{dir}/.call/judge_call.py".into(), "{main}".into(), module]);
+        plan.launch.oldest = Oldest::new("python", "3.6", "calling a function");
+        plan.launch.run_main = Some(vec!["{dir}/.call/judge_call.py".into(), "{main}".into(), module]);
         for (name, text) in [
             ("judge_call.py", "import judge_call_driver\njudge_call_driver.main()\n"),
             DRIVER,
             ("judge_call_extras.py", include_str!("judge_call_extras.py")),
             ("judge_call_errors.py", include_str!("judge_call_errors.py")),
         ] {
-            plan.resources.push(BuildFile { name: format!(".call/{name}"), bytes: text.into() });
+            plan.product.resources.push(BuildFile { name: format!(".call/{name}"), bytes: text.into() });
         }
     }
 }

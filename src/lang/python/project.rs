@@ -144,7 +144,7 @@ pub fn complete(plan: &mut BuildPlan) {
             top = named;
         }
         let root = folder_of(top.trim_end_matches('/'));
-        plan.run_main =
+        plan.launch.run_main =
             Some(vec!["-m".into(), without_extension(&plan.main[root.len()..]).replace('/', ".")]);
         roots.push(root.to_owned());
     }
@@ -166,7 +166,7 @@ pub fn complete(plan: &mut BuildPlan) {
         }
     }
     if !roots.is_empty() {
-        plan.run_env.push(format!(
+        plan.launch.run_env.push(format!(
             "PYTHONPATH={}",
             Vec::from_iter(roots.iter().map(|root| format!("{{dir}}/{root}"))).join(":")
         ));
@@ -184,10 +184,12 @@ pub fn select_fork(plan: &mut BuildPlan) {
             .any(|word| memchr::memmem::find(&file.bytes, word.as_bytes()).is_some())
     };
     if plan.files.iter().chain(&plan.data).any(may_start) {
-        plan.resources.push(BuildFile { name: ".fork/sitecustomize.py".into(), bytes: SELECT_FORK.into() });
-        match plan.run_env.iter_mut().find(|variable| variable.starts_with("PYTHONPATH=")) {
+        plan.product
+            .resources
+            .push(BuildFile { name: ".fork/sitecustomize.py".into(), bytes: SELECT_FORK.into() });
+        match plan.launch.run_env.iter_mut().find(|variable| variable.starts_with("PYTHONPATH=")) {
             Some(path) => *path += ":{dir}/.fork",
-            None => plan.run_env.push("PYTHONPATH={dir}/.fork".into()),
+            None => plan.launch.run_env.push("PYTHONPATH={dir}/.fork".into()),
         }
     }
 }

@@ -101,13 +101,15 @@ impl SuiteDriver for PythonDriver {
             main: SCRIPT.0.into(),
             sources: only.iter().map(|file| file.name.clone()).collect(),
             files: only.into_iter().chain(MODULES.map(|module| file(".driver/", module))).collect(),
-            resources: MODULES.into_iter().chain([SCRIPT]).map(|module| file("", module)).collect(),
             data,
-            oldest: Oldest::new("python", "3.8", "running a suite"),
             ..BuildPlan::default()
         };
+        plan.product.resources = MODULES.into_iter().chain([SCRIPT]).map(|module| file("", module)).collect();
+        plan.launch.oldest = Oldest::new("python", "3.8", "running a suite");
         match plan.compile.iter().position(|word| word == "-c").filter(|_| is_python) {
-            Some(_) => plan.first_step = ["-I", "-S", "-c", PRECOMPILE, OUTPUT].map(String::from).into(),
+            Some(_) => {
+                plan.launch.first_step = ["-I", "-S", "-c", PRECOMPILE, OUTPUT].map(String::from).into()
+            }
             None if plan.sources.is_empty() => plan.compile.clear(),
             None => {}
         }

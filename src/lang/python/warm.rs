@@ -23,7 +23,7 @@ const LOADED: [&str; 6] = ["abc", "io", "os", "os.path", "sys", "time"];
 
 pub fn plan(plan: &BuildPlan) -> Option<WarmPlan> {
     // With a path of its own, a program's files take part in the interpreter's start.
-    let has_own_path = plan.run_env.iter().any(|variable| variable.starts_with("PYTHONPATH="));
+    let has_own_path = plan.launch.run_env.iter().any(|variable| variable.starts_with("PYTHONPATH="));
     if has_own_path || !file_name(plan.run.first()?.as_ref()).starts_with("python") {
         return None;
     }

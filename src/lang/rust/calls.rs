@@ -52,7 +52,9 @@ impl CallDriver for RustCalls {
                         .map(|each| syntax.field(each, "type")),
                 ),
                 None if syntax.root().has_error() || syntax.is_partial => {}
-                None => plan.defect = Some(no_such_function(signature, &wanted, &self.defined(&syntax))),
+                None => {
+                    plan.diagnosis.defect = Some(no_such_function(signature, &wanted, &self.defined(&syntax)))
+                }
             }
         }
         // A function may borrow what the signature gives it.
@@ -65,11 +67,14 @@ impl CallDriver for RustCalls {
             )
         };
         let arguments = Vec::from_iter(signature.parameters.iter().enumerate().map(argument)).join(", ");
-        let call =
-            if plan.defect.is_some() { "()".into() } else { format!("{}({arguments})", signature.name) };
+        let call = if plan.diagnosis.defect.is_some() {
+            "()".into()
+        } else {
+            format!("{}({arguments})", signature.name)
+        };
         file.bytes =
             format!("{changed}\n{}", include_str!("judge_call.rs.in").replace("/* call */", &call)).into();
-        plan.wanted_declaration = Some(wanted);
+        plan.diagnosis.wanted_declaration = Some(wanted);
     }
 }
 

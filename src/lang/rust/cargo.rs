@@ -54,7 +54,7 @@ pub fn follow_manifest(plan: &mut BuildPlan) {
             (_, "{main}") => format!("./{library}"),
             _ => word.clone(),
         };
-        plan.first_step = plan
+        plan.launch.first_step = plan
             .compile
             .iter()
             .zip(&plan.compile[1..])

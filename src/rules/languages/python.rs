@@ -34,7 +34,7 @@ impl Witness for PythonWitness {
             .chain(plan.sources.clone())
             .collect();
         plan.files.push(BuildFile { name: SCRIPT.into(), bytes: include_bytes!("python/witness.py").into() });
-        (plan.keeps_sources, plan.run) = (false, vec!["/bin/true".into()]);
+        (plan.product.keeps_sources, plan.run) = (false, vec!["/bin/true".into()]);
     }
 
     fn answers_in(&self) -> &'static str {
@@ -121,7 +121,9 @@ impl Tracer for PythonWitness {
     fn add_to(&self, plan: &mut BuildPlan) {
         // It hides the module of this name that a program which starts processes is given.
         let text = [include_str!("python/trace.py"), crate::lang::SELECT_FORK].concat();
-        plan.resources.push(BuildFile { name: ".tracer/sitecustomize.py".into(), bytes: text.into() });
+        plan.product
+            .resources
+            .push(BuildFile { name: ".tracer/sitecustomize.py".into(), bytes: text.into() });
         let start =
             ["/bin/sh", "-c", "PYTHONPATH=$0${PYTHONPATH:+:$PYTHONPATH} exec \"$@\"", "{dir}/.tracer"];
         plan.run.splice(..0, start.map(String::from));

@@ -66,6 +66,36 @@ enum Scope {
     Type(String),
 }
 
+/// The state of the pass over one source.
+struct Walk<'a> {
+    words: &'a Vocabulary,
+    syntax: &'a Syntax<'a>,
+    file: usize,
+    line: Option<usize>,
+    is_started: bool,
+    /// The part that is the source's top level.
+    top: usize,
+    /// The scopes around the current node, each with the byte at which it ends.
+    scopes: Vec<(usize, Scope)>,
+    /// The last bytes of the names that are being defined, and so are not uses.
+    own_names: HashSet<usize>,
+}
+
+impl Walk<'_> {
+    fn place(&self, node: Node) -> FileLine {
+        (self.file, self.line.unwrap_or(line_of(node)))
+    }
+
+    /// The function, if any, and the part that the current node is in.
+    fn innermost_part(&self) -> (Option<usize>, usize) {
+        let part = self.scopes.iter().rev().find_map(|scope| match scope.1 {
+            Scope::Part(function, part) => Some((function, part)),
+            Scope::Type(_) => None,
+        });
+        part.unwrap_or((None, self.top))
+    }
+}
+
 impl Survey {
     pub fn is_full(&self) -> bool {
         self.noted / 4
@@ -87,9 +117,9 @@ impl Survey {
         is_started: bool,
     ) {
         let top = self.add_part(Part { file, is_start: true, ..Part::default() });
-        let (mut own_names, mut skipped_to) = (HashSet::new(), 0);
-        let place = |node: Node| (file, line.unwrap_or(line_of(node)));
-        let (mut scopes, mut unread_to) = (Vec::<(usize, Scope)>::new(), 0);
+        let (scopes, own_names) = (Vec::new(), HashSet::new());
+        let mut walk = Walk { words, syntax, file, line, is_started, top, scopes, own_names };
+        let (mut skipped_to, mut unread_to) = (0, 0);
         for node in syntax.nodes() {
             if self.is_full() {
                 return;
@@ -98,154 +128,142 @@ impl Survey {
             if node.start_byte() < skipped_to {
                 continue;
             }
-            while scopes.last().is_some_and(|scope| scope.0 <= node.start_byte()) {
-                scopes.pop();
+            while walk.scopes.last().is_some_and(|scope| scope.0 <= node.start_byte()) {
+                walk.scopes.pop();
             }
-            let (kind, inner) = (node.kind(), scopes.last().map(|scope| &scope.1));
             if node.is_error() && line.is_none() {
                 unread_to = unread_to.max(node.end_byte());
             } else if node.start_byte() < unread_to && node.child_count() == 0 {
-                self.unread.push((syntax.text(node).into(), place(node)));
+                self.unread.push((syntax.text(node).into(), walk.place(node)));
             }
             if !node.is_named() {
                 // These are also words of other constructs.
-                let is_plain = !["for", "while", "do", "loop", "class", "import"].contains(&kind);
-                self.add_keyword(words, Some(kind).filter(|_| is_plain), place(node));
+                let is_plain = !["for", "while", "do", "loop", "class", "import"].contains(&node.kind());
+                self.add_keyword(words, Some(node.kind()).filter(|_| is_plain), walk.place(node));
                 continue;
             }
-            let (within, part) = scopes
-                .iter()
-                .rev()
-                .find_map(|scope| {
-                    if let Scope::Part(function, part) = scope.1 { Some((function, part)) } else { None }
-                })
-                .unwrap_or((None, top));
-            let declared = (words.declared)(node);
-            self.declared.extend(
-                declared.iter().filter(|name| is_name(**name)).map(|name| syntax.text(*name).to_owned()),
-            );
-            // Neither a prototype nor a definition makes a function run.
-            own_names.extend(
-                declared.iter().filter(|_| kind == "function_declarator").map(|name| name.end_byte()),
-            );
-            if words.types.contains(&kind) || words.functions.contains(&kind) {
-                own_names.extend(
-                    first_field(node, &["name"])
-                        .or(node.child_by_field_name("type").filter(|_| words.types.contains(&kind)))
-                        .filter(|_| node.child_by_field_name("body").is_some())
-                        .map(|name| name.end_byte()),
-                );
-            } else if words.bindings.contains(&kind) && part != top && function(words, syntax, node).is_none()
-            {
-                let names = bound_by(node).filter(|it| it.kind() != "function_declarator").map(|target| {
-                    path_of(syntax, first_field(target, &["name", "declarator"]).unwrap_or(target))
-                });
-                self.written[part].locals.extend(names.filter(|path| path.len() == 1).flatten());
-            }
-            if is_name(node) && !own_names.contains(&node.end_byte()) {
-                let text = syntax.text(node);
-                let is_own_type =
-                    scopes.iter().any(|scope| matches!(&scope.1, Scope::Type(name) if name == text))
-                        && part == top;
-                let is_called = || syntax.after(node).trim_start().starts_with(['(', '.']);
-                if !is_own_type && (!self.written[part].locals.contains(text) || is_called()) {
-                    self.noted += usize::from(self.written[part].mentions.insert((text.into(), place(node))));
-                }
-            }
-            if words.values.contains(&kind) && node.byte_range().len() < 100 {
-                let value = (path_of(syntax, node), place(node));
-                let is_known = self.values.iter().rev().take(8).any(|it| *it == value)
-                    || value.0.first().is_some_and(|name| self.declared.contains(name));
-                self.values.extend((!is_known).then_some(value));
-            }
-            if words.loops.contains(&kind)
-                || words.types.contains(&kind) && node.child_by_field_name("body").is_some()
-            {
-                for token in below(node, |_| false).take(16) {
-                    self.add_keyword(words, Some(token.kind()), place(node));
-                }
-            }
-            self.add_keyword(words, words.lambdas.contains(&kind).then_some("lambda"), place(node));
-            self.imports
-                .extend((words.imports)(syntax, node).into_iter().map(|import| (import, place(node))));
-            if words.loops.contains(&kind) {
-                self.statements.push((Construct::Loops, place(node)));
-            } else if kind == "type_identifier" {
-                self.used_types.push((syntax.text(node).into(), place(node)));
-            } else if words.calls.contains(&kind) {
-                let found = calls(syntax, node).into_iter();
-                self.calls.extend(found.map(|(path, has_receiver, arguments, at)| Call {
-                    path,
-                    has_receiver,
-                    arguments,
-                    within,
-                    is_passed: false,
-                    place: place(at),
-                }));
-                let has_receiver = self.calls.last().is_some_and(|call| call.has_receiver);
-                for name in node
-                    .child_by_field_name("arguments")
-                    .into_iter()
-                    .flat_map(children)
-                    .filter(|it| is_name(*it))
-                {
-                    let path = vec![syntax.text(name).to_owned()];
-                    if self.by_name.contains_key(&path[0]) && !self.written[part].locals.contains(&path[0]) {
-                        self.calls.push(Call {
-                            path,
-                            has_receiver,
-                            arguments: None,
-                            within,
-                            is_passed: true,
-                            place: place(name),
-                        });
-                    }
-                }
-            }
-            if words.bindings.contains(&kind) {
-                self.add_binding(syntax, node);
-            }
-            let lines = (line_of(node), node.end_position().row + 1);
-            if scopes.len() > DEEPEST {
-                continue;
-            }
-            if !is_started && part == top && (words.is_trial)(syntax, node) {
-                scopes.push((
-                    node.end_byte(),
-                    Scope::Part(None, self.add_part(Part { file, lines, ..Part::default() })),
-                ));
-            } else if words.types.contains(&kind) && node.child_by_field_name("body").is_some() {
-                let name = first_field(node, &["name", "type"])
-                    .and_then(|name| path_of(syntax, name).pop())
-                    .unwrap_or_default();
-                self.own_types.insert(name.clone());
-                scopes.push((node.end_byte(), Scope::Type(name)));
-            } else if let Some(mut function) = function(words, syntax, node).filter(|_| line.is_none()) {
-                if let Some(Scope::Type(name)) = inner {
-                    function.owner = Some(name.clone());
-                }
-                self.by_name.entry(function.name.clone()).or_default().push(self.functions.len());
-                let is_unseen = words.functions.contains(&kind) && (words.is_called_unseen)(syntax, node);
-                let name = function.name.clone();
-                let is_start = is_started && name == "main";
-                let own = self.add_part(Part {
-                    name,
-                    file,
-                    lines,
-                    is_start,
-                    is_method: function.owner.is_some(),
-                    ..Part::default()
-                });
-                self.written[own].unseen_in = function.owner.clone().filter(|_| is_unseen);
-                let is_nameless = function.owner.is_none() || part != top;
-                self.written[part].part.links.extend((is_unseen && is_nameless).then_some((own, Link::Uses)));
-                function.outer = within;
-                scopes.push((node.end_byte(), Scope::Part(Some(self.functions.len()), own)));
-                self.functions.push(function);
+            let (within, part) = walk.innermost_part();
+            self.add_declarations(&mut walk, node, part);
+            self.add_mentions(&walk, node, part);
+            self.add_constructs(&walk, node, within, part);
+            if walk.scopes.len() <= DEEPEST {
+                let opened = self.scope_opened_by(&walk, node, within, part);
+                walk.scopes.extend(opened.map(|scope| (node.end_byte(), scope)));
             }
         }
-        self.statements
-            .extend((words.globals)(syntax).into_iter().map(|node| (Construct::Globals, place(node))));
+        let globals = (words.globals)(syntax).into_iter();
+        self.statements.extend(globals.map(|node| (Construct::Globals, walk.place(node))));
+    }
+
+    fn add_declarations(&mut self, walk: &mut Walk, node: Node, part: usize) {
+        let (words, syntax, kind) = (walk.words, walk.syntax, node.kind());
+        let declared = (words.declared)(node);
+        let names = declared.iter().filter(|name| is_name(**name));
+        self.declared.extend(names.map(|name| syntax.text(*name).to_owned()));
+        // Neither a prototype nor a definition makes a function run.
+        walk.own_names.extend(declared.iter().filter(|_| kind == "function_declarator").map(Node::end_byte));
+        if words.types.contains(&kind) || words.functions.contains(&kind) {
+            let name = first_field(node, &["name"])
+                .or(node.child_by_field_name("type").filter(|_| words.types.contains(&kind)));
+            walk.own_names.extend(name.filter(|_| has_body(node)).map(|name| name.end_byte()));
+        } else if words.bindings.contains(&kind)
+            && part != walk.top
+            && function(words, syntax, node).is_none()
+        {
+            let targets = bound_by(node).filter(|it| it.kind() != "function_declarator");
+            let names = targets.map(|target| bound_path(syntax, target));
+            self.written[part].locals.extend(names.filter(|path| path.len() == 1).flatten());
+        }
+    }
+
+    fn add_mentions(&mut self, walk: &Walk, node: Node, part: usize) {
+        let (syntax, place) = (walk.syntax, walk.place(node));
+        if is_name(node) && !walk.own_names.contains(&node.end_byte()) {
+            let text = syntax.text(node);
+            let is_own_type = part == walk.top
+                && walk.scopes.iter().any(|scope| matches!(&scope.1, Scope::Type(name) if name == text));
+            let is_called = || syntax.after(node).trim_start().starts_with(['(', '.']);
+            if !is_own_type && (!self.written[part].locals.contains(text) || is_called()) {
+                self.noted += usize::from(self.written[part].mentions.insert((text.into(), place)));
+            }
+        }
+        if walk.words.values.contains(&node.kind()) && node.byte_range().len() < 100 {
+            let value = (path_of(syntax, node), place);
+            let is_known = self.values.iter().rev().take(8).any(|it| *it == value)
+                || value.0.first().is_some_and(|name| self.declared.contains(name));
+            self.values.extend((!is_known).then_some(value));
+        }
+    }
+
+    fn add_constructs(&mut self, walk: &Walk, node: Node, within: Option<usize>, part: usize) {
+        let (words, syntax, kind, place) = (walk.words, walk.syntax, node.kind(), walk.place(node));
+        if words.loops.contains(&kind) || words.types.contains(&kind) && has_body(node) {
+            for token in below(node, |_| false).take(16) {
+                self.add_keyword(words, Some(token.kind()), place);
+            }
+        }
+        self.add_keyword(words, words.lambdas.contains(&kind).then_some("lambda"), place);
+        self.imports.extend((words.imports)(syntax, node).into_iter().map(|import| (import, place)));
+        if words.loops.contains(&kind) {
+            self.statements.push((Construct::Loops, place));
+        } else if kind == "type_identifier" {
+            self.used_types.push((syntax.text(node).into(), place));
+        } else if words.calls.contains(&kind) {
+            self.add_calls(walk, node, within, part);
+        }
+        if words.bindings.contains(&kind) {
+            self.add_binding(syntax, node);
+        }
+    }
+
+    fn add_calls(&mut self, walk: &Walk, node: Node, within: Option<usize>, part: usize) {
+        for (path, has_receiver, arguments, at) in calls(walk.syntax, node) {
+            let place = walk.place(at);
+            self.calls.push(Call { path, has_receiver, arguments, within, is_passed: false, place });
+        }
+        let has_receiver = self.calls.last().is_some_and(|call| call.has_receiver);
+        let arguments = node.child_by_field_name("arguments").into_iter().flat_map(children);
+        for name in arguments.filter(|it| is_name(*it)) {
+            let (path, place) = (vec![walk.syntax.text(name).to_owned()], walk.place(name));
+            if self.by_name.contains_key(&path[0]) && !self.written[part].locals.contains(&path[0]) {
+                self.calls.push(Call { path, has_receiver, arguments: None, within, is_passed: true, place });
+            }
+        }
+    }
+
+    /// Notes the trial code, the type or the function that starts at `node`, if one does.
+    fn scope_opened_by(
+        &mut self,
+        walk: &Walk,
+        node: Node,
+        within: Option<usize>,
+        part: usize,
+    ) -> Option<Scope> {
+        let Walk { words, syntax, file, is_started, top, .. } = *walk;
+        let lines = (line_of(node), node.end_position().row + 1);
+        if !is_started && part == top && (words.is_trial)(syntax, node) {
+            return Some(Scope::Part(None, self.add_part(Part { file, lines, ..Part::default() })));
+        } else if words.types.contains(&node.kind()) && has_body(node) {
+            let name = first_field(node, &["name", "type"]).and_then(|name| path_of(syntax, name).pop());
+            let name = name.unwrap_or_default();
+            self.own_types.insert(name.clone());
+            return Some(Scope::Type(name));
+        }
+        let mut function = function(words, syntax, node).filter(|_| walk.line.is_none())?;
+        if let Some((_, Scope::Type(name))) = walk.scopes.last() {
+            function.owner = Some(name.clone());
+        }
+        let (index, name) = (self.functions.len(), function.name.clone());
+        self.by_name.entry(name.clone()).or_default().push(index);
+        let is_unseen = words.functions.contains(&node.kind()) && (words.is_called_unseen)(syntax, node);
+        let (is_start, is_method) = (is_started && name == "main", function.owner.is_some());
+        let own = self.add_part(Part { name, file, lines, is_start, is_method, ..Part::default() });
+        self.written[own].unseen_in = function.owner.clone().filter(|_| is_unseen);
+        let is_nameless = !is_method || part != top;
+        self.written[part].part.links.extend((is_unseen && is_nameless).then_some((own, Link::Uses)));
+        function.outer = within;
+        self.functions.push(function);
+        Some(Scope::Part(Some(index), own))
     }
 
     fn add_part(&mut self, part: Part) -> usize {
@@ -290,11 +308,18 @@ impl Survey {
             _ => return,
         };
         for target in bound_by(node).filter(|_| !["?", "auto", "var"].contains(&kind.as_str())) {
-            if let Some(name) =
-                path_of(syntax, first_field(target, &["name", "declarator"]).unwrap_or(target)).pop()
-            {
+            if let Some(name) = bound_path(syntax, target).pop() {
                 self.variables.entry(name).or_default().insert(kind.clone());
             }
         }
     }
+}
+
+fn has_body(node: Node) -> bool {
+    node.child_by_field_name("body").is_some()
+}
+
+/// The name that one target of a declaration or an assignment binds.
+fn bound_path(syntax: &Syntax, target: Node) -> Vec<String> {
+    path_of(syntax, first_field(target, &["name", "declarator"]).unwrap_or(target))
 }
