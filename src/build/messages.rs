@@ -10,7 +10,7 @@ use crate::lang::{self, Language};
 use crate::results::document::Detail;
 use crate::text::notebook::Cells;
 
-/// Without the sandbox's paths and the judge's frames.
+/// What a program or a compiler said, without the sandbox's paths and the judge's frames.
 pub fn own_words(language: &Language, said: &[u8]) -> String {
     static FOLDER: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r#"(?m)(^|[ \t"'(])(file://)?(/[^ \t\n"'():/]+)*?/program/"#).ok());

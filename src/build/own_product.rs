@@ -13,7 +13,7 @@ use crate::text::units::Bytes;
 use crate::text::{excerpt, extension};
 use crate::toolchain::plan::BuildFile;
 
-/// Of the project's files, which every run finds in its working folder.
+/// The size limit for the project's files, which every run finds in its working folder.
 const LARGEST_COPY: Bytes = Bytes::mib(64);
 
 pub fn settle(program: &mut Program, recipe: &Recipe) -> Result<(), Failure> {

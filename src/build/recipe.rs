@@ -31,18 +31,18 @@ pub struct Recipe {
     #[serde(skip)]
     pub(super) language: Arc<LanguageSettings>,
     pub(super) plan: BuildPlan,
-    /// Those of the files that every run finds in its working folder.
+    /// The files that every run finds in its working folder.
     pub(super) data: Vec<BuildFile>,
     pub(super) toolchain: Toolchain,
     pub(super) limits: Limits,
     /// A build may fail, or come out otherwise, only because of these.
     pub(super) surroundings: Surroundings,
-    /// Its problem says how it is built or started.
+    /// The problem says how the program is built or started.
     pub(super) is_own_build: bool,
-    /// Unit tests may be added to it.
+    /// Unit tests may be added to this build.
     #[serde(skip)]
     pub(super) takes_tests: bool,
-    /// Each under the name of the Python file that it became.
+    /// Each notebook's cells, under the name of the Python file that it became.
     #[serde(skip)]
     pub(super) notebooks: Vec<(String, Cells)>,
 }
@@ -123,7 +123,7 @@ impl Recipe {
         Self::new(source.language(), plan, data, limits, tools)
     }
 
-    /// Of a program of the judge's own.
+    /// The recipe for a program of the judge's own.
     pub(super) fn of_text(
         language: &Arc<LanguageSettings>,
         text: &str,
@@ -181,7 +181,7 @@ impl Recipe {
         &self.plan.files
     }
 
-    /// The same with a change to its plan.
+    /// This recipe with a change to its plan.
     pub fn changed(&self, change: impl FnOnce(&mut BuildPlan)) -> Result<Self, Failure> {
         let mut recipe = self.clone();
         change(&mut recipe.plan);

@@ -7,7 +7,7 @@ use crate::lang::traits::hints::Mistake;
 use crate::syntax::tree::Syntax;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 
-/// Of all sources together. The program's memory of them, and their trees, stay small.
+/// Bytes kept of all sources together, so that their copies and their trees stay small.
 const MOST_BYTES: usize = 256 << 10;
 
 pub struct SourceMistakes {
@@ -18,7 +18,7 @@ pub struct SourceMistakes {
 
 pub struct Found {
     pub mistakes: Vec<Mistake>,
-    /// It seems to open a file by name.
+    /// The program seems to open a file by name.
     pub opens_a_file: bool,
 }
 

@@ -30,7 +30,7 @@ pub(super) struct Toolchain {
 }
 
 impl Toolchain {
-    /// Also puts its interpreter before each of the plan's commands that is a script.
+    /// The toolchain of a plan's scripts. Also puts the interpreter before each command that is a script.
     pub fn of_scripts(plan: &mut BuildPlan, tools: &Tools) -> Result<Self, String> {
         let mut toolchain = Self::default();
         for (command, env, reads) in [
@@ -51,7 +51,7 @@ impl Toolchain {
         Ok(toolchain)
     }
 
-    /// Of a command that is installed. Also replaces its name with its path.
+    /// The toolchain of a command that is installed. Also replaces its name with its path.
     pub fn of_installed(program: &mut String, tools: &Tools) -> Result<Self, Failure> {
         let missing = || {
             Failure::MissingToolchain(format!(
@@ -140,7 +140,7 @@ impl Toolchain {
         Ok(all)
     }
 
-    /// Also replaces the names in the plan's commands with the real programs.
+    /// Finds a language's toolchain, and replaces the names in the plan's commands with the real programs.
     pub fn resolve(
         settings: &LanguageSettings,
         plan: &mut BuildPlan,

@@ -85,7 +85,7 @@ impl Tools {
         Ok(Tool::behind(name, &found, owner_of_tool(name)).inspect(keep))
     }
 
-    /// Of the packages in the prefixes of these tools.
+    /// What identifies the packages in the prefixes of these tools.
     pub fn packages<'a>(&self, tools: impl Iterator<Item = &'a Tool>) -> Vec<String> {
         let of = |prefix: &PathBuf| {
             self.libraries

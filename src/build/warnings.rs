@@ -8,7 +8,7 @@ use crate::toolchain::plan::{BuildPlan, insert_flags};
 pub const FILE: &str = ".warnings";
 const MOST: usize = 5;
 
-/// Never where a warning would fail the build, or the compiler may not know the flags.
+/// Adds the flags for warnings, unless a warning would fail the build or the compiler may not know them.
 pub fn ask_for(language: &Language, plan: &mut BuildPlan) {
     let (Some(warnings), Some(compiler)) = (language.hints.warnings, plan.compile.first()) else { return };
     let is_known = file_name(compiler.as_ref()).split('-').any(|part| warnings.compilers.contains(&part));
@@ -17,7 +17,7 @@ pub fn ask_for(language: &Language, plan: &mut BuildPlan) {
     }
 }
 
-/// Only those on the author's own lines.
+/// The warnings that are worth showing, and only those on the author's own lines.
 pub fn telling(language: &Language, plan: &BuildPlan, said: &[u8]) -> String {
     let Some(warnings) = language.hints.warnings else { return String::new() };
     let is_own = |name: &str| {

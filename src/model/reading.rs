@@ -28,15 +28,15 @@ impl Role {
 
 #[derive(Clone, Debug)]
 pub struct ClassifiedFile {
-    /// Under the name that it was handed in with.
+    /// The file, under the name that it was handed in with.
     pub original: SourceFile,
     /// For a source that the cases reach, its name in the build.
     pub built_as: Option<String>,
     pub role: Role,
     pub why: &'static str,
-    /// It is source that the student wrote for this problem.
+    /// The file is source that the student wrote for this problem.
     pub is_changed_source: bool,
-    /// The teacher has named it as the one to judge.
+    /// The teacher has named this file as the one to judge.
     pub is_chosen: bool,
 }
 
@@ -47,7 +47,7 @@ pub struct Reading {
     pub reached: Vec<String>,
     /// What every run finds in its working folder.
     pub opened: Vec<String>,
-    /// For a solution's own build, which may count on an empty one.
+    /// The folders that were handed in, since a solution's own build may count on an empty one.
     pub folders: Vec<String>,
     #[serde(skip)]
     pub files: Vec<ClassifiedFile>,

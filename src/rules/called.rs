@@ -12,7 +12,7 @@ pub struct Called {
     /// The solution runs as a program.
     pub is_started: bool,
     names: HashSet<String>,
-    /// Of a suite: any method among them may be called.
+    /// The words of a suite: any method among them may be called.
     words: HashSet<String>,
 }
 

@@ -26,7 +26,7 @@ pub struct Part {
     pub name: String,
     pub file: usize,
     pub lines: (usize, usize),
-    /// It runs whatever is called.
+    /// This part runs whichever function is called.
     pub is_start: bool,
     pub is_method: bool,
     /// The class without which it cannot run.
@@ -69,9 +69,9 @@ pub struct NameUse {
     pub path: Vec<String>,
     pub place: FileLine,
     pub whose: Whose,
-    /// What stands before its last part may be a variable.
+    /// What stands before the path's last part may be a variable.
     pub has_receiver: bool,
-    /// Where the solution defines it, if it can only be that one.
+    /// Where the solution defines the name, if only that definition can be meant.
     pub defined_at: Option<FileLine>,
 }
 

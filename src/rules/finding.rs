@@ -8,7 +8,7 @@ pub enum Finding {
     Broken(Breach),
     /// The rule is not about this language.
     Inapplicable(String),
-    /// It cannot be told, and why.
+    /// Why it cannot be told whether the rule is kept.
     Unknown(String),
 }
 

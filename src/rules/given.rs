@@ -21,7 +21,7 @@ impl StarterLines {
         Self(counts)
     }
 
-    /// Their numbers. A line of the starter's excuses one line, once.
+    /// The numbers of the lines of `text` that the starter has. A line of the starter's excuses one line, once.
     pub fn found_in(&mut self, language: &Language, text: &str) -> Vec<usize> {
         let lines = if self.0.is_empty() { Vec::new() } else { placed_lines(language, text) };
         let mut is_given = |line: &(String, String)| {

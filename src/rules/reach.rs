@@ -7,12 +7,13 @@ use super::facts::{FileLine, Link, Part};
 pub struct Reach {
     /// Each line of a part, by the innermost one: its size, and whether it is live.
     lines: HashMap<FileLine, (usize, bool)>,
-    /// Whether lines in no part are.
+    /// Whether the lines that are in no part are live.
     has_top: bool,
 }
 
 impl Reach {
-    /// From `starts`, or from the functions named in `within` if there are any. With `takes_doubt`, also by calls that no run has shown.
+    /// What is reached from `starts`, or from the functions named in `within` if there are any.
+    /// With `takes_doubt`, also by calls that no run has shown.
     pub fn new(parts: &[Part], starts: &[usize], within: &[String], takes_doubt: bool) -> Self {
         let mut is_live = live(parts, starts.into(), &[], |link| takes_doubt || link != Link::MayCall);
         if !within.is_empty() {

@@ -1,6 +1,6 @@
 //! The calls that lead back to the function that makes them.
 
-/// Of `edges`, each a caller and a callee, those that lie on a cycle.
+/// Which of `edges`, each a caller and a callee, lie on a cycle.
 pub fn on_cycles(functions: usize, edges: &[(usize, usize)]) -> Vec<bool> {
     let (mut forward, mut backward) = (vec![Vec::new(); functions], vec![Vec::new(); functions]);
     for &(from, to) in edges {

@@ -14,7 +14,7 @@ enum Sort {
     Certain,
     /// The value is made or used in their code.
     Unset,
-    /// Their code asked for the block, and the program came to its end.
+    /// The student's code asked for the block, and the program came to its end.
     Unfreed,
 }
 

@@ -7,7 +7,7 @@ use crate::toolchain::plan::{BuildFile, BuildPlan};
 pub type FileOf<'a> = &'a dyn Fn(&str) -> Option<usize>;
 
 pub trait Witness: Sync {
-    /// Whether it tells everything, and from the sources alone. Otherwise it corrects what the syntax trees say.
+    /// Whether the witness tells everything, from the sources alone. Otherwise it corrects the syntax trees.
     fn stands_alone(&self) -> bool {
         false
     }
@@ -26,7 +26,8 @@ pub trait Witness: Sync {
     }
 }
 
-/// Where it can, the parts of the facts number the functions of their calls.
+/// Watches the calls that a run makes.
+/// Where there is a tracer, the parts of the facts number the functions of their calls.
 pub trait Tracer {
     /// Has a run leave the file [`TRACE`] in its working folder.
     fn add_to(&self, plan: &mut BuildPlan);

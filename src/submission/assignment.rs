@@ -43,7 +43,7 @@ impl ExpectedSource {
     }
 }
 
-/// The same for texts that differ only in line ends and trailing blanks.
+/// A digest that is the same for texts that differ only in line ends and trailing blanks.
 pub fn digest(file: &LoadedFile) -> blake3::Hash {
     let mut hasher = blake3::Hasher::new();
     file.text.trim_end().replace("\r\n", "\n").split(['\n', '\r']).for_each(|line| {
@@ -104,7 +104,7 @@ impl<'a> Assignment<'a> {
         !self.starter.is_empty() && self.starter_digests.contains(&digest(file))
     }
 
-    /// As when a student has only put a name on it.
+    /// Whether only comments differ from the starter, as when a student has only put a name on it.
     pub fn is_starter_but_for_comments(&self, file: &LoadedFile) -> bool {
         let code = |file: &LoadedFile| {
             let syntax = file.syntax()?;

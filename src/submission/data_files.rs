@@ -4,7 +4,7 @@ use crate::text::paths::folder_of;
 use crate::text::units::Bytes;
 use crate::text::{extension, stem};
 
-/// Of a file that a source names only by its kind or its folder.
+/// The size limit for a file that a source names only by its kind or its folder.
 const LARGEST_UNNAMED: Bytes = Bytes::mib(1);
 
 /// Whether the sources may open this file. `size` is in bytes.

@@ -12,7 +12,7 @@ use crate::text::stem;
 /// The folders of a submission in which a driver is tried.
 const MOST_PLACES: usize = 16;
 
-/// Empty where the assignment provides no driver.
+/// The interpretations that start at a provided driver. Empty where the assignment provides none.
 pub fn interpretations(assignment: &Assignment, own: &[LoadedFile]) -> Vec<Interpretation> {
     let provided = assignment.provided_for(own);
     if !provided.iter().any(|file| file.language.is_some() && file.outline().start >= Start::Acts) {

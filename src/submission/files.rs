@@ -37,7 +37,7 @@ impl fmt::Display for Trouble {
     }
 }
 
-/// By content, since files from Windows and from archives have all their modes or none.
+/// Tells an executable by its content, since files from Windows and from archives have all their modes or none.
 pub fn is_executable(path: &Path) -> bool {
     let mut start = [0; 4];
     path.is_file()
@@ -62,7 +62,7 @@ pub fn files_below(folder: &Path) -> Result<Vec<SourceFile>, Trouble> {
     Ok(files_and_folders_below(folder)?.0)
 }
 
-/// Without clutter, build output or virtual environments.
+/// What a folder holds, without clutter, build output or virtual environments.
 pub fn files_and_folders_below(folder: &Path) -> Result<(Vec<SourceFile>, Vec<String>), Trouble> {
     let is_generated = |path: &Path| GENERATED_MARKS.iter().any(|mark| path.join(mark).exists());
     let is_wanted = |entry: &walkdir::DirEntry| {

@@ -16,7 +16,7 @@ pub struct Graph<'a> {
     importable: HashMap<&'a str, Vec<usize>>,
 }
 
-/// One for each language among `files`, made when it is first asked for.
+/// A graph for each language among `files`, made when it is first asked for.
 pub struct Graphs<'a> {
     files: &'a [LoadedFile],
     by_language: HashMap<&'a str, OnceCell<Graph<'a>>>,
@@ -28,7 +28,7 @@ impl<'a> Graphs<'a> {
         Self { files, by_language: languages.map(|it| (it.name.as_str(), OnceCell::new())).collect() }
     }
 
-    /// That of this file's language.
+    /// The graph of this file's language.
     pub fn of(&self, file: usize) -> Option<&Graph<'a>> {
         let language = self.files[file].language.as_ref()?;
         Some(self.by_language.get(language.name.as_str())?.get_or_init(|| Graph::new(self.files, language)))
@@ -47,9 +47,9 @@ impl<'a> Graphs<'a> {
 }
 
 pub struct Reach {
-    /// Each after those that it imports.
+    /// The files that are reached, each after those that it imports.
     pub files: Vec<usize>,
-    /// One that was taken, and one that defines the same things and could as well be meant.
+    /// A file that was taken, and one that defines the same things and could as well be meant.
     pub rivals: Option<[usize; 2]>,
 }
 
@@ -109,7 +109,7 @@ impl<'a> Graph<'a> {
         self.imported_by(from).chain(self.members.iter().copied().filter(is_used))
     }
 
-    /// From `starts`, and from code outside the submission that uses `names`.
+    /// What is reached from `starts`, and from code outside the submission that uses `names`.
     pub fn reach(&self, starts: &[usize], names: &[String]) -> Reach {
         if self.members.is_empty() {
             return Reach { files: starts.into(), rivals: None };

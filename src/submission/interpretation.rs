@@ -8,16 +8,16 @@ use super::loaded_file::{Author, Claim, LoadedFile};
 use crate::model::language::LanguageSettings;
 use crate::model::source::SourceKind;
 
-/// Of those that tie.
+/// How many interpretations are judged where several tie.
 pub const MOST_JUDGED: usize = 3;
 
 /// The greater is likelier to be meant. An earlier field outweighs all later ones.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank {
     pub is_chosen: bool,
-    /// It has what the assignment needs, and is not evidently a test.
+    /// The start has what the assignment needs, and is not evidently a test.
     pub fits: bool,
-    /// It reaches something that the student wrote.
+    /// The start reaches something that the student wrote.
     pub is_work: bool,
     pub is_not_named_as_test: bool,
     /// How many of the needed functions or files it has.
@@ -38,7 +38,7 @@ pub struct NameRank {
 #[derive(Clone)]
 pub struct Interpretation {
     pub kind: SourceKind,
-    /// All that a build could use, under the names that it would.
+    /// Every file that a build could use, under the name that it would have there.
     pub files: Vec<LoadedFile>,
     pub folders: Vec<String>,
     /// These three are indexes into `files`. The lead is what people would call the whole by.
@@ -53,7 +53,7 @@ impl Interpretation {
         Self { kind, files, folders: Vec::new(), lead, entry: None, reached: Vec::new(), rank }
     }
 
-    /// With what `entry` reaches. Where two files could serve as one part, each gives an interpretation.
+    /// An interpretation of what `entry` reaches. Where two files could serve as one part, each gives one.
     pub fn starting_at(
         files: Vec<LoadedFile>,
         entry: usize,

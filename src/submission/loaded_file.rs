@@ -16,23 +16,23 @@ use crate::text::paths::{is_called_main, without_extension};
 use crate::text::{decode, extension, file_name, notebook};
 use crate::toolchain::interpreters::Shebang;
 
-/// Of one submission. Nonsense takes the parser seconds for each mebibyte, so the rest is read as words.
+/// Bytes parsed of one submission. Nonsense takes the parser seconds per mebibyte, so the rest is read as words.
 const MOST_PARSED: usize = 2 << 20;
-/// Of a file that is no source, which may yet be a Makefile or a copy of the starter's.
+/// Bytes read of a file that is no source, which may yet be a Makefile or a copy of the starter's.
 const READ_OF_OTHERS: u64 = 64 << 10;
-/// Of one submission. No larger program is built.
+/// Bytes read of one submission. No larger program is built.
 const MOST_READ: u64 = 64 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Author {
     Student,
-    /// It is the starter's, untouched.
+    /// The file is the starter's, untouched.
     Starter,
-    /// It is a provided file.
+    /// The course provides the file.
     Teacher,
 }
 
-/// What its name says of the problem that it is for.
+/// What a file's name says of the problem that it is for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Claim {
     OtherProblem,
@@ -42,7 +42,7 @@ pub enum Claim {
 
 #[derive(Clone)]
 pub struct LoadedFile {
-    /// Under the name that it is built with.
+    /// The file, under the name that it is built with.
     pub file: SourceFile,
     pub original_name: String,
     pub size: u64,
@@ -50,11 +50,11 @@ pub struct LoadedFile {
     magic: [u8; 4],
     pub author: Author,
     pub claim: Claim,
-    /// The teacher has named it as the one to judge.
+    /// The teacher has named this file as the one to judge.
     pub is_chosen: bool,
     /// `None` for all but a program's source. A header has none.
     pub language: Option<Arc<LanguageSettings>>,
-    /// Why it cannot be read as what its name says, in words that follow that name.
+    /// Why the file cannot be read as what its name says, in words that follow that name.
     pub fault: Option<String>,
     may_parse: bool,
     pub is_set_aside: bool,
@@ -115,7 +115,7 @@ impl LoadedFile {
         Self { file: SourceFile { name, path: self.file.path.clone() }, outline, ..self.clone() }
     }
 
-    /// As a file that nothing can reach.
+    /// A copy of this file that nothing can reach.
     pub fn set_aside(&self) -> Self {
         Self { is_set_aside: true, ..self.clone() }
     }
@@ -160,7 +160,7 @@ impl LoadedFile {
         self.reader().conventions.input_marks.iter().any(|mark| self.text.contains(mark))
     }
 
-    /// What reads it.
+    /// The language whose grammar and conventions apply to this file, which may be a header.
     pub fn reader(&self) -> &'static Language {
         self.language
             .as_deref()
@@ -286,7 +286,7 @@ pub fn promote_data_to_sources(files: &mut [LoadedFile], languages: &Languages) 
     }
 }
 
-/// By extension, or else by a `#!` line.
+/// Sets each file's language by its extension, or else by a `#!` line.
 pub fn tell_usual_languages(files: &mut [LoadedFile], languages: &Languages) {
     let mut parsed = 0;
     for file in files.iter_mut() {

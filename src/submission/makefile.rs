@@ -6,7 +6,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| c.is_whitespace() || "$(){}:=+?;|,".contains(c)).filter(|word| !word.is_empty())
 }
 
-/// Without comments, and without the rules and variables that its goals do not lead to. `command` may name goals.
+/// A Makefile without comments, or rules and variables that its goals do not lead to. `command` may name goals.
 pub fn in_effect(text: &str, command: &[&str]) -> String {
     let mut entries = Vec::<String>::new();
     for line in text.replace("\r\n", "\n").replace("\\\n", " ").lines() {

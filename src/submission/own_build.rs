@@ -22,10 +22,10 @@ use crate::text::{extension, file_name, stem};
 const PRODUCTS: &str = "o obj a so dylib exe gch pch class pyc lo la gcda gcno";
 /// These are part of a project, and never a wrapper around it.
 const INNER_FOLDERS: [&str; 3] = ["src", "include", "lib"];
-/// With one of these on its line, a wildcard may be for any folder.
+/// A wildcard with one of these words on its line may be for any folder.
 const SEARCHES: [&str; 4] = ["find ", "GLOB_RECURSE", "cd ", "foreach"];
 
-/// One for each folder that could be the project's root.
+/// An interpretation for each folder that could be the project's root.
 pub fn interpretations(
     assignment: &Assignment,
     own: &[LoadedFile],

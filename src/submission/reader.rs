@@ -20,7 +20,7 @@ use crate::model::source::{OwnBuild, Purpose, Rival, RivalKind, Source, SourceKi
 use crate::text::listed;
 use crate::text::paths::folder_of;
 
-/// Of one set of files. Less likely starts than these change nothing.
+/// How many starts are tried in one set of files. Less likely ones change nothing.
 const MOST_STARTS: usize = 8;
 
 pub struct Reader<'a> {

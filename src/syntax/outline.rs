@@ -11,7 +11,7 @@ use crate::text::stem;
 pub enum Start {
     #[default]
     Never,
-    /// It has a `main` that only a macro would turn on.
+    /// The file has a `main` that only a macro would turn on.
     SwitchedOff,
     /// A script that only defines things.
     Idle,
@@ -33,11 +33,11 @@ pub struct Outline {
     pub defines: HashSet<String>,
     /// The functions and classes that importing it gives.
     pub declares: HashSet<String>,
-    /// Where another file must say this to use its names.
+    /// The file's package, where another file must name that to use its names.
     pub package: String,
-    /// What it imports that is no part of its language.
+    /// What the file imports that is no part of its language.
     pub foreign_modules: Vec<String>,
-    /// It belongs to the program whether or not anything names it.
+    /// The file belongs to the program whether or not anything names it.
     pub is_always_needed: bool,
 }
 

@@ -118,7 +118,7 @@ pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.named_children(&mut node.walk()).collect()
 }
 
-/// From 1.
+/// The line on which a node starts, counted from 1.
 pub fn line_of(node: Node) -> usize {
     node.start_position().row + 1
 }

@@ -26,7 +26,7 @@ pub fn installed_names(wanted: &str) -> Vec<&str> {
 pub struct Shebang {
     pub program: PathBuf,
     pub arguments: Vec<String>,
-    /// What it has `env` set.
+    /// The variables that the line has `env` set.
     pub env: Vec<String>,
 }
 

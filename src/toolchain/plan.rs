@@ -163,7 +163,7 @@ impl BuildPlan {
 pub enum Unplanned {
     /// The source's fault.
     Broken(String),
-    /// It could be put together in two ways.
+    /// The program could be put together in two ways.
     Ambiguous(String),
     /// A library is not installed.
     Missing(String),

@@ -8,9 +8,9 @@ use super::plan::BuildPlan;
 pub enum Stage {
     Compile,
     Run,
-    /// It is a server, and takes the place of the compiler's command.
+    /// The work is a server, and takes the place of the compiler's command.
     SharedCompiler,
-    /// It is a server, and takes the place of a program's command.
+    /// The work is a server, and takes the place of a program's command.
     WarmRun,
 }
 
@@ -23,7 +23,7 @@ pub struct SharedWork {
     pub source: &'static str,
     /// The command that makes it, from the plan of `source`.
     pub command: fn(&BuildPlan) -> Option<Vec<String>>,
-    /// Its name as that command leaves it, and as it is kept.
+    /// The product's name as that command leaves it, and as it is kept.
     pub made: &'static str,
     pub kept: &'static str,
     /// Makes a command use it, given the folder that it is kept in.

@@ -17,12 +17,12 @@ use crate::text::{excerpt, file_name};
 pub struct Tool {
     pub path: PathBuf,
     pub version: String,
-    /// What the sandbox must show for it to work.
+    /// What the sandbox must show for the tool to work.
     pub reads: Vec<PathBuf>,
     stamp: Option<(u64, i64, i64)>,
 }
 
-/// Changes when the file does.
+/// A value that changes when the file does.
 pub fn stamp(path: &Path) -> Option<(u64, i64, i64)> {
     path.metadata().ok().map(|file| (file.len(), file.mtime(), file.mtime_nsec()))
 }

@@ -11,7 +11,7 @@ use crate::text::{extension, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 pub const HEADERS: &[&str] = &["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "tpp"];
-/// Of namespaces and conditions.
+/// How deeply namespaces and conditions are followed.
 const DEEPEST: usize = 64;
 /// Where a header is put under the name that it is included by.
 const ALIASES: &str = ".include/";
@@ -106,7 +106,7 @@ fn given_to_own_macros<'a>(syntax: &'a Syntax) -> impl Iterator<Item = &'a str> 
 /// The namespaces and preprocessor conditions around a definition.
 #[derive(Clone, Copy)]
 struct DefinitionScope<'a> {
-    /// It has no overloads.
+    /// The source is C, which has no overloads.
     is_c: bool,
     namespace: &'a str,
     /// `None` where that depends on macros.

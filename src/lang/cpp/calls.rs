@@ -65,7 +65,7 @@ fn driver(signature: &Signature, namespace: &str, wanted: &str) -> String {
         .replace("/* wanted */", wanted)
 }
 
-/// It shares the solution's file, which saves a compilation, only where that has its headers already.
+/// The driver's library shares the solution's file, saving a compilation, only where that has its headers.
 fn library_part(plan: &mut BuildPlan) -> &'static str {
     let (name, part) = (".judge_call.cpp", include_str!("judge_call.cpp"));
     let has_headers = |line: &str| {

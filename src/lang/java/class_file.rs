@@ -2,7 +2,7 @@
 
 #[derive(Default)]
 pub struct References<'a> {
-    /// As in `java/util/List`. An array's name starts with `[`.
+    /// Class names, as in `java/util/List`. An array's name starts with `[`.
     pub classes: Vec<&'a [u8]>,
     /// Fields and methods, each with its class.
     pub members: Vec<(&'a [u8], Signature<'a>)>,
@@ -11,7 +11,7 @@ pub struct References<'a> {
 
 pub struct Class<'a> {
     pub name: &'a [u8],
-    /// Its superclass, then its interfaces.
+    /// The superclass, then its interfaces.
     pub supers: Vec<&'a [u8]>,
     pub source_file: &'a [u8],
     pub methods: Vec<Method<'a>>,

@@ -69,7 +69,7 @@ fn mistakes(sources: &[Syntax]) -> Vec<Mistake> {
     Vec::from_iter((sources.iter().map(readers_made).sum::<usize>() > 1).then_some(Mistake { symptom, hint }))
 }
 
-/// Of each run of the library's frames it keeps the last, which is the method that the program called.
+/// Keeps the last of each run of the library's frames, which is the method that the program called.
 fn own_frames(text: &str) -> String {
     let is_library = |line: &str| line.starts_with("\tat java.") || line.starts_with("\tat jdk.");
     let lines: Vec<&str> = text.split_inclusive('\n').collect();

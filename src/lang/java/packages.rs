@@ -18,7 +18,7 @@ struct Unit {
     types: Vec<String>,
     names: HashSet<String>,
     imports: Vec<String>,
-    /// Its methods, fields and variables.
+    /// The methods, fields and variables that are declared.
     declares: HashSet<String>,
 }
 

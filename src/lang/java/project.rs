@@ -30,7 +30,7 @@ pub fn dotted(syntax: &Syntax, line: Node) -> String {
     name.map(|name| syntax.text(name).replace(char::is_whitespace, "")).unwrap_or_default()
 }
 
-/// With a dot after it, or empty.
+/// A source's package with a dot after it, or empty.
 pub fn package(syntax: &Syntax) -> String {
     let line = children(syntax.root()).into_iter().find(|node| node.kind() == "package_declaration");
     line.map(|line| dotted(syntax, line) + ".").unwrap_or_default()
@@ -100,7 +100,7 @@ pub fn class_of(syntax: &Syntax, method: Node, file: &str) -> Option<String> {
     (is_named && !classes.is_empty()).then(|| classes.join("$"))
 }
 
-/// With its package, and `$` before a nested class.
+/// The class that has `main`, with its package, and `$` before a nested class.
 fn main_class(syntax: &Syntax, file: &str) -> Option<String> {
     let is_main =
         |node: &Node| syntax.field(*node, "name") == "main" && syntax.field(*node, "type") == "void";

@@ -134,7 +134,7 @@ fn placed(mut own: Vec<BuildFile>, course: &[&BuildFile]) -> Vec<BuildFile> {
     placed.filter(|file| !RESERVED.iter().any(|folder| file.name.starts_with(folder))).collect()
 }
 
-/// Where the compiler looks for it, and the types that it declares.
+/// The file at the path where the compiler looks for it, and the types that it declares.
 fn in_its_package(file: BuildFile) -> (BuildFile, Vec<String>) {
     let file = BuildFile { bytes: as_text(&file.bytes), ..file };
     let text = file.text().into_owned();

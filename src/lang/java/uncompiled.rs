@@ -53,7 +53,7 @@ pub fn without_errors(file: &BuildFile, message: &str) -> Option<String> {
     has_changed.then_some(text)
 }
 
-/// Each with its row and column from 0, which the mark below the quoted line gives.
+/// The errors in one file, each with its row and column from 0, which the mark below the quoted line gives.
 fn errors_in(name: &str, message: &str) -> Vec<(usize, usize, String)> {
     let lines = Vec::from_iter(message.lines().map(|line| line.trim_start_matches("./")));
     let error = |at: usize| {

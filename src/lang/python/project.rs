@@ -20,7 +20,7 @@ pub fn is_standard(module: &str) -> bool {
 struct Import {
     /// How many dots it starts with.
     level: usize,
-    /// With `/` for dots. `from a import b` gives `a/b`, since `b` may be a module.
+    /// The module's path, with `/` for dots. `from a import b` gives `a/b`, since `b` may be a module.
     path: String,
 }
 

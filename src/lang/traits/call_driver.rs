@@ -10,7 +10,7 @@ pub trait CallDriver: Sync {
     /// The functions in a source that could be called.
     fn defined(&self, syntax: &Syntax) -> Vec<String>;
 
-    /// It needs a signature, and its integers have 64 bits.
+    /// Whether the language needs a signature, and its integers have 64 bits.
     fn is_typed(&self) -> bool {
         false
     }

@@ -75,7 +75,7 @@ pub struct Warnings {
     /// The compilers that take these flags.
     pub compilers: &'static [&'static str],
     pub flags: &'static str,
-    /// Matches those that are worth showing.
+    /// Matches the warnings that are worth showing.
     pub telling: &'static str,
 }
 

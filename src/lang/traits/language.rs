@@ -88,7 +88,7 @@ pub struct Conventions {
     pub is_script: bool,
     /// A source may be needed though nothing names it.
     pub builds_every_source: bool,
-    /// Its files often lie beside other programs, so they make a program only where there is no other,
+    /// The language's files often lie beside other programs, so they make one only where there is no other,
     /// and one with a `#!` line stays an executable.
     pub is_auxiliary: bool,
     /// The extensions of files that are data, unless the submission has no other program.

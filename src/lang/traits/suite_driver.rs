@@ -6,7 +6,7 @@ use crate::model::unit_test::SuiteTarget;
 use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned};
 
 pub trait SuiteDriver: Sync {
-    /// The name of its language.
+    /// The name of the suite's language.
     fn language(&self) -> &'static str;
 
     /// Debian's packages for the framework.
@@ -15,7 +15,7 @@ pub trait SuiteDriver: Sync {
     /// Whether to ask the framework for the tests in this one of a suite's files.
     fn may_hold_tests(&self, name: &str, all: &[&str]) -> bool;
 
-    /// For a message: what such files are.
+    /// What the files that may hold tests are, in words for a message.
     fn test_files_are(&self) -> &'static str;
 
     /// Whether the tests find a source by its file's name, and not by what it declares.
@@ -23,7 +23,7 @@ pub trait SuiteDriver: Sync {
         true
     }
 
-    /// Whether one start of it can give each of many tests a fresh state.
+    /// Whether one start of the driver can give each of many tests a fresh state.
     fn runs_tests_apart(&self) -> bool {
         true
     }

@@ -17,7 +17,7 @@ const LAMBDA: &str = "<lambda";
 #[derive(Default)]
 struct Function {
     path: Vec<String>,
-    /// Where the solution defines it.
+    /// Where the solution defines the function.
     place: Option<FileLine>,
 }
 
@@ -135,7 +135,7 @@ impl Witness for CallGraph {
     }
 }
 
-/// Of a signature such as `void std::vector<T>::push_back(T&&) [with T = int]`.
+/// The qualified name in a signature such as `void std::vector<T>::push_back(T&&) [with T = int]`.
 fn path_of(signature: &str) -> Vec<String> {
     let signature = signature.split(" [with ").next().unwrap_or_default();
     let is_lambda = signature.ends_with('>') && signature.contains(LAMBDA);

@@ -138,7 +138,7 @@ impl Witness for ClassFiles {
 struct Hierarchy<'a> {
     classes: HashMap<&'a [u8], &'a Class<'a>>,
     below: HashMap<&'a [u8], Vec<&'a [u8]>>,
-    /// Of the methods that have a body.
+    /// A number for each method that has a body.
     numbers: HashMap<(&'a [u8], Signature<'a>), usize>,
 }
 
@@ -162,7 +162,7 @@ impl<'a> Hierarchy<'a> {
         whole
     }
 
-    /// It and its supertypes, the nearest first.
+    /// A class and its supertypes, the nearest first.
     fn above(&self, name: &'a [u8]) -> Vec<&'a [u8]> {
         let mut all = vec![name];
         for at in 0..64 {

@@ -85,7 +85,7 @@ fn imports(syntax: &Syntax, node: Node) -> Vec<Import> {
     all.map(|import| Import { is_relative: import.is_relative || built_in.is_some(), ..import }).collect()
 }
 
-/// Where a function assigns to a variable of the top level.
+/// The places where a function assigns to a variable of the top level.
 fn globals<'s>(syntax: &'s Syntax) -> Vec<Node<'s>> {
     let is_function =
         |node: Node| VOCABULARY.functions.contains(&node.kind()) || VOCABULARY.lambdas.contains(&node.kind());

@@ -9,9 +9,9 @@ use crate::text::file_name;
 
 enum Callee {
     Own(Vec<usize>),
-    /// With an import's alias replaced by its path.
+    /// A library's function, with an import's alias replaced by its path.
     Foreign(Vec<String>),
-    /// One of these, or a library's method of the same name.
+    /// One of these functions, or a library's method of the same name.
     Either(Vec<usize>),
 }
 

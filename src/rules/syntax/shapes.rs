@@ -5,10 +5,10 @@ use tree_sitter::Node;
 use super::vocabulary::Vocabulary;
 use crate::syntax::tree::{Syntax, below, children};
 
-/// Of the expression before a call's brackets. Of a longer one, such as a chain, only the last name is read.
+/// Bytes of the expression before a call's brackets. Of a longer one, such as a chain, only the last name is read.
 const LONGEST_CALLEE: usize = 400;
 
-/// Of a path, with its first.
+/// How many names of a path are kept, counting its first.
 const MOST_NAMES: usize = 6;
 
 pub struct Function {

@@ -13,7 +13,7 @@ use crate::syntax::tree::{Syntax, below, children, line_of};
 /// Types through which a method call reaches what they hold.
 const POINTERS: [&str; 7] = ["Option", "Optional", "Box", "Rc", "RefCell", "unique_ptr", "shared_ptr"];
 
-/// Of a solution. Past this, rules cannot read it.
+/// How many things are noted of one solution. Past this, rules cannot read it.
 const MOST_NOTED: usize = 100_000;
 const DEEPEST: usize = 64;
 
@@ -21,19 +21,19 @@ const DEEPEST: usize = 64;
 pub struct Written {
     pub part: Part,
     pub mentions: HashSet<(String, FileLine)>,
-    /// Its variables.
+    /// The part's own variables.
     pub locals: HashSet<String>,
-    /// The type whose use may make a library call it.
+    /// The type whose use may make a library call this part.
     pub unseen_in: Option<String>,
 }
 
 pub struct Call {
     pub path: Vec<String>,
-    /// Through a dot or an arrow.
+    /// The call is made through a dot or an arrow.
     pub has_receiver: bool,
     pub arguments: Option<usize>,
     pub within: Option<usize>,
-    /// It is only given to another function, and with a receiver to a method such as `map`.
+    /// The function is only given to another, and with a receiver to a method such as `map`.
     pub is_passed: bool,
     pub place: FileLine,
 }
@@ -61,7 +61,7 @@ pub struct Survey {
 }
 
 enum Scope {
-    /// Its index among the functions, if it is one, and among the parts.
+    /// A part's index among the functions, if it is one, and among the parts.
     Part(Option<usize>, usize),
     Type(String),
 }

@@ -6,7 +6,7 @@ use crate::syntax::tree::{Syntax, below};
 
 /// Each list holds kinds of node.
 pub struct Vocabulary {
-    /// Those that a rule can name, with spaces between.
+    /// The keywords that a rule can name, with spaces between.
     pub keywords: &'static str,
     pub loops: &'static [&'static str],
     pub functions: &'static [&'static str],
@@ -58,9 +58,9 @@ impl Vocabulary {
 
 pub struct Import {
     pub path: Vec<String>,
-    /// What the source then calls it.
+    /// What the source then calls the imported thing.
     pub alias: Option<String>,
-    /// It is written as a path from the source itself.
+    /// The import is written as a path from the source itself.
     pub is_relative: bool,
 }
 
