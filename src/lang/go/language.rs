@@ -38,7 +38,7 @@ pub const GO: Language = Language {
     tools: ToolOwner {
         owns_tool: |name| name == "go",
         locate_tool: |_, found| Some(ask_path(found, &["env", "GOROOT"])?.join("bin/go")),
-        prepare_own_build,
+        prepare_own_build: |files| module_exports(files),
         version_flag: "version",
         ..ToolOwner::NONE
     },
@@ -48,7 +48,7 @@ pub const GO: Language = Language {
 };
 
 /// Go ignores a module at the top of TMPDIR.
-fn prepare_own_build(files: &mut Vec<BuildFile>) -> Option<&'static str> {
+fn module_exports(files: &[BuildFile]) -> Option<&'static str> {
     files
         .iter()
         .any(|file| Path::new(&file.name).ends_with("go.mod"))

@@ -51,7 +51,6 @@ pub const JAVA: Language = Language {
         shared_work: &[FOR_JAVAC, FOR_JAVA, FOR_BUILDS, FOR_RUNS],
         can_run_warm: true,
         warm_plan: warm::plan,
-        ..FastStart::NONE
     },
     instruments: Instruments {
         count_tolerance: Err("the JVM compiles on other threads as it runs, so its counts are not steady"),
