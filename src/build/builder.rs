@@ -101,7 +101,7 @@ impl Builder {
 
     /// The recipe of a program that is known to be right, for a built-in language.
     pub fn sample(&self, language: &Arc<LanguageSettings>) -> Option<Result<Recipe, Failure>> {
-        Some(Recipe::of_text(language, lang::of(language).sample()?, &self.tools))
+        Some(Recipe::of_text(language, lang::of(language).sample?, &self.tools))
     }
 
     /// Tells of the builds to come, so that work which they share is done once.
@@ -136,7 +136,7 @@ impl Builder {
                 self.cache.put(&recipe.key, draft, error).map_err(judge_failed)?
             }
         };
-        if let Some(message) = entry.note.or_else(|| recipe.plan.defect.clone()) {
+        if let Some(message) = entry.note.or_else(|| recipe.plan.diagnosis.defect.clone()) {
             return Err(Failure::Compile(message));
         }
         let mut program = Program {
@@ -155,13 +155,13 @@ impl Builder {
         if recipe.is_own_build {
             own_product::settle(&mut program, recipe)?;
         }
-        binary::check(&program, recipe.plan.in_place && recipe.plan.compile.is_empty(), executor)?;
+        binary::check(&program, recipe.plan.product.in_place && recipe.plan.compile.is_empty(), executor)?;
         if recipe.is_own_build {
             return Ok(Arc::new(program));
         }
-        let warm_plan = program.language.fast_start().warm_plan(&recipe.plan, &program.folder);
+        let warm_plan = (program.language.fast_start.warm_plan)(&recipe.plan, &program.folder);
         program.warm = warm_plan
-            .map(|plan| Warmth::new(plan, recipe.language.clone(), program.language.out_of_heap_marks()));
+            .map(|plan| Warmth::new(plan, recipe.language.clone(), program.language.hints.out_of_heap_marks));
         program.reads.extend(self.shared.speed_up(Stage::Run, &mut program.run, recipe, executor));
         Ok(Arc::new(program))
     }
@@ -205,8 +205,8 @@ impl Builder {
     /// The program's files, or the compile error.
     fn compile(&self, recipe: &Recipe, executor: &mut Executor) -> io::Result<(Draft, Option<String>)> {
         let draft = self.cache.draft()?;
-        recipe.plan.resources.iter().try_for_each(|file| draft.add(&file.name, &file.bytes[..]))?;
-        if recipe.plan.keeps_sources {
+        recipe.plan.product.resources.iter().try_for_each(|file| draft.add(&file.name, &file.bytes[..]))?;
+        if recipe.plan.product.keeps_sources {
             recipe.plan.files.iter().try_for_each(|file| draft.add(&file.name, &file.bytes[..]))?;
         }
         if recipe.plan.compile.is_empty() {
@@ -232,18 +232,18 @@ impl Builder {
         let warned = match compiled {
             Ok(warned) => warned,
             Err(error) => {
-                let cause = recipe.plan.likely_cause.iter().map(|cause| format!("{cause}\n"));
+                let cause = recipe.plan.diagnosis.likely_cause.iter().map(|cause| format!("{cause}\n"));
                 return Ok((draft, Some(cause.chain([error]).collect())));
             }
         };
         collect(
             executor,
-            if recipe.plan.in_place { "" } else { OUTPUT },
+            if recipe.plan.product.in_place { "" } else { OUTPUT },
             &recipe.toolchain.compile_reads,
             &draft,
         )?;
         // A solution's own build may have left any file.
-        if !warned.is_empty() && !recipe.plan.in_place {
+        if !warned.is_empty() && !recipe.plan.product.in_place {
             draft.add(warnings::FILE, warned.as_bytes())?;
         }
         Ok((draft, None))

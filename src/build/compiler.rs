@@ -50,10 +50,11 @@ pub(super) fn run_compiler(
     }
     executor.config().rule_out_level(&said)?;
     let said = errors_first(&own_words(lang::of(&recipe.language), &said));
-    let (bytes, lines) = if recipe.plan.keeps_whole_message { (1 << 20, 20_000) } else { (6000, 60) };
+    let (bytes, lines) =
+        if recipe.plan.diagnosis.keeps_whole_message { (1 << 20, 20_000) } else { (6000, 60) };
     let said = excerpt(said.trim_start_matches('\n').as_bytes(), bytes, lines);
     let error = match seen.exit_code(&limits) {
-        Ok(126 | 127) if !recipe.plan.in_place => {
+        Ok(126 | 127) if !recipe.plan.product.in_place => {
             return Err(io::Error::other(format!("the compiler could not start: {said}")));
         }
         Ok(code) if said.is_empty() => format!("the compiler exited with code {code}"),

@@ -2,16 +2,13 @@
 
 use std::collections::HashSet;
 
-use crate::lang::of;
-use crate::lang::suite_driver;
+use crate::lang::{of, suite_driver};
 use crate::model::call::Functions;
 use crate::model::language::LanguageSettings;
 use crate::model::unit_test::SuiteTarget;
-
-use crate::text::as_text;
 use crate::text::paths::{folder_of, folders_above};
 use crate::text::units::Bytes;
-use crate::text::{extension, file_name};
+use crate::text::{as_text, extension, file_name};
 use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
 
 /// `given` has the files, the entry point and the sources that it reaches. With `functions`, the program is a
@@ -22,20 +19,20 @@ pub fn plan_sources(
     functions: Option<&Functions>,
 ) -> Result<BuildPlan, Unplanned> {
     let (language, is_alone) = (of(settings), given.files.len() == 1);
-    let is_header = |name: &str| language.conventions().headers.contains(&extension(name).as_str());
+    let is_header = |name: &str| language.conventions.headers.contains(&extension(name).as_str());
     let mut plan = BuildPlan { compile: settings.compile.clone(), run: settings.run.clone(), ..given };
     let (reached, entry) = (std::mem::take(&mut plan.sources), plan.main.clone());
     if !reached.contains(&entry) {
         return Err(Unplanned::Broken(format!("there is no {entry} to start from")));
     }
-    plan.keeps_sources = settings.compile.is_empty()
+    plan.product.keeps_sources = settings.compile.is_empty()
         || settings.run.iter().any(|word| word.contains("{main}") || word == "{sources}");
     let is_code =
-        |name: &String| reached.contains(name) || language.compiles(settings, name) || is_header(name);
+        |name: &String| reached.contains(name) || (language.compiles)(settings, name) || is_header(name);
     for file in plan.files.iter_mut().filter(|file| is_code(&file.name)) {
         let is_marked = encoding_rs::Encoding::for_bom(&file.bytes).is_some();
         file.bytes =
-            if is_marked { as_text(&file.bytes) } else { language.encode(std::mem::take(&mut file.bytes)) };
+            if is_marked { as_text(&file.bytes) } else { (language.encode)(std::mem::take(&mut file.bytes)) };
     }
     for own in reached.iter().filter(|name| **name == entry || !is_header(name)) {
         let Some(mut file) =
@@ -47,10 +44,10 @@ pub fn plan_sources(
             true => extension(own),
             false => settings.extensions.first().cloned().unwrap_or_default(),
         };
-        file.name = format!("{}{}.{suffix}", folder_of(own), language.file_stem(&file, is_alone));
+        file.name = format!("{}{}.{suffix}", folder_of(own), (language.file_stem)(&file, is_alone));
         // An unused file must not take the place of one that was renamed.
         plan.files.retain(|other| other.name != file.name || reached.contains(&other.name));
-        plan.renamed = is_alone.then(|| (file.name.clone(), own.clone()));
+        plan.diagnosis.renamed = is_alone.then(|| (file.name.clone(), own.clone()));
         for name in plan.provided.iter_mut().chain([&mut plan.main]).filter(|name| *name == own) {
             name.clone_from(&file.name);
         }
@@ -58,12 +55,12 @@ pub fn plan_sources(
         plan.files.push(file);
     }
     plan.data = at_each_start(&plan);
-    language.complete_plan(&mut plan);
-    if let Some((driver, functions)) = language.call_driver().zip(functions) {
+    (language.complete_plan)(&mut plan);
+    if let Some((driver, functions)) = language.call_driver.zip(functions) {
         driver.add_to(&mut plan, functions);
     }
     if let (Some(words), Some(at)) =
-        (plan.run_main.clone(), plan.run.iter().position(|word| word == "{main}"))
+        (plan.launch.run_main.clone(), plan.run.iter().position(|word| word == "{main}"))
     {
         plan.run.splice(at..=at, words);
     }
@@ -112,7 +109,7 @@ pub fn plan_executable(files: Vec<BuildFile>) -> BuildPlan {
     let program = |file: BuildFile| BuildFile { name: file_name(file.name.as_ref()), ..file };
     let files = Vec::from_iter(files.into_iter().map(program));
     let run = Vec::from_iter(files.first().map(|file| format!("{{dir}}/{}", file.name)));
-    BuildPlan { files, run, in_place: true, keeps_sources: true, ..BuildPlan::default() }
+    BuildPlan::in_place(files, Vec::new(), run)
 }
 
 /// A word of a `run` command, with the sizes that follow from the memory limit filled in.

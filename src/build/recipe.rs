@@ -6,16 +6,14 @@ use serde::Serialize;
 
 use super::failure::Failure;
 use super::own_build;
-use super::planning::plan_for_suite;
-use super::planning::{plan_executable, plan_sources};
+use super::planning::{plan_executable, plan_for_suite, plan_sources};
 use super::shared_folders::{advice_on_outside_header, with_whole_paths};
 use super::toolchain::Toolchain;
 use super::tools::{Surroundings, Tools};
 use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
-use crate::model::source::LARGEST_SOURCE;
-use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
+use crate::model::source::{LARGEST_SOURCE, Purpose, Source, SourceFile, SourceKind};
 use crate::store::digest::key_of;
 use crate::text::notebook::{Cells, is_notebook};
 use crate::text::units::Bytes;
@@ -33,18 +31,18 @@ pub struct Recipe {
     #[serde(skip)]
     pub(super) language: Arc<LanguageSettings>,
     pub(super) plan: BuildPlan,
-    /// Those of the files that every run finds in its working folder.
+    /// The files that every run finds in its working folder.
     pub(super) data: Vec<BuildFile>,
     pub(super) toolchain: Toolchain,
     pub(super) limits: Limits,
     /// A build may fail, or come out otherwise, only because of these.
     pub(super) surroundings: Surroundings,
-    /// Its problem says how it is built or started.
+    /// The problem says how the program is built or started.
     pub(super) is_own_build: bool,
-    /// Unit tests may be added to it.
+    /// Unit tests may be added to this build.
     #[serde(skip)]
     pub(super) takes_tests: bool,
-    /// Each under the name of the Python file that it became.
+    /// Each notebook's cells, under the name of the Python file that it became.
     #[serde(skip)]
     pub(super) notebooks: Vec<(String, Cells)>,
 }
@@ -53,8 +51,8 @@ impl Recipe {
     pub(super) fn of(source: &Source, limits: Limits, tools: &Tools) -> Result<Self, Failure> {
         let files = read_files(source)?;
         let cells = |(read, file): (&BuildFile, &SourceFile)| {
-            let handed = &source.reading.files.iter().find(|it| it.handed.path == file.path)?.handed;
-            is_notebook(&handed.name).then(|| (file.name.clone(), Cells::of(&handed.name, &read.text())))
+            let original = &source.reading.files.iter().find(|it| it.original.path == file.path)?.original;
+            is_notebook(&original.name).then(|| (file.name.clone(), Cells::of(&original.name, &read.text())))
         };
         let notebooks = files.iter().zip(&source.files).filter_map(cells).collect();
         Ok(Self { notebooks, ..Self::of_files(source, files, limits, tools)? })
@@ -94,34 +92,22 @@ impl Recipe {
                     Purpose::Calls(functions) => Some(&**functions),
                     _ => None,
                 };
-                let plan = plan_sources(&with_whole_paths(language), given(files), functions)?;
-                BuildPlan { likely_cause: advice.or(plan.likely_cause), ..plan }
+                let mut plan = plan_sources(&with_whole_paths(language), given(files), functions)?;
+                plan.diagnosis.likely_cause = advice.or(plan.diagnosis.likely_cause);
+                plan
             }
             SourceKind::OwnBuild(project) => {
                 let mut plan = own_build::plan(project, given(files))?;
                 let toolchain = Toolchain::of_own_build(project, &mut plan, tools)?;
-                let (language, data) =
-                    (source.language().cloned().unwrap_or_default(), std::mem::take(&mut plan.data));
-                return Self {
-                    key: String::new(),
-                    language,
-                    plan,
-                    data,
-                    toolchain,
-                    limits,
-                    surroundings: tools.surroundings.clone(),
-                    is_own_build: true,
-                    notebooks: Vec::new(),
-                    takes_tests: matches!(source.purpose, Purpose::Suite(_)),
-                }
-                .keyed();
+                let (data, takes_tests) =
+                    (std::mem::take(&mut plan.data), matches!(source.purpose, Purpose::Suite(_)));
+                let recipe = Self::unkeyed(source.language(), plan, data, toolchain, limits, tools);
+                return Self { is_own_build: true, takes_tests, ..recipe }.keyed();
             }
             SourceKind::Executable => plan_executable(files),
             SourceKind::Command(words) => {
-                let (run, is_installed) =
-                    (words.clone(), !words.iter().take(1).any(|it| it.starts_with("{dir}")));
-                let plan =
-                    BuildPlan { files, run, in_place: true, keeps_sources: true, ..BuildPlan::default() };
+                let is_installed = !words.iter().take(1).any(|it| it.starts_with("{dir}"));
+                let plan = BuildPlan::in_place(files, Vec::new(), words.clone());
                 let mut recipe = Self::new(None, plan, Vec::new(), limits, tools)?;
                 if is_installed {
                     recipe.toolchain = Toolchain::of_installed(&mut recipe.plan.run[0], tools)?;
@@ -131,14 +117,13 @@ impl Recipe {
             SourceKind::Scripted => {
                 let compile =
                     Vec::from_iter(files.iter().any(|file| file.name == "build").then(|| "./build".into()));
-                let (keeps_sources, run) = (compile.is_empty(), vec!["{dir}/run".into()]);
-                BuildPlan { files, compile, run, keeps_sources, in_place: true, ..BuildPlan::default() }
+                BuildPlan::in_place(files, compile, vec!["{dir}/run".into()])
             }
         };
         Self::new(source.language(), plan, data, limits, tools)
     }
 
-    /// Of a program of the judge's own.
+    /// The recipe for a program of the judge's own.
     pub(super) fn of_text(
         language: &Arc<LanguageSettings>,
         text: &str,
@@ -167,10 +152,20 @@ impl Recipe {
             Some(language) => Toolchain::resolve(language, &mut plan, tools)?,
             None => Toolchain::of_scripts(&mut plan, tools).map_err(Failure::Unsupported)?,
         };
-        let language = language.cloned().unwrap_or_default();
+        Self::unkeyed(language, plan, data, toolchain, limits, tools).keyed()
+    }
+
+    fn unkeyed(
+        language: Option<&Arc<LanguageSettings>>,
+        plan: BuildPlan,
+        data: Vec<BuildFile>,
+        toolchain: Toolchain,
+        limits: Limits,
+        tools: &Tools,
+    ) -> Self {
         Self {
             key: String::new(),
-            language,
+            language: language.cloned().unwrap_or_default(),
             plan,
             data,
             toolchain,
@@ -180,14 +175,13 @@ impl Recipe {
             takes_tests: false,
             notebooks: Vec::new(),
         }
-        .keyed()
     }
 
     pub fn sources(&self) -> &[BuildFile] {
         &self.plan.files
     }
 
-    /// The same with a change to its plan.
+    /// This recipe with a change to its plan.
     pub fn changed(&self, change: impl FnOnce(&mut BuildPlan)) -> Result<Self, Failure> {
         let mut recipe = self.clone();
         change(&mut recipe.plan);
@@ -204,7 +198,7 @@ impl Recipe {
 fn is_data(source: &Source, file: &SourceFile) -> bool {
     let kind = extension(&file.name);
     let is_code = source.language().is_some_and(|language| language.extensions.contains(&kind))
-        || lang::marks(|language| language.conventions().headers).any(|header| header == kind)
+        || lang::marks(|language| language.conventions.headers).any(|header| header == kind)
         || ["build", "run"].contains(&file.name.as_str());
     source.files.len() > 1 && source.origin.holds(file) && !is_code
 }

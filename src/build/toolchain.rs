@@ -9,7 +9,7 @@ use super::failure::Failure;
 use super::own_build;
 use super::script::{interpreter, is_system_program, with_line_feeds};
 use super::tools::Tools;
-use crate::lang::{self};
+use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::model::source::OwnBuild;
 use crate::store::digest::Digest;
@@ -30,7 +30,7 @@ pub(super) struct Toolchain {
 }
 
 impl Toolchain {
-    /// Also puts its interpreter before each of the plan's commands that is a script.
+    /// The toolchain of a plan's scripts. Also puts the interpreter before each command that is a script.
     pub fn of_scripts(plan: &mut BuildPlan, tools: &Tools) -> Result<Self, String> {
         let mut toolchain = Self::default();
         for (command, env, reads) in [
@@ -51,7 +51,7 @@ impl Toolchain {
         Ok(toolchain)
     }
 
-    /// Of a command that is installed. Also replaces its name with its path.
+    /// The toolchain of a command that is installed. Also replaces its name with its path.
     pub fn of_installed(program: &mut String, tools: &Tools) -> Result<Self, Failure> {
         let missing = || {
             Failure::MissingToolchain(format!(
@@ -60,7 +60,7 @@ impl Toolchain {
         };
         let (mut path, mut toolchain) = (on_path(program).ok_or_else(missing)?, Self::default());
         // Elsewhere it may be a version manager's shim, and need its prefix.
-        if !is_system_program(&path) || lang::owner_of_tool(program).owns_tool(program) {
+        if !is_system_program(&path) || (lang::owner_of_tool(program).owns_tool)(program) {
             let tool = tools.find(program).map_err(Failure::Judge)?.ok_or_else(missing)?;
             (path, toolchain.run_reads) = (tool.path.clone(), tool.reads.clone());
             toolchain.libraries = tools.packages([&tool].into_iter());
@@ -140,7 +140,7 @@ impl Toolchain {
         Ok(all)
     }
 
-    /// Also replaces the names in the plan's commands with the real programs.
+    /// Finds a language's toolchain, and replaces the names in the plan's commands with the real programs.
     pub fn resolve(
         settings: &LanguageSettings,
         plan: &mut BuildPlan,
@@ -167,17 +167,17 @@ impl Toolchain {
 
         let compiler = resolve(&mut plan.compile)?;
         if let Some(runtime) = plan.run.first() {
-            lang::owner_of_tool(runtime).adapt_runtime(plan);
+            (lang::owner_of_tool(runtime).adapt_runtime)(plan);
         }
         let runtime = resolve(&mut plan.run)?;
-        if let Some(oldest) = &plan.oldest {
+        if let Some(oldest) = &plan.launch.oldest {
             runtime
                 .iter()
                 .chain(&compiler)
                 .try_for_each(|tool| oldest.check(&tool.path, &tool.version))
                 .map_err(Failure::Judge)?;
         }
-        let helper = language.tools().compiler_needs(plan).map(need).transpose()?;
+        let helper = (language.tools.compiler_needs)(plan).map(need).transpose()?;
         let builders = || compiler.iter().chain(&helper);
         let folders: String =
             builders().filter_map(|tool| Some(format!("{}:", tool.path.parent()?.display()))).collect();
@@ -187,7 +187,7 @@ impl Toolchain {
             };
             Vec::from_iter(
                 language
-                    .environment()
+                    .environment
                     .iter()
                     .filter(|variable| !is_set(variable))
                     .map(|variable| variable.to_string())
@@ -195,14 +195,14 @@ impl Toolchain {
             )
         };
         let runners =
-            runtime.iter().chain(compiler.iter().filter(|_| language.tools().loads_compiler_libraries()));
+            runtime.iter().chain(compiler.iter().filter(|_| language.tools.loads_compiler_libraries));
         Ok(Self {
             compile_env: [
                 vec![format!("PATH={folders}/usr/local/bin:/usr/bin:/bin")],
-                with_defaults(&plan.compile_env),
+                with_defaults(&plan.launch.compile_env),
             ]
             .concat(),
-            run_env: with_defaults(&plan.run_env)
+            run_env: with_defaults(&plan.launch.run_env)
                 .into_iter()
                 .chain(settings.venv.iter().flat_map(|_| ONE_THREAD.map(String::from)))
                 .collect(),

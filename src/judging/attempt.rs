@@ -96,7 +96,7 @@ impl Attempt {
     pub(super) fn new(who: Candidate, seen: &mut Observation, judgment: Judgment) -> Self {
         let Judgment { ruling, mut detail } = judgment;
         let unprepared =
-            who.program.language.setup_fault(&seen.stderr).map(|why| Ruling::new(Verdict::Je, why));
+            (who.program.language.hints.setup_fault)(&seen.stderr).map(|why| Ruling::new(Verdict::Je, why));
         let ruling =
             unprepared.or_else(|| failed_to_load(who.program, &who.limits, &seen.outcome)).unwrap_or_else(
                 || decide(&who.limits, &seen.outcome, who.program.ran_out_of_heap(&seen.stderr), ruling),

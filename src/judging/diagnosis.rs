@@ -37,7 +37,7 @@ fn crash_hint(program: &Program, seen: &Observation) -> Option<&'static str> {
         (own_words(program.language, &seen.stderr), matches!(seen.outcome.exit, Exit::Code(_)));
     let mistake =
         program.source_mistakes.found().mistakes.iter().find(|it| it.explains(stderr.trim(), exited));
-    mistake.map(|mistake| mistake.hint).or_else(|| program.language.crash_hint(stderr.trim()))
+    mistake.map(|mistake| mistake.hint).or_else(|| program.language.hints.crash_hint(stderr.trim()))
 }
 
 /// A hint on a whole program's input and output. `given_files` are its case's, where that is about files.
@@ -70,7 +70,7 @@ pub fn hint_on_streams(
 
 /// Whether a runtime's own words show that a source could not be imported.
 pub fn shows_load_failure(said: &str) -> bool {
-    lang::marks(|language| language.load_failure_marks()).any(|mark| said.contains(mark))
+    lang::marks(|language| language.hints.load_failure_marks).any(|mark| said.contains(mark))
 }
 
 /// The hint, where a failed program says that it was refused a socket.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::model::facts::Part;
+use super::facts::Part;
 use crate::model::problem::Problem;
 use crate::model::source::Purpose;
 use crate::model::unit_test::SuiteKind;
@@ -12,7 +12,7 @@ pub struct Called {
     /// The solution runs as a program.
     pub is_started: bool,
     names: HashSet<String>,
-    /// Of a suite: any method among them may be called.
+    /// The words of a suite: any method among them may be called.
     words: HashSet<String>,
 }
 

@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 
 use super::called::Called;
+use super::facts::{Facts, FileLine, Link, NameUse, Part, Seen, Sureness, Whose};
 use super::given::StarterLines;
+use super::languages::support_for;
+use super::syntax::resolve::facts;
+use super::syntax::survey::Survey;
 use crate::lang::{self, Language};
-use crate::model::facts::{Facts, FileLine, NameUse, Seen, Sureness, Whose};
-use crate::model::facts::{Link, Part};
 use crate::model::problem::SubmissionRules;
 use crate::model::reading::{ClassifiedFile, Role};
 use crate::model::source::Source;
-use crate::syntax::resolve::facts;
-use crate::syntax::survey::Survey;
 use crate::syntax::tree::{Syntax, below, line_of};
 use crate::text::stem;
 
@@ -33,25 +33,24 @@ pub fn reached_files(source: &Source) -> Vec<&ClassifiedFile> {
 /// The error says why there is no tree to read.
 pub fn surveyed(
     files: &[&ClassifiedFile],
-    main: &'static dyn Language,
+    main: &'static Language,
     is_started: bool,
 ) -> Result<Facts, String> {
     let (mut survey, mut macros, mut mentions) = (Survey::default(), Vec::new(), HashSet::new());
     for (index, file) in files.iter().enumerate() {
-        let (name, text) = (&file.handed.name, file.handed.text());
+        let (name, text) = (&file.original.name, file.original.text());
         // A project may mix C and C++.
         let language = lang::of_file(name)
             .filter(|own| {
-                !own.conventions().headers.is_empty()
-                    && main.conventions().headers.contains(&"h")
+                !own.conventions.headers.is_empty()
+                    && main.conventions.headers.contains(&"h")
                     && name.ends_with("pp")
             })
             .unwrap_or(main);
-        let words = language
-            .tree_reader()
-            .vocabulary()
+        let words = support_for(language)
+            .vocabulary
             .ok_or_else(|| format!("rules cannot read the language of {name}"))?;
-        let syntax = Syntax::parse(language.grammar(), &text).filter(|syntax| !syntax.is_partial);
+        let syntax = Syntax::parse(language.grammar, &text).filter(|syntax| !syntax.is_partial);
         let syntax = syntax.ok_or_else(|| format!("{name} is too large to parse"))?;
         survey.has_overloads |= words.has_overloads;
         survey.own_modules.extend(file.built_as.as_deref().filter(|_| files.len() > 1).map(stem));
@@ -70,7 +69,7 @@ pub fn surveyed(
             Vec::from_iter(macros.extract_if(.., |found| mentions.contains(&found.0.0)))
         {
             if let Some((words, syntax)) =
-                language.tree_reader().vocabulary().zip(Syntax::parse(language.grammar(), &body))
+                support_for(language).vocabulary.zip(Syntax::parse(language.grammar, &body))
             {
                 survey.add(words, &syntax, place, true);
                 mentions.extend(syntax.names().map(String::from));
@@ -88,14 +87,14 @@ impl<'a> Code<'a> {
     pub fn new(
         files: Vec<&'a ClassifiedFile>,
         facts: Facts,
-        language: &dyn Language,
+        language: &Language,
         rules: &SubmissionRules,
         called: &Called,
     ) -> Self {
         let (mut starter, mut given) = (StarterLines::of(rules, language), HashSet::new());
         for (index, file) in files.iter().enumerate().filter(|found| found.1.role == Role::Judged) {
             given.extend(
-                starter.found_in(language, &file.handed.text()).into_iter().map(|line| (index, line)),
+                starter.found_in(language, &file.original.text()).into_iter().map(|line| (index, line)),
             );
         }
         // Where nothing has the name that is called, any function may be meant.

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use super::code::{Code, reached_files, surveyed};
+use super::facts::Facts;
 use super::inspection::Inspection;
+use super::languages::support_for;
+use super::witness::{TRACE, Witness};
 use crate::build::Recipe;
 use crate::judging::{Candidate, Worker, sample_of_cases};
 use crate::lang;
-use crate::lang::traits::witness::{TRACE, Witness};
-use crate::model::facts::Facts;
 use crate::model::reading::ClassifiedFile;
 use crate::model::source::{Purpose, Source, SourceKind};
 use crate::model::verdict::Verdict;
@@ -27,7 +28,7 @@ impl<'a> Inspection<'a> {
         let settings =
             self.source.language().filter(|_| !files.is_empty()).ok_or("there is no source to read")?;
         let (language, mut facts) = (lang::of(settings), Facts::default());
-        match language.tree_reader().witness() {
+        match support_for(language).witness {
             Some(witness) if witness.stands_alone() => {
                 let entry = self.source.entry.clone().or(self.source.reading.reached.first().cloned());
                 let plain = Source {
@@ -78,7 +79,7 @@ impl<'a> Inspection<'a> {
         results: &[CaseResult],
         is_in_doubt: impl Fn(&Code) -> bool,
     ) -> Result<(), String> {
-        let witness = self.source.language().and_then(|settings| lang::of(settings).tree_reader().witness());
+        let witness = self.source.language().and_then(|settings| support_for(lang::of(settings)).witness);
         let Some(tracer) = witness.and_then(Witness::tracer).filter(|_| is_in_doubt(code)) else {
             return Ok(());
         };
@@ -124,7 +125,7 @@ fn file_finder(recipe: &Recipe, files: &[&ClassifiedFile]) -> impl Fn(&str) -> O
             names[*at].rsplit('/').zip(path.rsplit('/')).take_while(|(own, told)| own == told).count()
         };
         let declares = |at: &usize| {
-            let text = files[*at].handed.text();
+            let text = files[*at].original.text();
             ["class", "interface", "enum", "record"]
                 .iter()
                 .any(|kind| text.contains(&format!("public {kind} {}", stem(path))))

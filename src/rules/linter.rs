@@ -12,7 +12,7 @@ use crate::store::digest::key_of;
 /// The error says why it cannot be told.
 pub fn lint(inspection: &Inspection, worker: &mut Worker, linter: &Linter) -> Result<Finding, String> {
     let (Inspection { problem, source, .. }, machine) = (inspection, inspection.runner.machine);
-    let names = |file: &ClassifiedFile| Some((file.built_as.clone()?, file.handed.name.clone()));
+    let names = |file: &ClassifiedFile| Some((file.built_as.clone()?, file.original.name.clone()));
     let all = source.files.iter().filter(|file| source.reading.reached.contains(&file.name));
     let (all, judged) =
         (Vec::from_iter(all.cloned()), Vec::from_iter(source.reading.judged().filter_map(names)));

@@ -28,7 +28,7 @@ pub fn memcheck(
     let (Inspection { problem, runner, source, .. }, builder) =
         (*inspection, &inspection.runner.machine.builder);
     let settings = source.language().ok_or("there is no source, so its language is not known")?;
-    let flags = lang::of(settings).instruments().memcheck_flags();
+    let flags = lang::of(settings).instruments.memcheck_flags;
     if flags.is_empty() {
         return Ok(Finding::Inapplicable(format!("it is for C and C++, and this is {}", settings.name)));
     }
@@ -46,7 +46,7 @@ pub fn memcheck(
     let own = source
         .reading
         .judged()
-        .filter_map(|file| Some((recipe.built_name(file.built_as.as_ref()?), file.handed.name.clone())));
+        .filter_map(|file| Some((recipe.built_name(file.built_as.as_ref()?), file.original.name.clone())));
     let own = Vec::from_iter(own);
     let arguments = valgrind::arguments(problem.limits.memory, strict);
     let key = key_of("memcheck", &(runner, &recipe.key, &tool, &arguments, &tests, &own, problem.limits))

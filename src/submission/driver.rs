@@ -2,8 +2,8 @@
 
 use super::assignment::Assignment;
 use super::graph::Graph;
-use super::handed::{Author, Handed};
 use super::interpretation::{Interpretation, Rank, lay_over};
+use super::loaded_file::{Author, LoadedFile};
 use super::starts::evident_tests;
 use crate::syntax::outline::Start;
 use crate::text::paths::{common_folder, folder_of, is_called_main};
@@ -12,8 +12,8 @@ use crate::text::stem;
 /// The folders of a submission in which a driver is tried.
 const MOST_PLACES: usize = 16;
 
-/// Empty where the assignment provides no driver.
-pub fn interpretations(assignment: &Assignment, own: &[Handed]) -> Vec<Interpretation> {
+/// The interpretations that start at a provided driver. Empty where the assignment provides none.
+pub fn interpretations(assignment: &Assignment, own: &[LoadedFile]) -> Vec<Interpretation> {
     let provided = assignment.provided_for(own);
     if !provided.iter().any(|file| file.language.is_some() && file.outline().start >= Start::Acts) {
         return Vec::new();
@@ -48,7 +48,7 @@ pub fn interpretations(assignment: &Assignment, own: &[Handed]) -> Vec<Interpret
 }
 
 /// A library may have a `main` for trying it out. A driver needs something that the student writes.
-fn is_driver(files: &[Handed], at: usize) -> bool {
+fn is_driver(files: &[LoadedFile], at: usize) -> bool {
     let (file, outline) = (&files[at], files[at].outline());
     let Some(language) = file.language.as_ref().filter(|_| outline.start >= Start::Acts) else {
         return false;
@@ -60,10 +60,10 @@ fn is_driver(files: &[Handed], at: usize) -> bool {
         users.any(|other| graph.needed_by(other).any(|needed| files[needed].file.path == file.file.path))
     };
     let own = || sources().filter(|&other| files[other].author != Author::Teacher).map(|other| &files[other]);
-    let conventions = file.reader().conventions();
+    let conventions = &file.reader().conventions;
     // Without a grammar any word passes for an import, though a script has to spell out a file's name.
     let has_true_imports =
-        file.reader().grammar().is_some() || !(conventions.is_script || conventions.is_auxiliary);
+        file.reader().grammar.is_some() || !(conventions.is_script || conventions.is_auxiliary);
     let reaches_own = has_true_imports
         && graph.reach(&[at], &[]).files.iter().any(|&other| files[other].author != Author::Teacher);
     let names_own = own().any(|own| {

@@ -4,31 +4,31 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::handed::{Author, Claim, Handed};
+use super::loaded_file::{Author, Claim, LoadedFile};
 use crate::model::language::LanguageSettings;
 use crate::text::paths::{closeness, folder_of, is_called_main};
 use crate::text::{file_name, has_test_word, stem};
 
 /// The sources of one language among `files`, by their indexes.
 pub struct Graph<'a> {
-    files: &'a [Handed],
+    files: &'a [LoadedFile],
     members: Vec<usize>,
     importable: HashMap<&'a str, Vec<usize>>,
 }
 
-/// One for each language among `files`, made when it is first asked for.
+/// A graph for each language among `files`, made when it is first asked for.
 pub struct Graphs<'a> {
-    files: &'a [Handed],
+    files: &'a [LoadedFile],
     by_language: HashMap<&'a str, OnceCell<Graph<'a>>>,
 }
 
 impl<'a> Graphs<'a> {
-    pub fn new(files: &'a [Handed]) -> Self {
+    pub fn new(files: &'a [LoadedFile]) -> Self {
         let languages = files.iter().filter_map(|file| file.language.as_ref());
         Self { files, by_language: languages.map(|it| (it.name.as_str(), OnceCell::new())).collect() }
     }
 
-    /// That of this file's language.
+    /// The graph of this file's language.
     pub fn of(&self, file: usize) -> Option<&Graph<'a>> {
         let language = self.files[file].language.as_ref()?;
         Some(self.by_language.get(language.name.as_str())?.get_or_init(|| Graph::new(self.files, language)))
@@ -47,14 +47,14 @@ impl<'a> Graphs<'a> {
 }
 
 pub struct Reach {
-    /// Each after those that it imports.
+    /// The files that are reached, each after those that it imports.
     pub files: Vec<usize>,
-    /// One that was taken, and one that defines the same things and could as well be meant.
+    /// A file that was taken, and one that defines the same things and could as well be meant.
     pub rivals: Option<[usize; 2]>,
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(files: &'a [Handed], language: &LanguageSettings) -> Self {
+    pub fn new(files: &'a [LoadedFile], language: &LanguageSettings) -> Self {
         let mut members = Vec::from_iter(
             (0..files.len()).filter(|&file| files[file].belongs_to(language) && !files[file].is_set_aside),
         );
@@ -86,8 +86,7 @@ impl<'a> Graph<'a> {
     /// A file that computes a path may load any source whose name or folder it mentions.
     fn loaded_by_path(&self, from: usize) -> impl Iterator<Item = usize> {
         let file = &self.files[from];
-        let computes =
-            file.reader().conventions().computed_load_marks.iter().any(|it| file.text.contains(it));
+        let computes = file.reader().conventions.computed_load_marks.iter().any(|it| file.text.contains(it));
         self.members.iter().copied().take_while(move |_| computes).filter(move |&at| {
             let other = &self.files[at];
             let (name, folder) = (stem(other.name()), folder_of(other.name()));
@@ -110,7 +109,7 @@ impl<'a> Graph<'a> {
         self.imported_by(from).chain(self.members.iter().copied().filter(is_used))
     }
 
-    /// From `starts`, and from code outside the submission that uses `names`.
+    /// What is reached from `starts`, and from code outside the submission that uses `names`.
     pub fn reach(&self, starts: &[usize], names: &[String]) -> Reach {
         if self.members.is_empty() {
             return Reach { files: starts.into(), rivals: None };
@@ -134,7 +133,7 @@ impl<'a> Graph<'a> {
             let clashes =
                 |file: usize| outline(file).defines.iter().filter_map(|name| defined.get(name).copied());
             let rank = |file: usize| {
-                let Handed { is_chosen, author, claim, .. } = self.files[file];
+                let LoadedFile { is_chosen, author, claim, .. } = self.files[file];
                 let (name, top) = (self.files[file].name(), top.map_or("", |&top| self.files[top].name()));
                 let is_own = (author != Author::Starter, claim != Claim::OtherProblem);
                 (
@@ -147,7 +146,7 @@ impl<'a> Graph<'a> {
             };
             // A class is moved to where the course's code looks for it, but not to where the student's does.
             let is_visible = |package: &String| {
-                let sees = |file: &Handed| {
+                let sees = |file: &LoadedFile| {
                     file.author != Author::Student
                         || file.outline().package == *package
                         || file.mentions(package)

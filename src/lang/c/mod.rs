@@ -4,11 +4,11 @@ mod calls;
 mod hints;
 mod language;
 mod project;
-mod vocabulary;
-mod witness;
 
-pub use calls::definitions;
-pub use language::{C, DEBUG_FLAGS, without_false_continuations};
+pub use calls::{Definitions, add_driver, definitions};
+pub use language::C;
 pub use project::{HEADERS, find_headers, includes, outline};
-pub use vocabulary::VOCABULARY;
-pub use witness::CallGraph;
+
+use crate::syntax::tree::Grammar;
+
+const GRAMMAR: Grammar = Grammar::new(|| tree_sitter_c::LANGUAGE.into());

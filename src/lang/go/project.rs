@@ -1,7 +1,7 @@
 //! How the files of a Go package, and the packages of a module, belong together.
 
+use super::GRAMMAR;
 use crate::syntax::outline::{Outline, Start, owned};
-use crate::syntax::tree::Grammar;
 use crate::syntax::tree::{Syntax, below};
 use crate::text::paths::folder_of;
 use crate::text::{decode, extension, file_name};
@@ -55,7 +55,7 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
     outline
 }
 
-pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
+pub fn complete(plan: &mut BuildPlan) {
     plan.sources.retain(|name| folder_of(name) == folder_of(&plan.main));
     let manifest =
         plan.above_main("go.mod").map(|file| (folder_of(&file.name).to_owned(), decode(&file.bytes)));
@@ -73,7 +73,7 @@ pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
         plan.files.iter().filter(|file| extension(&file.name) == "go" && !file.name.ends_with("_test.go"))
     {
         let text = file.text();
-        let Some(syntax) = Syntax::parse(grammar.clone(), &text) else { continue };
+        let Some(syntax) = GRAMMAR.parse(&text) else { continue };
         imports.extend(
             syntax
                 .of_kind(&["import_spec"])
@@ -94,7 +94,7 @@ pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
         .map(|version| format!("go {}\n", Vec::from_iter(version.split('.').take(2)).join(".")))
         .unwrap_or_default();
     // Before 1.21, Go would try anyway, and give a loop's variable its older meaning.
-    plan.oldest = setting("go ").and_then(|version| Oldest::new("go", version, "this go.mod"));
+    plan.launch.oldest = setting("go ").and_then(|version| Oldest::new("go", version, "this go.mod"));
     plan.files.retain(|file| file.name.starts_with(top));
     plan.move_folder(top, "");
     plan.files
@@ -102,7 +102,7 @@ pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
         .filter(|file| file.name == "go.mod")
         .for_each(|file| file.bytes = format!("module {module}\n{version}").into());
     // Go ignores a module at the top of TMPDIR.
-    plan.compile_env =
+    plan.launch.compile_env =
         ["GO111MODULE=on", "GOPROXY=off", "GOFLAGS=-mod=mod", "TMPDIR=/nonexistent", "GOTMPDIR=."]
             .map(String::from)
             .into();

@@ -1,10 +1,11 @@
 //! Calling a static Java method, in any class and package.
 
+use super::GRAMMAR;
 use super::project::{class_of, package};
 use crate::lang::traits::call_driver::{CallDriver, no_such_function, parameter_list};
 use crate::model::call::{Functions, Type};
 use crate::syntax::tree::Syntax;
-use crate::toolchain::plan::{BuildFile, BuildPlan};
+use crate::toolchain::plan::BuildPlan;
 
 pub const DRIVER: &str = "JudgeCall";
 
@@ -25,7 +26,7 @@ impl CallDriver for JavaCalls {
         let wanted = format!("static {} {}({parameters})", spelled(&signature.returns), signature.name);
         let text = file.text().into_owned();
         let (mut classes, mut defined) = (Vec::new(), Vec::new());
-        if let Some(syntax) = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), &text) {
+        if let Some(syntax) = GRAMMAR.parse(&text) {
             let methods = syntax
                 .of_kind(&["method_declaration"])
                 .filter(|method| syntax.field(*method, "name") == signature.name);
@@ -36,7 +37,7 @@ impl CallDriver for JavaCalls {
             );
             defined = self.defined(&syntax);
         }
-        plan.defect = classes.is_empty().then(|| no_such_function(signature, &wanted, &defined));
+        plan.diagnosis.defect = classes.is_empty().then(|| no_such_function(signature, &wanted, &defined));
         let driver = include_str!("JudgeCall.java")
             .replace(
                 "/* classes */",
@@ -45,9 +46,8 @@ impl CallDriver for JavaCalls {
             .replace("/* types */", &parameter_list(signature, |_, kind| format!("{}.class", spelled(kind))))
             .replace("/* wanted */", &wanted);
         let name = format!(".call/{DRIVER}.java");
-        plan.files.push(BuildFile { name: name.clone(), bytes: driver.into() });
-        plan.driver.push(name.clone());
-        plan.sources.push(name);
+        plan.add_source(&name, &driver);
+        plan.driver.push(name);
         plan.class = Some(DRIVER.into());
     }
 }

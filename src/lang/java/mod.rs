@@ -2,7 +2,7 @@
 
 mod calls;
 mod class_archives;
-mod class_file;
+pub mod class_file;
 mod hints;
 mod language;
 mod packages;
@@ -10,9 +10,11 @@ mod project;
 mod servers;
 mod suite;
 mod uncompiled;
-mod vocabulary;
 mod warm;
-mod witness;
 
-pub use language::{JVM, Java};
+pub use language::{JAVA, JVM};
 pub use suite::JunitDriver;
+
+use crate::syntax::tree::Grammar;
+
+const GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into());

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use tree_sitter::Node;
 
+use super::GRAMMAR;
 use crate::syntax::outline::{Outline, Start, owned};
-use crate::syntax::tree::Grammar;
 use crate::syntax::tree::{Syntax, below, children};
 use crate::text::paths::{folder_of, folders_above};
 use crate::text::{extension, file_name, stem};
@@ -30,7 +30,7 @@ pub fn dotted(syntax: &Syntax, line: Node) -> String {
     name.map(|name| syntax.text(name).replace(char::is_whitespace, "")).unwrap_or_default()
 }
 
-/// With a dot after it, or empty.
+/// A source's package with a dot after it, or empty.
 pub fn package(syntax: &Syntax) -> String {
     let line = children(syntax.root()).into_iter().find(|node| node.kind() == "package_declaration");
     line.map(|line| dotted(syntax, line) + ".").unwrap_or_default()
@@ -100,7 +100,7 @@ pub fn class_of(syntax: &Syntax, method: Node, file: &str) -> Option<String> {
     (is_named && !classes.is_empty()).then(|| classes.join("$"))
 }
 
-/// With its package, and `$` before a nested class.
+/// The class that has `main`, with its package, and `$` before a nested class.
 fn main_class(syntax: &Syntax, file: &str) -> Option<String> {
     let is_main =
         |node: &Node| syntax.field(*node, "name") == "main" && syntax.field(*node, "type") == "void";
@@ -140,11 +140,11 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
     }
 }
 
-pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
+pub fn complete(plan: &mut BuildPlan) {
     let (mut class, mut packages, mut imports, mut roots) = (None, Vec::new(), Vec::new(), BTreeSet::new());
     for file in plan.source_files() {
         let text = file.text();
-        let Some(syntax) = Syntax::parse(grammar.clone(), &text) else { continue };
+        let Some(syntax) = GRAMMAR.parse(&text) else { continue };
         class = if file.name == plan.main {
             main_class(&syntax, &file.name).or(class)
         } else {
@@ -165,7 +165,7 @@ pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
         let is_code = ["java", "class"].contains(&extension(&file.name).as_str());
         (!is_code).then(|| BuildFile { name: file.name[top.len()..].into(), bytes: file.bytes.clone() })
     };
-    plan.resources = plan.files.iter().filter_map(on_class_path).collect();
+    plan.product.resources = plan.files.iter().filter_map(on_class_path).collect();
     let is_foreign = |import: &&String| {
         !STANDARD
             .iter()
@@ -181,7 +181,8 @@ pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
     if let Some(import) = imports.iter().filter(is_foreign).find(is_library) {
         plan.needs_from_the_network(import.trim_end_matches('.'));
     }
-    plan.defect = class.is_none().then(|| "no class has `public static void main(String[] args)`".into());
+    plan.diagnosis.defect =
+        class.is_none().then(|| "no class has `public static void main(String[] args)`".into());
     plan.class = class;
 }
 
@@ -193,7 +194,7 @@ mod tests {
     fn classes_are_found_through_comments_packages_and_nesting() {
         let source = "// public class No {\npackage a.b; class Io { char c = '}'; Object o = Io.class; }
     public final class Outer { static class Inner { public static void main(String[] a) {} } }";
-        let syntax = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), source).unwrap();
+        let syntax = GRAMMAR.parse(source).unwrap();
         assert_eq!(
             [public_class(&syntax).unwrap(), main_class(&syntax, "Outer.java").unwrap()],
             ["Outer", "a.b.Outer$Inner"]
@@ -204,7 +205,7 @@ mod tests {
     fn a_compact_source_file_is_a_class_of_its_name() {
         for start in ["", "import module java.base;\n", "public record Point(int x) {}\n"] {
             let source = format!("{start}void main() {{ IO.println(1); }}");
-            let syntax = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), &source).unwrap();
+            let syntax = GRAMMAR.parse(&source).unwrap();
             assert_eq!(main_class(&syntax, "src/Sum.java").as_deref(), Some("Sum"), "{source}");
             assert_eq!(public_class(&syntax), None);
         }

@@ -3,15 +3,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::GRAMMAR;
 use super::packages::agree_with;
 use super::project::{declared_types, package, public_class};
 use super::uncompiled::without_errors;
 use crate::lang::traits::suite_driver::{SuiteDriver, TestFiles};
 use crate::model::language::LanguageSettings;
 use crate::model::unit_test::SuiteTarget;
-use crate::syntax::tree::Syntax;
-use crate::text::as_text;
-use crate::text::{extension, file_name, stem};
+use crate::text::{as_text, extension, file_name, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned, insert_flags};
 
 pub struct JunitDriver;
@@ -103,7 +102,7 @@ impl SuiteDriver for JunitDriver {
         plan.files.extend(provided);
         // Every error is needed, and the sandbox keeps only the ends of standard error.
         insert_flags(&mut plan.compile, ["-Xmaxerrs", "2000", "-Xstdout", "/dev/stdout"]);
-        plan.keeps_whole_message = true;
+        plan.diagnosis.keeps_whole_message = true;
         let driver = DRIVER.map(|(name, text)| BuildFile { name: name.into(), bytes: text.into() });
         plan.compile.extend(driver.iter().map(|file| file.name.clone()));
         plan.driver.extend(driver.iter().map(|file| file.name.clone()));
@@ -135,11 +134,11 @@ fn placed(mut own: Vec<BuildFile>, course: &[&BuildFile]) -> Vec<BuildFile> {
     placed.filter(|file| !RESERVED.iter().any(|folder| file.name.starts_with(folder))).collect()
 }
 
-/// Where the compiler looks for it, and the types that it declares.
+/// The file at the path where the compiler looks for it, and the types that it declares.
 fn in_its_package(file: BuildFile) -> (BuildFile, Vec<String>) {
     let file = BuildFile { bytes: as_text(&file.bytes), ..file };
     let text = file.text().into_owned();
-    let Some(syntax) = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), &text) else {
+    let Some(syntax) = GRAMMAR.parse(&text) else {
         return (file, Vec::new());
     };
     let (types, own) = (declared_types(&syntax), stem(&file.name));

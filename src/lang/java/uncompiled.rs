@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use tree_sitter::Node;
 
-use crate::syntax::tree::{Syntax, below};
+use super::GRAMMAR;
+use crate::syntax::tree::below;
 use crate::text::excerpt;
 use crate::toolchain::plan::BuildFile;
 
@@ -13,7 +14,7 @@ use crate::toolchain::plan::BuildFile;
 pub fn without_errors(file: &BuildFile, message: &str) -> Option<String> {
     let mut text = file.text().into_owned();
     let mut changes = BTreeMap::new();
-    let syntax = Syntax::parse(Some(tree_sitter_java::LANGUAGE.into()), &text)?;
+    let syntax = GRAMMAR.parse(&text)?;
     for (row, column, error) in errors_in(&file.name, message) {
         let column = text.lines().nth(row)?.char_indices().nth(column).map_or(0, |found| found.0);
         let point = tree_sitter::Point { row, column };
@@ -52,7 +53,7 @@ pub fn without_errors(file: &BuildFile, message: &str) -> Option<String> {
     has_changed.then_some(text)
 }
 
-/// Each with its row and column from 0, which the mark below the quoted line gives.
+/// The errors in one file, each with its row and column from 0, which the mark below the quoted line gives.
 fn errors_in(name: &str, message: &str) -> Vec<(usize, usize, String)> {
     let lines = Vec::from_iter(message.lines().map(|line| line.trim_start_matches("./")));
     let error = |at: usize| {

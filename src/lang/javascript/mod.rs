@@ -3,4 +3,9 @@
 mod calls;
 mod hints;
 mod language;
-mod vocabulary;
+
+pub use language::JAVASCRIPT;
+
+use crate::syntax::tree::Grammar;
+
+const GRAMMAR: Grammar = Grammar::new(|| tree_sitter_javascript::LANGUAGE.into());

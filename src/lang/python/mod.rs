@@ -5,8 +5,12 @@ mod hints;
 mod language;
 mod project;
 mod suite;
-mod vocabulary;
 mod warm;
-mod witness;
 
+pub use language::{PYPY, PYTHON};
+pub use project::SELECT_FORK;
 pub use suite::PythonDriver;
+
+use crate::syntax::tree::Grammar;
+
+const GRAMMAR: Grammar = Grammar { tree: || tree_sitter_python::LANGUAGE.into(), prepare: project::prepared };

@@ -3,11 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use crate::syntax::outline::owned;
-use crate::syntax::outline::{Outline, Start};
-use crate::syntax::tree::Grammar;
-use crate::syntax::tree::Syntax;
-use crate::syntax::tree::below;
+use super::GRAMMAR;
+use crate::syntax::outline::{Outline, Start, owned};
+use crate::syntax::tree::{Syntax, below};
 use crate::text::paths::{folder_of, folders_above, without_extension};
 use crate::text::stem;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
@@ -22,7 +20,7 @@ pub fn is_standard(module: &str) -> bool {
 struct Import {
     /// How many dots it starts with.
     level: usize,
-    /// With `/` for dots. `from a import b` gives `a/b`, since `b` may be a module.
+    /// The module's path, with `/` for dots. `from a import b` gives `a/b`, since `b` may be a module.
     path: String,
 }
 
@@ -114,13 +112,12 @@ pub fn outline(name: &str, syntax: &Syntax) -> Outline {
 }
 
 /// Starts a package's module as one, and puts on the path the roots that its imports need.
-pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
+pub fn complete(plan: &mut BuildPlan) {
     if plan.files.len() == 1 {
         return;
     }
-    let imports_of = |file: &BuildFile| {
-        Syntax::parse(grammar.clone(), &file.text()).map(|syntax| imports(&syntax)).unwrap_or_default()
-    };
+    let imports_of =
+        |file: &BuildFile| GRAMMAR.parse(&file.text()).map(|syntax| imports(&syntax)).unwrap_or_default();
     let level = plan
         .file(&plan.main)
         .map(imports_of)
@@ -147,7 +144,7 @@ pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
             top = named;
         }
         let root = folder_of(top.trim_end_matches('/'));
-        plan.run_main =
+        plan.launch.run_main =
             Some(vec!["-m".into(), without_extension(&plan.main[root.len()..]).replace('/', ".")]);
         roots.push(root.to_owned());
     }
@@ -169,12 +166,15 @@ pub fn complete(plan: &mut BuildPlan, grammar: Option<Grammar>) {
         }
     }
     if !roots.is_empty() {
-        plan.run_env.push(format!(
+        plan.launch.run_env.push(format!(
             "PYTHONPATH={}",
             Vec::from_iter(roots.iter().map(|root| format!("{{dir}}/{root}"))).join(":")
         ));
     }
 }
+
+/// Python code that keeps `multiprocessing` starting its processes by forking.
+pub const SELECT_FORK: &str = include_str!("fork.py");
 
 /// Has a program that may start processes fork them, as every version before 3.14 does.
 pub fn select_fork(plan: &mut BuildPlan) {
@@ -184,13 +184,12 @@ pub fn select_fork(plan: &mut BuildPlan) {
             .any(|word| memchr::memmem::find(&file.bytes, word.as_bytes()).is_some())
     };
     if plan.files.iter().chain(&plan.data).any(may_start) {
-        plan.resources.push(BuildFile {
-            name: ".fork/sitecustomize.py".into(),
-            bytes: include_bytes!("fork.py").into(),
-        });
-        match plan.run_env.iter_mut().find(|variable| variable.starts_with("PYTHONPATH=")) {
+        plan.product
+            .resources
+            .push(BuildFile { name: ".fork/sitecustomize.py".into(), bytes: SELECT_FORK.into() });
+        match plan.launch.run_env.iter_mut().find(|variable| variable.starts_with("PYTHONPATH=")) {
             Some(path) => *path += ":{dir}/.fork",
-            None => plan.run_env.push("PYTHONPATH={dir}/.fork".into()),
+            None => plan.launch.run_env.push("PYTHONPATH={dir}/.fork".into()),
         }
     }
 }

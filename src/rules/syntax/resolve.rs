@@ -1,20 +1,17 @@
 //! From a survey to facts: whose function a call means, as far as syntax can tell.
 
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::survey::Written;
-use super::survey::{Call, Survey};
+use super::survey::{Call, Survey, Written};
 use super::vocabulary::segments;
-use crate::model::facts::{self, Facts, Imported, NameUse, Sureness, Whose};
-use crate::model::facts::{Link, MOST_LINKS};
+use crate::rules::facts::{self, Facts, Imported, Link, MOST_LINKS, NameUse, Sureness, Whose};
 use crate::text::file_name;
 
 enum Callee {
     Own(Vec<usize>),
-    /// With an import's alias replaced by its path.
+    /// A library's function, with an import's alias replaced by its path.
     Foreign(Vec<String>),
-    /// One of these, or a library's method of the same name.
+    /// One of these functions, or a library's method of the same name.
     Either(Vec<usize>),
 }
 

@@ -6,7 +6,8 @@ use std::io::Read;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::lang::{self, Language};
+use crate::lang;
+use crate::lang::Language;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::model::source::SourceFile;
 use crate::syntax::outline::{Outline, Start};
@@ -15,23 +16,23 @@ use crate::text::paths::{is_called_main, without_extension};
 use crate::text::{decode, extension, file_name, notebook};
 use crate::toolchain::interpreters::Shebang;
 
-/// Of one submission. Nonsense takes the parser seconds for each mebibyte, so the rest is read as words.
+/// Bytes parsed of one submission. Nonsense takes the parser seconds per mebibyte, so the rest is read as words.
 const MOST_PARSED: usize = 2 << 20;
-/// Of a file that is no source, which may yet be a Makefile or a copy of the starter's.
+/// Bytes read of a file that is no source, which may yet be a Makefile or a copy of the starter's.
 const READ_OF_OTHERS: u64 = 64 << 10;
-/// Of one submission. No larger program is built.
+/// Bytes read of one submission. No larger program is built.
 const MOST_READ: u64 = 64 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Author {
     Student,
-    /// It is the starter's, untouched.
+    /// The file is the starter's, untouched.
     Starter,
-    /// It is a provided file.
+    /// The course provides the file.
     Teacher,
 }
 
-/// What its name says of the problem that it is for.
+/// What a file's name says of the problem that it is for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Claim {
     OtherProblem,
@@ -40,30 +41,30 @@ pub enum Claim {
 }
 
 #[derive(Clone)]
-pub struct Handed {
-    /// Under the name that it is built with.
+pub struct LoadedFile {
+    /// The file, under the name that it is built with.
     pub file: SourceFile,
-    pub handed_as: String,
+    pub original_name: String,
     pub size: u64,
     pub text: Rc<str>,
     magic: [u8; 4],
     pub author: Author,
     pub claim: Claim,
-    /// The teacher has named it as the one to judge.
+    /// The teacher has named this file as the one to judge.
     pub is_chosen: bool,
     /// `None` for all but a program's source. A header has none.
     pub language: Option<Arc<LanguageSettings>>,
-    /// Why it cannot be read as what its name says, in words that follow that name.
+    /// Why the file cannot be read as what its name says, in words that follow that name.
     pub fault: Option<String>,
     may_parse: bool,
     pub is_set_aside: bool,
     outline: Rc<OnceCell<Outline>>,
 }
 
-impl Handed {
+impl LoadedFile {
     pub fn new(file: SourceFile, bytes: &[u8]) -> Self {
         Self {
-            handed_as: file.name.clone(),
+            original_name: file.name.clone(),
             file,
             size: bytes.len() as u64,
             text: decode(bytes).into(),
@@ -84,7 +85,7 @@ impl Handed {
         let mut room = MOST_READ;
         let load = |file: SourceFile| {
             let size = file.path.metadata().map_or(0, |file| file.len());
-            if notebook::is_notebook(&file.path) && is_last_resort(&file.name, languages) {
+            if notebook::is_notebook(&file.path) && is_data_unless_alone(&file.name, languages) {
                 let code = notebook::code(&file.path).and_then(|code| {
                     room = room.checked_sub(code.len() as u64).ok_or("holds too much code")?;
                     Ok(code)
@@ -114,7 +115,7 @@ impl Handed {
         Self { file: SourceFile { name, path: self.file.path.clone() }, outline, ..self.clone() }
     }
 
-    /// As a file that nothing can reach.
+    /// A copy of this file that nothing can reach.
     pub fn set_aside(&self) -> Self {
         Self { is_set_aside: true, ..self.clone() }
     }
@@ -131,9 +132,9 @@ impl Handed {
     pub fn belongs_to(&self, settings: &LanguageSettings) -> bool {
         let language = lang::of(settings);
         self.language.as_ref().is_some_and(|own| own.name == settings.name)
-            || (language.compiles(settings, self.name())
-                && !language.conventions().last_resort.contains(&extension(self.name()).as_str()))
-            || language.conventions().headers.contains(&extension(self.name()).as_str())
+            || ((language.compiles)(settings, self.name())
+                && !language.conventions.data_unless_alone.contains(&extension(self.name()).as_str()))
+            || language.conventions.headers.contains(&extension(self.name()).as_str())
     }
 
     pub fn is_executable(&self) -> bool {
@@ -152,22 +153,22 @@ impl Handed {
     }
 
     pub fn uses_test_framework(&self) -> bool {
-        self.reader().conventions().unit_test_marks.iter().any(|mark| self.text.contains(mark))
+        self.reader().conventions.unit_test_marks.iter().any(|mark| self.text.contains(mark))
     }
 
     pub fn reads_input(&self) -> bool {
-        self.reader().conventions().input_marks.iter().any(|mark| self.text.contains(mark))
+        self.reader().conventions.input_marks.iter().any(|mark| self.text.contains(mark))
     }
 
-    /// What reads it.
-    pub fn reader(&self) -> &'static dyn Language {
+    /// The language whose grammar and conventions apply to this file, which may be a header.
+    pub fn reader(&self) -> &'static Language {
         self.language
             .as_deref()
             .map_or_else(|| lang::of_header(self.name()).unwrap_or(lang::unknown()), lang::of)
     }
 
     pub fn syntax(&self) -> Option<Syntax<'_>> {
-        Syntax::parse(self.reader().grammar().filter(|_| self.may_parse), &self.text)
+        Syntax::parse(self.reader().grammar.filter(|_| self.may_parse), &self.text)
     }
 
     pub fn outline(&self) -> &Outline {
@@ -176,10 +177,10 @@ impl Handed {
 
     fn make_outline(&self) -> Outline {
         const MAIN: &str = r"\bmain\s*\(";
-        let (language, conventions) = (self.reader(), self.reader().conventions());
+        let (language, conventions) = (self.reader(), &self.reader().conventions);
         let Some(syntax) = self.syntax() else {
             // With a grammar, the file was too much for it.
-            let is_unread = language.grammar().is_some();
+            let is_unread = language.grammar.is_some();
             let pattern = conventions.start_pattern.or((is_unread && !conventions.is_script).then_some(MAIN));
             let takes_all = self
                 .language
@@ -196,7 +197,7 @@ impl Handed {
             });
             return outline;
         };
-        let mut outline = language.tree_reader().outline(self.name(), &syntax);
+        let mut outline = (language.outline)(self.name(), &syntax);
         // A program with a syntax error is still the program.
         let has_main = || {
             let leaves = syntax.nodes().filter(|node| node.child_count() == 0);
@@ -231,20 +232,21 @@ pub fn is_header(name: &str) -> bool {
 }
 
 /// Whether a file of this name is data beside any other program.
-pub fn is_last_resort(name: &str, languages: &Languages) -> bool {
+pub fn is_data_unless_alone(name: &str, languages: &Languages) -> bool {
     languages
         .of_file(name)
-        .is_some_and(|it| lang::of(it).conventions().last_resort.contains(&extension(name).as_str()))
+        .is_some_and(|it| lang::of(it).conventions.data_unless_alone.contains(&extension(name).as_str()))
 }
 
-pub fn tell_languages(files: &mut [Handed], languages: &Languages) {
+pub fn tell_languages(files: &mut [LoadedFile], languages: &Languages) {
     tell_usual_languages(files, languages);
-    admit_last_resorts(files, languages);
+    promote_data_to_sources(files, languages);
 }
 
 /// Makes sources of notebooks and SQL where the student has no other program. A notebook's own modules are none.
-pub fn admit_last_resorts(files: &mut [Handed], languages: &Languages) {
-    let is_waiting = |file: &Handed| file.author != Author::Teacher && is_last_resort(file.name(), languages);
+pub fn promote_data_to_sources(files: &mut [LoadedFile], languages: &Languages) {
+    let is_waiting =
+        |file: &LoadedFile| file.author != Author::Teacher && is_data_unless_alone(file.name(), languages);
     let waiting = Vec::from_iter((0..files.len()).filter(|&at| is_waiting(&files[at])));
     if waiting.is_empty() {
         return;
@@ -254,12 +256,12 @@ pub fn admit_last_resorts(files: &mut [Handed], languages: &Languages) {
         let name =
             if notebook::is_notebook(name) { format!("{}.py", without_extension(name)) } else { name.into() };
         let language = languages.of_file(files[at].name()).cloned();
-        Handed { language, outline: Rc::default(), ..files[at].renamed(name) }
+        LoadedFile { language, outline: Rc::default(), ..files[at].renamed(name) }
     };
     let mut admitted = files.to_vec();
     waiting.iter().for_each(|&at| admitted[at] = as_source(at));
-    let is_other_program = |file: &Handed| {
-        let is_importer = |other: &Handed| {
+    let is_other_program = |file: &LoadedFile| {
+        let is_importer = |other: &LoadedFile| {
             let mut keys = other.outline().imports.iter().flatten();
             other.name() != file.name() && keys.any(|key| file.outline().importable_as.contains(key))
         };
@@ -284,19 +286,19 @@ pub fn admit_last_resorts(files: &mut [Handed], languages: &Languages) {
     }
 }
 
-/// By extension, or else by a `#!` line.
-pub fn tell_usual_languages(files: &mut [Handed], languages: &Languages) {
+/// Sets each file's language by its extension, or else by a `#!` line.
+pub fn tell_usual_languages(files: &mut [LoadedFile], languages: &Languages) {
     let mut parsed = 0;
     for file in files.iter_mut() {
         let told = |settings: &Arc<LanguageSettings>| {
-            languages.named(&lang::of(settings).language_of(file.name(), &file.text, &settings.name)?)
+            languages.named(&(lang::of(settings).language_of)(file.name(), &file.text, &settings.name)?)
         };
-        let usual = languages.of_file(file.name()).filter(|_| !is_last_resort(file.name(), languages));
+        let usual = languages.of_file(file.name()).filter(|_| !is_data_unless_alone(file.name(), languages));
         file.language = usual.and_then(told).cloned();
         file.may_parse = parsed < MOST_PARSED;
         parsed += if file.is_source() { file.text.len().min(LARGEST_PARSED) } else { 0 };
     }
-    let is_auxiliary = |file: &Handed| file.language.is_some() && file.reader().conventions().is_auxiliary;
+    let is_auxiliary = |file: &LoadedFile| file.language.is_some() && file.reader().conventions.is_auxiliary;
     let main =
         Vec::from_iter(files.iter().filter(|file| !is_auxiliary(file)).filter_map(|it| it.language.clone()));
     for file in files.iter_mut().filter(|file| languages.of_file(file.name()).is_none()) {
@@ -304,7 +306,8 @@ pub fn tell_usual_languages(files: &mut [Handed], languages: &Languages) {
         file.language = language_of_script(file, languages)
             .filter(|own| main.is_empty() || main.iter().any(|other| other.name == own.name));
     }
-    let is_other_program = |file: &Handed| languages.of_file(file.name()).is_none() && file.is_executable();
+    let is_other_program =
+        |file: &LoadedFile| languages.of_file(file.name()).is_none() && file.is_executable();
     let stands_alone = main.is_empty()
         && files.iter().any(|file| is_auxiliary(file) && !file.is_executable())
         && !files.iter().any(is_other_program);
@@ -312,11 +315,11 @@ pub fn tell_usual_languages(files: &mut [Handed], languages: &Languages) {
 }
 
 /// A line that asks for a version or gives flags means more than the language, so it stays an executable's.
-fn language_of_script(file: &Handed, languages: &Languages) -> Option<Arc<LanguageSettings>> {
+fn language_of_script(file: &LoadedFile, languages: &Languages) -> Option<Arc<LanguageSettings>> {
     let line = Shebang::of(file.text.as_bytes()).filter(|line| line.is_plain())?;
     let runs_it = |language: &&Arc<LanguageSettings>| {
-        lang::of(language).conventions().is_script
-            && lang::of(language).defaults().run[0] == line.usual_name()
+        lang::of(language).conventions.is_script
+            && (lang::of(language).defaults)().run[0] == line.usual_name()
     };
     languages.0.iter().find(runs_it).filter(|_| file.size <= READ_OF_OTHERS).cloned()
 }
