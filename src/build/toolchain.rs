@@ -16,9 +16,6 @@ use crate::store::digest::Digest;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 use crate::toolchain::tool::{Tool, on_path};
 
-/// A thread for each core would make NumPy's time and memory depend on the machine.
-const ONE_THREAD: [&str; 2] = ["OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1"];
-
 #[derive(Clone, Default, Serialize)]
 pub(super) struct Toolchain {
     pub tools: Vec<Tool>,
@@ -202,10 +199,7 @@ impl Toolchain {
                 with_defaults(&plan.launch.compile_env),
             ]
             .concat(),
-            run_env: with_defaults(&plan.launch.run_env)
-                .into_iter()
-                .chain(settings.venv.iter().flat_map(|_| ONE_THREAD.map(String::from)))
-                .collect(),
+run_env: with_defaults(&plan.launch.run_env),
             compile_reads: builders().flat_map(|tool| tool.reads.clone()).chain(reads.clone()).collect(),
             run_reads: runners.flat_map(|tool| tool.reads.clone()).chain(reads.clone()).collect(),
             libraries: [tools.libraries(reads), tools.packages(builders().chain(&runtime))].concat(),

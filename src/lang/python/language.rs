@@ -23,7 +23,8 @@ pub const PYTHON: Language = Language {
     encode: |source| if declares_encoding(&source) { source } else { as_text(&source) },
     // The same input must give the same verdict, in whatever order a set is walked.
     // Integers of any length may be printed.
-    environment: &["PYTHONHASHSEED=0", "PYTHONINTMAXSTRDIGITS=0"],
+    // A thread for each core would make NumPy's time and memory depend on the machine.
+    environment: &["PYTHONHASHSEED=0", "PYTHONINTMAXSTRDIGITS=0", "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1"],
     conventions: Conventions {
         project_files: &["pyproject.toml", "setup.cfg"],
         input_marks: &["input(", "stdin", "open(0"],
