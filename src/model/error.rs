@@ -1,21 +1,29 @@
 //! Why a command stops early. Each kind has its own exit code.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::path::Path;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug)]
 pub enum Error {
     /// Bad usage, configuration or test data.
-    #[error("{0}")]
     Usage(String),
     /// The judge itself failed.
-    #[error("{0}")]
     Judge(String),
-    #[error("interrupted")]
     Interrupted,
 }
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Usage(message) | Self::Judge(message) => f.write_str(message),
+            Self::Interrupted => f.write_str("interrupted"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
 
 impl Error {
     pub fn exit_code(&self) -> u8 {

@@ -5,10 +5,9 @@ use std::fmt::Write;
 
 use super::parts::evidence::{Evidence, Reader};
 use super::parts::explain::memory;
-use super::parts::remarks::{late_terms, lateness, show_days};
-use super::terminal::evidence as evidence_text;
+use super::parts::explain::{late_terms, lateness, show_days};
 use crate::model::verdict::Verdict;
-use crate::results::document::{CaseResult, Document, GroupResult, ProblemInfo, SolutionResult};
+use crate::results::document::{CaseResult, Cause, Document, GroupResult, ProblemInfo, SolutionResult};
 use crate::scoring::gradebook::{Row, points};
 use crate::text::units::show_millis;
 use crate::text::{one_line, printable, show_points};
@@ -47,11 +46,11 @@ pub fn letter(document: &Document, row: &Row) -> String {
     text += &super::parts::comments::explained(document, row);
     for (problem, result) in document.problems.iter().zip(&row.results) {
         let Some(result) = result.map(|index| &document.results[index]) else { continue };
-        let overview = match document.is_settled(result) {
-            true => format!("{}\nThe course staff marked this themselves.", title(problem, result)),
+        let (heading, overview) = match document.is_settled(result) {
+            true => (title(problem, result), "The course staff marked this themselves.".into()),
             false => overview(problem, result),
         };
-        let _ = write!(text, "\n== {overview}\n");
+        let _ = write!(text, "\n== {heading}\n{overview}\n");
         let mut told = Told::new();
         for group in scored_groups(result) {
             let name = if group.group.is_empty() { "cases" } else { &group.group };
@@ -133,8 +132,8 @@ fn title(problem: &ProblemInfo, result: &SolutionResult) -> String {
     one_line(&format!("{} ({})", problem.problem, result.solution))
 }
 
-/// The verdict and the score, with the compiler's message where there is one.
-pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> String {
+/// A line with the verdict and the score, and the text below it, such as the compiler's message.
+pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> (String, String) {
     let title = title(problem, result);
     let choice = if result.choice.is_empty() {
         String::new()
@@ -148,18 +147,18 @@ pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> String {
         } else {
             NOT_JUDGED.into()
         };
-        return format!("{title}\n{why}");
+        return (title, why);
     };
     let limits = format!("{} and {}", show_millis(result.time_limit_ms), memory(problem.memory_limit_kib));
     let evidence = if result.verdict == Verdict::Ce {
-        evidence_text::plain(&Evidence::of_build(result))
+        Evidence::of_build(result).plain()
     } else {
         let may_be_told =
             |case: &CaseResult| case.visibility.is_none() && result.unstable.contains(&case.case);
         let hint = if result.cases.iter().any(may_be_told) { UNSTABLE } else { "" };
         format!("Limits: {limits}\n{hint}{}", super::parts::deductions::explained(result)).trim_end().into()
     };
-    format!("{title}: {}, {}\n{choice}{evidence}", result.verdict.meaning(), out_of(score, problem.points))
+    (format!("{title}: {}, {}", result.verdict.meaning(), out_of(score, problem.points)), choice + &evidence)
 }
 
 /// Where and how a unit test failed, if that was outside its own assertions.
@@ -172,7 +171,7 @@ fn error_of(case: &CaseResult) -> Option<(&str, &str)> {
         .or(failure.lines().rfind(|line| line.contains("File \"") || line.contains(": in ")));
     // An error in the test's own line is the same error wherever a missing name is used.
     let place = innermost
-        .filter(|_| !case.message.contains("does not define"))
+        .filter(|_| case.cause() != Some(Cause::MissingName))
         .unwrap_or(if case.verdict == Verdict::Re { "" } else { failure });
     Some((&case.message, place))
 }
@@ -220,7 +219,7 @@ pub fn cases<'a>(
         };
         if verdict.is_failure() && !case.hidden && explained < EXPLAINED {
             explained += 1;
-            text += &evidence_text::plain(&Evidence::of_case(case, Reader::Student));
+            text += &Evidence::of_case(case, Reader::Student).plain();
         }
     }
     text

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::defaults::is_default;
+use super::is_default;
 use super::similar::{EarlierWork, SimilarGroup, SimilarPair};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

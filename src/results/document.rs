@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use super::SourceText;
+pub use super::case::{CaseResult, Cause, Detail};
 use super::change::Change;
 use super::class::Class;
-use super::counts::{Count, CountComparison, CountMethod};
-use super::defaults::is_default;
-pub use super::source_text::SourceText;
+use super::counts::{CountComparison, CountMethod};
+use super::is_default;
 use crate::model::reading::{Reading, Role};
-use crate::model::verdict::{Credit, Verdict};
+use crate::model::verdict::Verdict;
 
 pub const SCHEMA: u32 = 1;
 
@@ -267,133 +268,6 @@ pub struct GroupResult {
     /// A required group that was not passed, so that this one earns nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub blocked_by: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub struct CaseResult {
-    pub case: String,
-    pub verdict: Verdict,
-    pub cpu_ms: f64,
-    pub wall_ms: f64,
-    pub memory_kib: u64,
-    pub message: String,
-    /// What the case earned by itself, before its group's rule.
-    #[serde(default)]
-    pub score: f64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub credit: Option<Credit>,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub group: String,
-    /// Students may learn the verdict and nothing else.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub hidden: bool,
-    /// When Gradescope shows its result, where a test's decorator says so.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub visibility: Option<Box<str>>,
-    /// For such a test, what it is worth.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub points: Option<f64>,
-    /// How often the case was run again alone, because its time was in doubt.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub reruns: u8,
-    /// The result came from a warm run, in a runtime that was already started. This can depend on timing.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub warm: bool,
-    /// `known_failures` names it for this solution.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub known_failure: bool,
-    /// With `--repeat`, the CPU time of every run; `cpu_ms` is their median.
-    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
-    pub cpu_samples_ms: Box<[f64]>,
-    /// With `--instructions`, those run in user space by a case that passed: the least of its counts.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub instructions: Option<u64>,
-    /// The greatest of them, where they differed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub most_instructions: Option<u64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub detail: Option<Box<Detail>>,
-}
-
-impl CaseResult {
-    pub const NEVER_FINISHED: &str = "it was still running when it was stopped: this is an endless loop, or a method that is far too slow; check that each loop's condition can become false";
-
-    /// A run that had to be stopped is none, even if a busy machine made the judge repeat it.
-    pub fn was_close_call(&self) -> bool {
-        self.reruns > 0 && self.detail.as_ref().is_none_or(|detail| detail.hint != Self::NEVER_FINISHED)
-    }
-
-    pub fn not_run(verdict: Verdict, message: String) -> Self {
-        Self { verdict, message, ..Self::default() }
-    }
-
-    pub fn count(&self) -> Option<Count> {
-        let least = self.instructions?;
-        Some(Count { least, most: self.most_instructions.unwrap_or(least).max(least) })
-    }
-
-    pub fn set_count(&mut self, Count { least, most }: Count) {
-        (self.instructions, self.most_instructions) = (Some(least), (most > least).then_some(most));
-    }
-
-    /// The least CPU time of any run. A busy machine only ever adds time.
-    pub fn best_ms(&self) -> f64 {
-        self.cpu_samples_ms.iter().copied().fold(self.cpu_ms, f64::min)
-    }
-}
-
-/// Short excerpts that explain a case.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Detail {
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub hint: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub input: String,
-    /// What an interactor was given. It holds the secret, so it is for staff only.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub interactor_input: String,
-    /// As they would be typed in a shell.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub arguments: String,
-    /// Lines start with `-` (the answer), `+` (the output) or a space (both).
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub diff: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub stderr: String,
-    /// The compiler's warnings that could explain the failure, each with its file and line.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub warnings: String,
-    /// The call that was made, as in a cases.toml.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub call: String,
-    /// What it had to return, or `raises` and a class.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub expected: String,
-    /// What it returned.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub returned: String,
-    /// What it printed, which is not judged.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub printed: String,
-    /// An optimal plan, for a built-in problem.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub plan: String,
-    /// Lines start with `<` (from the interactor) or `>` (from the solution).
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub transcript: String,
-    /// What was on the terminal, with what was typed in its place.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub session: String,
-    /// What a checker or an interactor wrote for staff only.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub checker: String,
-    /// A unit test's failed assertion or exception, with where it happened.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub failure: String,
-    /// The text of that test, for staff only.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub test_source: String,
 }
 
 /// How one solution's cost grows with the size given to the generator.

@@ -1,14 +1,24 @@
 //! What came out: the results document, and what `check` and `stress` found.
 
+mod case;
 pub mod change;
 pub mod check;
 pub mod class;
 pub mod compare;
 mod compare_counts;
 pub mod counts;
-mod defaults;
 pub mod document;
 pub mod merge;
 pub mod similar;
-mod source_text;
 pub mod stress;
+
+/// A field that has its default value is left out of the document.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+pub struct SourceText {
+    pub name: String,
+    pub text: String,
+}

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use crate::report::parts::evidence::Evidence;
 use crate::report::parts::explain;
-use crate::report::terminal::evidence as evidence_text;
 use crate::results::document::Document;
 use crate::text::{excerpt, listed, one_line, printable};
 
@@ -44,11 +43,7 @@ pub fn annotate(document: &Document, folder: &Path, out: &mut dyn Write) -> io::
             format!(
                 "{file}title={}::{}",
                 property(&title),
-                data(&format!(
-                    "{}\n{}",
-                    explain::headline(result),
-                    evidence_text::plain(&Evidence::of_solution(result))
-                ))
+                data(&format!("{}\n{}", explain::headline(result), Evidence::of_solution(result).plain()))
             )
         });
     let regressions = document.changes.iter().flatten().filter(|change| change.regression).map(|change| {

@@ -22,17 +22,11 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     let mut tests = Vec::new();
     for result in &document.results {
         let Some(problem) = document.problem(&result.problem) else { continue };
-        let overview = feedback::overview(problem, result);
-        // Its first line has the verdict and the score of all tests.
+        let (heading, overview) = feedback::overview(problem, result);
+        // The heading has the verdict and the score of all tests.
         let has_unseen = !feedback::scored_groups(result).is_empty()
             && result.cases.iter().any(|case| case.visibility.is_some());
-        lines.push(
-            overview
-                .split_once('\n')
-                .filter(|_| has_unseen)
-                .map_or(overview.as_str(), |parts| parts.1)
-                .into(),
-        );
+        lines.extend((!has_unseen).then_some(heading).into_iter().chain([overview]));
         let is_alone = document.results.len() <= document.problems.len();
         let owner =
             if is_alone { result.problem.clone() } else { format!("{}/{}", result.problem, result.label()) };

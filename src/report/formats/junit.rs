@@ -8,8 +8,8 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use crate::model::verdict::Verdict;
 use crate::report::parts::evidence::{Evidence, Reader};
-use crate::report::parts::{deductions, explain, remarks};
-use crate::report::terminal::{counts, evidence as evidence_text};
+use crate::report::parts::{deductions, explain};
+use crate::report::terminal::counts;
 use crate::results::change::{Change, ChangeKind};
 use crate::results::document::{Document, SolutionResult};
 use crate::text::{listed, one_line, show_points};
@@ -67,7 +67,7 @@ fn tests(document: &Document, result: &SolutionResult, room: &mut usize) -> Vec<
     if result.deciding_case().is_none() && (is_wrong || matches!(result.verdict, Verdict::Ce | Verdict::Je)) {
         let message = explain::headline(result)
             + &result.unexpected.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
-        let evidence = evidence_text::plain(&Evidence::of_build(result));
+        let evidence = Evidence::of_build(result).plain();
         tests.push(explained("(the solution)", element(result.verdict), result.verdict, &message, &evidence));
     }
     for case in &result.cases {
@@ -79,11 +79,8 @@ fn tests(document: &Document, result: &SolutionResult, room: &mut usize) -> Vec<
                 case.verdict,
                 case.message.lines().next().unwrap_or(case.verdict.meaning())
             );
-            let evidence = if *room > 0 {
-                evidence_text::plain(&Evidence::of_case(case, Reader::Staff))
-            } else {
-                String::new()
-            };
+            let evidence =
+                if *room > 0 { Evidence::of_case(case, Reader::Staff).plain() } else { String::new() };
             *room = room.saturating_sub(evidence.len());
             explained(&case.case, element(case.verdict), case.verdict, &message, &evidence)
         };
@@ -144,7 +141,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
         let properties = [
             ("instructions", result.instructions().map(|total| total.to_string())),
             ("score", result.score.filter(|_| !result.deductions.is_empty()).map(show_points)),
-            ("unstable", remarks::instability(result).map(|remark| one_line(&remark))),
+            ("unstable", explain::instability(result).map(|remark| one_line(&remark))),
             ("count_method", document.count_method.map(|method| method.to_string())),
             ("not_counted", counts::why_missing(result).map(|why| one_line(&why))),
         ];

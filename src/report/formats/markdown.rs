@@ -6,9 +6,9 @@ use crate::model::verdict::Verdict;
 use crate::report::parts::deductions;
 use crate::report::parts::evidence::Evidence;
 use crate::report::parts::explain;
+use crate::report::parts::explain::remarks;
 use crate::report::parts::explain::{memory, score};
-use crate::report::parts::remarks::remarks;
-use crate::report::terminal::{changes, counts, evidence as evidence_text, run as terminal, scaling};
+use crate::report::terminal::{changes, counts, run as terminal, scaling};
 use crate::results::document::{Document, SolutionResult};
 use crate::scoring::gradebook;
 use crate::text::units::show_millis;
@@ -64,7 +64,7 @@ fn table<const N: usize>(
 }
 
 fn failure(result: &SolutionResult) -> String {
-    let evidence = printable(&evidence_text::plain(&Evidence::of_solution(result)));
+    let evidence = printable(&Evidence::of_solution(result).plain());
     let fence = "`".repeat(evidence.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
     let why = result.unexpected.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
     let title = text(&format!("{}/{}{why}", result.problem, result.label()));

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::report::parts::explain::score;
-use crate::report::parts::remarks::{lateness, remarks};
+use crate::report::parts::explain::{lateness, remarks};
 use crate::results::document::Document;
 use crate::scoring::gradebook::rows;
 use crate::text::spreadsheet_cell;

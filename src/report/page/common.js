@@ -1,6 +1,6 @@
 "use strict";
 const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
-const { report, outcomes, runs: packedRuns, sources: packedSources, rows, summary, mistakes } = embedded("data");
+const { report, outcomes, kinds, runs: packedRuns, sources: packedSources, rows, summary, mistakes } = embedded("data");
 report.results.forEach((result, index) => {
   result.cases = JSON.parse(packedRuns[index]).map(([outcome, cpu, wall, kib]) => ({ ...outcomes[outcome], cpu_ms: cpu / 1000, wall_ms: wall / 1000, memory_kib: kib }));
   if (packedSources[index].length) result.sources = packedSources[index];

@@ -11,35 +11,15 @@ function sources(result, passages = []) {
     listing(source.name, source.text, (_, line) => [isShared(file, line) && "shared", isBroken(source, line) && "broken"].filter(Boolean).join(" ") || null, "source"));
 }
 
-// With no line of the answer, it is only the output.
-function difference(diff) {
-  const lines = diff.replace(/\n$/, "").split("\n");
-  if (lines.every((line) => line[0] === "+")) return listing("Printed", lines.map((line) => line.slice(1)).join("\n"));
-  return listing("Difference (- expected, + printed)", diff, (line) => ({ "-": "expected", "+": "printed" })[line[0]] ?? null);
-}
-
+// The judge chooses a failure's sections, their titles and their order.
 function evidence(run) {
-  const detail = run.detail ?? {};
-  return [
-    listing("Why", run.message),
-    detail.hint ? html("p", {}, `Hint: ${detail.hint}`) : null,
-    listing("Arguments", detail.arguments),
-    listing("Input", detail.input),
-    listing("The interactor's input", detail.interactor_input),
-    listing("Call", detail.call),
-    listing("Expected", detail.expected),
-    listing("Returned", detail.returned),
-    listing("Printed", detail.printed),
-    difference(detail.diff ?? ""),
-    listing("The test", detail.test_source),
-    listing("The test said", detail.failure),
-    listing("On the terminal", detail.session),
-    listing("Conversation (< interactor, > solution)", detail.transcript),
-    listing("The checker's note", detail.checker),
-    listing("Standard error", detail.stderr),
-    listing("The compiler warned", detail.warnings),
-    listing("An optimal plan", detail.plan),
-  ];
+  const draw = ([kind, text]) => {
+    const [words, form] = kinds[kind];
+    const title = words[0].toUpperCase() + words.slice(1);
+    if (form === "advice") return html("p", {}, `${title}: ${text}`);
+    return listing(title, text, (line) => (form === "difference" && { "-": "expected", "+": "printed" }[line[0]]) || null);
+  };
+  return [listing("Why", run.message), (run.sections ?? []).map(draw)];
 }
 
 function caseDetails(run, isOpen, isUnstable) {

@@ -1,9 +1,12 @@
-//! Short phrases about a result that every format shares.
+//! Short phrases about a result or a student that every format shares.
 
 use crate::model::verdict::Verdict;
-use crate::results::document::SolutionResult;
+use crate::results::class::{Class, LateOf, Student};
+use crate::results::document::{Document, SolutionResult};
+use crate::scoring::gradebook::Row;
+use crate::scoring::total::Breakdown;
 use crate::text::units::Bytes;
-use crate::text::{one_line, show_points};
+use crate::text::{count, one_line, show_points};
 
 pub fn memory(kib: u64) -> String {
     Bytes(kib.saturating_mul(1024)).to_string()
@@ -13,14 +16,77 @@ pub fn score(score: Option<f64>) -> String {
     score.map(show_points).unwrap_or_default()
 }
 
+/// A message's first line, safe to show.
+pub fn first_line(text: &str) -> String {
+    one_line(text.lines().next().unwrap_or_default())
+}
+
 /// One line: the deciding case and its message, or why nothing ran.
 pub fn headline(result: &SolutionResult) -> String {
-    let first_line = |text: &str| one_line(text.lines().next().unwrap_or_default());
     match result.deciding_case() {
         Some(case) => format!("{} on {}: {}", case.verdict, one_line(&case.case), first_line(&case.message)),
-        None if result.message.is_empty() || result.verdict == Verdict::Ce => {
-            format!("{}: {}", result.verdict, result.verdict.meaning())
-        }
-        None => format!("{}: {}", result.verdict, first_line(&result.message)),
+        None => format!("{}: {}", result.verdict, reason(result)),
+    }
+}
+
+/// The reason for a verdict that no case decided.
+fn reason(result: &SolutionResult) -> String {
+    let has_own = !result.message.is_empty() && result.verdict != Verdict::Ce;
+    if has_own { first_line(&result.message) } else { result.verdict.meaning().into() }
+}
+
+pub fn remarks(row: &Row, document: &Document) -> Vec<String> {
+    let unscored = row.judged(document).filter(|result| result.score.is_none());
+    let unscored = unscored.map(|result| {
+        let settled = if document.is_settled(result) { " (settled by the override)" } else { "" };
+        let why = if result.verdict == Verdict::Skip { reason(result) } else { headline(result) };
+        format!("{}: {why}{settled}", result.problem)
+    });
+    let chosen = row.judged(document).filter(|result| !result.choice.is_empty());
+    let chosen = chosen.map(|result| format!("{}: {}", result.problem, result.choice));
+    let ruled = row.judged(document).flat_map(|result| result.rule_notes.clone());
+    let unstable = row.judged(document).filter_map(instability);
+    let of_results = chosen.chain(unscored).chain(ruled).chain(unstable);
+    row.student.attention.iter().cloned().chain(of_results).chain(row.breakdown.lacking.clone()).collect()
+}
+
+pub fn instability(result: &SolutionResult) -> Option<String> {
+    let cases = Some(result.unstable.join(", ")).filter(|cases| !cases.is_empty())?;
+    Some(format!("{}: unstable, since a second run changed the verdict on {cases}", result.problem))
+}
+
+/// "late by 2 hours", or as much of that as is known.
+pub fn lateness(student: &Student) -> Option<String> {
+    let by = match (student.marks.days_late, student.late_seconds) {
+        (Some(days), _) => show_days(days),
+        (None, Some(seconds)) => show_span(seconds),
+        (None, None) => return student.late.then(|| "late".into()),
+    };
+    student.late.then(|| format!("late by {by}"))
+}
+
+/// What follows "at 10% a day".
+pub fn late_terms(class: &Class, breakdown: &Breakdown) -> String {
+    let of = if class.late_of == LateOf::Earned { " of the points earned" } else { "" };
+    match class.late_cap.filter(|_| breakdown.is_capped) {
+        Some(cap) => format!("{of}, and at most {}%", show_points(cap * 100.0)),
+        None => of.into(),
+    }
+}
+
+pub fn show_days(days: f64) -> String {
+    format!("{} day{}", show_points(days), if days == 1.0 { "" } else { "s" })
+}
+
+fn show_span(seconds: u64) -> String {
+    let parts = [(seconds / 86_400, "day"), (seconds / 3600 % 24, "hour"), (seconds / 60 % 60, "minute")];
+    let parts = Vec::from_iter(
+        parts.iter().filter(|part| part.0 > 0).map(|&(number, unit)| count(number as usize, unit)),
+    );
+    match seconds % 86_400 {
+        _ if parts.is_empty() => count(seconds as usize, "second"),
+        // Those seconds begin another day.
+        1..60 => format!("just over {}", parts.join(" ")),
+        _ => parts.join(" "),
     }
 }

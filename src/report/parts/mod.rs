@@ -5,4 +5,3 @@ pub mod deductions;
 pub mod evidence;
 pub mod explain;
 pub mod mistakes;
-pub mod remarks;

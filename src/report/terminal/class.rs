@@ -5,15 +5,14 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::evidence as evidence_text;
 use super::table::{BAD, BOLD, Cell, NOTICE, Table, style_of};
 use crate::model::problem::Problem;
 use crate::model::reading::Role;
 use crate::model::source::{RivalKind, SourceKind};
 use crate::report::parts::evidence::{Evidence, Reader};
 use crate::report::parts::explain::score;
+use crate::report::parts::explain::{lateness, remarks};
 use crate::report::parts::mistakes::common_mistakes;
-use crate::report::parts::remarks::{lateness, remarks};
 use crate::results::class::{Class, Student};
 use crate::results::document::{Document, FileRole};
 use crate::scoring::gradebook::{Row, Status, rows};
@@ -105,7 +104,7 @@ fn write_mistakes(document: &Document, out: &mut dyn Write) -> io::Result<()> {
                 .try_for_each(|line| writeln!(out, "    {line}"))?;
         }
         if let Some(case) = example.cases.iter().find(|case| Some(&*case.case) == mistake.smallest_case) {
-            let evidence = evidence_text::plain(&Evidence::of_case(case, Reader::Staff));
+            let evidence = Evidence::of_case(case, Reader::Staff).plain();
             evidence.lines().try_for_each(|line| writeln!(out, "  {line}"))?;
         }
     }

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use super::evidence as evidence_text;
 use super::table::{BOLD, DIM, style_of};
 use crate::model::verdict::Verdict;
 use crate::report::parts::deductions;
@@ -23,7 +22,7 @@ pub fn write(
         let first_line = |text: &str| one_line(text.lines().next().unwrap_or_default());
         if let Some(case) = result.deciding_case() {
             writeln!(out, "  case {}: {}", one_line(&case.case), first_line(&case.message))?;
-            write!(out, "{}", evidence_text::coloured(&Evidence::of_case(case, Reader::Student)))?;
+            write!(out, "{}", Evidence::of_case(case, Reader::Student).coloured())?;
             if let Some(command) = repeat(result) {
                 writeln!(out, "  {DIM}See all of this run with: {}{DIM:#}", one_line(&command))?;
             }
@@ -31,7 +30,7 @@ pub fn write(
             if result.verdict != Verdict::Ce && !result.message.is_empty() {
                 writeln!(out, "  {}", first_line(&result.message))?;
             }
-            write!(out, "{}", evidence_text::coloured(&Evidence::of_build(result)))?;
+            write!(out, "{}", Evidence::of_build(result).coloured())?;
         }
         deductions::explained(result).lines().try_for_each(|line| writeln!(out, "  {line}"))?;
         let points = document.problem(&result.problem).and_then(|problem| problem.points);

@@ -4,7 +4,6 @@ pub mod changes;
 pub mod check;
 pub mod class;
 pub mod counts;
-pub mod evidence;
 pub mod for_student;
 pub mod run;
 pub mod scaling;

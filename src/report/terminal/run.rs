@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use super::evidence as evidence_text;
 use super::table::{BAD, BOLD, Cell, DIM, Table, style_of};
 use crate::model::verdict::Verdict;
 use crate::report::parts::evidence::Evidence;
@@ -71,7 +70,7 @@ fn write_failure(result: &SolutionResult, command: Option<String>, out: &mut dyn
     writeln!(out, "{BOLD}{name}{BOLD:#}{remark}\n  {style}{}{style:#}", explain::headline(result))?;
     let command =
         command.map(|it| format!("  {DIM}Repeat with: {}{DIM:#}\n", one_line(&it))).unwrap_or_default();
-    writeln!(out, "{}{command}", evidence_text::coloured(&Evidence::of_solution(result)))
+    writeln!(out, "{}{command}", Evidence::of_solution(result).coloured())
 }
 
 fn write_problem(problem: &ProblemInfo, results: &[&SolutionResult], out: &mut dyn Write) -> io::Result<()> {

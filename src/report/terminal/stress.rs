@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use super::evidence as evidence_text;
 use super::table::{BOLD, GOOD, style_of};
 use crate::report::parts::evidence::Evidence;
 use crate::results::stress::StressResult;
@@ -21,7 +20,7 @@ pub fn write(finding: &StressResult, out: &mut dyn Write) -> io::Result<()> {
     let (style, message) =
         (style_of(finding.verdict), one_line(finding.message.lines().next().unwrap_or_default()));
     writeln!(out, "{BOLD}{name}{BOLD:#}: {style}{}{style:#} after {runs}: {message}", finding.verdict)?;
-    write!(out, "{}", evidence_text::plain(&Evidence::of_stress(finding)))?;
+    write!(out, "{}", Evidence::of_stress(finding).plain())?;
     let stopped = if finding.shrinking_stopped { ", until --shrink-for ran out" } else { "" };
     let (before, after) = (finding.bytes_before_shrinking, input.len());
     if before != after || finding.shrinking_stopped {

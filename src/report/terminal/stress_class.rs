@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use super::evidence as evidence_text;
 use super::table::{BAD, BOLD, GOOD, NOTICE, style_of};
-use crate::report::parts::evidence::{Evidence, Section, Subject};
+use crate::report::parts::evidence::{EXPECTED, Evidence, INPUT, PRINTED, section};
 use crate::results::stress::{Author, ClassStress, Doubt, Find};
 use crate::text::{count, one_line, show_points};
 
@@ -42,21 +41,14 @@ fn who(author: &Author) -> String {
     one_line(&if student == student_key { student.clone() } else { format!("{student} ({student_key})") })
 }
 
-fn quoted(sections: Vec<Section>) -> String {
-    evidence_text::plain(&Evidence { subject: Subject::Counterexample, sections })
-}
-
 fn write_doubt(doubt: &Doubt, tried: usize, out: &mut dyn Write) -> io::Result<()> {
     let Doubt { input, expected, contradicting, actual, agreeing } = doubt;
     writeln!(
         out,
         "\n{BAD}The reference may be wrong:{BAD:#} {contradicting} of the {tried} contradict it on this input, and {agreeing} printed what is shown."
     )?;
-    write!(
-        out,
-        "{}",
-        quoted(vec![Section::Input(input), Section::Expected(expected), Section::Printed(actual)])
-    )?;
+    let sections = [(INPUT, input.into()), (EXPECTED, expected.into()), (PRINTED, actual.into())];
+    write!(out, "{}", Evidence::of_counterexample(sections).plain())?;
     writeln!(
         out,
         "Nobody is blamed and nothing is saved. Check the reference, and that the input is allowed.\n\
@@ -73,8 +65,8 @@ fn write_finds(result: &ClassStress, out: &mut dyn Write) -> io::Result<()> {
         let Find { input, expected, shrinking_stopped, .. } = finds[0];
         let stopped = if *shrinking_stopped { ", shrunk until --shrink-for ran out" } else { "" };
         writeln!(out, "\n{BOLD}{} wrong on this input{stopped}:{BOLD:#}", count(finds.len(), "submission"))?;
-        let answer = (!expected.is_empty()).then_some(Section::Expected(expected));
-        write!(out, "{}", quoted([Section::Input(input)].into_iter().chain(answer).collect()))?;
+        let sections = [(INPUT, input.into())].into_iter().chain(section(EXPECTED, expected));
+        write!(out, "{}", Evidence::of_counterexample(sections).plain())?;
         for Find { author, verdict, message, .. } in finds {
             let (style, message) = (style_of(*verdict), one_line(message.lines().next().unwrap_or_default()));
             writeln!(out, "  {style}{verdict:<4}{style:#}{}: {message}", who(author))?;
