@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use crate::class::lms;
 use crate::report::formats::{gradescope, json, junit, markdown, spreadsheet};
-use crate::report::page::html;
+use crate::report::page;
 use crate::report::terminal::run as terminal;
 use crate::results::document::Document;
 
@@ -15,7 +15,7 @@ pub type Render = fn(&Document, &mut dyn Write) -> io::Result<()>;
 const KINDS: &[(&str, Render)] = &[
     ("json", json::write),
     ("text", terminal::write_plain),
-    ("html", html::write),
+    ("html", page::write),
     ("junit", junit::write),
     ("markdown", markdown::write),
     ("gradescope", gradescope::write),

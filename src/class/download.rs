@@ -10,7 +10,7 @@ use crate::archive::{Archive, Budget, Fault};
 use crate::submission::GENERATED_MARKS;
 use crate::text::{is_clutter, natural_order};
 
-/// In one zip or folder, clutter included.
+/// The most entries in one zip or folder, clutter included.
 const MOST_ENTRIES: usize = 500_000;
 
 /// What a virtual environment keeps beside its `pyvenv.cfg`, which may lie among the sources.
@@ -18,13 +18,13 @@ const ENVIRONMENT_FOLDERS: [&str; 7] = ["bin", "etc", "include", "lib", "lib64",
 
 #[derive(Clone)]
 pub struct Entry {
-    /// A folder's ends in `/`.
+    /// The path in the download. A folder's ends in `/`.
     pub name: String,
-    place: Place,
+    location: Location,
 }
 
 #[derive(Clone)]
-enum Place {
+enum Location {
     Zipped(usize),
     Loose(PathBuf),
     Unreadable(String),
@@ -44,7 +44,8 @@ impl Download {
             (None, walk(path))
         } else {
             let archive = Archive::open(path)?;
-            let entries = archive.entries().map(|(index, name)| Entry { name, place: Place::Zipped(index) });
+            let entries =
+                archive.entries().map(|(index, name)| Entry { name, location: Location::Zipped(index) });
             let entries = entries.take(MOST_ENTRIES + 1).collect();
             (Some(archive), entries)
         };
@@ -63,17 +64,17 @@ impl Download {
         budget: &mut Budget,
     ) -> Result<PathBuf, Fault> {
         let refused = |why: &dyn std::fmt::Display| Fault::Refused(format!("`{name}` {why}"));
-        match (&entry.place, &mut self.0) {
-            (Place::Zipped(index), Some(archive)) => archive.extract(*index, folder, name, budget),
-            (Place::Loose(path), _) => match fs::symlink_metadata(path) {
+        match (&entry.location, &mut self.0) {
+            (Location::Zipped(index), Some(archive)) => archive.extract(*index, folder, name, budget),
+            (Location::Loose(path), _) => match fs::symlink_metadata(path) {
                 Ok(file) if file.is_file() => budget.spend(file.len(), 1).map(|()| path.clone()),
                 // It could lead to an answer, or to someone else's work.
                 Ok(file) if file.is_symlink() => Err(refused(&"is a link")),
                 Ok(_) => Err(refused(&"is not an ordinary file")),
                 Err(cause) => Err(refused(&cause)),
             },
-            (Place::Unreadable(cause), _) => Err(refused(cause)),
-            (Place::Zipped(_), None) => Err(refused(&"is from another archive")),
+            (Location::Unreadable(cause), _) => Err(refused(cause)),
+            (Location::Zipped(_), None) => Err(refused(&"is from another archive")),
         }
     }
 }
@@ -96,7 +97,7 @@ pub fn inside(entries: &[Entry], folder: &str) -> Vec<Entry> {
     let below = |entry: &Entry| {
         Some(Entry {
             name: entry.name.strip_prefix(folder).filter(|rest| !rest.is_empty())?.into(),
-            place: entry.place.clone(),
+            location: entry.location.clone(),
         })
     };
     entries.iter().filter_map(below).collect()
@@ -112,13 +113,13 @@ fn walk(top: &Path) -> Vec<Entry> {
     let found = WalkDir::new(top).min_depth(1).into_iter().filter_entry(is_wanted).map(|found| match found {
         Ok(entry) => {
             let name = name_of(entry.path()) + if entry.file_type().is_dir() { "/" } else { "" };
-            Entry { name, place: Place::Loose(entry.into_path()) }
+            Entry { name, location: Location::Loose(entry.into_path()) }
         }
         Err(error) => {
             let name = name_of(error.path().unwrap_or(top));
             Entry {
                 name,
-                place: Place::Unreadable(format!("cannot be read: {}", std::io::Error::from(error))),
+                location: Location::Unreadable(format!("cannot be read: {}", std::io::Error::from(error))),
             }
         }
     });

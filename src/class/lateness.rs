@@ -79,7 +79,7 @@ pub fn parse_due(text: &str) -> Result<Moment, String> {
     }
 }
 
-/// From 0 to 1.
+/// Reads a percentage as a share from 0 to 1.
 fn share(text: &str, units: &[&str]) -> Option<f64> {
     let plain = text.to_lowercase().replace(' ', "");
     let number = units.iter().find_map(|unit| plain.strip_suffix(unit))?;
@@ -98,7 +98,7 @@ pub fn parse_cap(text: &str) -> Result<f64, String> {
         .ok_or_else(|| format!("`{text}` is not a cap on the late penalty; write it like 50%, from 0 to 100"))
 }
 
-/// In seconds. The bound also catches `15M`, which is months.
+/// Reads a grace period, in seconds. The bound also catches `15M`, which is months.
 pub fn parse_grace(text: &str) -> Result<u64, String> {
     let seconds = humantime::parse_duration(text).ok().map(|span| span.as_secs());
     seconds

@@ -14,7 +14,7 @@ use crate::text::{extension, stem};
 /// Students hand these in, and they are not opened.
 pub const OTHER_ARCHIVES: [&str; 5] = ["rar", "7z", "gz", "tgz", "tar"];
 
-/// What names are read against.
+/// What the course knows that helps to read a download's names.
 pub struct Course<'a> {
     pub languages: &'a Languages,
     pub problems: &'a [String],

@@ -8,12 +8,11 @@ use unicode_normalization::UnicodeNormalization;
 use super::names::{is_number, plain_id, spellings, squeezed};
 use super::owners::Index;
 use super::submission::Submission;
-use super::table::{Line, Mistake, Table, decimal, in_file, may_be_thousands};
+use super::table::{Line, LineError, Table, decimal, in_file, may_be_thousands, refuse_line};
 use crate::model::error::Result;
 use crate::results::class::{ManualPart, Marks};
 use crate::submission::without_suffix;
-use crate::text::listed;
-use crate::text::{show_points, suggestion};
+use crate::text::{listed, show_points, suggestion};
 
 const KNOWN: [&str; 8] = ["id", "student", "override", "adjust", "days_late", "extension", "comment", "file"];
 
@@ -40,7 +39,7 @@ pub fn apply_marks(path: &Path, submissions: &mut [Submission]) -> Result<MarksF
     apply(&table, submissions).map_err(in_file(path))
 }
 
-fn apply(table: &Table, submissions: &mut [Submission]) -> Result<MarksFile, Mistake> {
+fn apply(table: &Table, submissions: &mut [Submission]) -> Result<MarksFile, LineError> {
     let parts = check_headings(table)?;
     let [id, name, replaced, adjust, days_late, extension, comment, file] =
         KNOWN.map(|name| table.column(&[&squeezed(name)]));
@@ -61,18 +60,18 @@ fn apply(table: &Table, submissions: &mut [Submission]) -> Result<MarksFile, Mis
             .unwrap_or_else(|| by_id(&typed_name));
         let (typed, found) =
             if typed_id.is_empty() { (&typed_name, named.clone()) } else { (&typed_id, by_id(&typed_id)) };
-        let mistake = |why: String| Err((row.number, why));
         let who = match found[..] {
             [who] if named.is_empty() || named.contains(&who) => who,
             [who] => {
-                return mistake(format!(
+                refuse_line!(
+                    row.number,
                     "the id `{typed}` is that of {}, and not of {typed_name}; correct one of them",
                     submissions[who].student.name
-                ));
+                );
             }
             [] if row.is_summary(id.into_iter().chain(name)) => continue,
             [] if typed.is_empty() => {
-                return mistake("this row names no student; fill in its `id` or `student`".into());
+                refuse_line!(row.number, "this row names no student; fill in its `id` or `student`");
             }
             [] => {
                 let close = suggestion(
@@ -81,26 +80,29 @@ fn apply(table: &Table, submissions: &mut [Submission]) -> Result<MarksFile, Mis
                         .iter()
                         .map(|who| if typed_id.is_empty() { &*who.student.name } else { &*who.student.id }),
                 );
-                return mistake(format!(
+                refuse_line!(
+                    row.number,
                     "there is no student `{typed}` in this class{}",
                     if close.is_empty() { "; `judge grade --dry-run` lists them" } else { &close }
-                ));
+                );
             }
             _ => {
-                return mistake(format!(
+                refuse_line!(
+                    row.number,
                     "several students go by `{typed}`; name this one by an `id` of their own"
-                ));
+                );
             }
         };
         if let Some(earlier) = marked.insert(who, row.number) {
-            return mistake(format!("`{typed}` has marks on line {earlier} too; keep one row"));
+            refuse_line!(row.number, "`{typed}` has marks on line {earlier} too; keep one row");
         }
         if row.raw(comment).lines().skip(1).any(|line| {
             line.split(table.delimiter).any(|cell| !own_id.find(&plain_id(cell)).is_empty())
                 && line.contains(table.delimiter)
         }) {
-            return mistake(
-                "this comment runs into another student's row; look for a quote that is not closed".into(),
+            refuse_line!(
+                row.number,
+                "this comment runs into another student's row; look for a quote that is not closed"
             );
         }
         let before_comment = comment
@@ -108,11 +110,12 @@ fn apply(table: &Table, submissions: &mut [Submission]) -> Result<MarksFile, Mis
             .filter(|column| ![id, name].contains(&Some(*column)));
         if table.delimiter == ',' && is_number(row.raw(comment)) && decimal(row.raw(before_comment)).is_some()
         {
-            return mistake(format!(
+            refuse_line!(
+                row.number,
                 "`{},{}` may be one number; write it with a point, or add a word to the comment",
                 row.raw(before_comment),
                 row.raw(comment)
-            ));
+            );
         }
         let number = |column, least: f64, most: f64| number(table, row, column, least..=most);
         let marks = Marks {
@@ -139,7 +142,7 @@ fn apply(table: &Table, submissions: &mut [Submission]) -> Result<MarksFile, Mis
     })
 }
 
-/// Each by its path in the submission. Several problems may each need one, with `;` between.
+/// The files that a `file` cell names, by their paths. Several problems may each need one, with `;` between.
 fn chosen_files(typed: &str, submission: &Submission) -> Result<Vec<String>, String> {
     let all = || submission.files.iter().map(|upload| upload.file.name.as_str());
     let find = |typed: &str| {
@@ -170,37 +173,38 @@ fn chosen_files(typed: &str, submission: &Submission) -> Result<Vec<String>, Str
 }
 
 /// Returns the manual parts, with their columns.
-fn check_headings(table: &Table) -> Result<Vec<(usize, ManualPart)>, Mistake> {
+fn check_headings(table: &Table) -> Result<Vec<(usize, ManualPart)>, LineError> {
     let (mut parts, mut seen) = (Vec::new(), HashSet::new());
-    let mistake = |why: String| Err((table.heading.number, why));
     for (column, heading) in table.heading.cells.iter().enumerate() {
         let part = manual_part(heading);
         if heading.is_empty() {
             let Some(row) = table.rows.iter().find(|row| !row.raw(column).is_empty()) else { continue };
-            return Err((
+            refuse_line!(
                 row.number,
-                format!(
-                    "`{}` stands in a column with no heading; give it one, or remove it",
-                    row.raw(column)
-                ),
-            ));
+                "`{}` stands in a column with no heading; give it one, or remove it",
+                row.raw(column)
+            );
         } else if part.is_none() && known(heading).is_none() {
             let close = Some(suggestion(heading, KNOWN)).filter(|close| !close.is_empty());
-            return mistake(format!(
+            refuse_line!(
+                table.heading.number,
                 "unknown column `{heading}`{}",
                 close.unwrap_or(format!(
                     "; use {}, or head a manual part like `{heading} /10`",
                     KNOWN.join(", ")
                 ))
-            ));
+            );
         } else if !seen.insert(part.as_ref().map_or(squeezed(heading), |part| part.name.to_lowercase() + "/"))
         {
-            return mistake(format!("there are two columns `{heading}`; keep one"));
+            refuse_line!(table.heading.number, "there are two columns `{heading}`; keep one");
         }
         parts.extend(part.map(|part| (column, part)));
     }
     if table.column(&["id", "student"]).is_none() {
-        return mistake("add a column `id` or `student`, to say whose marks each row holds".into());
+        refuse_line!(
+            table.heading.number,
+            "add a column `id` or `student`, to say whose marks each row holds"
+        );
     }
     Ok(parts)
 }
@@ -210,7 +214,7 @@ fn number(
     row: &Line,
     column: Option<usize>,
     range: std::ops::RangeInclusive<f64>,
-) -> Result<Option<f64>, Mistake> {
+) -> Result<Option<f64>, LineError> {
     let (text, heading) = (row.cell(column), table.heading.raw(column));
     let has_decimal_comma = |cell: &String| cell.contains(',') && decimal(cell).is_some();
     let why = match decimal(&text) {

@@ -12,11 +12,12 @@ use crate::model::problem::Problem;
 use crate::model::source::SourceFile;
 use crate::results::class::Student;
 use crate::submission::{self, Claim, Handed, Reader, Work};
+use crate::text::paths::tails;
 use crate::text::{extension, stem};
 
 pub struct Matcher<'a> {
     course: &'a Course<'a>,
-    /// For each graded problem.
+    /// A reader for each graded problem.
     readers: Vec<Reader<'a>>,
     patterns: Vec<(&'a str, GlobMatcher)>,
 }
@@ -38,16 +39,12 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// By pattern, or else by the innermost part of its path that names any problem.
+    /// The problems that a file is for: by pattern, or else by the innermost part of its path that names any.
     fn problems_of(&self, name: &str) -> Vec<&'a str> {
         let by_pattern = |name: &str| -> Vec<&'a str> {
-            let tails =
-                || [0].into_iter().chain(name.match_indices('/').map(|(at, _)| at + 1)).map(|at| &name[at..]);
-            self.patterns
-                .iter()
-                .filter(|(_, glob)| tails().any(|tail| glob.is_match(tail)))
-                .map(|found| found.0)
-                .collect()
+            let matching =
+                self.patterns.iter().filter(|(_, glob)| tails(name).any(|tail| glob.is_match(tail)));
+            matching.map(|found| found.0).collect()
         };
         let by_name = |part: &str| -> Vec<&'a str> {
             let named: Vec<&'a str> = self
@@ -81,16 +78,12 @@ impl<'a> Matcher<'a> {
             let mut files =
                 Handed::load_all(current.iter().map(|file| file.0.clone()), reader.assignment.languages);
             for ((file, homes), (_, uploaded)) in files.iter_mut().zip(&homes).zip(&current) {
+                file.is_chosen = student.marks.files.iter().any(|name| name == uploaded);
                 file.claim = match homes.contains(&reader.assignment.problem) {
                     true => Claim::ThisProblem,
-                    false if homes.is_empty() => Claim::Open,
-                    false => Claim::OtherProblem,
-                };
-                file.is_chosen = student.marks.files.iter().any(|name| name == uploaded);
-                file.claim = if file.is_chosen && homes.is_empty() && self.readers.len() == 1 {
-                    Claim::ThisProblem
-                } else {
-                    file.claim
+                    false if !homes.is_empty() => Claim::OtherProblem,
+                    false if file.is_chosen && self.readers.len() == 1 => Claim::ThisProblem,
+                    false => Claim::Open,
                 };
             }
             reader.recognise(&mut files);

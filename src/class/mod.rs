@@ -1,23 +1,23 @@
 //! A class: who handed in what, who did not, the teacher's marks, and the way back to the LMS.
 
 mod download;
-mod handed_in;
 pub mod lateness;
 mod layout;
 pub mod lms;
-mod marking;
 mod marks;
+mod marks_files;
 mod matching;
 mod names;
 mod owners;
+mod page_marks;
 mod roster;
+mod sorting;
 mod students;
 mod submission;
 mod table;
 
 mod unpacker;
 pub mod warnings;
-mod wrappers;
 
-pub use marking::expand as files_of_marks;
+pub use marks_files::files_of_marks;
 pub use students::{Policy, Request, find_students};

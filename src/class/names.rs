@@ -5,7 +5,7 @@ use unicode_normalization::char::is_combining_mark;
 
 pub use crate::text::{listed, words};
 
-/// By whole words, so that `address` does not mention `ddr`.
+/// Whether a name mentions a problem in whole words, so that `address` does not mention `ddr`.
 pub fn mentions(name: &str, problem: &str) -> bool {
     let wanted = words(problem);
     squeezed(name) == squeezed(problem)

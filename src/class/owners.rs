@@ -3,10 +3,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::handed_in::HandedIn;
 use super::lms;
 use super::names::{is_number, listed, plain_id, spellings, squeezed};
 use super::roster::{Roster, Row};
+use super::sorting::SortedDownload;
 use super::submission::Submission;
 use crate::results::class::{Layout, Student};
 use crate::text::{count, stem};
@@ -37,7 +37,7 @@ fn all_ids(row: &Row) -> Vec<String> {
 #[derive(Default)]
 struct Candidates {
     rows: Vec<usize>,
-    /// Otherwise it belongs to just one of the rows.
+    /// Whether the rows share the submission. Otherwise it belongs to just one of them.
     are_a_team: bool,
     /// Only its id points to the row.
     under_another_name: bool,
@@ -92,7 +92,7 @@ fn by_id_and_name(
 }
 
 /// Gives submissions their roster's names, and adds those who did not submit. Returns warnings.
-pub fn match_roster(found: &mut HandedIn, roster: &Roster) -> Vec<String> {
+pub fn match_roster(found: &mut SortedDownload, roster: &Roster) -> Vec<String> {
     let (rows, lms) = (&roster.rows, lms::of_layout(found.layout));
     let (by_id, by_name) = (Index::of(rows, all_ids), Index::of(rows, |row| spellings(&row.student.name)));
     let students = Vec::from_iter(found.submissions.iter().map(|submission| &submission.student));

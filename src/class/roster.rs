@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::lateness::Moment;
 use super::names::{is_number, plain_id, squeezed};
-use super::table::{Line, Mistake, Table};
+use super::table::{Line, LineError, Table, refuse_line};
 use crate::results::class::{Export, Student};
 
 const NAME: &[&str] = &[
@@ -105,7 +105,7 @@ impl Columns {
 }
 
 /// The column of unknown heading that holds most of the submissions' ids, where no known one does as well.
-fn id_column(table: &Table, known: &Columns, submitted: &[&Student]) -> Result<Option<usize>, Mistake> {
+fn id_column(table: &Table, known: &Columns, submitted: &[&Student]) -> Result<Option<usize>, LineError> {
     let wanted = HashSet::<String>::from_iter(submitted.iter().map(|student| plain_id(&student.id)));
     let matches = |column: usize| {
         Vec::from_iter(
@@ -136,20 +136,17 @@ fn id_column(table: &Table, known: &Columns, submitted: &[&Student]) -> Result<O
 
 impl Roster {
     /// `submitted` are those whose ids may show which column holds ids.
-    pub fn plain(table: &Table, submitted: &[&Student]) -> Result<Self, Mistake> {
+    pub fn plain(table: &Table, submitted: &[&Student]) -> Result<Self, LineError> {
         let mut columns = Columns::by_heading(table);
         columns.ids.splice(..0, id_column(table, &columns, submitted)?);
         if columns.identity().next().is_none() {
-            return Err((
-                1,
-                "no heading names a known column; start with a row such as `name,id,email`".into(),
-            ));
+            refuse_line!(1, "no heading names a known column; start with a row such as `name,id,email`");
         }
         Self::from_columns(table, &columns, " ")
     }
 
     /// `joint` goes between the parts of a name.
-    pub fn from_columns(table: &Table, columns: &Columns, joint: &str) -> Result<Self, Mistake> {
+    pub fn from_columns(table: &Table, columns: &Columns, joint: &str) -> Result<Self, LineError> {
         let (mut roster, mut seen) = (Self::default(), HashMap::new());
         for line in &table.rows {
             let cells = |columns: &[usize]| {
@@ -172,20 +169,18 @@ impl Roster {
             );
             let email = line.cell(columns.email);
             if columns.identity().any(|column| line.raw(column).contains('\n')) {
-                return Err((
+                refuse_line!(
                     line.number,
-                    "a name or an id runs over several lines; look for a quote that is not closed".into(),
-                ));
+                    "a name or an id runs over several lines; look for a quote that is not closed"
+                );
             } else if let Some(id) = ids
                 .iter()
                 .find(|id| id.to_uppercase().contains("E+") && id.replace(',', ".").parse::<f64>().is_ok())
             {
-                return Err((
+                refuse_line!(
                     line.number,
-                    format!(
-                        "a spreadsheet has rounded an id to `{id}`; format that column as text, and save it again"
-                    ),
-                ));
+                    "a spreadsheet has rounded an id to `{id}`; format that column as text, and save it again"
+                );
             }
             let is_nobody = (name.is_empty() && ids.is_empty() && email.is_empty())
                 || squeezed(&name) == "pointspossible";
@@ -201,13 +196,11 @@ impl Roster {
                 // Someone in two sections is listed twice.
                 Some((_, name)) if *name == student.name => {}
                 Some((earlier, _)) => {
-                    return Err((
+                    refuse_line!(
                         line.number,
-                        format!(
-                            "the id `{}` is someone else's on line {earlier}; correct one of them",
-                            student.id
-                        ),
-                    ));
+                        "the id `{}` is someone else's on line {earlier}; correct one of them",
+                        student.id
+                    );
                 }
                 None => {
                     seen.insert(plain_id(&student.id), (line.number, student.name.clone()));
@@ -216,7 +209,7 @@ impl Roster {
             }
         }
         if roster.rows.is_empty() {
-            return Err((table.heading.number, "no student is listed below this heading".into()));
+            refuse_line!(table.heading.number, "no student is listed below this heading");
         }
         Ok(roster)
     }

@@ -1,24 +1,25 @@
 //! Putting the submissions, the roster, the marks and the problems together.
 
 use std::collections::HashSet;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::handed_in::HandedIn;
 use super::lateness::Moment;
 use super::layout::Course;
-use super::lms::Wanted;
-use super::marking::{apply_saved, apply_sheets, digest};
+use super::lms::{self, RosterPurpose};
+use super::marks_files::apply_sheets;
 use super::matching::Matcher;
 use super::names::{is_number, plain_id, slug, spellings, squeezed};
 use super::owners::match_roster;
+use super::page_marks::{apply_saved, digest};
 use super::roster::{Columns, Roster, is_known};
+use super::sorting::{self, SortedDownload};
 use super::submission::Submission;
-use super::table::{Mistake, Table, in_file};
+use super::table::{LineError, Table, in_file};
 use super::unpacker::{Unpacker, unreadable};
-use super::{handed_in, lms, warnings, wrappers};
+use super::warnings;
+use crate::archive::private_folder;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
@@ -51,7 +52,7 @@ pub struct Request<'a> {
     pub student: Option<&'a str>,
     pub policy: &'a Policy,
     pub languages: &'a Languages,
-    /// Graded or not, so that a file for another problem is not taken for this one's.
+    /// Every problem, graded or not, so that a file for another problem is not taken for this one's.
     pub all_problems: &'a [String],
     pub interrupt: &'a Interrupt,
     /// The folder of grades, which is no student's even if it lies among theirs.
@@ -62,17 +63,13 @@ pub struct Request<'a> {
 pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Class, TempDir)> {
     let policy = request.policy;
     let table = policy.roster.as_ref().map(|path| Table::read(path, is_known)).transpose()?;
-    let folder = tempfile::Builder::new()
-        .prefix("judge-class-")
-        .permissions(PermissionsExt::from_mode(0o700))
-        .tempdir()
-        .or_judge("making a temporary folder")?;
+    let folder = private_folder("judge-class-")?;
     let course = Course {
         languages: request.languages,
         problems: request.all_problems,
         listed: table.as_ref().map(listed_names).unwrap_or_default(),
     };
-    let mut found = handed_in(request, &course, &mut Unpacker { folder: folder.path(), unpacked: 0 })?;
+    let mut found = read_download(request, &course, &mut Unpacker { folder: folder.path(), unpacked: 0 })?;
     let title = policy
         .assignment
         .clone()
@@ -80,7 +77,7 @@ pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Cla
     let (mut roster, mut warnings) = (Roster::default(), Vec::new());
     if let (Some(table), Some(path)) = (&table, &policy.roster) {
         let submitted = Vec::from_iter(found.submissions.iter().map(|submission| &submission.student));
-        let wanted = Wanted {
+        let wanted = RosterPurpose {
             layout: found.layout,
             submitted: &submitted,
             title: &title,
@@ -94,7 +91,7 @@ pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Cla
         );
     }
     let tells_lateness = apply_deadline(&mut found, policy.due.as_ref()) || roster.tells_lateness;
-    let HandedIn { layout, mut submissions, notes, .. } = found;
+    let SortedDownload { layout, mut submissions, notes, .. } = found;
     let mut marks = apply_sheets(&policy.marks, &policy.rubric, &mut submissions)?;
     let points = problems.iter().map(|problem| Scorer::new(problem).points(0)).sum::<Option<f64>>();
     let points = points.map(|points| points + marks.parts.iter().map(|part| part.points).sum::<f64>());
@@ -123,27 +120,24 @@ pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Cla
     let assignment = in_canvas.map_or(title, |export| export.headings[export.grade_column].clone());
     let names = problems.iter().map(|problem| problem.name.clone()).collect();
     apply_saved(&policy.marks, &mut marks, (&assignment, &names), &mut students)?;
-    let manual_parts = marks.parts;
-    Ok((
-        Class {
-            layout,
-            assignment,
-            students,
-            notes,
-            similar: Vec::new(),
-            similar_left_out: 0,
-            similar_groups: None,
-            previous: Vec::new(),
-            warnings,
-            manual_parts,
-            late_rate: policy.late_rate,
-            late_cap: policy.late_cap,
-            late_of: policy.late_of,
-            grace_seconds: policy.grace_seconds,
-            export,
-        },
-        folder,
-    ))
+    let class = Class {
+        layout,
+        assignment,
+        students,
+        notes,
+        similar: Vec::new(),
+        similar_left_out: 0,
+        similar_groups: None,
+        previous: Vec::new(),
+        warnings,
+        manual_parts: marks.parts,
+        late_rate: policy.late_rate,
+        late_cap: policy.late_cap,
+        late_of: policy.late_of,
+        grace_seconds: policy.grace_seconds,
+        export,
+    };
+    Ok((class, folder))
 }
 
 /// Whatever in a roster may be the name of a student's folder.
@@ -166,20 +160,20 @@ fn listed_names(table: &Table) -> HashSet<String> {
     table.rows.iter().flat_map(of_row).collect()
 }
 
-fn handed_in(request: &Request, course: &Course, unpacker: &mut Unpacker) -> Result<HandedIn> {
+fn read_download(request: &Request, course: &Course, unpacker: &mut Unpacker) -> Result<SortedDownload> {
     let (path, given) = (request.submissions, request.policy.layout);
     if let Some(name) = request.student {
-        return Ok(HandedIn {
+        return Ok(SortedDownload {
             layout: Layout::Folders,
             submissions: vec![unpacker.of_one(path, name)?],
             strays: Vec::new(),
             notes: Vec::new(),
         });
     }
-    let opened =
-        wrappers::open(course, unpacker, path, request.own_output, given).map_err(unreadable(path))?;
+    let opened = sorting::unwrap_download(course, unpacker, path, request.own_output, given)
+        .map_err(unreadable(path))?;
     let layout = given.map_or_else(|| course.layout(&opened.entries), Ok).or_bad_file(path)?;
-    let found = handed_in::collect(course, unpacker, opened, layout, (path, request.interrupt))?;
+    let found = sorting::collect(course, unpacker, opened, layout, (path, request.interrupt))?;
     if found.submissions.is_empty() {
         refuse!(
             "{}: holds no submissions; it needs an LMS download, or a folder or a file for each student",
@@ -189,7 +183,7 @@ fn handed_in(request: &Request, course: &Course, unpacker: &mut Unpacker) -> Res
     Ok(found)
 }
 
-fn read_roster(table: &Table, wanted: &Wanted) -> Result<Roster, Mistake> {
+fn read_roster(table: &Table, wanted: &RosterPurpose) -> Result<Roster, LineError> {
     let exported = lms::ALL.iter().find_map(|lms| lms.read_roster(table, wanted).transpose());
     // Small numbers of an LMS's own could match any column by chance.
     let has_own_ids = lms::of_layout(wanted.layout).is_none()
@@ -198,7 +192,7 @@ fn read_roster(table: &Table, wanted: &Wanted) -> Result<Roster, Mistake> {
 }
 
 /// Returns whether the download shows who was late.
-fn apply_deadline(found: &mut HandedIn, due: Option<&Moment>) -> bool {
+fn apply_deadline(found: &mut SortedDownload, due: Option<&Moment>) -> bool {
     let marks_late = lms::of_layout(found.layout).is_some_and(|lms| lms.marks_late());
     let is_told = marks_late || found.submissions.iter().any(|submission| submission.student.late);
     for Submission { student, time, own_due, .. } in
@@ -293,7 +287,7 @@ fn assign_programs(
     submissions.into_iter().map(|submission| submission.student).collect()
 }
 
-/// Unique even where file names ignore case.
+/// A student's key, which is unique even where file names ignore case.
 fn unique_key(student: &Student, taken: &mut HashSet<String>) -> String {
     let mut parts = vec![slug(&student.name), slug(&student.id)];
     parts.retain(|part| !part.is_empty());

@@ -28,7 +28,7 @@ pub struct Claim {
 pub struct Submission {
     pub student: Student,
     pub files: Vec<Upload>,
-    /// A Makefile may count on one that is empty.
+    /// The folders that were handed in, since a Makefile may count on one that is empty.
     pub folders: Vec<Upload>,
     pub time: Option<Moment>,
     /// The LMS's deadline for this student, which beats the course's.

@@ -24,8 +24,16 @@ pub struct Line {
     pub cells: Vec<String>,
 }
 
-/// A mistake, and its line.
-pub type Mistake = (u64, String);
+/// The number of a line, and what is wrong on it.
+pub type LineError = (u64, String);
+
+/// Returns a [`LineError`] with a formatted message.
+macro_rules! refuse_line {
+    ($line:expr, $($message:tt)*) => {
+        return Err(($line, format!($($message)*)))
+    };
+}
+pub(super) use refuse_line;
 
 impl Line {
     /// Without what spreadsheets put around a value: `="007"`, `'007`, `7.0` and doubled spaces.
@@ -66,7 +74,7 @@ impl Line {
     }
 }
 
-pub fn in_file(path: &Path) -> impl Fn(Mistake) -> Error {
+pub fn in_file(path: &Path) -> impl Fn(LineError) -> Error {
     move |(line, why)| Error::Usage(format!("{}:{line}: {why}", path.display()))
 }
 
@@ -90,10 +98,10 @@ impl Table {
     }
 
     /// The heading is the row that names the most known columns, or else the first of the widest.
-    pub fn parse(text: &str, is_known: impl Fn(&str) -> bool) -> Result<Self, Mistake> {
+    pub fn parse(text: &str, is_known: impl Fn(&str) -> bool) -> Result<Self, LineError> {
         let text = &text.replace("\r\n", "\n").replace('\r', "\n");
         if let Some(line) = text.lines().position(|line| line.contains(['\u{fffd}', '\0'])) {
-            return Err((line as u64 + 1, "this is not UTF-8 text; save the file as \"CSV UTF-8\"".into()));
+            refuse_line!(line as u64 + 1, "this is not UTF-8 text; save the file as \"CSV UTF-8\"");
         }
         let rank = |line: &Line| match line.cells.iter().filter(|cell| is_known(cell)).count() {
             0 => (0, line.cells.len()),
@@ -109,19 +117,14 @@ impl Table {
             lines(text, delimiter).filter(|line| line.number > heading.number && line.cells != heading.cells);
         let (rows, delimiter) = (Vec::from_iter(rows.take(MOST_ROWS + 1)), char::from(delimiter));
         if rows.len() > MOST_ROWS || heading.cells.len() > MOST_COLUMNS {
-            return Err((
-                heading.number,
-                format!("the limits are {MOST_ROWS} rows and {MOST_COLUMNS} columns"),
-            ));
+            refuse_line!(heading.number, "the limits are {MOST_ROWS} rows and {MOST_COLUMNS} columns");
         } else if let Some(row) =
             rows.iter().find(|row| row.cells.iter().skip(heading.cells.len()).any(|cell| !cell.is_empty()))
         {
-            return Err((
+            refuse_line!(
                 row.number,
-                format!(
-                    "this row has more cells than the heading; put a cell that holds `{delimiter}` in quotes"
-                ),
-            ));
+                "this row has more cells than the heading; put a cell that holds `{delimiter}` in quotes"
+            );
         }
         Ok(Self { delimiter, heading, rows })
     }
@@ -137,7 +140,7 @@ impl Table {
     }
 }
 
-/// With a decimal point or a decimal comma.
+/// Reads a number with a decimal point or a decimal comma.
 pub fn decimal(text: &str) -> Option<f64> {
     text.trim()
         .trim_start_matches('\'')

@@ -13,12 +13,12 @@ use crate::results::class::Student;
 use crate::text::units::Bytes;
 use crate::text::{decode, extension, read_bounded};
 
-/// For each student, unpacked.
+/// What each student's files may come to, unpacked.
 const ALLOWANCE: Budget = Budget::new(Bytes::mib(256), MOST_FILES);
 const MOST_FILES: usize = 5000;
 /// Zips within zips, below the download itself.
 const DEEPEST_ZIP: usize = 4;
-/// For a download that is itself zipped again, and for an LMS's own files.
+/// The budget for a download that is itself zipped again, and for an LMS's own files.
 pub const OUTER: Budget = Budget::new(Bytes::mib(16 << 10), 100_000);
 
 pub struct Unpacker<'a> {
@@ -27,15 +27,11 @@ pub struct Unpacker<'a> {
     pub unpacked: usize,
 }
 
-pub type Owned<'a> = (Claim, String, Vec<&'a Entry>);
+/// A file or folder at the top of a download: whose it is, its name, and the entries that it holds.
+pub type ClaimedItem<'a> = (Claim, String, Vec<&'a Entry>);
 
 pub fn unreadable(path: &Path) -> impl Fn(Fault) -> Error {
-    move |fault| match fault {
-        Fault::Refused(why) => {
-            Error::Usage(format!("{}: {why}; give the zip or the folder of submissions", path.display()))
-        }
-        Fault::Judge(cause) => Error::Judge(format!("cannot unpack {}: {cause}", path.display())),
-    }
+    move |fault| fault.of_file(path, "; give the zip or the folder of submissions")
 }
 
 impl Unpacker<'_> {
@@ -70,7 +66,7 @@ impl Unpacker<'_> {
         &mut self,
         download: &mut Download,
         mut student: Student,
-        owned: &[Owned],
+        owned: &[ClaimedItem],
     ) -> Result<Submission> {
         let (mut budget, mut files, first) = (ALLOWANCE, Vec::new(), self.unpacked + 1);
         let unpacked = owned.iter().try_for_each(|(claim, item, entries)| {

@@ -7,7 +7,7 @@ use crate::model::verdict::Verdict;
 use crate::results::class::Student;
 use crate::results::document::Document;
 
-/// With fewer, one student's mistake would look like the course's.
+/// The fewest students for a warning. With fewer, one student's mistake would look like the course's.
 const SEVERAL: usize = 2;
 const DAY: u64 = 86_400;
 

@@ -1,10 +1,15 @@
-//! Results to standard output; everything else to standard error.
+//! Results to standard output, and everything else to standard error. Progress there is a live bar on a
+//! terminal, and plain lines elsewhere.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::app::context::Observer;
+use crate::engine::Event;
 use crate::model::error::{Blame, Result};
 use crate::report::terminal::table::{BAD, NOTICE};
-use crate::text::printable;
+use crate::text::{count, one_line, printable};
 
 /// A reader that has seen enough, as `| head` has, is no failure.
 fn unless_closed(result: io::Result<()>) -> Result<()> {
@@ -14,13 +19,13 @@ fn unless_closed(result: io::Result<()>) -> Result<()> {
     }
 }
 
-/// Text whose colours are dropped where they are not wanted.
+/// Prints text, and drops its colours where they are not wanted.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::new(anstream::stdout().lock());
     unless_closed(write(&mut out).and_then(|()| out.flush()))
 }
 
-/// Bytes as they are.
+/// Prints bytes as they are.
 pub fn print_data(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
     unless_closed(write(&mut out).and_then(|()| out.flush()))
@@ -46,4 +51,66 @@ pub fn warn(message: &str) {
 
 pub fn error(message: &str) {
     say(format!("{BAD}error:{BAD:#} {}\n", printable(message)));
+}
+
+/// Tells the user what the judge is doing.
+pub struct Console;
+
+impl Observer for Console {
+    fn note(&self, message: &str) {
+        note(message);
+    }
+
+    fn warn(&self, message: &str) {
+        warn(message);
+    }
+
+    fn progress(&self) -> Box<dyn Fn(Event) + Sync> {
+        let progress = Progress::new();
+        Box::new(move |event| progress.handle(event))
+    }
+}
+
+struct Progress {
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{elapsed:>4} [{bar:30}] {pos}/{len} {wide_msg}").ok();
+        let bar = style
+            .filter(|_| std::io::stderr().is_terminal())
+            .map(|style| ProgressBar::new(0).with_style(style.progress_chars("=> ")));
+        bar.iter().for_each(|bar| bar.enable_steady_tick(std::time::Duration::from_millis(250)));
+        Self { bar: bar.filter(|bar| !bar.is_hidden()) }
+    }
+
+    pub fn handle(&self, event: Event) {
+        match (event, &self.bar) {
+            (Event::Planned { cases }, Some(bar)) => bar.set_length(cases as u64),
+            (Event::Planned { .. }, None) => {}
+            (Event::Counting { cases: 0 }, _) => {}
+            (Event::Counting { cases }, Some(bar)) => {
+                bar.inc_length(cases as u64);
+                bar.set_message("counting instructions");
+            }
+            (Event::Counting { cases }, None) => {
+                note(&format!("counting the instructions of {}", count(cases, "case")))
+            }
+            (Event::Advanced { cases, .. }, bar) => bar.iter().for_each(|bar| bar.inc(cases as u64)),
+            (Event::Finished(result), bar) => {
+                let line = format!("{:<4} {}", result.verdict, one_line(&result.full_label()));
+                match bar {
+                    Some(bar) => bar.set_message(line),
+                    None => note(&line),
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
 }

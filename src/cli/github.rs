@@ -9,7 +9,7 @@ use super::console;
 use crate::report::formats::{github, markdown};
 use crate::results::document::Document;
 
-/// Failing at this changes no result, so it only warns.
+/// Writes annotations and the step summary. Failing at this changes no result, so it only warns.
 pub fn announce(document: &Document, stdout_is_text: bool) {
     if env::var_os("GITHUB_ACTIONS").is_none_or(|value| value != "true") {
         return;

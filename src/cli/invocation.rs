@@ -1,26 +1,26 @@
-//! The flags that every command takes, and what they set up.
+//! The flags that several commands take, and what they set up.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ColorChoice, ValueEnum};
 use serde::Serialize;
 
-use super::console;
-use super::progress::Console;
+use super::console::{self, Console};
 use crate::app::context::{Context, Settings};
 use crate::app::grade::output_folder::Graded;
 use crate::app::problem_set::sort_words;
 use crate::app::reports::Target;
 use crate::model::error::{Blame, Result};
-use crate::report;
 use crate::report::formats::json;
-use crate::report::terminal::{for_student, run as terminal};
+use crate::report::terminal::{class, run as terminal};
 use crate::results::document::Document;
 use crate::sandbox::Level;
+use crate::scoring::gradebook::needs_attention;
 use crate::store::atomic;
-use crate::text::units::parse_time;
+use crate::text::units::{Bytes, parse_time};
 use crate::workspace::{Overrides, Workspace};
 
 #[derive(clap::Args, Clone)]
@@ -132,16 +132,17 @@ impl Invocation {
         Some(here.strip_prefix(top).ok()?.iter().next()?.to_str()?.into())
     }
 
-    /// With these flags in place of `judge.toml`. Those of `problems` that are files become solutions.
+    /// This invocation with `flags` in place of `judge.toml`. Files among `problems` become solutions.
     pub fn overridden(
         &self,
-        flags: Overrides,
+        flags: OverrideFlags,
         problems: &mut Vec<String>,
         solutions: &mut Vec<PathBuf>,
     ) -> Result<Self> {
-        let lone_solution = sort_words(&self.app, flags.cases.is_some(), problems, solutions)?;
-        let settings =
-            Settings { overrides: Overrides { lone_solution, ..flags }, ..self.app.settings.clone() };
+        let OverrideFlags { cases, reference, checker, memory_limit } = flags;
+        let lone_solution = sort_words(&self.app, cases.is_some(), problems, solutions)?;
+        let overrides = Overrides { cases, reference, checker, memory_limit, lone_solution };
+        let settings = Settings { overrides, ..self.app.settings.clone() };
         Ok(Self { app: Context::new(settings, &Console), options: self.options.clone() })
     }
 
@@ -173,7 +174,8 @@ impl Invocation {
     pub fn write_results(&self, document: &Document, out: &mut dyn Write) -> io::Result<()> {
         let is_plain_run =
             document.class.is_none() && document.scaling.is_empty() && document.changes.is_none();
-        let write = if is_plain_run && self.is_in_handout() { for_student::write } else { terminal::write };
+        let write =
+            if is_plain_run && self.is_in_handout() { terminal::write_for_student } else { terminal::write };
         write(document, out, &|result| {
             let solution = if Path::new(&result.path).exists() { &result.path } else { &result.solution };
             let case = result.deciding_case().map(|case| case.case.clone());
@@ -201,14 +203,17 @@ impl Invocation {
         super::github::announce(document, self.options.format == Format::Human && !reports.takes_stdout());
     }
 
-    /// Also tells whose grade changed, and where the files are.
-    pub fn publish_graded(&self, graded: &Graded, out: Option<&Path>, reports: &Reports) -> Result<()> {
+    /// Publishes a class, tells whose grade changed and where the files are, and returns the exit code.
+    pub fn publish_graded(
+        &self,
+        graded: &Graded,
+        out: Option<&Path>,
+        reports: &Reports,
+        strict: bool,
+    ) -> Result<u8> {
         self.publish(&graded.document, reports)?;
         let tell = |to: &mut dyn Write| {
-            graded
-                .earlier()
-                .iter()
-                .try_for_each(|earlier| report::terminal::class::write_changes(earlier, &graded.document, to))
+            graded.earlier().map_or(Ok(()), |old| class::write_changes(old, &graded.document, to))
         };
         match self.options.format {
             Format::Human => console::print(tell)?,
@@ -216,7 +221,7 @@ impl Invocation {
         }
         graded.warnings.iter().for_each(|warning| console::warn(warning));
         out.iter().for_each(|out| console::note(&format!("wrote {}", out.display())));
-        Ok(())
+        Ok(graded.document.exit_code().max(u8::from(strict && needs_attention(&graded.document))))
     }
 
     /// Prints a results document and writes its reports.
@@ -245,4 +250,31 @@ impl Reports {
         };
         self.targets.iter().map(write).collect::<Vec<_>>().into_iter().collect()
     }
+}
+
+// The flags that stand for keys of `judge.toml`.
+#[derive(clap::Args)]
+#[command(next_help_heading = "In place of judge.toml")]
+pub struct OverrideFlags {
+    /// The folder of the cases [default with no workspace: test/, tests/ or samples/, or beside the file]
+    #[arg(long = "cases", id = "case_folder", value_name = "DIR")]
+    cases: Option<PathBuf>,
+    /// A solution that gives the answers
+    #[arg(long, value_name = "PATH")]
+    reference: Option<String>,
+    /// A kind such as float, a testlib checker's source, or a table as in judge.toml
+    #[arg(long, value_name = "CHECKER")]
+    checker: Option<String>,
+    /// Replace the problem's memory limit
+    #[arg(long, value_name = "SIZE")]
+    memory_limit: Option<Bytes>,
+}
+
+/// Reads a flag that takes one of these names, each of which stands for a value.
+pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(PossibleValue, T); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.clone().map(|choice| choice.0)).try_map(move |name| {
+        choices.iter().find(|choice| choice.0.get_name() == name).map(|choice| choice.1).ok_or("no such name")
+    })
 }

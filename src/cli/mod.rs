@@ -5,7 +5,5 @@ mod commands;
 mod console;
 mod github;
 mod invocation;
-mod overrides;
-mod progress;
 
 pub use command::main;

@@ -38,7 +38,7 @@ impl Error {
 /// Says whose fault a failure is, and what was being done.
 pub trait Blame<T> {
     fn or_judge(self, doing: impl Display) -> Result<T>;
-    /// For a file that the user supplied.
+    /// Blames a file that the user supplied.
     fn or_bad_file(self, path: &Path) -> Result<T>;
     fn or_cannot_write(self, path: &Path) -> Result<T>;
 }

@@ -3,10 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::flags;
+use super::files::{entries, files_below, find};
 use super::metadata::{Metadata, Version};
-use super::names::{entries, files_below, find};
-use super::settings::Settings;
+use super::settings::{Settings, comparison};
 use super::yaml::{read_yaml, words};
 use crate::model::case::{Case, CaseOptions, Content};
 use crate::model::error::{Blame, Result, refuse};
@@ -161,21 +160,15 @@ impl Reader<'_> {
             () => (group.scoring == Scoring::All).then_some(Scores::Forbidden),
         };
         Ok(CaseOptions {
-            is_call: false,
-            call: None,
-            weight: None,
-            unit_test: None,
-            checks: None,
             scores,
             solution_args: settings.args.iter().flat_map(words).collect(),
             comparison: is_default
-                .then(|| flags::comparison(&checker_args, self.metadata.version == Version::Current))
+                .then(|| comparison(&checker_args, self.metadata.version == Version::Current))
                 .transpose()?,
             checker_args,
             validator_args: settings.validator_args(),
-            group_validator_args: Vec::new(),
-            files: Vec::new(),
             hidden: settings.full_feedback.map(|shown| !shown),
+            ..CaseOptions::default()
         })
     }
 

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use super::files::{self, entries, files_below, locate};
 use super::metadata::{self, Metadata, Version};
-use super::names::{self, entries, files_below};
-use super::unpack::locate;
 use super::{data, programs, submissions};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::judging::{CheckerProgram, Judging, Protocol, Scores};
@@ -39,7 +38,7 @@ impl Package {
         }
         problem.submissions.origin = metadata.origin.clone();
         read_output_validators(&root, &metadata, languages, &mut problem)?;
-        let mut warnings = names::warnings(&root)?;
+        let mut warnings = files::warnings(&root)?;
         for path in
             [entries(&root.join("input_validators"))?, entries(&root.join("input_format_validators"))?]
                 .concat()

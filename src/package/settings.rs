@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::yaml::{Field, Mapping, any_size, scalar, words};
 use crate::model::group::{LegacyGrading, Points, ScoreMode, Scoring, VerdictMode};
+use crate::model::judging::{Comparison, Spacing, Tolerance};
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -142,20 +143,16 @@ impl Settings {
 
     pub fn legacy_grading(&self) -> Result<LegacyGrading, String> {
         let bounds: Vec<f64> = self.range.iter().flat_map(words).flat_map(|bound| bound.parse()).collect();
+        let score =
+            |given: &Option<Value>, key, usual| given.as_ref().map_or(Ok(usual), |it| number(it, key));
         let mut rules = LegacyGrading {
             stop_at_rejection: match self.on_reject.as_deref() {
                 None | Some("break") => true,
                 Some("continue") => false,
                 Some(other) => return Err(format!("on_reject `{other}` is neither break nor continue")),
             },
-            accept_score: self
-                .accept_score
-                .as_ref()
-                .map_or(Ok(1.0), |value| number(value, "accept_score"))?,
-            reject_score: self
-                .reject_score
-                .as_ref()
-                .map_or(Ok(0.0), |value| number(value, "reject_score"))?,
+            accept_score: score(&self.accept_score, "accept_score", 1.0)?,
+            reject_score: score(&self.reject_score, "reject_score", 0.0)?,
             range: match bounds[..] {
                 _ if self.range.is_none() => (f64::NEG_INFINITY, f64::INFINITY),
                 [low, high] if low <= high => (low, high),
@@ -201,4 +198,42 @@ impl Settings {
             };
         Ok((points, scoring))
     }
+}
+
+/// Reads the arguments of the default output validator.
+/// Before 2025-09, the last of repeated tolerances wins; since then, repeating is an error.
+pub fn comparison(arguments: &[String], refuse_repeats: bool) -> Result<Comparison, String> {
+    let mut how = Comparison { ignore_case: true, ..Comparison::default() };
+    let (mut absolute, mut relative, mut arguments) = (None, None, arguments.iter());
+    while let Some(flag) = arguments.next() {
+        let bounds = match flag.as_str() {
+            "case_sensitive" => {
+                how.ignore_case = false;
+                continue;
+            }
+            "space_change_sensitive" => {
+                how.spacing = Spacing::Exact;
+                continue;
+            }
+            "float_absolute_tolerance" => vec![&mut absolute],
+            "float_relative_tolerance" => vec![&mut relative],
+            "float_tolerance" => vec![&mut absolute, &mut relative],
+            _ => return Err(format!("the default validator has no flag `{flag}`")),
+        };
+        let value = arguments
+            .next()
+            .and_then(|text| text.parse::<f64>().ok())
+            .filter(|value| value.is_finite() && *value >= 0.0);
+        let value = value.ok_or_else(|| format!("`{flag}` needs a number that is not negative"))?;
+        for bound in bounds {
+            if bound.replace(value).is_some() && refuse_repeats {
+                return Err(format!("`{flag}` sets a tolerance that is already set"));
+            }
+        }
+    }
+    if absolute.is_some() || relative.is_some() {
+        let (absolute, relative) = (absolute.unwrap_or(0.0), relative.unwrap_or(0.0));
+        how.tolerance = Some(Tolerance { absolute, relative, exact_integers: false, reject_nan: false });
+    }
+    Ok(how)
 }

@@ -6,10 +6,10 @@ use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::files::entries;
 use super::metadata::{Metadata, Version};
-use super::names::entries;
+use super::programs;
 use super::yaml::{Field, Mapping, any_size, read_yaml, scalar, words};
-use super::{entry_point, programs};
 use crate::model::error::{Blame, Result};
 use crate::model::expect::{Expectation, Rule, Timing, covers};
 use crate::model::language::Languages;
@@ -92,7 +92,7 @@ pub fn read(
             problem.sought_messages.extend(messages);
             solution.source = submission::complete(solution.source, &problem.submissions);
             if let Some(entry) = entry {
-                entry_point::set(&mut solution.source, &entry);
+                programs::set_entry_point(&mut solution.source, &entry);
             }
             let included = Vec::from_iter(problem.submissions.includes.iter().flat_map(|own| own.1.clone()));
             submission::restart(&mut solution.source, &included);

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::parts::evidence::{Evidence, Reader};
-use super::parts::explain::memory;
-use super::parts::explain::{late_terms, lateness, show_days};
+use super::parts::explain::{first_line, late_terms, lateness, memory, show_days, who};
 use crate::model::verdict::Verdict;
+use crate::results::class::Comment;
 use crate::results::document::{CaseResult, Cause, Document, GroupResult, ProblemInfo, SolutionResult};
 use crate::scoring::gradebook::{Row, points};
 use crate::text::units::show_millis;
@@ -27,15 +27,15 @@ fn out_of(score: f64, points: Option<f64>) -> String {
     show_points(score) + &points.map(|points| format!(" / {}", show_points(points))).unwrap_or_default()
 }
 
+fn out_of_once_decided(score: Option<f64>, points: Option<f64>) -> String {
+    score.map_or("not decided yet".into(), |score| out_of(score, points))
+}
+
 pub fn letter(document: &Document, row: &Row) -> String {
     let student = &row.student;
-    let id = if student.id.is_empty() || student.id == student.name {
-        String::new()
-    } else {
-        format!(" ({})", student.id)
-    };
-    let total = row.total.map_or("not decided yet".into(), |total| out_of(total, points(document)));
-    let mut text = format!("Student: {}\nTotal: {total}\n", one_line(&format!("{}{id}", student.name)));
+
+    let total = out_of_once_decided(row.total, points(document));
+    let mut text = format!("Student: {}\nTotal: {total}\n", who(student));
     text += &parts_of_total(document, row);
     let is_forgiven = student.marks.days_late.is_none() && row.breakdown.days_late == Some(0.0);
     let grace = if is_forgiven { ", within the grace period" } else { "" };
@@ -43,7 +43,7 @@ pub fn letter(document: &Document, row: &Row) -> String {
     for note in late.iter().chain(&student.attention) {
         let _ = writeln!(text, "Note: {}", one_line(note));
     }
-    text += &super::parts::comments::explained(document, row);
+    text += &comments(document, row);
     for (problem, result) in document.problems.iter().zip(&row.results) {
         let Some(result) = result.map(|index| &document.results[index]) else { continue };
         let (heading, overview) = match document.is_settled(result) {
@@ -66,16 +66,15 @@ pub fn letter(document: &Document, row: &Row) -> String {
     text
 }
 
-/// Nothing where the automatic score is the total.
+/// The lines that add up to a total; none where the automatic score is the total.
 fn parts_of_total(document: &Document, row: &Row) -> String {
     let (marks, breakdown) = (&row.student.marks, &row.breakdown);
     let automatic_points = document.problems.iter().map(|problem| problem.points).sum();
-    let shown =
-        |score: Option<f64>, points| score.map_or("not decided yet".into(), |score| out_of(score, points));
+
     let parts = document.class.iter().flat_map(|class| &class.manual_parts).enumerate();
     let mut lines = Vec::from_iter(
         parts.filter(|_| row.student.submitted || !marks.parts.is_empty()).flat_map(|(index, part)| {
-            let earned = shown(marks.parts.get(index).copied().flatten(), Some(part.points));
+            let earned = out_of_once_decided(marks.parts.get(index).copied().flatten(), Some(part.points));
             let ticked = marks.ticked.get(&part.name);
             let items =
                 part.items.iter().filter(move |item| ticked.is_some_and(|all| all.contains(&item.name)));
@@ -109,7 +108,7 @@ fn parts_of_total(document: &Document, row: &Row) -> String {
         lines = vec!["The total was set by the course staff.".into()];
     }
     if !lines.is_empty() {
-        lines.insert(0, format!("Automatic tests: {}", shown(row.automatic, automatic_points)));
+        lines.insert(0, format!("Automatic tests: {}", out_of_once_decided(row.automatic, automatic_points)));
     }
     let comment = if marks.comment.is_empty() {
         String::new()
@@ -123,7 +122,7 @@ pub fn group_points(problem: &ProblemInfo, group: &GroupResult) -> Option<f64> {
     problem.groups.iter().find(|info| info.group == group.group)?.points
 }
 
-/// None where nothing ran, or where the judge failed.
+/// The groups that have a score: none where nothing ran, or where the judge failed.
 pub fn scored_groups(result: &SolutionResult) -> &[GroupResult] {
     if result.score.is_some() && result.verdict != Verdict::Ce { &result.groups } else { &[] }
 }
@@ -192,20 +191,15 @@ pub fn cases<'a>(
         .zip(result.cases.iter().filter(|case| case.group == group.group))
         .filter(|found| is_shown(found.1))
     {
+        let (verdict, name) = (case.verdict, one_line(&case.case));
         let first =
             error_of(case).filter(|_| !case.hidden).map(|error| *told.entry(error).or_insert(&case.case));
         if let Some(first) = first.filter(|first| *first != case.case) {
-            let _ = writeln!(
-                text,
-                "{:<4} {}: the same error as in {}",
-                case.verdict,
-                one_line(&case.case),
-                one_line(first)
-            );
+            let _ = writeln!(text, "{verdict:<4} {name}: the same error as in {}", one_line(first));
             continue;
         }
-        let (verdict, name) = (case.verdict, one_line(&case.case));
-        let message = one_line(case.message.lines().next().unwrap_or_default());
+
+        let message = first_line(&case.message);
         let _ = match verdict {
             _ if case.hidden => writeln!(text, "{verdict:<4} hidden case {number}"),
             Verdict::Ac => writeln!(
@@ -223,4 +217,32 @@ pub fn cases<'a>(
         }
     }
     text
+}
+
+/// A marker's comments, each under its line.
+fn comments(document: &Document, row: &Row) -> String {
+    let comments = &row.student.marks.comments;
+    let mut text =
+        String::from(if comments.is_empty() { "" } else { "\n== Comments from the course staff\n" });
+    for together in comments.chunk_by(|a, b| (&a.problem, &a.file, a.line) == (&b.problem, &b.file, b.line)) {
+        let first = &together[0];
+        let place = match (&first.file, first.line) {
+            (Some(file), Some(line)) => format!("{}, {file}:{line}", first.problem),
+            _ => first.problem.clone(),
+        };
+        let _ = writeln!(text, "{}", one_line(&place));
+        if let Some(line) = quoted(document, row, first) {
+            let _ = writeln!(text, "  | {}", one_line(&line.trim_end().replace('\t', "    ")));
+        }
+        for comment in together {
+            let _ = writeln!(text, "  > {}", printable(&comment.text).trim_end().replace('\n', "\n    "));
+        }
+    }
+    text
+}
+
+fn quoted<'a>(document: &'a Document, row: &'a Row, comment: &Comment) -> Option<&'a str> {
+    let result = row.judged(document).find(|result| result.problem == comment.problem)?;
+    let source = result.sources.iter().find(|source| Some(&source.name) == comment.file.as_ref())?;
+    source.text.lines().nth(comment.line?.checked_sub(1)?)
 }

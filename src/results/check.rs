@@ -33,7 +33,7 @@ pub struct Timing {
     pub time_limit_ms: f64,
     pub slowest_accepted: Timed,
     pub fastest_too_slow: Option<Timed>,
-    /// The second over the first.
+    /// The time of `fastest_too_slow` over that of `slowest_accepted`.
     pub margin: Option<f64>,
     pub suggested_time_limit_ms: f64,
 }

@@ -3,14 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use super::change::{Change, ChangeKind};
-use super::compare_counts;
-use super::counts::{ComparedTotal, CountComparison};
+use super::counts::{ComparedTotal, Count, CountComparison};
 use super::document::{CaseResult, Document, SolutionResult};
 use crate::model::verdict::{Credit, Verdict};
 use crate::text::units::{Bytes, show_growth, show_instructions, show_millis};
 use crate::text::{count, show_points};
 
-/// Halfway to twofold, as ratios go. A machine drifts between runs by more than any one run shows.
+/// The least ratio that is a change: halfway to twofold. A machine drifts by more than any one run shows.
 const LEAST_RATIO: f64 = std::f64::consts::SQRT_2;
 /// With single runs there is no measure of noise.
 const UNMEASURED_RATIO: f64 = 1.6;
@@ -51,7 +50,7 @@ pub fn between(old: &Document, new: &Document) -> Option<Comparison> {
     };
     let mut earlier: HashMap<_, _> = old.results.iter().map(|result| (key(old, result), result)).collect();
     let mut changes = Vec::new();
-    let notes = Vec::from_iter(compare_counts::why_incomparable(old, new));
+    let notes = Vec::from_iter(why_incomparable(old, new));
     let counts_decide = notes.is_empty() && new.count_method.is_some();
     let mut counts = CountComparison { totals: Vec::new(), notes };
     for result in &new.results {
@@ -127,7 +126,7 @@ fn of_verdicts(old: &SolutionResult, new: &SolutionResult) -> Vec<Change> {
     of_whole(old, new).into_iter().chain(changes).collect()
 }
 
-/// By the cases that both runs judged, so that leaving one out changes nothing.
+/// The change in a solution as a whole, by the cases that both runs judged, so that leaving one out is none.
 fn of_whole(old: &SolutionResult, new: &SolutionResult) -> Option<Change> {
     let was_run = |case: &CaseResult| case.verdict != Verdict::Skip;
     let shared = paired(old, new).into_iter().filter_map(|(before, case)| Some([before?, case]));
@@ -205,11 +204,7 @@ fn of_costs(old: &SolutionResult, new: &SolutionResult, counts: Option<&mut Coun
         changes.extend(of_counts(old, new, &counted, counts));
         counts.notes.extend((!timed.is_empty()).then(|| {
             let cases = count(timed.len(), "case");
-            format!(
-                "Time decides for {cases} of {}/{}, for want of a count in both runs.",
-                new.problem,
-                new.label()
-            )
+            format!("Time decides for {cases} of {}, for want of a count in both runs.", new.full_label())
         }));
     }
     changes.extend(of_memory(new, &pairs));
@@ -259,7 +254,7 @@ fn of_counts(
     let counts_of = |pairs: &[[&CaseResult; 2]]| {
         Vec::from_iter(pairs.iter().filter_map(|[before, after]| Some([before.count()?, after.count()?])))
     };
-    let least = |counts: &[_]| compare_counts::totals(counts).map(|total| total.least);
+    let least = |counts: &[_]| total_counts(counts).map(|total| total.least);
     if !pairs.is_empty() {
         let ([before, after], problem) = (least(&counts_of(pairs)), new.problem.clone());
         let total =
@@ -269,10 +264,46 @@ fn of_counts(
     let instructions = |case: &CaseResult| case.instructions.unwrap_or(0) as f64;
     in_total_or_by_case(pairs, instructions, |pairs, case| {
         let counts = counts_of(pairs);
-        let (kind, [before, after]) = (compare_counts::direction(&counts, tolerance)?, least(&counts));
+        let (kind, [before, after]) = (direction_of_counts(&counts, tolerance)?, least(&counts));
         let grown = format!("{} ({})", show_instructions(after), show_growth(before, after));
         Some(change(new, case, kind, show_instructions(before), grown))
     })
+}
+
+/// The instructions that each case may differ by. A tiny one is nearly all start-up, which a longer path
+/// or one more `printf` changes.
+const LEAST_DIFFERENCE: f64 = 10_000.0;
+
+/// Whether the total of some cases, each counted before and after, has changed beyond noise.
+fn direction_of_counts(cases: &[[Count; 2]], tolerance: f64) -> Option<ChangeKind> {
+    let [old, new] = total_counts(cases);
+    let (kind, small, large) = match new.least > old.least {
+        true => (ChangeKind::MoreInstructions, old, new),
+        false => (ChangeKind::FewerInstructions, new, old),
+    };
+    // A program that draws random numbers strays further than its few counts show.
+    let spread = (old.most - old.least) as f64 + (new.most - new.least) as f64;
+    let noise = (small.most as f64 * tolerance).max(LEAST_DIFFERENCE * cases.len() as f64) + spread;
+    (large.least.saturating_sub(small.most) as f64 > noise).then_some(kind)
+}
+
+fn total_counts(cases: &[[Count; 2]]) -> [Count; 2] {
+    [0, 1].map(|side| cases.iter().map(|case| case[side]).fold(Count::default(), Count::plus))
+}
+
+/// Why time decides throughout, although a run has counts.
+fn why_incomparable(old: &Document, new: &Document) -> Option<String> {
+    let why = match (old.count_method, new.count_method) {
+        (before, after) if before == after => return None,
+        (Some(before), Some(after)) => {
+            format!(
+                "the earlier run counted with {before} and this one with {after}, which are not comparable"
+            )
+        }
+        (None, _) => "the earlier run has no counts; make it again with --instructions".into(),
+        (_, None) => "only the earlier run has counts; they come from --instructions".into(),
+    };
+    Some(format!("Time decides, since {why}."))
 }
 
 #[cfg(test)]
@@ -331,5 +362,17 @@ mod tests {
         assert!(of_costs(&quiet, &mostly_busy).is_empty());
         assert!(of_costs(&mostly_busy, &busy).is_empty());
         assert!(of_costs(&mostly_busy, &timed([[670.0, 680.0, 675.0, 690.0, 1200.0]]))[0].regression);
+    }
+
+    #[test]
+    fn a_change_must_pass_the_tolerance_the_floor_and_the_spread() {
+        let exact = |old, new| direction_of_counts(&[[old, new].map(Count::exactly)], 0.01);
+        assert_eq!(exact(10_000_000, 10_110_000), Some(ChangeKind::MoreInstructions));
+        assert_eq!(exact(10_110_000, 10_000_000), Some(ChangeKind::FewerInstructions));
+        assert_eq!(exact(10_000_000, 10_090_000), None);
+        assert_eq!(exact(150_000, 159_000), None);
+        let unsteady = Count { least: 10_300_000, most: 10_600_000 };
+        assert_eq!(direction_of_counts(&[[Count::exactly(10_000_000), unsteady]], 0.01), None);
+        assert!(direction_of_counts(&[[Count::exactly(9_000_000), unsteady]], 0.01).is_some());
     }
 }

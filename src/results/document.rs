@@ -54,7 +54,7 @@ impl Document {
         self.problems.iter().find(|problem| problem.problem == name)
     }
 
-    /// It is JE only for a rule that could not be checked, and the marks give its student's total.
+    /// Whether a result is JE only for an unchecked rule, and the marks give its student's total.
     pub fn is_settled(&self, result: &SolutionResult) -> bool {
         let has = |wanted: fn(Verdict) -> bool| result.cases.iter().any(|case| wanted(case.verdict));
         let mut students = self.class.iter().flat_map(|class| &class.students);
@@ -65,12 +65,12 @@ impl Document {
                 .any(|it| it.marks.r#override.is_some() && result.student_key.as_ref() == Some(&it.key))
     }
 
-    /// The judge failed on it, and someone has yet to act.
+    /// Whether the judge failed on a result, and someone has yet to act.
     pub fn is_open_error(&self, result: &SolutionResult) -> bool {
         result.verdict == Verdict::Je && !self.is_settled(result)
     }
 
-    /// None without a baseline.
+    /// The changes from the baseline; empty without one.
     pub fn changes(&self) -> &[Change] {
         self.changes.as_deref().unwrap_or_default()
     }
@@ -233,10 +233,15 @@ impl SolutionResult {
         self.cases.iter().map(|case| case.memory_kib).max().unwrap_or(0)
     }
 
-    /// Of all its cases; `None` if any has no count.
+    /// The instructions of all its cases; `None` if any has no count.
     pub fn instructions(&self) -> Option<u64> {
         let add = |sum: u64, case: &CaseResult| sum.checked_add(case.instructions?);
         self.cases.iter().try_fold(0, add).filter(|&sum| sum > 0)
+    }
+
+    /// The label, after the problem's name.
+    pub fn full_label(&self) -> String {
+        format!("{}/{}", self.problem, self.label())
     }
 
     /// The solution's name, after its student's where it has one.

@@ -5,7 +5,6 @@ pub mod change;
 pub mod check;
 pub mod class;
 pub mod compare;
-mod compare_counts;
 pub mod counts;
 pub mod document;
 pub mod merge;

@@ -21,9 +21,9 @@ pub struct StressResult {
     pub solution: String,
     pub sandbox: String,
     pub seed: u64,
-    /// Up to and including the one that failed.
+    /// The runs made, up to and including the one that failed.
     pub runs: u64,
-    /// Of the search, without building or shrinking.
+    /// The time of the search, without building or shrinking.
     pub seconds: f64,
     pub bytes_before_shrinking: usize,
     /// Time ran out, so a smaller input may exist.
@@ -31,7 +31,7 @@ pub struct StressResult {
     /// The generator made the same input every time.
     #[serde(skip)]
     pub repeated_one_input: bool,
-    /// Repeats the find.
+    /// The command that repeats the find.
     pub command: Option<String>,
     pub saved: Option<String>,
 }
@@ -46,22 +46,22 @@ pub struct ClassStress {
     pub submissions: usize,
     /// How many of them passed every case, and so were tried.
     pub full_marks: usize,
-    /// Without repeats.
+    /// How many distinct inputs were tried.
     pub inputs: usize,
-    /// Of a submission on an input, without second runs and shrinking.
+    /// The runs of a submission on an input, without second runs and shrinking.
     pub runs: u64,
-    /// Of the search, without grading, building or shrinking.
+    /// The time of the search, without grading, building or shrinking.
     pub seconds: f64,
     pub finds: Vec<Find>,
     /// These failed an input once, and not again.
     pub unconfirmed: Vec<Author>,
     /// The judge could not grade these, so they were not tried.
     pub not_judged: Vec<Author>,
-    /// With this there are no finds, and nothing is saved.
+    /// Where the reference is in doubt there are no finds, and nothing is saved.
     pub reference_in_doubt: Option<Doubt>,
     /// The folders of the new cases.
     pub saved: Vec<String>,
-    /// From grading the class again with them.
+    /// The scores that change when the class is graded again with the new cases.
     pub changes: Vec<ScoreChange>,
     #[serde(skip)]
     pub repeated_one_input: bool,

@@ -1,11 +1,12 @@
 //! Whether a solution got what it was supposed to get.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::model::expect::{Expectation, Rule, either};
 use crate::model::verdict::Verdict;
 use crate::results::document::SolutionResult;
-use crate::text::show_points;
+use crate::text::{listed, show_points};
 
 /// Why `result` falls short, if it does. With only some cases run, a failure that the others
 /// might have shown is not demanded.
@@ -75,6 +76,24 @@ fn unmet_rule(rule: &Rule, result: &SolutionResult, all_cases: bool) -> Option<S
         ));
     }
     Some(format!("scored {}, outside {} to {}", show_points(outside), show_points(low), show_points(high)))
+}
+
+/// Holds a solution to its `known_failures`: it fails those cases, and no other. Marks them, lets a new
+/// failure give the verdict, and says what was not expected.
+pub fn settle_known_failures(known: &BTreeSet<String>, result: &mut SolutionResult) -> Option<String> {
+    result.cases.iter_mut().for_each(|case| case.known_failure = known.contains(&case.case));
+    if result.verdict == Verdict::Ce {
+        return Some("expected it to compile".into());
+    }
+    let failed =
+        Vec::from_iter(result.cases.iter().filter(|case| case.verdict.is_failure() && !case.known_failure));
+    let passed =
+        Vec::from_iter(result.cases.iter().filter(|case| case.verdict == Verdict::Ac && case.known_failure));
+    result.verdict = failed.first().map_or(result.verdict, |case| case.verdict);
+    let parts = [("newly fails", failed), ("remove from known_failures, since it passes", passed)];
+    let parts = parts.iter().filter(|(_, cases)| !cases.is_empty());
+    let parts = parts.map(|(what, cases)| format!("{what}: {}", listed(cases.iter().map(|case| &case.case))));
+    Some(Vec::from_iter(parts).join("; ")).filter(|why| !why.is_empty())
 }
 
 #[cfg(test)]

@@ -17,6 +17,11 @@ impl ScoreMode {
     }
 }
 
+/// A case's group, and then each group above it.
+fn ancestors(problem: &Problem, case: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(problem.cases[case].group), |&group| problem.groups[group].parent)
+}
+
 enum Member {
     Case(usize),
     Group(usize),
@@ -27,7 +32,7 @@ fn members(problem: &Problem, index: usize) -> Vec<Member> {
     let ignore_sample = index == 0 && problem.groups[0].legacy.is_some_and(|rules| rules.ignore_sample);
     let mut members = Vec::new();
     for (number, case) in problem.cases.iter().enumerate() {
-        let mut ancestors = std::iter::successors(Some(case.group), |&group| problem.groups[group].parent);
+        let mut ancestors = ancestors(problem, number);
         if case.group == index {
             members.push(Member::Case(number));
         } else if let Some(child) = ancestors.find(|&group| problem.groups[group].parent == Some(index))
@@ -107,11 +112,8 @@ fn grade_group(problem: &Problem, index: usize, cases: &mut [CaseResult], scores
 
 /// The next case that still matters after one has been rejected, given `on_reject: break`.
 pub fn resumes_at(problem: &Problem, rejected: usize) -> usize {
-    let ancestors = |case: usize| {
-        std::iter::successors(Some(problem.cases[case].group), |&group| problem.groups[group].parent)
-    };
     let mut abandoned = None;
-    for group in ancestors(rejected) {
+    for group in ancestors(problem, rejected) {
         let Some(rules) = problem.groups[group].legacy else { break };
         if rules.stop_at_rejection {
             abandoned = Some(group);
@@ -122,8 +124,9 @@ pub fn resumes_at(problem: &Problem, rejected: usize) -> usize {
             break;
         }
     }
-    let is_abandoned =
-        |case: &usize| abandoned.is_some_and(|abandoned| ancestors(*case).any(|group| group == abandoned));
+    let is_abandoned = |case: &usize| {
+        abandoned.is_some_and(|abandoned| ancestors(problem, *case).any(|group| group == abandoned))
+    };
     rejected + 1 + (rejected + 1..problem.cases.len()).take_while(is_abandoned).count()
 }
 

@@ -197,6 +197,15 @@ pub fn tidy(score: f64) -> f64 {
     (score * 1e6).round() / 1e6 + 0.0
 }
 
+/// Each broken rule in turn takes its points, or as many as are left, and then says what it took.
+pub fn take_deductions(result: &mut SolutionResult) {
+    let Some(score) = &mut result.score else { return };
+    for deduction in &mut result.deductions {
+        deduction.points = deduction.points.min(score.max(0.0));
+        *score = tidy(*score - deduction.points);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::sync::Arc;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 
-use super::fingerprints::hash;
+use super::traits::hash;
 
 /// A submission that weighs less than this many of the rarest fingerprints cannot match in full.
 const ENOUGH: f64 = 4.0;
@@ -28,6 +28,9 @@ const LEAST_SCORE: f64 = 0.5;
 /// A smaller class has no spread to speak of.
 const SMALL_CLASS: usize = 5;
 
+/// A score or a strength, and the two submissions that it joins, the lower first.
+pub type Link = (f64, usize, usize);
+
 /// What most of a class shares is boilerplate; in a very small class it may be a ring of copies.
 pub fn is_most(holders: usize, size: usize) -> bool {
     holders * 2 > size && holders >= size.clamp(3, SMALL_CLASS)
@@ -48,7 +51,7 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// From each submission's distinct hashes.
+    /// Builds the comparison from each submission's distinct hashes.
     pub fn new(hashes: impl IntoIterator<Item = Vec<u64>>) -> Self {
         let (mut indices, mut holders, mut prints) = (HashMap::new(), Vec::<Vec<u32>>::new(), Vec::new());
         for (own, who) in hashes.into_iter().zip(0..) {
@@ -91,7 +94,7 @@ impl Comparison {
             .sort_by(|a, b| b.0.total_cmp(&a.0).then(self.prints[a.1].len().cmp(&self.prints[b.1].len())));
     }
 
-    /// Those who share the most of someone's rarest fingerprints.
+    /// The submissions that share the most of `who`'s rarest fingerprints.
     fn candidates(&self, who: usize) -> Vec<usize> {
         let mut own = Vec::from_iter(self.prints[who].iter().map(|&print| print as usize));
         own.sort_by_key(|&print| self.holders[print].len());
@@ -141,11 +144,9 @@ impl Comparison {
         &self,
         students: usize,
         settled: impl Fn(usize, usize) -> bool + Sync,
-    ) -> (Vec<(f64, usize, usize)>, usize) {
+    ) -> (Vec<Link>, usize) {
         let least = self.least_score();
-        let closest_first = |a: &(f64, usize, usize), b: &(f64, usize, usize)| {
-            b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2)))
-        };
+        let closest_first = |a: &Link, b: &Link| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2)));
         let of_student = |a: usize| {
             let others =
                 self.candidates(a).into_iter().filter(|&b| !settled(a, b) && !self.is_stub_in_program(a, b));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::comparison::is_most;
+use super::comparison::{Link, is_most};
 use super::traits::Trait;
 use crate::results::similar::{RareTrait, Reason, TraitKind};
 
@@ -24,9 +24,6 @@ fn worth(kind: TraitKind) -> f64 {
         TraitKind::Text | TraitKind::Comment | TraitKind::WrongOutput => 8.0,
     }
 }
-
-/// A strength, and two submissions, the lower first.
-pub type Link = (f64, usize, usize);
 
 #[derive(Default)]
 pub struct Rarities {
@@ -49,7 +46,7 @@ impl Rarities {
         self.own.push(traits.iter().map(|found| found.hash).collect());
     }
 
-    /// Call once all are added.
+    /// Drops the common traits. Call it once every submission is added.
     pub fn keep_the_rare(&mut self) {
         let (size, holders) = (self.own.len(), &mut self.holders);
         let most = (size / 10).clamp(RARE.0, RARE.1);

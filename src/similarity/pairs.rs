@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::comparison::{Comparison, is_most};
-use super::fingerprints::{Fingerprint, distinct, fingerprints};
-use super::groups::{Link, Rarities, members};
+use super::comparison::{Comparison, Link, is_most};
+use super::groups::{Rarities, members};
+use super::traits::{Fingerprint, distinct, fingerprints};
 use super::traits::{traits, wrong_outputs};
 use crate::results::document::{CaseResult, Document, ProblemInfo, SolutionResult, SourceText};
 use crate::results::similar::SimilarGroup;
@@ -25,7 +25,7 @@ struct Work<'a> {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Alike {
+pub struct SimilarWork {
     /// The strongest first.
     pub groups: Vec<SimilarGroup>,
     /// The closest first.
@@ -50,11 +50,11 @@ pub fn evidence(document: &Document) -> impl Iterator<Item = impl Serialize> {
     [(Some(shared), None)].into_iter().chain(own.map(|own| (None, Some(own))))
 }
 
-pub fn find(document: &Document) -> Alike {
-    let Some(class) = &document.class else { return Alike::default() };
+pub fn find(document: &Document) -> SimilarWork {
+    let Some(class) = &document.class else { return SimilarWork::default() };
     let teams: HashMap<&str, &str> =
         class.students.iter().map(|student| (&*student.key, &*student.team)).collect();
-    let mut all = Alike::default();
+    let mut all = SimilarWork::default();
     for problem in &document.problems {
         let mut seen = HashSet::new();
         let is_first_of_team = |result: &&SolutionResult| {
@@ -90,7 +90,7 @@ pub fn find(document: &Document) -> Alike {
 }
 
 /// The class comes before the earlier work.
-fn of_problem<'a>(problem: &ProblemInfo, works: Vec<Work<'a>>) -> Alike {
+fn of_problem<'a>(problem: &ProblemInfo, works: Vec<Work<'a>>) -> SimilarWork {
     let (given_traits, given) = traits(&problem.starter, &[]);
     let given_traits = HashSet::<_>::from_iter(given_traits.iter().map(|found| found.hash));
     let given = HashSet::<_>::from_iter(given.iter().map(|print| print.hash));
@@ -122,7 +122,7 @@ fn of_problem<'a>(problem: &ProblemInfo, works: Vec<Work<'a>>) -> Alike {
     let starter = lines(&problem.starter);
     let texts = Vec::from_iter(works.iter().map(|work| &lines(work.sources) - &starter));
     let (alike, pairs_left_out) = comparison.standing_out(students, |a, b| texts[a] == texts[b]);
-    let pair = |(score, a, b): (f64, usize, usize)| {
+    let pair = |(score, a, b): Link| {
         let (first, second) = (prints_of(works[a]), prints_of(works[b]));
         let side =
             |who: usize, passages| SimilarSide { student_key: works[who].student_key.into(), passages };
@@ -142,7 +142,7 @@ fn of_problem<'a>(problem: &ProblemInfo, works: Vec<Work<'a>>) -> Alike {
         reasons: rarities.reasons(&links, |who| read(works[who]).0),
         links: links.iter().map(|&(_, a, b)| pair((comparison.score(a, b), a, b))).collect(),
     };
-    Alike {
+    SimilarWork {
         groups: rarities.groups(students).into_par_iter().map(group).collect(),
         pairs: [identical(&texts, students, class_size), alike].concat().into_par_iter().map(pair).collect(),
         pairs_left_out,
@@ -159,7 +159,7 @@ fn lines(sources: &[SourceText]) -> Lines<'_> {
         .collect()
 }
 
-fn identical(texts: &[Lines], students: usize, class_size: usize) -> Vec<(f64, usize, usize)> {
+fn identical(texts: &[Lines], students: usize, class_size: usize) -> Vec<Link> {
     let mut groups = BTreeMap::<_, Vec<usize>>::new();
     texts.iter().enumerate().for_each(|(who, text)| groups.entry(text).or_default().push(who));
     let mut pairs = Vec::new();

@@ -102,7 +102,7 @@ impl Cache {
         Some(Entry { files: folder.join("files"), note: serde_json::from_str(&note).ok()? })
     }
 
-    /// Without checking that the entry is whole.
+    /// Whether an entry exists, without checking that it is whole.
     pub fn has(&self, key: &str) -> bool {
         self.folder.join(key).exists()
     }

@@ -1,24 +1,24 @@
 //! Grading a class.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::on_slurm::judge_on_slurm;
-use super::output_folder::Graded;
-use super::request::GradeRequest;
-use super::{output_folder, previous};
+use super::GradeRequest;
+use super::output_folder::{self, Graded};
+use super::slurm::judge_on_slurm;
 use crate::app::context::Context;
 use crate::app::problem_set::{ProblemSet, require_cases};
-use crate::class;
-use crate::class::Policy;
 use crate::class::lateness::{parse_cap, parse_due, parse_grace, parse_late_of, parse_rate};
-use crate::engine::{Engine, Event, Plan};
+use crate::class::{self, Policy};
+use crate::engine::{Engine, Event, Plan, result_of};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
 use crate::results::class::Class;
 use crate::results::document::Document;
+use crate::results::similar::EarlierWork;
 use crate::store::history::History;
-use crate::text::count;
+use crate::text::{count, file_name};
 
 pub enum GradeOutcome {
     /// From a dry run: the class, and the problems with its programs.
@@ -77,7 +77,7 @@ fn grade_class(
         interrupt: &context.interrupt()?,
         own_output: request.out.as_deref(),
     };
-    let (earlier, warnings) = previous::read(&wanted, previous, &problems)?;
+    let (earlier, warnings) = earlier_work(&wanted, previous, &problems)?;
     if !previous.is_empty() {
         context
             .observer
@@ -161,4 +161,44 @@ fn judge_here(
         count(judged.saturating_sub(ran), "stored result")
     ));
     Ok(document)
+}
+
+/// Reads `--previous` as a class is read, and runs none of it. Returns the programs for these problems, and a
+/// warning for each path that holds none.
+fn earlier_work(
+    current: &class::Request,
+    paths: &[PathBuf],
+    problems: &[Problem],
+) -> Result<(Vec<EarlierWork>, Vec<String>)> {
+    let (mut work, mut warnings, policy) = (Vec::new(), Vec::new(), Policy::default());
+    let graded = current.submissions.canonicalize().or_bad_file(current.submissions)?;
+    let mut seen = HashSet::new();
+    for path in paths {
+        let whole = path.canonicalize().or_bad_file(path)?;
+        if !seen.insert(whole.clone()) {
+            continue;
+        }
+        if whole.starts_with(&graded) || graded.starts_with(&whole) {
+            refuse!("{}: earlier work must lie apart from the submissions; move one of them", path.display());
+        }
+        let (mut problems, before) = (problems.to_vec(), work.len());
+        let request = class::Request { submissions: path, student: None, policy: &policy, ..*current };
+        let (_, _unpacked) = class::find_students(&request, &mut problems)?;
+        for problem in &problems {
+            let results = problem.solutions.iter().map(|solution| result_of(problem, solution));
+            work.extend(results.filter(|result| !result.sources.is_empty()).map(|result| EarlierWork {
+                problem: result.problem,
+                from: file_name(&whole),
+                student: result.student.unwrap_or_default(),
+                sources: result.sources,
+            }));
+        }
+        if work.len() == before {
+            warnings.push(format!(
+                "the earlier work in {} holds no program for these problems",
+                file_name(&whole)
+            ));
+        }
+    }
+    Ok((work, warnings))
 }

@@ -18,16 +18,12 @@ const FOLDER: &str = "feedback";
 /// Where an edited file goes once it is out of date.
 const EDITED: &str = "feedback-edited";
 
-/// A key from a file must not be able to name a path.
-fn file_of(key: &str) -> String {
-    format!("{}.txt", key.replace('/', "_"))
-}
-
 /// A file that differs from what `earlier` gave has been edited. Returns a warning if any was set aside.
 pub fn write(document: &Document, earlier: Option<&Document>, out: &Path) -> Result<Option<String>> {
     let Some(class) = &document.class else { return Ok(None) };
     let earlier_rows = earlier.map(gradebook::rows).unwrap_or_default();
-    let mut before = BTreeMap::from_iter(earlier_rows.iter().map(|row| (file_of(&row.student.key), row)));
+    let mut before =
+        BTreeMap::from_iter(earlier_rows.iter().map(|row| (lms::plain_feedback_name(&row.student), row)));
     let letter_of = |row| Some(feedback::letter(earlier?, row).into_bytes());
     let (mut zip, mut moved) = (ZipWriter::new(io::Cursor::new(Vec::new())), Vec::new());
     let options = SimpleFileOptions::default()
@@ -35,7 +31,8 @@ pub fn write(document: &Document, earlier: Option<&Document>, out: &Path) -> Res
         .compression_method(zip::CompressionMethod::Stored);
     let (zip_path, mut zipped) = (out.join("feedback.zip"), HashSet::new());
     for row in gradebook::rows(document) {
-        let (name, new) = (file_of(&row.student.key), feedback::letter(document, &row).into_bytes());
+        let (name, new) =
+            (lms::plain_feedback_name(&row.student), feedback::letter(document, &row).into_bytes());
         let (path, old) = (out.join(FOLDER).join(&name), before.remove(&name));
         let text = match read_if_there(&path)? {
             Some(present) if present == new => present,

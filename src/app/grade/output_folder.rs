@@ -1,18 +1,20 @@
-//! The folder that `grade`, `merge` and `report` write for a class.
+//! The folder that `grade`, `merge` and `report` write for a class, and reading such folders back.
 
 use std::convert::Infallible;
 use std::fs::File;
 use std::io::{self, BufWriter};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::feedback_folder;
 use crate::app::reports::Render;
 use crate::class::lms;
-use crate::model::error::Result;
+use crate::model::error::{Result, refuse};
+use crate::model::verdict::Verdict;
 use crate::report::formats::{json, spreadsheet};
-use crate::report::page::html;
+use crate::report::page;
 use crate::results::document::Document;
-use crate::similarity::{self, Alike};
+use crate::results::merge::merge;
+use crate::similarity::{self, SimilarWork};
 use crate::store::atomic;
 use crate::store::cache::Cache;
 use crate::store::digest::{Digest, key_of};
@@ -23,7 +25,7 @@ const FILES: [(&str, Render); 4] = [
     ("gradebook.csv", spreadsheet::gradebook),
     ("canvas.csv", lms::write_canvas_import),
     ("moodle.csv", lms::write_moodle_import),
-    ("report.html", html::write),
+    ("report.html", page::write),
 ];
 
 /// A document, and what writing it to its folder showed.
@@ -66,7 +68,7 @@ pub fn complete(mut document: Document, out: Option<&Path>, cache: Option<&Cache
 }
 
 /// The search is most of a regrade, so what this very judge found in the same work is kept.
-fn alike(document: &Document, cache: Option<&Cache>) -> Alike {
+fn alike(document: &Document, cache: Option<&Cache>) -> SimilarWork {
     let key = || {
         let judge = std::fs::metadata("/proc/self/exe")?;
         let evidence =
@@ -118,7 +120,7 @@ pub fn write(document: Document, out: Option<&Path>) -> Result<Graded> {
     Ok(graded)
 }
 
-/// Finding that out is cheaper than reading the file, and takes no memory.
+/// Whether `file` already holds this document. Hashing is cheaper than reading it, and takes no memory.
 fn holds(file: &Path, document: &Document) -> bool {
     let compare = || {
         let mut there = blake3::Hasher::new();
@@ -133,4 +135,18 @@ fn holds(file: &Path, document: &Document) -> bool {
 /// A results document, or the one in a folder that `grade` wrote.
 pub fn read(path: &Path) -> Result<Document> {
     if path.is_dir() { json::read(&path.join(RESULTS)) } else { json::read(path) }
+}
+
+/// Joins the results of shards, and writes them to `out`.
+pub fn merge_into(shards: &[PathBuf], out: Option<&Path>) -> Result<Graded> {
+    let document = read_and_merge(shards)?;
+    if document.results.iter().all(|result| result.verdict == Verdict::Skip) {
+        refuse!("nothing was judged in any shard");
+    }
+    complete(document, out, None)
+}
+
+pub fn read_and_merge(paths: &[PathBuf]) -> Result<Document> {
+    let named = |path: &PathBuf| Ok((path.display().to_string(), read(path)?));
+    merge(paths.iter().map(named).collect::<Result<_>>()?)
 }

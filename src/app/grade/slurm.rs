@@ -7,23 +7,28 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use super::output_folder;
+use super::{GradeRequest, output_folder};
 use crate::app::context::Observer;
 use crate::app::problem_set::ProblemSet;
-use crate::model::error::{Blame, Error, Result};
+use crate::engine::Shard;
+use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::problem::Problem;
+use crate::results::document::Document;
 use crate::sandbox::Interrupt;
 use crate::store::atomic;
+use crate::store::history::History;
 use crate::text::decode;
+use crate::workspace::Given;
 
-/// Submissions of one shard, the first included.
+/// How often one shard is submitted, the first time included.
 const TRIES: usize = 3;
-/// For the results of a finished task to show on shared storage.
+/// How long the results of a finished task may take to show on shared storage.
 const GRACE: Duration = Duration::from_secs(5);
-/// For a controller that does not answer.
-const PATIENCE: Duration = Duration::from_secs(300);
+/// How long to wait for a controller that does not answer.
+const CONTROLLER_TIMEOUT: Duration = Duration::from_secs(300);
 
-pub struct Array<'a> {
-    /// On shared storage, for the script, the logs and the shards' results.
+struct Array<'a> {
+    /// A folder on shared storage, for the script, the logs and the shards' results.
     folder: PathBuf,
     observer: &'a dyn Observer,
     count: usize,
@@ -56,7 +61,7 @@ fn slurm(command: &mut Command) -> Result<String, String> {
 
 impl<'a> Array<'a> {
     /// `arguments` are the judge's, without the shard's own. `options` go to sbatch.
-    pub fn new(
+    fn new(
         set: &ProblemSet,
         folder: &Path,
         count: usize,
@@ -78,11 +83,8 @@ impl<'a> Array<'a> {
         };
         let (judge, here) = (quoted(std::env::current_exe())?, quoted(std::path::absolute(set.path(".")))?);
         let (state, out) = (quoted(std::path::absolute(set.state()))?, quoted(Ok(folder.clone()))?);
-        let jobs = if arguments.iter().any(|word| word.starts_with("--jobs")) {
-            ""
-        } else {
-            "--jobs \"${SLURM_CPUS_PER_TASK:-1}\""
-        };
+        let jobs =
+            if set.context.settings.jobs.is_some() { "" } else { "--jobs \"${SLURM_CPUS_PER_TASK:-1}\"" };
         let arguments =
             shlex::try_join(arguments.iter().map(String::as_str)).or_judge("writing the job's script")?;
         let script = format!(
@@ -94,7 +96,7 @@ impl<'a> Array<'a> {
     }
 
     /// Returns the folder of each shard, once all are done.
-    pub fn run(mut self, interrupt: &Interrupt) -> Result<Vec<PathBuf>> {
+    fn run(mut self, interrupt: &Interrupt) -> Result<Vec<PathBuf>> {
         self.submit(&Vec::from_iter(1..=self.count), &format!("1-{}", self.count))?;
         let (started, mut answered, mut said) = (Instant::now(), Instant::now(), String::new());
         while !self.open.is_empty() {
@@ -103,7 +105,7 @@ impl<'a> Array<'a> {
                 .sleep((started.elapsed() / 20).clamp(Duration::from_millis(500), Duration::from_secs(15)))?;
             let queued = match self.queued() {
                 Ok(queued) => queued,
-                Err(_) if answered.elapsed() < PATIENCE => continue,
+                Err(_) if answered.elapsed() < CONTROLLER_TIMEOUT => continue,
                 Err(why) => return Err(Error::Judge(why)),
             };
             answered = Instant::now();
@@ -207,4 +209,77 @@ impl Drop for Array<'_> {
             }
         }
     }
+}
+
+/// Grades in shards. Each shard gets its own copy of the history, which comes back when the shard is done.
+pub fn judge_on_slurm(
+    request: &GradeRequest,
+    set: &ProblemSet,
+    problems: &mut [Problem],
+    count: usize,
+    out: &Path,
+) -> Result<Document> {
+    if out
+        .canonicalize()
+        .is_ok_and(|out| request.submissions.canonicalize().is_ok_and(|all| out.starts_with(all)))
+    {
+        refuse!("with --slurm, --out must lie outside the folder of submissions");
+    }
+    let context = set.context;
+    let mut options = context.settings.clone();
+    if let Some(problem) = problems.iter_mut().find(|problem| problem.derive_time.is_some()) {
+        // Each node would derive a limit of its own.
+        set.settle_time_limit(&set.engine(std::slice::from_ref(problem), &[])?, problem)?;
+        options.time_limit = Some(problem.limits.cpu);
+    }
+    let flags = &request.options;
+    let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.to_string_lossy().into_owned());
+    let text = |given: &Option<Given>| given.as_ref().map(|given| given.text.clone());
+    let valued = [
+        ("roster", path(&flags.roster)),
+        ("assignment", flags.assignment.clone()),
+        ("layout", text(&flags.layout)),
+        ("late", text(&flags.late)),
+        ("late-cap", text(&flags.late_cap)),
+        ("late-of", text(&flags.late_of)),
+        ("grace", text(&flags.grace)),
+        ("due", text(&flags.due)),
+        ("student", request.student.clone()),
+        ("jobs", options.jobs.map(|jobs| jobs.to_string())),
+    ];
+    let named = request.problems.iter().map(|problem| ("problem", Some(problem.clone())));
+    let earlier = flags.previous.iter().map(|path| ("previous", Some(path.to_string_lossy().into_owned())));
+    let marks = flags.marks.iter().map(|path| ("marks", Some(path.to_string_lossy().into_owned())));
+    let mut arguments = options.passed_on();
+    arguments.extend(
+        named
+            .chain(earlier)
+            .chain(marks)
+            .chain(valued)
+            .filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))),
+    );
+    arguments.extend(
+        [("--rerun", request.rerun), ("--rescale", flags.rescale), ("--fail-fast", request.fail_fast)]
+            .iter()
+            .filter(|flag| flag.1)
+            .map(|flag| flag.0.into()),
+    );
+    arguments.push(Path::new(".").join(&request.submissions).to_string_lossy().into_owned());
+    set.cache()?;
+    let history = History::open(&set.history(None))?;
+    let copies: Vec<_> = (1..=count).map(|index| set.history(Some(Shard { index, count }))).collect();
+    for copy in &copies {
+        match request.rerun {
+            // Old results in one shard's copy would come back over another's new ones.
+            true => History::open(copy)?.clear()?,
+            false => History::open(copy)?.absorb(&history)?,
+        }
+    }
+    let array = Array::new(set, &out.join("shards"), count, &arguments, &request.sbatch)?;
+    let document = output_folder::read_and_merge(&array.run(&context.interrupt()?)?)?;
+    for copy in &copies {
+        history.absorb(&History::open(copy)?)?;
+        std::fs::remove_file(copy).or_cannot_write(copy)?;
+    }
+    Ok(document)
 }

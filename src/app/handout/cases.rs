@@ -6,8 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::files::HandoutFiles;
-use super::layout::Layout;
+use super::files::{HandoutFiles, Layout};
 use crate::checker::Data;
 use crate::model::call::CallAnswer;
 use crate::model::case::Case;

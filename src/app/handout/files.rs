@@ -106,7 +106,7 @@ impl HandoutFiles {
         files.map(|(name, _)| out.join(name).to_string_lossy().into()).collect()
     }
 
-    /// Those that no problem took.
+    /// The files that were left out, and that no other problem took.
     pub fn left_out(&self) -> Vec<String> {
         let taken = BTreeSet::from_iter(self.copies().map(|(_, from)| from));
         let paths = self.left_out.iter().filter(|path| !taken.contains(path.as_path()));
@@ -126,5 +126,28 @@ fn write_entry(path: &Path, entry: &Entry) -> io::Result<()> {
             io::copy(&mut source, &mut copy)
                 .and_then(|_| copy.set_permissions(PermissionsExt::from_mode(mode)))
         }
+    }
+}
+
+/// Where a problem's own files lie in a handout.
+#[derive(Clone, Copy)]
+pub struct Layout<'a> {
+    /// The problem's name, where the handout has several problems.
+    shared_by: Option<&'a str>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(problem: &'a str, problems: usize) -> Self {
+        Self { shared_by: (problems > 1).then_some(problem) }
+    }
+
+    /// The folder for a kind of file, such as `starter`.
+    pub fn folder(self, kind: &str) -> String {
+        self.shared_by.map_or(kind.into(), |problem| format!("{kind}/{problem}"))
+    }
+
+    /// Where a suite's file goes. `name` starts with the suite's folder, whose own name the tests may use.
+    pub fn of_suite(self, name: &str) -> String {
+        self.shared_by.map_or(name.into(), |problem| format!("suites/{problem}/{name}"))
     }
 }

@@ -1,33 +1,35 @@
 //! Writing a workspace in which students judge their own work.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+use tempfile::TempDir;
 use toml::Table;
 
-use super::draft::{Draft, require_unused};
-use super::files::HandoutFiles;
-use super::layout::Layout;
-use super::secrets::Secrets;
-use super::{cases, container, given, proof, readme, settings, suite};
+use super::files::{HandoutFiles, Layout};
+use super::secrets::{Secrets, real};
+use super::{cases, given, proof, settings, setup};
 use crate::app::context::Context;
 use crate::app::problem_set::{ProblemSet, require_cases};
 use crate::engine::{Engine, TestData};
-use crate::model::error::{Result, refuse};
+use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
 use crate::workspace::{FILE, visible_suite};
 
 pub struct Request {
-    /// Empty for all.
+    /// The problems to hand out; empty for all.
     pub problems: Vec<String>,
     pub out: PathBuf,
 }
 
+#[derive(Serialize)]
 pub struct Handout {
     pub files: Vec<String>,
     /// Files of suites, and editors' copies.
     pub left_out: Vec<String>,
-    pub visible: usize,
-    pub hidden: usize,
+    pub visible_cases: usize,
+    pub hidden_cases: usize,
 }
 
 pub fn write(context: &Context, request: &Request) -> Result<Handout> {
@@ -52,8 +54,8 @@ pub fn write(context: &Context, request: &Request) -> Result<Handout> {
     }
     drop(engine);
     files.write(FILE, settings::rewrite(&set.path(FILE), moved)?)?;
-    files.write("README.md", readme::text(&problems))?;
-    let has_judge = container::add(&mut files, &problems)?;
+    files.write("README.md", setup::readme(&problems))?;
+    let has_judge = setup::add_container(&mut files, &problems)?;
 
     let draft = Draft::beside(&request.out)?;
     files.save(&secrets, &draft.root())?;
@@ -61,14 +63,14 @@ pub fn write(context: &Context, request: &Request) -> Result<Handout> {
     context.interrupt()?.check()?;
     draft.publish()?;
     if !has_judge {
-        container::ask_for_wheel(context, &request.out);
+        setup::ask_for_wheel(context, &request.out);
     }
     let visible = problems.iter().flat_map(|it| it.cases.iter().filter(|case| it.hands_out(case))).count();
     Ok(Handout {
         files: files.names_in(&request.out),
         left_out: files.left_out(),
-        visible,
-        hidden: all_cases - visible,
+        visible_cases: visible,
+        hidden_cases: all_cases - visible,
     })
 }
 
@@ -94,8 +96,8 @@ fn add_problem(
     let visible = Vec::from_iter(problem.cases.iter().filter(|case| problem.hands_out(case)));
     let mut moved = given::add(files, problem, layout)?;
     if let Some(tests) = visible_suite(problem) {
-        let needed = suite::needs(set, engine, problem, &visible)?;
-        moved.insert("suite".into(), suite::add(files, problem, layout, tests, &needed)?);
+        let needed = given::needed_by_suite(set, engine, problem, &visible)?;
+        moved.insert("suite".into(), given::add_suite(files, problem, layout, tests, &needed)?);
     } else {
         let data = TestData::new(engine, problem);
         let answers = engine.map(&visible, |worker, case| data.prepare(worker, case))?;
@@ -111,4 +113,38 @@ fn add_problem(
     given::add_asked_for(files, set, problem)?;
     files.make_folder(Path::new("solutions").join(&problem.name));
     Ok(moved)
+}
+
+/// A handout's folder before it has its name, so that all of it is written or nothing.
+struct Draft {
+    holder: TempDir,
+    destination: PathBuf,
+}
+
+fn require_unused(out: &Path) -> Result<()> {
+    let is_empty = fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none());
+    if out.symlink_metadata().is_ok() && !is_empty {
+        refuse!("{} already exists, so nothing was written; remove it, or name a new folder", out.display());
+    }
+    Ok(())
+}
+
+impl Draft {
+    fn beside(out: &Path) -> Result<Self> {
+        let destination = std::path::absolute(real(out)).or_cannot_write(out)?;
+        let nearest = destination.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&destination);
+        let holder = tempfile::Builder::new().prefix(".judge-").tempdir_in(nearest).or_cannot_write(out)?;
+        Ok(Self { holder, destination })
+    }
+
+    fn root(&self) -> PathBuf {
+        self.holder.path().join("handout")
+    }
+
+    fn publish(self) -> Result<()> {
+        let parent = self.destination.parent().unwrap_or(&self.destination);
+        // This fails on a folder that is no longer empty.
+        let moved = fs::create_dir_all(parent).and_then(|()| fs::rename(self.root(), &self.destination));
+        moved.or_cannot_write(&self.destination)
+    }
 }

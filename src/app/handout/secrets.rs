@@ -1,15 +1,21 @@
-//! What students must not have, of every problem in the workspace.
+//! What students must not have, of every problem in the workspace, and knowing a copy of it by its content or
+//! by its name.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use regex::Regex;
 use walkdir::WalkDir;
 
-use super::copies::Fingerprint;
 use crate::app::problem_set::ProblemSet;
 use crate::lang;
 use crate::model::case::{Case, Content};
-use crate::model::error::{Error, Result, refuse};
+use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::{Problem, Reference};
 use crate::model::source::{Source, SourceFile};
 use crate::model::suite::Suite;
@@ -20,7 +26,7 @@ const ADVICE: &str = "keep what students get in files and folders of its own";
 
 #[derive(Default)]
 pub struct Secrets {
-    /// By real path, with what each is.
+    /// The secret files by their real paths, with what each is.
     places: HashMap<PathBuf, String>,
     /// Where each hidden content is from.
     hidden: HashMap<Fingerprint, String>,
@@ -38,7 +44,7 @@ fn files_in(walk: WalkDir) -> impl Iterator<Item = PathBuf> {
     walk.into_iter().flatten().filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path())
 }
 
-/// Without the provided files and the headers beside it, which a program is given.
+/// A program's files, without the provided files and the headers beside it, which it is given.
 fn own_files<'a>(source: &'a Source, problem: &'a Problem) -> impl Iterator<Item = &'a PathBuf> {
     let is_provided = |path: &Path| problem.submissions.provided.iter().any(|file| file.path == path);
     let paths = source.files.iter().map(|file| &file.path).filter(|path| path.starts_with(&source.path));
@@ -216,4 +222,52 @@ fn written_in(case: &Case) -> impl Iterator<Item = Fingerprint> {
         Content::Text(text) => Fingerprint::of(text.as_bytes()).ok()?,
         Content::File(_) => None,
     })
+}
+
+/// Files as short as `1` or `YES` are alike by chance.
+const SHORTEST_TELLING: usize = 4;
+
+static EDITOR_COPY: LazyLock<Regex> = LazyLock::new(|| {
+    let by_ending = r"\.(orig|bak|backup|old|rej|save|swp)(\.\w+)?$|^#.*#$";
+    let by_desktop = r"^copy of |( copy( \d+| \(\d+\))?|\([^()]*\bcopy\b[^()]*\))(\.\w+)*$";
+    Regex::new(&format!("(?i){by_ending}|{by_desktop}")).expect("the pattern is valid")
+});
+
+pub fn is_editor_copy(name: &str) -> bool {
+    EDITOR_COPY.is_match(name)
+}
+
+/// A hash of a text that ignores line ends, a byte-order mark, UTF-16, trailing blanks and blank lines.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Fingerprint(blake3::Hash);
+
+impl Fingerprint {
+    pub fn of_file(path: &Path) -> Result<Option<Self>> {
+        File::open(path).and_then(Self::of).or_bad_file(path)
+    }
+
+    /// `None` where there is too little to tell.
+    pub fn of(content: impl Read) -> io::Result<Option<Self>> {
+        let mut content = BufReader::new(content);
+        let unmarked = match content.fill_buf()? {
+            [1..=127, 0, ..] => Some(UTF_16LE),
+            [0, 1..=127, ..] => Some(UTF_16BE),
+            _ => None,
+        };
+        let text = DecodeReaderBytesBuilder::new()
+            .encoding(unmarked)
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(content);
+        let (mut hasher, mut size) = (blake3::Hasher::new(), 0);
+        for lines in BufReader::new(text).split(b'\n') {
+            for line in lines?.split(|&byte| byte == b'\r').map(<[u8]>::trim_ascii_end) {
+                if !line.is_empty() {
+                    hasher.update(line).update(b"\n");
+                    size += line.len();
+                }
+            }
+        }
+        Ok((size >= SHORTEST_TELLING).then(|| Self(hasher.finalize())))
+    }
 }

@@ -4,19 +4,19 @@ use std::collections::HashMap;
 
 use crate::class::roster::{Roster, Row};
 use crate::class::submission::Claim;
-use crate::class::table::{Mistake, Table};
+use crate::class::table::{LineError, Table};
 use crate::results::class::{Layout, Student};
 
 /// Who made each submission, by its id.
 pub type Teams = HashMap<String, Vec<Row>>;
 
 /// What a roster is read for.
-pub struct Wanted<'a> {
-    /// Of the download.
+pub struct RosterPurpose<'a> {
+    /// The layout of the download.
     pub layout: Layout,
     pub submitted: &'a [&'a Student],
     pub title: &'a str,
-    /// Otherwise the title is only the problems' names.
+    /// Whether the teacher gave the title. Otherwise it is only the problems' names.
     pub is_title_given: bool,
 }
 
@@ -54,7 +54,7 @@ pub trait Lms: Sync {
     fn describe(&self, _student: &mut Student, _claims: &[&Claim], _receipt: &str) {}
 
     /// `None` where the table is not this system's export.
-    fn read_roster(&self, _table: &Table, _wanted: &Wanted) -> Result<Option<Roster>, Mistake> {
+    fn read_roster(&self, _table: &Table, _wanted: &RosterPurpose) -> Result<Option<Roster>, LineError> {
         Ok(None)
     }
 
@@ -88,6 +88,7 @@ pub trait Lms: Sync {
     }
 }
 
+/// A key from a file must not be able to name a path.
 pub fn plain_feedback_name(student: &Student) -> String {
     format!("{}.txt", student.key.replace('/', "_"))
 }

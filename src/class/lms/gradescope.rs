@@ -9,7 +9,7 @@ use crate::class::lateness::Moment;
 use crate::class::names::is_number;
 use crate::class::roster::{Roster, Row, is_known};
 use crate::class::submission::Claim;
-use crate::class::table::{Mistake, Table};
+use crate::class::table::{LineError, Table};
 use crate::results::class::{Layout, Student};
 
 pub struct Gradescope;
@@ -35,7 +35,7 @@ impl Lms for Gradescope {
         }
     }
 
-    /// Until the metadata says otherwise.
+    /// A submission is unmatched until the metadata says whose it is.
     fn describe(&self, student: &mut Student, _: &[&Claim], _: &str) {
         student.unmatched = true;
         student.attention.push("the export's metadata does not say whose this is".into());
@@ -48,7 +48,7 @@ fn claim(item: &str) -> Option<Claim> {
     Some(Claim { name: folder.into(), id: folder.into(), ..Claim::default() })
 }
 
-fn teams_of_csv(text: &str) -> Result<Teams, Mistake> {
+fn teams_of_csv(text: &str) -> Result<Teams, LineError> {
     let (table, mut teams) = (Table::parse(text, is_known)?, Teams::new());
     let [submission, lateness, time] =
         ["submissionid", "latenesshms", "submissiontime"].map(|name| table.column(&[name]));

@@ -2,17 +2,27 @@
 
 mod blackboard;
 mod canvas;
-mod canvas_names;
 mod d2l;
 mod definition;
 mod gradescope;
 mod import;
 mod moodle;
-mod moodle_worksheet;
-mod registry;
 
-pub use canvas::write_canvas_import;
-pub use canvas_names::before_resubmission;
-pub use definition::{Lms, Teams, Wanted};
+pub use canvas::{before_resubmission, write_canvas_import};
+pub use definition::{Lms, RosterPurpose, Teams, plain_feedback_name};
 pub use moodle::write_moodle_import;
-pub use registry::{ALL, feedback_name, of_layout};
+
+use crate::results::class::{Layout, Student};
+
+/// The systems in the order that they are tried, with the loosest names last.
+pub const ALL: [&dyn Lms; 5] =
+    [&moodle::Moodle, &blackboard::Blackboard, &d2l::D2l, &gradescope::Gradescope, &canvas::Canvas];
+
+pub fn of_layout(layout: Layout) -> Option<&'static dyn Lms> {
+    ALL.into_iter().find(|lms| lms.layout() == layout)
+}
+
+/// A student's file in `feedback.zip`. `None` where the LMS could not take it.
+pub fn feedback_name(layout: Layout, student: &Student) -> Option<String> {
+    of_layout(layout).map_or_else(|| Some(plain_feedback_name(student)), |lms| lms.feedback_name(student))
+}

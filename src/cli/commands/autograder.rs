@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::app;
+use crate::app::autograder::{Request, pack};
 use crate::cli::invocation::Invocation;
 use crate::model::error::Result;
 use crate::text::one_line;
@@ -39,10 +39,7 @@ impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
         let Self { problems, out, apt, binary } = self;
         let name = out.to_string_lossy().into_owned();
-        app::autograder::pack::pack(
-            &invocation.app,
-            &app::autograder::pack::Request { problems, out, apt, binary },
-        )?;
+        pack(&invocation.app, &Request { problems, out, apt, binary })?;
         invocation.show(&json!({"files": [name]}), |out| {
             writeln!(out, "wrote {}; upload it under Configure Autograder", one_line(&name))
         })?;

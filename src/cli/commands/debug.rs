@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use crate::app;
-use crate::cli::invocation::Invocation;
-use crate::cli::overrides::OverrideFlags;
+use crate::cli::invocation::{Invocation, OverrideFlags};
 use crate::model::error::Result;
 use crate::model::verdict::Verdict;
 use crate::report::terminal::table::{BOLD, style_of};
@@ -38,7 +37,7 @@ pub struct Args {
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
         let (mut problems, mut solutions) = (Vec::from_iter(self.subject), Vec::from_iter(self.solution));
-        let invocation = invocation.overridden(self.overrides.into(), &mut problems, &mut solutions)?;
+        let invocation = invocation.overridden(self.overrides, &mut problems, &mut solutions)?;
         let run = app::run::Request { problems, solutions, ..app::run::Request::default() };
         let request = app::debug::Request { run, case: self.case, sanitize: self.sanitize, out: self.out };
         let found = app::debug::debug(&invocation.app, &request)?;

@@ -6,7 +6,7 @@ use crate::app;
 use crate::app::doctor::Findings;
 use crate::cli::invocation::Invocation;
 use crate::model::error::Result;
-use crate::report::terminal::table::{BAD, BOLD, Cell, GOOD, NOTICE, Table};
+use crate::report::terminal::table::{BAD, BOLD, Cell, GOOD, NOTICE, write_table};
 use crate::sandbox::Level;
 use crate::text::printable;
 
@@ -36,12 +36,9 @@ fn write(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
         (["level", "works", ""], &findings.levels, NOTICE),
         (["protection", "enforced", ""], &findings.enforced, BAD),
     ] {
-        let mut table = Table::new(headings);
-        probes
-            .iter()
-            .for_each(|probe| table.row([(&probe.name).into(), mark(probe.ok, style), (&probe.note).into()]));
         if !probes.is_empty() {
-            table.write(out)?;
+            let rows = probes.iter().map(|it| [(&it.name).into(), mark(it.ok, style), (&it.note).into()]);
+            write_table(headings, rows, out)?;
             writeln!(out)?;
         }
     }
@@ -49,13 +46,12 @@ fn write(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
     for (title, heading, rows) in
         [("Toolchains", "works", &findings.toolchains), ("Warm runs", "starts once", &findings.warm)]
     {
-        let mut table = Table::new(["language", heading, ""]);
-        rows.iter().for_each(|row| {
-            table.row([(&row.language).into(), mark(row.ok, NOTICE), printable(&row.note).into()])
-        });
         if !rows.is_empty() {
             writeln!(out, "{BOLD}{title}{BOLD:#}")?;
-            table.write(out)?;
+            let rows = rows
+                .iter()
+                .map(|it| [(&it.language).into(), mark(it.ok, NOTICE), printable(&it.note).into()]);
+            write_table(["language", heading, ""], rows, out)?;
             writeln!(out)?;
         }
     }

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
-use clap::ValueEnum;
 use serde_json::json;
 
-use crate::app;
-use crate::app::inputs::generate::Generated;
+use crate::app::inputs::generate::{Generated, Request, generate};
 use crate::builtin::Shape;
 use crate::cli::console;
-use crate::cli::invocation::Invocation;
+use crate::cli::invocation::{Invocation, one_of};
 use crate::model::error::Result;
 use crate::text::{count, one_line};
+
+const SHAPES: [(&str, Shape); 3] =
+    [("random", Shape::Random), ("edge", Shape::Edge), ("worst", Shape::Worst)];
 
 /// Write generated cases into a problem's test data
 #[derive(clap::Args)]
@@ -36,8 +37,8 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     size: Option<u64>,
     /// For a built-in problem [default: a mix]
-    #[arg(long)]
-    kind: Option<Kind>,
+    #[arg(long, value_parser = one_of(SHAPES.map(|(name, shape)| (name.into(), shape))))]
+    kind: Option<Shape>,
     /// The folder below the problem's test data
     #[arg(long, value_name = "NAME", default_value = "generated")]
     group: PathBuf,
@@ -61,34 +62,13 @@ pub struct GeneratorChoice {
     pub generator: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Kind {
-    Random,
-    Edge,
-    Worst,
-}
-
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let Self { problem, seed, count: number, size, kind, group, out, answers, stdout, generator } = self;
-        let shape = kind.map(|kind| match kind {
-            Kind::Random => Shape::Random,
-            Kind::Edge => Shape::Edge,
-            Kind::Worst => Shape::Worst,
-        });
-        let request = app::inputs::generate::Request {
-            problem,
-            seed,
-            count: number,
-            size,
-            shape,
-            group,
-            out,
-            answers,
-            stdout,
-            generator: generator.generator,
-        };
-        let written = match app::inputs::generate::generate(&invocation.app, &request)? {
+        let Self { problem, seed, size, kind: shape, group, out, answers, stdout, .. } = self;
+        let generator = self.generator.generator;
+        let request =
+            Request { problem, seed, count: self.count, size, shape, group, out, answers, stdout, generator };
+        let written = match generate(&invocation.app, &request)? {
             Generated::Inputs(inputs) => {
                 return console::print_data(|out| out.write_all(&inputs)).map(|()| 0);
             }

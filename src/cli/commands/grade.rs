@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use crate::app::grade::GradeRequest;
 use crate::app::grade::class::GradeOutcome;
-use crate::app::grade::request::GradeRequest;
 use crate::cli::console;
 use crate::cli::invocation::{Invocation, Reports};
 use crate::engine::Shard;
 use crate::model::error::{Error, Result, refuse};
-use crate::scoring::gradebook::needs_attention;
 use crate::workspace::{Given, GradeOptions};
 use crate::{app, report};
 
@@ -45,22 +44,22 @@ pub struct Args {
     marks: Vec<PathBuf>,
     /// What lateness costs, such as 10%/day
     #[arg(long, value_name = "RATE")]
-    late: Option<String>,
+    late: Option<Given>,
     /// The most that lateness costs, such as 50%
     #[arg(long, value_name = "SHARE")]
-    late_cap: Option<String>,
+    late_cap: Option<Given>,
     /// Take the penalty from the points `possible` or those `earned` [default: possible]
     #[arg(long, value_name = "POINTS")]
-    late_of: Option<String>,
+    late_of: Option<Given>,
     /// How late work may be at no cost, such as 15m
     #[arg(long, value_name = "SPAN")]
-    grace: Option<String>,
+    grace: Option<Given>,
     /// The deadline, such as '2026-10-05 23:59', for a download that has times
     #[arg(long, value_name = "TIME")]
-    due: Option<String>,
+    due: Option<Given>,
     /// canvas, moodle, blackboard, d2l, gradescope, folders, files or sections [default: recognised]
     #[arg(long, value_name = "NAME", conflicts_with = "student")]
-    layout: Option<String>,
+    layout: Option<Given>,
     /// A zip or a folder of earlier work, compared for similarity and never graded; repeatable
     #[arg(long, value_name = "PATH")]
     previous: Vec<PathBuf>,
@@ -97,39 +96,32 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let [layout, late, due] = [self.layout, self.late, self.due].map(|text| text.map(Given::from));
-        let [late_cap, late_of, grace] =
-            [self.late_cap, self.late_of, self.grace].map(|text| text.map(Given::from));
-        let Self { roster, marks, assignment, previous, rescale, strict, reports, .. } = self;
         let options = GradeOptions {
-            roster,
-            marks,
-            assignment,
-            layout,
-            late,
-            late_cap,
-            late_of,
-            grace,
-            due,
-            previous,
-            rescale,
-            strict,
+            roster: self.roster,
+            marks: self.marks,
+            assignment: self.assignment,
+            layout: self.layout,
+            late: self.late,
+            late_cap: self.late_cap,
+            late_of: self.late_of,
+            grace: self.grace,
+            due: self.due,
+            previous: self.previous,
+            rescale: self.rescale,
+            strict: self.strict,
         };
-        let Self {
-            submissions, problems, out, student, dry_run, rerun, fail_fast, shard, slurm, sbatch, ..
-        } = self;
         let request = GradeRequest {
-            submissions,
-            problems,
-            out,
+            submissions: self.submissions,
+            problems: self.problems,
+            out: self.out,
             options,
-            student,
-            dry_run,
-            rerun,
-            fail_fast,
-            shard,
-            slurm,
-            sbatch,
+            student: self.student,
+            dry_run: self.dry_run,
+            rerun: self.rerun,
+            fail_fast: self.fail_fast,
+            shard: self.shard,
+            slurm: self.slurm,
+            sbatch: self.sbatch,
         };
         let (outcome, is_strict) = app::grade::class::grade(&invocation.app, &request)?;
         match outcome {
@@ -153,8 +145,7 @@ impl Args {
                 refuse!("nothing was judged, or written: no submission holds a program for these problems")
             }
             GradeOutcome::Graded(graded) => {
-                invocation.publish_graded(&graded, request.out.as_deref(), &reports)?;
-                Ok(graded.document.exit_code().max(u8::from(is_strict && needs_attention(&graded.document))))
+                invocation.publish_graded(&graded, request.out.as_deref(), &self.reports, is_strict)
             }
         }
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::app;
+use crate::app::handout::pack::{Request, write};
 use crate::cli::invocation::Invocation;
 use crate::model::error::Result;
 use crate::text::{count, one_line};
@@ -28,24 +28,20 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let request = app::handout::pack::Request { problems: self.problems, out: self.out };
-        let app::handout::pack::Handout { files, left_out, visible, hidden } =
-            app::handout::pack::write(&invocation.app, &request)?;
-        invocation.show(
-            &json!({"files": files, "left_out": left_out, "visible_cases": visible, "hidden_cases": hidden}),
-            |out| {
-                let hidden = match hidden {
-                    0 => "no case is hidden, so students get them all".into(),
-                    _ => format!("left out {}", count(hidden, "hidden case")),
-                };
-                let folder = one_line(&request.out.to_string_lossy());
-                writeln!(out, "wrote {folder} with {}; {hidden}", count(visible, "case"))?;
-                if !left_out.is_empty() {
-                    writeln!(out, "left out these files; `handout_files` adds any that is not hidden:")?;
-                }
-                left_out.iter().try_for_each(|path| writeln!(out, "  {}", one_line(path)))
-            },
-        )?;
+        let request = Request { problems: self.problems, out: self.out };
+        let handout = write(&invocation.app, &request)?;
+        invocation.show(&json!(handout), |out| {
+            let hidden = match handout.hidden_cases {
+                0 => "no case is hidden, so students get them all".into(),
+                hidden => format!("left out {}", count(hidden, "hidden case")),
+            };
+            let folder = one_line(&request.out.to_string_lossy());
+            writeln!(out, "wrote {folder} with {}; {hidden}", count(handout.visible_cases, "case"))?;
+            if !handout.left_out.is_empty() {
+                writeln!(out, "left out these files; `handout_files` adds any that is not hidden:")?;
+            }
+            handout.left_out.iter().try_for_each(|path| writeln!(out, "  {}", one_line(path)))
+        })?;
         Ok(0)
     }
 }

@@ -11,7 +11,7 @@ use crate::model::case::Case;
 use crate::model::error::Result;
 use crate::model::problem::{Problem, Solution};
 use crate::model::reading::ClassifiedFile;
-use crate::report::terminal::table::{BOLD, Table};
+use crate::report::terminal::table::{BOLD, write_table};
 use crate::results::document::FileRole;
 use crate::text::units::show_time;
 use crate::text::{count, one_line};
@@ -98,9 +98,7 @@ fn write(problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
         (["passed over", "why", ""], passed_over.collect()),
     ];
     for (headings, rows) in sections.into_iter().filter(|section| !section.1.is_empty()) {
-        let mut table = Table::new(headings);
-        rows.into_iter().for_each(|row| table.row(row.map(Into::into)));
-        table.write(out)?;
+        write_table(headings, rows, out)?;
         writeln!(out)?;
     }
     Ok(())

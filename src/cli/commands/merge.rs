@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::app;
+use crate::app::grade::output_folder::merge_into;
 use crate::cli::invocation::{Invocation, Reports};
 use crate::model::error::Result;
-use crate::scoring::gradebook::needs_attention;
 
 /// Join the results of shards into those of one run
 #[derive(clap::Args)]
@@ -31,8 +30,7 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let graded = app::grade::merge::merge_into(&self.shards, self.out.as_deref())?;
-        invocation.publish_graded(&graded, self.out.as_deref(), &self.reports)?;
-        Ok(graded.document.exit_code().max(u8::from(self.strict && needs_attention(&graded.document))))
+        let graded = merge_into(&self.shards, self.out.as_deref())?;
+        invocation.publish_graded(&graded, self.out.as_deref(), &self.reports, self.strict)
     }
 }

@@ -7,8 +7,7 @@ use globset::Glob;
 use crate::app;
 use crate::app::watch::Round;
 use crate::cli::console;
-use crate::cli::invocation::{Invocation, Reports};
-use crate::cli::overrides::OverrideFlags;
+use crate::cli::invocation::{Invocation, OverrideFlags, Reports};
 use crate::engine::Shard;
 use crate::model::error::{Result, refuse};
 use crate::model::verdict::Verdict;
@@ -63,34 +62,21 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let Self {
-            mut problems,
-            mut solutions,
-            reuse,
-            overrides,
-            cases,
-            fail_fast,
-            shard,
-            repeat,
-            baseline,
-            instructions,
-            watch,
-            reports,
-        } = self;
-        let invocation = &invocation.overridden(overrides.into(), &mut problems, &mut solutions)?;
+        let Self { mut problems, mut solutions, reports, shard, .. } = self;
+        let invocation = &invocation.overridden(self.overrides, &mut problems, &mut solutions)?;
         problems.extend(invocation.problem_here().filter(|_| problems.is_empty()));
         let request = app::run::Request {
-            reuse,
             problems,
             solutions,
-            cases,
-            fail_fast,
             shard,
-            repeat,
-            baseline,
-            instructions,
+            reuse: self.reuse,
+            cases: self.cases,
+            fail_fast: self.fail_fast,
+            repeat: self.repeat,
+            baseline: self.baseline,
+            instructions: self.instructions,
         };
-        if watch {
+        if self.watch {
             match app::watch::watch(&invocation.app, &request, &mut |round| {
                 show_round(invocation, &reports, round)
             })? {}

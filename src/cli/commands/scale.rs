@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::stress::Inputs;
-use crate::app;
+use crate::app::stress::scale::{Request, measure};
 use crate::cli::invocation::{Invocation, Reports};
 use crate::model::error::Result;
 
@@ -35,10 +35,8 @@ pub struct Args {
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
         let Self { problem, solutions, sizes, seed, inputs, reports } = self;
-        let document = app::stress::scale::measure(
-            &invocation.app,
-            app::stress::scale::Request { problem, solutions, sizes, seed, inputs: inputs.into() },
-        )?;
+        let document =
+            measure(&invocation.app, Request { problem, solutions, sizes, seed, inputs: inputs.into() })?;
         invocation.publish(&document, &reports)?;
         Ok(0)
     }

@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use super::generate::GeneratorChoice;
 use crate::app::stress::input_source::InputSource;
-use crate::cli::invocation::Invocation;
-use crate::cli::overrides::OverrideFlags;
-use crate::model::error::Result;
-use crate::model::error::refuse;
+use crate::app::stress::solutions::{Request, find_failure};
+use crate::cli::invocation::{Invocation, OverrideFlags};
+use crate::model::error::{Result, refuse};
 use crate::results::stress::StressResult;
 use crate::text::units::parse_time;
 use crate::workspace::{Given, GradeOptions};
@@ -39,7 +38,7 @@ pub struct Args {
     roster: Option<PathBuf>,
     /// With --class, the layout, as for `grade` [default: recognised]
     #[arg(long, value_name = "NAME", conflicts_with = "solution")]
-    layout: Option<String>,
+    layout: Option<Given>,
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// How long to search [default: 10s, or no limit with --runs or --class]
@@ -72,43 +71,22 @@ pub struct Inputs {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let Self {
-            problem,
-            solution,
-            class,
-            roster,
-            layout,
-            seed,
-            time,
-            runs,
-            shrink_for,
-            save,
-            inputs,
-            overrides,
-        } = self;
-        let (mut problems, mut solutions) = (Vec::from_iter(problem), Vec::from_iter(solution));
-        let invocation = &invocation.overridden(overrides.into(), &mut problems, &mut solutions)?;
+        let Self { class, roster, layout, seed, time, runs, shrink_for, save, .. } = self;
+        let (mut problems, mut solutions) = (Vec::from_iter(self.problem), Vec::from_iter(self.solution));
+        let invocation = &invocation.overridden(self.overrides, &mut problems, &mut solutions)?;
         if solutions.len() + usize::from(class.is_some()) != 1 {
             refuse!("name one solution, as a file or with --solution, or else pass --class");
         }
         let (problem, solution) = (problems.pop(), solutions.pop());
-        let request = app::stress::solutions::Request {
-            problem,
-            seed,
-            time,
-            runs,
-            shrink_for,
-            save,
-            inputs: inputs.into(),
-        };
+        let request = Request { problem, seed, time, runs, shrink_for, save, inputs: self.inputs.into() };
         if let Some(submissions) = class {
-            let flags = GradeOptions { roster, layout: layout.map(Given::from), ..GradeOptions::default() };
+            let flags = GradeOptions { roster, layout, ..GradeOptions::default() };
             let result = app::stress::class::find_failures(&invocation.app, &request, &submissions, flags)?;
-            invocation.show(&result, |out| report::terminal::stress_class::write(&result, out))?;
+            invocation.show(&result, |out| report::terminal::stress::write_class(&result, out))?;
             return Ok(result.exit_code());
         }
         let solution = solution.unwrap_or_default();
-        let mut finding = app::stress::solutions::find_failure(&invocation.app, &request, &solution)?;
+        let mut finding = find_failure(&invocation.app, &request, &solution)?;
         finding.command = finding.found.then(|| repeating(&request, &solution, invocation, &finding));
         invocation.show(&finding, |out| report::terminal::stress::write(&finding, out))?;
         Ok(finding.found.into())
@@ -121,13 +99,8 @@ impl From<Inputs> for InputSource {
     }
 }
 
-/// By runs and not by time, so that a slower machine finds it too.
-fn repeating(
-    request: &app::stress::solutions::Request,
-    solution: &Path,
-    invocation: &Invocation,
-    finding: &StressResult,
-) -> String {
+/// The command that repeats a find. It counts runs and not time, so that a slower machine finds it too.
+fn repeating(request: &Request, solution: &Path, invocation: &Invocation, finding: &StressResult) -> String {
     let text = |path: &PathBuf| path.to_string_lossy().into_owned();
     let own = [
         ("--generator", request.inputs.generator.as_ref().map(text)),

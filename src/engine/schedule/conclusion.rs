@@ -15,7 +15,7 @@ use crate::model::error::Result;
 use crate::model::source::SourceKind;
 use crate::model::verdict::Verdict;
 use crate::results::document::CaseResult;
-use crate::scoring::{expectations, known_failures};
+use crate::scoring::expectations;
 
 impl Session<'_> {
     fn unstable(&self, worker: &mut Worker, entry: &Entry, cases: &[CaseResult]) -> Result<Vec<String>> {
@@ -89,7 +89,7 @@ impl Session<'_> {
                 let all_cases = !self.plan.partial && !stopped_early;
                 result.unexpected = match &entry.solution.known_failures {
                     known if known.is_empty() => expectations::unmet(expect, &result, all_cases),
-                    known => known_failures::settle(known, &mut result),
+                    known => expectations::settle_known_failures(known, &mut result),
                 };
             }
         }

@@ -8,7 +8,7 @@ use crate::report::parts::explain;
 use crate::results::document::Document;
 use crate::text::{excerpt, listed, one_line, printable};
 
-/// Of one severity in one step.
+/// GitHub shows this many annotations of one severity in one step.
 const MOST: usize = 10;
 /// The runner keeps 4,096 characters, and escaping can triple some.
 const LONGEST: usize = 1300;
@@ -34,17 +34,10 @@ pub fn annotate(document: &Document, folder: &Path, out: &mut dyn Write) -> io::
             } else {
                 format!("file={},", property(&path.to_string_lossy()))
             };
-            let title = format!(
-                "{}/{}: {}",
-                result.problem,
-                result.label(),
-                result.unexpected.as_deref().unwrap_or("not judged")
-            );
-            format!(
-                "{file}title={}::{}",
-                property(&title),
-                data(&format!("{}\n{}", explain::headline(result), Evidence::of_solution(result).plain()))
-            )
+            let title =
+                format!("{}: {}", result.full_label(), result.unexpected.as_deref().unwrap_or("not judged"));
+            let message = format!("{}\n{}", explain::headline(result), Evidence::of_solution(result).plain());
+            format!("{file}title={}::{}", property(&title), data(&message))
         });
     let regressions = document.changes.iter().flatten().filter(|change| change.regression).map(|change| {
         let title = format!("{}/{}: {}", change.problem, change.solution, change.kind.word());

@@ -28,8 +28,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
             && result.cases.iter().any(|case| case.visibility.is_some());
         lines.extend((!has_unseen).then_some(heading).into_iter().chain([overview]));
         let is_alone = document.results.len() <= document.problems.len();
-        let owner =
-            if is_alone { result.problem.clone() } else { format!("{}/{}", result.problem, result.label()) };
+        let owner = if is_alone { result.problem.clone() } else { result.full_label() };
         let mut told = Told::new();
         for group in feedback::scored_groups(result) {
             let own = || result.cases.iter().filter(|case| case.group == group.group);

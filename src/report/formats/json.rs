@@ -51,7 +51,7 @@ pub fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out)
 }
 
-/// For the inside of a `<script>` element.
+/// Writes JSON that is safe inside a `<script>` element.
 pub fn embed(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Inert { in_page: true }))?)
 }

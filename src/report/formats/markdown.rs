@@ -21,7 +21,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(within(document, LARGEST).as_bytes())
 }
 
-/// As many whole parts as fit, the most important first.
+/// The summary, cut to as many whole parts as fit in `room`, the most important first.
 pub fn within(document: &Document, room: usize) -> String {
     const CUT: &str = "\nThe rest is left out, for size.\n";
     let mut page = String::new();
@@ -67,7 +67,7 @@ fn failure(result: &SolutionResult) -> String {
     let evidence = printable(&Evidence::of_solution(result).plain());
     let fence = "`".repeat(evidence.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
     let why = result.unexpected.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
-    let title = text(&format!("{}/{}{why}", result.problem, result.label()));
+    let title = text(&format!("{}{why}", result.full_label()));
     let block =
         if evidence.is_empty() { String::new() } else { format!("\n{fence}text\n{evidence}{fence}\n") };
     format!("\n### {title}\n\n{}\n{block}", text(&explain::headline(result)))

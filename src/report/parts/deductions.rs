@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::results::document::{Deduction, Document, SolutionResult};
 use crate::text::{count, one_line, printable, show_points};
 
-/// Safe to show, and empty where there is nothing to say. Each line ends.
+/// A solution's deductions and rule notes, as whole lines that are safe to show. Empty where it has none.
 pub fn explained(result: &SolutionResult) -> String {
     let notes = result.rule_notes.iter().map(|note| format!("Note: {}\n", one_line(note)));
     result.deductions.iter().map(explain).chain(notes).collect()
@@ -21,7 +21,7 @@ pub fn explain(Deduction { rule, points, file, line, message }: &Deduction) -> S
     format!("{} {}\n", start.trim_end(), printable(message).replace('\n', "\n  | "))
 }
 
-/// One line for a table.
+/// A solution's deductions on one line, for a table.
 pub fn summary(result: &SolutionResult) -> Option<String> {
     let each = result.deductions.iter().map(|taken| format!("{} for `{}`", cost(taken.points), taken.rule));
     Some(Vec::from_iter(each).join("; ")).filter(|text| !text.is_empty())

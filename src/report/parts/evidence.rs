@@ -113,7 +113,7 @@ pub struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    /// What follows a solution's headline.
+    /// The evidence that follows a solution's headline.
     pub fn of_solution(result: &'a SolutionResult) -> Self {
         result
             .deciding_case()
@@ -127,7 +127,7 @@ impl<'a> Evidence<'a> {
         Self { sections: sections.into_iter().flatten().collect(), is_whole: false }
     }
 
-    /// Of a hidden case a student gets nothing.
+    /// A student gets no section of a hidden case.
     pub fn of_case(case: &'a CaseResult, reader: Reader) -> Self {
         if case.hidden && reader == Reader::Student {
             return Self::default();

@@ -3,8 +3,8 @@
 use crate::model::verdict::Verdict;
 use crate::results::class::{Class, LateOf, Student};
 use crate::results::document::{Document, SolutionResult};
+use crate::scoring::gradebook::Breakdown;
 use crate::scoring::gradebook::Row;
-use crate::scoring::total::Breakdown;
 use crate::text::units::Bytes;
 use crate::text::{count, one_line, show_points};
 
@@ -65,7 +65,7 @@ pub fn lateness(student: &Student) -> Option<String> {
     student.late.then(|| format!("late by {by}"))
 }
 
-/// What follows "at 10% a day".
+/// The terms of a late penalty that follow "at 10% a day".
 pub fn late_terms(class: &Class, breakdown: &Breakdown) -> String {
     let of = if class.late_of == LateOf::Earned { " of the points earned" } else { "" };
     match class.late_cap.filter(|_| breakdown.is_capped) {
@@ -89,4 +89,13 @@ fn show_span(seconds: u64) -> String {
         1..60 => format!("just over {}", parts.join(" ")),
         _ => parts.join(" "),
     }
+}
+
+/// A student's name, with their id where that says more. It is safe to show.
+pub fn who(student: &Student) -> String {
+    one_line(&if student.id == student.name || student.id.is_empty() {
+        student.name.clone()
+    } else {
+        format!("{} ({})", student.name, student.id)
+    })
 }

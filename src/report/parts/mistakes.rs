@@ -34,7 +34,7 @@ enum Likeness<'a> {
     Rule(&'a str),
 }
 
-/// The largest group first. A mistake that only one student made is not common.
+/// The mistakes that several students made, the most frequent first.
 pub fn common_mistakes(document: &Document) -> Vec<Mistake<'_>> {
     let mut groups = BTreeMap::<_, Vec<usize>>::new();
     for (index, result) in document.results.iter().enumerate().filter(|(_, result)| result.student.is_some())
@@ -65,7 +65,7 @@ fn likeness(result: &SolutionResult) -> Option<Likeness<'_>> {
     }
 }
 
-/// Without what differs between two who made one mistake: spacing, file names, lines, a language's limit.
+/// How a case failed, less what differs between two who made one mistake: spacing, files, lines, limits.
 fn symptoms(case: &CaseResult) -> Vec<&str> {
     let (message, detail) = (first_line(&case.message), case.detail.as_deref());
     let shown = detail.iter().flat_map(|detail| [&detail.diff, &detail.returned]);

@@ -1,6 +1,5 @@
 //! Pieces of wording that several reports share.
 
-pub mod comments;
 pub mod deductions;
 pub mod evidence;
 pub mod explain;

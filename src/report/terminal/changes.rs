@@ -3,24 +3,21 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use super::table::{BAD, Cell, DIM, Table};
+use super::table::{BAD, Cell, DIM, write_table};
 use crate::results::change::Change;
 use crate::results::counts::CountComparison;
 use crate::text::{count, listed, one_line};
 
-/// The rest are in the JSON.
+/// The changes that a table lists. The rest are in the JSON.
 const SHOWN: usize = 200;
 const IN_HEADLINE: usize = 3;
 
 pub const HEADINGS: [&str; 5] = ["change", "solution", "case", "old", "new"];
 
-/// Regressions first.
+/// A row for each change, with whether it is a regression. Regressions come first.
 pub fn lines(changes: &[Change]) -> impl Iterator<Item = (bool, [String; 5])> {
-    let (regressions, others) = (
-        changes.iter().filter(|change| change.regression),
-        changes.iter().filter(|change| !change.regression),
-    );
-    regressions.chain(others).take(SHOWN).map(|change| {
+    let (regressions, others): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.regression);
+    regressions.into_iter().chain(others).take(SHOWN).map(|change| {
         let (solution, case) = (format!("{}/{}", change.problem, change.solution), listed(change.shown_by()));
         (
             change.regression,
@@ -29,7 +26,7 @@ pub fn lines(changes: &[Change]) -> impl Iterator<Item = (bool, [String; 5])> {
     })
 }
 
-/// What a report starts with, if anything regressed.
+/// The line that a report starts with, if anything regressed.
 pub fn headline(changes: &[Change]) -> Option<String> {
     let regressions = Vec::from_iter(changes.iter().filter(|change| change.regression));
     let alike =
@@ -69,15 +66,12 @@ pub fn summary(changes: &[Change]) -> String {
 pub fn write(changes: &[Change], counts: Option<&CountComparison>, out: &mut dyn Write) -> io::Result<()> {
     counts.into_iter().try_for_each(|counts| super::counts::write(counts, out))?;
     if !changes.is_empty() {
-        let mut table = Table::new(HEADINGS);
-        for (is_regression, [kind, rest @ ..]) in lines(changes) {
-            table.row(
-                [Cell::styled(kind, if is_regression { BAD } else { DIM })]
-                    .into_iter()
-                    .chain(rest.map(Cell::from)),
-            );
-        }
-        table.write(out)?;
+        let rows = lines(changes).map(|(is_regression, [kind, rest @ ..])| {
+            [Cell::styled(kind, if is_regression { BAD } else { DIM })]
+                .into_iter()
+                .chain(rest.map(Cell::from))
+        });
+        write_table(HEADINGS, rows, out)?;
     }
     writeln!(out, "{}", summary(changes))
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::table::{BAD, BOLD, Cell, GOOD, NOTICE, Table};
+use super::table::{BAD, BOLD, Cell, GOOD, NOTICE, write_table};
 use crate::model::verdict::Verdict;
 use crate::results::check::{ProblemCheck, Timed};
 use crate::text::units::show_millis;
@@ -12,26 +12,21 @@ const CASES_NAMED: usize = 8;
 
 pub fn write(check: &ProblemCheck, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{BOLD}{}{BOLD:#}: {}", one_line(&check.problem), count(check.cases, "case"))?;
-    let mut table = Table::new(["solution", "verdict", "caught by"]);
-    for solution in &check.solutions {
+    let rows = check.solutions.iter().map(|solution| {
         let mut named = solution.caught_by[..solution.caught_by.len().min(CASES_NAMED)].join(", ");
         if solution.caught_by.len() > CASES_NAMED {
             named += &format!(" and {} more", solution.caught_by.len() - CASES_NAMED);
         }
         let caught = if solution.verdict == Verdict::Skip { &solution.message } else { &named };
-        table.row([(&solution.solution).into(), Cell::verdict(solution.verdict), caught.into()]);
-    }
+        [(&solution.solution).into(), Cell::verdict(solution.verdict), caught.into()]
+    });
     if !check.solutions.is_empty() {
-        table.write(out)?;
+        write_table(["solution", "verdict", "caught by"], rows, out)?;
     }
     if let Some(timing) = &check.timing {
         let timed = |timed: &Timed| {
-            format!(
-                "{}{} ({})",
-                if timed.at_least { "over " } else { "" },
-                show_millis(timed.cpu_ms),
-                one_line(&timed.solution)
-            )
+            let over = if timed.at_least { "over " } else { "" };
+            format!("{over}{} ({})", show_millis(timed.cpu_ms), one_line(&timed.solution))
         };
         writeln!(out, "  slowest accepted: {}", timed(&timing.slowest_accepted))?;
         if let (Some(fastest), Some(margin)) = (&timing.fastest_too_slow, timing.margin) {

@@ -5,20 +5,20 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::table::{BAD, BOLD, Cell, NOTICE, Table, style_of};
+use super::table::{BAD, BOLD, Cell, NOTICE, style_of, write_table};
 use crate::model::problem::Problem;
 use crate::model::reading::Role;
 use crate::model::source::{RivalKind, SourceKind};
+use crate::report::parts::deductions;
 use crate::report::parts::evidence::{Evidence, Reader};
-use crate::report::parts::explain::score;
-use crate::report::parts::explain::{lateness, remarks};
+use crate::report::parts::explain::{lateness, remarks, score, who};
 use crate::report::parts::mistakes::common_mistakes;
 use crate::results::class::{Class, Student};
 use crate::results::document::{Document, FileRole};
 use crate::scoring::gradebook::{Row, Status, rows};
 use crate::text::{count, one_line};
 
-/// The page has them all.
+/// The common mistakes that the terminal shows. The page has them all.
 const MISTAKES_SHOWN: usize = 3;
 
 pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Result<()> {
@@ -32,8 +32,8 @@ pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Res
     }
     let rows = rows(document);
     let problems = document.problems.iter().map(|problem| problem.problem.as_str());
-    let mut table = Table::new(["student", "id"].into_iter().chain(problems).chain([">total", "status"]));
-    for row in &rows {
+    let headings = ["student", "id"].into_iter().chain(problems).chain([">total", "status"]);
+    let lines = rows.iter().map(|row| {
         let result = |index: &Option<usize>| match index.map(|index| &document.results[index]) {
             Some(result) => Cell::styled(
                 format!("{:<4}{:>6}", result.verdict, score(result.score)),
@@ -44,15 +44,11 @@ pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Res
         let status =
             Vec::from_iter([row.status.words().into()].into_iter().chain(lateness(&row.student))).join(", ");
         let who = [&row.student.name, &row.student.id].map(Cell::from);
-        table.row(
-            who.into_iter()
-                .chain(row.results.iter().map(result))
-                .chain([score(row.total).into(), status.into()]),
-        );
-    }
-    table.write(out)?;
+        who.into_iter().chain(row.results.iter().map(result)).chain([score(row.total).into(), status.into()])
+    });
+    write_table(headings, lines, out)?;
     write_mistakes(document, out)?;
-    let broken = crate::report::parts::deductions::tally(document);
+    let broken = deductions::tally(document);
     if !broken.is_empty() {
         writeln!(out, "\n{BOLD}Rules:{BOLD:#}\n  {}", broken.join("\n  "))?;
     }
@@ -99,9 +95,7 @@ fn write_mistakes(document: &Document, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "  {students}, {}: {}", one_line(mistake.problem), mistake.summary)?;
         writeln!(out, "    for example, {}", one_line(&example.label()))?;
         if let Some(taken) = example.deductions.iter().find(|taken| Some(&*taken.rule) == mistake.rule) {
-            crate::report::parts::deductions::explain(taken)
-                .lines()
-                .try_for_each(|line| writeln!(out, "    {line}"))?;
+            deductions::explain(taken).lines().try_for_each(|line| writeln!(out, "    {line}"))?;
         }
         if let Some(case) = example.cases.iter().find(|case| Some(&*case.case) == mistake.smallest_case) {
             let evidence = Evidence::of_case(case, Reader::Staff).plain();
@@ -115,32 +109,18 @@ fn write_mistakes(document: &Document, out: &mut dyn Write) -> io::Result<()> {
 }
 
 pub fn summary(document: &Document, class: &Class) -> String {
+    use Status::*;
     let rows = rows(document);
     let tally = |status: Status| {
         Some(rows.iter().filter(|row| row.status == status).count()).filter(|&number| number > 0)
     };
-    let statuses = [
-        Status::Graded,
-        Status::Incomplete,
-        Status::Missing,
-        Status::Excused,
-        Status::NeedsAttention,
-        Status::JudgeError,
-    ];
+    let statuses = [Graded, Incomplete, Missing, Excused, NeedsAttention, JudgeError];
     let tallies: Vec<_> = statuses
         .into_iter()
         .filter_map(|status| Some(format!("{} {}", tally(status)?, status.words())))
         .collect();
     let (students, layout) = (count(rows.len(), "student"), class.layout.description());
     format!("{students} from {layout}: {} (sandbox: {})", tallies.join(", "), one_line(&document.sandbox))
-}
-
-fn who(student: &Student) -> String {
-    one_line(&if student.id == student.name || student.id.is_empty() {
-        student.name.clone()
-    } else {
-        format!("{} ({})", student.name, student.id)
-    })
 }
 
 fn write_attention<'a>(
@@ -227,27 +207,23 @@ pub fn write_found(class: &Class, found: &[Found], out: &mut dyn Write) -> io::R
             .or_default()
             .push(format!("{}: {}{others}{ties}{doubt}", program.problem, program.solution));
     }
-    let mut table = Table::new(["student", "id", "late", "found"]);
-    for student in &class.students {
+    let students = class.students.iter().map(|student| {
         let otherwise = if student.undecided { "see below" } else { "nothing" };
         let found = programs.get(&*student.key).map_or(otherwise.into(), |programs| programs.join(", "));
-        table.row(
-            [&*student.name, &student.id, &lateness(student).unwrap_or_default(), &found].map(Cell::from),
-        );
-    }
-    table.write(out)?;
-    let mut table = Table::new(["student", "problem", "file", "role", "why"]);
+        [student.name.clone(), student.id.clone(), lateness(student).unwrap_or_default(), found]
+    });
+    write_table(["student", "id", "late", "found"], students, out)?;
     // A lone file is in the table above.
     let several = found.iter().filter(|program| program.roles.len() > 1);
-    for (program, file) in
-        several.clone().flat_map(|program| program.roles.iter().map(move |file| (program, file)))
-    {
-        table
-            .row([program.student, program.problem, &file.path, file.role.name(), &file.why].map(Cell::from));
-    }
-    if several.count() > 0 {
+    let files = Vec::from_iter(several.flat_map(|program| {
+        program
+            .roles
+            .iter()
+            .map(|file| [program.student, program.problem, &file.path, file.role.name(), &file.why])
+    }));
+    if !files.is_empty() {
         writeln!(out)?;
-        table.write(out)?;
+        write_table(["student", "problem", "file", "role", "why"], files, out)?;
     }
     write_attention(class, class.students.iter().map(|student| (student, student.attention.clone())), out)?;
     let (students, programs) = (count(class.students.len(), "student"), count(found.len(), "program"));

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::table::{Cell, Table};
+use super::table::write_table;
 use crate::results::counts::CountComparison;
 use crate::results::document::{Document, SolutionResult};
 use crate::text::one_line;
@@ -11,7 +11,7 @@ use crate::text::units::{show_growth, show_instructions};
 pub const HEADINGS: [&str; 5] = ["solution", ">cases", ">old instructions", ">new instructions", ">change"];
 pub const SOLUTION_HEADINGS: [&str; 3] = ["solution", ">instructions", "note"];
 
-/// Blank unless every case has a count.
+/// A solution's instructions, which are blank unless every case has a count.
 pub fn total(result: &SolutionResult) -> String {
     result.instructions().map(show_instructions).unwrap_or_default()
 }
@@ -20,14 +20,10 @@ pub fn why_missing(result: &SolutionResult) -> Option<String> {
     (!result.not_counted.is_empty()).then(|| format!("not counted: {}", result.not_counted.join("; ")))
 }
 
-/// Nothing for a run that was not asked to count.
+/// A row for each solution's count; none for a run that was not asked to count.
 pub fn of_solutions(document: &Document) -> impl Iterator<Item = [String; 3]> {
     let line = |result: &SolutionResult| {
-        [
-            format!("{}/{}", result.problem, result.label()),
-            total(result),
-            why_missing(result).unwrap_or_default(),
-        ]
+        [result.full_label(), total(result), why_missing(result).unwrap_or_default()]
     };
     document.results.iter().map(line).filter(|[_, total, note]| !total.is_empty() || !note.is_empty())
 }
@@ -46,9 +42,7 @@ pub fn lines(comparison: &CountComparison) -> impl Iterator<Item = [String; 5]> 
 
 pub fn write(comparison: &CountComparison, out: &mut dyn Write) -> io::Result<()> {
     if !comparison.totals.is_empty() {
-        let mut table = Table::new(HEADINGS);
-        lines(comparison).for_each(|line| table.row(line.map(Cell::from)));
-        table.write(out)?;
+        write_table(HEADINGS, lines(comparison), out)?;
     }
     comparison.notes.iter().try_for_each(|note| writeln!(out, "{}", one_line(note)))?;
     writeln!(out)

@@ -2,14 +2,17 @@
 
 use std::io::{self, Write};
 
-use super::table::{BAD, BOLD, Cell, DIM, Table, style_of};
+use super::table::{BAD, BOLD, Cell, DIM, style_of, write_table};
 use crate::model::verdict::Verdict;
-use crate::report::parts::evidence::Evidence;
-use crate::report::parts::explain;
-use crate::report::parts::explain::memory;
+use crate::report::parts::deductions;
+use crate::report::parts::evidence::{Evidence, Reader};
+use crate::report::parts::explain::{self, first_line, memory};
 use crate::results::document::{Document, ProblemInfo, SolutionResult};
 use crate::text::units::show_millis;
 use crate::text::{count, one_line, show_points};
+
+/// Gives the command that repeats a failure.
+type Repeat<'a> = &'a dyn Fn(&SolutionResult) -> Option<String>;
 
 pub fn write_plain(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     let mut plain = anstream::StripStream::new(Vec::new());
@@ -17,12 +20,7 @@ pub fn write_plain(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(&plain.into_inner())
 }
 
-/// `repeat` gives the command that repeats a failure.
-pub fn write(
-    document: &Document,
-    out: &mut dyn Write,
-    repeat: &dyn Fn(&SolutionResult) -> Option<String>,
-) -> io::Result<()> {
+pub fn write(document: &Document, out: &mut dyn Write, repeat: Repeat) -> io::Result<()> {
     super::changes::write_headline(document.changes(), out)?;
     if let Some(class) = &document.class {
         return super::class::write(document, class, out);
@@ -38,11 +36,11 @@ pub fn write(
     failures.sort_by_key(|result| result.is_unexpected() || result.verdict == Verdict::Je);
     failures.into_iter().try_for_each(|result| write_failure(result, repeat(result), out))?;
     for result in document.results.iter().filter(|result| !result.deductions.is_empty()) {
-        let name = one_line(&format!("{}/{}", result.problem, result.label()));
+        let name = one_line(&result.full_label());
         writeln!(
             out,
             "{BOLD}{name}{BOLD:#}\n  {}\n",
-            crate::report::parts::deductions::explained(result).trim_end().replace('\n', "\n  ")
+            deductions::explained(result).trim_end().replace('\n', "\n  ")
         )?;
     }
     for problem in &document.problems {
@@ -60,8 +58,7 @@ pub fn write(
 }
 
 fn write_failure(result: &SolutionResult, command: Option<String>, out: &mut dyn Write) -> io::Result<()> {
-    let (style, name) =
-        (style_of(result.verdict), one_line(&format!("{}/{}", result.problem, result.label())));
+    let (style, name) = (style_of(result.verdict), one_line(&result.full_label()));
     let remark = match &result.unexpected {
         Some(why) => format!(" {BAD}({}){BAD:#}", one_line(why)),
         None if result.verdict == Verdict::Je => String::new(),
@@ -90,16 +87,11 @@ fn write_problem(problem: &ProblemInfo, results: &[&SolutionResult], out: &mut d
     )?;
     let columns: Vec<String> = seen.iter().map(|verdict| format!(">{verdict}")).collect();
     let has_counts = results.iter().any(|result| result.instructions().is_some());
-    let mut table = Table::new(
-        ["solution", "verdict", ">score"]
-            .into_iter()
-            .chain(columns.iter().map(String::as_str))
-            .chain([">time", ">memory"])
-            .chain(has_counts.then_some(">instructions"))
-            .chain([""]),
-    );
-    for result in results {
-        let counts = seen.iter().map(|&verdict| match tally(result, verdict) {
+    let headings = ["solution", "verdict", ">score"].into_iter().chain(columns.iter().map(String::as_str));
+    let headings =
+        headings.chain([">time", ">memory"]).chain(has_counts.then_some(">instructions")).chain([""]);
+    let rows = results.iter().map(|&result| {
+        let counts = seen.iter().map(move |&verdict| match tally(result, verdict) {
             0 => Cell::styled(".", DIM),
             number => number.to_string().into(),
         });
@@ -109,9 +101,9 @@ fn write_problem(problem: &ProblemInfo, results: &[&SolutionResult], out: &mut d
         let start =
             [result.label().into(), Cell::verdict(result.verdict), explain::score(result.score).into()];
         let instructions = has_counts.then(|| super::counts::total(result).into());
-        table.row(start.into_iter().chain(counts).chain(usage).chain(instructions).chain([remark(result)]));
-    }
-    table.write(out)?;
+        start.into_iter().chain(counts).chain(usage).chain(instructions).chain([remark(result)])
+    });
+    write_table(headings, rows, out)?;
     writeln!(out)
 }
 
@@ -123,9 +115,7 @@ fn remark(result: &SolutionResult) -> Cell {
         Verdict::Ac | Verdict::Je => {}
         _ => remarks.extend(remarks.is_empty().then(|| "as expected".into())),
     }
-    remarks.extend(
-        crate::report::parts::deductions::summary(result).into_iter().chain(result.rule_notes.clone()),
-    );
+    remarks.extend(deductions::summary(result).into_iter().chain(result.rule_notes.clone()));
     remarks.extend(super::counts::why_missing(result));
     let blocked = result
         .groups
@@ -135,7 +125,7 @@ fn remark(result: &SolutionResult) -> Cell {
     Cell::styled(remarks.join("; "), if result.is_unexpected() { BAD } else { DIM })
 }
 
-/// One line, without colour.
+/// The summary of a document: one line, without colour.
 pub fn summary(document: &Document) -> String {
     if let Some(class) = &document.class {
         return super::class::summary(document, class);
@@ -159,4 +149,35 @@ pub fn summary(document: &Document) -> String {
         count(document.results.len(), "solution"),
         one_line(&document.sandbox)
     )
+}
+
+/// What `judge run` says in a handout, with none of the staff's words.
+pub fn write_for_student(document: &Document, out: &mut dyn Write, repeat: Repeat) -> io::Result<()> {
+    for result in &document.results {
+        let (style, name) = (style_of(result.verdict), one_line(&result.full_label()));
+        writeln!(out, "{BOLD}{name}{BOLD:#}: {style}{}{style:#}", result.verdict.meaning())?;
+
+        if let Some(case) = result.deciding_case() {
+            writeln!(out, "  case {}: {}", one_line(&case.case), first_line(&case.message))?;
+            write!(out, "{}", Evidence::of_case(case, Reader::Student).coloured())?;
+            if let Some(command) = repeat(result) {
+                writeln!(out, "  {DIM}See all of this run with: {}{DIM:#}", one_line(&command))?;
+            }
+        } else {
+            if result.verdict != Verdict::Ce && !result.message.is_empty() {
+                writeln!(out, "  {}", first_line(&result.message))?;
+            }
+            write!(out, "{}", Evidence::of_build(result).coloured())?;
+        }
+        deductions::explained(result).lines().try_for_each(|line| writeln!(out, "  {line}"))?;
+        let points = document.problem(&result.problem).and_then(|problem| problem.points);
+        let score = result.score.zip(points).map_or("no score".into(), |(score, points)| {
+            format!("{} out of {} points", show_points(score), show_points(points))
+        });
+        writeln!(out, "  {} of {} passed; {score}\n", result.passed(), count(result.cases.len(), "case"))?;
+    }
+    if document.interrupted {
+        writeln!(out, "Interrupted before every case had run.")?;
+    }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::table::{Cell, Table};
+use super::table::write_table;
 use crate::model::verdict::Verdict;
 use crate::report::parts::explain::memory;
 use crate::results::document::Scaling;
@@ -35,8 +35,6 @@ pub fn lines(curves: &[Scaling]) -> impl Iterator<Item = [String; 8]> {
 }
 
 pub fn write(curves: &[Scaling], out: &mut dyn Write) -> io::Result<()> {
-    let mut table = Table::new(HEADINGS);
-    lines(curves).for_each(|line| table.row(line.map(Cell::from)));
-    table.write(out)?;
+    write_table(HEADINGS, lines(curves), out)?;
     writeln!(out, "A dash means no growth that noise could not explain; try a larger --max-size.")
 }

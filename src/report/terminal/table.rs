@@ -41,47 +41,37 @@ impl Cell {
     }
 }
 
-pub struct Table {
-    to_the_right: Vec<bool>,
-    rows: Vec<Vec<Cell>>,
-}
-
-impl Table {
-    /// A heading that starts with `>` is aligned to the right.
-    pub fn new<'a>(headings: impl IntoIterator<Item = &'a str>) -> Self {
-        let column =
-            |heading: &str| (heading.starts_with('>'), Cell::styled(heading.trim_start_matches('>'), DIM));
-        let (to_the_right, headings) = headings.into_iter().map(column).unzip();
-        Self { to_the_right, rows: vec![headings] }
-    }
-
-    pub fn row(&mut self, cells: impl IntoIterator<Item = Cell>) {
-        self.rows.push(cells.into_iter().collect());
-    }
-
-    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        // One very long cell overflows instead of widening every row.
-        let width = |column| {
-            self.rows
-                .iter()
-                .filter_map(|row| row.get(column))
-                .map(|cell: &Cell| cell.0.width())
-                .max()
-                .unwrap_or(0)
-                .min(60)
-        };
-        let widths: Vec<usize> = (0..self.to_the_right.len()).map(width).collect();
-        for row in &self.rows {
-            let mut line = String::new();
-            for ((Cell(text, style), width), right) in row.iter().zip(&widths).zip(&self.to_the_right) {
-                let (gap, text) = (
-                    " ".repeat(width.saturating_sub(text.width())),
-                    if text.is_empty() { String::new() } else { format!("{style}{text}{style:#}") },
-                );
-                line += &if *right { format!("  {gap}{text}") } else { format!("  {text}{gap}") };
-            }
-            writeln!(out, "{}", line.trim_end())?;
+/// A heading that starts with `>` is aligned to the right.
+pub fn write_table<'a>(
+    headings: impl IntoIterator<Item = &'a str>,
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Cell>>>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let column =
+        |heading: &str| (heading.starts_with('>'), Cell::styled(heading.trim_start_matches('>'), DIM));
+    let (to_the_right, headings): (Vec<_>, Vec<_>) = headings.into_iter().map(column).unzip();
+    let rows = rows.into_iter().map(|row| row.into_iter().map(Into::into).collect());
+    let rows = Vec::from_iter([headings].into_iter().chain(rows));
+    // One very long cell overflows instead of widening every row.
+    let width = |column| {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell: &Cell| cell.0.width())
+            .max()
+            .unwrap_or(0)
+            .min(60)
+    };
+    let widths: Vec<usize> = (0..to_the_right.len()).map(width).collect();
+    for row in &rows {
+        let mut line = String::new();
+        for ((Cell(text, style), width), right) in row.iter().zip(&widths).zip(&to_the_right) {
+            let (gap, text) = (
+                " ".repeat(width.saturating_sub(text.width())),
+                if text.is_empty() { String::new() } else { format!("{style}{text}{style:#}") },
+            );
+            line += &if *right { format!("  {gap}{text}") } else { format!("  {text}{gap}") };
         }
-        Ok(())
+        writeln!(out, "{}", line.trim_end())?;
     }
+    Ok(())
 }

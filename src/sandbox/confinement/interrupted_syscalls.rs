@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 pub const INTERRUPTED_SYSCALL: &str = "at the landlock level a signal can fail a fork or kill, and may have done so here; use --sandbox namespaces";
 
-/// Of one run.
+/// What one run showed of interrupted system calls.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct InterruptedSyscalls {
     pub was_withdrawn: bool,

@@ -28,7 +28,7 @@ const READ: BitFlags<AccessFs> = make_bitflags!(AccessFs::{Execute | ReadFile | 
 /// The rights that make sense for a file that is not a folder.
 const FILE_RIGHTS: BitFlags<AccessFs> = make_bitflags!(AccessFs::{Execute | WriteFile | ReadFile | Truncate});
 
-/// What runtimes read to size themselves.
+/// The files that runtimes read to size themselves.
 const MACHINE_FACTS: [&str; 5] = [
     "/proc/cpuinfo",
     "/proc/meminfo",
@@ -48,7 +48,7 @@ type Rule = (PathBuf, BitFlags<AccessFs>);
 pub struct Confinement {
     abi: ABI,
     rules: Vec<Rule>,
-    /// Cover the folders and the `/proc/self` of runs that are still to come.
+    /// A server's rules, which cover the folders and the `/proc/self` of runs that are still to come.
     server_rules: [Rule; 2],
     run_as: Option<u32>,
     prepared: Option<Prepared>,
@@ -62,7 +62,7 @@ pub struct Prepared {
 }
 
 impl Confinement {
-    /// Comes with the filter that programs need as well.
+    /// Builds the confinement, and returns it with the filter that programs need as well.
     pub fn new(system: &[PathBuf], work: &Path, program: &Path) -> io::Result<(Self, Filter)> {
         let abi = abi().step("Landlock is not available")?;
         let used = ABI::from(abi.min(NEWEST_ABI) as i32);

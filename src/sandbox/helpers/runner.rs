@@ -48,7 +48,7 @@ struct Runner {
     level: Level,
     judge: Channel,
     work: PathBuf,
-    /// Of the scratch folder before its first run.
+    /// The stamp of the scratch folder before its first run.
     stamp: Option<[i64; 5]>,
     spawner: Spawner,
     footprint: Footprint,

@@ -37,7 +37,7 @@ pub struct Server {
     own_memory: u64,
     /// Pages of its libraries that a cold run holds, and a child never maps.
     unmapped: u64,
-    /// Its peak after its first run.
+    /// The server's peak memory after its first run.
     first_peak: Option<u64>,
 }
 

@@ -25,7 +25,7 @@ pub struct Spawner {
     work: CString,
     program: String,
     environment: Vec<CString>,
-    /// Both at the `landlock` level only.
+    /// The confinement and the launcher exist at the `landlock` level only.
     confinement: Option<Confinement>,
     launcher: Option<Launcher>,
     stack: Vec<u8>,

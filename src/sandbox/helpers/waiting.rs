@@ -16,15 +16,15 @@ const OLDER: [i64; 3] = [libc::SYS_select, libc::SYS_poll, libc::SYS_epoll_wait]
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER: [i64; 3] = [-2; 3];
 
-/// Of one `select` or `poll`.
+/// The most descriptors that are examined in one `select` or `poll`.
 const MOST_WATCHED: u64 = 1024;
 
 enum Thread {
     Busy,
     Asleep,
-    /// It reads the terminal, and can do nothing else.
+    /// The thread reads the terminal, and can do nothing else.
     Reading,
-    /// It sleeps until the terminal or something else wakes it.
+    /// The thread sleeps until the terminal or something else wakes it.
     Watching,
 }
 

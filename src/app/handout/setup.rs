@@ -1,10 +1,11 @@
-//! A development container, for students whose system cannot run the judge.
+//! What gets students started: the README, and a development container for those whose system cannot run the
+//! judge.
 
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::Path;
 
-use super::files::HandoutFiles;
+use super::files::{HandoutFiles, Layout};
 use crate::app::context::Context;
 use crate::build::loader_on;
 use crate::lang::suite_driver;
@@ -14,7 +15,7 @@ use crate::model::rule::Demand;
 
 const RUNNING_JUDGE: &str = "/proc/self/exe";
 const MACHINE: u16 = if cfg!(target_arch = "aarch64") { libc::EM_AARCH64 } else { libc::EM_X86_64 };
-/// For a problem that may be solved in any language.
+/// The packages for a problem that may be solved in any language.
 const USUAL_TOOLS: &[&str] = &["gcc", "g++", "make", "default-jdk-headless", "nodejs", "rustc"];
 
 const SETTINGS: &str = r#"{
@@ -35,8 +36,8 @@ RUN set -- /opt/judge/judge_harness-*"$(uname -m)".whl; \
     judge --version || { echo "Put the course's judge_harness wheel for $(uname -m) in .devcontainer/, and build again." >&2; exit 1; }
 "#;
 
-/// Returns whether the judge itself went along.
-pub fn add(files: &mut HandoutFiles, problems: &[Problem]) -> Result<bool> {
+/// Adds `.devcontainer/`, and returns whether the judge itself went along.
+pub fn add_container(files: &mut HandoutFiles, problems: &[Problem]) -> Result<bool> {
     let mut packages = BTreeSet::from(["python3", "python3-venv"]);
     for problem in problems {
         let of_suite = problem.judging.suite().and_then(|it| Some(suite_driver(it.kind)?.packages()));
@@ -63,4 +64,44 @@ pub fn ask_for_wheel(context: &Context, out: &Path) {
         "for students on macOS or Windows, put the judge's wheel in {}; this judge is not static, so it is not there",
         out.join(".devcontainer").display()
     ));
+}
+
+const OTHER_SYSTEMS: &str = "## On macOS or Windows
+
+The judge runs only on Linux, so use the container that `.devcontainer/` describes. It has not been tried on
+macOS or Windows: tell the course staff if it fails.
+
+1. Install Docker Desktop, and Visual Studio Code with its Dev Containers extension.
+2. Unless `.devcontainer/` has it already, put the course's `judge_harness-*.whl` there: the `aarch64` one for Apple
+   silicon and other ARM processors, and otherwise the `x86_64` one. A file called `judge` for your processor serves too.
+3. Open this folder in Visual Studio Code, and choose \"Dev Containers: Reopen in Container\".
+4. In its terminal, `judge doctor` says whether anything is missing, and `judge run` judges your work.
+";
+
+pub fn readme(problems: &[Problem]) -> String {
+    let sections = problems.iter().map(|problem| section(problem, problems.len()));
+    Vec::from_iter(sections.chain([OTHER_SYSTEMS.into()])).join("\n")
+}
+
+fn section(problem: &Problem, problems: usize) -> String {
+    let (name, layout) = (&problem.name, Layout::new(&problem.name, problems));
+    let run = if problems > 1 { format!("judge run {name}") } else { "judge run".into() };
+    let mut text = format!(
+        "# {name}\n\n\
+         1. Put your solution in `solutions/{name}/`. If it has several files, give them a folder of their own in there.\n\
+         2. Run `{run}` in this folder or in your solution's. It explains the first failure; `{run} --case NAME` tries one case.\n"
+    );
+    if !problem.submissions.starter.is_empty() {
+        let folder = layout.folder("starter");
+        text += &format!("\nStart from a copy of what is in `{folder}/`, and keep the names of its files.\n");
+    }
+    if !problem.submissions.provided.is_empty() {
+        let folder = layout.folder("provided");
+        text +=
+            &format!("\nThe files in `{folder}/` are added to yours, and replace any of the same name.\n");
+    }
+    if !problem.cases.iter().all(|case| problem.hands_out(case)) {
+        text += "\nYour work is also graded on cases that are not here.\n";
+    }
+    text
 }

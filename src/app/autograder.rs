@@ -1,16 +1,14 @@
-//! Packing the zip that Gradescope takes as an autograder.
+//! Packing the zip that makes the judge Gradescope's autograder.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io;
-use std::io::{Seek, Write};
+use std::fs::{self, File};
+use std::io::{self, Seek, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use walkdir::WalkDir;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use super::venv::{self, PackedVenv};
 use crate::app::context::Context;
 use crate::app::problem_set::{ProblemSet, require_cases};
 use crate::build::loader_on;
@@ -19,6 +17,7 @@ use crate::model::language::LanguageSettings;
 use crate::model::problem::Problem;
 use crate::model::rule::Demand;
 use crate::store::atomic;
+use crate::text::{extension, file_name};
 use crate::workspace::FILE;
 
 const SETUP: &str = r#"#!/usr/bin/env bash
@@ -94,7 +93,7 @@ pub fn pack(context: &Context, request: &Request) -> Result<()> {
         scripts[0].1 += "bash \"$(dirname \"$0\")/restore_venvs.sh\"\n";
         scripts[1].1 = scripts[1].1.replacen("chmod", "bash \"$top/source/restore_venvs.sh\"\nchmod", 1);
         let commands = venvs.iter().map(|venv| venv.command.as_str());
-        scripts.push(("restore_venvs.sh", [venv::SCRIPT].into_iter().chain(commands).collect()));
+        scripts.push(("restore_venvs.sh", [RESTORE_VENVS].into_iter().chain(commands).collect()));
     }
     let mut files = needed_files(&set, &problems, &root, &venvs)?;
     warn_unless_portable(context, &request.binary)?;
@@ -144,7 +143,7 @@ fn languages<'a>(
     own.chain([set.languages()]).flat_map(|languages| &languages.0)
 }
 
-/// By their names in the zip. The workspace's own solutions stay behind, unless one is the reference.
+/// The files to pack, by their names in the zip. Solutions stay behind, unless one is the reference.
 fn needed_files(
     set: &ProblemSet,
     problems: &[Problem],
@@ -188,4 +187,72 @@ fn needed_files(
         }
     }
     Ok(files)
+}
+
+/// Packages with compiled parts are installed again where Python or the processor differs.
+const RESTORE_VENVS: &str = r#"#!/usr/bin/env bash
+set -eu
+cd "$(dirname "$0")"
+restore() {
+  local venv=workspace/$1 packed=venvs/$1 version=$2 machine=$3
+  shift 3
+  if [ -e "$venv/.restored" ]; then return; fi
+  python3 -m venv --without-pip "$venv"
+  local site
+  site=$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+  if [ -d "$packed" ]; then cp -R "$packed/." "$site"; fi
+  if [ $# -gt 0 ] && { [[ $site != */$version/* ]] || [ "$(uname -m)" != "$machine" ]; }; then
+    python3 -m pip install --upgrade --no-deps --target "$site" "$@"
+  fi
+  touch "$venv/.restored"
+}
+"#;
+
+/// A virtual environment cannot be moved, so the autograder makes it again around its packages.
+struct PackedVenv {
+    /// Its folder of packages, and that folder's name in the zip.
+    packages: PathBuf,
+    packed_as: PathBuf,
+    /// Its line of [`RESTORE_VENVS`].
+    command: String,
+}
+
+impl PackedVenv {
+    fn of(venv: &Path, root: &Path) -> Result<Self> {
+        let Ok(name) = venv.strip_prefix(root) else {
+            refuse!("{} is outside the workspace, so it cannot be packed; make it inside", venv.display());
+        };
+        let entries = |folder: &Path| -> Result<Vec<PathBuf>> {
+            let mut paths =
+                Vec::from_iter(fs::read_dir(folder).or_bad_file(folder)?.flatten().map(|entry| entry.path()));
+            paths.sort();
+            Ok(paths)
+        };
+        let Some(library) =
+            entries(&venv.join("lib"))?.into_iter().find(|folder| folder.join("site-packages").is_dir())
+        else {
+            refuse!("{} has no site-packages; make it again", venv.display());
+        };
+        let packages = library.join("site-packages");
+        let is_compiled = |info: &PathBuf| {
+            extension(info) == "dist-info"
+                && fs::read_to_string(info.join("WHEEL")).is_ok_and(|wheel| !wheel.contains("-none-any"))
+        };
+        let frozen = entries(&packages)?
+            .into_iter()
+            .filter(is_compiled)
+            .map(|info| file_name(&info).trim_end_matches(".dist-info").replacen('-', "==", 1));
+        let words = Vec::from_iter(
+            [
+                "restore".into(),
+                name.to_string_lossy().into_owned(),
+                file_name(&library),
+                std::env::consts::ARCH.into(),
+            ]
+            .into_iter()
+            .chain(frozen),
+        );
+        let command = shlex::try_join(words.iter().map(String::as_str)).or_judge("writing a script")? + "\n";
+        Ok(Self { packages, packed_as: Path::new("venvs").join(name), command })
+    }
 }

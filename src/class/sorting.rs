@@ -5,20 +5,24 @@ use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::download::Entry;
+use super::download::{Download, Entry, inside, item_names};
 use super::layout::Course;
 use super::lms;
 use super::lms::Teams;
 use super::names::listed;
+use super::roster::Row;
 use super::submission::{Claim, Submission};
-use super::unpacker::{Owned, Unpacker, unreadable};
-use super::wrappers::Opened;
-use crate::class::roster::Row;
+use super::unpacker::{ClaimedItem, OUTER, Unpacker, unreadable};
+use crate::archive::{Budget, Fault};
 use crate::model::error::{Blame, Result, refuse};
+use crate::model::source::{LARGEST_SOURCE, SourceFile};
 use crate::results::class::{Layout, Student};
 use crate::sandbox::Interrupt;
+use crate::submission;
+use crate::text::extension;
 
-pub struct HandedIn {
+/// A download whose files are sorted into each student's submission.
+pub struct SortedDownload {
     pub layout: Layout,
     pub submissions: Vec<Submission>,
     /// Files that belong to no student.
@@ -29,16 +33,16 @@ pub struct HandedIn {
 pub fn collect(
     course: &Course,
     unpacker: &mut Unpacker,
-    opened: Opened,
+    opened: UnwrappedDownload,
     layout: Layout,
     (path, interrupt): (&Path, &Interrupt),
-) -> Result<HandedIn> {
-    let Opened { mut download, entries, mut notes } = opened;
+) -> Result<SortedDownload> {
+    let UnwrappedDownload { mut download, entries, mut notes } = opened;
     let (lms, mut teams, mut strays) = (lms::of_layout(layout), Teams::new(), Vec::new());
     // The same name in two sections is two students.
-    let mut owners = BTreeMap::<(bool, String, String, String), Vec<Owned>>::new();
-    let all = things(&entries, layout);
-    let names = Vec::from_iter(all.iter().map(|thing| thing.1));
+    let mut owners = BTreeMap::<(bool, String, String, String), Vec<ClaimedItem>>::new();
+    let all = top_items(&entries, layout);
+    let names = Vec::from_iter(all.iter().map(|item| item.1));
     let claims = lms.map_or(vec![None; all.len()], |lms| lms.claims(&names));
     if lms.is_some() && claims.iter().all(Option::is_none) {
         refuse!(
@@ -118,12 +122,12 @@ pub fn collect(
         let student = Student { submitted: true, undecided: true, attention, ..Student::default() };
         submissions.extend(shared_by(&members, &folder, &Submission { student, ..Submission::default() }));
     }
-    Ok(HandedIn { layout, submissions, strays, notes })
+    Ok(SortedDownload { layout, submissions, strays, notes })
 }
 
 /// Each thing that may be a student's: its section's folder, its name, and all that it holds.
-fn things(entries: &[Entry], layout: Layout) -> Vec<(&str, &str, Vec<&Entry>)> {
-    let mut things = BTreeMap::<_, Vec<_>>::new();
+fn top_items(entries: &[Entry], layout: Layout) -> Vec<(&str, &str, Vec<&Entry>)> {
+    let mut top_items = BTreeMap::<_, Vec<_>>::new();
     for entry in entries {
         let mut parts = entry.name.split_inclusive('/');
         let place = match (parts.next().unwrap_or_default(), parts.next()) {
@@ -131,14 +135,14 @@ fn things(entries: &[Entry], layout: Layout) -> Vec<(&str, &str, Vec<&Entry>)> {
             (_, None) if layout == Layout::Sections && entry.is_folder() => continue,
             (item, _) => ("", item),
         };
-        things.entry(place).or_default().push(entry);
+        top_items.entry(place).or_default().push(entry);
     }
-    things.into_iter().map(|((section, item), below)| (section, item, below)).collect()
+    top_items.into_iter().map(|((section, item), below)| (section, item, below)).collect()
 }
 
 /// Returns whether an earlier attempt had files that the last lacks.
-fn keep_last_attempt(owned: &mut Vec<Owned>, student: &mut Student) -> bool {
-    let order = |own: &Owned| (own.0.time.as_ref().map(|time| time.clock), own.0.attempt.clone());
+fn keep_last_attempt(owned: &mut Vec<ClaimedItem>, student: &mut Student) -> bool {
+    let order = |own: &ClaimedItem| (own.0.time.as_ref().map(|time| time.clock), own.0.attempt.clone());
     let last = owned.iter().map(order).max().unwrap_or_default();
     let earlier = Vec::from_iter(owned.extract_if(.., |own| order(own) != last));
     if let Some(undated) = earlier.iter().find(|own| own.0.time.is_none()) {
@@ -149,7 +153,7 @@ fn keep_last_attempt(owned: &mut Vec<Owned>, student: &mut Student) -> bool {
         ));
         owned.iter_mut().for_each(|own| own.2.clear());
     }
-    let files = |attempts: &[Owned]| {
+    let files = |attempts: &[ClaimedItem]| {
         let names = attempts.iter().flat_map(|(claim, item, entries)| {
             entries.iter().map(|entry| format!("{}{}", claim.file, &entry.name[item.len()..]))
         });
@@ -174,4 +178,111 @@ fn shared_by(members: &[Row], team: &str, submission: &Submission) -> Vec<Submis
         Submission { student, time: who.time.clone(), ..submission.clone() }
     };
     members.iter().map(member).collect()
+}
+
+const DEEPEST: usize = 8;
+/// One student's program has no more files than this at its top.
+const MOST_PARTS: usize = 50;
+
+pub struct UnwrappedDownload {
+    pub download: Download,
+    pub entries: Vec<Entry>,
+    pub notes: Vec<String>,
+}
+
+/// Gets past the folders and zips that only wrap a class, and what lies among it that is no student's.
+pub fn unwrap_download(
+    course: &Course,
+    unpacker: &mut Unpacker,
+    path: &Path,
+    own_output: Option<&Path>,
+    given: Option<Layout>,
+) -> Result<UnwrappedDownload, Fault> {
+    let ((mut download, mut entries), mut notes) = (Download::open(path)?, Vec::new());
+    let within =
+        |out: &Path| Some(out.canonicalize().ok()?.strip_prefix(path.canonicalize().ok()?).ok()?.to_owned());
+    if let Some(out) = own_output.and_then(within).filter(|out| !out.as_os_str().is_empty()) {
+        entries.retain(|entry| !Path::new(&entry.name).starts_with(&out));
+    }
+    for _ in 0..DEEPEST {
+        notes.extend(remove_old_output(&mut entries));
+        let Some(wrapper) = course.wrapper(&item_names(&entries)).map(str::to_owned) else { break };
+        let (mut inner, mut below) = (None, inside(&entries, &wrapper));
+        if let Some(zip) = entries.iter().find(|entry| entry.name == wrapper && !entry.is_folder()) {
+            let zip = download.fetch(zip, &unpacker.fresh_folder(), "inner.zip", &mut { OUTER });
+            let Ok(opened) = zip.and_then(|zip| Download::open(&zip)) else { break };
+            (inner, below) = (Some(opened.0), opened.1);
+        }
+        let names = item_names(&below);
+        let work = Vec::from_iter(names.iter().filter(|name| course.may_hold_code(name)));
+        let only_folders = work.iter().all(|name| name.ends_with('/') || extension(name) == "zip");
+        let has_listed = below
+            .iter()
+            .any(|entry| entry.name.split_inclusive('/').take(DEEPEST).any(|part| course.is_listed(part)));
+        let is_wrapper = match given {
+            Some(Layout::Folders) => only_folders && work.len() > 1 && course.is_a_class(&names),
+            Some(Layout::Sections) => {
+                only_folders && !matches!(course.layout(&below), Ok(Layout::Folders | Layout::Files))
+            }
+            Some(_) => true,
+            None if course.is_listed(&wrapper) && !has_listed => false,
+            None => {
+                has_listed
+                    || (course.is_a_class(&names)
+                        && !is_one_program(course, unpacker, inner.as_mut().unwrap_or(&mut download), &below))
+            }
+        };
+        if !is_wrapper {
+            break;
+        }
+        let beside = entries.iter().filter(|entry| !entry.name.starts_with(&wrapper));
+        notes.extend(
+            beside.map(|entry| format!("`{}` lies outside `{wrapper}`, and was passed over", entry.name)),
+        );
+        if given.is_none() && !has_listed && course.layout(&below) == Ok(Layout::Files) {
+            notes.push(format!("each file in `{wrapper}` was taken for a student; if it is one student's, pass --layout folders"));
+        }
+        (download, entries) = (inner.unwrap_or(download), below);
+    }
+    Ok(UnwrappedDownload { download, entries, notes })
+}
+
+/// Returns a note for each folder of grades.
+fn remove_old_output(entries: &mut Vec<Entry>) -> Vec<String> {
+    let with = |file: &str| {
+        BTreeSet::from_iter(
+            entries
+                .iter()
+                .filter_map(|entry| entry.name.strip_suffix(file))
+                .filter(|folder| folder.matches('/').count() == 1 && folder.ends_with('/'))
+                .map(str::to_owned),
+        )
+    };
+    let old = &(&with("gradebook.csv") & &with("results.json")) & &with("report.html");
+    entries.retain(|entry| !old.iter().any(|folder| entry.name.starts_with(folder)));
+    old.iter().map(|folder| format!("`{folder}` holds earlier grades, and was passed over")).collect()
+}
+
+/// Whether the sources at the top use each other, as those of different students do not.
+fn is_one_program(
+    course: &Course,
+    unpacker: &mut Unpacker,
+    download: &mut Download,
+    entries: &[Entry],
+) -> bool {
+    let is_source =
+        |entry: &&Entry| !entry.name.contains('/') && course.languages.of_file(&entry.name).is_some();
+    let (code, folder) = (Vec::from_iter(entries.iter().filter(is_source)), unpacker.fresh_folder());
+    if !(2..=MOST_PARTS).contains(&code.len()) || course.layout(entries) != Ok(Layout::Files) {
+        return false;
+    }
+    let mut budget = Budget::new(LARGEST_SOURCE, MOST_PARTS);
+    let fetch = |entry: &&Entry| {
+        Some(SourceFile {
+            name: entry.name.clone(),
+            path: download.fetch(entry, &folder, &entry.name, &mut budget).ok()?,
+        })
+    };
+    let files: Option<Vec<SourceFile>> = code.iter().map(fetch).collect();
+    files.is_some_and(|files| submission::is_one_program(files, course.languages))
 }

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::files::is_saved_by_page;
-use super::sheets::Sheets;
-use crate::class::submission::Submission;
+use super::marks_files::{Sheets, is_saved_by_page};
+use super::submission::Submission;
 use crate::model::error::{Blame, Result, refuse};
 use crate::results::class::{Comment, ManualPart, Student};
 use crate::text::{listed, one_line, without_bom};
@@ -41,7 +40,7 @@ struct Entry {
     _done: bool,
 }
 
-/// Of what was handed in, and of the teacher's choice among it. Saved marks hold it, so it must never change.
+/// A digest of the files and the teacher's choice of them. Saved marks hold it, so it must never change.
 pub fn digest(submission: &Submission) -> String {
     let mut files = Vec::from_iter(submission.files.iter().map(|upload| &upload.file));
     if files.is_empty() {

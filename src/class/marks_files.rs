@@ -1,17 +1,18 @@
-//! Several CSVs of marks as one.
+//! Which files hold marks, and several CSVs of marks as one.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::files::is_saved_by_page;
-use crate::class::marks::apply_marks;
-use crate::class::submission::Submission;
-use crate::model::error::{Result, refuse};
+use globset::Glob;
+
+use super::marks::apply_marks;
+use super::submission::Submission;
+use crate::model::error::{Blame, Result, refuse};
 use crate::results::class::{ManualPart, Marks};
 use crate::text::show_points;
 
 pub struct Sheets<'a> {
-    /// The rubric's, and then those that only a CSV has.
+    /// The manual parts: the rubric's, and then those that only a CSV has.
     pub parts: Vec<ManualPart>,
     pub has_days_late: bool,
     /// The file that filled a column, by the student's name and id and the column.
@@ -100,4 +101,36 @@ fn merge<T: Default + PartialEq>(known: &mut T, new: T) -> Merge {
     } else {
         Merge::Differs
     }
+}
+
+pub fn is_saved_by_page(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}
+
+/// A `*` in a file's name may match nothing, since the first grading comes before any marking.
+pub fn files_of_marks(given: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in given {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if !name.contains('*') || path.exists() {
+            files.push(path.clone());
+            continue;
+        }
+        let Ok(pattern) = Glob::new(&name).map(|glob| glob.compile_matcher()) else {
+            refuse!("{}: this is no pattern; write one such as marks/*.json", path.display());
+        };
+        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        if !folder.exists() {
+            continue;
+        }
+        let start = files.len();
+        for entry in folder.read_dir().or_bad_file(folder)? {
+            let name = entry.or_bad_file(folder)?.file_name();
+            if pattern.is_match(&name) && !name.as_encoded_bytes().starts_with(b".") {
+                files.push(path.with_file_name(name));
+            }
+        }
+        files[start..].sort();
+    }
+    Ok(files)
 }
