@@ -35,7 +35,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
-    Grade(grade::Args),
+    Grade(Box<grade::Args>),
     Stress(stress::Args),
     Debug(debug::Args),
     Scale(scale::Args),
