@@ -199,7 +199,7 @@ impl Toolchain {
                 with_defaults(&plan.launch.compile_env),
             ]
             .concat(),
-run_env: with_defaults(&plan.launch.run_env),
+            run_env: with_defaults(&plan.launch.run_env),
             compile_reads: builders().flat_map(|tool| tool.reads.clone()).chain(reads.clone()).collect(),
             run_reads: runners.flat_map(|tool| tool.reads.clone()).chain(reads.clone()).collect(),
             libraries: [tools.libraries(reads), tools.packages(builders().chain(&runtime))].concat(),

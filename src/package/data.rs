@@ -3,10 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::flags;
+use super::files::{entries, files_below, find};
 use super::metadata::{Metadata, Version};
-use super::names::{entries, files_below, find};
-use super::settings::Settings;
+use super::settings::{Settings, comparison};
 use super::yaml::{read_yaml, words};
 use crate::model::case::{Case, CaseOptions, Content};
 use crate::model::case::{JuryOptions, Raw};
@@ -162,7 +161,7 @@ impl Reader<'_> {
             () => (group.scoring == Scoring::All).then_some(Scores::Forbidden),
         };
         let comparison =
-            is_default.then(|| flags::comparison(&checker_args, self.metadata.version == Version::Current));
+            is_default.then(|| comparison(&checker_args, self.metadata.version == Version::Current));
         Ok(CaseOptions {
             solution_args: settings.args.iter().flat_map(words).collect(),
             raw: Raw::WorkingFolder,

@@ -14,7 +14,7 @@ use crate::model::source::SourceKind;
 use crate::model::verdict::Verdict;
 use crate::results::document::CaseResult;
 use crate::rules::{Inspection, apply_rules};
-use crate::scoring::{expectations, known_failures};
+use crate::scoring::expectations;
 
 impl Session<'_> {
     fn unstable(&self, worker: &mut Worker, entry: &Entry, cases: &[CaseResult]) -> Result<Vec<String>> {
@@ -91,7 +91,7 @@ impl Session<'_> {
                 let all_cases = !self.plan.partial && !stopped_early;
                 result.unexpected = match &entry.solution.known_failures {
                     known if known.is_empty() => expectations::unmet(expect, &result, all_cases),
-                    known => known_failures::settle(known, &mut result),
+                    known => expectations::settle_known_failures(known, &mut result),
                 };
             }
         }
