@@ -63,7 +63,7 @@ pub fn pack(context: &Context, request: &Request) -> Result<()> {
     if set.is_package() {
         arguments.push(format!("--package=package/{}", problems[0].name));
     }
-    if problems[0].derive_time.is_some() || context.settings.time_limit.is_some() {
+    if problems[0].timing.derived_in_steps_of.is_some() || context.settings.time_limit.is_some() {
         set.settle_time_limit(&set.engine(&problems, &[])?, &mut problems[0])?;
         arguments.push(format!("--time-limit={}", problems[0].limits.cpu.as_secs_f64()));
     }

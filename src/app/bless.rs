@@ -61,7 +61,7 @@ pub fn bless(context: &Context, request: &Request) -> Result<Blessed> {
         );
     } else if let Some(path) = &request.solution {
         let source = set.solution(&problem, path)?.source;
-        problem.helper_limits = problem.limits_for(&source);
+        problem.jury.limits = problem.limits_for(&source);
         problem.reference = Some(Reference::Program(source));
     }
     let data = TestData::new(&engine, &problem);

@@ -18,7 +18,7 @@ pub fn check(context: &Context, names: &[String]) -> Result<Vec<ProblemCheck>> {
         check.errors.extend(set.package_faults().iter().cloned());
         let untested = ["invalid_input", "invalid_output", "valid_output"]
             .into_iter()
-            .filter(|folder| set.is_package() && problem.data.join(folder).is_dir());
+            .filter(|folder| set.is_package() && problem.data.path.join(folder).is_dir());
         check
             .warnings
             .extend(untested.map(|folder| format!("testing validators on data/{folder} is not supported")));

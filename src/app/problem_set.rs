@@ -167,7 +167,8 @@ impl<'a> ProblemSet<'a> {
         let context = self.context;
         let memory = problems.iter().map(|problem| problem.limits.memory).max().unwrap_or(Bytes(0));
         let mut secrets = self.folders();
-        secrets.extend(problems.iter().map(|problem| problem.data.clone()).chain(private.iter().cloned()));
+        secrets
+            .extend(problems.iter().map(|problem| problem.data.path.clone()).chain(private.iter().cloned()));
         let cache = self.cache()?;
         let sandbox = Sandbox::open(context.settings.sandbox, &secrets, &context.interrupt()?)?;
         let builder = Builder::new(cache, sandbox.config());
@@ -187,7 +188,7 @@ impl<'a> ProblemSet<'a> {
 
     /// Derives the limit of a package that states none.
     pub fn settle_time_limit(&self, engine: &Engine, problem: &mut Problem) -> Result<()> {
-        if problem.derive_time.is_some() {
+        if problem.timing.derived_in_steps_of.is_some() {
             engine.derive_time_limit(problem)?;
             self.context.observer.note(&format!(
                 "{} states no time limit; its accepted submissions give {}",
@@ -201,7 +202,7 @@ impl<'a> ProblemSet<'a> {
     /// Uses this generator in place of the problem's own.
     pub fn replace_generator(&self, problem: &mut Problem, generator: Option<&PathBuf>) -> Result<()> {
         if let Some(path) = generator {
-            problem.generator = Some(
+            problem.jury.generator = Some(
                 Reader::new("", &SubmissionRules::default(), self.languages())
                     .load_named(path)
                     .or_bad_file(path)?,
@@ -211,7 +212,7 @@ impl<'a> ProblemSet<'a> {
     }
 
     pub fn warn_of_made_up_calls(&self, problem: &Problem) {
-        if problem.generator.is_none()
+        if problem.jury.generator.is_none()
             && matches!(&problem.judging, Judging::Calls(rules) if rules.signature.is_some())
         {
             self.context.observer.warn("the calls are made up from the signature, with none of the function's preconditions; have the reference raise where one fails, or set `generator`");
@@ -220,7 +221,7 @@ impl<'a> ProblemSet<'a> {
 
     fn with_time_limit(&self, mut problem: Problem) -> Problem {
         if let Some(limit) = self.context.settings.time_limit {
-            (problem.limits.cpu, problem.derive_time) = (limit, None);
+            (problem.limits.cpu, problem.timing.derived_in_steps_of) = (limit, None);
         }
         problem
     }
@@ -312,7 +313,7 @@ pub fn require_inputs(problem: &Problem) -> Result<()> {
 }
 
 pub fn require_cases(problem: &Problem) -> Result<()> {
-    if problem.cases.is_empty() && problem.shares_its_folder {
+    if problem.cases.is_empty() && problem.data.is_shared {
         refuse!(
             "there are no cases beside the solution, nor in test/, tests/ or samples/; write 1.in and 1.out, or pass --cases DIR"
         );
@@ -320,7 +321,7 @@ pub fn require_cases(problem: &Problem) -> Result<()> {
         refuse!(
             "{} has no cases; add {}/CASE/input.txt or CASE.in, or run `judge gen {0}`",
             problem.name,
-            problem.data.display()
+            problem.data.path.display()
         );
     }
     Ok(())

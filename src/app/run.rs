@@ -109,6 +109,7 @@ fn home_of(set: &ProblemSet, path: &Path) -> Option<String> {
 /// Source code in a language that is not configured must not go unjudged in silence.
 fn warn_of_unjudged(set: &ProblemSet, problem: &Problem) {
     for (path, why) in problem
+        .data
         .passed_over
         .iter()
         .filter(|(path, _)| path.starts_with(set.path("solutions")) && lang::is_unsupported_code(path))

@@ -42,7 +42,7 @@ impl Engine {
 
     /// Sets the limit of a package that states none.
     pub fn derive_time_limit(&self, problem: &mut Problem) -> Result<()> {
-        let Some(derivation) = problem.derive_time.take() else { return Ok(()) };
+        let Some(step) = problem.timing.derived_in_steps_of.take() else { return Ok(()) };
         let mut bounds = self.time_solutions(problem, Timing::MustFit, LONGEST)?;
         for part in problem.solutions.iter().filter_map(|solution| part_that_must_fit(problem, solution)) {
             bounds.extend(self.time_solutions(&part, Timing::MustFit, LONGEST)?);
@@ -60,9 +60,8 @@ impl Engine {
                 LONGEST.as_secs()
             );
         }
-        let steps =
-            slowest.mul_f64(problem.margins.accepted).div_duration_f64(derivation.resolution).ceil().max(1.0);
-        problem.limits.cpu = derivation.resolution.mul_f64(steps);
+        let steps = slowest.mul_f64(problem.timing.accepted).div_duration_f64(step).ceil().max(1.0);
+        problem.limits.cpu = step.mul_f64(steps);
         Ok(())
     }
 }

@@ -64,7 +64,7 @@ impl<'a> Test<'a> {
     }
 
     pub fn of_case(problem: &Problem, case: &'a Case, computed: Option<Data<'a>>) -> Self {
-        let raw = case.is_raw(problem.raw);
+        let raw = case.is_raw(problem.data.raw);
         let answer = case.answer.as_ref().map(|answer| Data::of(answer, raw)).or(computed);
         Self { answer, ..Self::of_input(Data::of(&case.input, raw), &case.options) }
     }

@@ -86,8 +86,8 @@ impl CustomChecker {
             program: machine.build_helper(worker, &checker.source, problem.compile_limits)?,
             protocol: checker.protocol,
             args: checker.args.clone(),
-            limits: problem.helper_limits,
-            sought_messages: problem.sought_messages.clone(),
+            limits: problem.jury.limits,
+            sought_messages: problem.jury.sought_messages.clone(),
         })
     }
 

@@ -3,7 +3,8 @@
 use std::sync::{Mutex, PoisonError};
 
 use regex::bytes::{Regex, RegexBuilder};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::call::Signature;
 use super::source::Source;
@@ -90,6 +91,20 @@ impl<P> Judging<P> {
             },
         })
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum CheckerKind {
+    #[default]
+    Tokens,
+    Lines,
+    Exact,
+    Float,
+    Numbers,
+    Contains,
+    Testlib,
+    Kattis,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]

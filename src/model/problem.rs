@@ -19,73 +19,94 @@ use crate::text::units::Bytes;
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub name: String,
-    /// The folder that holds the cases.
-    pub data: PathBuf,
-    /// That folder holds other things too, and its subfolders hold no cases.
-    pub shares_its_folder: bool,
+    pub data: DataFolder,
     pub limits: Limits,
-    pub helper_limits: Limits,
     pub compile_limits: Limits,
-    /// Set where the time limit has yet to be derived from the solutions.
-    pub derive_time: Option<Derivation>,
-    /// How far inside the time limit accepted solutions should be, and how far past it slow ones.
-    pub margins: Margins,
-    /// Test files reach programs byte for byte.
-    pub raw: bool,
-    /// A solution whose toolchain is missing is SKIP instead of JE.
-    pub skip_missing_toolchain: bool,
+    pub timing: TimePolicy,
     pub judging: Judging,
     pub streams: Streams,
-    pub rules: Vec<CodeRule>,
     /// The most times that a checker may have a solution run on one case.
     pub passes: u32,
+    pub rules: Vec<CodeRule>,
     pub reference: Option<Reference>,
-    pub generator: Option<Source>,
-    pub validators: Vec<Validator>,
+    pub jury: Jury,
     /// The first is the root; a parent comes before its children.
     pub groups: Vec<Group>,
     pub cases: Vec<Case>,
     pub solutions: Vec<Solution>,
     pub submissions: SubmissionRules,
-    /// Files and folders for a handout, beyond what visible tests are seen to need.
-    pub handout_files: Vec<PathBuf>,
+}
+
+/// The folder that holds a problem's cases, and how it is read.
+#[derive(Clone, Debug, Default)]
+pub struct DataFolder {
+    pub path: PathBuf,
+    /// It holds other things too, and its subfolders hold no cases.
+    pub is_shared: bool,
+    /// Test files reach programs byte for byte.
+    pub raw: bool,
     /// For the cases that name none of their own.
     pub database: Option<SourceFile>,
-    /// What some solution expects the validator to say.
-    pub sought_messages: BTreeSet<String>,
     /// Files that were found and not used, with the reason.
     pub passed_over: Vec<(PathBuf, String)>,
 }
 
+/// How the time limit follows from a problem's solutions.
+#[derive(Clone, Copy, Debug)]
+pub struct TimePolicy {
+    /// Where the limit has yet to be derived: the step that it is rounded up to.
+    pub derived_in_steps_of: Option<Duration>,
+    /// The factors by which accepted solutions should be inside the limit, and slow ones past it.
+    pub accepted: f64,
+    pub too_slow: f64,
+}
+
+/// A problem's own programs, besides its reference and checkers.
+#[derive(Clone, Debug)]
+pub struct Jury {
+    pub generator: Option<Source>,
+    pub validators: Vec<Validator>,
+    /// These hold for the reference and the checkers too.
+    pub limits: Limits,
+    /// What some solution expects the validator to say.
+    pub sought_messages: BTreeSet<String>,
+}
+
 impl Problem {
-    pub fn new(name: String, data: PathBuf) -> Self {
+    pub fn new(name: String, path: PathBuf) -> Self {
         Self {
             name,
-            data,
-            shares_its_folder: false,
+            data: DataFolder { path, ..DataFolder::default() },
             limits: Limits::DEFAULT,
-            helper_limits: Limits::HELPER,
             compile_limits: Limits::COMPILE,
-            derive_time: None,
-            margins: Margins { accepted: 2.0, too_slow: 1.5 },
-            raw: false,
-            skip_missing_toolchain: false,
+            timing: TimePolicy { derived_in_steps_of: None, accepted: 2.0, too_slow: 1.5 },
             judging: Judging::Diff(Comparison::default()),
             streams: Streams::default(),
-            rules: Vec::new(),
             passes: 1,
+            rules: Vec::new(),
             reference: None,
-            generator: None,
-            validators: Vec::new(),
+            jury: Jury {
+                generator: None,
+                validators: Vec::new(),
+                limits: Limits::HELPER,
+                sought_messages: BTreeSet::new(),
+            },
             groups: vec![Group::root()],
             cases: Vec::new(),
             solutions: Vec::new(),
             submissions: SubmissionRules::default(),
-            handout_files: Vec::new(),
-            database: None,
-            sought_messages: BTreeSet::new(),
-            passed_over: Vec::new(),
         }
+    }
+
+    /// The reference, unless it is built in.
+    pub fn reference_source(&self) -> Option<&Source> {
+        if let Some(Reference::Program(source)) = &self.reference { Some(source) } else { None }
+    }
+
+    /// The same problem, with the reference as its only solution.
+    pub fn for_its_reference(&self) -> Option<Self> {
+        let solutions = vec![Solution::new("reference".into(), self.reference_source()?.clone())];
+        Some(Self { solutions, ..self.clone() })
     }
 
     pub fn builtin(&self) -> Option<&str> {
@@ -116,13 +137,11 @@ impl Problem {
 
     /// Its reference, checkers, generator and validators.
     fn own_programs(&self) -> impl Iterator<Item = &Source> {
-        let reference =
-            if let Some(Reference::Program(source)) = &self.reference { Some(source) } else { None };
         let programs = self.judging.programs().into_iter().map(|program| &program.source);
         programs
-            .chain(reference)
-            .chain(&self.generator)
-            .chain(self.validators.iter().map(|validator| &validator.source))
+            .chain(self.reference_source())
+            .chain(&self.jury.generator)
+            .chain(self.jury.validators.iter().map(|validator| &validator.source))
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
@@ -136,7 +155,7 @@ impl Problem {
             .flat_map(|source| &source.files)
             .chain(&self.submissions.provided)
             .chain(self.linter_files())
-            .chain(&self.database)
+            .chain(&self.data.database)
             .map(|file| &file.path);
         let of_cases = self
             .cases
@@ -145,8 +164,8 @@ impl Problem {
             .flat_map(Case::paths)
             .filter(|path| path.components().any(|part| part == Component::ParentDir));
         let own =
-            files.chain(&self.submissions.starter).chain(&self.handout_files).cloned().chain([
-                if self.shares_its_folder { self.data.join("cases.toml") } else { self.data.clone() },
+            files.chain(&self.submissions.starter).chain(&self.submissions.handout_files).cloned().chain([
+                if self.data.is_shared { self.data.path.join("cases.toml") } else { self.data.path.clone() },
             ]);
         own.chain(of_cases.map(PathBuf::from)).collect()
     }
@@ -164,17 +183,6 @@ impl Problem {
     pub fn limits_for(&self, source: &Source) -> Limits {
         self.limits.with_time_factor(source.language().map_or(1.0, |language| language.time_factor))
     }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Derivation {
-    pub resolution: Duration,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Margins {
-    pub accepted: f64,
-    pub too_slow: f64,
 }
 
 /// How what people hand in is found and completed.
@@ -195,6 +203,10 @@ pub struct SubmissionRules {
     pub provided: Vec<SourceFile>,
     pub commands: OwnCommands,
     pub purpose: Purpose,
+    /// A solution whose toolchain is missing is SKIP instead of JE.
+    pub skip_missing_toolchain: bool,
+    /// Files and folders for a handout, beyond what visible tests are seen to need.
+    pub handout_files: Vec<PathBuf>,
     /// Replaces the workspace's languages for this problem's solutions.
     pub own_languages: Option<Languages>,
 }

@@ -27,7 +27,7 @@ struct Reader<'a> {
 }
 
 pub fn read(metadata: &Metadata, problem: &mut Problem) -> Result<()> {
-    let data = problem.data.clone();
+    let data = problem.data.path.clone();
     let (older, newer) = (find(&data, "testdata.yaml"), find(&data, "test_group.yaml"));
     let (group_file, mut is_legacy) = match (metadata.version, older.first(), newer.first()) {
         (Version::Legacy, _, Some(stray))
@@ -94,7 +94,10 @@ impl Reader<'_> {
             let (own, extension) = (file_name(&path), path.extension().unwrap_or_default());
             let full = |own: &str| if name.is_empty() { own.to_owned() } else { format!("{name}/{own}") };
             if name.is_empty() && path.is_dir() && own != "sample" && own != "secret" {
-                self.problem.passed_over.push((path, "only data/sample and data/secret are judged".into()));
+                self.problem
+                    .data
+                    .passed_over
+                    .push((path, "only data/sample and data/secret are judged".into()));
             } else if path.is_dir() && extension != "files" {
                 self.folder(&path, &full(&own), group, &settings)?;
             } else if extension == "in" {

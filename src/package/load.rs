@@ -27,7 +27,8 @@ impl Package {
         let (root, unpacked) = locate(path)?;
         let real = path.canonicalize().or_bad_file(path)?;
         let name = file_name(&if unpacked.is_some() { real.with_extension("") } else { real });
-        let mut problem = Problem { skip_missing_toolchain: true, ..Problem::new(name, root.join("data")) };
+        let mut problem = Problem::new(name, root.join("data"));
+        problem.submissions.skip_missing_toolchain = true;
         let metadata = metadata::read(&root, &mut problem)?;
         if root.join("static_validator").exists() {
             refuse!("{}: static validation (static_validator/) is not supported", path.display());
@@ -45,7 +46,7 @@ impl Package {
         {
             let source = programs::load(&path, &metadata, languages, true);
             match (&source.kind, extension(&path).as_str()) {
-                _ if is_no_program(&path) => problem.passed_over.push((path, "not a program".into())),
+                _ if is_no_program(&path) => problem.data.passed_over.push((path, "not a program".into())),
                 (_, "ctd") => warnings.push(format!(
                     "{}: checktestdata scripts are not supported, so it is not run",
                     path.display()
@@ -55,7 +56,7 @@ impl Package {
                 (SourceKind::Unsupported(why), _) => {
                     warnings.push(format!("{}: not run, since {why}", path.display()))
                 }
-                _ => problem.validators.push(Validator { source, zero_is_valid: false }),
+                _ => problem.jury.validators.push(Validator { source, zero_is_valid: false }),
             }
         }
         data::read(&metadata, &mut problem)?;

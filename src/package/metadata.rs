@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::yaml::{Field, Mapping, any_size, read_yaml, scalar, words};
 use crate::model::error::{Blame, Result, refuse};
-use crate::model::problem::{Derivation, Margins, Problem};
+use crate::model::problem::{Problem, TimePolicy};
 use crate::model::source::Origin;
 use crate::text::read_text;
 use crate::text::units::{Bytes, parse_time};
@@ -150,7 +150,7 @@ pub fn read(root: &Path, problem: &mut Problem) -> Result<Metadata> {
     problem.passes = if has("multi-pass") { limits.validation_passes.unwrap_or(2).into() } else { 1 };
     apply_limits(&limits, version, problem).or_bad_file(&path)?;
     if let Some(limit) = limits.time_limit.map(|_| problem.limits.cpu).or(domjudge_limit(root)?) {
-        (problem.limits.cpu, problem.derive_time) = (limit, None);
+        (problem.limits.cpu, problem.timing.derived_in_steps_of) = (limit, None);
     }
     problem.submissions.languages =
         Some(words(&file.languages)).filter(|names| !names.is_empty() && *names != ["all"]);
@@ -191,14 +191,15 @@ fn apply_limits(limits: &Limits, version: Version, problem: &mut Problem) -> Res
     };
     (problem.compile_limits.cpu, problem.compile_limits.memory) =
         (time(limits.compilation_time, 60.0)?, size(limits.compilation_memory, 2048.0)?);
-    (problem.helper_limits.cpu, problem.helper_limits.memory) =
+    (problem.jury.limits.cpu, problem.jury.limits.memory) =
         (time(limits.validation_time, 60.0)?, size(limits.validation_memory, 2048.0)?);
     if limits.validation_output.is_some() {
-        problem.helper_limits.output = size(limits.validation_output, 0.0)?.max(problem.limits.output);
+        problem.jury.limits.output = size(limits.validation_output, 0.0)?.max(problem.limits.output);
     }
     problem.submissions.code_limit = limits.code.map(|kib| size(Some(kib / 1024.0), 0.0)).transpose()?;
     let defaults = if version == Version::Legacy { (5.0, 2.0) } else { (2.0, 1.5) };
-    problem.margins = Margins {
+    problem.timing = TimePolicy {
+        derived_in_steps_of: Some(time(limits.time_resolution, 1.0)?),
         accepted: limits.time_multipliers.ac_to_time_limit.or(limits.time_multiplier).unwrap_or(defaults.0),
         too_slow: limits
             .time_multipliers
@@ -206,13 +207,12 @@ fn apply_limits(limits: &Limits, version: Version, problem: &mut Problem) -> Res
             .or(limits.time_safety_margin)
             .unwrap_or(defaults.1),
     };
-    if ![problem.margins.accepted, problem.margins.too_slow]
+    if ![problem.timing.accepted, problem.timing.too_slow]
         .iter()
         .all(|margin| (1.0..=1000.0).contains(margin))
     {
         return Err("time multipliers must be from 1 to 1000".into());
     }
-    problem.derive_time = Some(Derivation { resolution: time(limits.time_resolution, 1.0)? });
     Ok(())
 }
 

@@ -67,7 +67,7 @@ pub fn read(
                 && ["md", "txt", "yaml", ""].contains(&extension(&path).as_str())
                 && !submission::is_executable(&path)
             {
-                problem.passed_over.push((path, "not a program".into()));
+                problem.data.passed_over.push((path, "not a program".into()));
                 continue;
             }
             let source = programs::load(&path, metadata, languages, false);
@@ -89,7 +89,7 @@ pub fn read(
             }
             solution.expect.timing = timing.unwrap_or_else(|| bearing_on_time(&solution.expect, metadata));
             let messages = solution.expect.rules.iter().filter_map(|rule| rule.message.clone());
-            problem.sought_messages.extend(messages);
+            problem.jury.sought_messages.extend(messages);
             solution.source = submission::complete(solution.source, &problem.submissions);
             if let Some(entry) = entry {
                 programs::set_entry_point(&mut solution.source, &entry);

@@ -21,7 +21,7 @@ pub fn lint(inspection: &Inspection, worker: &mut Worker, linter: &Linter) -> Re
         return if all.is_empty() { Err("there is no source to read".into()) } else { Ok(Finding::Kept) };
     }
     let run =
-        LinterRun::new(&machine.builder, linter, source.language().map(|it| &**it), problem.helper_limits)?;
+        LinterRun::new(&machine.builder, linter, source.language().map(|it| &**it), problem.jury.limits)?;
     let key = key_of("lint", &(&run, &all, &judged, machine.builder.surroundings()))
         .map_err(|cause| cause.to_string())?;
     machine.builder.remembered(&key, || {

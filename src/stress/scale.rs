@@ -73,7 +73,7 @@ fn curve(
     let subject = match Subject::new(data, runner, solution, worker) {
         Ok(subject) => subject,
         Err(Failure::Compile(_)) => return Ok(Scaling { message: "does not compile".into(), ..curve }),
-        Err(Failure::MissingToolchain(message)) if data.problem.skip_missing_toolchain => {
+        Err(Failure::MissingToolchain(message)) if data.problem.submissions.skip_missing_toolchain => {
             return Ok(Scaling { message, ..curve });
         }
         Err(Failure::Unsupported(message)) => return Ok(Scaling { message, ..curve }),

@@ -34,7 +34,7 @@ impl Search {
     pub(super) fn request(&self, data: &TestData, run: u64) -> InputRequest {
         let order = self.order(run);
         InputRequest {
-            size: if run == 0 { data.problem.generator.is_some().into() } else { order.size },
+            size: if run == 0 { data.problem.jury.generator.is_some().into() } else { order.size },
             ..order
         }
     }

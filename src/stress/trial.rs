@@ -128,7 +128,7 @@ pub fn generated(
 ) -> Result<Vec<u8>> {
     let input = data.generate(worker, shape, seed, size)?;
     // A built-in reference checks its input anyway when it answers.
-    if (data.problem.generator.is_some() || !data.problem.validators.is_empty())
+    if (data.problem.jury.generator.is_some() || !data.problem.jury.validators.is_empty())
         && let Some(cause) =
             data.why_invalid(worker, Data::Memory(&input), &data.problem.general_options())?
     {

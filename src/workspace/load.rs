@@ -4,22 +4,20 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::cases::working_name;
 use super::cases::{calls, database, discovery as cases, groups};
+use super::config::schema::Config;
 use super::config::schema::ProblemConfig;
-use super::config::schema::{Config, MissingToolchain};
-use super::config::values::At;
 use super::grade::{Given, GradeOptions};
 use super::overrides::Overrides;
 use super::problem::files::ConfiguredFiles;
-use super::problem::{checker, commands, known_failures, languages, projects, solutions, suite};
+use super::problem::keys;
+use super::problem::{checker, commands, known_failures, languages, solutions, suite};
 use super::rubric;
 use crate::model::call::Functions;
-use crate::model::case::Streams;
 use crate::model::error::{Error, Result, refuse};
-use crate::model::judging::{Judging, Protocol};
+use crate::model::judging::Judging;
 use crate::model::language::Languages;
-use crate::model::problem::{Problem, Reference, Validator};
+use crate::model::problem::Problem;
 use crate::results::class::ManualPart;
 use crate::text::units::Bytes;
 use crate::text::{file_name, is_clutter, natural_order, suggestion};
@@ -117,14 +115,14 @@ impl Workspace {
     pub fn definition(&self, name: &str) -> Result<Problem> {
         let mut problem = self.configured(name)?;
         // Only its cases may show that the reference is to be called.
-        if matches!(problem.reference, Some(Reference::Program(_)))
+        if problem.reference_source().is_some()
             && problem.judging.suite().is_none()
             && cases::discover(&mut problem).is_ok()
             && problem.cases.iter().all(|case| case.options.call().is_some())
         {
             self.notice_calls(&mut problem)?;
         }
-        (problem.cases, problem.passed_over) = Default::default();
+        (problem.cases, problem.data.passed_over) = Default::default();
         Ok(problem)
     }
 
@@ -143,9 +141,9 @@ impl Workspace {
     fn adopt_calls(&self, problem: &mut Problem, functions: Functions) -> Result<()> {
         calls::adopt(problem, functions)?;
         let own = self.config.problems.get(&problem.name).and_then(|own| own.reference.as_ref());
-        let named = ConfiguredFiles { root: &self.root, config: &self.config, languages: &self.languages };
         let reference = own.or(self.config.defaults.reference.as_ref());
-        problem.reference = reference.map(|path| named.reference(path, &problem.submissions)).transpose()?;
+        problem.reference =
+            reference.map(|path| self.files().reference(path, &problem.submissions)).transpose()?;
         Ok(())
     }
 
@@ -161,98 +159,12 @@ impl Workspace {
         }
         let settings =
             self.config.problems.get(name).cloned().unwrap_or_default().or(self.config.defaults.clone());
-        let named = ConfiguredFiles { root: &self.root, config: &self.config, languages: &self.languages };
-        let signature = calls::signature(&self.config, &settings)?;
         let mut problem = Problem::new(name.into(), self.root.join("testdata").join(name));
         if let Some(folder) = self.overrides.case_folder() {
-            (problem.data, problem.shares_its_folder) = folder;
+            (problem.data.path, problem.data.is_shared) = folder;
         }
-        problem.submissions = projects::rules(&named, &settings)?;
-        suite::configure(&named, &settings, &mut problem)?;
-        let reference = |value: &At<String>| match value.strip_prefix(commands::PREFIX) {
-            Some(_) => commands::reference(&named, &settings, value),
-            None => named.reference(value, &problem.submissions),
-        };
-        problem.reference = settings.reference.as_ref().map(reference).transpose()?;
-        let Problem { limits, compile_limits, helper_limits, .. } = &mut problem;
-        limits.cpu = settings.time_limit.map_or(limits.cpu, |time| time.0);
-        limits.memory = settings.memory_limit.map_or(limits.memory, |size| size.0);
-        limits.output = settings.output_limit.map_or(limits.output, |size| size.0);
-        compile_limits.cpu = settings.compile_time_limit.map_or(compile_limits.cpu, |time| time.0);
-        helper_limits.cpu =
-            settings.jury_time_limit.map_or(helper_limits.cpu.max(limits.cpu * 5), |time| time.0);
-        helper_limits.memory = helper_limits.memory.max(limits.memory);
-        problem.raw = settings.raw.unwrap_or(false);
-        problem.skip_missing_toolchain = settings.missing_toolchain == Some(MissingToolchain::Skip);
-        problem.generator = settings.generator.map(|path| named.program(&path)).transpose()?;
-        for path in settings.validator.iter() {
-            problem.validators.push(Validator { source: named.program(path)?, zero_is_valid: true });
-        }
-        let checker =
-            settings.checker.as_ref().map(|settings| checker::checker(&named, settings)).transpose()?;
-        problem.judging = match (&settings.interactor, checker) {
-            (None, checker) => checker.unwrap_or(problem.judging),
-            (Some(settings), checker) => {
-                let interactor = checker::interactor(&named, settings)?;
-                let writes_a_file = matches!(interactor.protocol, Protocol::Testlib { .. });
-                if !writes_a_file && matches!(checker, Some(Judging::Programs(_))) {
-                    return Err(self
-                        .config
-                        .error(settings, "a kattis interactor is its own checker; remove `checker`"));
-                }
-                Judging::Interactive { interactor, checker: checker.filter(|_| writes_a_file).map(Box::new) }
-            }
-        };
-        let working_name = |given: &Option<At<String>>| match given {
-            Some(given) if settings.interactor.is_some() => Err(self
-                .config
-                .error(given, "an interactor talks through standard input and output; remove this key")),
-            Some(given) => working_name::working_name(given)
-                .map(Some)
-                .ok_or_else(|| self.config.error(given, working_name::NOT_A_WORKING_NAME)),
-            None => Ok(None),
-        };
-        problem.streams = Streams {
-            input_file: working_name(&settings.input_file)?,
-            output_file: working_name(&settings.output_file)?,
-            ignore_prompts: settings.ignore_prompts.as_deref().copied(),
-        };
-        let is_program = signature.is_none()
-            && settings.interactor.is_none()
-            && problem.judging.suite().is_none()
-            && !problem.streams.are_files();
-        if let Some(key) = settings.ignore_prompts.as_ref().filter(|_| !is_program) {
-            return Err(self.config.error(
-                key,
-                "this is for a program that reads standard input and prints, with no interactor; remove it",
-            ));
-        }
-        problem.rules = settings
-            .rules
-            .iter()
-            .flatten()
-            .map(|rule| super::problem::rules::read(&named, rule))
-            .collect::<Result<_>>()?;
-        if let Some(files) = &settings.files {
-            files
-                .0
-                .iter()
-                .try_for_each(|pattern| globset::Glob::new(pattern).map(drop))
-                .map_err(|cause| self.config.error(files, cause))?;
-            problem.submissions.patterns = files.0.clone();
-        }
-        if let Some(given) = &settings.database {
-            let found = database::at(self.root.join(&**given));
-            problem.database = Some(found.map_err(|why| self.config.error(given, why))?);
-        }
-        if let Some(starter) = &settings.starter {
-            problem.submissions.starter =
-                starter.0.iter().map(|path| named.existing(starter, path)).collect::<Result<_>>()?;
-        }
-        if let Some(given) = &settings.handout_files {
-            problem.handout_files =
-                given.0.iter().map(|path| named.existing(given, path)).collect::<Result<_>>()?;
-        }
+        let signature = calls::signature(&self.config, &settings)?;
+        keys::apply(&self.files(), &settings, &mut problem)?;
         if let Some(signature) = signature {
             self.adopt_calls(
                 &mut problem,
@@ -260,6 +172,10 @@ impl Workspace {
             )?;
         }
         Ok(problem)
+    }
+
+    fn files(&self) -> ConfiguredFiles<'_> {
+        ConfiguredFiles { root: &self.root, config: &self.config, languages: &self.languages }
     }
 
     /// A problem with its cases and solutions, and any warnings about it.
@@ -283,8 +199,7 @@ impl Workspace {
             suite::apply_weights(&mut problem);
         }
         solutions::discover(&mut problem, &self.root.join("solutions").join(name), &self.languages)?;
-        let named = ConfiguredFiles { root: &self.root, config: &self.config, languages: &self.languages };
-        commands::add_solutions(&named, &all, &mut problem)?;
+        commands::add_solutions(&self.files(), &all, &mut problem)?;
         known_failures::assign(&self.config, &all, &mut problem)?;
         let mut warnings = solutions::expect(
             &mut problem,
@@ -294,7 +209,7 @@ impl Workspace {
         )?;
         warnings.extend(groups::unweighted_groups_warning(&problem));
         warnings.extend(checker::unread_answers_warning(&problem));
-        problem.passed_over.sort();
+        problem.data.passed_over.sort();
         Ok((problem, warnings))
     }
 }

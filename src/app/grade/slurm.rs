@@ -227,7 +227,7 @@ pub fn judge_on_slurm(
     }
     let context = set.context;
     let mut options = context.settings.clone();
-    if let Some(problem) = problems.iter_mut().find(|problem| problem.derive_time.is_some()) {
+    if let Some(problem) = problems.iter_mut().find(|problem| problem.timing.derived_in_steps_of.is_some()) {
         // Each node would derive a limit of its own.
         set.settle_time_limit(&set.engine(std::slice::from_ref(problem), &[])?, problem)?;
         options.time_limit = Some(problem.limits.cpu);

@@ -24,7 +24,7 @@ struct Listing {
 
 pub fn add(files: &mut HandoutFiles, problem: &Problem, layout: Layout, cases: &[Answered]) -> Result<()> {
     let top = Path::new("testdata").join(&problem.name);
-    let place = |path: &Path| top.join(path.strip_prefix(&problem.data).unwrap_or(path));
+    let place = |path: &Path| top.join(path.strip_prefix(&problem.data.path).unwrap_or(path));
     let mut folders = BTreeSet::new();
     for (case, computed) in cases {
         let table = case.options.table();
@@ -66,7 +66,7 @@ struct Listings<'a> {
 
 impl Listings<'_> {
     fn add(&mut self, folder: &Path) -> Result<()> {
-        let source = self.problem.data.join(folder);
+        let source = self.problem.data.path.join(folder);
         let mut written = Vec::new();
         for entry in source.read_dir().or_bad_file(&source)?.flatten() {
             if !entry.file_name().eq_ignore_ascii_case("cases.toml") {
@@ -132,7 +132,7 @@ impl Listings<'_> {
 
     /// Copies what a case names, and returns its path from the case's folder in the handout.
     fn file(&mut self, folder: &Path, given: &Path) -> Result<PathBuf> {
-        let from = self.problem.data.join(folder).join(given);
+        let from = self.problem.data.path.join(folder).join(given);
         if given.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
             return self.files.copy_all(&self.top.join(folder).join(given), &from).map(|()| given.into());
         }

@@ -13,14 +13,18 @@ use crate::engine::Engine;
 use crate::model::case::Case;
 use crate::model::error::{Result, refuse};
 use crate::model::judging::{CheckerProgram, Judging};
-use crate::model::problem::{Problem, Reference};
+use crate::model::problem::Problem;
 use crate::model::source::SourceFile;
 use crate::text::{file_name, is_clutter};
 use crate::workspace::{STORED_TESTS, VisibleSuite};
 
 /// Whether `handout_files` names a file, or a folder above it.
 pub fn is_asked_for(problem: &Problem, path: &Path) -> bool {
-    problem.handout_files.iter().any(|named| path.starts_with(named) || real(path).starts_with(real(named)))
+    problem
+        .submissions
+        .handout_files
+        .iter()
+        .any(|named| path.starts_with(named) || real(path).starts_with(real(named)))
 }
 
 /// An editor's copy may be an earlier state of the answer, which no comparison would find.
@@ -48,7 +52,7 @@ pub fn add(files: &mut HandoutFiles, problem: &Problem, layout: Layout) -> Resul
     if files.has(&starter) {
         keys.insert("starter".into(), starter.into());
     }
-    if let Some(database) = &problem.database
+    if let Some(database) = &problem.data.database
         && problem
             .cases
             .iter()
@@ -110,7 +114,7 @@ pub fn add_language_folders(files: &mut HandoutFiles, set: &ProblemSet, problem:
 /// What `handout_files` names and nothing else has taken keeps its place in the workspace.
 pub fn add_asked_for(files: &mut HandoutFiles, set: &ProblemSet, problem: &Problem) -> Result<()> {
     let (root, taken) = (real(&set.path(".")), files.originals());
-    for named in &problem.handout_files {
+    for named in &problem.submissions.handout_files {
         // A link keeps its own name.
         let place = real(&Path::new(".").join(named).with_file_name("")).join(file_name(named));
         for file in files_at(named)?.iter().filter(|file| !taken.contains(&real(&file.path))) {
@@ -133,7 +137,7 @@ pub fn needed_by_suite(
     problem: &Problem,
     visible: &[&Case],
 ) -> Result<BTreeSet<String>> {
-    let Some(Reference::Program(reference)) = &problem.reference else {
+    let Some(reference) = problem.reference_source() else {
         set.context.observer.warn(&format!(
             "{} has no reference to show what its tests open; name those files in `handout_files`",
             problem.name
@@ -170,7 +174,7 @@ pub fn add_suite(
             files.leave_out(&file.path);
         }
     }
-    let folder = layout.of_suite(&file_name(&real(&problem.data)));
+    let folder = layout.of_suite(&file_name(&real(&problem.data.path)));
     files.write(format!("{folder}/{STORED_TESTS}"), suite.stored_tests)?;
     // The teacher's own patterns may name hidden files.
     let patterns =

@@ -10,7 +10,7 @@ use crate::app::context::Settings;
 use crate::app::problem_set::ProblemSet;
 use crate::engine::Plan;
 use crate::model::error::{Blame, Error, Result, refuse};
-use crate::model::problem::{Problem, Reference};
+use crate::model::problem::Problem;
 use crate::model::verdict::Verdict;
 use crate::text::{printable, read_text};
 use crate::workspace::FILE;
@@ -59,7 +59,7 @@ fn lend_libraries(table: &mut Table, workspace: &Path, draft: &Path) {
 }
 
 fn prove_one(teacher: &ProblemSet, student: &ProblemSet, problem: &Problem) -> Result<()> {
-    let Some(Reference::Program(reference)) = &problem.reference else { return Ok(()) };
+    let Some(reference) = problem.reference_source() else { return Ok(()) };
     let (name, mut failed) = (&problem.name, Vec::new());
     for handed_out in student.problems(std::slice::from_ref(name))? {
         failed.extend(failures(student, handed_out, &reference.path, &teacher.folders())?);

@@ -16,7 +16,7 @@ use crate::app::problem_set::ProblemSet;
 use crate::lang;
 use crate::model::case::{Case, Content};
 use crate::model::error::{Blame, Error, Result, refuse};
-use crate::model::problem::{Problem, Reference};
+use crate::model::problem::Problem;
 use crate::model::source::{Source, SourceFile};
 use crate::model::suite::Suite;
 use crate::text::file_name;
@@ -92,7 +92,7 @@ impl Secrets {
                 let files = belonging_to(suite, &suite.test_files.iter().cloned().collect());
                 self.add_hidden(files.map(|file| &file.path), &what)?;
             }
-            None => self.add_hidden(files_in(WalkDir::new(&problem.data).follow_links(true)), &what)?,
+            None => self.add_hidden(files_in(WalkDir::new(&problem.data.path).follow_links(true)), &what)?,
         }
         self.add_programs(&problem)
     }
@@ -137,7 +137,7 @@ impl Secrets {
             self.hidden
                 .extend(written_in(case).map(|content| (content, format!("{}, {what}", case.place()))));
         }
-        let listings = files_in(WalkDir::new(&problem.data).follow_links(true));
+        let listings = files_in(WalkDir::new(&problem.data.path).follow_links(true));
         let listings = listings.filter(|path| file_name(path).eq_ignore_ascii_case("cases.toml"));
         self.add_hidden(listings, "your list of cases")
     }
@@ -146,8 +146,8 @@ impl Secrets {
         for solution in &problem.solutions {
             self.add_places(own_files(&solution.source, problem), "one of your solutions");
         }
-        self.add_places(problem.generator.iter().flat_map(|it| own_files(it, problem)), "the generator");
-        let Some(Reference::Program(reference)) = &problem.reference else { return Ok(()) };
+        self.add_places(problem.jury.generator.iter().flat_map(|it| own_files(it, problem)), "the generator");
+        let Some(reference) = problem.reference_source() else { return Ok(()) };
         let mut files = Vec::from_iter(own_files(reference, problem));
         self.add_places(&files, &format!("part of the reference of {}", problem.name));
         let is_source = |path: &&PathBuf| {

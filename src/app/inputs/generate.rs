@@ -40,7 +40,7 @@ fn make(
     number: u32,
     of: u32,
 ) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let builtin = data.builtin.filter(|_| data.problem.generator.is_none());
+    let builtin = data.builtin.filter(|_| data.problem.jury.generator.is_none());
     let (shape, label) = match request.shape {
         Some(_) if builtin.is_none() => {
             refuse!("--kind is for the built-in generators; your own takes a seed and a size")
@@ -90,7 +90,7 @@ pub fn generate(context: &Context, request: &Request) -> Result<Generated> {
     let names = if every { set.names() } else { vec![set.choose(request.problem.as_ref())?] };
     let mut problems = names.iter().map(|name| set.definition(Some(name))).collect::<Result<Vec<_>>>()?;
     problems.iter_mut().try_for_each(|problem| set.replace_generator(problem, request.generator.as_ref()))?;
-    problems.retain(|problem| !every || problem.generator.is_some() || problem.builtin().is_some());
+    problems.retain(|problem| !every || problem.jury.generator.is_some() || problem.builtin().is_some());
     if problems.is_empty() {
         refuse!("no problem has a generator; set `generator` in judge.toml");
     }
@@ -110,7 +110,7 @@ pub fn generate(context: &Context, request: &Request) -> Result<Generated> {
         if request.stdout {
             return Ok(Generated::Inputs(files.into_iter().flat_map(|file| file.1).collect()));
         }
-        written.extend(store(request.out.as_ref().unwrap_or(&problem.data), files)?);
+        written.extend(store(request.out.as_ref().unwrap_or(&problem.data.path), files)?);
     }
     Ok(Generated::Files(written))
 }

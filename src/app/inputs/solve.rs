@@ -36,7 +36,7 @@ pub fn solve(
     {
         refuse!("standard input is larger than {limit}");
     }
-    if !problem.raw {
+    if !problem.data.raw {
         input = Data::as_if_saved(&input).or_bad_file("standard input".as_ref())?;
     }
     let invalid = |cause: String| Error::Usage(format!("invalid input: {cause}"));

@@ -23,7 +23,8 @@ impl InputSource {
 
         set.replace_generator(&mut problem, self.generator.as_ref())?;
         set.warn_of_made_up_calls(&problem);
-        let own = problem.builtin().and_then(crate::builtin::find).filter(|_| problem.generator.is_none());
+        let own =
+            problem.builtin().and_then(crate::builtin::find).filter(|_| problem.jury.generator.is_none());
         let largest = match own.map(|builtin| builtin.largest()) {
             Some(largest) => self.max_size.map_or(largest, |size| size.min(largest)),
             None => self.max_size.unwrap_or(100),

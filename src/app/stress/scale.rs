@@ -34,7 +34,7 @@ pub fn measure(context: &Context, request: Request) -> Result<Document> {
     } else if problem.solutions.is_empty() {
         refuse!("{} has no solutions; put one in solutions/{0}/, or pass --solution", problem.name);
     }
-    if problem.generator.is_none()
+    if problem.jury.generator.is_none()
         && problem.builtin().is_some()
         && request.sizes.iter().any(|&size| size > largest)
     {

@@ -63,13 +63,13 @@ pub fn find_failure(context: &Context, request: &Request, path: &Path) -> Result
 
 /// Returns the case's folder.
 pub fn save_case(problem: &Problem, [input, answer]: [Vec<u8>; 2]) -> Result<String> {
-    let folder = problem.data.join("stress").join(&Digest::default().bytes(&input).finish()[..8]);
-    if problem.shares_its_folder {
+    let folder = problem.data.path.join("stress").join(&Digest::default().bytes(&input).finish()[..8]);
+    if problem.data.is_shared {
         let name = format!("stress-{}", crate::text::file_name(&folder));
         [("in", input), ("ans", answer)].iter().try_for_each(|(kind, bytes)| {
-            atomic::write(&problem.data.join(format!("{name}.{kind}")), bytes)
+            atomic::write(&problem.data.path.join(format!("{name}.{kind}")), bytes)
         })?;
-        return Ok(problem.data.join(name + ".in").to_string_lossy().into());
+        return Ok(problem.data.path.join(name + ".in").to_string_lossy().into());
     }
     // The name is the input's digest, so a folder that is already there holds this case.
     case_files(

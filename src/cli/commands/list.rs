@@ -54,17 +54,17 @@ fn as_json(problem: &Problem) -> Value {
     let case = |case: &Case| json!({"case": case.name, "group": problem.groups[case.group].name, "answer": answer(problem, case)});
     json!({
         "problem": problem.name,
-        "time_limit_ms": problem.derive_time.is_none().then_some(info.time_limit_ms),
+        "time_limit_ms": problem.timing.derived_in_steps_of.is_none().then_some(info.time_limit_ms),
         "memory_limit_kib": info.memory_limit_kib,
         "groups": info.groups,
         "solutions": problem.solutions.iter().map(solution).collect::<Vec<_>>(),
         "cases": problem.cases.iter().map(case).collect::<Vec<_>>(),
-        "passed_over": problem.passed_over.iter().map(|(path, why)| json!({"path": path.to_string_lossy(), "reason": why})).collect::<Vec<_>>(),
+        "passed_over": problem.data.passed_over.iter().map(|(path, why)| json!({"path": path.to_string_lossy(), "reason": why})).collect::<Vec<_>>(),
     })
 }
 
 fn write(problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
-    let time = if problem.derive_time.is_some() {
+    let time = if problem.timing.derived_in_steps_of.is_some() {
         "a derived time limit".into()
     } else {
         show_time(problem.limits.cpu)
@@ -80,6 +80,7 @@ fn write(problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
         [case.name.as_str(), answer(problem, case), if hidden { "hidden" } else { "" }].map(String::from)
     });
     let passed_over = problem
+        .data
         .passed_over
         .iter()
         .map(|(path, why)| [path.to_string_lossy().into_owned(), why.clone(), String::new()]);

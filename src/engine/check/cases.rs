@@ -23,7 +23,7 @@ pub(super) fn examine(
     if (is_written || data.problem.streams.are_files())
         && let Some(program) = data.reference_program(worker)?
     {
-        let who = Candidate::new(&program, data.problem.helper_limits);
+        let who = Candidate::new(&program, data.problem.jury.limits);
         let test = Test::of_case(data.problem, case, computed.as_ref().map(Answer::data));
         let ruling = runner.judge(worker, who, &test).or_judge("running the reference")?.ruling;
         return match ruling.verdict {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::engine::{Engine, Plan};
 use crate::lang;
 use crate::model::error::Result;
-use crate::model::problem::{Problem, Reference, Solution};
+use crate::model::problem::Problem;
 use crate::model::rule::{Construct, Demand};
 use crate::model::verdict::Verdict;
 use crate::results::check::ProblemCheck;
@@ -14,13 +14,12 @@ use crate::text::listed;
 impl Engine {
     /// A warning of the cases whose stated answers the reference does not give.
     pub fn cases_failed_by_reference(&self, problem: &Problem, plan: &Plan) -> Result<Option<String>> {
-        let (Some(Reference::Program(source)), None) = (&problem.reference, problem.judging.suite()) else {
+        let Some(mut alone) = problem.for_its_reference().filter(|_| problem.judging.suite().is_none())
+        else {
             return Ok(None);
         };
-        let solutions = vec![Solution::new("reference".into(), source.clone())];
         // It may be slower than the students must be.
-        let mut alone =
-            Problem { solutions, rules: Vec::new(), limits: problem.helper_limits, ..problem.clone() };
+        (alone.rules, alone.limits) = (Vec::new(), problem.jury.limits);
         alone.cases.retain(|case| {
             case.answer.is_some() || case.options.table().is_some() || problem.judging.is_interactive()
         });
@@ -43,13 +42,9 @@ impl Engine {
     }
 
     pub(super) fn hold_reference_to_rules(&self, problem: &Problem, check: &mut ProblemCheck) -> Result<()> {
-        let Some(Reference::Program(source)) =
-            problem.reference.as_ref().filter(|_| !problem.rules.is_empty())
-        else {
+        let Some(alone) = problem.for_its_reference().filter(|_| !problem.rules.is_empty()) else {
             return Ok(());
         };
-        let solution = Solution::new("reference".into(), source.clone());
-        let alone = Problem { solutions: vec![solution], ..problem.clone() };
         for result in self.judge(&[alone], &Plan::default(), &|_| {})?.results {
             check.errors.extend(result.deductions.iter().map(|taken| {
                 let place = taken
@@ -70,11 +65,7 @@ impl Engine {
 }
 
 pub(super) fn idle_items(problem: &Problem) -> Vec<String> {
-    let reference = problem
-        .reference
-        .iter()
-        .filter_map(|it| if let Reference::Program(source) = it { Some(source) } else { None });
-    let sources = reference.chain(problem.solutions.iter().map(|solution| &solution.source));
+    let sources = problem.reference_source().into_iter().chain(problem.solutions.iter().map(|it| &it.source));
     let languages = BTreeMap::from_iter(
         sources.filter_map(|source| source.language()).map(|it| (&it.name, lang::of(it))),
     );

@@ -17,7 +17,7 @@ impl Engine {
         results: &[SolutionResult],
         warnings: &mut Vec<String>,
     ) -> Result<Option<Timing>> {
-        let (limit, margins) = (millis(problem.limits.cpu), problem.margins);
+        let (limit, margins) = (millis(problem.limits.cpu), problem.timing);
         let computing = without_waiting_solutions(problem, results, warnings);
         let accepted = results.iter().zip(&problem.solutions).filter(|(result, solution)| {
             result.verdict == Verdict::Ac && solution.expect.timing == expect::Timing::MustFit

@@ -46,7 +46,7 @@ impl TestData<'_> {
         worker: &mut Worker,
         test: &Test,
     ) -> Result<(Output, Option<Outcome>)> {
-        let (path, limits) = (reference.source.path.display(), self.problem.helper_limits);
+        let (path, limits) = (reference.source.path.display(), self.problem.jury.limits);
         if let Judging::Calls(rules) = &self.problem.judging {
             let program = self.program(reference, worker)?;
             let asked = ask_reference(&mut worker.executor, (program, limits), test, rules);
@@ -77,7 +77,7 @@ impl TestData<'_> {
     /// What the reference printed, or wrote to the problem's output file.
     fn output_of_reference(&self, reference: &LazyProgram, test: &Test, seen: Observation) -> Result<Output> {
         let (path, is_written) = (reference.source.path.display(), test.options.table().is_some());
-        if let Some(code @ 1..) = seen.exit_code(&self.problem.helper_limits).ok().filter(|_| is_written) {
+        if let Some(code @ 1..) = seen.exit_code(&self.problem.jury.limits).ok().filter(|_| is_written) {
             let advice =
                 format!("if it should, state `exit = {code}` in a cases.toml, or like_reference = true");
             refuse!("{}", seen.with_stderr(format_args!("{path} exited with code {code}; {advice}")));

@@ -24,14 +24,14 @@ impl TestData<'_> {
                 if attempt == 0 { seed } else { seed.wrapping_add(attempt * 1_000_003) % (1 << 31) },
                 size + attempt / 5,
             );
-            let call = match (&self.problem.generator, &rules.signature) {
+            let call = match (&self.problem.jury.generator, &rules.signature) {
                 (Some(_), _) => read_call(Data::Memory(&self.generate_input(worker, seed, size)?), rules)
                     .map_err(|why| format!("the generator must print one call, such as f([1, 2]); with seed {seed} and size {size}, {why}")),
                 (None, Some(signature)) => signature.made_up(seed, size).map_err(|kind| format!("no values of `{kind}` can be made up; set `generator` in judge.toml")),
                 (None, None) => refuse!("{name} has neither a `generator` nor a `signature` to make calls from"),
             };
             let input = format!("{}\n", call.map_err(Error::Usage)?).into_bytes();
-            let is_invalid = self.problem.generator.is_none()
+            let is_invalid = self.problem.jury.generator.is_none()
                 && self.why_invalid(worker, Data::Memory(&input), &self.problem.general_options())?.is_some();
             if !is_invalid
                 && !self

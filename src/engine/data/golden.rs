@@ -51,7 +51,7 @@ impl TestData<'_> {
         // Nothing tells an uncaught exception from a failure that is meant, so a person must state the code.
         let stated_exit =
             case.options.checks().and_then(|checks| checks.exit).unwrap_or(ExpectedExit::Code(0));
-        match seen.exit_code(&self.problem.helper_limits) {
+        match seen.exit_code(&self.problem.jury.limits) {
             Ok(code) if stated_exit.why_not(code).is_some() => {
                 Ok(Err(format!("exited with code {code}; if it should, state `exit = {code}`")))
             }
@@ -82,7 +82,7 @@ impl TestData<'_> {
         all.extend(checks.output_files.iter().map(|file| Stored {
             channel: Channel::File(&file.name),
             destination: Destination::File(file.path.clone()),
-            content: Some(Data::file(&file.path, case.is_raw(self.problem.raw))),
+            content: Some(Data::file(&file.path, case.is_raw(self.problem.data.raw))),
         }));
         all.extend(checks.stderr.as_ref().zip(table).map(|(text, table)| Stored {
             channel: Channel::Stderr,
@@ -187,7 +187,7 @@ impl Blessing<'_> {
             Destination::Key(..) if channel == Channel::Stderr && new.len() > LONGEST_STDERR => {
                 return Ok(Some(format!("`stderr` may be {LONGEST_STDERR} bytes; use `stderr_matches`")));
             }
-            Destination::File(_) if !self.case.is_raw(self.data.problem.raw) => Data::as_if_saved(new)?,
+            Destination::File(_) if !self.case.is_raw(self.data.problem.data.raw) => Data::as_if_saved(new)?,
             _ => new.into(),
         };
         Ok(self.fault(worker, channel, Some(Data::Memory(&read_back)))?.map(|fault| match read_back == new {

@@ -14,7 +14,7 @@ use crate::judging::suite::run::{MOST_TESTS, SuiteRun};
 use crate::judging::suite::verdict::Tested;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::limits::Limits;
-use crate::model::problem::{Problem, Reference};
+use crate::model::problem::Problem;
 use crate::model::source::{Source, SourceFile};
 use crate::model::suite::{Suite, TestList};
 use crate::model::unit_test::{ChosenTest, FamilyPosition, Isolate, SuiteKind, UnitTest};
@@ -58,14 +58,14 @@ impl Engine {
             engine: self,
             suite,
             program: &program,
-            limits: problem.helper_limits,
+            limits: problem.jury.limits,
             events,
             is_repeat: false,
         };
         let stamps = Stamps::of(suite.files.iter().map(|file| file.path.as_path()));
         let key = key_of(
             "tests",
-            &(&program, problem.helper_limits, suite, &suite.files, &suite.test_files, &suite.hidden_groups),
+            &(&program, problem.jury.limits, suite, &suite.files, &suite.test_files, &suite.hidden_groups),
         );
         let (key, cache) = (key.map_err(|cause| Error::Usage(cause.to_string()))?, &self.builder.cache);
         let unchanged = || stamps.check().map_err(Error::Judge);
@@ -103,7 +103,7 @@ impl Engine {
             if list.tests.is_empty() {
                 refuse!(
                     "{}: no test ran with the reference; check the suite's `kind`",
-                    problem.data.display()
+                    problem.data.path.display()
                 );
             }
             unchanged().map(|()| list)
@@ -112,8 +112,8 @@ impl Engine {
 
     /// Fails at a test that the reference passes only some of the time.
     pub fn repeat_reference(&self, problem: &Problem) -> Result<()> {
-        let (Some(suite @ Suite { list: Some(list), .. }), Some(Reference::Program(reference))) =
-            (problem.judging.suite(), &problem.reference)
+        let (Some(suite @ Suite { list: Some(list), .. }), Some(reference)) =
+            (problem.judging.suite(), problem.reference_source())
         else {
             return Ok(());
         };
@@ -122,7 +122,7 @@ impl Engine {
             engine: self,
             suite,
             program: &program,
-            limits: problem.helper_limits,
+            limits: problem.jury.limits,
             events: &|_| {},
             is_repeat: true,
         };
@@ -187,7 +187,7 @@ impl ReferencePass<'_> {
         if list.tests.len() > MOST_TESTS {
             refuse!(
                 "{} has {} tests, and the limit is {MOST_TESTS}",
-                problem.data.display(),
+                problem.data.path.display(),
                 list.tests.len()
             );
         }

@@ -23,7 +23,7 @@ impl Engine {
         languages: &Languages,
     ) -> Result<BTreeSet<String>> {
         let program = self.on_one(|worker| self.build_helper(worker, reference, problem.compile_limits))?;
-        let who = Candidate::new(&program, problem.helper_limits);
+        let who = Candidate::new(&program, problem.jury.limits);
         let runner = self.case_runner(problem)?;
         let opened = self.map(cases, |worker, case| {
             let ran = runner.run_under(

@@ -17,7 +17,7 @@ use crate::model::case::CaseOptions;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::judging::Judging;
 use crate::model::limits::Outcome;
-use crate::model::problem::{Problem, Reference};
+use crate::model::problem::Problem;
 use crate::model::source::Source;
 use crate::run::Data;
 use crate::run::{Execution, Observation};
@@ -72,23 +72,19 @@ pub struct TestData<'a> {
 
 impl<'a> TestData<'a> {
     pub fn new(engine: &'a Engine, problem: &'a Problem) -> Self {
+        let gives_answers = problem.judging.suite().is_none() && !problem.judging.is_interactive();
         Self {
             engine,
             problem,
             builtin: problem.builtin().and_then(builtin::find),
             validators: problem
+                .jury
                 .validators
                 .iter()
                 .map(|validator| LazyProgram::new(&validator.source))
                 .collect(),
-            reference: match &problem.reference {
-                _ if problem.judging.suite().is_some() => None,
-                Some(Reference::Program(source)) if !problem.judging.is_interactive() => {
-                    Some(LazyProgram::new(source))
-                }
-                _ => None,
-            },
-            generator: problem.generator.as_ref().map(LazyProgram::new),
+            reference: problem.reference_source().filter(|_| gives_answers).map(LazyProgram::new),
+            generator: problem.jury.generator.as_ref().map(LazyProgram::new),
             room_for_answers: AtomicUsize::new(32 << 20),
         }
     }
@@ -115,13 +111,13 @@ impl<'a> TestData<'a> {
         arrange: impl FnOnce(Execution<'t>) -> Execution<'t>,
     ) -> Result<Observation> {
         let program = self.program(helper, worker)?;
-        let execution = arrange(program.execution(program.job(self.problem.helper_limits, arguments)));
+        let execution = arrange(program.execution(program.job(self.problem.jury.limits, arguments)));
         worker.executor.observe(&execution).or_judge(format_args!("running {}", helper.source.path.display()))
     }
 
     /// The error for one of the problem's programs that had to succeed, unless it did.
     pub(super) fn require_success(&self, helper: &LazyProgram, seen: &Observation) -> Result<()> {
-        let fault = match seen.exit_code(&self.problem.helper_limits) {
+        let fault = match seen.exit_code(&self.problem.jury.limits) {
             Ok(0) => return Ok(()),
             Ok(code) => format!("exited with code {code}"),
             Err(fault) => fault,
@@ -150,7 +146,7 @@ impl<'a> TestData<'a> {
         {
             return Ok(Some(invalid.to_string()));
         }
-        for (helper, validator) in self.validators.iter().zip(&self.problem.validators) {
+        for (helper, validator) in self.validators.iter().zip(&self.problem.jury.validators) {
             let name = file_name(&helper.source.path);
             let given = options.jury.validator_args.iter().filter(|(target, _)| {
                 target.as_ref().is_none_or(|target| *target == name || *target == stem(&name))
@@ -175,7 +171,7 @@ impl<'a> TestData<'a> {
                 Execution { input, keeps: 1000, ..execution }
             })?;
             stamps.check().map_err(Error::Judge)?;
-            let rejection = match seen.exit_code(&self.problem.helper_limits) {
+            let rejection = match seen.exit_code(&self.problem.jury.limits) {
                 Ok(42) => None,
                 Ok(0) => (!validator.zero_is_valid)
                     .then(|| "exit code 0; a package's validator accepts with 42".into()),
@@ -230,7 +226,8 @@ impl<'a> TestData<'a> {
             .and_then(|seen| self.require_success(generator, &seen).map(|()| seen))
             .map_err(|error| with_note(error, &format!("It was given seed {seed} and size {size}.")))?;
         let input = seen.stdout.data().head(u64::MAX);
-        let input = if self.problem.raw { input } else { input.and_then(|bytes| Data::as_if_saved(&bytes)) };
+        let input =
+            if self.problem.data.raw { input } else { input.and_then(|bytes| Data::as_if_saved(&bytes)) };
         input.or_judge("reading the generator's output")
     }
 }

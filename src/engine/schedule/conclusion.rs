@@ -55,7 +55,7 @@ impl Session<'_> {
                 Failure::Compile(message) => (Verdict::Ce, message),
                 // A student's work is never skipped: the teacher must act, so it is JE.
                 Failure::MissingToolchain(why)
-                    if problem.skip_missing_toolchain && result.student.is_none() =>
+                    if problem.submissions.skip_missing_toolchain && result.student.is_none() =>
                 {
                     (Verdict::Skip, why)
                 }

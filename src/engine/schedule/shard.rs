@@ -27,7 +27,7 @@ pub fn describe_shard(
     let tests = problems.iter().map(|PreparedProblem { problem, test_keys, .. }| {
         let cases =
             Vec::from_iter(problem.cases.iter().map(|case| (&case.name, case.group, case.options.hidden)));
-        let limits = (problem.limits, problem.helper_limits, problem.compile_limits);
+        let limits = (problem.limits, problem.jury.limits, problem.compile_limits);
         let judging = (&problem.judging, problem.passes, problem.builtin(), &problem.rules, &problem.streams);
         let starter = Vec::from_iter(starter_files(&problem.submissions));
         (&problem.name, limits, judging, cases, format!("{:?}", problem.groups), test_keys, starter)

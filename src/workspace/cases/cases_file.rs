@@ -15,7 +15,7 @@ use crate::model::case::{
     Case, CaseKind, CaseOptions, CaseTable, Checks, Content, ExpectedExit, Pattern, Raw,
 };
 use crate::model::error::{Blame, Error, Result, refuse};
-use crate::model::problem::{Problem, Reference};
+use crate::model::problem::Problem;
 use crate::model::source::SourceFile;
 use crate::text::{file_name, is_clutter, read_text};
 use crate::workspace::config::schema::with_advice;
@@ -115,7 +115,7 @@ pub fn read(
     } else if listing.case.is_empty() {
         refuse!("{}: there are no cases in it; start each with [[case]], or remove the file", path.display());
     }
-    let group = file.folder().strip_prefix(&problem.data).unwrap_or(Path::new(""));
+    let group = file.folder().strip_prefix(&problem.data.path).unwrap_or(Path::new(""));
     let line_ends = Vec::from_iter(memchr::memchr_iter(b'\n', file.text.as_bytes()));
     let mut names = HashSet::new();
     let mut cases = Vec::new();
@@ -127,7 +127,7 @@ pub fn read(
             false => file.program_case(written)?,
         };
         // A corpus is there for its odd bytes.
-        if problem.raw || written.each.is_some() {
+        if problem.data.raw || written.each.is_some() {
             options.raw = Raw::Everything;
         }
         if let (CaseKind::Program(checks), false) = (&mut options.kind, problem.judging.is_interactive()) {
@@ -227,7 +227,7 @@ impl CasesFile<'_> {
             return None;
         } else if states_output || !written.output_files.is_empty() {
             "with `like_reference` the reference gives the output and the files; remove one or the other"
-        } else if !matches!(self.problem.reference, Some(Reference::Program(_))) {
+        } else if self.problem.reference_source().is_none() {
             "`like_reference` needs a program to be like; set the problem's `reference` to a path or \"command:NAME\""
         } else if self.problem.streams.output_file.is_some() || self.problem.judging.is_interactive() {
             "`like_reference` does not go with the problem's `output_file` or `interactor`; remove it"
@@ -364,7 +364,7 @@ impl CasesFile<'_> {
         let own = |given: &At<String>| {
             database::at(self.folder().join(&**given)).map_err(|why| self.error(given, why))
         };
-        let database = written.database.as_ref().map(own).transpose()?.or(self.problem.database.clone());
+        let database = written.database.as_ref().map(own).transpose()?.or(self.problem.data.database.clone());
         let mut files = self.files(written)?;
         if let Some(clash) = files.iter().find(|file| database.iter().any(|it| it.name == file.name)) {
             return Err(

@@ -30,7 +30,7 @@ pub fn at(path: PathBuf) -> Result<SourceFile, String> {
 
 pub fn require_written_cases(problem: &Problem) -> Result<()> {
     let mut others = problem.cases.iter().filter(|case| case.options.table().is_none());
-    if let Some(case) = problem.database.as_ref().and_then(|_| others.next()) {
+    if let Some(case) = problem.data.database.as_ref().and_then(|_| others.next()) {
         refuse!(
             "{}: `database` is only for a program's cases in a cases.toml; write this one there",
             case.place()

@@ -23,7 +23,7 @@ struct Files {
 }
 
 pub fn discover(problem: &mut Problem) -> Result<()> {
-    let root = problem.data.clone();
+    let root = problem.data.path.clone();
     if !root.is_dir() {
         return Ok(());
     }
@@ -57,11 +57,11 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
         let stem = relative.rsplit_once('.').map_or(&*relative, |split| split.0);
         let (case, is_input) =
             match (lower.as_str(), lower.rsplit_once('.').map_or("", |split| split.1), folder) {
-                ("input.txt" | "expected.txt", _, None) if problem.shares_its_folder => {
+                ("input.txt" | "expected.txt", _, None) if problem.data.is_shared => {
                     ("input", lower == "input.txt")
                 }
                 // What a compiler writes unasked.
-                ("a.out", ..) if problem.shares_its_folder && !root.join("a.in").exists() => continue,
+                ("a.out", ..) if problem.data.is_shared && !root.join("a.in").exists() => continue,
                 ("input.txt" | "expected.txt", _, None) => {
                     refuse!("{}: put it in a folder of its own, which names the case", entry.path().display())
                 }
@@ -88,6 +88,7 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
                 }
                 _ => {
                     problem
+                        .data
                         .passed_over
                         .push((entry.path().into(), "not input.txt, expected.txt, .in, .ans or .out".into()));
                     continue;
@@ -136,8 +137,8 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
 }
 
 fn files_below(problem: &mut Problem) -> Result<Vec<walkdir::DirEntry>> {
-    let (root, mut found) = (problem.data.clone(), Vec::new());
-    let depth = if problem.shares_its_folder { 1 } else { usize::MAX };
+    let (root, mut found) = (problem.data.path.clone(), Vec::new());
+    let depth = if problem.data.is_shared { 1 } else { usize::MAX };
     let mut walk = WalkDir::new(&root).min_depth(1).max_depth(depth).follow_links(true).into_iter();
     while let Some(entry) = walk.next() {
         let entry = match entry {
@@ -158,7 +159,7 @@ fn files_below(problem: &mut Problem) -> Result<Vec<walkdir::DirEntry>> {
                 walk.skip_current_dir();
             }
             if name != ".generated.json" {
-                problem.passed_over.push((entry.into_path(), "hidden or temporary".into()));
+                problem.data.passed_over.push((entry.into_path(), "hidden or temporary".into()));
             }
             continue;
         } else if entry.depth() > DEEPEST || found.len() > 2 * MOST_CASES {

@@ -65,7 +65,7 @@ pub fn assign(problem: &mut Problem, config: &Config, all: &Settings, own: &Sett
         }
     }
     if let Some(words) = own.values().find_map(|group| group.validator_args.as_ref())
-        && problem.validators.is_empty()
+        && problem.jury.validators.is_empty()
     {
         return Err(config
             .error(words, format!("nothing reads these; set `validator` in [problems.{}]", problem.name)));
@@ -87,7 +87,7 @@ pub fn assign(problem: &mut Problem, config: &Config, all: &Settings, own: &Sett
         {
             return Err(config.error(
                 key,
-                format!("{} has no cases of its own{}", problem.data.join(&**key).display(), close(key)),
+                format!("{} has no cases of its own{}", problem.data.path.join(&**key).display(), close(key)),
             ));
         }
         let (Some(index), Some(requires)) = (index, &settings.requires) else { continue };

@@ -13,6 +13,7 @@ use super::suite::SuiteConfig;
 use super::values::{Amount, At, Factor, List, Size, Text, Time, Words};
 use crate::model::case::Prompts;
 use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::judging::CheckerKind;
 use crate::text::{read_text, suggestion};
 
 pub const FILE: &str = "judge.toml";
@@ -185,20 +186,6 @@ pub struct CheckerConfig {
     pub args: Option<Words>,
     /// testlib: the value of quitp that earns all of a case. The default is 1.
     pub full_points: Option<Factor>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum CheckerKind {
-    #[default]
-    Tokens,
-    Lines,
-    Exact,
-    Float,
-    Numbers,
-    Contains,
-    Testlib,
-    Kattis,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

@@ -2,18 +2,19 @@
 
 use super::files::ConfiguredFiles;
 use crate::model::error::Result;
+use crate::model::judging::CheckerKind;
 use crate::model::judging::{
     CheckerProgram, Comparison, Extract, Judging, Protocol, Scores, Search, Spacing, Tolerance,
 };
 use crate::model::problem::Problem;
-use crate::workspace::config::schema::{CheckerConfig, CheckerKind};
+use crate::workspace::config::schema::{CheckerConfig, ProblemConfig};
 use crate::workspace::config::values::{Amount, At};
 
 const DEFAULT_TOLERANCE: f64 = 1e-6;
 /// Enough for binary rounding, and too little to hide a cent.
 const DEFAULT_NUMBERS_TOLERANCE: f64 = 1e-12;
 
-pub fn checker(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<Judging> {
+fn checker(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<Judging> {
     use CheckerKind::{Contains, Exact, Float, Kattis, Lines, Numbers, Testlib, Tokens};
     let uses: [(&str, bool, &[CheckerKind]); 10] = [
         ("any_order", settings.any_order.is_some(), &[Tokens, Lines, Exact, Float, Numbers]),
@@ -84,14 +85,18 @@ pub fn checker(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<
     Ok(Judging::Diff(Comparison { any_order, spacing, ignore_case, tolerance, search, extract }))
 }
 
-pub fn interactor(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<CheckerProgram> {
-    match checker(files, settings)? {
-        Judging::Programs(mut programs) => programs.pop(),
-        _ => None,
-    }
-    .ok_or_else(|| {
+/// `None` where the problem has neither key.
+pub fn judging(files: &ConfiguredFiles, settings: &ProblemConfig) -> Result<Option<Judging>> {
+    let own = settings.checker.as_ref().map(|settings| checker(files, settings)).transpose()?;
+    let Some(settings) = &settings.interactor else { return Ok(own) };
+    let interactor = checker(files, settings)?.programs().pop().cloned().ok_or_else(|| {
         files.config.error(settings, "an interactor needs kind = \"testlib\" or \"kattis\", and a path")
-    })
+    })?;
+    let writes_a_file = matches!(interactor.protocol, Protocol::Testlib { .. });
+    if !writes_a_file && matches!(own, Some(Judging::Programs(_))) {
+        return Err(files.config.error(settings, "a kattis interactor is its own checker; remove `checker`"));
+    }
+    Ok(Some(Judging::Interactive { interactor, checker: own.filter(|_| writes_a_file).map(Box::new) }))
 }
 
 pub fn unread_answers_warning(problem: &Problem) -> Option<String> {

@@ -3,6 +3,7 @@
 pub mod checker;
 pub mod commands;
 pub mod files;
+pub mod keys;
 pub mod known_failures;
 pub mod languages;
 pub mod projects;

@@ -110,7 +110,7 @@ pub fn configure(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mu
         hidden_groups: hidden.map(|(name, _)| name.trim_matches('/').into()).collect(),
         list,
     }));
-    (problem.data, problem.limits.cpu) = (path, TIME_LIMIT);
+    (problem.data.path, problem.limits.cpu) = (path, TIME_LIMIT);
     Ok(())
 }
 
