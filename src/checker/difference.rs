@@ -40,7 +40,13 @@ impl Difference {
             return Self::in_bytes(answer, output);
         }
         let at = place(how, output);
-        let (expected, actual) = (token_at(answer, how.spacing)?, token_at(output, how.spacing)?);
+        // A stream with no final line end stops just after its last token, which has already matched.
+        let between_tokens = answer.at_token_start() || output.at_token_start();
+        let next = |window: &mut Window| match window.peek()? {
+            None if between_tokens => Ok(None),
+            _ => token_at(window, how.spacing),
+        };
+        let (expected, actual) = (next(answer)?, next(output)?);
         let message = match (expected, actual) {
             (Some(expected), None) if output.behind().is_empty() => format!("no output; expected {expected}"),
             (Some(expected), None) => format!("{at}: expected {expected}, but the output ended"),

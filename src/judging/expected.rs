@@ -327,6 +327,7 @@ mod tests {
             (run(b"x", "x", 0, &[]), "exited with code 0, and 2 was expected"),
             (run(b"x", "x", 2, &[]), "nothing in the output matches the pattern ^a"),
             (run(b"a c", "x", 2, &[]), "line 1: expected `b`, got `c`"),
+            (run(b"a b c", "x", 2, &[]), "line 1: expected the end of the output, got `c`"),
             (run(b"a b", "oh", 2, &[]), "standard error: line 1: expected `no`, but the output ended"),
         ] {
             assert_eq!(fault(&checks, b"a b", None, &seen), wanted);
