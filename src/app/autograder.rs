@@ -9,8 +9,8 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use crate::app::context::Context;
-use crate::app::problem_set::{ProblemSet, require_cases};
+use super::context::Context;
+use super::problem_set::{ProblemSet, require_cases};
 use crate::build::loader_on;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::language::LanguageSettings;

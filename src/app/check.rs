@@ -1,8 +1,9 @@
-//! Checking problems before students see them.
+//! Finding what a workspace holds, and checking its problems before students see them.
 
 use super::context::Context;
 use super::problem_set::{ProblemSet, require_cases};
 use crate::model::error::Result;
+use crate::model::problem::Problem;
 use crate::results::check::ProblemCheck;
 
 pub fn check(context: &Context, names: &[String]) -> Result<Vec<ProblemCheck>> {
@@ -25,4 +26,8 @@ pub fn check(context: &Context, names: &[String]) -> Result<Vec<ProblemCheck>> {
         checks.push(check);
     }
     Ok(checks)
+}
+
+pub fn list(context: &Context, names: &[String]) -> Result<Vec<Problem>> {
+    ProblemSet::open(context)?.problems(names)
 }

@@ -7,8 +7,7 @@ use super::grade::output_folder;
 use crate::engine::{Engine, Plan};
 use crate::model::error::{Result, refuse};
 use crate::model::problem::Problem;
-use crate::results::change::{Change, ChangeKind};
-use crate::results::compare::{Comparison, between, share_a_case};
+use crate::results::compare::{Change, ChangeKind, Comparison, between, share_a_case};
 use crate::results::document::{CaseResult, Document, SolutionResult};
 
 /// A neighbour on the same core can halve a machine's speed for many seconds.

@@ -12,7 +12,6 @@ pub mod grade;
 pub mod handout;
 pub mod init;
 pub mod inputs;
-pub mod list;
 pub mod problem_set;
 pub mod reports;
 pub mod run;

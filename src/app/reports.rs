@@ -7,14 +7,14 @@ use std::str::FromStr;
 use crate::class::lms;
 use crate::report::formats::{gradescope, json, junit, markdown, spreadsheet};
 use crate::report::page;
-use crate::report::terminal::run as terminal;
+use crate::report::terminal::run;
 use crate::results::document::Document;
 
 pub type Render = fn(&Document, &mut dyn Write) -> io::Result<()>;
 
 const KINDS: &[(&str, Render)] = &[
     ("json", json::write),
-    ("text", terminal::write_plain),
+    ("text", run::write_plain),
     ("html", page::write),
     ("junit", junit::write),
     ("markdown", markdown::write),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobSetBuilder};
 
+use super::compare;
 use super::context::Context;
 use super::problem_set::{ProblemSet, require_cases};
 use crate::engine::{Counter, Engine, Plan, Shard};
@@ -25,8 +26,6 @@ pub struct Request {
     pub instructions: bool,
     pub reuse: bool,
 }
-
-use super::compare;
 
 pub fn run(context: &Context, request: &Request) -> Result<Document> {
     let baseline = request.baseline.as_deref().map(compare::read_whole).transpose()?;

@@ -9,6 +9,7 @@ use notify::{RecursiveMode, Watcher};
 
 use super::context::Context;
 use super::problem_set::ProblemSet;
+use super::run;
 use crate::engine::{Event, Plan};
 use crate::model::error::{Blame, Error, Result};
 use crate::results::document::{Document, SolutionResult};
@@ -18,8 +19,6 @@ use crate::text::{file_name, is_clutter};
 
 /// An editor saves in several steps.
 const SETTLE: Duration = Duration::from_millis(80);
-
-use super::run;
 
 pub enum Round<'a> {
     /// `news` holds only the results that differ from those last told.

@@ -1,19 +1,21 @@
-//! Whether a binary can start on this machine. One that cannot is nobody's wrong answer.
+//! Whether a binary can be linked, loaded and started on this machine.
 
-use std::fs::File;
-use std::io::{self};
+use std::fs::{self, File};
+use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use object::elf::{self, FileHeader64, ProgramHeader64};
+use object::elf::{self, FileHeader64, PT_LOAD, ProgramHeader64};
 use object::{LittleEndian, pod};
 
-use super::failure::Failure;
+use super::builder::Failure;
 use super::program::Program;
 use super::script::is_system_program;
+use crate::lang::traits::hints::position;
 use crate::model::limits::Limits;
 use crate::run::{Execution, Executor};
 use crate::text::excerpt;
+use crate::text::units::Bytes;
 
 const DAMAGED: &str = "it is cut short or damaged";
 
@@ -120,4 +122,26 @@ fn missing_library(program: &Program, executor: &mut Executor) -> io::Result<Opt
     let said = String::from_utf8_lossy(&said);
     let missing = said.lines().find(|line| line.contains("not found") && !line.contains("weak version"));
     Ok(missing.map(|line| excerpt(line.trim().as_bytes(), 200, 1)))
+}
+
+/// Whether a linker's message says that globals pass the 2 GiB that code can address.
+pub fn are_too_large_to_link(message: &str) -> bool {
+    let linkers = r"^\S*\(\.text\S*\): relocation truncated to fit: .*(\.bss|\.data|COMMON)|^\S*ld: failed to convert GOTPCREL|^\S*ld: error: .*relocation \S+ out of range|^\S+: .*symbol too large|^too much data";
+    position(linkers, message).is_some()
+}
+
+impl Program {
+    /// The size of its globals, where that is more than the kernel grants: all memory and swap together.
+    pub fn unloadable_globals(&self) -> Option<Bytes> {
+        let file = File::open(self.folder.join(self.run.first()?.strip_prefix("{dir}/")?)).ok()?;
+        let loaded = segments_of(&file).ok()?.into_iter().filter(|it| it.p_type.get(LittleEndian) == PT_LOAD);
+        let largest = loaded.map(|segment| segment.p_memsz.get(LittleEndian)).max()?;
+        let memory = fs::read_to_string("/proc/meminfo").ok()?;
+        let kib = |name| {
+            memory
+                .lines()
+                .find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse::<u64>().ok())
+        };
+        (largest / 1024 > kib("MemTotal:")? + kib("SwapTotal:")?).then_some(Bytes(largest))
+    }
 }

@@ -1,20 +1,19 @@
 //! Runs a recipe in the sandbox, or finds its result in the cache.
 
+use std::collections::HashMap;
 use std::io;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::compiler::{collect, compiler_job, run_compiler};
-use super::failure::Failure;
-use super::once::Once;
+use super::compiler::{SharedCompilers, collect, compiler_job, run_compiler};
 use super::program::Program;
 use super::recipe::Recipe;
-use super::shared_compiler::SharedCompilers;
 use super::shared_work::SharedFiles;
-use super::source_mistakes::SourceMistakes;
+use super::source_mistakes::{self, SourceMistakes};
 use super::tools::Tools;
-use super::{binary, own_product, warnings};
+use super::{binary, own_build};
 use crate::lang;
+use crate::model::error::Error;
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::source::Source;
@@ -23,8 +22,8 @@ use crate::run::{Executor, Servers, Warmth};
 use crate::sandbox::{Job, Sandbox, SandboxConfig};
 use crate::store::cache::{Cache, Draft, Entry};
 use crate::text::excerpt;
-use crate::toolchain::plan::OUTPUT;
-use crate::toolchain::shared_work::Stage;
+use crate::toolchain::owner::Stage;
+use crate::toolchain::plan::{OUTPUT, Unplanned};
 use crate::toolchain::tool::Tool;
 
 /// For a program that was built with sanitizers. A finding is a signal, which no case can take for an answer.
@@ -153,7 +152,7 @@ impl Builder {
             warm: None,
         };
         if recipe.is_own_build {
-            own_product::settle(&mut program, recipe)?;
+            own_build::settle(&mut program, recipe)?;
         }
         binary::check(&program, recipe.plan.product.in_place && recipe.plan.compile.is_empty(), executor)?;
         if recipe.is_own_build {
@@ -244,7 +243,7 @@ impl Builder {
         )?;
         // A solution's own build may have left any file.
         if !warned.is_empty() && !recipe.plan.product.in_place {
-            draft.add(warnings::FILE, warned.as_bytes())?;
+            draft.add(source_mistakes::FILE, warned.as_bytes())?;
         }
         Ok((draft, None))
     }
@@ -260,5 +259,60 @@ impl Servers for Builder {
             job.reads.push(folder.ok_or_else(|| io::Error::other("the judge's server does not compile"))?);
         }
         Ok(job)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// The source's fault, with the compiler's message.
+    Compile(String),
+    MissingToolchain(String),
+    /// It cannot be run here, which says nothing of whether it is right.
+    Unsupported(String),
+    Judge(String),
+}
+
+impl From<Unplanned> for Failure {
+    fn from(why: Unplanned) -> Self {
+        match why {
+            Unplanned::Broken(why) => Self::Compile(why),
+            Unplanned::Missing(why) => Self::MissingToolchain(why),
+            Unplanned::Ambiguous(why) => Self::Unsupported(why),
+        }
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (Self::Compile(why) | Self::Unsupported(why) | Self::MissingToolchain(why) | Self::Judge(why)) =
+            self;
+        f.write_str(why)
+    }
+}
+
+impl Failure {
+    /// For a program without which a command cannot go on.
+    pub fn into_error(self, name: impl std::fmt::Display) -> Error {
+        match self {
+            Self::Compile(message) => Error::Usage(format!("{name} does not compile:\n{message}")),
+            Self::Unsupported(why) => Error::Usage(format!("{name}: {why}")),
+            Self::MissingToolchain(why) | Self::Judge(why) => Error::Judge(format!("{name}: {why}")),
+        }
+    }
+}
+
+pub struct Once<T>(Mutex<HashMap<String, Arc<OnceLock<T>>>>);
+
+impl<T> Default for Once<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Once<T> {
+    pub fn get(&self, key: &str, make: impl FnOnce() -> T) -> T {
+        let slot =
+            Arc::clone(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.into()).or_default());
+        slot.get_or_init(make).clone()
     }
 }

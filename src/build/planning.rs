@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use crate::lang::{of, suite_driver};
 use crate::model::call::Functions;
 use crate::model::language::LanguageSettings;
-use crate::model::unit_test::SuiteTarget;
-use crate::text::paths::{folder_of, folders_above};
+use crate::model::suite::SuiteTarget;
+use crate::text::file_names::{folder_of, folders_above};
 use crate::text::units::Bytes;
 use crate::text::{as_text, extension, file_name};
 use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
@@ -64,7 +64,7 @@ pub fn plan_sources(
     {
         plan.run.splice(at..=at, words);
     }
-    super::warnings::ask_for(language, &mut plan);
+    super::source_mistakes::ask_for(language, &mut plan);
     fill_in(&mut plan);
     Ok(plan)
 }

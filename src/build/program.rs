@@ -52,7 +52,7 @@ impl Program {
 
     /// What its compiler said that could explain a failure.
     pub fn warnings(&self) -> String {
-        let read = |_| read_bounded(&self.folder.join(super::warnings::FILE), Bytes(4096)).ok();
+        let read = |_| read_bounded(&self.folder.join(super::source_mistakes::FILE), Bytes(4096)).ok();
         decode(&self.language.hints.warnings.and_then(read).unwrap_or_default())
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::failure::Failure;
+use super::builder::Failure;
 use super::own_build;
 use super::planning::{plan_executable, plan_for_suite, plan_sources};
 use super::shared_folders::{advice_on_outside_header, with_whole_paths};

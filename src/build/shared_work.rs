@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
+use super::builder::Once;
 use super::compiler::{compiler_job, run_compiler};
-use super::once::Once;
 use super::recipe::Recipe;
 use super::tools::Tools;
 use crate::lang;
@@ -20,8 +20,8 @@ use crate::run::Executor;
 use crate::sandbox::Job;
 use crate::store::cache::Cache;
 use crate::store::digest::key_of;
+use crate::toolchain::owner::{SharedWork, Stage};
 use crate::toolchain::plan::OUTPUT;
-use crate::toolchain::shared_work::{SharedWork, Stage};
 
 /// Fewer sources than this do not repay the making.
 const WORTHWHILE: usize = 4;

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::builder::Builder;
-use super::failure::Failure;
+use super::builder::{Builder, Failure};
 use super::planning::fill_in;
 use super::program::Program;
 use super::recipe::Recipe;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::failure::Failure;
+use super::builder::Failure;
 use super::own_build;
 use super::script::{interpreter, is_system_program, with_line_feeds};
 use super::tools::Tools;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use super::once::Once;
+use super::builder::Once;
 use crate::lang::owner_of_tool;
 use crate::sandbox::{InheritedLimit, Level, SandboxConfig};
 use crate::store::cache::Cache;

@@ -1,9 +1,13 @@
-//! What a built-in problem provides.
+//! What a built-in problem provides, and the list of them.
 
 use std::fmt;
+use std::ops::Range;
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+
+use super::ddr::Ddr;
+use super::locker::Locker;
 
 #[derive(Debug, PartialEq)]
 pub struct Invalid {
@@ -57,4 +61,26 @@ pub(super) fn words(input: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     lines.flat_map(|(line, number)| {
         line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).map(move |word| (number, word))
     })
+}
+
+const ALL: [&dyn Builtin; 2] = [&Ddr, &Locker];
+
+pub fn find(name: &str) -> Option<&'static dyn Builtin> {
+    ALL.into_iter().find(|problem| problem.name() == name)
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    ALL.into_iter().map(Builtin::name)
+}
+
+/// The whole, then halves, quarters and so on down to single items.
+pub fn stretches(length: usize) -> impl Iterator<Item = Range<usize>> + Send {
+    let widths =
+        std::iter::successors(Some(length.max(1)), |&width| (width > 1).then_some(width.div_ceil(2)));
+    widths
+        .flat_map(move |width| (0..length).step_by(width).map(move |start| start..length.min(start + width)))
+}
+
+pub fn without<T: Clone>(items: &[T], stretch: Range<usize>) -> Vec<T> {
+    [&items[..stretch.start], &items[stretch.end..]].concat()
 }

@@ -11,8 +11,7 @@ use std::fmt::Write;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::definition::{Builtin, Invalid, Shape, words};
-use super::shrinking::{stretches, without};
+use super::definition::{Builtin, Invalid, Shape, stretches, without, words};
 use crate::text::excerpt;
 
 const MOST_PAIRS: usize = 49;

@@ -1,10 +1,8 @@
 //! Problems that come with an optimal solver, a validator, a generator and a shrinker.
 
 mod ddr;
-mod definition;
+pub mod definition;
 mod locker;
-mod registry;
-pub mod shrinking;
 
 pub use definition::{Builtin, Shape};
-pub use registry::{find, names};
+pub use definition::{find, names};

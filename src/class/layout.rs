@@ -2,11 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::download::{Entry, item_names, items};
-use super::lms;
-use super::lms::Lms;
+use super::download::{Claim, Entry, item_names, items};
+use super::lms::{self, Lms};
 use super::names::{listed, mentions, plain_id, squeezed};
-use super::submission::Claim;
 use crate::model::language::Languages;
 use crate::results::class::Layout;
 use crate::text::{extension, stem};

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::download::Submission;
 use super::names::{is_number, plain_id, spellings, squeezed};
 use super::owners::Index;
-use super::submission::Submission;
 use super::table::{Line, LineError, Table, decimal, in_file, may_be_thousands, refuse_line};
 use crate::model::error::Result;
 use crate::results::class::{ManualPart, Marks};

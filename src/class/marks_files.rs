@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use globset::Glob;
 
+use super::download::Submission;
 use super::marks::apply_marks;
-use super::submission::Submission;
 use crate::model::error::{Blame, Result, refuse};
 use crate::results::class::{ManualPart, Marks};
 use crate::text::show_points;

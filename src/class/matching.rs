@@ -4,15 +4,15 @@ use std::collections::HashMap;
 
 use globset::{GlobBuilder, GlobMatcher};
 
+use super::download::{Submission, Upload};
 use super::layout::{Course, OTHER_ARCHIVES};
 use super::lms::before_resubmission;
 use super::names::{listed, mentions};
-use super::submission::{Submission, Upload};
 use crate::model::problem::Problem;
 use crate::model::source::SourceFile;
 use crate::results::class::Student;
 use crate::submission::{self, Claim, LoadedFile, Reader, Work};
-use crate::text::paths::tails;
+use crate::text::file_names::tails;
 use crate::text::{extension, stem};
 
 pub struct Matcher<'a> {

@@ -13,7 +13,6 @@ mod page_marks;
 mod roster;
 mod sorting;
 mod students;
-mod submission;
 mod table;
 
 mod unpacker;

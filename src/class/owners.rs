@@ -3,11 +3,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::download::Submission;
 use super::lms;
 use super::names::{is_number, listed, plain_id, spellings, squeezed};
 use super::roster::{Roster, Row};
 use super::sorting::SortedDownload;
-use super::submission::Submission;
 use crate::results::class::{Layout, Student};
 use crate::text::{count, stem};
 

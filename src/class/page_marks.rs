@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::download::Submission;
 use super::marks_files::{Sheets, is_saved_by_page};
-use super::submission::Submission;
 use crate::model::error::{Blame, Result, refuse};
 use crate::results::class::{Comment, ManualPart, Student};
 use crate::text::{listed, one_line, without_bom};

@@ -5,13 +5,11 @@ use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::download::{Download, Entry, inside, item_names};
+use super::download::{Claim, Download, Entry, Submission, inside, item_names};
 use super::layout::Course;
-use super::lms;
-use super::lms::Teams;
+use super::lms::{self, Teams};
 use super::names::listed;
 use super::roster::Row;
-use super::submission::{Claim, Submission};
 use super::unpacker::{ClaimedItem, OUTER, Unpacker, unreadable};
 use crate::archive::{Budget, Fault};
 use crate::model::error::{Blame, Result, refuse};

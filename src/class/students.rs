@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use super::download::Submission;
 use super::lateness::Moment;
 use super::layout::Course;
 use super::lms::{self, RosterPurpose};
@@ -15,7 +16,6 @@ use super::owners::match_roster;
 use super::page_marks::{apply_saved, digest};
 use super::roster::{Columns, Roster, is_known};
 use super::sorting::{self, SortedDownload};
-use super::submission::Submission;
 use super::table::{LineError, Table, in_file};
 use super::unpacker::{Unpacker, unreadable};
 use super::warnings;

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::download::{Download, Entry};
-use super::submission::{Claim, Submission, Upload};
+use super::download::{Claim, Download, Entry, Submission, Upload};
 use crate::archive::{Budget, Fault, plain_parts};
 use crate::model::error::{Error, Result};
 use crate::model::source::SourceFile;

@@ -15,7 +15,7 @@ use crate::app::problem_set::sort_words;
 use crate::app::reports::Target;
 use crate::model::error::{Blame, Result};
 use crate::report::formats::json;
-use crate::report::terminal::{class, run as terminal};
+use crate::report::terminal::{class, run};
 use crate::results::document::Document;
 use crate::sandbox::Level;
 use crate::scoring::gradebook::needs_attention;
@@ -174,8 +174,7 @@ impl Invocation {
     pub fn write_results(&self, document: &Document, out: &mut dyn Write) -> io::Result<()> {
         let is_plain_run =
             document.class.is_none() && document.scaling.is_empty() && document.changes.is_none();
-        let write =
-            if is_plain_run && self.is_in_handout() { terminal::write_for_student } else { terminal::write };
+        let write = if is_plain_run && self.is_in_handout() { run::write_for_student } else { run::write };
         write(document, out, &|result| {
             let solution = if Path::new(&result.path).exists() { &result.path } else { &result.solution };
             let case = result.deciding_case().map(|case| case.case.clone());

@@ -1,7 +1,6 @@
 //! Problems in; a stream of events and a results document out.
 
 mod check;
-mod counter;
 mod counting;
 mod data;
 mod debug;
@@ -11,7 +10,7 @@ pub mod probes;
 mod schedule;
 mod time_limit;
 
-pub use counter::Counter;
+pub use counting::Counter;
 pub use data::golden::{Destination, Golden};
 pub use data::test_data::{TestData, with_input};
 pub use plan::{Event, Plan, Shard};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::str::FromStr;
 
-use super::counter::Counter;
+use super::counting::Counter;
 use crate::results::document::SolutionResult;
 use crate::store::history::History;
 

@@ -4,8 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::build::Builder;
-use crate::judging::CaseRunner;
-use crate::judging::{Machine, Worker};
+use crate::judging::{CaseRunner, Machine, Worker};
 use crate::model::error::{Blame, Result};
 use crate::model::problem::Problem;
 use crate::sandbox::Sandbox;

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::diagnosis::{diagnose, failed_to_load};
-use super::judgment::Judgment;
 use crate::build::Program;
+use crate::checker::as_added_lines;
 use crate::model::case::{Case, CaseOptions, Raw};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 use crate::model::problem::Problem;
@@ -123,4 +123,26 @@ impl Attempt {
 
 pub fn input_excerpt(input: &[u8]) -> String {
     Vec::from_iter(excerpt(input, 600, 16).lines().map(|line| excerpt(line.as_bytes(), 120, 1))).join("\n")
+}
+
+pub struct Judgment {
+    pub ruling: Ruling,
+    pub detail: Detail,
+}
+
+impl From<Ruling> for Judgment {
+    fn from(ruling: Ruling) -> Self {
+        Self { ruling, detail: Detail::default() }
+    }
+}
+
+impl Judgment {
+    pub fn wrong(message: impl Into<String>) -> Self {
+        Ruling::new(Verdict::Wa, message).into()
+    }
+
+    pub fn showing(mut self, output: &[u8]) -> Self {
+        self.detail.diff = as_added_lines(output, 400, 6);
+        self
+    }
 }

@@ -6,8 +6,7 @@ use std::{fmt, io};
 
 use serde::Serialize;
 
-use super::attempt::Test;
-use super::judgment::Judgment;
+use super::attempt::{Judgment, Test};
 use super::machine::{Machine, Worker};
 use crate::build::Program;
 use crate::checker::protocol::{self, Feedback};

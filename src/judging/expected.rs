@@ -1,10 +1,12 @@
 //! What a case expects on each channel, held against an observation. Nothing here runs a program.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 
-use super::behaviour::Behaviour;
-use super::call::values::{wrong_arguments, wrong_ending};
-use super::judgment::Judgment;
+use serde::{Deserialize, Serialize};
+
+use super::attempt::Judgment;
+use super::call::feedback::{wrong_arguments, wrong_ending};
 use crate::checker::Comparer;
 use crate::model::call::{CallAnswer, Ending, LONGEST_LITERAL, Value};
 use crate::model::case::{CaseOptions, ExpectedExit, Pattern, Raw, Streams};
@@ -283,6 +285,40 @@ pub fn only_printing(output: Output, streams: &Streams) -> Observation {
             ..Observation::default()
         },
         None => Observation { stdout: output, ..Observation::default() },
+    }
+}
+
+pub struct Behaviour<'a> {
+    pub exit: i32,
+    pub output: &'a [u8],
+    /// The files that it wrote or changed, and with `None` those of its case that it removed.
+    pub files: BTreeMap<String, Option<&'a [u8]>>,
+}
+
+/// The stored form is this line of JSON, then each file, then the output.
+#[derive(Serialize, Deserialize)]
+struct Heading(i32, BTreeMap<String, Option<usize>>);
+
+impl<'a> Behaviour<'a> {
+    pub fn encode(exit: i32, seen: &Observation) -> io::Result<Vec<u8>> {
+        let (mut sizes, mut contents) = (BTreeMap::new(), Vec::new());
+        for (name, state) in &seen.files {
+            let content = if let FileState::Written(content) = state { Some(content.data()) } else { None };
+            sizes.insert(name.clone(), content.map(|it| it.open()?.read_to_end(&mut contents)).transpose()?);
+        }
+        Ok([&serde_json::to_vec(&Heading(exit, sizes))?[..], b"\n", &contents, &seen.stdout.bytes()?]
+            .concat())
+    }
+
+    pub fn decode(record: &'a [u8]) -> io::Result<Self> {
+        let damaged = || io::Error::other("the reference's stored answer is damaged; clear the cache");
+        let end = memchr::memchr(b'\n', record).ok_or_else(damaged)?;
+        let (Heading(exit, sizes), mut rest) = (serde_json::from_slice(&record[..end])?, &record[end + 1..]);
+        let mut files = BTreeMap::new();
+        for (name, size) in sizes {
+            files.insert(name, size.map(|size| rest.split_off(..size).ok_or_else(damaged)).transpose()?);
+        }
+        Ok(Self { exit, output: rest, files })
     }
 }
 

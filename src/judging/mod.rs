@@ -1,24 +1,22 @@
 //! Judging one run of one solution on one test: what is expected, against what was observed.
 
 mod attempt;
-mod behaviour;
 mod call;
 mod case_runner;
 mod custom_checker;
 mod diagnosis;
 mod expected;
 mod interactive;
-mod judgment;
 mod machine;
 mod program;
 pub mod suite;
 
 pub use attempt::{Attempt, Candidate, Test, input_excerpt};
-pub use behaviour::Behaviour;
 pub use call::run::{ask_reference, raised_in, read_call, shows_nothing};
 pub use case_runner::{CaseRunner, sample_of_cases};
 pub use custom_checker::{MissingAnswer, blame};
 pub use diagnosis::failed_to_link;
+pub use expected::Behaviour;
 pub use expected::{Channel, Check, Expected, content_of};
 pub use machine::{Machine, Worker};
 pub use program::execution_of_case;

@@ -2,12 +2,10 @@
 
 use std::io::{self, Read};
 
-use super::attempt::{Attempt, Candidate, Test};
-use super::behaviour::Behaviour;
+use super::attempt::{Attempt, Candidate, Judgment, Test};
 use super::custom_checker::{CustomChecker, PassFiles};
 use super::diagnosis::hint_on_streams;
-use super::expected::{Channel, Expected, content_of};
-use super::judgment::Judgment;
+use super::expected::{Behaviour, Channel, Expected, content_of};
 use super::machine::Worker;
 use crate::model::case::{Pattern, Streams};
 use crate::model::judging::Judging;

@@ -8,7 +8,7 @@ use super::traits::language::{Conventions, Language};
 use super::traits::suite_driver::SuiteDriver;
 use super::{bash, c, cpp, csharp, go, haskell, java, javascript, kotlin, ocaml, python, ruby, rust, sql};
 use crate::model::language::{LanguageSettings, Languages};
-use crate::model::unit_test::SuiteKind;
+use crate::model::suite::SuiteKind;
 use crate::text::{extension, file_name, stem};
 use crate::toolchain::owner::ToolOwner;
 

@@ -5,7 +5,7 @@ use super::traits::language::{Conventions, Language};
 use crate::model::language::LanguageSettings;
 use crate::toolchain::owner::ToolOwner;
 use crate::toolchain::plan::BuildPlan;
-use crate::toolchain::probe::ask_path;
+use crate::toolchain::tool::ask_path;
 
 pub const RUBY: Language = Language {
     defaults: || {

@@ -9,8 +9,7 @@ use serde::Serialize;
 use super::call::CallOptions;
 use super::judging::{Comparison, Scores};
 use super::source::SourceFile;
-use super::suite::Suite;
-use super::unit_test::{ChosenTest, UnitTest};
+use super::suite::{ChosenTest, Suite, UnitTest};
 
 /// What a case's database is called in the working folder, or else the script that makes it.
 pub const DATABASE: &str = "database.db";

@@ -12,8 +12,6 @@ pub mod problem;
 pub mod reading;
 pub mod rule;
 pub mod source;
-mod source_file;
 pub mod suite;
-pub mod unit_test;
 pub mod verdict;
 pub mod warm;

@@ -10,8 +10,7 @@ use walkdir::WalkDir;
 use crate::archive::{Archive, Budget, Fault, plain_parts, private_folder};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::source::SourceFile;
-use crate::submission;
-use crate::submission::Trouble;
+use crate::submission::{self, Trouble};
 use crate::text::units::Bytes;
 use crate::text::{file_name, is_clutter};
 

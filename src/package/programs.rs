@@ -12,8 +12,8 @@ use crate::model::problem::SubmissionRules;
 use crate::model::reading::Reading;
 use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
 use crate::submission::{self, Trouble};
-use crate::syntax::words::code_words;
-use crate::text::paths::is_called_main;
+use crate::syntax::outline::code_words;
+use crate::text::file_names::is_called_main;
 use crate::text::{extension, file_name, stem};
 
 /// What the judge cannot run comes back as `SourceKind::Unsupported`.

@@ -6,14 +6,15 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use super::SourceText;
-pub use super::case::{CaseResult, Detail, DocumentedCause};
-use super::change::Change;
 use super::class::Class;
+use super::compare::Change;
 use super::counts::{CountComparison, CountMethod};
 use super::is_default;
 use crate::model::reading::{Reading, Role};
 use crate::model::verdict::Verdict;
+
+pub use super::SourceText;
+pub use super::case::{CaseResult, Detail, DocumentedCause};
 
 pub const SCHEMA: u32 = 1;
 

@@ -1,8 +1,11 @@
-//! The lines of a solution that can run.
+//! The calls in a solution: what the cases reach, and what leads back to itself.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::facts::{FileLine, Link, Part};
+use crate::model::problem::Problem;
+use crate::model::source::Purpose;
+use crate::model::suite::SuiteKind;
 
 pub struct Reach {
     /// Each line of a part, by the innermost one: its size, and whether it is live.
@@ -63,4 +66,100 @@ fn live(
         }
     }
     is_live
+}
+
+#[derive(Default)]
+pub struct Called {
+    /// The solution runs as a program.
+    pub is_started: bool,
+    names: HashSet<String>,
+    /// The words of a suite: any method among them may be called.
+    words: HashSet<String>,
+}
+
+impl Called {
+    pub fn of(problem: &Problem) -> Self {
+        match (&problem.submissions.purpose, problem.judging.suite()) {
+            (Purpose::Calls(functions), _) => {
+                Self { names: functions.names.iter().cloned().collect(), ..Self::default() }
+            }
+            (Purpose::Suite(target), Some(suite)) => {
+                let is_small = |file: &&crate::model::source::SourceFile| {
+                    file.path.metadata().is_ok_and(|it| it.len() < 4 << 20)
+                };
+                let mut words = HashSet::new();
+                for file in suite.files.iter().filter(is_small) {
+                    let text = file.text().replace("test.main", "");
+                    words.extend(
+                        text.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c)).map(String::from),
+                    );
+                }
+                words.remove("");
+                let defined = HashSet::<&String>::from_iter(target.defines.values().flatten());
+                let names = words
+                    .iter()
+                    .filter(|word| defined.is_empty() || defined.contains(word))
+                    .cloned()
+                    .collect();
+                let is_started = suite.kind == SuiteKind::Command
+                    || ["subprocess", "runpy", "exec"].iter().any(|it| words.contains(*it));
+                Self { is_started, names, words }
+            }
+            _ => Self { is_started: true, ..Self::default() },
+        }
+    }
+
+    pub fn holds(&self, part: &Part) -> bool {
+        self.names.contains(&part.name) || (part.is_method && self.words.contains(&part.name))
+    }
+}
+
+/// Which of `edges`, each a caller and a callee, lie on a cycle.
+pub fn on_cycles(functions: usize, edges: &[(usize, usize)]) -> Vec<bool> {
+    let (mut forward, mut backward) = (vec![Vec::new(); functions], vec![Vec::new(); functions]);
+    for &(from, to) in edges {
+        forward[from].push(to);
+        backward[to].push(from);
+    }
+    // Kosaraju's two searches, without recursion of their own.
+    let (mut finished, mut is_seen) = (Vec::new(), vec![false; functions]);
+    for start in 0..functions {
+        let mut path = Vec::from_iter((!std::mem::replace(&mut is_seen[start], true)).then_some(start));
+        while let Some(&last) = path.last() {
+            match forward[last].pop() {
+                Some(next) => path.extend((!std::mem::replace(&mut is_seen[next], true)).then_some(next)),
+                None => finished.extend(path.pop()),
+            }
+        }
+    }
+    let mut component = vec![None; functions];
+    for root in finished.into_iter().rev() {
+        let mut pending = vec![root];
+        while let Some(next) = pending.pop() {
+            if component[next].is_none() {
+                component[next] = Some(root);
+                pending.extend(&backward[next]);
+            }
+        }
+    }
+    edges.iter().map(|&(from, to)| component[from] == component[to]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_agrees_with_a_closure_on_every_graph_of_four_functions() {
+        for bits in 0..1 << 16 {
+            let edges =
+                Vec::from_iter((0..16).filter(|bit| bits >> bit & 1 == 1).map(|bit| (bit / 4, bit % 4)));
+            let mut reaches = [0u8; 4];
+            for &(from, to) in edges.iter().cycle().take(edges.len() * 4) {
+                reaches[from] |= 1 << to | reaches[to];
+            }
+            let expected = Vec::from_iter(edges.iter().map(|&(from, to)| reaches[to] >> from & 1 == 1));
+            assert_eq!(on_cycles(4, &edges), expected, "{edges:?}");
+        }
+    }
 }

@@ -5,10 +5,9 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::Arc;
 
 use super::data::Output;
-use super::execution::Execution;
+use super::execution::{Execution, Observation};
 use super::files::{collect, stage};
 use super::instrument::{FileWatch, Instrument};
-use super::observation::Observation;
 use super::retry::until_sound;
 use super::warm::{Demand, WarmOption};
 use crate::model::limits::Exit;

@@ -5,17 +5,16 @@ mod execution;
 mod executor;
 mod files;
 mod instrument;
-mod observation;
 mod retry;
 mod terminal;
 mod warm;
 
 pub use data::{Data, Output, as_plain_text};
 pub use execution::Execution;
+pub use execution::Observation;
 pub use executor::Executor;
 pub use files::{Collect, FileState, Staged, StagedContent};
 pub use instrument::{Instrument, Measured};
-pub use observation::Observation;
 pub use retry::until_sound;
 pub use terminal::Typing;
 pub use warm::{Servers, WarmOption, Warmth};

@@ -7,11 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::comparison::{Comparison, Link, is_most};
 use super::groups::{Rarities, members};
-use super::traits::{Fingerprint, distinct, fingerprints};
-use super::traits::{traits, wrong_outputs};
+use super::traits::{Fingerprint, distinct, fingerprints, traits, wrong_outputs};
 use crate::results::document::{CaseResult, Document, ProblemInfo, SolutionResult, SourceText};
-use crate::results::similar::SimilarGroup;
-use crate::results::similar::{EarlierWork, Passage, SimilarPair, SimilarSide};
+use crate::results::similar::{EarlierWork, Passage, SimilarGroup, SimilarPair, SimilarSide};
 
 /// In a larger group of identical submissions, each is paired with the first only.
 const FULLY_PAIRED: usize = 5;

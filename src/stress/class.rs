@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use super::class_search::{Member, search_all};
-use super::cover::cover;
+use super::class_search::{Member, cover, search_all};
 use super::search::Search;
 use super::shrink::Shrinker;
 use super::trial::{KEPT, SharedAnswers, Subject};

@@ -2,8 +2,6 @@
 
 mod class;
 mod class_search;
-mod cover;
-mod edits;
 mod scale;
 mod search;
 mod shrink;

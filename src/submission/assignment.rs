@@ -8,7 +8,7 @@ use crate::lang;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::model::problem::SubmissionRules;
 use crate::model::source::Purpose;
-use crate::text::paths::without_extension;
+use crate::text::file_names::without_extension;
 use crate::text::{file_name, stem};
 
 pub struct Assignment<'a> {

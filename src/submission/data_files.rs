@@ -1,6 +1,6 @@
 //! The files that a program reads by name.
 
-use crate::text::paths::folder_of;
+use crate::text::file_names::folder_of;
 use crate::text::units::Bytes;
 use crate::text::{extension, stem};
 

@@ -6,7 +6,7 @@ use super::interpretation::{Interpretation, Rank, lay_over};
 use super::loaded_file::{Author, LoadedFile};
 use super::starts::evident_tests;
 use crate::syntax::outline::Start;
-use crate::text::paths::{common_folder, folder_of, is_called_main};
+use crate::text::file_names::{common_folder, folder_of, is_called_main};
 use crate::text::stem;
 
 /// The folders of a submission in which a driver is tried.

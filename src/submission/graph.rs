@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::loaded_file::{Author, Claim, LoadedFile};
 use crate::model::language::LanguageSettings;
-use crate::text::paths::{closeness, folder_of, is_called_main};
+use crate::text::file_names::{closeness, folder_of, is_called_main};
 use crate::text::{file_name, has_test_word, stem};
 
 /// The sources of one language among `files`, by their indexes.

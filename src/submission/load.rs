@@ -17,7 +17,7 @@ use crate::model::problem::SubmissionRules;
 use crate::model::source::{Purpose, RivalKind, Source, SourceFile, SourceKind};
 use crate::syntax::outline::Start;
 use crate::text::file_name;
-use crate::text::paths::{folder_of, is_called_main};
+use crate::text::file_names::{folder_of, is_called_main};
 
 /// One of a problem's own programs: an executable, one source file, or a folder of sources.
 pub fn load(path: &Path, languages: &Languages) -> Result<Source, Trouble> {

@@ -6,13 +6,12 @@ use std::io::Read;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::lang;
-use crate::lang::Language;
+use crate::lang::{self, Language};
 use crate::model::language::{LanguageSettings, Languages};
 use crate::model::source::SourceFile;
 use crate::syntax::outline::{Outline, Start};
 use crate::syntax::tree::{LARGEST_PARSED, Syntax};
-use crate::text::paths::{is_called_main, without_extension};
+use crate::text::file_names::{is_called_main, without_extension};
 use crate::text::{decode, extension, file_name, notebook};
 use crate::toolchain::interpreters::Shebang;
 

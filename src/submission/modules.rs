@@ -12,8 +12,8 @@ use super::own_build::{self, below, languages_of};
 use super::starts::{evident_tests, is_named_as_test};
 use crate::lang::suite_driver;
 use crate::model::source::{OwnBuild, SourceKind};
-use crate::model::unit_test::SuiteTarget;
-use crate::text::paths::common_folder;
+use crate::model::suite::SuiteTarget;
+use crate::text::file_names::common_folder;
 use crate::text::stem;
 
 pub fn interpretations(

@@ -16,7 +16,7 @@ use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::model::source::{OwnBuild, OwnCommands, SourceKind};
 use crate::syntax::outline::Start;
-use crate::text::paths::{common_folder, folder_of, joined};
+use crate::text::file_names::{common_folder, folder_of, joined};
 use crate::text::{extension, file_name, stem};
 
 const PRODUCTS: &str = "o obj a so dylib exe gch pch class pyc lo la gcda gcno";

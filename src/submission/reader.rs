@@ -17,8 +17,8 @@ use crate::lang;
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
 use crate::model::source::{OwnBuild, Purpose, Rival, RivalKind, Source, SourceKind};
+use crate::text::file_names::folder_of;
 use crate::text::listed;
-use crate::text::paths::folder_of;
 
 /// How many starts are tried in one set of files. Less likely ones change nothing.
 const MOST_STARTS: usize = 8;

@@ -9,7 +9,7 @@ use super::loaded_file::{Author, Claim, LoadedFile};
 use super::suffix::without_suffix;
 use crate::model::source::Purpose;
 use crate::syntax::outline::Start;
-use crate::text::paths::is_called_main;
+use crate::text::file_names::is_called_main;
 use crate::text::{has_test_word, stem};
 
 pub fn is_named_as_test(assignment: &Assignment, file: &LoadedFile) -> bool {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::text::paths::folder_of;
+use crate::text::file_names::folder_of;
 
 /// The name before a browser, an LMS or a file manager told it from an earlier copy.
 pub fn without_suffix(name: &str) -> String {

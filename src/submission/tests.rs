@@ -10,7 +10,7 @@ use crate::lang;
 use crate::model::call::Functions;
 use crate::model::problem::SubmissionRules;
 use crate::model::source::{Purpose, RivalKind, SourceFile, SourceKind};
-use crate::model::unit_test::{SuiteKind, SuiteTarget};
+use crate::model::suite::{SuiteKind, SuiteTarget};
 
 type Files<'a> = &'a [(&'a str, &'a str)];
 

@@ -11,7 +11,7 @@ use super::mentions::Mentions;
 use super::starts::evident_tests;
 use super::suffix::without_suffix;
 use crate::model::source::Purpose;
-use crate::text::paths::folder_of;
+use crate::text::file_names::folder_of;
 use crate::text::{extension, stem};
 
 /// The sets of files that could be meant, each with one version of every file under the name that is needed.

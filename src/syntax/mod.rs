@@ -3,4 +3,3 @@
 pub mod outline;
 
 pub mod tree;
-pub mod words;

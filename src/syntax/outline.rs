@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::tree::{Grammar, Syntax, below};
 use crate::text::stem;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
@@ -84,4 +85,18 @@ impl Outline {
 
 pub fn owned<'a>(names: impl IntoIterator<Item = &'a str>) -> HashSet<String> {
     HashSet::<&str>::from_iter(names).into_iter().map(str::to_owned).collect()
+}
+
+/// The keywords and names in a source, those of its imports among them. A dotted name is one word.
+pub fn code_words<'a>(grammar: Option<Grammar>, text: &'a str) -> Vec<&'a str> {
+    let split = |text: &'a str| {
+        text.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).filter(|word| !word.is_empty())
+    };
+    let Some(syntax) = Syntax::parse(grammar, text) else {
+        return split(text).collect();
+    };
+    let is_whole = |node: &tree_sitter::Node| node.child_count() == 0 || node.kind() == "scoped_identifier";
+    let nodes = below(syntax.root(), |node| !node.kind().contains("comment") && !is_whole(&node));
+    let words = nodes.filter(|node| is_whole(node) && !node.kind().contains("comment"));
+    words.flat_map(|node| split(syntax.text(node))).collect()
 }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::oldest::Oldest;
-use crate::text::paths::folders_above;
+use super::tool::Oldest;
+use crate::text::file_names::folders_above;
 
 /// Where a compiler writes, within its scratch folder.
 pub const OUTPUT: &str = ".out";

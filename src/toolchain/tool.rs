@@ -6,11 +6,11 @@
 use std::env;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
 use super::owner::ToolOwner;
-use super::probe::ask;
 use crate::text::{excerpt, file_name};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -131,6 +131,51 @@ fn prefix(program: &Path) -> PathBuf {
         .and_then(Path::parent)
         .filter(|prefix| !is_personal(prefix));
     prefix.unwrap_or(program).into()
+}
+
+/// Standard output, then standard error, of a successful run. The user's own toolchain is trusted.
+pub fn ask(program: &Path, arguments: &[&str]) -> Option<String> {
+    let output = Command::new(program).args(arguments).stdin(Stdio::null()).output().ok()?;
+    let text = [output.stdout, output.stderr].concat();
+    output.status.success().then(|| String::from_utf8_lossy(&text).into_owned())
+}
+
+/// The path that a tool prints first.
+pub fn ask_path(program: &Path, arguments: &[&str]) -> Option<PathBuf> {
+    Some(ask(program, arguments)?.lines().next()?.into())
+}
+
+#[derive(Clone, Serialize)]
+pub struct Oldest {
+    /// How the tool's name starts. Another that stands in for it has numbers of its own.
+    tool: &'static str,
+    version: (u32, u32),
+    needed_by: &'static str,
+}
+
+impl Oldest {
+    pub fn new(tool: &'static str, version: &str, needed_by: &'static str) -> Option<Self> {
+        Some(Self { tool, version: major_and_minor(version)?, needed_by })
+    }
+
+    /// A version that cannot be read is given its chance.
+    pub fn check(&self, path: &Path, installed: &str) -> Result<(), String> {
+        let Self { tool, version: (major, minor), needed_by } = self;
+        let is_older = major_and_minor(installed).is_some_and(|version| version < self.version);
+        match is_older && file_name(path).starts_with(tool) {
+            true => Err(format!(
+                "{needed_by} needs {tool} {major}.{minor} or later, and {} is {}; put a newer one first on PATH",
+                path.display(),
+                installed
+            )),
+            false => Ok(()),
+        }
+    }
+}
+
+fn major_and_minor(text: &str) -> Option<(u32, u32)> {
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
 }
 
 #[cfg(test)]

@@ -4,15 +4,12 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::cases::{calls, database, discovery as cases, groups};
-use super::config::schema::Config;
-use super::config::schema::ProblemConfig;
-use super::grade::{Given, GradeOptions};
+use super::cases::{calls, database, discovery, groups};
+use super::config::schema::{Config, ProblemConfig};
+use super::grade::{self, Given, GradeOptions};
 use super::overrides::Overrides;
-use super::problem::files::ConfiguredFiles;
-use super::problem::keys;
-use super::problem::{checker, commands, known_failures, languages, solutions, suite};
-use super::rubric;
+use super::problem::files::{self, ConfiguredFiles};
+use super::problem::{checker, keys, languages, solutions, suite};
 use crate::model::call::Functions;
 use crate::model::error::{Error, Result, refuse};
 use crate::model::judging::Judging;
@@ -77,7 +74,7 @@ impl Workspace {
     }
 
     pub fn rubric(&self) -> Result<Vec<ManualPart>> {
-        rubric::parts(&self.config)
+        grade::parts(&self.config)
     }
 
     /// Reads a flag's or a key's value, with an error that points at it.
@@ -117,7 +114,7 @@ impl Workspace {
         // Only its cases may show that the reference is to be called.
         if problem.reference_source().is_some()
             && problem.judging.suite().is_none()
-            && cases::discover(&mut problem).is_ok()
+            && discovery::discover(&mut problem).is_ok()
             && problem.cases.iter().all(|case| case.options.call().is_some())
         {
             self.notice_calls(&mut problem)?;
@@ -185,7 +182,7 @@ impl Workspace {
         let all = own.clone().or(self.config.defaults.clone());
         let is_suite = suite::discover(&mut problem, list_tests)?;
         if !is_suite {
-            cases::discover(&mut problem)?;
+            discovery::discover(&mut problem)?;
             self.notice_calls(&mut problem)?;
         }
         database::require_written_cases(&problem)?;
@@ -199,8 +196,8 @@ impl Workspace {
             suite::apply_weights(&mut problem);
         }
         solutions::discover(&mut problem, &self.root.join("solutions").join(name), &self.languages)?;
-        commands::add_solutions(&self.files(), &all, &mut problem)?;
-        known_failures::assign(&self.config, &all, &mut problem)?;
+        files::add_solutions(&self.files(), &all, &mut problem)?;
+        solutions::assign(&self.config, &all, &mut problem)?;
         let mut warnings = solutions::expect(
             &mut problem,
             &self.config,

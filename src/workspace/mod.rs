@@ -6,11 +6,10 @@ mod grade;
 mod load;
 mod overrides;
 mod problem;
-mod rubric;
 
 pub use cases::cases_file::LONGEST_STDERR;
 pub use config::schema::{Config, FILE};
 pub use grade::{Given, GradeOptions};
 pub use load::Workspace;
 pub use overrides::Overrides;
-pub use problem::stored_tests::{STORED_TESTS, VisibleSuite, visible_suite};
+pub use problem::suite::{STORED_TESTS, VisibleSuite, visible_suite};

@@ -2,8 +2,7 @@
 
 use std::path::{Component, PathBuf};
 
-use super::case_files::case_files;
-use super::generated_files::store;
+use super::generated_files::{case_files, store};
 use crate::app::context::Context;
 use crate::app::problem_set::{ProblemSet, require_inputs};
 use crate::builtin::Shape;

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::call::CallAnswer;
 use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::judging::Judging;
+use crate::model::problem::Problem;
 use crate::run::{Data, as_plain_text};
 use crate::store::atomic;
 use crate::store::digest::Digest;
@@ -72,4 +75,22 @@ pub fn store(root: &Path, files: Vec<(PathBuf, Vec<u8>)>) -> Result<Vec<String>>
     });
     atomic::write_with(&path, |out| Ok(serde_json::to_writer_pretty(out, &generated)?)).and(written)?;
     Ok(files.iter().map(|file| root.join(&file.0).to_string_lossy().into_owned()).collect())
+}
+
+pub fn case_files(
+    problem: &Problem,
+    input: Vec<u8>,
+    answer: Option<Vec<u8>>,
+) -> Vec<(&'static str, Vec<u8>)> {
+    if !matches!(problem.judging, Judging::Calls(_)) {
+        return [("input.txt", input)]
+            .into_iter()
+            .chain(answer.map(|answer| ("expected.txt", answer)))
+            .collect();
+    }
+    let line = |(key, text): (&str, String)| format!("{key} = {}\n", toml::Value::from(text));
+    let call = ("call", String::from_utf8_lossy(&input).trim_end().into());
+    let expected = answer.and_then(|answer| String::from_utf8_lossy(&answer).parse::<CallAnswer>().ok());
+    let lines = String::from_iter([call].into_iter().chain(expected.unwrap_or_default().keys()).map(line));
+    vec![("cases.toml", format!("[[case]]\n{lines}").into())]
 }

@@ -1,6 +1,5 @@
 //! Making inputs, and answering them.
 
-pub mod case_files;
 pub mod generate;
 pub mod generated_files;
 pub mod solve;

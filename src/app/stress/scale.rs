@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::input_source::InputSource;
+use super::solutions::InputSource;
 use crate::app::context::Context;
 use crate::app::problem_set::ProblemSet;
 use crate::engine::{TestData, blank_document, describe_problem};

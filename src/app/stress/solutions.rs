@@ -1,12 +1,11 @@
-//! Finding an input on which a solution fails.
+//! What `stress` and `scale` work on: the solutions, and where the inputs come from.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::input_source::InputSource;
 use crate::app::context::Context;
-use crate::app::inputs::case_files::case_files;
-use crate::app::problem_set::ProblemSet;
+use crate::app::inputs::generated_files::case_files;
+use crate::app::problem_set::{ProblemSet, require_inputs};
 use crate::engine::TestData;
 use crate::model::error::{Result, refuse};
 use crate::model::problem::Problem;
@@ -81,4 +80,31 @@ pub fn save_case(problem: &Problem, [input, answer]: [Vec<u8>; 2]) -> Result<Str
     .filter(|file| !folder.join(file.0).exists())
     .try_for_each(|(name, bytes)| atomic::write(&folder.join(name), &bytes))?;
     Ok(folder.to_string_lossy().into_owned())
+}
+
+pub struct InputSource {
+    pub generator: Option<PathBuf>,
+    pub max_size: Option<u64>,
+}
+
+impl InputSource {
+    /// The problem with its solutions, and the largest size.
+    pub fn problem(&self, set: &ProblemSet, name: Option<&String>) -> Result<(Problem, u64)> {
+        let name = set.choose(name)?;
+        require_inputs(&set.definition(Some(&name))?)?;
+        let mut problem = match set.names().contains(&name) {
+            true => set.problems(&[name])?.remove(0),
+            false => set.definition(Some(&name))?,
+        };
+
+        set.replace_generator(&mut problem, self.generator.as_ref())?;
+        set.warn_of_made_up_calls(&problem);
+        let own =
+            problem.builtin().and_then(crate::builtin::find).filter(|_| problem.jury.generator.is_none());
+        let largest = match own.map(|builtin| builtin.largest()) {
+            Some(largest) => self.max_size.map_or(largest, |size| size.min(largest)),
+            None => self.max_size.unwrap_or(100),
+        };
+        Ok((problem, largest))
+    }
 }

@@ -1,9 +1,9 @@
 //! Blackboard's "Assignment File Download".
 
 use super::definition::Lms;
+use crate::class::download::Claim;
 use crate::class::lateness::Moment;
 use crate::class::names::is_number;
-use crate::class::submission::Claim;
 use crate::results::class::{Layout, Student};
 
 pub struct Blackboard;

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 
 use super::definition::{Lms, RosterPurpose};
 use super::import::{Import, decimal_mark};
+use crate::class::download::Claim;
 use crate::class::names::{is_number, listed, squeezed};
 use crate::class::roster::{Columns, Roster, Row, is_test_student};
-use crate::class::submission::Claim;
 use crate::class::table::{LineError, Table, decimal};
 use crate::results::class::{Export, Layout, Student};
 use crate::results::document::Document;

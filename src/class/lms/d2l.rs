@@ -1,9 +1,9 @@
 //! D2L Brightspace: a folder or a file for each attempt, beside an `index.html`.
 
 use super::definition::Lms;
+use crate::class::download::Claim;
 use crate::class::lateness::Moment;
 use crate::class::names::is_number;
-use crate::class::submission::Claim;
 use crate::results::class::Layout;
 
 pub struct D2l;

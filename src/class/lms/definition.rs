@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use crate::class::download::Claim;
 use crate::class::roster::{Roster, Row};
-use crate::class::submission::Claim;
 use crate::class::table::{LineError, Table};
 use crate::results::class::{Layout, Student};
 

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use serde::Deserialize;
 
 use super::definition::{Lms, Teams};
+use crate::class::download::Claim;
 use crate::class::lateness::Moment;
 use crate::class::names::is_number;
 use crate::class::roster::{Roster, Row, is_known};
-use crate::class::submission::Claim;
 use crate::class::table::{LineError, Table};
 use crate::results::class::{Layout, Student};
 

@@ -7,10 +7,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::definition::{Lms, RosterPurpose};
 use super::import::{Import, decimal_mark};
+use crate::class::download::Claim;
 use crate::class::lateness::Moment;
 use crate::class::names::{is_number, is_same_name, slug, squeezed};
 use crate::class::roster::{Columns, Roster, Row};
-use crate::class::submission::Claim;
 use crate::class::table::{LineError, Table, decimal};
 use crate::results::class::{Export, Layout, Student};
 use crate::results::document::Document;

@@ -38,7 +38,7 @@ fn answer(problem: &Problem, case: &Case) -> &'static str {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let problems = app::list::list(&invocation.app, &self.problems)?;
+        let problems = app::check::list(&invocation.app, &self.problems)?;
         let listing = json!({"problems": problems.iter().map(as_json).collect::<Vec<_>>()});
         invocation.show(&listing, |out| problems.iter().try_for_each(|problem| write(problem, out)))?;
         Ok(0)

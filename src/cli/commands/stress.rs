@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::generate::GeneratorChoice;
-use crate::app::stress::input_source::InputSource;
-use crate::app::stress::solutions::{Request, find_failure};
+use crate::app::stress::solutions::{InputSource, Request, find_failure};
 use crate::cli::invocation::{Invocation, OverrideFlags};
 use crate::model::error::{Result, refuse};
 use crate::results::stress::StressResult;

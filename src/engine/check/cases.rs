@@ -1,15 +1,20 @@
-//! Faults in the cases: an answer that the reference does not give, or an input that repeats.
+//! Faults in the cases: a wrong answer, a repeated input, a wrong solution that none catches, an easy guess.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::engine::TestData;
 use crate::engine::data::test_data::Answer;
-use crate::judging::{Candidate, CaseRunner, Test, Worker};
+use crate::judging::{Candidate, CaseRunner, Test, Worker, blame};
 use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result};
 use crate::model::verdict::Verdict;
-use crate::results::check::ProblemCheck;
+use crate::results::check::{ProblemCheck, SolutionCheck};
+use crate::results::document::{CaseResult, SolutionResult};
+use crate::run::Data;
+use crate::scoring::Scorer;
 use crate::store::digest::key_of;
+use crate::text::{excerpt, listed, show_points};
 
 /// Prepares a case, and holds its answer file against the reference.
 pub(super) fn examine(
@@ -81,4 +86,105 @@ pub(super) fn find_duplicates(data: &TestData, check: &mut ProblemCheck) -> Resu
         }
     }
     Ok(())
+}
+
+/// No one would guess a longer answer.
+const LONGEST_GUESS: u64 = 256;
+
+/// Scores the empty output and the commonest answers as if a solution always printed them.
+pub(super) fn try_guessing(
+    data: &TestData,
+    runner: &CaseRunner,
+    answers: &[Option<Answer>],
+    check: &mut ProblemCheck,
+) -> Result<()> {
+    let problem = data.problem;
+    let tests: Vec<Test> = problem
+        .cases
+        .iter()
+        .zip(answers)
+        .map(|(case, computed)| Test::of_case(problem, case, computed.as_ref().map(Answer::data)))
+        .collect();
+    let mut counts: BTreeMap<Vec<u8>, usize> = BTreeMap::new();
+    for test in &tests {
+        let answer = test.answer_or_empty().head(LONGEST_GUESS + 1).or_judge("reading an answer")?;
+        if answer.len() as u64 <= LONGEST_GUESS && !answer.trim_ascii().is_empty() {
+            *counts.entry([answer.trim_ascii_end(), b"\n"].concat()).or_default() += 1;
+        }
+    }
+    let mut commonest = Vec::from_iter(counts);
+    commonest.sort_by_key(|(_, count)| Reverse(*count));
+    let scorer = Scorer::new(problem);
+    let mut guesses = vec![("an empty output".to_string(), Vec::new())];
+    for (answer, _) in commonest.into_iter().take(3) {
+        guesses.push((format!("the constant output `{}`", excerpt(&answer, 40, 1)), answer));
+    }
+    if problem.judging.comparison().allows_prompts() {
+        for last in [20, 1000] {
+            let numbers = (0..=last).flat_map(|number| format!("{number}\n").into_bytes()).collect();
+            guesses.push((format!("printing every number from 0 to {last}"), numbers));
+        }
+    }
+    for (what, guess) in guesses {
+        let rulings = data.engine.map(&tests, |worker, test| {
+            runner
+                .check_output(worker, test, Data::Memory(&guess))
+                .map_err(|cause| blame("checking a guess", cause))
+        })?;
+        let cases = rulings
+            .into_iter()
+            .map(|ruling| CaseResult {
+                credit: ruling.credit,
+                ..CaseResult::not_run(ruling.verdict, ruling.message)
+            })
+            .collect();
+        let mut result = SolutionResult { cases, ..SolutionResult::default() };
+        scorer.score(&mut result);
+        // Any answer passes its own case, which is no flaw unless that case is worth a great deal.
+        let is_notable = |score: f64| {
+            guess.is_empty() || result.passed() > 1 || scorer.points(0).is_some_and(|all| score * 2.0 > all)
+        };
+        match (result.score, result.deciding_case()) {
+            (Some(score), _) if score > 0.0 && is_notable(score) => {
+                check.warnings.push(format!(
+                    "{what} would earn {} points, passing {} of {} cases",
+                    show_points(score),
+                    result.passed(),
+                    tests.len()
+                ));
+            }
+            (None, Some(case)) => check
+                .warnings
+                .push(format!("{what} would be JE, since the checker fails on it: {}", case.message)),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn solution_check(result: SolutionResult) -> SolutionCheck {
+    let caught_by =
+        result.cases.iter().filter(|case| case.verdict.is_failure()).map(|case| case.case.clone()).collect();
+    let message = result.deciding_case().map_or(&result.message, |case| &case.message).clone();
+    SolutionCheck {
+        solution: result.solution,
+        verdict: result.verdict,
+        unexpected: result.unexpected,
+        message,
+        caught_by,
+    }
+}
+
+/// A warning for each case without which a wrong solution would be accepted.
+pub(super) fn caught_by_one_case(check: &ProblemCheck) -> Vec<String> {
+    let mut by_case: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for wrong in check.solutions.iter().filter(|it| it.unexpected.is_none() && it.verdict != Verdict::Je) {
+        if let ([only], 2..) = (&wrong.caught_by[..], check.cases) {
+            by_case.entry(only).or_default().push(&wrong.solution);
+        }
+    }
+    let warning = |(case, wrong): (&str, Vec<&str>)| {
+        format!("only the case {case} catches {}; add another like it", listed(wrong.iter()))
+    };
+    by_case.into_iter().map(warning).collect()
 }

@@ -2,7 +2,4 @@
 
 mod audit;
 mod cases;
-mod guessing;
-mod reference;
-mod solutions;
 mod timing;

@@ -1,8 +1,6 @@
 //! A problem's inputs, answers and tests, from its own programs.
 
 pub mod answers;
-pub mod generated_calls;
 pub mod golden;
 pub mod suite_list;
-pub mod suite_needs;
 pub mod test_data;

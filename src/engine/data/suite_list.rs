@@ -1,27 +1,30 @@
 //! Finding a suite's tests with the reference, which must pass each of them.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
 use crate::build::Program;
 use crate::engine::plan::Event;
 use crate::engine::pool::Engine;
-use crate::judging::Candidate;
-use crate::judging::Worker;
 use crate::judging::suite::protocol::{Listed, Status};
 use crate::judging::suite::run::{MOST_TESTS, SuiteRun};
 use crate::judging::suite::verdict::Tested;
+use crate::judging::{Candidate, Test, Worker};
+use crate::lang::suite_driver;
+use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::language::Languages;
 use crate::model::limits::Limits;
 use crate::model::problem::Problem;
 use crate::model::source::{Source, SourceFile};
-use crate::model::suite::{Suite, TestList};
-use crate::model::unit_test::{ChosenTest, FamilyPosition, Isolate, SuiteKind, UnitTest};
+use crate::model::suite::{ChosenTest, FamilyPosition, Isolate, Suite, SuiteKind, TestList, UnitTest};
 use crate::model::verdict::Verdict;
+use crate::run::Instrument;
 use crate::sandbox::INTERRUPTED_SYSCALL;
 use crate::store::digest::key_of;
 use crate::store::stamps::Stamps;
+use crate::submission::reached_from;
 use crate::text::{excerpt, one_line, printable, stem};
 
 /// A test that fails half of the time passes this many runs once in 4,096 tries.
@@ -327,4 +330,42 @@ fn named(suite: &Suite, file: &str, listed: Vec<Listed>) -> Result<Vec<UnitTest>
         })
     };
     listed.into_iter().map(name).collect()
+}
+
+impl Engine {
+    /// The files that these cases use, by their names in the working folder.
+    pub fn files_needed(
+        &self,
+        problem: &Problem,
+        reference: &Source,
+        cases: &[&Case],
+        languages: &Languages,
+    ) -> Result<BTreeSet<String>> {
+        let program = self.on_one(|worker| self.build_helper(worker, reference, problem.compile_limits))?;
+        let who = Candidate::new(&program, problem.jury.limits);
+        let runner = self.case_runner(problem)?;
+        let opened = self.map(cases, |worker, case| {
+            let ran = runner.run_under(
+                worker,
+                who,
+                &Test::of_case(problem, case, None),
+                (Instrument::Opens, who.limits.cpu),
+            );
+            ran.map(|attempt| attempt.measured.used_files).or_judge("watching what the tests open")
+        })?;
+        Ok(opened.into_iter().flatten().chain(compiled_with(problem, cases, languages)).collect())
+    }
+}
+
+/// Files that are compiled with the tests never reach the working folder, so the sources must tell.
+fn compiled_with(problem: &Problem, cases: &[&Case], languages: &Languages) -> Vec<String> {
+    let Some(driver) = problem.judging.suite().and_then(|suite| suite_driver(suite.kind)) else {
+        return Vec::new();
+    };
+    let Some(language) = languages.named(driver.language()) else { return Vec::new() };
+    let tests = cases.iter().filter_map(|case| case.options.unit_test());
+    let starts = BTreeSet::from_iter(tests.map(|chosen| chosen.test.file.as_str()));
+    let files = cases.iter().flat_map(|case| &case.options.files).filter(|file| driver.compiles(&file.name));
+    let files = BTreeMap::from_iter(files.map(|file| (&file.name, file)));
+    reached_from(&starts, files.into_values().cloned(), language, languages)
 }

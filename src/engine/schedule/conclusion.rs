@@ -1,8 +1,7 @@
 //! From a solution's cases to its result.
 
-use super::case_results::CaseResults;
 use super::document::result_of;
-use super::entry::Entry;
+use super::entry::{CaseResults, Entry};
 use super::session::Session;
 use super::stability::unstable_cases;
 use crate::build::Failure;

@@ -7,12 +7,10 @@ use crate::engine::pool::Engine;
 use crate::judging::Attempt;
 use crate::model::problem::{Problem, Solution};
 use crate::model::reading::Role;
-use crate::model::source::SourceFile;
-use crate::model::source::SourceKind;
+use crate::model::source::{SourceFile, SourceKind};
 use crate::model::verdict::Verdict;
-use crate::results::document::FileRole;
 use crate::results::document::{
-    CaseResult, Detail, Document, GroupInfo, ProblemInfo, SCHEMA, SolutionResult, SourceText,
+    CaseResult, Detail, Document, FileRole, GroupInfo, ProblemInfo, SCHEMA, SolutionResult, SourceText,
 };
 use crate::scoring::Scorer;
 use crate::text::decode;

@@ -1,15 +1,17 @@
-//! A solution, and what is known of it while it is judged.
+//! A solution, and its results while they come in.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::case_results::CaseResults;
 use super::prepared::PreparedProblem;
 use crate::build::{OwnName, Program};
 use crate::engine::counting::Judged;
 use crate::judging::Candidate;
-use crate::model::problem::Solution;
-use crate::results::document::SolutionResult;
+use crate::model::problem::{Problem, Solution};
+use crate::model::verdict::Verdict;
+use crate::results::document::{CaseResult, SolutionResult};
+use crate::scoring::legacy;
 use crate::store::stamps::Stamps;
 
 /// One solution of one problem.
@@ -55,4 +57,74 @@ fn stamps_of_student(solution: &Solution) -> Stamps {
     Stamps::of(
         solution.source.files.iter().filter(|_| solution.student.is_some()).map(|file| file.path.as_path()),
     )
+}
+
+/// Later failures keep their message, and lose their excerpts.
+const DETAILED_FAILURES: usize = 100;
+
+#[derive(Default)]
+pub struct CaseResults {
+    cases: Vec<Option<CaseResult>>,
+    /// Cases that an earlier failure has made pointless.
+    skipped: Vec<Range<usize>>,
+    detailed: BTreeSet<usize>,
+    /// Cases that have been scheduled and not yet recorded or skipped.
+    pub outstanding: usize,
+}
+
+/// The cases after a failed one that need not run.
+fn made_pointless(problem: &Problem, failed: usize, fail_fast: bool) -> Range<usize> {
+    failed + 1..if fail_fast { problem.cases.len() } else { legacy::resumes_at(problem, failed) }
+}
+
+impl CaseResults {
+    pub fn open(&mut self, problem: &Problem) {
+        self.cases.resize(problem.cases.len(), None);
+    }
+
+    pub fn wants(&self, case: usize) -> bool {
+        self.cases[case].is_none() && !self.skipped.iter().any(|range| range.contains(&case))
+    }
+
+    pub fn record(&mut self, problem: &Problem, case: usize, result: CaseResult, fail_fast: bool) {
+        if result.verdict.is_failure() {
+            self.skipped
+                .extend(Some(made_pointless(problem, case, fail_fast)).filter(|range| !range.is_empty()));
+            self.detailed.insert(case);
+        }
+        self.cases[case] = Some(result);
+        if self.detailed.len() > DETAILED_FAILURES
+            && let Some(Some(last)) = self.detailed.pop_last().map(|last| &mut self.cases[last])
+        {
+            last.detail = None;
+        }
+    }
+
+    /// Every case in order. One that happened to run before a failure made it pointless is shown as
+    /// skipped too, so that the result does not depend on timing.
+    pub fn close(&mut self, problem: &Problem, fail_fast: bool) -> Vec<CaseResult> {
+        self.open(problem);
+        let mut skipping = 0..0;
+        let finish = |(index, result): (usize, Option<CaseResult>)| {
+            let result = result.filter(|result| !skipping.contains(&index) || result.verdict == Verdict::Je);
+            let result = result.unwrap_or_else(|| CaseResult::not_run(Verdict::Skip, String::new()));
+            if result.verdict.is_failure() {
+                skipping = made_pointless(problem, index, fail_fast);
+            }
+            let (case, group) = (&problem.cases[index], &problem.groups[problem.cases[index].group]);
+            CaseResult {
+                case: case.name.clone(),
+                group: group.name.clone(),
+                hidden: case.options.hidden.unwrap_or(group.hidden),
+                visibility: case
+                    .options
+                    .unit_test()
+                    .and_then(|chosen| chosen.test.visibility.as_deref())
+                    .filter(|it| *it != "visible")
+                    .map(Box::from),
+                ..result
+            }
+        };
+        std::mem::take(&mut self.cases).into_iter().enumerate().map(finish).collect()
+    }
 }

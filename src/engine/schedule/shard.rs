@@ -14,8 +14,7 @@ use crate::engine::pool::Engine;
 use crate::model::error::{Error, Result};
 use crate::model::language::LanguageSettings;
 use crate::results::document::ShardInfo;
-use crate::store::digest::Digest;
-use crate::store::digest::key_of;
+use crate::store::digest::{Digest, key_of};
 use crate::submission::starter_files;
 
 pub fn describe_shard(

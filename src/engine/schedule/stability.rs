@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
+use super::prepared::PreparedProblem;
 use crate::build::Program;
 use crate::engine::plan::Plan;
-use crate::engine::schedule::prepared::PreparedProblem;
-use crate::judging::Candidate;
-use crate::judging::Worker;
-use crate::judging::sample_of_cases;
+use crate::judging::{Candidate, Worker, sample_of_cases};
 use crate::model::error::Result;
 use crate::model::limits::Limits;
-use crate::model::unit_test::Isolate;
+use crate::model::suite::Isolate;
 use crate::model::verdict::Verdict;
 use crate::results::document::CaseResult;
 

@@ -1,7 +1,6 @@
 //! Judging one call of a function.
 
-mod feedback;
+pub mod feedback;
 mod protocol;
 mod question;
 pub mod run;
-pub mod values;

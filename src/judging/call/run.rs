@@ -3,15 +3,13 @@
 use std::io;
 use std::str::FromStr;
 
-use super::feedback::explain;
+use super::feedback::{explain, shown};
 use super::protocol::{CallReport, Reply, Request};
 use super::question::{Code, Question};
-use super::values::shown;
 use crate::build::{Program, own_words};
 use crate::checker::{Comparer, is_same_value};
-use crate::judging::attempt::{Attempt, Candidate, Test};
+use crate::judging::attempt::{Attempt, Candidate, Judgment, Test};
 use crate::judging::expected::{Channel, Expected, content_of};
-use crate::judging::judgment::Judgment;
 use crate::judging::machine::Worker;
 use crate::model::call::{Call, CallAnswer, Ending, LONGEST_LITERAL, Sequence, Value};
 use crate::model::judging::{CallRules, Comparison};

@@ -8,9 +8,8 @@ use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 use super::relay::{Ending, Side, relay};
-use crate::judging::attempt::{Attempt, Candidate, Test};
+use crate::judging::attempt::{Attempt, Candidate, Judgment, Test};
 use crate::judging::custom_checker::{CustomChecker, PassFiles};
-use crate::judging::judgment::Judgment;
 use crate::judging::machine::{Machine, Worker};
 use crate::judging::program::ProgramCase;
 use crate::model::case::Streams;

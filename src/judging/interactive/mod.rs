@@ -2,4 +2,3 @@
 
 pub mod interaction;
 pub mod relay;
-pub mod transcript;

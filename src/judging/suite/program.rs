@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use crate::build::{Failure, Program};
 use crate::judging::machine::{Machine, Worker};
-use crate::lang;
-use crate::lang::suite_driver;
+use crate::lang::{self, suite_driver};
 use crate::model::source::SourceFile;
 use crate::model::suite::Suite;
 use crate::run::{Execution, Staged, StagedContent};

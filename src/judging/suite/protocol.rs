@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 
-use crate::model::unit_test::UnitTest;
+use crate::model::suite::UnitTest;
 use crate::sandbox::Run;
 
 const LONGEST_LINE: u64 = 16 << 20;

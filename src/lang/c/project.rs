@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use crate::syntax::outline::{Outline, Start};
 use crate::syntax::tree::{Grammar, Syntax, below, children};
-use crate::text::paths::{closeness, folder_of, joined, tails};
+use crate::text::file_names::{closeness, folder_of, joined, tails};
 use crate::text::{extension, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 

@@ -8,8 +8,8 @@ use crate::lang::traits::language::{Conventions, FastStart, Language};
 use crate::model::language::LanguageSettings;
 use crate::syntax::tree::{Syntax, children};
 use crate::text::{extension, file_name};
+use crate::toolchain::owner::{SharedWork, Stage};
 use crate::toolchain::plan::{BuildPlan, insert_flags};
-use crate::toolchain::shared_work::{SharedWork, Stage};
 
 pub const CPP: Language = Language {
     defaults: || {

@@ -6,10 +6,10 @@ use super::GRAMMAR;
 use crate::lang::c::{HEADERS, find_headers, outline};
 use crate::lang::traits::suite_driver::{SuiteDriver, TestFiles};
 use crate::model::language::LanguageSettings;
-use crate::model::unit_test::SuiteTarget;
+use crate::model::suite::SuiteTarget;
 use crate::syntax::outline::Start;
 use crate::syntax::tree::Syntax;
-use crate::text::paths::without_extension;
+use crate::text::file_names::without_extension;
 use crate::text::{extension, file_name};
 use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned};
 

@@ -3,7 +3,6 @@
 mod hints;
 mod language;
 mod project;
-mod standard_library;
 
 pub use language::GO;
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use crate::toolchain::owner::{SharedWork, Stage};
 use crate::toolchain::plan::{BuildPlan, OUTPUT, insert_flags};
-use crate::toolchain::shared_work::{SharedWork, Stage};
 
 const ARCHIVE: &str = "classes.jsa";
 /// A JVM that cannot use an archive must not say so on the solution's standard output, and one that

@@ -2,19 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use super::GRAMMAR;
 use super::calls::JavaCalls;
 use super::class_archives::{FOR_JAVA, FOR_JAVAC};
 use super::hints::HINTS;
 use super::packages::agree_with;
 use super::project::{complete, outline, public_class};
-use super::servers::{FOR_BUILDS, FOR_RUNS, JAVAC};
-use super::{GRAMMAR, warm};
+use super::warm::{self, FOR_BUILDS, FOR_RUNS, JAVAC};
 use crate::lang::traits::language::{Conventions, FastStart, Instruments, Language};
 use crate::model::language::LanguageSettings;
 use crate::text::{file_name, stem};
 use crate::toolchain::owner::ToolOwner;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
-use crate::toolchain::probe::ask;
+use crate::toolchain::tool::ask;
 
 pub const JAVA: Language = Language {
     defaults: || {

@@ -7,7 +7,6 @@ mod hints;
 mod language;
 mod packages;
 mod project;
-mod servers;
 mod suite;
 mod uncompiled;
 mod warm;

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use super::GRAMMAR;
 use crate::syntax::outline::{Outline, Start, owned};
 use crate::syntax::tree::{Syntax, below, children};
-use crate::text::paths::{folder_of, folders_above};
+use crate::text::file_names::{folder_of, folders_above};
 use crate::text::{extension, file_name, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 

@@ -9,7 +9,7 @@ use super::project::{declared_types, package, public_class};
 use super::uncompiled::without_errors;
 use crate::lang::traits::suite_driver::{SuiteDriver, TestFiles};
 use crate::model::language::LanguageSettings;
-use crate::model::unit_test::SuiteTarget;
+use crate::model::suite::SuiteTarget;
 use crate::text::{as_text, extension, file_name, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned, insert_flags};
 

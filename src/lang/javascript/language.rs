@@ -8,11 +8,11 @@ use crate::lang::traits::language::{Conventions, Language};
 use crate::model::language::LanguageSettings;
 use crate::syntax::outline::{Outline, Start};
 use crate::syntax::tree::{Syntax, below};
-use crate::text::paths::{folder_of, joined, without_extension};
+use crate::text::file_names::{folder_of, joined, without_extension};
 use crate::text::stem;
 use crate::toolchain::owner::ToolOwner;
 use crate::toolchain::plan::{BuildFile, BuildPlan, insert_flags};
-use crate::toolchain::probe::ask_path;
+use crate::toolchain::tool::ask_path;
 
 pub const JAVASCRIPT: Language = Language {
     defaults: || {

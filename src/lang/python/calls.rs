@@ -4,9 +4,9 @@ use crate::lang::traits::call_driver::CallDriver;
 use crate::model::call::{Feature, Functions};
 use crate::syntax::tree::{Syntax, below};
 use crate::text::file_name;
-use crate::text::paths::without_extension;
-use crate::toolchain::oldest::Oldest;
+use crate::text::file_names::without_extension;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
+use crate::toolchain::tool::Oldest;
 
 pub struct PythonCalls;
 

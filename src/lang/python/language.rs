@@ -9,7 +9,7 @@ use crate::model::language::LanguageSettings;
 use crate::text::as_text;
 use crate::toolchain::owner::ToolOwner;
 use crate::toolchain::plan::BuildPlan;
-use crate::toolchain::probe::ask_path;
+use crate::toolchain::tool::ask_path;
 
 pub const PYTHON: Language = Language {
     defaults: || LanguageSettings {

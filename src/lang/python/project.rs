@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::GRAMMAR;
 use crate::syntax::outline::{Outline, Start, owned};
 use crate::syntax::tree::{Syntax, below};
-use crate::text::paths::{folder_of, folders_above, without_extension};
+use crate::text::file_names::{folder_of, folders_above, without_extension};
 use crate::text::stem;
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 

@@ -3,11 +3,11 @@
 use super::project::select_fork;
 use crate::lang::traits::suite_driver::SuiteDriver;
 use crate::model::language::LanguageSettings;
-use crate::model::unit_test::{SuiteKind, SuiteTarget};
-use crate::text::paths::without_extension;
+use crate::model::suite::{SuiteKind, SuiteTarget};
+use crate::text::file_names::without_extension;
 use crate::text::{extension, stem};
-use crate::toolchain::oldest::Oldest;
 use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
+use crate::toolchain::tool::Oldest;
 
 pub struct PythonDriver(pub SuiteKind);
 

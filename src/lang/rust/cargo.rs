@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::{GRAMMAR, vendor};
+use toml::{Table, Value};
+
+use super::GRAMMAR;
 use crate::syntax::outline::owned;
-use crate::text::paths::{folder_of, joined};
+use crate::text::file_names::{folder_of, joined};
 use crate::text::{decode, stem};
-use crate::toolchain::plan::BuildPlan;
+use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 pub fn follow_manifest(plan: &mut BuildPlan) {
     let Some(file) = plan.above_main("Cargo.toml").filter(|_| !plan.compile.is_empty()) else { return };
@@ -34,7 +36,7 @@ pub fn follow_manifest(plan: &mut BuildPlan) {
     let is_local = |name: &str| {
         ["path", "workspace"].iter().any(|key| manifest["dependencies"][name].get(key).is_some())
     };
-    let is_vendored = !needed.is_empty() && vendor::restore(&mut plan.files);
+    let is_vendored = !needed.is_empty() && restore_vendored(&mut plan.files);
     match needed.iter().find(|name| !is_vendored && !is_local(name)) {
         Some(dependency) => plan.needs_from_the_network(dependency),
         None if !needed.is_empty() => return build_with_cargo(plan, &top, &manifest),
@@ -78,4 +80,39 @@ fn build_with_cargo(plan: &mut BuildPlan, top: &str, manifest: &toml::Table) {
         "cargo install --quiet --offline --locked --no-track --root {dir}".split(' ').map(String::from);
     plan.compile = fixed.chain([format!("--path=./{top}"), format!("--bin={name}")]).collect();
     plan.run.iter_mut().for_each(|word| *word = word.replace("{exe}", &format!("{{dir}}/bin/{name}")));
+}
+
+/// Returns whether there is a `vendor/` beside a `Cargo.lock`.
+pub fn restore_vendored(files: &mut Vec<BuildFile>) -> bool {
+    let locks = files.iter().filter(|file| file.name.rsplit('/').next() == Some("Cargo.lock"));
+    let Some(lock) = locks.min_by_key(|file| file.name.len()) else { return false };
+    let (vendor, lock) = (format!("{}vendor/", folder_of(&lock.name)), table_of(lock));
+    let checksum = |manifest: &BuildFile| {
+        let (manifest, mut locked) = (table_of(manifest), lock.get("package")?.as_array()?.iter());
+        let package = manifest.get("package")?;
+        let is_it = |one: &&Value| ["name", "version"].iter().all(|key| one.get(key) == package.get(key));
+        Some(locked.find(is_it)?.get("checksum")?.as_str()?.to_owned())
+    };
+    let is_manifest = |file: &&BuildFile| {
+        file.name
+            .strip_prefix(&vendor)
+            .and_then(|rest| rest.split_once('/'))
+            .is_some_and(|it| it.1 == "Cargo.toml")
+    };
+    let mut made = Vec::from_iter(files.iter().filter(is_manifest).map(|manifest| BuildFile {
+        name: format!("{}.cargo-checksum.json", folder_of(&manifest.name)),
+        bytes: serde_json::json!({"files": {}, "package": checksum(manifest)}).to_string().into(),
+    }));
+    if made.is_empty() {
+        return false;
+    }
+    let config =
+        format!("source.crates-io.replace-with = 'own'\nsource.own.directory = {}\n", Value::from(vendor));
+    made.push(BuildFile { name: ".cargo/config.toml".into(), bytes: config.into() });
+    files.extend(made);
+    true
+}
+
+fn table_of(file: &BuildFile) -> Table {
+    toml::from_str(&file.text()).unwrap_or_default()
 }

@@ -12,7 +12,7 @@ use crate::syntax::tree::{Syntax, children};
 use crate::text::stem;
 use crate::toolchain::owner::ToolOwner;
 use crate::toolchain::plan::BuildFile;
-use crate::toolchain::probe::ask_path;
+use crate::toolchain::tool::ask_path;
 
 pub const RUST: Language = Language {
     defaults: || {
@@ -81,6 +81,6 @@ fn locate_tool(name: &str, found: &Path) -> Option<PathBuf> {
 }
 
 fn prepare_own_build(files: &mut Vec<BuildFile>) -> Option<&'static str> {
-    super::vendor::restore(files);
+    super::cargo::restore_vendored(files);
     Some(r#"export CARGO_NET_OFFLINE=true CARGO_HOME="$HOME/.cache/cargo""#)
 }

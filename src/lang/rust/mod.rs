@@ -4,7 +4,6 @@ mod calls;
 mod cargo;
 mod hints;
 mod language;
-mod vendor;
 
 pub use language::RUST;
 

@@ -9,9 +9,8 @@ use crate::model::warm::WarmPlan;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Grammar, Syntax};
 use crate::text::{as_text, stem};
-use crate::toolchain::owner::ToolOwner;
+use crate::toolchain::owner::{SharedWork, ToolOwner};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
-use crate::toolchain::shared_work::SharedWork;
 
 pub struct Language {
     pub defaults: fn() -> LanguageSettings,

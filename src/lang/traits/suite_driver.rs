@@ -2,7 +2,7 @@
 //! driver reads and writes.
 
 use crate::model::language::LanguageSettings;
-use crate::model::unit_test::SuiteTarget;
+use crate::model::suite::SuiteTarget;
 use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned};
 
 pub trait SuiteDriver: Sync {

@@ -1,9 +1,12 @@
-//! The answer to a call. Written out, it is the ending and then a line for each effect that counts.
+//! What a case may add to its call, and the answer to it.
 
 use std::fmt::{self, Display, Formatter};
 use std::str::FromStr;
 
+use serde::Serialize;
+
 use super::{Ending, Sequence, Value};
+use crate::model::case::Pattern;
 
 const ANY_VALUE: &str = "any value";
 
@@ -60,5 +63,37 @@ impl Display for CallAnswer {
         self.ending.as_ref().map_or(&ANY_VALUE as &dyn Display, |ending| ending).fmt(f)?;
         self.arguments_after.iter().try_for_each(|value| write!(f, "\narguments_after = {value}"))?;
         self.stdout.iter().try_for_each(|text| write!(f, "\nstdout = {}", Value::Str(text.clone())))
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct CallOptions {
+    /// Python statements. With them, the case's input is any Python expression.
+    pub setup: Option<String>,
+    pub stdin: Option<String>,
+    pub seed: Option<u32>,
+    /// Each must be found in what the call prints.
+    pub patterns: Vec<Pattern>,
+}
+
+/// What not every language can do.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Feature {
+    Setup,
+    Seed,
+    Keywords,
+    Stdin,
+    ArgumentsAfter,
+}
+
+impl Feature {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Setup => "`setup`",
+            Self::Seed => "`seed`",
+            Self::Keywords => "keyword arguments without a `signature`",
+            Self::Stdin => "`stdin`",
+            Self::ArgumentsAfter => "`arguments_after`",
+        }
     }
 }

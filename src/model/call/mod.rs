@@ -2,13 +2,12 @@
 
 mod answer;
 mod literal;
-mod options;
 mod signature;
 mod value;
 mod variation;
 
 pub use answer::CallAnswer;
+pub use answer::{CallOptions, Feature};
 pub use literal::{Call, Ending, LONGEST_LITERAL};
-pub use options::{CallOptions, Feature};
 pub use signature::{Functions, Signature, Type};
 pub use value::{DEEPEST, MOST_ITEMS, Sequence, Value};

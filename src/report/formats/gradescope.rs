@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 
 use super::json;
 use crate::model::verdict::Verdict;
-use crate::report::feedback;
-use crate::report::feedback::{NOT_JUDGED, Told};
+use crate::report::feedback::{self, NOT_JUDGED, Told};
 use crate::results::document::{CaseResult, Document, SolutionResult};
 use crate::scoring::tidy;
 use crate::text::one_line;

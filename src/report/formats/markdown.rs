@@ -5,10 +5,8 @@ use std::io::{self, Write};
 use crate::model::verdict::Verdict;
 use crate::report::parts::deductions;
 use crate::report::parts::evidence::Evidence;
-use crate::report::parts::explain;
-use crate::report::parts::explain::remarks;
-use crate::report::parts::explain::{memory, score};
-use crate::report::terminal::{changes, counts, run as terminal, scaling};
+use crate::report::parts::explain::{self, memory, remarks, score};
+use crate::report::terminal::{changes, counts, run, scaling};
 use crate::results::document::{Document, SolutionResult};
 use crate::scoring::gradebook;
 use crate::text::units::show_millis;
@@ -75,7 +73,7 @@ fn failure(result: &SolutionResult) -> String {
 
 fn parts(document: &Document) -> Vec<String> {
     let title = changes::headline(document.changes()).map_or("judge".into(), |line| text(&line));
-    let mut parts = vec![format!("## {title}\n\n{}\n", text(&terminal::summary(document)))];
+    let mut parts = vec![format!("## {title}\n\n{}\n", text(&run::summary(document)))];
     if let Some(changes) = &document.changes {
         parts.push(format!("\nAgainst the baseline: {}\n", changes::summary(changes)));
         parts.extend(

@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::report::parts::explain::score;
-use crate::report::parts::explain::{lateness, remarks};
+use crate::report::parts::explain::{lateness, remarks, score};
 use crate::results::document::Document;
 use crate::scoring::gradebook::rows;
 use crate::text::spreadsheet_cell;

@@ -3,8 +3,7 @@
 use crate::model::verdict::Verdict;
 use crate::results::class::{Class, LateOf, Student};
 use crate::results::document::{Document, SolutionResult};
-use crate::scoring::gradebook::Breakdown;
-use crate::scoring::gradebook::Row;
+use crate::scoring::gradebook::{Breakdown, Row};
 use crate::text::units::Bytes;
 use crate::text::{count, one_line, show_points};
 

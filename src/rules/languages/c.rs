@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use tree_sitter::Node;
 
 use crate::rules::facts::{Call, Facts, FileLine, NameUse, Sureness, Whose};
+use crate::rules::inquiry::{FileOf, Witness};
 use crate::rules::syntax::vocabulary::{Import, Vocabulary, has_modifier, segments};
-use crate::rules::witness::{FileOf, Witness};
 use crate::syntax::tree::{Syntax, below, children};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
 

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use crate::lang::class_file::{Class, Signature, class, references};
 use crate::rules::facts::{Call, Facts, Imported, NameUse, Sureness, Whose};
+use crate::rules::inquiry::{FileOf, Witness};
 use crate::rules::syntax::vocabulary::{Import, Vocabulary, has_modifier};
-use crate::rules::witness::{FileOf, Witness};
 use crate::syntax::tree::children;
 use crate::toolchain::plan::BuildFile;
 

@@ -6,9 +6,9 @@ mod javascript;
 mod python;
 mod rust;
 
+use super::inquiry::Witness;
 use crate::lang::Language;
 use crate::rules::syntax::vocabulary::Vocabulary;
-use crate::rules::witness::Witness;
 
 #[derive(Default)]
 pub struct Support {

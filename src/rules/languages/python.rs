@@ -4,8 +4,8 @@
 
 use crate::model::rule::Construct;
 use crate::rules::facts::{Call, Facts, Imported, Link, NameUse, Part, Seen, Sureness, Whose};
+use crate::rules::inquiry::{FileOf, Tracer, Witness};
 use crate::rules::syntax::vocabulary::Vocabulary;
-use crate::rules::witness::{FileOf, Tracer, Witness};
 use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT};
 
 pub struct PythonWitness;

@@ -14,8 +14,7 @@ use rustix::mount::{
 use super::exposure::DEVICES;
 use crate::sandbox::protocol::{Arrangement, ProgramFolder};
 use crate::sandbox::scratch;
-use crate::sandbox::sys;
-use crate::sandbox::sys::Step;
+use crate::sandbox::sys::{self, Step};
 
 /// The jail is built on a tmpfs over /sys, in the manager's private mount namespace. Nothing is needed
 /// from there, and no folder is made on the host for a killed judge to leave behind.

@@ -7,19 +7,17 @@
 //! So the permission starts a program, and the next question says that it has been started.
 
 use std::ffi::c_void;
-use std::io;
 use std::os::fd::OwnedFd;
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
-use std::thread;
+use std::{io, thread};
 
 use rustix::thread::{gettid, set_no_new_privs};
 
 use super::supervisor::Supervisor;
 use crate::sandbox::confinement::interrupted_syscalls::InterruptedSyscalls;
 use crate::sandbox::confinement::seccomp::Filter;
-use crate::sandbox::sys;
-use crate::sandbox::sys::Step;
+use crate::sandbox::sys::{self, Step};
 
 pub struct Child {
     pub pid: i32,

@@ -19,8 +19,7 @@ use crate::sandbox::host::counter;
 use crate::sandbox::level::Level;
 use crate::sandbox::protocol::{Arrangement, Channel, ProgramFolder, Reply, Setup, ToManager};
 use crate::sandbox::scratch;
-use crate::sandbox::sys;
-use crate::sandbox::sys::Step;
+use crate::sandbox::sys::{self, Step};
 
 pub const HELPER_ARGUMENT: &str = "--sandbox-helper";
 

@@ -10,8 +10,7 @@ use std::time::Duration;
 use crate::model::limits::Usage;
 use crate::sandbox::level::Level;
 use crate::sandbox::scratch;
-use crate::sandbox::sys;
-use crate::sandbox::sys::Reaped;
+use crate::sandbox::sys::{self, Reaped};
 use crate::text::units::Bytes;
 
 pub struct Process {

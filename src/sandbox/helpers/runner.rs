@@ -15,8 +15,7 @@ use rustix::thread::{CapabilitySet, set_no_new_privs};
 use rustix::time::{ClockId, clock_gettime};
 
 use super::footprint::Footprint;
-use super::meter;
-use super::meter::Meter;
+use super::meter::{self, Meter};
 use super::server::{Server, unfit};
 use super::spawn::Spawner;
 use super::waiting::waits_for;
@@ -30,8 +29,7 @@ use crate::sandbox::host::pause::{RunClock, SHORTEST_PAUSE};
 use crate::sandbox::level::Level;
 use crate::sandbox::protocol::{Channel, Launch, Reply, Setup, ToRunner};
 use crate::sandbox::scratch;
-use crate::sandbox::sys;
-use crate::sandbox::sys::Step;
+use crate::sandbox::sys::{self, Step};
 
 const SAMPLE_EVERY: Duration = Duration::from_millis(5);
 const SOONEST_LOOK: Duration = Duration::from_micros(40);

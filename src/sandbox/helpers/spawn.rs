@@ -16,8 +16,7 @@ use crate::sandbox::confinement::interrupted_syscalls::InterruptedSyscalls;
 use crate::sandbox::confinement::landlock::{Confinement, Prepared};
 use crate::sandbox::confinement::seccomp::Filter;
 use crate::sandbox::protocol::{Launch, PROGRAM_DIR};
-use crate::sandbox::sys;
-use crate::sandbox::sys::Step;
+use crate::sandbox::sys::{self, Step};
 
 const CHILD_STACK: usize = 64 << 10;
 

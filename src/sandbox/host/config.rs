@@ -5,10 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::cgroup::Delegation;
-use super::inherited;
-use super::inherited::InheritedLimit;
-use super::interrupt::Interrupt;
-use super::pause;
+use super::inherited::{self, InheritedLimit};
+use super::pause::{self, Interrupt};
 use super::refusals::only_at_landlock;
 use crate::model::error::{Blame, Result};
 use crate::sandbox::confinement::exposure::Secrets;
@@ -57,5 +55,19 @@ impl SandboxConfig {
             )),
             None => Ok(()),
         }
+    }
+}
+
+/// Beyond `/etc/passwd`, glibc loads the host's plug-ins, which are made for the host's own version of
+/// it and can crash a static program. Call this before any thread starts.
+pub fn keep_account_lookups_static() {
+    #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
+    {
+        use std::ffi::{c_char, c_int};
+        unsafe extern "C" {
+            fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+        }
+        // SAFETY: the declaration is that of <nss.h>, and both strings live for ever.
+        unsafe { __nss_configure_lookup(c"passwd".as_ptr(), c"files".as_ptr()) };
     }
 }

@@ -11,8 +11,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{FromRawFd, OwnedFd};
 
-use crate::sandbox::sys;
-use crate::sandbox::sys::Step;
+use crate::sandbox::sys::{self, Step};
 
 /// The first version of the kernel's `perf_event_attr`, which every later kernel takes.
 #[repr(C)]

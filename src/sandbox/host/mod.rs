@@ -1,13 +1,11 @@
 //! The judge's side of a sandbox: opening it, starting a job and reading its output.
 
-pub mod accounts;
 pub mod cgroup;
 pub mod config;
 pub mod counter;
 pub mod helper;
 pub mod inherited;
 pub mod instance;
-pub mod interrupt;
 pub mod open;
 pub mod pause;
 pub mod recording;

@@ -8,8 +8,7 @@ use std::sync::Arc;
 
 use super::config::SandboxConfig;
 use super::instance::Sandbox;
-use super::interrupt::Interrupt;
-use super::pause::Paused;
+use super::pause::{Interrupt, Paused};
 use crate::model::error::{Error, Result};
 use crate::model::limits::{Exit, Limits};
 use crate::sandbox::job::Job;

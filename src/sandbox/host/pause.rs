@@ -1,13 +1,20 @@
-//! Notices that the judge stood still: Ctrl-Z, SIGSTOP, a frozen container or a sleeping laptop.
+//! Ctrl-C and Ctrl-Z.
 //!
 //! A thread wakes at a steady rate, and a long gap that no wait for a CPU explains is a pause. A
 //! program can do nothing to that thread, so it cannot fake one.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::io::{self, PipeReader};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
-use std::{fmt, fs, io, thread};
+use std::{fmt, fs, thread};
 
+use rustix::event::{PollFd, PollFlags, poll};
 use rustix::time::{ClockId, clock_gettime};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::model::error::{Error, Result};
 
 const TICK: Duration = Duration::from_millis(50);
 /// Every wall limit has a second to spare, so a shorter gap does no harm.
@@ -112,5 +119,44 @@ impl RunClock {
         }
         self.last = now;
         now.saturating_sub(self.lost)
+    }
+}
+
+#[derive(Clone)]
+pub struct Interrupt {
+    raised: Arc<AtomicBool>,
+    /// Never drained, so that it wakes every poller.
+    wakeup: Arc<PipeReader>,
+}
+
+impl Interrupt {
+    pub fn install() -> io::Result<Self> {
+        let raised = Arc::new(AtomicBool::new(false));
+        let (reader, writer) = io::pipe()?;
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register(signal, Arc::clone(&raised))?;
+            signal_hook::low_level::pipe::register(signal, writer.try_clone()?)?;
+        }
+        Ok(Self { raised, wakeup: Arc::new(reader) })
+    }
+
+    pub fn is_raised(&self) -> bool {
+        self.raised.load(Ordering::Relaxed)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.is_raised() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    pub fn sleep(&self, time: Duration) -> Result<()> {
+        // Whatever ends the wait, the flag tells the rest.
+        let _ = poll(&mut [PollFd::new(self, PollFlags::IN)], time.try_into().ok().as_ref());
+        self.check()
+    }
+}
+
+impl AsFd for Interrupt {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.wakeup.as_fd()
     }
 }

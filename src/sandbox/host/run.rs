@@ -1,7 +1,6 @@
 //! A program while it runs: its output as a stream, then its outcome.
 
-use std::io::Write;
-use std::io::{self, PipeReader, PipeWriter, Read};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
@@ -11,8 +10,7 @@ use rustix::io::Errno;
 
 use super::config::SandboxConfig;
 use super::helper::Helper;
-use super::pause;
-use super::pause::Paused;
+use super::pause::{self, Paused};
 use super::recording::{Recording, keep};
 use crate::model::limits::{Exit, Limits, Outcome, Stop, Usage};
 use crate::sandbox::confinement::interrupted_syscalls::{INTERRUPTED_SYSCALL, InterruptedSyscalls};

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::Value;
 
 use super::dialog::{StepReader, WrittenStep};
-use super::working_name::{NOT_A_WORKING_NAME, working_name};
+use super::discovery::{NOT_A_WORKING_NAME, working_name};
 use super::{corpus, database};
 use crate::model::case::{
     Case, CaseKind, CaseOptions, CaseTable, Checks, Content, ExpectedExit, Pattern, Raw,
@@ -19,8 +19,7 @@ use crate::model::problem::Problem;
 use crate::model::source::SourceFile;
 use crate::text::{file_name, is_clutter, read_text};
 use crate::workspace::config::schema::with_advice;
-use crate::workspace::config::snippet::point_at;
-use crate::workspace::config::values::{At, List, Words};
+use crate::workspace::config::values::{At, List, Words, point_at};
 
 pub const NAME: &str = "cases.toml";
 const VERSION: u32 = 1;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use globset::GlobBuilder;
 use walkdir::WalkDir;
 
-use super::working_name::working_name;
+use super::discovery::working_name;
 use crate::model::case::{Case, CaseKind, Content};
 use crate::model::source::SourceFile;
 use crate::text::{file_name, is_clutter, natural_order, stem};

@@ -7,4 +7,3 @@ pub mod database;
 pub mod dialog;
 pub mod discovery;
 pub mod groups;
-pub mod working_name;

@@ -2,6 +2,5 @@
 
 pub mod expect;
 pub mod schema;
-pub mod snippet;
 pub mod suite;
 pub mod values;

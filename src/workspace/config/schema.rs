@@ -8,9 +8,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::expect::ExpectConfig;
-use super::snippet::point_at;
 use super::suite::SuiteConfig;
-use super::values::{Amount, At, Factor, List, Size, Text, Time, Words};
+use super::values::{Amount, At, Factor, List, Size, Text, Time, Words, point_at};
 use crate::model::case::Prompts;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::judging::CheckerKind;

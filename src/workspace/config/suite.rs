@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::values::{At, List};
-use crate::model::unit_test::{Isolate, SuiteKind};
+use crate::model::suite::{Isolate, SuiteKind};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table such as { kind = \"unittest\", path = \"suite\" }")]

@@ -2,9 +2,8 @@
 
 use super::files::ConfiguredFiles;
 use crate::model::error::Result;
-use crate::model::judging::CheckerKind;
 use crate::model::judging::{
-    CheckerProgram, Comparison, Extract, Judging, Protocol, Scores, Search, Spacing, Tolerance,
+    CheckerKind, CheckerProgram, Comparison, Extract, Judging, Protocol, Scores, Search, Spacing, Tolerance,
 };
 use crate::model::problem::Problem;
 use crate::workspace::config::schema::{CheckerConfig, ProblemConfig};

@@ -1,20 +1,20 @@
 //! Applying a problem's keys, apart from those that need its cases or solutions.
 
-use super::files::ConfiguredFiles;
-use super::{checker, commands, projects, rules, suite};
+use super::files::{self, ConfiguredFiles};
+use super::{checker, projects, rules, suite};
 use crate::model::case::Streams;
 use crate::model::error::Result;
 use crate::model::problem::{Problem, Validator};
 use crate::workspace::cases::database;
-use crate::workspace::cases::working_name::{NOT_A_WORKING_NAME, working_name};
+use crate::workspace::cases::discovery::{NOT_A_WORKING_NAME, working_name};
 use crate::workspace::config::schema::{MissingToolchain, ProblemConfig};
 use crate::workspace::config::values::{At, List};
 
 pub fn apply(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mut Problem) -> Result<()> {
     problem.submissions = projects::rules(named, settings)?;
     suite::configure(named, settings, problem)?;
-    let reference = |value: &At<String>| match value.strip_prefix(commands::PREFIX) {
-        Some(_) => commands::reference(named, settings, value),
+    let reference = |value: &At<String>| match value.strip_prefix(files::PREFIX) {
+        Some(_) => files::reference(named, settings, value),
         None => named.reference(value, &problem.submissions),
     };
     problem.reference = settings.reference.as_ref().map(reference).transpose()?;

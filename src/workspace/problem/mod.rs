@@ -1,13 +1,10 @@
 //! A file for each group of a problem's keys.
 
 pub mod checker;
-pub mod commands;
 pub mod files;
 pub mod keys;
-pub mod known_failures;
 pub mod languages;
 pub mod projects;
 pub mod rules;
 pub mod solutions;
-pub mod stored_tests;
 pub mod suite;

@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use globset::Glob;
+use globset::{Glob, GlobSet};
 
 use crate::model::error::{Blame, Result, refuse};
+use crate::model::expect::covers;
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Solution};
 use crate::submission::{Reader, Trouble};
 use crate::text::{file_name, is_clutter, natural_order, suggestion};
 use crate::workspace::cases::groups::upwards;
 use crate::workspace::config::expect::ExpectConfig;
-use crate::workspace::config::schema::Config;
+use crate::workspace::config::schema::{Config, ProblemConfig};
 use crate::workspace::config::values::At;
 
 /// Each warning quotes its line, which takes a pass over the file.
@@ -98,4 +99,31 @@ fn require_group(problem: &Problem, config: &Config, name: &At<String>) -> Resul
         return Ok(());
     }
     Err(config.error(name, format!("there is no group `{}`{}", **name, suggestion(name, known()))))
+}
+
+pub fn assign(config: &Config, settings: &ProblemConfig, problem: &mut Problem) -> Result<()> {
+    for (name, patterns) in settings.known_failures.iter().flatten() {
+        let Some(at) = problem.solutions.iter().position(|solution| solution.name == **name) else {
+            let close = suggestion(name, problem.solutions.iter().map(|solution| solution.name.as_str()));
+            return Err(config.error(name, format!("{} has no solution of this name{close}", problem.name)));
+        };
+        for pattern in &patterns.0 {
+            let names = || problem.cases.iter().map(|case| &case.name);
+            // A file's own name may hold a glob's characters.
+            let mut known = Vec::from_iter(names().find(|name| *name == pattern));
+            if known.is_empty() {
+                let glob = Glob::new(pattern).and_then(|glob| GlobSet::new([glob]));
+                let glob = glob.map_err(|cause| config.error(patterns, cause))?;
+                known.extend(names().filter(|name| covers(&glob, name)));
+            }
+            if known.is_empty() {
+                return Err(config.error(
+                    patterns,
+                    format!("no case matches `{pattern}`; `judge list` shows their names"),
+                ));
+            }
+            problem.solutions[at].known_failures.extend(known.into_iter().cloned());
+        }
+    }
+    Ok(())
 }

@@ -1,25 +1,23 @@
 //! The `suite` key, and the cases that its tests become.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path};
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::files::ConfiguredFiles;
-use super::stored_tests;
-use super::stored_tests::STORED_TESTS;
 use crate::lang::suite_driver;
 use crate::model::case::Case;
-use crate::model::error::{Result, refuse};
+use crate::model::error::{Blame, Result, refuse};
 use crate::model::group::Points;
 use crate::model::judging::Judging;
 use crate::model::problem::{Problem, Reference};
 use crate::model::source::{Purpose, Source, SourceFile};
-use crate::model::suite::{Suite, TestList};
-use crate::model::unit_test::{Isolate, SuiteKind, SuiteTarget};
-use crate::submission;
-use crate::submission::{Reader, files_below};
-use crate::text::{file_name, stem};
+use crate::model::suite::{Isolate, Suite, SuiteKind, SuiteTarget, TestList};
+use crate::submission::{self, Reader, files_below};
+use crate::text::{file_name, read_text, stem};
 use crate::workspace::config::schema::ProblemConfig;
 use crate::workspace::config::suite::SuiteConfig;
 use crate::workspace::config::values::At;
@@ -70,7 +68,7 @@ pub fn configure(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mu
             target.expected = source.files.into_iter().map(|file| file.name).collect();
         }
         None if path.join(STORED_TESTS).exists() => {
-            let stored = stored_tests::read(&path.join(STORED_TESTS), &files)?;
+            let stored = read_stored_tests(&path.join(STORED_TESTS), &files)?;
             (target.expected, target.defines, list) =
                 (stored.solution_files, stored.solution_names, Some(stored.list));
         }
@@ -233,4 +231,65 @@ pub fn apply_weights(problem: &mut Problem) {
             Arc::make_mut(&mut case.options).weight = Some(weight.unwrap_or(0.0));
         }
     }
+}
+
+/// In the suite's folder.
+pub const STORED_TESTS: &str = "tests.json";
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredTests {
+    schema: u64,
+    /// The names that the tests expect a solution's files to have.
+    pub solution_files: Vec<String>,
+    /// What the tests take from each of those files.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub solution_names: BTreeMap<String, BTreeSet<String>>,
+    #[serde(flatten)]
+    pub list: TestList,
+}
+
+/// What students may have of a suite.
+pub struct VisibleSuite {
+    /// Each is named from above the suite's folder, whose own name must be kept.
+    pub files: Vec<SourceFile>,
+    /// The text of [`STORED_TESTS`].
+    pub stored_tests: String,
+}
+
+/// For a problem with its cases. A file that holds any hidden test is left out, with all its tests.
+pub fn visible_suite(problem: &Problem) -> Option<VisibleSuite> {
+    let (suite, Purpose::Suite(target)) = (problem.judging.suite()?, &problem.submissions.purpose) else {
+        return None;
+    };
+    let whole = suite.list.as_ref()?;
+    let tests = whole.tests.iter().filter(|test| !whole.withheld.contains(&test.file)).cloned().collect();
+    let list = TestList { tests, ..TestList::default() };
+    let visible = BTreeSet::from_iter(list.tests.iter().filter_map(|test| suite.path_of(&test.file)));
+    let texts = Vec::from_iter(visible.into_iter().filter_map(|path| read_text(path).ok()));
+    let mut solution_names = target.defines.clone();
+    solution_names
+        .values_mut()
+        .for_each(|names| names.retain(|name| texts.iter().any(|text| text.contains(name))));
+    let stored =
+        StoredTests { schema: VERSION, solution_files: target.expected.clone(), solution_names, list };
+    let stored_tests = serde_json::to_string_pretty(&stored).ok()? + "\n";
+    Some(VisibleSuite { files: suite.files_without(whole.withheld.iter()), stored_tests })
+}
+
+pub fn read_stored_tests(path: &Path, files: &[SourceFile]) -> Result<StoredTests> {
+    let value: serde_json::Value =
+        serde_json::from_str(&read_text(path).or_bad_file(path)?).or_bad_file(path)?;
+    if let Some(version) = value["schema"].as_u64().filter(|version| *version != VERSION) {
+        refuse!(
+            "{} has schema {version}, and this judge reads schema {VERSION}; upgrade the judge",
+            path.display()
+        );
+    }
+    let stored: StoredTests = serde_json::from_value(value).or_bad_file(path)?;
+    if let Some(test) = stored.list.tests.iter().find(|test| !files.iter().any(|file| file.name == test.file))
+    {
+        refuse!("{} lists tests of {}, which is missing; put that file back", path.display(), test.file);
+    }
+    Ok(stored)
 }
