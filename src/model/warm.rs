@@ -10,7 +10,7 @@ pub const LONGEST_WARM_RUN: Duration = Duration::from_millis(400);
 pub const LARGEST_WARM_MESSAGE: usize = 180 << 10;
 
 /// A *server* is started with the program's own command, changed as this says. Its standard output and
-/// error are one socket, over which `sandbox/server.rs` talks to it.
+/// error are one socket, over which `sandbox/helpers/server.rs` talks to it.
 #[derive(Clone, PartialEq)]
 pub struct WarmStart {
     pub serving: Serving,

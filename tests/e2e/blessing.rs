@@ -40,12 +40,12 @@ fn random_case(space: &Space, number: usize, random: &mut ChaCha8Rng) {
         let quoted = serde_json::to_string(&String::from_utf8_lossy(&old)).unwrap();
         keys += &match (channel, random.random_ratio(1, 2)) {
             ("out", true) => format!("stdout = {quoted}\n"),
-            ("out", false) => "stdout_file = 'want.out'\n".into(),
+            ("out", false) => "stdout_file = 'want-out'\n".into(),
             ("err", true) => format!("stderr = {quoted}\n"),
-            ("file", true) => "output_files = { made = 'want.file' }\n".into(),
+            ("file", true) => "output_files = { made = 'want-file' }\n".into(),
             _ => String::new(),
         };
-        write(&format!("want.{channel}"), &old);
+        write(&format!("want-{channel}"), &old);
     }
     keys += if random.random_ratio(1, 8) { "matches = 'a'\n" } else { "" };
     write("cases.toml", keys.as_bytes());

@@ -1,4 +1,4 @@
-// Lists or runs tests of GoogleTest or Catch2. `engine/judging/suite/protocol.rs` has what is said.
+// Lists or runs tests of GoogleTest or Catch2. `judging/suite/protocol.rs` has what is said.
 // The linker starts this in place of `main`.
 #if defined(JUDGE_GTEST)
 #include <gtest/gtest.h>

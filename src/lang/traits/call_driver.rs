@@ -1,5 +1,5 @@
 //! What a language needs in order to have one of a solution's functions called.
-//! `engine/judging/call/protocol.rs` describes what its driver reads and writes.
+//! `judging/call/protocol.rs` describes what its driver reads and writes.
 
 use crate::model::call::{Feature, Functions, Signature, Type, Value};
 use crate::syntax::tree::Syntax;

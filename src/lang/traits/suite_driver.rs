@@ -1,4 +1,4 @@
-//! What the judge asks of a language whose unit tests it runs. `engine/judging/suite/protocol.rs` describes what its
+//! What the judge asks of a language whose unit tests it runs. `judging/suite/protocol.rs` describes what its
 //! driver reads and writes.
 
 use crate::model::language::LanguageSettings;

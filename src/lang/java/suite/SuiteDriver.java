@@ -23,7 +23,7 @@ import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
 /**
- * Lists or runs the tests of some classes. `engine/judging/suite/protocol.rs` has what is said. It keeps to Java 8 and
+ * Lists or runs the tests of some classes. `judging/suite/protocol.rs` has what is said. It keeps to Java 8 and
  * JUnit 5.3, since a course may.
  */
 public final class SuiteDriver implements TestExecutionListener {

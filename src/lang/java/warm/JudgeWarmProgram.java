@@ -21,7 +21,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Runs one program many times, each with a class loader of its own. `sandbox/server.rs` has the protocol.
+ * Runs one program many times, each with a class loader of its own. `sandbox/helpers/server.rs` has the protocol.
  *
  * <p>The program's classes get this class in place of `java/lang/System`, whose name is as long. So `exit` ends only
  * the run. Wherever a cold run might differ, the JVM halts. No string is joined with `+`, which is slow to start.

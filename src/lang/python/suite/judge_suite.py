@@ -1,4 +1,4 @@
-"""Lists or runs the tests of one file: FRAMEWORK MODULES. `engine/judging/suite/protocol.rs` has what is said."""
+"""Lists or runs the tests of one file: FRAMEWORK MODULES. `judging/suite/protocol.rs` has what is said."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Forks an interpreter for each run, at the last step of its start. `sandbox/server.rs` has the protocol.
+"""Forks an interpreter for each run, at the last step of its start. `sandbox/helpers/server.rs` has the protocol.
 
 `sitecustomize` calls `serve`. A child returns from that call, so the interpreter itself runs the script,
 with the same stack, `__main__`, tracebacks and exit codes as ever.
@@ -97,7 +97,7 @@ def system_calls() -> "Any":
 
 
 def confine(ruleset: int, system_call: "Any") -> None:
-    """Enters the Landlock rules of one run, as `sandbox/landlock.rs` does for a cold one."""
+    """Enters the Landlock rules of one run, as `sandbox/confinement/landlock.rs` does for a cold one."""
     itself = os.open("/proc/self", os.O_PATH)
     rule = READ_FILES_AND_FOLDERS.to_bytes(8, sys.byteorder) + itself.to_bytes(4, sys.byteorder)
     if system_call(LANDLOCK_ADD_RULE, ruleset, PATH_BENEATH, rule, 0) or system_call(LANDLOCK_RESTRICT, ruleset, 0):
