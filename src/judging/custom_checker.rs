@@ -107,8 +107,16 @@ impl CustomChecker {
             execution.lay_over(vec![Staged::file(ANSWER, Data::Memory(b"\n"))]);
             execution.instrument = Some(Instrument::Reads(ANSWER));
         }
-        let seen = executor.observe(&execution)?;
-        if !seen.measured.used_files.is_empty() {
+        let mut seen = executor.observe(&execution)?;
+        let accepts = if matches!(self.protocol, Protocol::Testlib { .. }) { 0 } else { 42 };
+        let mut needs_answer = !seen.measured.used_files.is_empty();
+        // A checker such as `cmp` reads nothing where the sizes differ.
+        if test.answer.is_none() && !needs_answer && seen.exit_code(&self.limits) != Ok(accepts) {
+            execution.lay_over(vec![Staged::file(ANSWER, output)]);
+            let first = std::mem::replace(&mut seen, executor.observe(&execution)?);
+            needs_answer = !seen.measured.used_files.is_empty() || seen.outcome.exit != first.outcome.exit;
+        }
+        if needs_answer {
             return Err(io::Error::other(MissingAnswer(self.name.clone())));
         }
         self.read_ruling(executor, test, &seen, carried)

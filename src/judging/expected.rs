@@ -80,8 +80,8 @@ impl<'a> Expected<'a> {
         }
         let raw = options.raw != Raw::Nothing;
         checks.extend(stated.output_files.iter().map(|file| {
-            let how =
-                if raw { Comparison { spacing: Spacing::Exact, ..Comparison::default() } } else { whole };
+            let exact = Comparison { spacing: Spacing::Exact, ..Comparison::default() };
+            let how = if options.raw == Raw::Everything { exact } else { whole };
             Check::same(Channel::File(&file.name), Data::file(&file.path, raw), how)
         }));
         checks.extend(reference.map(|reference| Check::FilesOfReference(reference, whole)));

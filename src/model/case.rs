@@ -58,7 +58,7 @@ impl Case {
 
     /// Whether its files are passed on byte for byte, in a problem that does so or not.
     pub fn is_raw(&self, in_problem: bool) -> bool {
-        in_problem || self.options.raw == Raw::Everything
+        in_problem || matches!(self.options.raw, Raw::Corpus | Raw::Everything)
     }
 
     /// A file of expected results that a cases.toml names, and that has yet to be written.
@@ -142,6 +142,8 @@ pub enum Raw {
     #[default]
     Nothing,
     WorkingFolder,
+    /// Every file keeps its bytes, and the checker still forgives spacing.
+    Corpus,
     Everything,
 }
 

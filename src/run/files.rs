@@ -117,10 +117,8 @@ pub(super) fn collect(
         // A toolchain below /tmp is mounted inside the working folder.
         !is_runtimes && !job.reads.iter().any(|read| Path::new(WORK).join(name).starts_with(read))
     };
-    let mut present =
-        Vec::from_iter(scratch.files("").into_iter().map(|file| file.0).filter(|name| is_own(name)));
-    present.sort();
-    let read = |name: &str, most: u64| {
+    let present = BTreeMap::from_iter(scratch.files("").into_iter().filter(|file| is_own(&file.0)));
+    let read = |name: &Path, most: u64| {
         io::Result::Ok(match scratch.open(name)? {
             Ok(file) if file.metadata()?.len() > most => FileState::TooLarge(limit),
             Ok(file) => FileState::Written(Output::read(file)?),
@@ -128,14 +126,14 @@ pub(super) fn collect(
         })
     };
     if let Some(names) = named {
-        let others = present.into_iter().filter(|name| !given.contains_key(&**name));
-        let named = names.iter().map(|name| Ok((name.to_string(), read(name, limit.0)?)));
+        let others = present.into_keys().filter(|name| !given.contains_key(&**name));
+        let named = names.iter().map(|name| Ok((name.to_string(), read(name.as_ref(), limit.0)?)));
         return others.map(|name| Ok((name, FileState::Unread))).chain(named).collect();
     }
     let (mut changes, mut room) = (Files::new(), limit.0);
-    for name in present {
+    for (name, path) in present {
         let before = given.remove(&*name).map(|data| data.head(u64::MAX)).transpose()?;
-        let mut state = read(&name, room.max(before.as_ref().map_or(0, Vec::len) as u64))?;
+        let mut state = read(&path, room.max(before.as_ref().map_or(0, Vec::len) as u64))?;
         if let FileState::Written(content) = &state {
             let content = content.bytes()?;
             match room.checked_sub(content.len() as u64) {

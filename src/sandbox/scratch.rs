@@ -16,6 +16,7 @@ use walkdir::WalkDir;
 
 use super::level::Level;
 use super::walk::{is_folder, walk};
+use crate::text::spelled_out;
 
 /// Files and folders in a scratch folder.
 pub const MOST_FILES: u64 = 16_384;
@@ -73,7 +74,8 @@ impl Scratch {
     }
 
     /// A regular file that a program left. No link is followed, and a FIFO does not block.
-    pub fn open(&self, name: &str) -> io::Result<Result<File, NotAFile>> {
+    pub fn open(&self, name: impl AsRef<Path>) -> io::Result<Result<File, NotAFile>> {
+        let name = name.as_ref().strip_prefix(self.path()).unwrap_or(name.as_ref());
         let (flags, resolve) = (
             OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC,
             ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS,
@@ -96,7 +98,8 @@ impl Scratch {
         let walk = WalkDir::new(&root).follow_root_links(false).max_depth(32).into_iter().flatten();
         walk.filter(|entry| entry.file_type().is_file())
             .filter_map(|entry| {
-                Some((entry.path().strip_prefix(&root).ok()?.to_str()?.to_owned(), entry.into_path()))
+                let name = entry.path().strip_prefix(&root).ok()?.as_os_str().as_encoded_bytes();
+                Some((spelled_out(name), entry.into_path()))
             })
             .collect()
     }

@@ -27,6 +27,9 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<(
             .prefix(".judge-")
             .permissions(Permissions::from_mode(0o666))
             .tempfile_in(folder)?;
+        if let Ok(existing) = path.metadata() {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
         write(draft.as_file())?;
         draft.persist(path).map(drop).map_err(io::Error::from)
     };

@@ -66,10 +66,26 @@ pub fn is_text(start: &[u8]) -> bool {
 
 /// A Netpbm image or a PDF may be printable from end to end.
 fn has_header_of_binary_format(start: &[u8]) -> bool {
-    static HEADER: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        let gap = r"(?:\s|#[^\n]*\n)+";
-        Regex::new(&format!(r"(?-u)^(?:P4(?:{gap}\d+){{2}}\s|P[56](?:{gap}\d+){{3}}\s|P7\s+WIDTH|%PDF-)"))
-            .ok()
+    static NETPBM: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let number = r"(?:\s|#[^\n]*\n)+(\d{1,9})";
+        Regex::new(&format!(r"(?-u)^(?:P4{number}{number}|P[56]{number}{number}{number})\s")).ok()
     });
-    matches!(start, [b'P', b'4'..=b'7', ..] | [b'%', b'P', ..]) && HEADER.iter().any(|it| it.is_match(start))
+    let [b'P', kind @ b'4'..=b'6', ..] = *start else {
+        return start.starts_with(b"%PDF-") || start.starts_with(b"P7\nWIDTH");
+    };
+    let Some(header) = NETPBM.as_ref().and_then(|header| header.captures(start)) else { return false };
+    let numbers =
+        header.iter().skip(1).flatten().filter_map(|it| decode(it.as_bytes()).parse::<usize>().ok());
+    let size = match Vec::from_iter(numbers)[..] {
+        [width, height] => width.div_ceil(8) * height,
+        [width, height, most] => {
+            width * height * if kind == b'6' { 3 } else { 1 } * if most > 255 { 2 } else { 1 }
+        }
+        _ => return false,
+    };
+    // Text may start like an image, but is not as long as that header says.
+    match start.get(header[0].len() + size..) {
+        Some(rest) => matches!(rest, [] | [b'P', b'4'..=b'6', ..]),
+        None => start.len() == TEXT_SAMPLE,
+    }
 }

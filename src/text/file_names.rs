@@ -60,6 +60,15 @@ pub fn is_clutter(name: &str) -> bool {
         || NAMES.contains(&name)
 }
 
+/// Clutter, apart from hidden files that somebody may have made on purpose.
+pub fn is_litter(name: &str) -> bool {
+    match name.strip_prefix('.') {
+        Some("git" | "gitkeep" | "DS_Store") => true,
+        Some(rest) => rest.starts_with(['_', '#']) || rest.ends_with(".swp") || rest.ends_with('~'),
+        None => is_clutter(name),
+    }
+}
+
 /// With its `/`, or empty.
 pub fn folder_of(name: &str) -> &str {
     &name[..name.rfind('/').map_or(0, |at| at + 1)]

@@ -313,7 +313,9 @@ fn the_reference_answers_and_other_commands_work_or_refuse() {
             .output()
             .unwrap();
         assert_eq!(String::from_utf8_lossy(&solved.stdout), "[25]\n");
-        space(&[("scale([2], 2)", "returns = '[5]'")]).run(&["check"]).says("the reference fails this case: returned [4]");
+        space(&[("scale([2], 2)", "returns = '[5]'")])
+            .run(&["check"])
+            .says("the reference fails this case: returned [4]");
         let raising = space(&[("scale([2], 2)", "")]).file("model.py", "def scale(xs, k): return xs[k]");
         raising.run(&["run"]).exits(2).says("the reference raises IndexError");
     }

@@ -112,3 +112,57 @@ fn doctor_gives_a_sample_its_files() {
         assert_eq!(sql["ok"], true, "{sql}");
     }
 }
+
+#[test]
+fn a_checker_that_goes_by_the_answers_size_needs_one() {
+    let space = Space::new()
+        .config("checker = { kind = 'testlib', path = 'check' }")
+        .file("check", "#!/bin/sh\n[ $(stat -c %s $2) = $(stat -c %s $3) ]\n")
+        .file("testdata/p/1.in", "25\n")
+        .solution("cat", ECHO_SH);
+    space.run(&["run"]).exits(2).says("no answer, and check reads one");
+}
+
+#[test]
+fn a_corpus_forgives_the_spacing_of_written_files() {
+    Space::new()
+        .file("testdata/p/corpus/a.txt", "one")
+        .file("testdata/p/want", "one\r\n")
+        .file(
+            "testdata/p/cases.toml",
+            "[[case]]\neach = 'corpus/*'\nargs = '{file}'\noutput_files = { out = 'want' }",
+        )
+        .solution("copy", "#!/bin/sh\ncp $1 out\n")
+        .judge()
+        .gives(&[("copy", "AC")]);
+}
+
+#[test]
+fn hidden_files_and_odd_names_are_given_and_compared() {
+    let writes = |text: &str| format!("#!/bin/sh\necho {text} > \"$(printf '\\351')\"; ls -A d\n");
+    let cases = "[[case]]\nfiles = 'd'\nstdout = '.rc'\n[[case]]\nfiles = 'd'\nlike_reference = true";
+    Space::new()
+        .config("reference = 'solutions/p/right'")
+        .file("testdata/p/d/.rc", "")
+        .file("testdata/p/d/.DS_Store", "")
+        .file("testdata/p/cases.toml", cases)
+        .solution("right", writes("1"))
+        .solution("wrong", writes("2"))
+        .judge()
+        .gives(&[("right", "AC"), ("wrong", "WA")]);
+}
+
+#[test]
+fn what_java_keeps_in_its_home_is_not_compared() {
+    if has(&["javac"]) {
+        let java = "class A { public static void main(String[] a) throws Exception {
+            java.util.prefs.Preferences.userRoot().flush(); System.out.println(1); } }";
+        Space::new()
+            .config("reference = 'solutions/p/A.java'")
+            .file("testdata/p/cases.toml", "[[case]]\nlike_reference = true")
+            .solution("A.java", java)
+            .solution("one", "#!/bin/sh\necho 1\n")
+            .judge()
+            .gives(&[("A.java", "AC"), ("one", "AC")]);
+    }
+}

@@ -180,9 +180,10 @@ impl Blessing<'_> {
     ) -> io::Result<Option<String>> {
         let read_back = match destination {
             Destination::Key(..) if str::from_utf8(new).is_err() => {
-                return Ok(Some(
-                    "it printed what is not UTF-8, which a cases.toml cannot hold; use `stdout_file`".into(),
-                ));
+                let key = if channel == Channel::Stderr { "stderr_matches" } else { "stdout_file" };
+                return Ok(Some(format!(
+                    "it printed what is not UTF-8, which a cases.toml cannot hold; use `{key}`"
+                )));
             }
             Destination::Key(..) if channel == Channel::Stderr && new.len() > LONGEST_STDERR => {
                 return Ok(Some(format!("`stderr` may be {LONGEST_STDERR} bytes; use `stderr_matches`")));

@@ -17,7 +17,7 @@ use crate::model::case::{
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::Problem;
 use crate::model::source::SourceFile;
-use crate::text::{file_name, is_clutter, read_text};
+use crate::text::{file_name, is_litter, read_text};
 use crate::workspace::config::schema::with_advice;
 use crate::workspace::config::values::{At, List, Words, point_at};
 
@@ -127,7 +127,7 @@ pub fn read(
         };
         // A corpus is there for its odd bytes.
         if problem.data.raw || written.each.is_some() {
-            options.raw = Raw::Everything;
+            options.raw = if problem.data.raw { Raw::Everything } else { Raw::Corpus };
         }
         if let (CaseKind::Program(checks), false) = (&mut options.kind, problem.judging.is_interactive()) {
             checks.table =
@@ -392,7 +392,7 @@ impl CasesFile<'_> {
             let name = working_name(given).unwrap_or_else(|| file_name(&top));
             let walk = walkdir::WalkDir::new(&top).follow_links(true).into_iter();
             for entry in walk
-                .filter_entry(|entry| entry.depth() == 0 || !is_clutter(&entry.file_name().to_string_lossy()))
+                .filter_entry(|entry| entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy()))
             {
                 let entry = entry.or_bad_file(&top)?;
                 let below = entry.path().strip_prefix(&top).unwrap_or(Path::new(""));
