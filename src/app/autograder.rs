@@ -1,8 +1,9 @@
 //! Packing the zip that makes the judge Gradescope's autograder.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::env::consts::ARCH;
 use std::fs::{self, File};
-use std::io::{self, Seek, Write};
+use std::io::{self, Read, Seek};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -67,11 +68,7 @@ pub fn pack(context: &Context, request: &Request) -> Result<()> {
         set.settle_time_limit(&set.engine(&problems, &[])?, &mut problems[0])?;
         arguments.push(format!("--time-limit={}", problems[0].limits.cpu.as_secs_f64()));
     }
-    let script = |text: &str, words: &[String]| {
-        shlex::try_join(words.iter().map(String::as_str))
-            .map(|words| text.replace("@WORDS@", &words))
-            .or_judge("writing a script")
-    };
+    let script = |text: &str, words: &[String]| shell_line(words).map(|line| text.replace("@WORDS@", &line));
     let root = set.path(".").canonicalize().or_bad_file(&set.path("."))?;
     let venvs = BTreeSet::from_iter(languages(&set, &problems).filter_map(|language| language.venv.as_ref()));
     let venvs = venvs.into_iter().map(|venv| PackedVenv::of(venv, &root)).collect::<Result<Vec<_>>>()?;
@@ -101,23 +98,20 @@ pub fn pack(context: &Context, request: &Request) -> Result<()> {
     let mut opened = tempfile::tempfile().or_judge("making a temporary file")?;
     let mut zip = ZipWriter::new(&mut opened);
     let options = SimpleFileOptions::default().unix_permissions(0o755);
-    for (name, text) in scripts {
-        zip.start_file(name, options)
-            .map_err(io::Error::from)
-            .and_then(|()| zip.write_all(text.as_bytes()))
-            .or_cannot_write(&request.out)?;
-    }
-    for (name, path) in &files {
-        let mut file = File::open(path).or_bad_file(path)?;
-        zip.start_file(name, options)
-            .map_err(io::Error::from)
-            .and_then(|()| io::copy(&mut file, &mut zip))
-            .or_cannot_write(&request.out)?;
-    }
+    let mut add = |name: &str, content: &mut dyn Read| {
+        zip.start_file(name, options).map_err(io::Error::from).or_cannot_write(&request.out)?;
+        io::copy(content, &mut zip).map(drop).or_cannot_write(&request.out)
+    };
+    scripts.iter().try_for_each(|(name, text)| add(name, &mut text.as_bytes()))?;
+    files.iter().try_for_each(|(name, path)| add(name, &mut File::open(path).or_bad_file(path)?))?;
     zip.finish().or_cannot_write(&request.out)?;
     atomic::write_with(&request.out, |out| {
         opened.rewind().and_then(|()| io::copy(&mut opened, out)).map(drop)
     })
+}
+
+fn shell_line(words: &[String]) -> Result<String> {
+    shlex::try_join(words.iter().map(String::as_str)).or_judge("writing a script")
 }
 
 fn warn_unless_portable(context: &Context, binary: &Path) -> Result<()> {
@@ -152,8 +146,8 @@ fn needed_files(
 ) -> Result<BTreeMap<String, PathBuf>> {
     let mut tops: Vec<(PathBuf, PathBuf)> = Vec::new();
     let mut own = Vec::from_iter(Some(set.path(FILE)).filter(|file| file.exists()));
-    match set.package_folder() {
-        Some(folder) => tops.push((Path::new("package").join(&problems[0].name), folder.into())),
+    match &set.package {
+        Some(package) => tops.push((Path::new("package").join(&problems[0].name), package.root.clone())),
         None => own.extend(problems.iter().flat_map(Problem::own_paths)),
     }
     for path in own {
@@ -242,17 +236,10 @@ impl PackedVenv {
             .into_iter()
             .filter(is_compiled)
             .map(|info| file_name(&info).trim_end_matches(".dist-info").replacen('-', "==", 1));
-        let words = Vec::from_iter(
-            [
-                "restore".into(),
-                name.to_string_lossy().into_owned(),
-                file_name(&library),
-                std::env::consts::ARCH.into(),
-            ]
-            .into_iter()
-            .chain(frozen),
-        );
-        let command = shlex::try_join(words.iter().map(String::as_str)).or_judge("writing a script")? + "\n";
+        let mut words =
+            vec!["restore".into(), name.to_string_lossy().into(), file_name(&library), ARCH.into()];
+        words.extend(frozen);
+        let command = shell_line(&words)? + "\n";
         Ok(Self { packages, packed_as: Path::new("venvs").join(name), command })
     }
 }

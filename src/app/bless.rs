@@ -17,7 +17,7 @@ use crate::model::error::{Blame, Result, refuse};
 use crate::model::judging::Judging;
 use crate::model::problem::Reference;
 use crate::store::atomic;
-use crate::text::{excerpt, read_text, spelled_out};
+use crate::text::{excerpt, read_text, real, spelled_out};
 
 pub struct Request {
     pub problem: Option<String>,
@@ -121,14 +121,10 @@ pub fn bless(context: &Context, request: &Request) -> Result<Blessed> {
         files.insert(path.clone(), with_values(&path, &values)?.into());
     }
     for (path, bytes) in files.iter().filter(|_| !request.dry_run) {
+        // A link stays, and what it leads to is replaced.
         atomic::write(&real(path), bytes)?;
     }
     Ok(blessed)
-}
-
-/// A link stays, and what it leads to is replaced.
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or(path.into())
 }
 
 /// The files that are inputs, or that a case which was not selected expects, each with the reason.

@@ -23,6 +23,6 @@ pub fn measure(context: &Context, clear_first: bool) -> Result<CacheUse> {
     Ok(CacheUse {
         folder: set.state().to_string_lossy().into_owned(),
         bytes: cache.size(),
-        max_bytes: cache.cap(),
+        max_bytes: cache.cap,
     })
 }

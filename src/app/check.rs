@@ -1,9 +1,8 @@
-//! Finding what a workspace holds, and checking its problems before students see them.
+//! Checking problems before students see them.
 
 use super::context::Context;
 use super::problem_set::{ProblemSet, require_cases};
 use crate::model::error::Result;
-use crate::model::problem::Problem;
 use crate::results::check::ProblemCheck;
 
 pub fn check(context: &Context, names: &[String]) -> Result<Vec<ProblemCheck>> {
@@ -16,7 +15,7 @@ pub fn check(context: &Context, names: &[String]) -> Result<Vec<ProblemCheck>> {
         set.settle_time_limit(&engine, problem)?;
 
         let mut check = engine.check(problem, &context.observer.progress())?;
-        check.errors.extend(set.package_faults().iter().cloned());
+        check.errors.extend(set.package.iter().flat_map(|package| package.warnings.clone()));
         let untested = ["invalid_input", "invalid_output", "valid_output"]
             .into_iter()
             .filter(|folder| set.is_package() && problem.data.path.join(folder).is_dir());
@@ -26,8 +25,4 @@ pub fn check(context: &Context, names: &[String]) -> Result<Vec<ProblemCheck>> {
         checks.push(check);
     }
     Ok(checks)
-}
-
-pub fn list(context: &Context, names: &[String]) -> Result<Vec<Problem>> {
-    ProblemSet::open(context)?.problems(names)
 }

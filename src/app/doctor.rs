@@ -35,16 +35,10 @@ pub fn examine(context: &Context) -> Result<Findings> {
             "works".into()
         };
         let cause = match Sandbox::try_level(level, &[], &interrupt) {
-            Ok(tried) => {
-                tried.err().map(|failed| format!("{level}: {}; fix: {}", failed.cause, level.remedy()))
-            }
+            Ok(tried) => tried.err().map(|cause| format!("{level}: {cause}; fix: {}", level.remedy())),
             Err(error) => Some(error.to_string()),
         };
-        findings.levels.push(Probe {
-            name: level.to_string(),
-            ok: cause.is_none(),
-            note: cause.unwrap_or(works),
-        });
+        findings.levels.push(Probe::new(level, cause.map_or(Ok(works), Err)));
     }
     if let Ok(sandbox) = Sandbox::open(context.settings.sandbox, &set.folders(), &interrupt) {
         let builder = Builder::new(set.cache()?, sandbox.config());
@@ -52,11 +46,7 @@ pub fn examine(context: &Context) -> Result<Findings> {
         engine.machine.runs_cold = context.settings.cold;
         let cgroup = engine.sandbox.cgroup().map(|folder| format!("hard caps in {}", folder.display()));
         let advice = "none delegated, so limits rest on sampling; for hard caps: systemd-run --user --scope -p Delegate=yes judge …";
-        findings.levels.push(Probe {
-            name: "cgroup v2".into(),
-            ok: cgroup.is_some(),
-            note: cgroup.unwrap_or(advice.into()),
-        });
+        findings.levels.push(Probe::new("cgroup v2", cgroup.ok_or(advice.into())));
         findings.sandbox = Some(engine.sandbox.level.to_string());
         findings.enforced = probes::containment(&engine)?;
         findings.toolchains = probes::toolchains(&engine, set.languages())?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::context::{Context, Settings};
 use crate::build::Builder;
 use crate::engine::{Engine, Shard, default_jobs};
-use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::error::{Blame, Result, refuse};
 use crate::model::judging::Judging;
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Reference, Solution, SubmissionRules};
@@ -21,7 +21,7 @@ pub struct ProblemSet<'a> {
     pub context: &'a Context,
     /// With a package, this supplies only the languages.
     pub workspace: Workspace,
-    package: Option<Package>,
+    pub package: Option<Package>,
 }
 
 impl<'a> ProblemSet<'a> {
@@ -31,10 +31,9 @@ impl<'a> ProblemSet<'a> {
         let open =
             |path: &PathBuf| context.interrupt().and_then(|_| Package::open(path, &workspace.languages));
         let package = context.settings.package.as_ref().map(open).transpose()?;
-        package
-            .iter()
-            .flat_map(|package| &package.warnings)
-            .for_each(|warning| context.observer.warn(warning));
+        for warning in package.iter().flat_map(|package| &package.warnings) {
+            context.observer.warn(warning);
+        }
         let set = Self { context, workspace, package };
         set.folders().iter().try_for_each(|folder| require_utf8(folder))?;
         Ok(set)
@@ -45,16 +44,8 @@ impl<'a> ProblemSet<'a> {
         self.workspace.root.join(name)
     }
 
-    pub fn package_folder(&self) -> Option<&Path> {
-        self.package.as_ref().map(|package| package.root.as_path())
-    }
-
     pub fn is_package(&self) -> bool {
         self.package.is_some()
-    }
-
-    pub fn package_faults(&self) -> &[String] {
-        self.package.as_ref().map_or(&[], |package| &package.warnings)
     }
 
     pub fn languages(&self) -> &Languages {
@@ -200,11 +191,8 @@ impl<'a> ProblemSet<'a> {
     /// Uses this generator in place of the problem's own.
     pub fn replace_generator(&self, problem: &mut Problem, generator: Option<&PathBuf>) -> Result<()> {
         if let Some(path) = generator {
-            problem.jury.generator = Some(
-                Reader::new("", &SubmissionRules::default(), self.languages())
-                    .load_named(path)
-                    .or_bad_file(path)?,
-            );
+            let source = Reader::new("", &SubmissionRules::default(), self.languages()).load_named(path);
+            problem.jury.generator = Some(source.or_bad_file(path)?);
         }
         Ok(())
     }
@@ -257,7 +245,7 @@ impl<'a> ProblemSet<'a> {
             &if real.is_none() && folder.join(path).exists() { folder.join(path) } else { path.into() };
         let source = Reader::new(&problem.name, &problem.submissions, self.languages())
             .load_named(path)
-            .map_err(|trouble| Error::Usage(format!("{}: {trouble}", path.display())))?;
+            .or_bad_file(path)?;
         let name = path.strip_prefix(&folder).map_or_else(
             |_| file_name(real.as_deref().filter(|_| path.file_name().is_none()).unwrap_or(path)),
             |name| name.to_string_lossy().into_owned(),

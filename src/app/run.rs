@@ -9,7 +9,7 @@ use super::context::Context;
 use super::problem_set::{ProblemSet, require_cases};
 use crate::engine::{Counter, Engine, Plan, Shard};
 use crate::lang;
-use crate::model::error::{Error, Result, refuse};
+use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
 use crate::results::document::Document;
 use crate::store::history::History;
@@ -125,7 +125,7 @@ pub fn keep_matching_cases(problems: &mut Vec<Problem>, globs: &[Glob]) -> Resul
         .iter()
         .fold(&mut GlobSetBuilder::new(), |set, glob| set.add(glob.clone()))
         .build()
-        .map_err(|cause| Error::Usage(cause.to_string()))?;
+        .or_refuse()?;
     let mut used = vec![false; globs.len()];
     for problem in problems.iter_mut() {
         problem.cases.retain(|case| {

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use object::elf::{self, FileHeader64, PT_LOAD, ProgramHeader64};
 use object::{LittleEndian, pod};
 
-use super::builder::Failure;
 use super::program::Program;
 use super::script::is_system_program;
 use crate::lang::traits::hints::position;
@@ -16,6 +15,7 @@ use crate::model::limits::Limits;
 use crate::run::{Execution, Executor};
 use crate::text::excerpt;
 use crate::text::units::Bytes;
+use crate::toolchain::plan::Failure;
 
 const DAMAGED: &str = "it is cut short or damaged";
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::compiler::{SharedCompilers, collect, compiler_job, run_compiler};
 use super::program::Program;
@@ -13,7 +13,7 @@ use super::source_mistakes::{self, SourceMistakes};
 use super::tools::Tools;
 use super::{binary, own_build};
 use crate::lang;
-use crate::model::error::Error;
+use crate::model::error::lock;
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::source::Source;
@@ -23,7 +23,7 @@ use crate::sandbox::{Job, Sandbox, SandboxConfig};
 use crate::store::cache::{Cache, Draft, Entry};
 use crate::text::excerpt;
 use crate::toolchain::owner::Stage;
-use crate::toolchain::plan::{OUTPUT, Unplanned};
+use crate::toolchain::plan::{Failure, OUTPUT};
 use crate::toolchain::tool::Tool;
 
 /// For a program that was built with sanitizers. A finding is a signal, which no case can take for an answer.
@@ -109,12 +109,10 @@ impl Builder {
     }
 
     pub fn build(&self, recipe: &Recipe, executor: &mut Executor) -> Result<Arc<Program>, Failure> {
-        self.built.get(&recipe.key, || self.fetch_or_compile(recipe, executor)).map_err(|failure| {
-            match failure {
-                Failure::Compile(message) => Failure::Compile(recipe.own_name().restore(&message)),
-                failure => failure,
-            }
-        })
+        match self.built.get(&recipe.key, || self.fetch_or_compile(recipe, executor)) {
+            Err(Failure::Compile(message)) => Err(Failure::Compile(recipe.own_name().restore(&message))),
+            built => built,
+        }
     }
 
     /// The cache's note on a build is its compile error, if it had one.
@@ -262,45 +260,6 @@ impl Servers for Builder {
     }
 }
 
-#[derive(Clone, Debug)]
-pub enum Failure {
-    /// The source's fault, with the compiler's message.
-    Compile(String),
-    MissingToolchain(String),
-    /// It cannot be run here, which says nothing of whether it is right.
-    Unsupported(String),
-    Judge(String),
-}
-
-impl From<Unplanned> for Failure {
-    fn from(why: Unplanned) -> Self {
-        match why {
-            Unplanned::Broken(why) => Self::Compile(why),
-            Unplanned::Missing(why) => Self::MissingToolchain(why),
-            Unplanned::Ambiguous(why) => Self::Unsupported(why),
-        }
-    }
-}
-
-impl std::fmt::Display for Failure {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (Self::Compile(why) | Self::Unsupported(why) | Self::MissingToolchain(why) | Self::Judge(why)) =
-            self;
-        f.write_str(why)
-    }
-}
-
-impl Failure {
-    /// For a program without which a command cannot go on.
-    pub fn into_error(self, name: impl std::fmt::Display) -> Error {
-        match self {
-            Self::Compile(message) => Error::Usage(format!("{name} does not compile:\n{message}")),
-            Self::Unsupported(why) => Error::Usage(format!("{name}: {why}")),
-            Self::MissingToolchain(why) | Self::Judge(why) => Error::Judge(format!("{name}: {why}")),
-        }
-    }
-}
-
 pub struct Once<T>(Mutex<HashMap<String, Arc<OnceLock<T>>>>);
 
 impl<T> Default for Once<T> {
@@ -311,8 +270,7 @@ impl<T> Default for Once<T> {
 
 impl<T: Clone> Once<T> {
     pub fn get(&self, key: &str, make: impl FnOnce() -> T) -> T {
-        let slot =
-            Arc::clone(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.into()).or_default());
+        let slot = Arc::clone(lock(&self.0).entry(key.into()).or_default());
         slot.get_or_init(make).clone()
     }
 }

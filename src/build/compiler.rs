@@ -3,13 +3,14 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::messages::{errors_first, own_words};
 use super::recipe::Recipe;
 use super::shared_work::SharedFiles;
 use crate::lang;
 use crate::lang::traits::hints::position;
+use crate::model::error::lock;
 use crate::model::limits::{Exit, Limits, Stop};
 use crate::model::warm::{LARGEST_WARM_MESSAGE, Serving};
 use crate::run::{Data, Execution, Executor, Output, Staged, StagedContent};
@@ -106,10 +107,10 @@ impl SharedCompilers {
         let folder = shared.speed_up(Stage::SharedCompiler, &mut job.argv, recipe, executor)?;
         job.reads.push(folder);
         let request = Some(packed(recipe)).filter(|request| request.len() < LARGEST_WARM_MESSAGE)?;
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut own = idle().pop().unwrap_or_else(|| Executor::new(Sandbox::new(executor.config().clone())));
+        let idle = lock(&self.idle).pop();
+        let mut own = idle.unwrap_or_else(|| Executor::new(Sandbox::new(executor.config().clone())));
         let made = ask(&mut own, job, &request);
-        idle().push(own);
+        lock(&self.idle).push(own);
         Some(made)
     }
 }

@@ -16,10 +16,10 @@ mod suite;
 mod toolchain;
 mod tools;
 
-pub use binary::are_too_large_to_link;
-pub use binary::loader_on;
+pub use binary::{are_too_large_to_link, loader_on};
 pub use builder::Builder;
-pub use builder::Failure;
 pub use messages::{OwnName, own_words};
 pub use program::Program;
 pub use recipe::Recipe;
+
+pub use crate::toolchain::plan::Failure;

@@ -3,9 +3,6 @@
 use std::path::Path;
 use std::{fs, io};
 
-use walkdir::WalkDir;
-
-use super::builder::Failure;
 use super::planning::plan_sources;
 use super::program::Program;
 use super::recipe::Recipe;
@@ -16,7 +13,7 @@ use crate::model::source::OwnBuild;
 use crate::submission::{is_executable, is_makefile};
 use crate::text::units::Bytes;
 use crate::text::{excerpt, extension};
-use crate::toolchain::plan::{BuildFile, BuildPlan};
+use crate::toolchain::plan::{BuildFile, BuildPlan, Failure};
 
 const SHELL_WORDS: &str = "cd export set exec test [ if then else fi for while do done case esac . : true false echo exit umask ulimit unset ! { }";
 
@@ -118,19 +115,7 @@ const LARGEST_COPY: Bytes = Bytes::mib(64);
 
 pub fn settle(program: &mut Program, recipe: &Recipe) -> Result<(), Failure> {
     let unreadable = |cause: io::Error| Failure::Judge(format!("cannot read what the build made: {cause}"));
-    let mut files = Vec::new();
-    for entry in WalkDir::new(&program.folder).sort_by_file_name() {
-        let entry = entry.map_err(|cause| unreadable(cause.into()))?;
-        if entry.file_type().is_file() {
-            let name = entry
-                .path()
-                .strip_prefix(&program.folder)
-                .unwrap_or(entry.path())
-                .to_string_lossy()
-                .into_owned();
-            files.push((name, entry.into_path()));
-        }
-    }
+    let mut files = program.files().map_err(unreadable)?;
     files.retain(|(name, _)| {
         !name.contains("CMakeFiles/") && !["o", "a", "gch"].contains(&extension(name).as_str())
     });

@@ -9,7 +9,7 @@ use crate::model::suite::SuiteTarget;
 use crate::text::file_names::{folder_of, folders_above};
 use crate::text::units::Bytes;
 use crate::text::{as_text, extension, file_name};
-use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
+use crate::toolchain::plan::{BuildFile, BuildPlan, Failure, OUTPUT};
 
 /// `given` has the files, the entry point and the sources that it reaches. With `functions`, the program is a
 /// driver that calls them.
@@ -17,13 +17,13 @@ pub fn plan_sources(
     settings: &LanguageSettings,
     given: BuildPlan,
     functions: Option<&Functions>,
-) -> Result<BuildPlan, Unplanned> {
+) -> Result<BuildPlan, Failure> {
     let (language, is_alone) = (of(settings), given.files.len() == 1);
     let is_header = |name: &str| language.conventions.headers.contains(&extension(name).as_str());
     let mut plan = BuildPlan { compile: settings.compile.clone(), run: settings.run.clone(), ..given };
     let (reached, entry) = (std::mem::take(&mut plan.sources), plan.main.clone());
     if !reached.contains(&entry) {
-        return Err(Unplanned::Broken(format!("there is no {entry} to start from")));
+        return Err(Failure::Compile(format!("there is no {entry} to start from")));
     }
     plan.product.keeps_sources = settings.compile.is_empty()
         || settings.run.iter().any(|word| word.contains("{main}") || word == "{sources}");
@@ -138,8 +138,8 @@ pub fn plan_for_suite(
     settings: &LanguageSettings,
     given: BuildPlan,
     target: &SuiteTarget,
-) -> Result<BuildPlan, Unplanned> {
-    let driver = suite_driver(target.kind).ok_or(Unplanned::Ambiguous("the suite has no driver".into()))?;
+) -> Result<BuildPlan, Failure> {
+    let driver = suite_driver(target.kind).ok_or(Failure::Unsupported("the suite has no driver".into()))?;
     let mut plan = driver.plan(settings, given, target)?;
     fill_in(&mut plan);
     Ok(plan)

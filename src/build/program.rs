@@ -56,13 +56,25 @@ impl Program {
         decode(&self.language.hints.warnings.and_then(read).unwrap_or_default())
     }
 
+    /// All that its build left, each with its name in the program's folder.
+    pub(super) fn files(&self) -> io::Result<Vec<(String, PathBuf)>> {
+        let mut files = Vec::new();
+        for entry in walkdir::WalkDir::new(&self.folder).sort_by_file_name() {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                let name = entry.path().strip_prefix(&self.folder).unwrap_or(entry.path());
+                files.push((name.to_string_lossy().into_owned(), entry.into_path()));
+            }
+        }
+        Ok(files)
+    }
+
     /// The files of this kind that its build made.
     pub fn made(&self, kind: &str) -> io::Result<Vec<BuildFile>> {
         const MOST: u64 = 32 << 20;
         let (mut files, mut size) = (Vec::new(), 0);
-        for entry in walkdir::WalkDir::new(&self.folder).sort_by_file_name() {
-            let path = entry?.into_path();
-            if crate::text::extension(&path) == kind && path.is_file() {
+        for (_, path) in self.files()? {
+            if crate::text::extension(&path) == kind {
                 size += path.metadata()?.len();
                 if size > MOST {
                     return Err(io::Error::other("its compiler says too much of it"));

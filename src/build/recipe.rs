@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::builder::Failure;
 use super::own_build;
 use super::planning::{plan_executable, plan_for_suite, plan_sources};
 use super::shared_folders::{advice_on_outside_header, with_whole_paths};
@@ -18,7 +17,7 @@ use crate::store::digest::key_of;
 use crate::text::notebook::{Cells, is_notebook};
 use crate::text::units::Bytes;
 use crate::text::{extension, read_bounded, with_constants};
-use crate::toolchain::plan::{BuildFile, BuildPlan};
+use crate::toolchain::plan::{BuildFile, BuildPlan, Failure};
 
 const LARGEST_OWN_BUILD: Bytes = Bytes::mib(64);
 const LARGEST_EXECUTABLE: Bytes = Bytes::mib(512);

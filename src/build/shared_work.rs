@@ -14,6 +14,7 @@ use super::compiler::{compiler_job, run_compiler};
 use super::recipe::Recipe;
 use super::tools::Tools;
 use crate::lang;
+use crate::model::error::lock;
 use crate::model::limits::Limits;
 use crate::model::source::Source;
 use crate::run::Executor;
@@ -49,12 +50,8 @@ impl SharedFiles {
         let may_gain = |source: &Source| {
             source.language().is_some_and(|language| !lang::of(language).fast_start.shared_work.is_empty())
         };
-        if let Ok(mut expected) = self.expected.lock() {
-            *expected = sources
-                .filter(|(source, _)| may_gain(source))
-                .map(|(source, limits)| (source.clone(), limits))
-                .collect();
-        }
+        let gaining = sources.filter(|(source, _)| may_gain(source));
+        *lock(&self.expected) = gaining.map(|(source, limits)| (source.clone(), limits)).collect();
     }
 
     /// Gives a command a head start, where there is one. Returns the folder that it must then read.
@@ -102,9 +99,7 @@ impl SharedFiles {
         }
         let slot = self.made.get(&key, Default::default);
         // Other builds go on without it meanwhile. Runs wait, so that all are timed alike.
-        if work.stage != Stage::Compile
-            || work.is_most_of_a_build
-            || self.claimed.lock().ok()?.insert(key.clone())
+        if work.stage != Stage::Compile || work.is_most_of_a_build || lock(&self.claimed).insert(key.clone())
         {
             slot.get_or_init(|| self.make(work, &key, recipe, executor));
         }
@@ -115,7 +110,7 @@ impl SharedFiles {
         if work.stage == Stage::WarmRun {
             return true;
         }
-        let Ok(expected) = self.expected.lock() else { return false };
+        let expected = lock(&self.expected);
         let alike = expected.iter().filter(|(source, _)| source.language_name() == like.language.name);
         let mut seen = HashSet::new();
         let gains = |recipe: &Recipe| {

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::builder::{Builder, Failure};
+use super::builder::Builder;
 use super::planning::fill_in;
 use super::program::Program;
 use super::recipe::Recipe;
 use super::shared_folders::with_whole_paths;
 use crate::lang::traits::suite_driver::{SuiteDriver, TestFiles};
 use crate::run::Executor;
-use crate::toolchain::plan::BuildFile;
+use crate::toolchain::plan::{BuildFile, Failure};
 
 /// A compiler reports some errors only once others are gone.
 const MOST_ROUNDS: usize = 6;

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::builder::Failure;
 use super::own_build;
 use super::script::{interpreter, is_system_program, with_line_feeds};
 use super::tools::Tools;
@@ -13,7 +12,7 @@ use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::model::source::OwnBuild;
 use crate::store::digest::Digest;
-use crate::toolchain::plan::{BuildFile, BuildPlan};
+use crate::toolchain::plan::{BuildFile, BuildPlan, Failure};
 use crate::toolchain::tool::{Tool, on_path};
 
 #[derive(Clone, Default, Serialize)]

@@ -12,6 +12,7 @@ use crate::lang::owner_of_tool;
 use crate::sandbox::{InheritedLimit, Level, SandboxConfig};
 use crate::store::cache::Cache;
 use crate::store::digest::{Digest, key_of};
+use crate::text::{file_name, paths_in};
 use crate::toolchain::tool::{Tool, on_path, shim_settings, stamp};
 
 /// Where packages are recorded or put by hand, from the root of the machine or of a tool's own prefix.
@@ -37,12 +38,10 @@ pub struct Surroundings {
 
 /// Changes when a package is installed below `prefix`, which may be all that a failed solution lacked.
 fn installed_below(prefix: &Path) -> Vec<Option<(u64, i64, i64)>> {
-    let folders =
-        ["lib", "usr/local/lib"].iter().flat_map(|name| prefix.join(name).read_dir()).flatten().flatten();
-    let pythons = folders.filter(|folder| folder.file_name().as_encoded_bytes().starts_with(b"py"));
-    let mut places = Vec::from_iter(
-        pythons.flat_map(|it| ["site-packages", "dist-packages"].map(|name| it.path().join(name))),
-    );
+    let folders = ["lib", "usr/local/lib"].iter().flat_map(|name| paths_in(prefix.join(name)));
+    let pythons = folders.filter(|folder| file_name(folder).starts_with("py"));
+    let mut places =
+        Vec::from_iter(pythons.flat_map(|it| [it.join("site-packages"), it.join("dist-packages")]));
     places.sort();
     places.into_iter().chain(INSTALLED.map(|name| prefix.join(name))).map(|place| stamp(&place)).collect()
 }

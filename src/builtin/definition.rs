@@ -8,6 +8,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::ddr::Ddr;
 use super::locker::Locker;
+use crate::model::problem::Problem;
 
 #[derive(Debug, PartialEq)]
 pub struct Invalid {
@@ -83,4 +84,9 @@ pub fn stretches(length: usize) -> impl Iterator<Item = Range<usize>> + Send {
 
 pub fn without<T: Clone>(items: &[T], stretch: Range<usize>) -> Vec<T> {
     [&items[..stretch.start], &items[stretch.end..]].concat()
+}
+
+/// The one that makes a problem's inputs, unless the problem has a generator of its own.
+pub fn generator_of(problem: &Problem) -> Option<&'static dyn Builtin> {
+    problem.builtin().and_then(find).filter(|_| problem.jury.generator.is_none())
 }

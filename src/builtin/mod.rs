@@ -4,5 +4,4 @@ mod ddr;
 pub mod definition;
 mod locker;
 
-pub use definition::{Builtin, Shape};
-pub use definition::{find, names};
+pub use definition::{Builtin, Shape, find, generator_of, names};

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use super::compare::Comparer;
 use super::contains::LARGEST_ANSWER;
 use super::extract::{Captured, LONGEST_LINE};
 use super::numbers::next_number;
@@ -9,22 +10,24 @@ use super::pieces::{self, Commas, Kind};
 use super::window::Window;
 use crate::model::judging::{Comparison, Search};
 
-/// What is wrong, as words that follow "the answer".
-pub fn find(how: &Comparison, answer: &mut dyn Read, buffer: &mut [u8]) -> io::Result<Option<String>> {
-    let Some(pattern) = how.extract else { return in_text(how, answer, buffer) };
-    let mut captured = Captured::new(pattern.regex(), answer);
-    let fault = in_text(how, &mut captured, buffer)?;
-    io::copy(&mut captured, &mut io::sink())?;
-    Ok(if captured.overflowed {
-        Some(format!("has a line longer than {LONGEST_LINE}, which `extract` does not search"))
-    } else if captured.first.is_none() {
-        Some(format!(
-            "has nothing that extract = '{}' captures; correct the answer or the pattern, which is tried on one line at a time",
-            pattern.regex()
-        ))
-    } else {
-        fault
-    })
+impl Comparer {
+    /// Why no output can be held against this answer, as words that follow "the answer".
+    pub fn answer_fault(&mut self, how: &Comparison, answer: &mut dyn Read) -> io::Result<Option<String>> {
+        let Some(pattern) = how.extract else { return in_text(how, answer, self.spare()) };
+        let mut captured = Captured::new(pattern.regex(), answer);
+        let fault = in_text(how, &mut captured, self.spare())?;
+        io::copy(&mut captured, &mut io::sink())?;
+        Ok(if captured.overflowed {
+            Some(format!("has a line longer than {LONGEST_LINE}, which `extract` does not search"))
+        } else if captured.first.is_none() {
+            Some(format!(
+                "has nothing that extract = '{}' captures; correct the answer or the pattern, which is tried on one line at a time",
+                pattern.regex()
+            ))
+        } else {
+            fault
+        })
+    }
 }
 
 fn in_text(how: &Comparison, answer: &mut dyn Read, buffer: &mut [u8]) -> io::Result<Option<String>> {

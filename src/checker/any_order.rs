@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read};
 
 use super::difference::Difference;
-use super::window::is_space;
+use super::window::words;
 use crate::model::judging::{Comparison, Spacing};
 use crate::text::{excerpt, revealed};
 
@@ -50,13 +50,7 @@ fn spelling(how: &Comparison, line: &[u8]) -> Option<Line> {
     let mut spelt = match how.spacing {
         Spacing::Exact | Spacing::Binary => line.to_vec(),
         Spacing::Lines => line.trim_ascii_end().to_vec(),
-        Spacing::Tokens => line.split(|&byte| is_space(byte)).filter(|word| !word.is_empty()).fold(
-            Vec::new(),
-            |mut spelt, word| {
-                spelt.extend((!spelt.is_empty()).then_some(b' ').iter().chain(word));
-                spelt
-            },
-        ),
+        Spacing::Tokens => Vec::from_iter(words(line)).join(&b' '),
     };
     if how.ignore_case {
         spelt.make_ascii_lowercase();

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use super::difference::Difference;
 use super::extract::{Captured, LONGEST_LINE};
 use super::window::{Window, is_space};
-use super::{answer_fault, any_order, contains, number, numbers};
+use super::{any_order, contains, number, numbers};
 use crate::model::judging::{Comparison, Search, Spacing, Tolerance};
 
 const WINDOW: usize = 256 << 10;
@@ -27,11 +27,6 @@ impl Comparer {
     /// A buffer to borrow between comparisons.
     pub fn spare(&mut self) -> &mut [u8] {
         &mut self.buffers[..WINDOW]
-    }
-
-    /// Why no output can be held against this answer, as words that follow "the answer".
-    pub fn answer_fault(&mut self, how: &Comparison, answer: &mut dyn Read) -> io::Result<Option<String>> {
-        answer_fault::find(how, answer, self.spare())
     }
 
     pub fn first_difference(

@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::window::is_space;
+use super::window::{is_space, words};
 use crate::text::is_invisible;
 
 /// Cyrillic, Greek and typographic characters, and in the same order the plain ones that they resemble.
@@ -66,10 +66,6 @@ pub fn of_outputs(answer: &[u8], output: &[u8]) -> Option<&'static str> {
     } else {
         None
     }
-}
-
-fn words(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes.split(|&byte| is_space(byte)).filter(|word| !word.is_empty())
 }
 
 fn named(c: char) -> String {

@@ -10,6 +10,10 @@ fn fault(message: impl Into<String>) -> Ruling {
     Ruling::new(Verdict::Je, message)
 }
 
+fn rejection(said: String, by: &str) -> Ruling {
+    Ruling::new(Verdict::Wa, if said.is_empty() { format!("rejected by the {by}") } else { said })
+}
+
 fn short(bytes: &[u8]) -> String {
     excerpt(bytes.trim_ascii_start(), 400, 4)
 }
@@ -18,10 +22,8 @@ fn short(bytes: &[u8]) -> String {
 pub fn testlib(code: i32, stderr: &[u8], full_points: f64) -> Ruling {
     let said = short(stderr);
     let number_after = |prefix: &str| {
-        let rest = String::from_utf8_lossy(stderr)
-            .lines()
-            .rev()
-            .find_map(|line| line.strip_prefix(prefix).map(str::to_owned))?;
+        let text = String::from_utf8_lossy(stderr);
+        let rest = text.lines().rev().find_map(|line| line.strip_prefix(prefix))?;
         number::parse(rest.split([' ', ')']).next()?.as_bytes())
     };
     // `_pc(n)` exits with n, which collides with every other code.
@@ -33,12 +35,7 @@ pub fn testlib(code: i32, stderr: &[u8], full_points: f64) -> Ruling {
         (1 | 2 | 4 | 8, _) if crashed(stderr) => {
             return fault(format!("crashed\n{}", excerpt(stderr, 2000, 20)));
         }
-        (1 | 2 | 4 | 8, _) => {
-            return Ruling::new(
-                Verdict::Wa,
-                if said.is_empty() { "rejected by the checker".into() } else { said },
-            );
-        }
+        (1 | 2 | 4 | 8, _) => return rejection(said, "checker"),
         (3, _) => return fault(format!("reported its own failure: {said}")),
         (7, _) => match number_after("points ") {
             Some(points) => points / full_points,
@@ -78,12 +75,7 @@ pub fn kattis(code: i32, stderr: &[u8], feedback: &Feedback, scores: Scores) -> 
         (43, ..) if has_score && scores != Scores::Required => {
             return fault("wrote a score for a rejected output");
         }
-        (43, ..) => {
-            return Ruling::new(
-                Verdict::Wa,
-                if said.is_empty() { "rejected by the validator".into() } else { said },
-            );
-        }
+        (43, ..) => return rejection(said, "validator"),
         (42, None, _) if scores == Scores::Required => return fault("wrote no score.txt"),
         (42, ..) if !has_score => None,
         (42, ..) if scores == Scores::Forbidden => {

@@ -17,6 +17,10 @@ pub fn is_space(byte: u8) -> bool {
     SPACES[usize::from(byte)]
 }
 
+pub fn words(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    bytes.split(|&byte| is_space(byte)).filter(|word| !word.is_empty())
+}
+
 pub struct Window<'a> {
     source: &'a mut dyn Read,
     buffer: &'a mut [u8],

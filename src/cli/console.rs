@@ -66,51 +66,39 @@ impl Observer for Console {
     }
 
     fn progress(&self) -> Box<dyn Fn(Event) + Sync> {
-        let progress = Progress::new();
-        Box::new(move |event| progress.handle(event))
+        // It clears itself when it is dropped.
+        let bar = progress_bar();
+        Box::new(move |event| show_progress(event, bar.as_ref()))
     }
 }
 
-struct Progress {
-    bar: Option<ProgressBar>,
+fn progress_bar() -> Option<ProgressBar> {
+    let style = ProgressStyle::with_template("{elapsed:>4} [{bar:30}] {pos}/{len} {wide_msg}").ok()?;
+    let bar =
+        io::stderr().is_terminal().then(|| ProgressBar::new(0).with_style(style.progress_chars("=> ")))?;
+    bar.enable_steady_tick(std::time::Duration::from_millis(250));
+    (!bar.is_hidden()).then_some(bar)
 }
 
-impl Progress {
-    pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{elapsed:>4} [{bar:30}] {pos}/{len} {wide_msg}").ok();
-        let bar = style
-            .filter(|_| std::io::stderr().is_terminal())
-            .map(|style| ProgressBar::new(0).with_style(style.progress_chars("=> ")));
-        bar.iter().for_each(|bar| bar.enable_steady_tick(std::time::Duration::from_millis(250)));
-        Self { bar: bar.filter(|bar| !bar.is_hidden()) }
-    }
-
-    pub fn handle(&self, event: Event) {
-        match (event, &self.bar) {
-            (Event::Planned { cases }, Some(bar)) => bar.set_length(cases as u64),
-            (Event::Planned { .. }, None) => {}
-            (Event::Counting { cases: 0 }, _) => {}
-            (Event::Counting { cases }, Some(bar)) => {
-                bar.inc_length(cases as u64);
-                bar.set_message("counting instructions");
-            }
-            (Event::Counting { cases }, None) => {
-                note(&format!("counting the instructions of {}", count(cases, "case")))
-            }
-            (Event::Advanced { cases, .. }, bar) => bar.iter().for_each(|bar| bar.inc(cases as u64)),
-            (Event::Finished(result), bar) => {
-                let line = format!("{:<4} {}", result.verdict, one_line(&result.full_label()));
-                match bar {
-                    Some(bar) => bar.set_message(line),
-                    None => note(&line),
-                }
+fn show_progress(event: Event, bar: Option<&ProgressBar>) {
+    match (event, bar) {
+        (Event::Planned { cases }, Some(bar)) => bar.set_length(cases as u64),
+        (Event::Planned { .. }, None) => {}
+        (Event::Counting { cases: 0 }, _) => {}
+        (Event::Counting { cases }, Some(bar)) => {
+            bar.inc_length(cases as u64);
+            bar.set_message("counting instructions");
+        }
+        (Event::Counting { cases }, None) => {
+            note(&format!("counting the instructions of {}", count(cases, "case")))
+        }
+        (Event::Advanced { cases, .. }, bar) => bar.iter().for_each(|bar| bar.inc(cases as u64)),
+        (Event::Finished(result), bar) => {
+            let line = format!("{:<4} {}", result.verdict, one_line(&result.full_label()));
+            match bar {
+                Some(bar) => bar.set_message(line),
+                None => note(&line),
             }
         }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
     }
 }

@@ -4,9 +4,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::plan::Event;
-use super::pool::{Engine, lock};
+use super::pool::Engine;
 use super::schedule::prepared::PreparedProblem;
 use crate::judging::{Candidate, CaseRunner, Test, Worker};
+use crate::model::error::lock;
 use crate::model::judging::Judging;
 use crate::model::limits::Limits;
 use crate::model::verdict::Verdict;

@@ -12,7 +12,7 @@ mod time_limit;
 
 pub use counting::Counter;
 pub use data::golden::{Destination, Golden};
-pub use data::test_data::{TestData, with_input};
+pub use data::test_data::{InputRequest, TestData};
 pub use plan::{Event, Plan, Shard};
 pub use pool::{Engine, default_jobs};
 pub use schedule::document::{blank_document, describe_problem, result_of};

@@ -1,11 +1,11 @@
 //! The workers, each a rayon thread with its own sandbox.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::build::Builder;
 use crate::judging::{CaseRunner, Machine, Worker};
-use crate::model::error::{Blame, Result};
+use crate::model::error::{Blame, Result, lock};
 use crate::model::problem::Problem;
 use crate::sandbox::Sandbox;
 use crate::text::units::Bytes;
@@ -22,10 +22,6 @@ impl std::ops::Deref for Engine {
     fn deref(&self) -> &Machine {
         &self.machine
     }
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Engine {

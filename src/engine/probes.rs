@@ -28,6 +28,13 @@ pub struct Probe {
     pub note: String,
 }
 
+impl Probe {
+    /// Either side of `found` is the note.
+    pub fn new(name: impl ToString, found: Result<String, String>) -> Self {
+        Self { name: name.to_string(), ok: found.is_ok(), note: found.unwrap_or_else(|why| why) }
+    }
+}
+
 #[derive(Serialize)]
 pub struct Toolchain {
     pub language: String,
@@ -76,18 +83,9 @@ fn probe_all(worker: &mut Worker) -> io::Result<Vec<Probe>> {
     let mut probes = Vec::new();
     for (name, attempt, argument) in escapes {
         let Some(argument) = argument else { continue };
-        let said = shell(
-            worker,
-            LIMITS,
-            &format!(": > left.new; if ({attempt}); then echo escaped; else echo held; fi; : > left"),
-            &argument,
-        )?
-        .1;
-        probes.push(Probe {
-            name: name.into(),
-            ok: said == "held",
-            note: if said == "held" { String::new() } else { "use --sandbox auto".into() },
-        });
+        let script = format!(": > left.new; if ({attempt}); then echo escaped; else echo held; fi; : > left");
+        let held = shell(worker, LIMITS, &script, &argument)?.1 == "held";
+        probes.push(Probe::new(name, held.then(String::new).ok_or("use --sandbox auto".into())));
     }
     let brief = Limits { cpu: Duration::from_millis(100), ..LIMITS };
     let excesses = [

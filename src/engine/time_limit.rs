@@ -13,7 +13,7 @@ use crate::model::verdict::Verdict;
 const LONGEST: Duration = Duration::from_secs(60);
 
 /// A solution and its slowest case's time, divided by its language's factor.
-pub type TimeBounds = Vec<(String, Duration)>;
+type TimeBounds = Vec<(String, Duration)>;
 
 impl Engine {
     /// Times the solutions that have a given bearing on the limit, under the limit `allowed`.

@@ -16,7 +16,6 @@ pub use call::run::{ask_reference, raised_in, read_call, shows_nothing};
 pub use case_runner::{CaseRunner, sample_of_cases};
 pub use custom_checker::{MissingAnswer, blame};
 pub use diagnosis::failed_to_link;
-pub use expected::Behaviour;
-pub use expected::{Channel, Check, Expected, content_of};
+pub use expected::{Behaviour, Channel, Check, Expected, content_of};
 pub use machine::{Machine, Worker};
 pub use program::execution_of_case;

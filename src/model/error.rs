@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -41,6 +42,8 @@ pub trait Blame<T> {
     /// Blames a file that the user supplied.
     fn or_bad_file(self, path: &Path) -> Result<T>;
     fn or_cannot_write(self, path: &Path) -> Result<T>;
+    /// Blames the user, where the cause says it all.
+    fn or_refuse(self) -> Result<T>;
 }
 
 impl<T, E: Display> Blame<T> for Result<T, E> {
@@ -50,6 +53,10 @@ impl<T, E: Display> Blame<T> for Result<T, E> {
 
     fn or_bad_file(self, path: &Path) -> Result<T> {
         self.map_err(|cause| Error::Usage(format!("{}: {cause}", path.display())))
+    }
+
+    fn or_refuse(self) -> Result<T> {
+        self.map_err(|cause| Error::Usage(cause.to_string()))
     }
 
     fn or_cannot_write(self, path: &Path) -> Result<T> {
@@ -64,3 +71,8 @@ macro_rules! refuse {
     };
 }
 pub(crate) use refuse;
+
+/// A panic ends the process, so no lock is ever found poisoned.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

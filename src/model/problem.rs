@@ -51,6 +51,12 @@ pub struct DataFolder {
     pub passed_over: Vec<(PathBuf, String)>,
 }
 
+impl DataFolder {
+    pub fn pass_over(&mut self, path: impl Into<PathBuf>, why: impl ToString) {
+        self.passed_over.push((path.into(), why.to_string()));
+    }
+}
+
 /// How the time limit follows from a problem's solutions.
 #[derive(Clone, Copy, Debug)]
 pub struct TimePolicy {

@@ -62,6 +62,12 @@ impl Origin {
 }
 
 impl Source {
+    /// A whole program, whose files have not been read.
+    pub fn new(path: PathBuf, kind: SourceKind, files: Vec<SourceFile>) -> Self {
+        let (entry, origin, reading) = Default::default();
+        Self { path, kind, files, entry, origin, purpose: Purpose::Program, reading }
+    }
+
     pub fn language_name(&self) -> &str {
         match &self.kind {
             SourceKind::Code(language) => &language.name,

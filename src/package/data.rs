@@ -93,10 +93,7 @@ impl Reader<'_> {
             let (own, extension) = (file_name(&path), path.extension().unwrap_or_default());
             let full = |own: &str| if name.is_empty() { own.to_owned() } else { format!("{name}/{own}") };
             if name.is_empty() && path.is_dir() && own != "sample" && own != "secret" {
-                self.problem
-                    .data
-                    .passed_over
-                    .push((path, "only data/sample and data/secret are judged".into()));
+                self.problem.data.pass_over(path, "only data/sample and data/secret are judged");
             } else if path.is_dir() && extension != "files" {
                 self.folder(&path, &full(&own), group, &settings)?;
             } else if extension == "in" {

@@ -45,17 +45,12 @@ impl Package {
                 .concat()
         {
             let source = programs::load(&path, &metadata, languages, true);
+            let mut warn = |why: &str| warnings.push(format!("{}: {why}", path.display()));
             match (&source.kind, extension(&path).as_str()) {
-                _ if is_no_program(&path) => problem.data.passed_over.push((path, "not a program".into())),
-                (_, "ctd") => warnings.push(format!(
-                    "{}: checktestdata scripts are not supported, so it is not run",
-                    path.display()
-                )),
-                (_, "viva") => warnings
-                    .push(format!("{}: VIVA scripts are not supported, so it is not run", path.display())),
-                (SourceKind::Unsupported(why), _) => {
-                    warnings.push(format!("{}: not run, since {why}", path.display()))
-                }
+                _ if is_no_program(&path) => problem.data.pass_over(path, "not a program"),
+                (_, "ctd") => warn("checktestdata scripts are not supported, so it is not run"),
+                (_, "viva") => warn("VIVA scripts are not supported, so it is not run"),
+                (SourceKind::Unsupported(why), _) => warn(&format!("not run, since {why}")),
                 _ => problem.jury.validators.push(Validator { source, zero_is_valid: false }),
             }
         }

@@ -130,14 +130,12 @@ pub fn read(root: &Path, problem: &mut Problem) -> Result<Metadata> {
         ),
     };
     let (kinds, validation) = (words(&file.kind), words(&file.validation));
-    if let Some(kind) = kinds
-        .iter()
-        .find(|kind| !["pass-fail", "scoring", "interactive", "multi-pass"].contains(&kind.as_str()))
-    {
+    let unknown =
+        |given: &[String], known: &[&str]| given.iter().find(|it| !known.contains(&it.as_str())).cloned();
+    if let Some(kind) = unknown(&kinds, &["pass-fail", "scoring", "interactive", "multi-pass"]) {
         refuse!("{shown}: type `{kind}` is not supported");
-    } else if let Some(word) = validation
-        .iter()
-        .find(|word| !["default", "custom", "interactive", "score", "multi-pass"].contains(&word.as_str()))
+    } else if let Some(word) =
+        unknown(&validation, &["default", "custom", "interactive", "score", "multi-pass"])
     {
         refuse!("{shown}: validation `{word}` is not supported");
     } else if version == Version::Current && !(file.validation.is_null() && file.validator_flags.is_null()) {

@@ -9,8 +9,7 @@ use super::metadata::{Metadata, Version};
 use crate::lang;
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
-use crate::model::reading::Reading;
-use crate::model::source::{Purpose, Source, SourceFile, SourceKind};
+use crate::model::source::{Source, SourceFile, SourceKind};
 use crate::submission::{self, Trouble};
 use crate::syntax::outline::code_words;
 use crate::text::file_names::is_called_main;
@@ -59,30 +58,19 @@ pub fn load(path: &Path, metadata: &Metadata, languages: &Languages, allow_scrip
     let is_legacy = metadata.version == Version::Legacy && !is_scripted;
     let kind = if is_legacy && files.iter().any(is_python_2) { by_name("python2", languages) } else { kind };
     let origin = Arc::clone(&metadata.origin);
-    let mut source = Source {
-        path: path.into(),
-        kind,
-        files,
-        entry,
-        origin,
-        purpose: Purpose::Program,
-        reading: Reading::default(),
-    };
+    let mut source = Source { entry, origin, ..Source::new(path.into(), kind, files) };
     submission::restart(&mut source, &[]);
     source
 }
 
 /// The language that has this code in the package format.
 pub fn by_name(code: &str, languages: &Languages) -> SourceKind {
-    let language = languages.0.iter().find(|language| language.answers_to(code));
-    language.cloned().map_or_else(
-        || {
-            SourceKind::Unsupported(format!(
-                "the language {code} is not configured; add it under [languages]"
-            ))
-        },
-        SourceKind::Code,
-    )
+    match languages.0.iter().find(|language| language.answers_to(code)) {
+        Some(language) => SourceKind::Code(language.clone()),
+        None => SourceKind::Unsupported(format!(
+            "the language {code} is not configured; add it under [languages]"
+        )),
+    }
 }
 
 /// Puts the data that submissions are given in an output validator's working folder too. One validator serves

@@ -67,7 +67,7 @@ pub fn read(
                 && ["md", "txt", "yaml", ""].contains(&extension(&path).as_str())
                 && !submission::is_executable(&path)
             {
-                problem.data.passed_over.push((path, "not a program".into()));
+                problem.data.pass_over(path, "not a program");
                 continue;
             }
             let source = programs::load(&path, metadata, languages, false);

@@ -59,10 +59,9 @@ impl Instrument<'_> {
             *sandbox = Sandbox::counting(Arc::clone(sandbox.config()));
         }
         sandbox.audits_memory = matches!(instrument, Some(Self::MemoryAudit));
-        sandbox.recording = if let Some(Self::Recorder(folder)) = instrument {
-            Some(Recording::new(folder.into()))
-        } else {
-            None
+        sandbox.recording = match instrument {
+            Some(Self::Recorder(folder)) => Some(Recording::new(folder.into())),
+            _ => None,
         };
     }
 

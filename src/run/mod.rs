@@ -10,8 +10,7 @@ mod terminal;
 mod warm;
 
 pub use data::{Data, Output, as_plain_text};
-pub use execution::Execution;
-pub use execution::Observation;
+pub use execution::{Execution, Observation};
 pub use executor::Executor;
 pub use files::{Collect, FileState, Staged, StagedContent};
 pub use instrument::{Instrument, Measured};

@@ -58,14 +58,13 @@ fn unmet_rule(rule: &Rule, result: &SolutionResult, all_cases: bool) -> Option<S
     }
     let (low, high) = rule.score?;
     let scores: Vec<f64> = match &rule.scope {
-        None => result.score.into_iter().collect(),
-        // Samples earn nothing, so the whole score is that of `secret`.
-        Some(scope) if scope.is_match("secret") => result.score.into_iter().collect(),
-        Some(scope) => {
+        Some(scope) if !scope.is_match("secret") => {
             let groups = result.groups.iter().map(|group| (&group.group, group.score));
             let cases = result.cases.iter().map(|case| (&case.case, case.score));
             groups.chain(cases).filter(|(name, _)| scope.is_match(name)).map(|(_, score)| score).collect()
         }
+        // Samples earn nothing, so the whole score is that of `secret`.
+        _ => result.score.into_iter().collect(),
     };
     let outside = scores.into_iter().find(|score| !(low - 1e-6..=high + 1e-6).contains(score))?;
     if high - low < 0.011 {

@@ -17,6 +17,7 @@ use walkdir::WalkDir;
 
 use super::digest::Digest;
 use crate::model::error::{Blame, Result};
+use crate::text::paths_in;
 use crate::text::units::Bytes;
 
 const FOLDER: &str = "cache-v1";
@@ -27,7 +28,7 @@ pub struct Cache {
     folder: PathBuf,
     /// Shared while judging, and exclusive while removing entries.
     lock: File,
-    cap: Bytes,
+    pub cap: Bytes,
     has_grown: AtomicBool,
 }
 
@@ -153,20 +154,11 @@ impl Cache {
             let files = WalkDir::new(&folder).into_iter().flatten().filter_map(|entry| entry.metadata().ok());
             (used, files.map(|file| file.len()).sum(), folder)
         };
-        fs::read_dir(&self.folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| describe(entry.path()))
-            .collect()
+        paths_in(&self.folder).map(describe).collect()
     }
 
     pub fn size(&self) -> Bytes {
         Bytes(self.inventory().iter().map(|entry| entry.1).sum())
-    }
-
-    pub fn cap(&self) -> Bytes {
-        self.cap
     }
 
     /// Removes the least recently used entries until the rest fit. Fails while another judge runs.

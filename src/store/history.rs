@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rusqlite::Connection;
 
 use super::digest::Digest;
-use crate::model::error::{Error, Result};
+use crate::model::error::{Error, Result, lock, refuse};
 use crate::model::verdict::Cause;
 use crate::results::document::CaseResult;
 
@@ -44,44 +44,39 @@ impl History {
         };
         match open().map_err(|cause| failure(path, &cause))? {
             (connection, ..=VERSION) => Ok(Self { path: path.into(), connection: Mutex::new(connection) }),
-            _ => Err(Error::Usage(format!(
-                "{} was written by a newer judge; upgrade this one",
-                path.display()
-            ))),
+            _ => refuse!("{} was written by a newer judge; upgrade this one", path.display()),
         }
     }
 
     /// A solution's stored results, by test. A damaged row reads as absent.
     pub fn recall(&self, solution: &str) -> Result<HashMap<String, CaseResult>> {
-        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        let read = || -> rusqlite::Result<Vec<(String, String, String)>> {
+        let read = |connection: &Connection| -> rusqlite::Result<Vec<(String, String, String)>> {
             let mut query =
                 connection.prepare_cached("SELECT test, result, digest FROM results WHERE solution = ?")?;
             query.query_map([solution], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?.collect()
         };
-        let rows = read().map_err(|cause| failure(&self.path, &cause))?;
-        drop(connection);
+        let rows = read(&lock(&self.connection)).map_err(|cause| failure(&self.path, &cause))?;
         let intact = rows.into_iter().filter(|(_, result, digest)| digest_of(result) == *digest);
         Ok(intact.filter_map(|(test, result, _)| Some((test, serde_json::from_str(&result).ok()?))).collect())
     }
 
     /// Takes in another history's results, in place of its own.
     pub fn absorb(&self, other: &Self) -> Result<()> {
-        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let connection = lock(&self.connection);
         let copy = "INSERT OR REPLACE INTO results SELECT * FROM other.results; DETACH other;";
         let attached = connection.execute("ATTACH ? AS other", [other.path.to_string_lossy()]);
         attached.and_then(|_| connection.execute_batch(copy)).map_err(|cause| failure(&other.path, &cause))
     }
 
     pub fn clear(&self) -> Result<()> {
-        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        connection.execute_batch("DELETE FROM results").map_err(|cause| failure(&self.path, &cause))
+        lock(&self.connection)
+            .execute_batch("DELETE FROM results")
+            .map_err(|cause| failure(&self.path, &cause))
     }
 
     pub fn record(&self, solution: &str, test: &str, result: &CaseResult) -> Result<()> {
         let result = serde_json::to_string(&Row { result, cause: result.cause }).unwrap_or_default();
-        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        connection
+        lock(&self.connection)
             .prepare_cached("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)")
             .and_then(|mut insert| insert.execute([solution, test, &result, &digest_of(&result)]))
             .map(drop)

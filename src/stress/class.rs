@@ -7,12 +7,11 @@ use std::time::Instant;
 
 use super::class_search::{Member, cover, search_all};
 use super::search::Search;
-use super::shrink::Shrinker;
+use super::shrink::shrink;
 use super::trial::{KEPT, SharedAnswers, Subject};
-use crate::build::Failure;
 use crate::engine::TestData;
 use crate::judging::Attempt;
-use crate::model::error::{Error, Result};
+use crate::model::error::{Blame, Result};
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;
 use crate::results::document::Detail;
@@ -37,17 +36,10 @@ pub fn stress_class(
 ) -> Result<(ClassStress, Vec<[Vec<u8>; 2]>)> {
     let (runner, answers) = (&data.engine.case_runner(data.problem)?, &SharedAnswers::default());
     let members = data.engine.map(solutions, |worker, solution| {
-        let subject = Subject::new(data, runner, solution, worker).map_err(|failure| {
-            let (Failure::Compile(why)
-            | Failure::Unsupported(why)
-            | Failure::MissingToolchain(why)
-            | Failure::Judge(why)) = failure;
-            Error::Judge(format!(
-                "{} passed every case, but cannot be built now: {why}",
-                one_line(&solution.name)
-            ))
-        })?;
-        Ok(Member { subject: subject.sharing(answers), is_unsteady: false.into() })
+        let fault = format!("{} passed every case, but cannot be built now", one_line(&solution.name));
+        let mut subject = Subject::new(data, runner, solution, worker).or_judge(fault)?;
+        subject.answers = Some(answers);
+        Ok(Member { subject, is_unsteady: false.into() })
     })?;
     let started = Instant::now();
     let mut searched = search_all(data, &members, search)?;
@@ -73,8 +65,7 @@ pub fn stress_class(
             continue;
         }
         let whole = (trial.input.clone(), trial.answer.clone(), false);
-        let (small, is_finished) =
-            Shrinker::new(&members[member].subject, &trial, search.shrink_time).shrink(trial, order)?;
+        let (small, is_finished) = shrink(&members[member].subject, trial, order, search.shrink_time)?;
         for (input, answer, shrinking_stopped) in [(small.input, small.answer, !is_finished), whole] {
             let failures =
                 data.engine.map(&members, |worker, member| member.failure(worker, &input, &answer))?;

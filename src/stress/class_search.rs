@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Instant;
 
 use super::search::Search;
-use super::trial::{InputRequest, Subject, Trial, generated};
-use crate::engine::{TestData, with_input};
+use super::trial::{Subject, Trial, generated};
+use crate::engine::{InputRequest, TestData};
 use crate::judging::{Attempt, Worker};
 use crate::model::error::Result;
 use crate::model::verdict::Verdict;
@@ -57,36 +57,25 @@ pub fn search_all(data: &TestData, members: &[Member], search: &Search) -> Resul
         let batch = search.time.map_or(BATCH, |_| (done / 2).clamp(FIRST_TIMED_BATCH, BATCH));
         searched.generated = search.runs.min(done + batch);
         let orders = Vec::from_iter((done..searched.generated).map(|run| search.request(data, run)));
-        let mut inputs = data.engine.map(&orders, |worker, order| {
-            Ok((*order, generated(data, worker, order.shape, order.seed, order.size)?))
-        })?;
+        let mut inputs =
+            data.engine.map(&orders, |worker, &order| Ok((order, generated(data, worker, order)?)))?;
         inputs.retain(|(_, input)| seen.insert(Digest::default().bytes(input).finish()));
         let answers = data.engine.map(&inputs, |worker, (order, input)| {
             let answer = members[first].subject.answer(worker, input);
-            answer.map_err(|error| with_input(error, input, order.seed, order.size))
+            answer.map_err(|error| order.noted(error, input))
         })?;
         let failures = data.engine.map(&left, |worker, &member| {
             for ((order, input), answer) in inputs.iter().zip(&answers) {
                 runs.fetch_add(1, Ordering::Relaxed);
                 let failure = members[member].failure(worker, input, answer);
-                if let Some(attempt) =
-                    failure.map_err(|error| with_input(error, input, order.seed, order.size))?
-                {
-                    return Ok(Some((
-                        member,
-                        *order,
-                        Trial { input: input.clone(), answer: answer.clone(), attempt },
-                    )));
+                if let Some(attempt) = failure.map_err(|error| order.noted(error, input))? {
+                    let trial = Trial { input: input.clone(), answer: answer.clone(), attempt };
+                    return Ok(Some((member, *order, trial)));
                 }
             }
             Ok(None)
         })?;
-        left = left
-            .into_iter()
-            .zip(&failures)
-            .filter(|(_, failure)| failure.is_none())
-            .map(|kept| kept.0)
-            .collect();
+        left.retain(|member| !failures.iter().flatten().any(|failure| failure.0 == *member));
         searched.failures.extend(failures.into_iter().flatten());
     }
     Ok(Searched { inputs: seen.len(), runs: runs.into_inner(), ..searched })

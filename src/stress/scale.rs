@@ -3,7 +3,7 @@
 use super::trial::{SAME_INPUT, Subject, answer, generated};
 use crate::build::Failure;
 use crate::builtin::Shape;
-use crate::engine::{TestData, with_input};
+use crate::engine::{InputRequest, TestData};
 use crate::judging::{CaseRunner, Worker};
 use crate::model::error::{Error, Result, refuse};
 use crate::model::problem::Solution;
@@ -43,8 +43,9 @@ pub fn scale(
 ) -> Result<Vec<Scaling>> {
     let runner = &data.engine.case_runner(data.problem)?;
     let inputs = data.engine.map(sizes, |worker, &size| {
-        let input = generated(data, worker, Shape::Worst, seed, size)?;
-        let answer = answer(data, worker, &input).map_err(|error| with_input(error, &input, seed, size))?;
+        let request = InputRequest { shape: Shape::Worst, seed, size };
+        let input = generated(data, worker, request)?;
+        let answer = answer(data, worker, &input).map_err(|error| request.noted(error, &input))?;
         Ok((size, answer, input))
     })?;
     if inputs.len() > 1 && inputs.iter().all(|input| input.2 == inputs[0].2) {

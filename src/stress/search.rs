@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::shrink::Shrinker;
-use super::trial::{InputRequest, KEPT, Subject, generated};
+use super::shrink::shrink;
+use super::trial::{KEPT, Subject, generated};
 use crate::builtin::Shape;
-use crate::engine::{TestData, with_input};
+use crate::engine::{InputRequest, TestData};
 use crate::model::error::Result;
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;
@@ -75,11 +75,9 @@ pub fn stress(
     let (first_input, has_varied) = (OnceLock::new(), AtomicBool::new(false));
     let found = data.engine.find_first(runs, |worker, run| {
         let order = search.request(data, run);
-        let input = generated(data, worker, order.shape, order.seed, order.size)?;
+        let input = generated(data, worker, order)?;
         has_varied.fetch_or(*first_input.get_or_init(|| input.clone()) != input, Ordering::Relaxed);
-        let trial = subject
-            .try_on(worker, input.clone())
-            .map_err(|error| with_input(error, &input, order.seed, order.size))?;
+        let trial = subject.try_on(worker, input.clone()).map_err(|error| order.noted(error, &input))?;
         passed.fetch_add(1, Ordering::Relaxed);
         Ok((trial.attempt.ruling.verdict != Verdict::Ac).then_some((run, order, trial)))
     })?;
@@ -101,7 +99,7 @@ pub fn stress(
     };
     (finding.found, finding.runs, finding.bytes_before_shrinking) = (true, run + 1, trial.input.len());
     tell(&format!("{} on run {}, at size {}; shrinking", trial.attempt.ruling.verdict, run + 1, order.size));
-    let (trial, is_finished) = Shrinker::new(&subject, &trial, search.shrink_time).shrink(trial, order)?;
+    let (trial, is_finished) = shrink(&subject, trial, order, search.shrink_time)?;
     let text = |bytes: &[u8]| Some(String::from_utf8_lossy(bytes).into_owned());
     let attempt = trial.attempt;
     let finding = StressResult {

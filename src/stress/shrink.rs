@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::trial::{InputRequest, Subject, Trial};
+use super::trial::{Subject, Trial};
 use crate::builtin::definition::{stretches, without};
+use crate::engine::InputRequest;
 use crate::judging::Worker;
 use crate::model::call::Call;
 use crate::model::error::{Error, Result};
@@ -16,7 +17,7 @@ use crate::model::verdict::Verdict;
 /// Seeds to try at each smaller size.
 const SEEDS: u64 = 8;
 
-pub struct Shrinker<'a> {
+struct Shrinker<'a> {
     subject: &'a Subject<'a>,
     verdict: Verdict,
     /// The judge had to stop the run. A smaller input must be as clear a case, not a close call.
@@ -28,18 +29,14 @@ fn was_stopped(trial: &Trial) -> bool {
     trial.attempt.ruling.verdict == Verdict::Tle && matches!(trial.attempt.outcome.exit, Exit::Stopped(_))
 }
 
-impl<'a> Shrinker<'a> {
-    pub fn new(subject: &'a Subject<'a>, trial: &Trial, time: Duration) -> Self {
-        Self {
-            subject,
-            verdict: trial.attempt.ruling.verdict,
-            was_stopped: was_stopped(trial),
-            deadline: Instant::now() + time,
-        }
-    }
+/// Also returns whether it ran out of things to try, and not of time.
+pub fn shrink(subject: &Subject, trial: Trial, order: InputRequest, time: Duration) -> Result<(Trial, bool)> {
+    let (verdict, deadline) = (trial.attempt.ruling.verdict, Instant::now() + time);
+    Shrinker { subject, verdict, was_stopped: was_stopped(&trial), deadline }.shrink(trial, order)
+}
 
-    /// Also returns whether it ran out of things to try, and not of time.
-    pub fn shrink(&self, mut best: Trial, order: InputRequest) -> Result<(Trial, bool)> {
+impl Shrinker<'_> {
+    fn shrink(&self, mut best: Trial, order: InputRequest) -> Result<(Trial, bool)> {
         let data = self.subject.data;
         if let Some(builtin) = data.builtin {
             self.to_fixed_point(&mut best, |input| builtin.smaller_inputs(input).map(String::into_bytes))?;
@@ -55,7 +52,7 @@ impl<'a> Shrinker<'a> {
             let orders = sizes
                 .flat_map(|size| (0..SEEDS).map(move |offset| ((order.seed + offset) % (1 << 31), size)));
             let smaller = self.first_failing(orders, |worker, &(seed, size)| {
-                data.generate(worker, order.shape, seed, size)
+                data.generate(worker, InputRequest { seed, size, ..order })
             })?;
             best = smaller
                 .map(|found| found.1)

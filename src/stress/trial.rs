@@ -1,14 +1,13 @@
 //! One solution on one input that exists only in memory.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::build::{Failure, OwnName, Program};
-use crate::builtin::Shape;
-use crate::engine::TestData;
+use crate::engine::{InputRequest, TestData};
 use crate::judging::{Attempt, Candidate, CaseRunner, Test, Worker, blame};
 use crate::model::case::CaseOptions;
-use crate::model::error::{Error, Result, refuse};
+use crate::model::error::{Error, Result, lock, refuse};
 use crate::model::limits::Limits;
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;
@@ -35,7 +34,7 @@ pub struct Subject<'a> {
     own_name: OwnName,
     limits: Limits,
     options: CaseOptions,
-    answers: Option<&'a SharedAnswers>,
+    pub answers: Option<&'a SharedAnswers>,
 }
 
 pub struct Trial {
@@ -65,20 +64,14 @@ impl<'a> Subject<'a> {
         })
     }
 
-    pub fn sharing(self, answers: &'a SharedAnswers) -> Self {
-        Self { answers: Some(answers), ..self }
-    }
-
     pub fn answer(&self, worker: &mut Worker, input: &[u8]) -> Result<Vec<u8>> {
         let Some(SharedAnswers(shared)) = self.answers else { return answer(self.data, worker, input) };
-        let (key, lock) = (Digest::default().bytes(input).finish(), || {
-            shared.lock().unwrap_or_else(PoisonError::into_inner)
-        });
-        if let Some(known) = lock().0.get(&key) {
+        let key = Digest::default().bytes(input).finish();
+        if let Some(known) = lock(shared).0.get(&key) {
             return Ok(known.clone());
         }
         let answer = answer(self.data, worker, input)?;
-        let (known, room) = &mut *lock();
+        let (known, room) = &mut *lock(shared);
         if *room + answer.len() < MOST_SHARED {
             *room += key.len() + answer.len();
             known.insert(key, answer.clone());
@@ -118,30 +111,16 @@ pub fn answer(data: &TestData, worker: &mut Worker, input: &[u8]) -> Result<Vec<
 }
 
 /// A generated input that the problem's validators accept.
-pub fn generated(
-    data: &TestData,
-    worker: &mut Worker,
-    shape: Shape,
-    seed: u64,
-    size: u64,
-) -> Result<Vec<u8>> {
-    let input = data.generate(worker, shape, seed, size)?;
+pub fn generated(data: &TestData, worker: &mut Worker, request: InputRequest) -> Result<Vec<u8>> {
+    let input = data.generate(worker, request)?;
     // A built-in reference checks its input anyway when it answers.
     if (data.problem.jury.generator.is_some() || !data.problem.jury.validators.is_empty())
         && let Some(cause) =
             data.why_invalid(worker, Data::Memory(&input), &data.problem.general_options())?
     {
         refuse!(
-            "the generator made an invalid input with seed {seed} and size {size}: {cause}; correct it, or lower --max-size"
+            "the generator made an invalid input with {request}: {cause}; correct it, or lower --max-size"
         );
     }
     Ok(input)
-}
-
-/// What the generator is asked for.
-#[derive(Clone, Copy)]
-pub struct InputRequest {
-    pub shape: Shape,
-    pub seed: u64,
-    pub size: u64,
 }

@@ -1,7 +1,7 @@
 //! The parts and the order of file names and relative paths.
 
 use std::cmp::Ordering;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -107,6 +107,16 @@ pub fn common_folder<'a>(names: impl Iterator<Item = &'a str>) -> &'a str {
 
 pub fn is_called_main(name: &str) -> bool {
     ["main", "__main__"].contains(&without_extension(&name[folder_of(name).len()..]).to_lowercase().as_str())
+}
+
+/// With its links followed, or as it is where it leads nowhere.
+pub fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or(path.into())
+}
+
+/// What a folder holds, as far as it can be read.
+pub fn paths_in(folder: impl AsRef<Path>) -> impl Iterator<Item = PathBuf> {
+    folder.as_ref().read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 #[cfg(test)]

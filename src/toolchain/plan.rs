@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::tool::Oldest;
+use crate::model::error::Error;
 use crate::text::file_names::folders_above;
 
 /// Where a compiler writes, within its scratch folder.
@@ -160,13 +161,34 @@ impl BuildPlan {
     }
 }
 
-pub enum Unplanned {
-    /// The source's fault.
-    Broken(String),
-    /// The program could be put together in two ways.
-    Ambiguous(String),
-    /// A library is not installed.
-    Missing(String),
+/// Why there is no program.
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// The source's fault, with the compiler's message.
+    Compile(String),
+    MissingToolchain(String),
+    /// It cannot be run here, which says nothing of whether it is right.
+    Unsupported(String),
+    Judge(String),
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (Self::Compile(why) | Self::Unsupported(why) | Self::MissingToolchain(why) | Self::Judge(why)) =
+            self;
+        f.write_str(why)
+    }
+}
+
+impl Failure {
+    /// For a program without which a command cannot go on.
+    pub fn into_error(self, name: impl std::fmt::Display) -> Error {
+        match self {
+            Self::Compile(message) => Error::Usage(format!("{name} does not compile:\n{message}")),
+            Self::Unsupported(why) => Error::Usage(format!("{name}: {why}")),
+            Self::MissingToolchain(why) | Self::Judge(why) => Error::Judge(format!("{name}: {why}")),
+        }
+    }
 }
 
 /// Puts flags right after a command's program.

@@ -1,27 +1,24 @@
 //! Putting configuration and discovery together.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::cases::{calls, database, discovery, groups};
 use super::config::schema::{Config, ProblemConfig};
-use super::grade::{self, Given, GradeOptions};
 use super::overrides::Overrides;
 use super::problem::files::{self, ConfiguredFiles};
 use super::problem::{checker, keys, languages, solutions, suite};
 use crate::model::call::Functions;
-use crate::model::error::{Error, Result, refuse};
+use crate::model::error::{Result, refuse};
 use crate::model::judging::Judging;
 use crate::model::language::Languages;
 use crate::model::problem::Problem;
-use crate::results::class::ManualPart;
 use crate::text::units::Bytes;
-use crate::text::{file_name, is_clutter, natural_order, suggestion};
+use crate::text::{file_name, is_clutter, natural_order, paths_in, suggestion};
 
 pub struct Workspace {
     pub root: PathBuf,
-    config: Config,
+    pub(super) config: Config,
     pub languages: Languages,
     overrides: Overrides,
 }
@@ -69,38 +66,13 @@ impl Workspace {
         self.config.cache.max_size.as_ref().map(|size| size.0)
     }
 
-    pub fn grade_options(&self, flags: GradeOptions) -> GradeOptions {
-        flags.or(&self.config.grade, &self.root)
-    }
-
-    pub fn rubric(&self) -> Result<Vec<ManualPart>> {
-        grade::parts(&self.config)
-    }
-
-    /// Reads a flag's or a key's value, with an error that points at it.
-    pub fn read_given<T>(
-        &self,
-        given: &Option<Given>,
-        read: fn(&str) -> Result<T, String>,
-    ) -> Result<Option<T>> {
-        let read = |Given { text, place }: &Given| {
-            read(text).map_err(|why| {
-                place.as_ref().map_or(Error::Usage(why.clone()), |place| self.config.error(place, why))
-            })
-        };
-        given.as_ref().map(read).transpose()
-    }
-
     /// Every problem that is configured or has a folder.
     pub fn problem_names(&self) -> Vec<String> {
         if let Some(name) = self.overrides.lone_problem() {
             return vec![name];
         }
-        let folders = ["solutions", "testdata"]
-            .into_iter()
-            .flat_map(|top| fs::read_dir(self.root.join(top)).into_iter().flatten().flatten());
-        let folders =
-            folders.map(|entry| entry.path()).filter(|path| path.is_dir()).map(|path| file_name(&path));
+        let paths = ["solutions", "testdata"].into_iter().flat_map(|top| paths_in(self.root.join(top)));
+        let folders = paths.filter(|path| path.is_dir()).map(|path| file_name(&path));
         let names: BTreeSet<String> =
             folders.filter(|name| !is_clutter(name)).chain(self.config.problems.keys().cloned()).collect();
         let mut names = Vec::from_iter(names);

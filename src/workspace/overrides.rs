@@ -8,7 +8,7 @@ use super::config::schema::{CheckerConfig, ProblemConfig, with_advice};
 use super::config::values::{At, Size};
 use crate::model::error::{Error, Result, refuse};
 use crate::text::units::Bytes;
-use crate::text::{extension, file_name, stem};
+use crate::text::{extension, file_name, real, stem};
 
 #[derive(Clone, Default)]
 pub struct Overrides {
@@ -32,7 +32,7 @@ impl Overrides {
 
     pub fn lone_problem(&self) -> Option<String> {
         let path = self.lone_solution.as_ref()?;
-        let name = stem(file_name(&path.canonicalize().unwrap_or(path.clone())).trim_start_matches('.'));
+        let name = stem(file_name(&real(path)).trim_start_matches('.'));
         Some(if name.is_empty() { "cases".into() } else { name })
     }
 
@@ -66,17 +66,12 @@ impl Overrides {
         };
         let own =
             self.cases.clone().or_else(|| usual.into_iter().filter(|_| solution.is_some()).find(holds_cases));
-        let is_shared = |folder: &Path| {
-            solution.is_some_and(|it| {
-                Path::new(".").join(it).with_file_name("").canonicalize().ok() == folder.canonicalize().ok()
-            })
-        };
-        own.or(beside.map(|folder| if folder.as_os_str().is_empty() { ".".into() } else { folder })).map(
-            |folder| {
-                let is_shared = is_shared(&folder);
-                (folder, is_shared)
-            },
-        )
+        let folder =
+            own.or(beside.map(|folder| if folder.as_os_str().is_empty() { ".".into() } else { folder }))?;
+        let is_shared = solution.is_some_and(|it| {
+            Path::new(".").join(it).with_file_name("").canonicalize().ok() == folder.canonicalize().ok()
+        });
+        Some((folder, is_shared))
     }
 }
 

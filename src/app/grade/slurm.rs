@@ -17,7 +17,7 @@ use crate::results::document::Document;
 use crate::sandbox::Interrupt;
 use crate::store::atomic;
 use crate::store::history::History;
-use crate::text::decode;
+use crate::text::{decode, paths_in};
 use crate::workspace::Given;
 
 /// How often one shard is submitted, the first time included.
@@ -66,7 +66,6 @@ impl<'a> Array<'a> {
         folder: &Path,
         count: usize,
         arguments: &[String],
-
         options: &'a [String],
     ) -> Result<Self> {
         let folder = std::path::absolute(folder).or_cannot_write(folder)?;
@@ -168,11 +167,7 @@ impl<'a> Array<'a> {
         let has_ended = |index: &usize, task: &Task| !queued.contains_key(&format!("{}_{index}", task.job));
         // Listing a folder, unlike asking for a name, gets past a network file system's memory of its absence.
         let has_results = |index: &usize| {
-            fs::read_dir(self.folder.join(index.to_string()))
-                .into_iter()
-                .flatten()
-                .flatten()
-                .any(|entry| entry.file_name() == output_folder::RESULTS)
+            paths_in(self.folder.join(index.to_string())).any(|path| path.ends_with(output_folder::RESULTS))
         };
         self.open.retain(|index, task| !(has_ended(index, task) && has_results(index)));
         let mut lost = Vec::new();
@@ -233,10 +228,10 @@ pub fn judge_on_slurm(
         options.time_limit = Some(problem.limits.cpu);
     }
     let flags = &request.options;
-    let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.to_string_lossy().into_owned());
+    let path = |path: &PathBuf| path.to_string_lossy().into_owned();
     let text = |given: &Option<Given>| given.as_ref().map(|given| given.text.clone());
     let valued = [
-        ("roster", path(&flags.roster)),
+        ("roster", flags.roster.as_ref().map(path)),
         ("assignment", flags.assignment.clone()),
         ("layout", text(&flags.layout)),
         ("late", text(&flags.late)),
@@ -248,22 +243,14 @@ pub fn judge_on_slurm(
         ("jobs", options.jobs.map(|jobs| jobs.to_string())),
     ];
     let named = request.problems.iter().map(|problem| ("problem", Some(problem.clone())));
-    let earlier = flags.previous.iter().map(|path| ("previous", Some(path.to_string_lossy().into_owned())));
-    let marks = flags.marks.iter().map(|path| ("marks", Some(path.to_string_lossy().into_owned())));
+    let lists = [("previous", &flags.previous), ("marks", &flags.marks)];
+    let listed = lists.iter().flat_map(|(flag, paths)| paths.iter().map(|it| (*flag, Some(path(it)))));
+    let valued = named.chain(listed).chain(valued);
+    let switches =
+        [("--rerun", request.rerun), ("--rescale", flags.rescale), ("--fail-fast", request.fail_fast)];
     let mut arguments = options.passed_on();
-    arguments.extend(
-        named
-            .chain(earlier)
-            .chain(marks)
-            .chain(valued)
-            .filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))),
-    );
-    arguments.extend(
-        [("--rerun", request.rerun), ("--rescale", flags.rescale), ("--fail-fast", request.fail_fast)]
-            .iter()
-            .filter(|flag| flag.1)
-            .map(|flag| flag.0.into()),
-    );
+    arguments.extend(valued.filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))));
+    arguments.extend(switches.iter().filter(|flag| flag.1).map(|flag| flag.0.into()));
     arguments.push(Path::new(".").join(&request.submissions).to_string_lossy().into_owned());
     set.cache()?;
     let history = History::open(&set.history(None))?;

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::secrets::{Secrets, real};
+use super::secrets::Secrets;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::source::SourceFile;
-use crate::text::is_clutter;
+use crate::text::{is_clutter, real};
 
 #[derive(PartialEq)]
 enum Entry {

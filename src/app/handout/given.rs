@@ -7,7 +7,7 @@ use std::path::Path;
 use toml::{Table, Value};
 
 use super::files::{HandoutFiles, Layout, files_at};
-use super::secrets::{is_editor_copy, real};
+use super::secrets::is_editor_copy;
 use crate::app::problem_set::ProblemSet;
 use crate::engine::Engine;
 use crate::model::case::Case;
@@ -15,7 +15,7 @@ use crate::model::error::{Result, refuse};
 use crate::model::judging::{CheckerProgram, Judging};
 use crate::model::problem::Problem;
 use crate::model::source::SourceFile;
-use crate::text::{file_name, is_clutter};
+use crate::text::{file_name, is_clutter, real};
 use crate::workspace::{STORED_TESTS, VisibleSuite};
 
 /// Whether `handout_files` names a file, or a folder above it.

@@ -8,20 +8,15 @@ use tempfile::TempDir;
 use toml::Table;
 
 use super::files::{HandoutFiles, Layout};
-use super::secrets::{Secrets, real};
+use super::secrets::Secrets;
 use super::{cases, given, proof, settings, setup};
 use crate::app::context::Context;
 use crate::app::problem_set::{ProblemSet, require_cases};
 use crate::engine::{Engine, TestData};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
+use crate::text::real;
 use crate::workspace::{FILE, visible_suite};
-
-pub struct Request {
-    /// The problems to hand out; empty for all.
-    pub problems: Vec<String>,
-    pub out: PathBuf,
-}
 
 #[derive(Serialize)]
 pub struct Handout {
@@ -32,16 +27,17 @@ pub struct Handout {
     pub hidden_cases: usize,
 }
 
-pub fn write(context: &Context, request: &Request) -> Result<Handout> {
+/// With no `names`, every problem is handed out.
+pub fn write(context: &Context, names: &[String], out: &Path) -> Result<Handout> {
     let set = ProblemSet::open(context)?;
     if set.is_package() {
         refuse!("a handout is made from a workspace, and not from a package");
     }
-    require_unused(&request.out)?;
-    let mut problems = set.problems(&request.problems)?;
+    require_unused(out)?;
+    let mut problems = set.problems(names)?;
     let secrets = Secrets::of_workspace(&set, &problems)?;
     let all_cases: usize = problems.iter().map(|problem| problem.cases.len()).sum();
-    if request.problems.is_empty() && problems.iter().any(|problem| require_visible(problem).is_ok()) {
+    if names.is_empty() && problems.iter().any(|problem| require_visible(problem).is_ok()) {
         let pass_over = |why: &_| context.observer.warn(&format!("a problem is left out: {why}"));
         problems.retain(|problem| require_visible(problem).inspect_err(pass_over).is_ok());
     }
@@ -57,17 +53,17 @@ pub fn write(context: &Context, request: &Request) -> Result<Handout> {
     files.write("README.md", setup::readme(&problems))?;
     let has_judge = setup::add_container(&mut files, &problems)?;
 
-    let draft = Draft::beside(&request.out)?;
+    let draft = Draft::beside(out)?;
     files.save(&secrets, &draft.root())?;
     proof::prove(&set, &problems, &draft.root())?;
     context.interrupt()?.check()?;
     draft.publish()?;
     if !has_judge {
-        setup::ask_for_wheel(context, &request.out);
+        context.observer.note(&format!("for students on macOS or Windows, put the judge's wheel in {}; this judge is not static, so it is not there", out.join(".devcontainer").display()));
     }
     let visible = problems.iter().flat_map(|it| it.cases.iter().filter(|case| it.hands_out(case))).count();
     Ok(Handout {
-        files: files.names_in(&request.out),
+        files: files.names_in(out),
         left_out: files.left_out(),
         visible_cases: visible,
         hidden_cases: all_cases - visible,

@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use super::secrets::real;
 use crate::app::context::Settings;
 use crate::app::problem_set::ProblemSet;
 use crate::engine::Plan;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::Problem;
 use crate::model::verdict::Verdict;
-use crate::text::{printable, read_text};
+use crate::text::{printable, read_text, real};
 use crate::workspace::FILE;
 
 /// A case, or nothing where the solution did not run, and what went wrong.

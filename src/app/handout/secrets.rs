@@ -19,7 +19,7 @@ use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::Problem;
 use crate::model::source::{Source, SourceFile};
 use crate::model::suite::Suite;
-use crate::text::file_name;
+use crate::text::{file_name, real};
 use crate::workspace::FILE;
 
 const ADVICE: &str = "keep what students get in files and folders of its own";
@@ -34,10 +34,6 @@ pub struct Secrets {
     public: HashSet<Fingerprint>,
     /// The sources of each reference.
     references: Vec<Vec<(PathBuf, Fingerprint)>>,
-}
-
-pub fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or(path.into())
 }
 
 fn files_in(walk: WalkDir) -> impl Iterator<Item = PathBuf> {

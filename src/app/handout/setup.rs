@@ -6,7 +6,6 @@ use std::fs::File;
 use std::path::Path;
 
 use super::files::{HandoutFiles, Layout};
-use crate::app::context::Context;
 use crate::build::loader_on;
 use crate::lang::suite_driver;
 use crate::model::error::Result;
@@ -57,13 +56,6 @@ pub fn add_container(files: &mut HandoutFiles, problems: &[Problem]) -> Result<b
         files.copy(".devcontainer/judge", Path::new(RUNNING_JUDGE))?;
     }
     Ok(is_static)
-}
-
-pub fn ask_for_wheel(context: &Context, out: &Path) {
-    context.observer.note(&format!(
-        "for students on macOS or Windows, put the judge's wheel in {}; this judge is not static, so it is not there",
-        out.join(".devcontainer").display()
-    ));
 }
 
 const OTHER_SYSTEMS: &str = "## On macOS or Windows

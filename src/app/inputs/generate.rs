@@ -2,11 +2,11 @@
 
 use std::path::{Component, PathBuf};
 
-use super::generated_files::{case_files, store};
+use super::generated_files::{Files, case_files, store};
 use crate::app::context::Context;
 use crate::app::problem_set::{ProblemSet, require_inputs};
-use crate::builtin::Shape;
-use crate::engine::{TestData, with_input};
+use crate::builtin::{Shape, generator_of};
+use crate::engine::{InputRequest, TestData};
 use crate::judging::Worker;
 use crate::model::error::{Result, refuse};
 use crate::run::Data;
@@ -32,14 +32,8 @@ pub enum Generated {
 }
 
 /// One case's files.
-fn make(
-    request: &Request,
-    data: &TestData,
-    worker: &mut Worker,
-    number: u32,
-    of: u32,
-) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let builtin = data.builtin.filter(|_| data.problem.jury.generator.is_none());
+fn make(request: &Request, data: &TestData, worker: &mut Worker, number: u32, of: u32) -> Result<Files> {
+    let builtin = generator_of(data.problem);
     let (shape, label) = match request.shape {
         Some(_) if builtin.is_none() => {
             refuse!("--kind is for the built-in generators; your own takes a seed and a size")
@@ -61,20 +55,18 @@ fn make(
         (largest as f64).powf(f64::from(number + 1) / f64::from(of)).round() as u64
     };
     let (seed, size) = (request.seed.wrapping_add(number.into()), request.size.unwrap_or(grown));
-    let input = data.generate(worker, shape, seed, size)?;
+    let asked = InputRequest { shape, seed, size };
+    let input = data.generate(worker, asked)?;
     if let Some(cause) = data.why_invalid(worker, Data::Memory(&input), &data.problem.general_options())? {
-        refuse!("the generator made an invalid input with seed {seed} and size {size}: {cause}");
+        refuse!("the generator made an invalid input with {asked}: {cause}");
     }
     let folder = request.group.join(format!("{label}-{seed}"));
     if request.stdout {
         return Ok(vec![(folder, input)]);
     }
     let answer = request.answers.then(|| data.answer_if_any(worker, &input)).transpose();
-    let answer = answer.map_err(|error| with_input(error, &input, seed, size))?.flatten();
-    Ok(case_files(data.problem, input, answer)
-        .into_iter()
-        .map(|(name, bytes)| (folder.join(name), bytes))
-        .collect())
+    let answer = answer.map_err(|error| asked.noted(error, &input))?.flatten();
+    Ok(case_files(data.problem, &folder, input, answer))
 }
 
 pub fn generate(context: &Context, request: &Request) -> Result<Generated> {

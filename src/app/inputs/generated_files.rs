@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::model::call::CallAnswer;
-use crate::model::error::{Blame, Error, Result, refuse};
+use crate::model::error::{Blame, Result, refuse};
 use crate::model::judging::Judging;
 use crate::model::problem::Problem;
 use crate::run::{Data, as_plain_text};
@@ -21,6 +21,9 @@ struct GeneratedFiles {
     files: BTreeMap<PathBuf, String>,
 }
 
+/// Each file's path and content.
+pub type Files = Vec<(PathBuf, Vec<u8>)>;
+
 const GENERATED_FILES: &str = ".generated.json";
 
 /// Without line-end conversions, which git may make.
@@ -29,7 +32,7 @@ fn digest(data: Data) -> std::io::Result<String> {
 }
 
 /// Writes all the files, or none if one would replace somebody's work.
-pub fn store(root: &Path, files: Vec<(PathBuf, Vec<u8>)>) -> Result<Vec<String>> {
+pub fn store(root: &Path, files: Files) -> Result<Vec<String>> {
     let path = root.join(GENERATED_FILES);
     let mut generated = match path.exists() {
         true => serde_json::from_str(&read_text(&path).or_bad_file(&path)?).or_bad_file(&path)?,
@@ -48,18 +51,15 @@ pub fn store(root: &Path, files: Vec<(PathBuf, Vec<u8>)>) -> Result<Vec<String>>
                 .is_ok()
                 .then(|| digest(Data::Raw(&root.join(name))).unwrap_or_default())
         };
-        let in_the_way = |name: &Path| {
-            Error::Usage(format!(
-                "{} was not made by `judge gen`, or has been edited; move it, or choose another --group or --seed",
-                root.join(name).display()
-            ))
-        };
         if present(name).is_none_or(|old| old != new) {
             // An answer to the old input would be wrong for the new one.
             for replaced in [name, &answer] {
                 match present(replaced) {
                     Some(old) if generated.files.get(replaced) != Some(&old) => {
-                        return Err(in_the_way(replaced));
+                        refuse!(
+                            "{} was not made by `judge gen`, or has been edited; move it, or choose another --group or --seed",
+                            root.join(replaced).display()
+                        );
                     }
                     Some(_) if replaced != name => stale.push(root.join(replaced)),
                     _ => {}
@@ -77,20 +77,14 @@ pub fn store(root: &Path, files: Vec<(PathBuf, Vec<u8>)>) -> Result<Vec<String>>
     Ok(files.iter().map(|file| root.join(&file.0).to_string_lossy().into_owned()).collect())
 }
 
-pub fn case_files(
-    problem: &Problem,
-    input: Vec<u8>,
-    answer: Option<Vec<u8>>,
-) -> Vec<(&'static str, Vec<u8>)> {
+pub fn case_files(problem: &Problem, folder: &Path, input: Vec<u8>, answer: Option<Vec<u8>>) -> Files {
     if !matches!(problem.judging, Judging::Calls(_)) {
-        return [("input.txt", input)]
-            .into_iter()
-            .chain(answer.map(|answer| ("expected.txt", answer)))
-            .collect();
+        let answer = answer.map(|answer| (folder.join("expected.txt"), answer));
+        return [(folder.join("input.txt"), input)].into_iter().chain(answer).collect();
     }
     let line = |(key, text): (&str, String)| format!("{key} = {}\n", toml::Value::from(text));
     let call = ("call", String::from_utf8_lossy(&input).trim_end().into());
     let expected = answer.and_then(|answer| String::from_utf8_lossy(&answer).parse::<CallAnswer>().ok());
     let lines = String::from_iter([call].into_iter().chain(expected.unwrap_or_default().keys()).map(line));
-    vec![("cases.toml", format!("[[case]]\n{lines}").into())]
+    vec![(folder.join("cases.toml"), format!("[[case]]\n{lines}").into())]
 }

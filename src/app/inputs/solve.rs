@@ -10,17 +10,13 @@ use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::limits::Limits;
 use crate::run::Data;
 
-pub struct Solved {
-    pub answer: Vec<u8>,
-    pub plan: Option<String>,
-}
-
+/// Returns the answer, and with `explain` an optimal plan.
 pub fn solve(
     context: &Context,
     problem: Option<&String>,
     explain: bool,
     source: &mut dyn Read,
-) -> Result<Solved> {
+) -> Result<(Vec<u8>, Option<String>)> {
     let set = ProblemSet::open(context)?;
     let problem = set.definition(problem)?;
     require_inputs(&problem)?;
@@ -40,7 +36,7 @@ pub fn solve(
         input = Data::as_if_saved(&input).or_bad_file("standard input".as_ref())?;
     }
     let invalid = |cause: String| Error::Usage(format!("invalid input: {cause}"));
-    let (answer, plan) = match builtin {
+    Ok(match builtin {
         Some(builtin) => {
             let answer = builtin.solve(&input).map_err(|cause| invalid(cause.to_string()))?;
             (answer.into_bytes(), explain.then(|| builtin.explain(&input).unwrap_or_default()))
@@ -55,6 +51,5 @@ pub fn solve(
             })?;
             (answer.data().head(u64::MAX).or_judge("reading the answer")?, None)
         }
-    };
-    Ok(Solved { answer, plan })
+    })
 }

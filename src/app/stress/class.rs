@@ -67,13 +67,8 @@ pub fn find_failures(
     let accepted = Vec::from_iter(those(|result| {
         result.verdict == Verdict::Ac && result.passed() == result.cases.len()
     }));
-    let search = Search {
-        seed: request.seed,
-        time: request.time,
-        runs: request.runs.unwrap_or(request.time.map_or(INPUTS, |_| u64::MAX)),
-        max_size,
-        shrink_time: request.shrink_for,
-    };
+    let runs = request.runs.unwrap_or(request.time.map_or(INPUTS, |_| u64::MAX));
+    let search = Search { runs, ..request.search(max_size) };
     let (mut result, cases) =
         stress_class(&TestData::new(&engine, &problem), &accepted, &search, &|message| {
             context.observer.note(message)

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::solutions::InputSource;
 use crate::app::context::Context;
 use crate::app::problem_set::ProblemSet;
+use crate::builtin::generator_of;
 use crate::engine::{TestData, blank_document, describe_problem};
 use crate::model::error::{Result, refuse};
 use crate::results::document::Document;
@@ -34,10 +35,7 @@ pub fn measure(context: &Context, request: Request) -> Result<Document> {
     } else if problem.solutions.is_empty() {
         refuse!("{} has no solutions; put one in solutions/{0}/, or pass --solution", problem.name);
     }
-    if problem.jury.generator.is_none()
-        && problem.builtin().is_some()
-        && request.sizes.iter().any(|&size| size > largest)
-    {
+    if generator_of(&problem).is_some() && request.sizes.iter().any(|&size| size > largest) {
         refuse!("the largest size that {} allows is {largest}", problem.name);
     }
     let mut sizes = if request.sizes.is_empty() {

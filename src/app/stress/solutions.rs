@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::app::context::Context;
 use crate::app::inputs::generated_files::case_files;
 use crate::app::problem_set::{ProblemSet, require_inputs};
+use crate::builtin::generator_of;
 use crate::engine::TestData;
 use crate::model::error::{Result, refuse};
 use crate::model::problem::Problem;
@@ -16,7 +17,6 @@ use crate::stress::{SAME_INPUT, Search, stress};
 
 pub struct Request {
     pub problem: Option<String>,
-
     pub seed: u64,
     pub time: Option<Duration>,
     pub runs: Option<u64>,
@@ -33,6 +33,12 @@ impl Request {
         }
         Ok(set)
     }
+
+    /// With no limit but those that were given.
+    pub fn search(&self, max_size: u64) -> Search {
+        let Self { seed, time, runs, shrink_for, .. } = *self;
+        Search { seed, time, runs: runs.unwrap_or(u64::MAX), max_size, shrink_time: shrink_for }
+    }
 }
 
 pub fn find_failure(context: &Context, request: &Request, path: &Path) -> Result<StressResult> {
@@ -41,13 +47,8 @@ pub fn find_failure(context: &Context, request: &Request, path: &Path) -> Result
     let solution = set.solution(&problem, path)?;
     let engine = set.engine(std::slice::from_ref(&problem), &[path.into()])?;
     set.settle_time_limit(&engine, &mut problem)?;
-    let search = Search {
-        seed: request.seed,
-        time: request.time.or(request.runs.is_none().then_some(Duration::from_secs(10))),
-        runs: request.runs.unwrap_or(u64::MAX),
-        max_size,
-        shrink_time: request.shrink_for,
-    };
+    let time = request.time.or(request.runs.is_none().then_some(Duration::from_secs(10)));
+    let search = Search { time, ..request.search(max_size) };
     let (mut finding, case) = stress(&TestData::new(&engine, &problem), &solution, &search, &|message| {
         context.observer.note(message)
     })?;
@@ -71,14 +72,10 @@ pub fn save_case(problem: &Problem, [input, answer]: [Vec<u8>; 2]) -> Result<Str
         return Ok(problem.data.path.join(name + ".in").to_string_lossy().into());
     }
     // The name is the input's digest, so a folder that is already there holds this case.
-    case_files(
-        problem,
-        input,
-        (problem.judging.needs_answers() && problem.reference.is_some()).then_some(answer),
-    )
-    .into_iter()
-    .filter(|file| !folder.join(file.0).exists())
-    .try_for_each(|(name, bytes)| atomic::write(&folder.join(name), &bytes))?;
+    let answer = (problem.judging.needs_answers() && problem.reference.is_some()).then_some(answer);
+    for (path, bytes) in case_files(problem, &folder, input, answer).iter().filter(|file| !file.0.exists()) {
+        atomic::write(path, bytes)?;
+    }
     Ok(folder.to_string_lossy().into_owned())
 }
 
@@ -99,9 +96,7 @@ impl InputSource {
 
         set.replace_generator(&mut problem, self.generator.as_ref())?;
         set.warn_of_made_up_calls(&problem);
-        let own =
-            problem.builtin().and_then(crate::builtin::find).filter(|_| problem.jury.generator.is_none());
-        let largest = match own.map(|builtin| builtin.largest()) {
+        let largest = match generator_of(&problem).map(|builtin| builtin.largest()) {
             Some(largest) => self.max_size.map_or(largest, |size| size.min(largest)),
             None => self.max_size.unwrap_or(100),
         };

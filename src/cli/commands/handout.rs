@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::app::handout::pack::{Request, write};
+use crate::app::handout::pack::write;
 use crate::cli::invocation::Invocation;
 use crate::model::error::Result;
 use crate::text::{count, one_line};
@@ -28,14 +28,13 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let request = Request { problems: self.problems, out: self.out };
-        let handout = write(&invocation.app, &request)?;
+        let handout = write(&invocation.app, &self.problems, &self.out)?;
         invocation.show(&json!(handout), |out| {
             let hidden = match handout.hidden_cases {
                 0 => "no case is hidden, so students get them all".into(),
                 hidden => format!("left out {}", count(hidden, "hidden case")),
             };
-            let folder = one_line(&request.out.to_string_lossy());
+            let folder = one_line(&self.out.to_string_lossy());
             writeln!(out, "wrote {folder} with {}; {hidden}", count(handout.visible_cases, "case"))?;
             if !handout.left_out.is_empty() {
                 writeln!(out, "left out these files; `handout_files` adds any that is not hidden:")?;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use crate::app;
+use crate::app::problem_set::ProblemSet;
 use crate::cli::invocation::Invocation;
 use crate::engine::describe_problem;
 use crate::model::case::Case;
@@ -38,7 +38,7 @@ fn answer(problem: &Problem, case: &Case) -> &'static str {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let problems = app::check::list(&invocation.app, &self.problems)?;
+        let problems = ProblemSet::open(&invocation.app)?.problems(&self.problems)?;
         let listing = json!({"problems": problems.iter().map(as_json).collect::<Vec<_>>()});
         invocation.show(&listing, |out| problems.iter().try_for_each(|problem| write(problem, out)))?;
         Ok(0)
@@ -76,8 +76,8 @@ fn write(problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
         [solution.name.clone(), solution.source.language_name().into(), solution.expect.label.clone()]
     });
     let cases = problem.cases.iter().map(|case| {
-        let hidden = case.options.hidden.unwrap_or(problem.groups[case.group].hidden);
-        [case.name.as_str(), answer(problem, case), if hidden { "hidden" } else { "" }].map(String::from)
+        [case.name.as_str(), answer(problem, case), if problem.hides(case) { "hidden" } else { "" }]
+            .map(String::from)
     });
     let passed_over = problem
         .data

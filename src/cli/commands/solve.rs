@@ -4,7 +4,7 @@ use std::io;
 
 use serde_json::json;
 
-use crate::app::inputs::solve::{Solved, solve};
+use crate::app::inputs::solve::solve;
 use crate::cli::console;
 use crate::cli::invocation::{Format, Invocation};
 use crate::model::error::Result;
@@ -23,8 +23,7 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let Solved { answer, plan } =
-            solve(&invocation.app, self.problem.as_ref(), self.explain, &mut io::stdin())?;
+        let (answer, plan) = solve(&invocation.app, self.problem.as_ref(), self.explain, &mut io::stdin())?;
         match invocation.options.format {
             Format::Human => console::print_data(|out| {
                 out.write_all(&[answer, plan.unwrap_or_default().into_bytes()].concat())

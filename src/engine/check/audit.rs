@@ -72,9 +72,7 @@ impl Engine {
         }
         Ok(check)
     }
-}
 
-impl Engine {
     /// A warning of the cases whose stated answers the reference does not give.
     pub fn cases_failed_by_reference(&self, problem: &Problem, plan: &Plan) -> Result<Option<String>> {
         let Some(mut alone) = problem.for_its_reference().filter(|_| problem.judging.suite().is_none())

@@ -7,7 +7,7 @@ use crate::engine::TestData;
 use crate::engine::data::test_data::Answer;
 use crate::judging::{Candidate, CaseRunner, Test, Worker, blame};
 use crate::model::case::Case;
-use crate::model::error::{Blame, Error, Result};
+use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::verdict::Verdict;
 use crate::results::check::{ProblemCheck, SolutionCheck};
 use crate::results::document::{CaseResult, SolutionResult};
@@ -34,11 +34,7 @@ pub(super) fn examine(
         return match ruling.verdict {
             Verdict::Ac => Ok(computed),
             Verdict::Je => Err(Error::Judge(ruling.message)),
-            _ => Err(Error::Usage(format!(
-                "{}: the reference fails this case: {}",
-                case.place(),
-                ruling.message
-            ))),
+            _ => refuse!("{}: the reference fails this case: {}", case.place(), ruling.message),
         };
     }
     let is_plain =
@@ -52,13 +48,11 @@ pub(super) fn examine(
         match ruling.verdict {
             Verdict::Ac => {}
             Verdict::Je => return Err(Error::Judge(ruling.message)),
-            _ => {
-                return Err(Error::Usage(format!(
-                    "{}: disagrees with the reference, whose output gets: {}",
-                    file.path().map_or(case.place(), |path| path.display().to_string()),
-                    ruling.message
-                )));
-            }
+            _ => refuse!(
+                "{}: disagrees with the reference, whose output gets: {}",
+                file.path().map_or(case.place(), |path| path.display().to_string()),
+                ruling.message
+            ),
         }
     }
     Ok(computed)

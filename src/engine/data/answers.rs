@@ -115,9 +115,7 @@ impl TestData<'_> {
     fn answer_to(&self, worker: &mut Worker, test: &Test, case: Option<&Case>) -> Result<Answer> {
         let (problem, cache) = (self.problem, &self.engine.builder.cache);
         if let Some(builtin) = self.builtin {
-            let answer = builtin
-                .solve(&Self::builtin_input(test.input)?)
-                .map_err(|invalid| Error::Usage(invalid.to_string()))?;
+            let answer = builtin.solve(&Self::builtin_input(test.input)?).or_refuse()?;
             return Ok(Answer::Computed(answer.into_bytes()));
         }
         let Some(reference) = &self.reference else {

@@ -15,7 +15,6 @@ use crate::lang::suite_driver;
 use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::language::Languages;
-use crate::model::limits::Limits;
 use crate::model::problem::Problem;
 use crate::model::source::{Source, SourceFile};
 use crate::model::suite::{ChosenTest, FamilyPosition, Isolate, Suite, SuiteKind, TestList, UnitTest};
@@ -35,7 +34,7 @@ struct ReferencePass<'a> {
     engine: &'a Engine,
     suite: &'a Suite,
     program: &'a Program,
-    limits: Limits,
+    problem: &'a Problem,
     events: &'a (dyn Fn(Event) + Sync),
     /// Each test is known to have passed, in the way that it is run.
     is_repeat: bool,
@@ -57,25 +56,19 @@ impl Engine {
         events: &(dyn Fn(Event) + Sync),
     ) -> Result<TestList> {
         let program = self.on_one(|worker| self.build_helper(worker, reference, problem.compile_limits))?;
-        let pass = ReferencePass {
-            engine: self,
-            suite,
-            program: &program,
-            limits: problem.jury.limits,
-            events,
-            is_repeat: false,
-        };
+        let pass =
+            ReferencePass { engine: self, suite, program: &program, problem, events, is_repeat: false };
         let stamps = Stamps::of(suite.files.iter().map(|file| file.path.as_path()));
         let key = key_of(
             "tests",
             &(&program, problem.jury.limits, suite, &suite.files, &suite.test_files, &suite.hidden_groups),
         );
-        let (key, cache) = (key.map_err(|cause| Error::Usage(cause.to_string()))?, &self.builder.cache);
+        let (key, cache) = (key.or_refuse()?, &self.builder.cache);
         let unchanged = || stamps.check().map_err(Error::Judge);
         // Each step is kept, so that an interrupted pass goes on where it was.
         cache.remembered(&key, || {
             let mut list = cache.remembered(&format!("{key}-found"), || {
-                pass.find(problem).and_then(|list| unchanged().map(|()| list))
+                pass.find().and_then(|list| unchanged().map(|()| list))
             })?;
             events(Event::Planned { cases: list.tests.len() });
             let passed = self.map(
@@ -125,7 +118,7 @@ impl Engine {
             engine: self,
             suite,
             program: &program,
-            limits: problem.jury.limits,
+            problem,
             events: &|_| {},
             is_repeat: true,
         };
@@ -136,6 +129,29 @@ impl Engine {
             }
             other => other.map(drop),
         }
+    }
+
+    /// The files that these cases use, by their names in the working folder.
+    pub fn files_needed(
+        &self,
+        problem: &Problem,
+        reference: &Source,
+        cases: &[&Case],
+        languages: &Languages,
+    ) -> Result<BTreeSet<String>> {
+        let program = self.on_one(|worker| self.build_helper(worker, reference, problem.compile_limits))?;
+        let who = Candidate::new(&program, problem.jury.limits);
+        let runner = self.case_runner(problem)?;
+        let opened = self.map(cases, |worker, case| {
+            let ran = runner.run_under(
+                worker,
+                who,
+                &Test::of_case(problem, case, None),
+                (Instrument::Opens, who.limits.cpu),
+            );
+            ran.map(|attempt| attempt.measured.used_files).or_judge("watching what the tests open")
+        })?;
+        Ok(opened.into_iter().flatten().chain(compiled_with(problem, cases, languages)).collect())
     }
 }
 
@@ -149,12 +165,12 @@ fn batches(list: &TestList) -> Vec<Vec<usize>> {
 
 impl ReferencePass<'_> {
     fn suite_run<'b>(&'b self, files: &'b [SourceFile], test_file: &'b str) -> SuiteRun<'b> {
-        let who = Candidate::new(self.program, self.limits).ignoring_cpu_waits();
+        let who = Candidate::new(self.program, self.problem.jury.limits).ignoring_cpu_waits();
         SuiteRun::new(self.engine, self.suite, who, files, test_file)
     }
 
-    fn find(&self, problem: &Problem) -> Result<TestList> {
-        let (suite, mut list) = (self.suite, TestList::default());
+    fn find(&self) -> Result<TestList> {
+        let (Self { suite, problem, .. }, mut list) = (*self, TestList::default());
         let listed = self.engine.map(&suite.test_files, |worker, file| {
             let (status, mut found) = self.list(worker, file)?;
             // A test whose parameters change from run to run is named by its position.
@@ -330,31 +346,6 @@ fn named(suite: &Suite, file: &str, listed: Vec<Listed>) -> Result<Vec<UnitTest>
         })
     };
     listed.into_iter().map(name).collect()
-}
-
-impl Engine {
-    /// The files that these cases use, by their names in the working folder.
-    pub fn files_needed(
-        &self,
-        problem: &Problem,
-        reference: &Source,
-        cases: &[&Case],
-        languages: &Languages,
-    ) -> Result<BTreeSet<String>> {
-        let program = self.on_one(|worker| self.build_helper(worker, reference, problem.compile_limits))?;
-        let who = Candidate::new(&program, problem.jury.limits);
-        let runner = self.case_runner(problem)?;
-        let opened = self.map(cases, |worker, case| {
-            let ran = runner.run_under(
-                worker,
-                who,
-                &Test::of_case(problem, case, None),
-                (Instrument::Opens, who.limits.cpu),
-            );
-            ran.map(|attempt| attempt.measured.used_files).or_judge("watching what the tests open")
-        })?;
-        Ok(opened.into_iter().flatten().chain(compiled_with(problem, cases, languages)).collect())
-    }
 }
 
 /// Files that are compiled with the tests never reach the working folder, so the sources must tell.

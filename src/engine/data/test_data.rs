@@ -1,6 +1,7 @@
 //! A problem's own programs: its validators, reference and generator. Their faults are bad test
 //! data, never a verdict.
 
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
@@ -25,6 +26,8 @@ use crate::text::{decode, excerpt, file_name, stem};
 
 /// Far above any valid input of a built-in problem.
 const LARGEST_BUILTIN_INPUT: Bytes = Bytes::mib(16);
+
+const TRIES: u64 = 50;
 
 /// An answer that was not read from the case's own file.
 pub enum Answer {
@@ -73,12 +76,7 @@ impl<'a> TestData<'a> {
             engine,
             problem,
             builtin: problem.builtin().and_then(builtin::find),
-            validators: problem
-                .jury
-                .validators
-                .iter()
-                .map(|validator| LazyProgram::new(&validator.source))
-                .collect(),
+            validators: problem.jury.validators.iter().map(|it| LazyProgram::new(&it.source)).collect(),
             reference: problem.reference_source().filter(|_| gives_answers).map(LazyProgram::new),
             generator: problem.jury.generator.as_ref().map(LazyProgram::new),
             room_for_answers: AtomicUsize::new(32 << 20),
@@ -122,8 +120,7 @@ impl<'a> TestData<'a> {
     }
 
     pub fn builtin_input(input: Data) -> Result<Vec<u8>> {
-        let bytes =
-            input.head(LARGEST_BUILTIN_INPUT.0 + 1).map_err(|cause| Error::Usage(cause.to_string()))?;
+        let bytes = input.head(LARGEST_BUILTIN_INPUT.0 + 1).or_refuse()?;
         if bytes.len() as u64 > LARGEST_BUILTIN_INPUT.0 {
             refuse!("the input is larger than {LARGEST_BUILTIN_INPUT}");
         }
@@ -195,20 +192,20 @@ impl<'a> TestData<'a> {
         worker: &mut Worker,
         made_from: &impl Serialize,
     ) -> Result<String> {
-        key_of(purpose, &(self.program(helper, worker)?, made_from))
-            .map_err(|cause| Error::Usage(cause.to_string()))
+        key_of(purpose, &(self.program(helper, worker)?, made_from)).or_refuse()
     }
 
     /// An input from the problem's own generator, or else its built-in one.
-    pub fn generate(&self, worker: &mut Worker, shape: Shape, seed: u64, size: u64) -> Result<Vec<u8>> {
-        match (&self.problem.judging, self.builtin.filter(|_| self.generator.is_none())) {
-            (Judging::Calls(rules), _) => self.generate_call(worker, rules, seed, size),
+    pub fn generate(&self, worker: &mut Worker, request: InputRequest) -> Result<Vec<u8>> {
+        let InputRequest { shape, seed, size } = request;
+        match (&self.problem.judging, builtin::generator_of(self.problem)) {
+            (Judging::Calls(rules), _) => self.generate_call(worker, rules, request),
             (_, Some(builtin)) => Ok(builtin.generate(shape, seed, size).into_bytes()),
-            _ => self.generate_input(worker, seed, size),
+            _ => self.generate_input(worker, request),
         }
     }
 
-    pub(super) fn generate_input(&self, worker: &mut Worker, seed: u64, size: u64) -> Result<Vec<u8>> {
+    fn generate_input(&self, worker: &mut Worker, request: InputRequest) -> Result<Vec<u8>> {
         let Some(generator) = &self.generator else {
             refuse!(
                 "{} has no generator; set `generator` in judge.toml, or pass --generator",
@@ -216,61 +213,48 @@ impl<'a> TestData<'a> {
             )
         };
         self.program(generator, worker)?;
-        let seen =
-            self.observe(generator, worker, &[seed.to_string(), size.to_string()], |execution| execution);
+        let seen = self.observe(
+            generator,
+            worker,
+            &[request.seed, request.size].map(|it| it.to_string()),
+            |execution| execution,
+        );
         let seen = seen
             .and_then(|seen| self.require_success(generator, &seen).map(|()| seen))
-            .map_err(|error| with_note(error, &format!("It was given seed {seed} and size {size}.")))?;
+            .map_err(|error| with_note(error, &format!("It was given {request}.")))?;
         let input = seen.stdout.data().head(u64::MAX);
         let input =
             if self.problem.data.raw { input } else { input.and_then(|bytes| Data::as_if_saved(&bytes)) };
         input.or_judge("reading the generator's output")
     }
-}
 
-/// Adds the generated input that led to an error.
-pub fn with_input(error: Error, input: &[u8], seed: u64, size: u64) -> Error {
-    with_note(error, &format!("The input, from seed {seed} and size {size}:\n{}", input_excerpt(input)))
-}
-
-fn with_note(error: Error, note: &str) -> Error {
-    match error {
-        Error::Usage(message) => Error::Usage(format!("{message}\n{note}")),
-        Error::Judge(message) => Error::Judge(format!("{message}\n{note}")),
-        Error::Interrupted => error,
-    }
-}
-
-const TRIES: u64 = 50;
-
-impl TestData<'_> {
-    pub(super) fn generate_call(
-        &self,
-        worker: &mut Worker,
-        rules: &CallRules,
-        seed: u64,
-        size: u64,
-    ) -> Result<Vec<u8>> {
+    fn generate_call(&self, worker: &mut Worker, rules: &CallRules, first: InputRequest) -> Result<Vec<u8>> {
         let name = &self.problem.name;
         for attempt in 0..TRIES {
             // The smallest sizes may allow no valid call at all.
-            let (seed, size) = (
-                if attempt == 0 { seed } else { seed.wrapping_add(attempt * 1_000_003) % (1 << 31) },
-                size + attempt / 5,
-            );
+            let seed = if attempt == 0 {
+                first.seed
+            } else {
+                first.seed.wrapping_add(attempt * 1_000_003) % (1 << 31)
+            };
+            let request = InputRequest { seed, size: first.size + attempt / 5, ..first };
             let call = match (&self.problem.jury.generator, &rules.signature) {
-                (Some(_), _) => read_call(Data::Memory(&self.generate_input(worker, seed, size)?), rules)
-                    .map_err(|why| format!("the generator must print one call, such as f([1, 2]); with seed {seed} and size {size}, {why}")),
-                (None, Some(signature)) => signature.made_up(seed, size).map_err(|kind| format!("no values of `{kind}` can be made up; set `generator` in judge.toml")),
-                (None, None) => refuse!("{name} has neither a `generator` nor a `signature` to make calls from"),
+                (Some(_), _) => read_call(Data::Memory(&self.generate_input(worker, request)?), rules)
+                    .map_err(|why| {
+                        format!("the generator must print one call, such as f([1, 2]); with {request}, {why}")
+                    }),
+                (None, Some(signature)) => signature.made_up(seed, request.size).map_err(|kind| {
+                    format!("no values of `{kind}` can be made up; set `generator` in judge.toml")
+                }),
+                (None, None) => {
+                    refuse!("{name} has neither a `generator` nor a `signature` to make calls from")
+                }
             };
             let input = format!("{}\n", call.map_err(Error::Usage)?).into_bytes();
             let is_invalid = self.problem.jury.generator.is_none()
                 && self.why_invalid(worker, Data::Memory(&input), &self.problem.general_options())?.is_some();
             if !is_invalid
-                && !self
-                    .reference_raises(worker, &input)
-                    .map_err(|error| with_input(error, &input, seed, size))?
+                && !self.reference_raises(worker, &input).map_err(|error| request.noted(error, &input))?
             {
                 return Ok(input);
             }
@@ -282,5 +266,34 @@ impl TestData<'_> {
 
     pub fn reference_raises(&self, worker: &mut Worker, call: &[u8]) -> Result<bool> {
         Ok(self.can_answer() && raised_in(self.answer(worker, Data::Memory(call))?.data()).is_some())
+    }
+}
+
+/// What the generator is asked for.
+#[derive(Clone, Copy)]
+pub struct InputRequest {
+    pub shape: Shape,
+    pub seed: u64,
+    pub size: u64,
+}
+
+impl fmt::Display for InputRequest {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "seed {} and size {}", self.seed, self.size)
+    }
+}
+
+impl InputRequest {
+    /// Adds the generated input that led to an error.
+    pub fn noted(self, error: Error, input: &[u8]) -> Error {
+        with_note(error, &format!("The input, from {self}:\n{}", input_excerpt(input)))
+    }
+}
+
+fn with_note(error: Error, note: &str) -> Error {
+    match error {
+        Error::Usage(message) => Error::Usage(format!("{message}\n{note}")),
+        Error::Judge(message) => Error::Judge(format!("{message}\n{note}")),
+        Error::Interrupted => error,
     }
 }

@@ -3,31 +3,72 @@
 use super::document::result_of;
 use super::entry::{CaseResults, Entry};
 use super::session::Session;
-use super::stability::unstable_cases;
 use crate::build::Failure;
 use crate::engine::plan::Event;
-use crate::engine::pool::lock;
-use crate::judging::Worker;
-use crate::model::error::Result;
+use crate::judging::{Candidate, Worker, sample_of_cases};
+use crate::model::error::{Result, lock};
 use crate::model::source::SourceKind;
+use crate::model::suite::Isolate;
 use crate::model::verdict::Verdict;
 use crate::results::document::CaseResult;
 use crate::rules::{Inspection, apply_rules};
 use crate::scoring::expectations;
 
+/// Of the passed cases, and again of the failed.
+const MOST_CASES: usize = 5;
+
 impl Session<'_> {
-    fn unstable(&self, worker: &mut Worker, entry: &Entry, cases: &[CaseResult]) -> Result<Vec<String>> {
-        let Some(key) = entry.key.get().filter(|_| self.plan.seeks_unstable) else { return Ok(Vec::new()) };
-        let (problem, source, builder) =
-            (entry.prepared.problem, &entry.solution.source, &self.engine.builder);
-        let program = |worker: &mut Worker| {
-            entry.built.get().cloned().or_else(|| {
-                let recipe = builder.recipe(source, problem.compile_limits).ok()?;
-                entry.handed_in.check().ok()?;
-                self.engine.among_others(|| builder.build(&recipe, &mut worker.executor).ok())
+    /// The cases whose second verdict is not their first. The solution is built only where one is not stored.
+    fn unstable_cases(
+        &self,
+        worker: &mut Worker,
+        entry: &Entry,
+        results: &[CaseResult],
+    ) -> Result<Vec<String>> {
+        let (prepared, plan, source) = (entry.prepared, self.plan, &entry.solution.source);
+        let Some(key) = entry.key.get().filter(|_| plan.seeks_unstable) else { return Ok(Vec::new()) };
+        let passed = sample_of_cases(results, &[Verdict::Ac], MOST_CASES);
+        let failed = sample_of_cases(results, &[Verdict::Wa, Verdict::Re], MOST_CASES);
+        // Tests that share a process may rightly end otherwise when one is run alone.
+        let share_state =
+            prepared.problem.judging.suite().is_some_and(|suite| suite.isolate == Isolate::File);
+        let Some(history) = plan.history.filter(|_| !passed.is_empty() && !failed.is_empty() && !share_state)
+        else {
+            return Ok(Vec::new());
+        };
+        let key = format!("{key} again");
+        let mut second = history.recall(&key)?;
+        let sample = passed.into_iter().chain(failed);
+        let wanted = Vec::from_iter(
+            sample.filter(|&case| plan.rerun || !second.contains_key(&prepared.test_keys[case])),
+        );
+        let build = || {
+            let recipe = self.engine.builder.recipe(source, prepared.problem.compile_limits).ok()?;
+            entry.handed_in.check().ok()?;
+            self.engine.among_others(|| self.engine.builder.build(&recipe, &mut worker.executor).ok())
+        };
+        if !wanted.is_empty()
+            && let Some(program) = entry.built.get().cloned().or_else(build)
+        {
+            for case in wanted {
+                let who = Candidate::new(&program, prepared.problem.limits_for(source));
+                let attempt =
+                    prepared.on_unchanged_test(case, |test| prepared.runner.judge(worker, who, test));
+                // A run that the judge could not make shows nothing, and the grade does not rest on it.
+                let Ok(Ok(attempt)) = attempt else { break };
+                let result = CaseResult::not_run(attempt.ruling.verdict, String::new());
+                history.record(&key, &prepared.test_keys[case], &result)?;
+                second.insert(prepared.test_keys[case].clone(), result);
+            }
+        }
+        let changed = |&case: &usize| {
+            let again = second.get(&prepared.test_keys[case]);
+            let verdicts = again.map(|again| [again.verdict, results[case].verdict]);
+            verdicts.is_some_and(|both| {
+                both[0] != both[1] && both.iter().all(|it| Verdict::OF_ENDED_RUNS.contains(it))
             })
         };
-        unstable_cases(worker, entry.prepared, self.plan, (key, problem.limits_for(source)), cases, program)
+        Ok((0..results.len()).filter(changed).map(|case| results[case].case.clone()).collect())
     }
 
     /// Without a worker, no rule is checked: the solution did not run to its end.
@@ -64,7 +105,11 @@ impl Session<'_> {
             result.hint = hint.into();
         }
         entry.prepared.scorer.score(&mut result);
-        match worker.as_deref_mut().map(|worker| self.unstable(worker, entry, &result.cases)).transpose() {
+        match worker
+            .as_deref_mut()
+            .map(|worker| self.unstable_cases(worker, entry, &result.cases))
+            .transpose()
+        {
             Ok(cases) => result.unstable = cases.unwrap_or_default(),
             Err(error) => drop(self.fatal.set(error)),
         }

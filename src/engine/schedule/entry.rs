@@ -33,17 +33,9 @@ pub struct Entry<'a> {
 impl<'a> Entry<'a> {
     pub fn new(prepared: &'a PreparedProblem<'a>, solution: &'a Solution) -> Self {
         let (built, key, own_name, cases, followers, result) = Default::default();
-        Self {
-            prepared,
-            solution,
-            handed_in: stamps_of_student(solution),
-            built,
-            key,
-            own_name,
-            cases,
-            followers,
-            result,
-        }
+        let files = solution.source.files.iter().filter(|_| solution.student.is_some());
+        let handed_in = Stamps::of(files.map(|file| file.path.as_path()));
+        Self { prepared, solution, handed_in, built, key, own_name, cases, followers, result }
     }
 
     pub fn judged(&mut self) -> Option<Judged<'_>> {
@@ -51,12 +43,6 @@ impl<'a> Entry<'a> {
         let who = Candidate::new(self.built.get()?, limits);
         Some(Judged { prepared: self.prepared, who, result: self.result.get_mut()? })
     }
-}
-
-fn stamps_of_student(solution: &Solution) -> Stamps {
-    Stamps::of(
-        solution.source.files.iter().filter(|_| solution.student.is_some()).map(|file| file.path.as_path()),
-    )
 }
 
 /// Later failures keep their message, and lose their excerpts.
@@ -115,7 +101,7 @@ impl CaseResults {
             CaseResult {
                 case: case.name.clone(),
                 group: group.name.clone(),
-                hidden: case.options.hidden.unwrap_or(group.hidden),
+                hidden: problem.hides(case),
                 visibility: case
                     .options
                     .unit_test()

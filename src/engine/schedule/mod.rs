@@ -8,4 +8,3 @@ pub mod prepared;
 mod problems;
 pub mod session;
 pub mod shard;
-mod stability;

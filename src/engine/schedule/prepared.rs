@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex};
 use crate::build::Program;
 use crate::engine::data::test_data::{Answer, TestData};
 use crate::engine::plan::Plan;
-use crate::engine::pool::{Engine, lock};
+use crate::engine::pool::Engine;
 use crate::judging::{Attempt, Candidate, CaseRunner, Test};
-use crate::model::error::{Error, Result};
+use crate::model::error::{Blame, Error, Result, lock};
 use crate::model::judging::Judging;
 use crate::model::problem::Problem;
 use crate::rules::Called;
@@ -90,7 +90,7 @@ impl<'a> PreparedProblem<'a> {
             prepared.test_keys = engine.map(&indices, |_, &case| {
                 let key = prepared.key(case);
                 stamps[case].check().map_err(Error::Judge)?;
-                key.map_err(|cause| Error::Usage(cause.to_string()))
+                key.or_refuse()
             })?;
             prepared.stamps = stamps.into_iter().map(Mutex::new).collect();
         }

@@ -8,10 +8,10 @@ use super::document::case_result;
 use super::entry::Entry;
 use crate::build::{Failure, are_too_large_to_link};
 use crate::engine::plan::{Event, Plan};
-use crate::engine::pool::{Engine, lock};
+use crate::engine::pool::Engine;
 use crate::judging::{Attempt, Candidate, CaseRunner, MissingAnswer, Test, Worker, blame, failed_to_link};
 use crate::model::case::Case;
-use crate::model::error::{Blame, Error, Result};
+use crate::model::error::{Blame, Error, Result, lock};
 use crate::model::suite::Isolate;
 use crate::model::verdict::Verdict;
 use crate::results::document::CaseResult;
@@ -213,11 +213,8 @@ impl Session<'_> {
                 Ok(attempt) => attempts.push(attempt),
                 Err(cause) if MissingAnswer::caused(&cause) => return Err(blame(case.place(), cause)),
                 Err(cause) => {
-                    return self
-                        .engine
-                        .interrupt()
-                        .check()
-                        .map(|()| CaseResult::not_run(Verdict::Je, cause.to_string()));
+                    self.engine.interrupt().check()?;
+                    return Ok(CaseResult::not_run(Verdict::Je, cause.to_string()));
                 }
             }
         }

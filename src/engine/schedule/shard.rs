@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use super::prepared::PreparedProblem;
 use crate::engine::plan::{Plan, Shard};
 use crate::engine::pool::Engine;
-use crate::model::error::{Error, Result};
+use crate::model::error::{Blame, Result};
 use crate::model::language::LanguageSettings;
 use crate::results::document::ShardInfo;
 use crate::store::digest::{Digest, key_of};
@@ -41,7 +41,6 @@ pub fn describe_shard(
             Vec::from_iter(solution.rivals.iter().map(|rival| &rival.source)),
         )
     }));
-    let unreadable = |cause: io::Error| Error::Usage(cause.to_string());
     let languages = BTreeMap::from_iter(
         problems
             .iter()
@@ -54,25 +53,20 @@ pub fn describe_shard(
     let folders = BTreeSet::from_iter(
         languages.values().flat_map(|language| language.reads.iter().chain(&language.venv)),
     );
-    let mut libraries = folders
-        .into_iter()
-        .map(|folder| digest_of_library(folder))
-        .collect::<io::Result<Vec<_>>>()
-        .map_err(unreadable)?;
+    let libraries: io::Result<Vec<_>> = folders.into_iter().map(|folder| digest_of_library(folder)).collect();
+    let mut libraries = libraries.or_refuse()?;
     libraries.sort();
     let version = |language: &LanguageSettings| {
-        Some(engine.builder.tool(language.compile.first().or(language.run.first())?).ok()??.version)
+        let tool = engine.builder.tool(language.compile.first().or(language.run.first())?).ok()??;
+        Some((language.name.clone(), tool.version))
     };
     let job = (env!("CARGO_PKG_VERSION"), libraries, plan.fail_fast, plan.repeats, Vec::from_iter(tests));
     Ok(ShardInfo {
         index: shard.index,
         count: shard.count,
-        tests: key_of("job", &job).map_err(unreadable)?,
-        solutions: key_of("solutions", &solutions).map_err(unreadable)?,
-        toolchains: languages
-            .values()
-            .filter_map(|language| Some((language.name.clone(), version(language)?)))
-            .collect(),
+        tests: key_of("job", &job).or_refuse()?,
+        solutions: key_of("solutions", &solutions).or_refuse()?,
+        toolchains: languages.values().filter_map(|language| version(language)).collect(),
         positions: (shard.index - 1..solutions.len()).step_by(shard.count).collect(),
     })
 }

@@ -95,6 +95,7 @@ pub struct Request {
     tests: usize,
 }
 
+#[derive(Default)]
 pub struct SuiteReport {
     pub results: Vec<Option<SuiteResult>>,
     /// For all that have none of their own.
@@ -121,12 +122,7 @@ impl Request {
     }
 
     pub fn empty_report(&self) -> SuiteReport {
-        SuiteReport {
-            results: vec![None; self.tests],
-            whole: None,
-            was_ready: false,
-            printed: Printed::default(),
-        }
+        SuiteReport { results: vec![None; self.tests], ..SuiteReport::default() }
     }
 
     /// Reads a driver's output to its end. Each of the first `renewals` answers gives what follows its own time.

@@ -11,7 +11,7 @@ use crate::syntax::outline::Start;
 use crate::syntax::tree::Syntax;
 use crate::text::file_names::without_extension;
 use crate::text::{extension, file_name};
-use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned};
+use crate::toolchain::plan::{BuildFile, BuildPlan, Failure};
 
 pub enum CppDriver {
     Gtest,
@@ -65,9 +65,11 @@ impl SuiteDriver for CppDriver {
         settings: &LanguageSettings,
         given: BuildPlan,
         _: &SuiteTarget,
-    ) -> Result<BuildPlan, Unplanned> {
+    ) -> Result<BuildPlan, Failure> {
         if matches!(self, Self::Gtest) && !is_installed("gtest/gtest.h", &settings.reads) {
-            return Err(Unplanned::Missing("GoogleTest is not installed; apt install libgtest-dev".into()));
+            return Err(Failure::MissingToolchain(
+                "GoogleTest is not installed; apt install libgtest-dev".into(),
+            ));
         }
         let (mut files, data): (Vec<_>, Vec<_>) =
             given.files.into_iter().partition(|file| self.compiles(&file.name));

@@ -11,7 +11,7 @@ use crate::lang::traits::suite_driver::{SuiteDriver, TestFiles};
 use crate::model::language::LanguageSettings;
 use crate::model::suite::SuiteTarget;
 use crate::text::{as_text, extension, file_name, stem};
-use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned, insert_flags};
+use crate::toolchain::plan::{BuildFile, BuildPlan, Failure, insert_flags};
 
 pub struct JunitDriver;
 
@@ -54,7 +54,7 @@ impl SuiteDriver for JunitDriver {
         settings: &LanguageSettings,
         given: BuildPlan,
         target: &SuiteTarget,
-    ) -> Result<BuildPlan, Unplanned> {
+    ) -> Result<BuildPlan, Failure> {
         let jars = jars(&settings.reads, SYSTEM_FOLDER.as_ref())?;
         let (mut code, mut data): (Vec<_>, Vec<_>) =
             given.files.into_iter().partition(|file| self.compiles(&file.name));
@@ -67,7 +67,7 @@ impl SuiteDriver for JunitDriver {
         let files = [placed(own, &Vec::from_iter(&provided)), provided.clone()].concat();
         let sources = Vec::from_iter(files.iter().map(|file| file.name.clone()));
         if sources.is_empty() {
-            return Err(Unplanned::Broken("there is no Java source besides tests".into()));
+            return Err(Failure::Compile("there is no Java source besides tests".into()));
         }
         let (mut compile, mut run) = (settings.compile.clone(), settings.run.clone());
         add_to_class_path(&mut compile, &jars);
@@ -159,7 +159,7 @@ fn add_to_class_path(command: &mut Vec<String>, entries: &str) {
 }
 
 /// The jars in the folders of `reads`, and the system's JUnit unless they hold one.
-fn jars(reads: &[PathBuf], system: &Path) -> Result<String, Unplanned> {
+fn jars(reads: &[PathBuf], system: &Path) -> Result<String, Failure> {
     let entries = reads.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
     let mut jars = Vec::from_iter(entries.map(|entry| entry.path()).filter(|path| extension(path) == "jar"));
     jars.sort();
@@ -174,7 +174,7 @@ fn jars(reads: &[PathBuf], system: &Path) -> Result<String, Unplanned> {
         };
         let missing = "JUnit 5 is not installed; apt install junit5, or put junit-platform-console-standalone.jar \
                        in a folder and name that with `reads` in [languages.java]";
-        jars.extend(installed(SYSTEM_JARS).ok_or(Unplanned::Missing(missing.into()))?);
+        jars.extend(installed(SYSTEM_JARS).ok_or(Failure::MissingToolchain(missing.into()))?);
         jars.extend(installed(VINTAGE_JARS).unwrap_or_default());
     }
     Ok(Vec::from_iter(jars.iter().map(|jar| jar.to_string_lossy())).join(":"))
@@ -188,7 +188,7 @@ mod tests {
     fn junit_is_missing_unless_the_system_or_the_problem_has_it() {
         let folder = tempfile::tempdir().unwrap();
         let find = || jars(&[folder.path().into()], folder.path());
-        assert!(matches!(find(), Err(Unplanned::Missing(why)) if why.contains("apt install junit5")));
+        assert!(matches!(find(), Err(Failure::MissingToolchain(why)) if why.contains("apt install junit5")));
         let jar = folder.path().join("junit-platform-console-standalone-1.9.jar");
         std::fs::write(&jar, "").unwrap();
         assert_eq!(find().ok().as_deref(), jar.to_str());

@@ -6,7 +6,7 @@ use crate::model::language::LanguageSettings;
 use crate::model::suite::{SuiteKind, SuiteTarget};
 use crate::text::file_names::without_extension;
 use crate::text::{extension, stem};
-use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT, Unplanned};
+use crate::toolchain::plan::{BuildFile, BuildPlan, Failure, OUTPUT};
 use crate::toolchain::tool::Oldest;
 
 pub struct PythonDriver(pub SuiteKind);
@@ -69,7 +69,7 @@ impl SuiteDriver for PythonDriver {
         settings: &LanguageSettings,
         given: BuildPlan,
         target: &SuiteTarget,
-    ) -> Result<BuildPlan, Unplanned> {
+    ) -> Result<BuildPlan, Failure> {
         let mut data = given.files;
         // The first would make the suite part of the solution's package.
         data.retain(|file| !["__init__.py", "conftest.py"].contains(&file.name.as_str()));

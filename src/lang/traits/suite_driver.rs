@@ -3,7 +3,7 @@
 
 use crate::model::language::LanguageSettings;
 use crate::model::suite::SuiteTarget;
-use crate::toolchain::plan::{BuildFile, BuildPlan, Unplanned};
+use crate::toolchain::plan::{BuildFile, BuildPlan, Failure};
 
 pub trait SuiteDriver: Sync {
     /// The name of the suite's language.
@@ -35,7 +35,7 @@ pub trait SuiteDriver: Sync {
         settings: &LanguageSettings,
         given: BuildPlan,
         target: &SuiteTarget,
-    ) -> Result<BuildPlan, Unplanned>;
+    ) -> Result<BuildPlan, Failure>;
 
     /// Whether a file of the suite is built with the solution. Any other is put in the working folder.
     fn compiles(&self, _name: &str) -> bool {

@@ -41,9 +41,7 @@ impl SandboxConfig {
     pub fn cgroup(&self) -> Option<PathBuf> {
         self.cgroup.as_ref().map(|delegation| delegation.folder.clone())
     }
-}
 
-impl SandboxConfig {
     /// Fails where what a failed program said shows that only this level refused it something.
     pub fn rule_out_level(&self, said: &[u8]) -> io::Result<()> {
         match only_at_landlock(said).filter(|_| self.level == Level::Landlock) {

@@ -14,13 +14,6 @@ use crate::model::limits::{Exit, Limits};
 use crate::sandbox::job::Job;
 use crate::sandbox::level::Level;
 
-/// Why a level does not work here. [`Level::remedy`] has the fix.
-#[derive(Debug)]
-pub struct Unavailable {
-    pub level: Level,
-    pub cause: String,
-}
-
 impl Sandbox {
     /// The strongest level that completes a real run, or the one `wanted`. Returns the sandbox that
     /// did so, ready for use. `secrets` are folders that no program may see.
@@ -29,9 +22,7 @@ impl Sandbox {
         for level in wanted.map_or(vec![Level::Namespaces, Level::Landlock], |level| vec![level]) {
             match Self::try_level(level, secrets, interrupt)? {
                 Ok(sandbox) => return Ok(sandbox),
-                Err(Unavailable { level, cause }) => {
-                    failures += &format!("\n  {level}: {cause}\n    fix: {}", level.remedy())
-                }
+                Err(cause) => failures += &format!("\n  {level}: {cause}\n    fix: {}", level.remedy()),
             }
         }
         Err(Error::Judge(format!(
@@ -39,20 +30,20 @@ impl Sandbox {
         )))
     }
 
-    /// A sandbox that has completed a real run at `level`. The outer error is one that no other level
-    /// would escape, such as an interrupt.
+    /// A sandbox that has completed a real run at `level`, or why that level does not work here. The outer error
+    /// is one that no other level would escape, such as an interrupt.
     pub fn try_level(
         level: Level,
         secrets: &[PathBuf],
         interrupt: &Interrupt,
-    ) -> Result<Result<Sandbox, Unavailable>> {
+    ) -> Result<Result<Sandbox, String>> {
         let mut sandbox = Sandbox::new(Arc::new(SandboxConfig::new(level, secrets, interrupt)?));
         let tried = probe(&mut sandbox)
             .or_else(|error| if Paused::caused(&error) { probe(&mut sandbox) } else { Err(error) });
         let Err(cause) = tried else { return Ok(Ok(sandbox)) };
         interrupt.check()?;
         let limits = sandbox.config().inherited.iter().map(|limit| format!("\n    {limit}"));
-        Ok(Err(Unavailable { level, cause: format!("{cause}{}", limits.collect::<String>()) }))
+        Ok(Err(format!("{cause}{}", limits.collect::<String>())))
     }
 }
 

@@ -6,7 +6,7 @@
 use std::io::{self, PipeReader};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use std::{fmt, fs, thread};
 
@@ -14,7 +14,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::time::{ClockId, clock_gettime};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::model::error::{Error, Result};
+use crate::model::error::{Error, Result, lock};
 
 const TICK: Duration = Duration::from_millis(50);
 /// Every wall limit has a second to spare, so a shorter gap does no harm.
@@ -46,10 +46,6 @@ struct Watch {
 
 static WATCH: Mutex<Option<Watch>> = Mutex::new(None);
 
-fn watch() -> MutexGuard<'static, Option<Watch>> {
-    WATCH.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Unlike `Instant`, this goes on while the machine sleeps.
 fn uptime() -> Duration {
     clock_gettime(ClockId::Boottime).try_into().unwrap_or_default()
@@ -62,7 +58,7 @@ fn time_waiting_for_cpu() -> Duration {
 
 /// Starts the thread, unless it is running.
 pub fn start_watching() -> io::Result<()> {
-    let mut shared = watch();
+    let mut shared = lock(&WATCH);
     if shared.is_some() {
         return Ok(());
     }
@@ -72,7 +68,7 @@ pub fn start_watching() -> io::Result<()> {
             thread::sleep(TICK);
             let checked = Instant::now();
             let now = uptime().saturating_sub(time_waiting_for_cpu());
-            if let Some(watch) = watch().as_mut() {
+            if let Some(watch) = lock(&WATCH).as_mut() {
                 watch.checked = checked;
                 if now.saturating_sub(before) > TICK + SHORTEST_PAUSE {
                     watch.resumed = Some(Instant::now());
@@ -88,10 +84,10 @@ pub fn start_watching() -> io::Result<()> {
 /// Waits for the next tick, since after a pause the caller may be the first thread to wake.
 pub fn happened_since(start: Instant) -> bool {
     let now = Instant::now();
-    while watch().as_ref().is_some_and(|watch| watch.checked < now) {
+    while lock(&WATCH).as_ref().is_some_and(|watch| watch.checked < now) {
         thread::sleep(TICK / 10);
     }
-    watch().as_ref().is_some_and(|watch| watch.resumed >= Some(start))
+    lock(&WATCH).as_ref().is_some_and(|watch| watch.resumed >= Some(start))
 }
 
 /// The runner's clock for one run, which leaves out the time that the runner itself stood still.

@@ -8,12 +8,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Value;
 
-use super::dialog::{StepReader, WrittenStep};
-use super::discovery::{NOT_A_WORKING_NAME, working_name};
-use super::{corpus, database};
-use crate::model::case::{
-    Case, CaseKind, CaseOptions, CaseTable, Checks, Content, ExpectedExit, Pattern, Raw,
-};
+use super::corpus;
+use super::discovery::working_name;
+use crate::model::case::{Case, CaseKind, CaseOptions, CaseTable, Content, Pattern, Raw};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::Problem;
 use crate::model::source::SourceFile;
@@ -24,10 +21,6 @@ use crate::workspace::config::values::{At, List, Words, point_at};
 pub const NAME: &str = "cases.toml";
 const VERSION: u32 = 1;
 const MOST_FILES: usize = 2000;
-/// The kernel refuses a longer argument.
-const LONGEST_ARGUMENTS: usize = 100_000;
-/// Half of what the sandbox keeps of it.
-pub const LONGEST_STDERR: usize = 8 << 10;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -40,31 +33,40 @@ struct Listing {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct WrittenCase {
-    name: Option<At<Value>>,
-    args: Option<At<Words>>,
+    pub name: Option<At<Value>>,
+    pub args: Option<At<Words>>,
     pub stdin: Option<At<Value>>,
-    files: Option<At<List>>,
-    database: Option<At<String>>,
+    pub files: Option<At<List>>,
+    pub database: Option<At<String>>,
     pub stdout: Option<At<Value>>,
     pub matches: Option<At<List>>,
     #[serde(default)]
-    output_files: BTreeMap<At<String>, At<Value>>,
-    exit: Option<At<Value>>,
+    pub output_files: BTreeMap<At<String>, At<Value>>,
+    pub exit: Option<At<Value>>,
     #[serde(default)]
-    dialog: Vec<At<WrittenStep>>,
-    each: Option<At<String>>,
-    stdin_file: Option<At<Value>>,
-    stdout_file: Option<At<Value>>,
-    stderr: Option<At<Value>>,
-    stderr_matches: Option<At<List>>,
+    pub dialog: Vec<At<WrittenStep>>,
+    pub each: Option<At<String>>,
+    pub stdin_file: Option<At<Value>>,
+    pub stdout_file: Option<At<Value>>,
+    pub stderr: Option<At<Value>>,
+    pub stderr_matches: Option<At<List>>,
     #[serde(default)]
-    like_reference: bool,
+    pub like_reference: bool,
     pub call: Option<At<Value>>,
     pub returns: Option<At<Value>>,
     pub raises: Option<At<Value>>,
     pub setup: Option<At<Value>>,
     pub arguments_after: Option<At<Value>>,
     pub seed: Option<At<Value>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a step such as { type = \"3\" }")]
+pub struct WrittenStep {
+    pub expect: Option<At<List>>,
+    #[serde(rename = "type")]
+    pub typed: Option<At<Value>>,
+    pub waits: Option<bool>,
 }
 
 impl WrittenCase {
@@ -166,7 +168,7 @@ impl CasesFile<'_> {
         point_at(&self.path.to_string_lossy(), &self.text, value.span(), &message.to_string())
     }
 
-    fn folder(&self) -> &Path {
+    pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
@@ -191,7 +193,7 @@ impl CasesFile<'_> {
     }
 
     /// With `each` it stays as written, until its placeholders are filled in.
-    fn path_of(&self, written: &WrittenCase, value: &At<Value>) -> Result<PathBuf> {
+    pub fn path_of(&self, written: &WrittenCase, value: &At<Value>) -> Result<PathBuf> {
         let given = self.text_of(value)?;
         Ok(if written.each.is_some() { given.into() } else { self.folder().join(given) })
     }
@@ -208,103 +210,6 @@ impl CasesFile<'_> {
         corpus::members(self.folder(), pattern, NAME)
             .and_then(|members| members.iter().map(|member| member.case(&case, self.folder())).collect())
             .map_err(|why| self.error(pattern, why))
-    }
-
-    fn contradiction(&self, written: &WrittenCase) -> Option<&'static str> {
-        let states_output = written.stdout.is_some() || written.stdout_file.is_some();
-        Some(if written.stdin.is_some() && written.stdin_file.is_some() {
-            "use `stdin` or `stdin_file`, not both"
-        } else if written.stdout.is_some() && written.stdout_file.is_some() {
-            "use `stdout` or `stdout_file`, not both"
-        } else if !written.dialog.is_empty()
-            && (written.stdin.is_some()
-                || written.stdin_file.is_some()
-                || self.problem.streams.input_file.is_some())
-        {
-            "a dialog types the input; remove `stdin`, `stdin_file` or the problem's `input_file`"
-        } else if !written.like_reference {
-            return None;
-        } else if states_output || !written.output_files.is_empty() {
-            "with `like_reference` the reference gives the output and the files; remove one or the other"
-        } else if self.problem.reference_source().is_none() {
-            "`like_reference` needs a program to be like; set the problem's `reference` to a path or \"command:NAME\""
-        } else if self.problem.streams.output_file.is_some() || self.problem.judging.is_interactive() {
-            "`like_reference` does not go with the problem's `output_file` or `interactor`; remove it"
-        } else {
-            return None;
-        })
-    }
-
-    fn program_case(&self, written: &At<WrittenCase>) -> Result<Parts> {
-        if let Some(why) = self.contradiction(written) {
-            return Err(self.error(written, why));
-        }
-        let patterns =
-            |list: &Option<At<List>>| list.as_ref().map_or(Ok(Vec::new()), |list| self.patterns(list));
-        let text = |value: &Option<At<Value>>| value.as_ref().map(|value| self.text_of(value)).transpose();
-        let (input, answer) = (text(&written.stdin)?.unwrap_or_default(), text(&written.stdout)?);
-        let mut checks = Checks {
-            has_no_answer: answer.is_none() && written.stdout_file.is_none() && !written.like_reference,
-            patterns: patterns(&written.matches)?,
-            output_files: written
-                .output_files
-                .iter()
-                .map(|(name, wanted)| self.output_file(written, name, wanted))
-                .collect::<Result<_>>()?,
-            exit: written.exit.as_ref().map(|exit| self.exit(exit)).transpose()?,
-            like_reference: written.like_reference,
-            stderr: text(&written.stderr)?,
-            stderr_patterns: patterns(&written.stderr_matches)?,
-            dialog: StepReader {
-                patterns: &|list| self.patterns(list),
-                text: &|value| self.text_of(value),
-                error: &|step, why| self.error(step, why),
-            }
-            .read(&written.dialog)?,
-            table: None,
-        };
-        if checks.stderr.as_ref().is_some_and(|text| text.len() > LONGEST_STDERR) {
-            return Err(
-                self.error(written, format!("`stderr` may be {LONGEST_STDERR} bytes; use `stderr_matches`"))
-            );
-        }
-        let (states_more, is_interactive) = (checks.states_more(), self.problem.judging.is_interactive());
-        if is_interactive && states_more {
-            return Err(self.error(
-                written,
-                "the interactor judges this problem; remove `matches`, `output_files` and `exit`, and the keys for `stderr`",
-            ));
-        } else if checks.has_no_answer
-            && !states_more
-            && self.problem.reference.is_none()
-            && !self.problem.judging.may_do_without_answers()
-        {
-            return Err(self.error(written, format!(
-                "this case would check nothing; add `stdout`, `matches`, `output_files` or `exit`, or set `reference` in [problems.{}]",
-                self.problem.name
-            )));
-        }
-        checks.has_no_answer &= states_more;
-        let options = CaseOptions {
-            solution_args: written.args.as_ref().map_or(Ok(Vec::new()), |words| self.arguments(words))?,
-            files: self.files_and_database(written)?,
-            kind: CaseKind::Program(checks),
-            ..CaseOptions::default()
-        };
-        Ok((input, answer, options))
-    }
-
-    fn arguments(&self, words: &At<Words>) -> Result<Vec<String>> {
-        let size: usize = words.0.iter().map(|word| word.len() + 8).sum();
-        match size > LONGEST_ARGUMENTS || words.0.iter().any(|word| word.contains('\0')) {
-            true => Err(self.error(
-                words,
-                format!(
-                    "arguments may total {LONGEST_ARGUMENTS} bytes, and hold no NUL; use `stdin` or `files`"
-                ),
-            )),
-            false => Ok(words.0.clone()),
-        }
     }
 
     pub fn patterns(&self, patterns: &At<List>) -> Result<Vec<Pattern>> {
@@ -325,53 +230,6 @@ impl CasesFile<'_> {
             }
         };
         patterns.0.iter().map(read).collect::<Result<_, String>>().map_err(|why| self.error(patterns, why))
-    }
-
-    fn exit(&self, value: &At<Value>) -> Result<ExpectedExit> {
-        let text = self.text_of(value).unwrap_or_default();
-        match text.parse::<u8>() {
-            Ok(code) => Ok(ExpectedExit::Code(code.into())),
-            _ if text.replace('-', "").eq_ignore_ascii_case("nonzero") => Ok(ExpectedExit::Nonzero),
-            _ => Err(self.error(value, "`exit` is a number from 0 to 255, or \"nonzero\"")),
-        }
-    }
-
-    fn output_file(
-        &self,
-        written: &WrittenCase,
-        name: &At<String>,
-        wanted: &At<Value>,
-    ) -> Result<SourceFile> {
-        if wanted.is_table() {
-            return Err(self.error(
-                name,
-                "a file name with a dot in it needs quotes, as in { \"out.txt\" = \"want.txt\" }",
-            ));
-        }
-        let path = self.path_of(written, wanted)?;
-        if written.each.is_none() && !path.is_file() {
-            return Err(self.error(
-                wanted,
-                format!("there is no file {}; name a file that holds what is expected", path.display()),
-            ));
-        }
-        let name = working_name(name).ok_or_else(|| self.error(name, NOT_A_WORKING_NAME))?;
-        Ok(SourceFile { name, path })
-    }
-
-    fn files_and_database(&self, written: &At<WrittenCase>) -> Result<Vec<SourceFile>> {
-        let own = |given: &At<String>| {
-            database::at(self.folder().join(&**given)).map_err(|why| self.error(given, why))
-        };
-        let database = written.database.as_ref().map(own).transpose()?.or(self.problem.data.database.clone());
-        let mut files = self.files(written)?;
-        if let Some(clash) = files.iter().find(|file| database.iter().any(|it| it.name == file.name)) {
-            return Err(
-                self.error(written, format!("`database` takes the name {}; rename that file", clash.name))
-            );
-        }
-        files.extend(database);
-        Ok(files)
     }
 
     /// Each keeps its path, unless that leaves the folder.

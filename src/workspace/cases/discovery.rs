@@ -87,10 +87,7 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
                     )
                 }
                 _ => {
-                    problem
-                        .data
-                        .passed_over
-                        .push((entry.path().into(), "not input.txt, expected.txt, .in, .ans or .out".into()));
+                    problem.data.pass_over(entry.path(), "not input.txt, expected.txt, .in, .ans or .out");
                     continue;
                 }
             };
@@ -159,7 +156,7 @@ fn files_below(problem: &mut Problem) -> Result<Vec<walkdir::DirEntry>> {
                 walk.skip_current_dir();
             }
             if name != ".generated.json" {
-                problem.data.passed_over.push((entry.into_path(), "hidden or temporary".into()));
+                problem.data.pass_over(entry.into_path(), "hidden or temporary");
             }
             continue;
         } else if entry.depth() > DEEPEST || found.len() > 2 * MOST_CASES {

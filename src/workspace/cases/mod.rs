@@ -4,6 +4,6 @@ pub mod calls;
 pub mod cases_file;
 pub mod corpus;
 pub mod database;
-pub mod dialog;
 pub mod discovery;
 pub mod groups;
+pub mod programs;

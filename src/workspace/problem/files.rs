@@ -8,7 +8,7 @@ use crate::model::language::Languages;
 use crate::model::problem::{Problem, Reference, Solution, SubmissionRules};
 use crate::model::source::{OwnCommands, Purpose, Source, SourceFile, SourceKind};
 use crate::submission::{self, Reader, Trouble};
-use crate::text::{extension, file_name, suggestion};
+use crate::text::{extension, file_name, paths_in, suggestion};
 use crate::workspace::cases::discovery::working_name;
 use crate::workspace::config::schema::{Config, ProblemConfig};
 use crate::workspace::config::values::{At, Words};
@@ -75,11 +75,7 @@ impl ConfiguredFiles<'_> {
             && source.language().is_some_and(|language| !lang::of(language).conventions.headers.is_empty())
         {
             // Such as testlib.h.
-            let beside = fs::read_dir(Path::new(".").join(&path).with_file_name(""))
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path());
+            let beside = paths_in(Path::new(".").join(&path).with_file_name(""));
             let mut headers: Vec<_> =
                 beside.filter(|path| ["h", "hpp"].contains(&extension(path).as_str())).collect();
             headers.sort();
@@ -138,13 +134,5 @@ fn source(named: &ConfiguredFiles, name: &str, given: &At<Words>) -> Result<Sour
             return Err(named.config.error(given, format!("there is no file {word}; {advice}")));
         }
     }
-    Ok(Source {
-        path: format!("{PREFIX}{name}").into(),
-        kind: SourceKind::Command(words),
-        files,
-        entry: None,
-        origin: Default::default(),
-        purpose: Purpose::Program,
-        reading: Default::default(),
-    })
+    Ok(Source::new(format!("{PREFIX}{name}").into(), SourceKind::Command(words), files))
 }

@@ -29,7 +29,7 @@ pub fn discover(problem: &mut Problem, root: &Path, languages: &Languages) -> Re
         for entry in fs::read_dir(&folder).or_bad_file(&folder)? {
             let path = entry.or_bad_file(&folder)?.path();
             if is_clutter(&file_name(&path)) {
-                problem.data.passed_over.push((path, "hidden or temporary".into()));
+                problem.data.pass_over(path, "hidden or temporary");
                 continue;
             }
             match reader.load(&path) {
@@ -39,7 +39,7 @@ pub fn discover(problem: &mut Problem, root: &Path, languages: &Languages) -> Re
                 }
                 Err(Trouble::Unreadable(cause)) => refuse!("{}: {cause}", path.display()),
                 Err(_) if path.is_dir() => folders.push(path),
-                Err(trouble) => problem.data.passed_over.push((path, trouble.to_string())),
+                Err(trouble) => problem.data.pass_over(path, trouble),
             }
         }
     }

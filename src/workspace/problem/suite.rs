@@ -17,7 +17,7 @@ use crate::model::problem::{Problem, Reference};
 use crate::model::source::{Purpose, Source, SourceFile};
 use crate::model::suite::{Isolate, Suite, SuiteKind, SuiteTarget, TestList};
 use crate::submission::{self, Reader, files_below};
-use crate::text::{file_name, read_text, stem};
+use crate::text::{file_name, read_text, real, stem};
 use crate::workspace::config::schema::ProblemConfig;
 use crate::workspace::config::suite::SuiteConfig;
 use crate::workspace::config::values::At;
@@ -37,7 +37,7 @@ pub fn configure(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mu
     if !path.is_dir() {
         return Err(error("`path` names a folder; put the tests in one of their own".into()));
     }
-    let folder = file_name(&path.canonicalize().unwrap_or(path.clone()));
+    let folder = file_name(&real(&path));
     let mut files = files_below(&path).map_err(|trouble| error(trouble.to_string()))?;
     let is_stored = settings.reference.is_none();
     files.retain(|file| !(is_stored && file.name == STORED_TESTS));
@@ -56,7 +56,6 @@ pub fn configure(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mu
     match &settings.reference {
         Some(reference) => {
             let (mut bare, place) = (rules.clone(), named.existing(reference, reference)?);
-            let real = |path: &Path| path.canonicalize().unwrap_or(path.into());
             if real(&place).starts_with(real(&path)) {
                 return Err(error("solutions can read this folder, so move the reference out of it".into()));
             }
