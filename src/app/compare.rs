@@ -7,7 +7,7 @@ use super::grade::output_folder;
 use crate::engine::{Engine, Plan};
 use crate::model::error::{Result, refuse};
 use crate::model::problem::Problem;
-use crate::results::compare::{Change, ChangeKind, Comparison, between, share_a_case};
+use crate::results::compare::{Change, ChangeKind, between, share_a_case};
 use crate::results::document::{CaseResult, Document, SolutionResult};
 
 /// A neighbour on the same core can halve a machine's speed for many seconds.
@@ -15,9 +15,9 @@ const SECOND_CHANCES: usize = 3;
 
 /// The new document, with its changes.
 pub fn compare(old: &Path, new: &Path) -> Result<Document> {
-    let (old, new) = (read_whole(old)?, read_whole(new)?);
-    let Comparison { changes, counts } = comparison(&old, &new)?;
-    Ok(Document { changes: Some(changes), compared_counts: counts, ..new })
+    let (old, mut new) = (read_whole(old)?, read_whole(new)?);
+    set_changes(&old, &mut new)?;
+    Ok(new)
 }
 
 pub fn read_whole(path: &Path) -> Result<Document> {
@@ -28,8 +28,8 @@ pub fn read_whole(path: &Path) -> Result<Document> {
     Ok(document)
 }
 
-fn comparison(old: &Document, new: &Document) -> Result<Comparison> {
-    let Some(comparison) = between(old, new) else {
+fn set_changes(old: &Document, new: &mut Document) -> Result<()> {
+    let Some((changes, counts)) = between(old, new) else {
         refuse!("the two runs have no solution in common, so nothing can be compared")
     };
     if !share_a_case(old, new) {
@@ -37,7 +37,8 @@ fn comparison(old: &Document, new: &Document) -> Result<Comparison> {
             "the two runs have no case in common, so nothing can be compared; make the earlier one again"
         );
     }
-    Ok(comparison)
+    (new.changes, new.compared_counts) = (Some(changes), counts);
+    Ok(())
 }
 
 /// Adds the changes to `new`. A solution that seems slower is measured again, since a busy spell
@@ -61,7 +62,8 @@ pub fn with_baseline(
         } else {
             &[ChangeKind::Slower]
         };
-        let suspects = seemingly_slower(problems, &comparison(&old, new)?.changes, doubtful);
+        set_changes(&old, new)?;
+        let suspects = seemingly_slower(problems, new.changes(), doubtful);
         if suspects.is_empty() || new.interrupted {
             break;
         }
@@ -77,9 +79,7 @@ pub fn with_baseline(
             }
         }
     }
-    let Comparison { changes, counts } = comparison(&old, new)?;
-    (new.changes, new.compared_counts) = (Some(changes), counts);
-    Ok(())
+    set_changes(&old, new)
 }
 
 fn seemingly_slower(problems: &[Problem], changes: &[Change], doubtful: &[ChangeKind]) -> Vec<Problem> {

@@ -9,7 +9,7 @@ use object::elf::{self, FileHeader64, PT_LOAD, ProgramHeader64};
 use object::{LittleEndian, pod};
 
 use super::program::Program;
-use super::script::is_system_program;
+use super::tools::is_system_program;
 use crate::lang::traits::hints::position;
 use crate::model::limits::Limits;
 use crate::run::{Execution, Executor};
@@ -136,12 +136,12 @@ impl Program {
         let file = File::open(self.folder.join(self.run.first()?.strip_prefix("{dir}/")?)).ok()?;
         let loaded = segments_of(&file).ok()?.into_iter().filter(|it| it.p_type.get(LittleEndian) == PT_LOAD);
         let largest = loaded.map(|segment| segment.p_memsz.get(LittleEndian)).max()?;
-        let memory = fs::read_to_string("/proc/meminfo").ok()?;
-        let kib = |name| {
-            memory
-                .lines()
-                .find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse::<u64>().ok())
-        };
-        (largest / 1024 > kib("MemTotal:")? + kib("SwapTotal:")?).then_some(Bytes(largest))
+        (largest / 1024 > memory_kib("MemTotal:")? + memory_kib("SwapTotal:")?).then_some(Bytes(largest))
     }
+}
+
+/// A line of `/proc/meminfo`.
+pub fn memory_kib(name: &str) -> Option<u64> {
+    let lines = fs::read_to_string("/proc/meminfo").ok()?;
+    lines.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok())
 }

@@ -8,15 +8,12 @@ mod own_build;
 mod planning;
 mod program;
 mod recipe;
-mod script;
-mod shared_folders;
 mod shared_work;
 mod source_mistakes;
-mod suite;
 mod toolchain;
 mod tools;
 
-pub use binary::{are_too_large_to_link, loader_on};
+pub use binary::{are_too_large_to_link, loader_on, memory_kib};
 pub use builder::Builder;
 pub use messages::{OwnName, own_words};
 pub use program::Program;

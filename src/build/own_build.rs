@@ -3,11 +3,10 @@
 use std::path::Path;
 use std::{fs, io};
 
-use super::planning::plan_sources;
+use super::planning::{plan_sources, with_whole_paths};
 use super::program::Program;
 use super::recipe::Recipe;
-use super::script::{with_interpreter_from_path, with_line_feeds};
-use super::shared_folders::with_whole_paths;
+use super::tools::{with_interpreter_from_path, with_line_feeds};
 use crate::lang;
 use crate::model::source::OwnBuild;
 use crate::submission::{is_executable, is_makefile};

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::own_build;
-use super::planning::{plan_executable, plan_for_suite, plan_sources};
-use super::shared_folders::{advice_on_outside_header, with_whole_paths};
+use super::planning::{
+    advice_on_outside_header, plan_executable, plan_for_suite, plan_sources, with_whole_paths,
+};
 use super::toolchain::Toolchain;
 use super::tools::{Surroundings, Tools};
 use crate::lang;

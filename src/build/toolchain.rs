@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::own_build;
-use super::script::{interpreter, is_system_program, with_line_feeds};
-use super::tools::Tools;
+use super::tools::{Tools, interpreter, is_system_program, with_line_feeds};
 use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::model::source::OwnBuild;

@@ -1,12 +1,10 @@
 //! Deciding whether an output is right.
 
-mod answer_fault;
 mod any_order;
 mod compare;
 mod contains;
 mod difference;
 mod extract;
-mod near_miss;
 mod number;
 mod numbers;
 mod pieces;

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::plan::Event;
-use super::pool::Engine;
+use super::pool::{Engine, allowed_cpus};
 use super::schedule::prepared::PreparedProblem;
 use crate::judging::{Candidate, CaseRunner, Test, Worker};
 use crate::model::error::lock;
@@ -173,9 +173,7 @@ impl Counter {
 /// A virtual machine may open a counter that never counts. A processor with two kinds of core counts on
 /// only one of them, and lists the other kind first or last.
 fn has_hardware_counters(engine: &Engine) -> bool {
-    use rustix::thread::{CpuSet, sched_getaffinity};
-    let Ok(allowed) = sched_getaffinity(None) else { return false };
-    let cpus = Vec::from_iter((0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu)));
+    let Ok(cpus) = allowed_cpus() else { return false };
     [cpus.first(), cpus.last()].into_iter().all(|cpu| {
         let job = Job {
             pin: cpu.copied(),

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use crate::build::Builder;
+use crate::build::{Builder, memory_kib};
 use crate::judging::{CaseRunner, Machine, Worker};
 use crate::model::error::{Blame, Result, lock};
 use crate::model::problem::Problem;
@@ -27,9 +27,7 @@ impl std::ops::Deref for Engine {
 impl Engine {
     pub fn new(first: Sandbox, builder: Builder, jobs: usize) -> Result<Self> {
         let sandbox = Arc::clone(first.config());
-        let allowed = rustix::thread::sched_getaffinity(None).or_judge("reading the CPU set")?;
-        let cpus: Vec<usize> =
-            (0..rustix::thread::CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu)).collect();
+        let cpus = allowed_cpus().or_judge("reading the CPU set")?;
         // Starting from the present CPU keeps two judges from choosing the same ones.
         let here = cpus.iter().position(|&cpu| cpu == rustix::thread::sched_getcpu()).unwrap_or(0);
         let mut first = Some(first);
@@ -101,15 +99,16 @@ impl Engine {
     }
 }
 
+pub(super) fn allowed_cpus() -> rustix::io::Result<Vec<usize>> {
+    let allowed = rustix::thread::sched_getaffinity(None)?;
+    Ok((0..rustix::thread::CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu)).collect())
+}
+
 /// One job for each core that the judge may use, as far as `each` of memory is free for it.
 pub fn default_jobs(each: Bytes) -> usize {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let read = |path: &str| std::fs::read_to_string(path).unwrap_or_default();
-    let meminfo = read("/proc/meminfo");
-    let free = meminfo
-        .lines()
-        .find_map(|line| line.strip_prefix("MemAvailable:")?.split_whitespace().next()?.parse::<u64>().ok());
-    let mut bounds = Vec::from_iter(free.map(|kib| kib << 10));
+    let mut bounds = Vec::from_iter(memory_kib("MemAvailable:").map(|kib| kib << 10));
     for line in read("/proc/self/cgroup").lines() {
         let (mount, file, path) = match line.split_once(':').and_then(|split| split.1.split_once(':')) {
             Some(("", path)) => ("/sys/fs/cgroup", "memory.max", path),

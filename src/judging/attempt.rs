@@ -2,14 +2,15 @@
 
 use serde::Serialize;
 
-use super::diagnosis::{diagnose, failed_to_load};
-use crate::build::Program;
+use crate::build::{Program, own_words};
 use crate::checker::as_added_lines;
+use crate::lang;
+use crate::lang::traits::hints::NO_SUCH_FILE;
 use crate::model::case::{Case, CaseOptions, Raw};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 use crate::model::problem::Problem;
 use crate::model::verdict::{Ruling, Verdict};
-use crate::results::document::Detail;
+use crate::results::document::{CaseResult, Detail};
 use crate::run::{Data, Execution, Instrument, Measured, Observation, Servers, Staged, WarmOption};
 use crate::scoring::decide;
 use crate::text::excerpt;
@@ -145,4 +146,107 @@ impl Judgment {
         self.detail.diff = as_added_lines(output, 400, 6);
         self
     }
+}
+
+const SMALLER_GLOBALS: &str = "make the global arrays smaller; int a[100000][100000], for one, takes 40 GB";
+const OPENS_A_FILE: &str =
+    "the source opens a file; read standard input and print to standard output instead";
+const ENDLESS_PRINTING: &str = "so much output usually comes from an endless loop; check that each loop ends, also at the end of the input";
+/// Lines kept at each end of standard error.
+const END: usize = 6;
+
+/// Fills in standard error, and the hint where there is a better one than the checker's.
+pub fn diagnose(program: &Program, seen: &Observation, verdict: Verdict, detail: &mut Detail) {
+    let stderr = own_words(program.language, &seen.stderr);
+    let hint = match verdict {
+        Verdict::Re => crash_hint(program, seen),
+        Verdict::Tle if seen.outcome.exit == Exit::Stopped(Stop::Cpu) => Some(CaseResult::NEVER_FINISHED),
+        Verdict::Ole => Some(ENDLESS_PRINTING),
+        Verdict::Mle => program.unloadable_globals().map(|_| SMALLER_GLOBALS),
+        _ => None,
+    };
+    (detail.stderr, detail.warnings) = (ends_of(stderr.trim()), program.warnings());
+    if let Some(hint) = hint {
+        detail.hint = hint.into();
+    }
+}
+
+fn crash_hint(program: &Program, seen: &Observation) -> Option<&'static str> {
+    let (stderr, exited) =
+        (own_words(program.language, &seen.stderr), matches!(seen.outcome.exit, Exit::Code(_)));
+    let mistake =
+        program.source_mistakes.found().mistakes.iter().find(|it| it.explains(stderr.trim(), exited));
+    mistake.map(|mistake| mistake.hint).or_else(|| program.language.hints.crash_hint(stderr.trim()))
+}
+
+/// A hint on a whole program's input and output. `given_files` are its case's, where that is about files.
+pub fn hint_on_streams(
+    program: &Program,
+    seen: &Observation,
+    output_is_right: bool,
+    given_files: Option<Vec<&str>>,
+) -> Option<String> {
+    let has_crashed = seen.outcome.exit != Exit::Code(0);
+    let of_crash = has_crashed.then(|| crash_hint(program, seen)).flatten();
+    let is_silent = seen.outcome.usage.output.0 == 0 && program.source_mistakes.found().opens_a_file;
+    let may_lack_a_file = of_crash.map_or(is_silent, |hint| hint == NO_SUCH_FILE);
+    let only_exit_is_wrong = output_is_right
+        && matches!(seen.outcome.exit, Exit::Code(1..))
+        && own_words(program.language, &seen.stderr).trim().is_empty();
+    match given_files {
+        Some(given) if may_lack_a_file && has_crashed => {
+            let given =
+                if given.is_empty() { "no files".into() } else { given[..given.len().min(10)].join(", ") };
+            Some(format!(
+                "it may have opened a file that is not there; this case puts {given} in the working folder"
+            ))
+        }
+        _ if of_crash.is_some() => None,
+        None if is_silent => Some(OPENS_A_FILE.into()),
+        _ => only_exit_is_wrong.then(|| "a program must exit with code 0".into()),
+    }
+}
+
+/// Whether a runtime's own words show that a source could not be imported.
+pub fn shows_load_failure(said: &str) -> bool {
+    lang::marks(|language| language.hints.load_failure_marks).any(|mark| said.contains(mark))
+}
+
+/// The hint, where a failed program says that it was refused a socket.
+pub fn refused_socket(said: &str) -> Option<&'static str> {
+    let is_refusal = ["Operation not permitted", "operation not permitted", "EPERM"]
+        .iter()
+        .any(|words| said.contains(words));
+    (is_refusal && ["ocket", "listen ", "connect "].iter().any(|word| said.contains(word)))
+  .then_some("the sandbox has no network, and refuses sockets even to the same machine, since one could reach the judge's own; use pipes or a socketpair")
+}
+
+/// The kernel ends a program that it cannot load with SIGSEGV, before any memory is used.
+pub fn failed_to_load(program: &Program, limits: &Limits, outcome: &Outcome) -> Option<Ruling> {
+    let may_be = outcome.exit == Exit::Signal(libc::SIGSEGV) && outcome.usage.output.0 == 0;
+    let size = may_be.then(|| program.unloadable_globals())?.filter(|size| *size > limits.memory)?;
+    let message =
+        format!("its global variables take {size} and cannot be loaded; the limit is {}", limits.memory);
+    Some(Ruling::new(Verdict::Mle, message))
+}
+
+/// The result of every case, for a program whose globals the linker refused.
+pub fn failed_to_link() -> CaseResult {
+    let message = "its global variables take more than 2 GiB and cannot be linked";
+    let detail = Detail { hint: SMALLER_GLOBALS.into(), ..Detail::default() };
+    CaseResult { detail: Some(detail.into()), ..CaseResult::not_run(Verdict::Mle, message.into()) }
+}
+
+/// A stack trace says most at one end or the other, depending on the language. A sanitizer's report is kept whole.
+fn ends_of(stderr: &str) -> String {
+    let mut lines: Vec<&str> = stderr.split('\n').collect();
+    let starts_report = |line: &&str| line.contains("Sanitizer") || line.contains(": runtime error: ");
+    if let Some(start) = lines.iter().position(starts_report).filter(|_| stderr.contains("\n    #0 ")) {
+        let before = ends_of(&lines[..start].join("\n"));
+        let report = excerpt(lines[start..].join("\n").as_bytes(), 16 << 10, 300);
+        return format!("{before}\n{report}").trim_start().into();
+    } else if lines.len() > 2 * END + 1 {
+        lines.splice(END..lines.len() - END, ["…"]);
+    }
+    lines.iter().map(|line| excerpt(line.as_bytes(), 160, 1)).collect::<Vec<_>>().join("\n")
 }

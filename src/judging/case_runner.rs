@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::attempt::{Attempt, Candidate, Test, input_excerpt};
+use super::attempt::{Attempt, Candidate, Test, input_excerpt, refused_socket, shows_load_failure};
 use super::call::run::{check_answer, run_call};
 use super::custom_checker::{CustomChecker, PassFiles};
-use super::diagnosis::{refused_socket, shows_load_failure};
 use super::expected::only_printing;
 use super::interactive::interaction::interact;
 use super::machine::{Machine, Worker};

@@ -2,9 +2,8 @@
 
 use std::io::{self, Read};
 
-use super::attempt::{Attempt, Candidate, Judgment, Test};
+use super::attempt::{Attempt, Candidate, Judgment, Test, hint_on_streams};
 use super::custom_checker::{CustomChecker, PassFiles};
-use super::diagnosis::hint_on_streams;
 use super::expected::{Behaviour, Channel, Expected, content_of};
 use super::machine::Worker;
 use crate::model::case::{Pattern, Streams};

@@ -36,14 +36,8 @@ fn change(
     }
 }
 
-pub struct Comparison {
-    pub changes: Vec<Change>,
-    /// Where either run has counts of instructions.
-    pub counts: Option<CountComparison>,
-}
-
-/// `None` where the two have no solution in common.
-pub fn between(old: &Document, new: &Document) -> Option<Comparison> {
+/// The changes, and the counts where either run has them. `None` where the two have no solution in common.
+pub fn between(old: &Document, new: &Document) -> Option<(Vec<Change>, Option<CountComparison>)> {
     let key = |document: &Document, result: &SolutionResult| {
         // One solution against one other is a comparison whatever they are called.
         let is_duel = old.results.len() == 1 && new.results.len() == 1 && document.class.is_none();
@@ -75,7 +69,7 @@ pub fn between(old: &Document, new: &Document) -> Option<Comparison> {
         gone.map(|result| change(result, None, ChangeKind::Gone, result.verdict.to_string(), String::new())),
     );
     let counts = Some(counts).filter(|counts| !counts.totals.is_empty() || !counts.notes.is_empty());
-    (earlier.len() < old.results.len()).then_some(Comparison { changes, counts })
+    (earlier.len() < old.results.len()).then_some((changes, counts))
 }
 
 pub fn share_a_case(old: &Document, new: &Document) -> bool {

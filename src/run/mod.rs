@@ -5,15 +5,14 @@ mod execution;
 mod executor;
 mod files;
 mod instrument;
-mod retry;
 mod terminal;
 mod warm;
 
 pub use data::{Data, Output, as_plain_text};
 pub use execution::{Execution, Observation};
 pub use executor::Executor;
+pub use executor::until_sound;
 pub use files::{Collect, FileState, Staged, StagedContent};
 pub use instrument::{Instrument, Measured};
-pub use retry::until_sound;
 pub use terminal::Typing;
 pub use warm::{Servers, WarmOption, Warmth};

@@ -3,7 +3,6 @@
 mod comparison;
 mod groups;
 mod pairs;
-mod tokens;
 mod traits;
 
 pub use pairs::{SimilarWork, evidence, find};

@@ -1,7 +1,6 @@
 //! Solutions on generated inputs: finding one that fails, shrinking it, and seeing how cost grows.
 
 mod class;
-mod class_search;
 mod scale;
 mod search;
 mod shrink;

@@ -1,7 +1,6 @@
 //! Grading a class, here or in shards.
 
 pub mod class;
-pub mod feedback_folder;
 pub mod output_folder;
 pub mod slurm;
 

@@ -1,23 +1,27 @@
 //! The folder that `grade`, `merge` and `report` write for a class, and reading such folders back.
 
+use std::collections::{BTreeMap, HashSet};
 use std::convert::Infallible;
 use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::feedback_folder;
+use zip::write::{SimpleFileOptions, ZipWriter};
+
 use crate::app::reports::Render;
 use crate::class::lms;
-use crate::model::error::{Result, refuse};
+use crate::model::error::{Blame, Result, refuse};
 use crate::model::verdict::Verdict;
 use crate::report::formats::{json, spreadsheet};
-use crate::report::page;
+use crate::report::{feedback, page};
 use crate::results::document::Document;
 use crate::results::merge::merge;
+use crate::scoring::gradebook;
 use crate::similarity::{self, SimilarWork};
 use crate::store::atomic;
 use crate::store::cache::Cache;
 use crate::store::digest::{Digest, key_of};
+use crate::text::{count, stem};
 
 pub const RESULTS: &str = "results.json";
 
@@ -101,7 +105,7 @@ pub fn write(document: Document, out: Option<&Path>) -> Result<Graded> {
             earlier.map_or(Before::Nothing, |earlier| Before::Other(earlier.into()))
         };
         let earlier = graded.earlier();
-        let mut warnings = Vec::from_iter(feedback_folder::write(document, earlier, out)?);
+        let mut warnings = Vec::from_iter(write_feedback(document, earlier, out)?);
         FILES.iter().try_for_each(|(name, render)| {
             atomic::write_with(&out.join(name), |file| render(document, file))
         })?;
@@ -149,4 +153,86 @@ pub fn merge_into(shards: &[PathBuf], out: Option<&Path>) -> Result<Graded> {
 pub fn read_and_merge(paths: &[PathBuf]) -> Result<Document> {
     let named = |path: &PathBuf| Ok((path.display().to_string(), read(path)?));
     merge(paths.iter().map(named).collect::<Result<_>>()?)
+}
+
+const FEEDBACK: &str = "feedback";
+/// Where an edited file goes once it is out of date.
+const EDITED: &str = "feedback-edited";
+
+/// The students' feedback files, which the teacher may edit, and their zip for the LMS.
+/// A file that differs from what `earlier` gave has been edited. Returns a warning if any was set aside.
+fn write_feedback(document: &Document, earlier: Option<&Document>, out: &Path) -> Result<Option<String>> {
+    let Some(class) = &document.class else { return Ok(None) };
+    let earlier_rows = earlier.map(gradebook::rows).unwrap_or_default();
+    let mut before =
+        BTreeMap::from_iter(earlier_rows.iter().map(|row| (lms::plain_feedback_name(&row.student), row)));
+    let letter_of = |row| Some(feedback::letter(earlier?, row).into_bytes());
+    let (mut zip, mut moved) = (ZipWriter::new(io::Cursor::new(Vec::new())), Vec::new());
+    let options = SimpleFileOptions::default()
+        .last_modified_time(zip::DateTime::DEFAULT)
+        .compression_method(zip::CompressionMethod::Stored);
+    let (zip_path, mut zipped) = (out.join("feedback.zip"), HashSet::new());
+    for row in gradebook::rows(document) {
+        let (name, new) =
+            (lms::plain_feedback_name(&row.student), feedback::letter(document, &row).into_bytes());
+        let (path, old) = (out.join(FEEDBACK).join(&name), before.remove(&name));
+        let text = match read_if_there(&path)? {
+            Some(present) if present == new => present,
+            present => match (present, old.and_then(letter_of)) {
+                // Nothing has changed beneath the teacher's edit.
+                (Some(present), Some(old)) if old == new => present,
+                (present, old) => {
+                    if present.is_some() && present != old {
+                        moved.push(set_aside(out, &name)?);
+                    }
+                    atomic::write(&path, &new)?;
+                    new
+                }
+            },
+        };
+        if let Some(name) =
+            lms::feedback_name(class.layout, &row.student).filter(|name| zipped.insert(name.clone()))
+        {
+            zip.start_file(name, options)
+                .map_err(io::Error::from)
+                .and_then(|()| zip.write_all(&text))
+                .or_cannot_write(&zip_path)?;
+        }
+    }
+    for (name, row) in before {
+        let path = out.join(FEEDBACK).join(&name);
+        match read_if_there(&path)? {
+            None => {}
+            present if present == letter_of(row) => std::fs::remove_file(&path).or_cannot_write(&path)?,
+            _ => moved.push(set_aside(out, &name)?),
+        }
+    }
+    atomic::write(&zip_path, &zip.finish().or_cannot_write(&zip_path)?.into_inner())?;
+    let warning = format!(
+        "{} that you edited went out of date; your text is in {}",
+        count(moved.len(), "feedback file"),
+        out.join(EDITED).display()
+    );
+    Ok((!moved.is_empty()).then_some(warning))
+}
+
+fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>> {
+    match std::fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some).or_cannot_write(path),
+    }
+}
+
+fn set_aside(out: &Path, name: &str) -> Result<PathBuf> {
+    let folder = out.join(EDITED);
+    let numbered = (2..).map(|number| folder.join(format!("{}.{number}.txt", stem(name))));
+    let place = [folder.join(name)]
+        .into_iter()
+        .chain(numbered)
+        .find(|path| path.symlink_metadata().is_err())
+        .unwrap_or_default();
+    std::fs::create_dir_all(&folder)
+        .and_then(|()| std::fs::rename(out.join(FEEDBACK).join(name), &place))
+        .or_cannot_write(&place)?;
+    Ok(place)
 }

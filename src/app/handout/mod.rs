@@ -4,7 +4,5 @@ mod cases;
 mod files;
 mod given;
 pub mod pack;
-mod proof;
 mod secrets;
-mod settings;
 mod setup;

@@ -1,5 +1,4 @@
 //! Making inputs, and answering them.
 
 pub mod generate;
-pub mod generated_files;
 pub mod solve;

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::generate::GeneratorChoice;
-use crate::app::stress::solutions::{InputSource, Request, find_failure};
+use crate::app::stress::solutions::{InputSource, Request, find_failure, find_failures};
 use crate::cli::invocation::{Invocation, OverrideFlags};
 use crate::model::error::{Result, refuse};
+use crate::report;
 use crate::results::stress::StressResult;
 use crate::text::units::parse_time;
 use crate::workspace::{Given, GradeOptions};
-use crate::{app, report};
 
 /// Find an input on which a solution fails, then shrink it
 #[derive(clap::Args)]
@@ -80,7 +80,7 @@ impl Args {
         let request = Request { problem, seed, time, runs, shrink_for, save, inputs: self.inputs.into() };
         if let Some(submissions) = class {
             let flags = GradeOptions { roster, layout, ..GradeOptions::default() };
-            let result = app::stress::class::find_failures(&invocation.app, &request, &submissions, flags)?;
+            let result = find_failures(&invocation.app, &request, &submissions, flags)?;
             invocation.show(&result, |out| report::terminal::stress::write_class(&result, out))?;
             return Ok(result.exit_code());
         }

@@ -105,11 +105,8 @@ impl Session<'_> {
             result.hint = hint.into();
         }
         entry.prepared.scorer.score(&mut result);
-        match worker
-            .as_deref_mut()
-            .map(|worker| self.unstable_cases(worker, entry, &result.cases))
-            .transpose()
-        {
+        let unstable = worker.as_deref_mut().map(|worker| self.unstable_cases(worker, entry, &result.cases));
+        match unstable.transpose() {
             Ok(cases) => result.unstable = cases.unwrap_or_default(),
             Err(error) => drop(self.fatal.set(error)),
         }

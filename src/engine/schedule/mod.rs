@@ -2,9 +2,7 @@
 
 mod conclusion;
 pub mod document;
-pub mod doubt;
 pub mod entry;
 pub mod prepared;
-mod problems;
+pub mod problems;
 pub mod session;
-pub mod shard;

@@ -2,8 +2,7 @@
 
 use std::fmt::Display;
 
-use super::protocol::{CallReport, Reply};
-use super::question::Question;
+use super::protocol::{CallReport, Question, Reply};
 use crate::checker::is_same_value;
 use crate::judging::attempt::{Judgment, input_excerpt};
 use crate::model::call::{Ending, Sequence, Value};

@@ -2,5 +2,4 @@
 
 pub mod feedback;
 mod protocol;
-mod question;
 pub mod run;

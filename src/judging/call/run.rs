@@ -4,8 +4,7 @@ use std::io;
 use std::str::FromStr;
 
 use super::feedback::{explain, shown};
-use super::protocol::{CallReport, Reply, Request};
-use super::question::{Code, Question};
+use super::protocol::{CallReport, Code, Question, Reply, Request};
 use crate::build::{Program, own_words};
 use crate::checker::{Comparer, is_same_value};
 use crate::judging::attempt::{Attempt, Candidate, Judgment, Test};

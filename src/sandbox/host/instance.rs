@@ -1,5 +1,6 @@
 //! The judge's side of one sandbox: prepares and starts each job, and replaces helpers that fail.
 
+use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::PathBuf;
@@ -8,9 +9,12 @@ use std::time::Instant;
 
 use super::config::SandboxConfig;
 use super::helper::Helper;
+use super::pause::{Interrupt, Paused};
 use super::recording::Recording;
 use super::run::{Run, Terms, pipe};
 use super::terminal::Terminal;
+use crate::model::error::{Error, Result};
+use crate::model::limits::{Exit, Limits};
 use crate::model::warm::{Serving, WarmPlan, WarmStart};
 use crate::sandbox::confinement::exposure::is_covered;
 use crate::sandbox::job::Job;
@@ -230,6 +234,37 @@ impl Sandbox {
         (helper.staged, helper.holds_files, helper.scratch_used) = (staged, staged.is_some(), false);
         Ok(())
     }
+
+    /// The strongest level that completes a real run, or the one `wanted`. Returns the sandbox that
+    /// did so, ready for use. `secrets` are folders that no program may see.
+    pub fn open(wanted: Option<Level>, secrets: &[PathBuf], interrupt: &Interrupt) -> Result<Sandbox> {
+        let mut failures = String::new();
+        for level in wanted.map_or(vec![Level::Namespaces, Level::Landlock], |level| vec![level]) {
+            match Self::try_level(level, secrets, interrupt)? {
+                Ok(sandbox) => return Ok(sandbox),
+                Err(cause) => failures += &format!("\n  {level}: {cause}\n    fix: {}", level.remedy()),
+            }
+        }
+        Err(Error::Judge(format!(
+            "no sandbox works here, so nothing was run{failures}\n  For code that you trust, pass --sandbox none."
+        )))
+    }
+
+    /// A sandbox that has completed a real run at `level`, or why that level does not work here. The outer error
+    /// is one that no other level would escape, such as an interrupt.
+    pub fn try_level(
+        level: Level,
+        secrets: &[PathBuf],
+        interrupt: &Interrupt,
+    ) -> Result<Result<Sandbox, String>> {
+        let mut sandbox = Sandbox::new(Arc::new(SandboxConfig::new(level, secrets, interrupt)?));
+        let tried = probe(&mut sandbox)
+            .or_else(|error| if Paused::caused(&error) { probe(&mut sandbox) } else { Err(error) });
+        let Err(cause) = tried else { return Ok(Ok(sandbox)) };
+        interrupt.check()?;
+        let limits = sandbox.config().inherited.iter().map(|limit| format!("\n    {limit}"));
+        Ok(Err(format!("{cause}{}", limits.collect::<String>())))
+    }
 }
 
 impl RunningServer {
@@ -269,4 +304,14 @@ fn output_pipes() -> io::Result<[(PipeReader, PipeWriter); 2]> {
 
 fn readable(config: &SandboxConfig, job: &Job) -> Vec<PathBuf> {
     config.secrets.carve(job.reads.iter().filter(|path| !is_covered(path, &config.system)).cloned())
+}
+
+/// Some systems allow `unshare` and refuse a later step, so only a whole run proves a level.
+fn probe(sandbox: &mut Sandbox) -> io::Result<()> {
+    let job = Job::new(vec!["/bin/sh".into(), "-c".into(), "echo works >&2".into()], Limits::DEFAULT);
+    let finished = sandbox.start(&job, File::open("/dev/null")?.as_fd())?.finish()?;
+    match finished.outcome.exit {
+        Exit::Code(0) if finished.stderr.ends_with(b"works\n") => Ok(()),
+        other => Err(io::Error::other(format!("a trial run ended with {other:?}"))),
+    }
 }

@@ -2,5 +2,4 @@
 
 pub mod expect;
 pub mod schema;
-pub mod suite;
 pub mod values;

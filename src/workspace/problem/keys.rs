@@ -1,17 +1,21 @@
 //! Applying a problem's keys, apart from those that need its cases or solutions.
 
 use super::files::{self, ConfiguredFiles};
-use super::{checker, projects, rules, suite};
+use super::languages::{laid_over, unknown_placeholder};
+use super::{checker, rules, suite};
 use crate::model::case::Streams;
 use crate::model::error::Result;
-use crate::model::problem::{Problem, Validator};
+use crate::model::problem::{Problem, SubmissionRules, Validator};
+use crate::model::source::{OwnCommands, SourceFile};
+use crate::submission::files_below;
+use crate::text::file_name;
 use crate::workspace::cases::database;
 use crate::workspace::cases::discovery::{NOT_A_WORKING_NAME, working_name};
 use crate::workspace::config::schema::{MissingToolchain, ProblemConfig};
 use crate::workspace::config::values::{At, List};
 
 pub fn apply(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mut Problem) -> Result<()> {
-    problem.submissions = projects::rules(named, settings)?;
+    problem.submissions = submission_rules(named, settings)?;
     suite::configure(named, settings, problem)?;
     let reference = |value: &At<String>| match value.strip_prefix(files::PREFIX) {
         Some(_) => files::reference(named, settings, value),
@@ -87,4 +91,73 @@ fn add_files(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mut Pr
         (existing(&settings.starter)?, existing(&settings.handout_files)?);
     submissions.skip_missing_toolchain = settings.missing_toolchain == Some(MissingToolchain::Skip);
     Ok(())
+}
+
+fn submission_rules(named: &ConfiguredFiles, settings: &ProblemConfig) -> Result<SubmissionRules> {
+    let mut own_languages = None;
+    for tables in named.config.defaults.languages.iter().chain(&settings.languages) {
+        let below = own_languages.unwrap_or_else(|| named.languages.clone());
+        own_languages = Some(laid_over(below, tables, named.config, named.root)?);
+    }
+    let provided =
+        settings.provide.as_ref().map(|paths| provided(named, paths)).transpose()?.unwrap_or_default();
+    Ok(SubmissionRules {
+        own_languages,
+        provided,
+        commands: commands(named, settings)?,
+        ..SubmissionRules::default()
+    })
+}
+
+fn provided(named: &ConfiguredFiles, paths: &At<List>) -> Result<Vec<SourceFile>> {
+    let mut files: Vec<SourceFile> = Vec::new();
+    for given in &paths.0 {
+        let path = named.existing(paths, given)?;
+        let found = match path.is_dir() {
+            true => files_below(&path)
+                .map_err(|trouble| named.config.error(paths, format!("{given}: {trouble}")))?,
+            false => vec![SourceFile { name: file_name(&path), path }],
+        };
+        if let Some(twin) = found.iter().find(|file| files.iter().any(|other| other.name == file.name)) {
+            return Err(named.config.error(
+                paths,
+                format!(
+                    "two files are called {}; provide the folder above them, which keeps them apart",
+                    twin.name
+                ),
+            ));
+        }
+        files.extend(found);
+    }
+    Ok(files)
+}
+
+fn commands(named: &ConfiguredFiles, settings: &ProblemConfig) -> Result<OwnCommands> {
+    if let Some(build) =
+        settings.build.as_ref().filter(|build| shlex::split(&build.0).is_none_or(|words| words.is_empty()))
+    {
+        return Err(named
+            .config
+            .error(build, "`build` needs a command such as \"make\", with its quotes closed"));
+    }
+    if let Some(run) = &settings.run {
+        let has = |wanted: &[&str]| run.0.iter().any(|word| wanted.contains(&word.as_str()));
+        let names_a_product = run
+            .0
+            .iter()
+            .any(|word| ["{exe}", "{main}", "{class}", "{sources}"].iter().any(|name| word.contains(name)));
+        if run.0.is_empty() || has(&["&&", "||", "|", ";", "<", ">"]) {
+            return Err(named
+                .config
+                .error(run, "`run` is one command, such as \"./shell\"; for more, write \"sh -c '...'\""));
+        } else if let Some(unknown) = run.0.iter().find_map(|word| unknown_placeholder(word)) {
+            return Err(named.config.error(run, format!("unknown placeholder {{{unknown}}}")));
+        } else if names_a_product && settings.build.is_some() {
+            return Err(named.config.error(run, "with `build`, name what it makes, as in \"./shell\""));
+        }
+    }
+    Ok(OwnCommands {
+        build: settings.build.as_ref().map(|build| build.0.clone()),
+        run: settings.run.as_ref().map(|run| run.0.clone()),
+    })
 }

@@ -4,7 +4,6 @@ pub mod checker;
 pub mod files;
 pub mod keys;
 pub mod languages;
-pub mod projects;
 pub mod rules;
 pub mod solutions;
 pub mod suite;

@@ -18,8 +18,7 @@ use crate::model::source::{Purpose, Source, SourceFile};
 use crate::model::suite::{Isolate, Suite, SuiteKind, SuiteTarget, TestList};
 use crate::submission::{self, Reader, files_below};
 use crate::text::{file_name, read_text, real, stem};
-use crate::workspace::config::schema::ProblemConfig;
-use crate::workspace::config::suite::SuiteConfig;
+use crate::workspace::config::schema::{ProblemConfig, SuiteConfig};
 use crate::workspace::config::values::At;
 
 /// A framework's own start counts, and that of JUnit takes about a second.

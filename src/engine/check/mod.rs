@@ -1,5 +1,0 @@
-//! Checking a problem before students see it.
-
-mod audit;
-mod cases;
-mod timing;
