@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use super::compiler::{SharedCompilers, collect, compiler_job, run_compiler};
+use super::planning::{fill_in, with_whole_paths};
 use super::program::Program;
 use super::recipe::Recipe;
 use super::shared_work::SharedFiles;
@@ -13,7 +15,8 @@ use super::source_mistakes::{self, SourceMistakes};
 use super::tools::Tools;
 use super::{binary, own_build};
 use crate::lang;
-use crate::model::error::Error;
+use crate::lang::traits::suite_driver::{SuiteDriver, TestFiles};
+use crate::model::error::lock;
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::source::Source;
@@ -23,7 +26,7 @@ use crate::sandbox::{Job, Sandbox, SandboxConfig};
 use crate::store::cache::{Cache, Draft, Entry};
 use crate::text::excerpt;
 use crate::toolchain::owner::Stage;
-use crate::toolchain::plan::{OUTPUT, Unplanned};
+use crate::toolchain::plan::{BuildFile, Failure, OUTPUT};
 use crate::toolchain::tool::Tool;
 
 /// For a program that was built with sanitizers. A finding is a signal, which no case can take for an answer.
@@ -109,12 +112,10 @@ impl Builder {
     }
 
     pub fn build(&self, recipe: &Recipe, executor: &mut Executor) -> Result<Arc<Program>, Failure> {
-        self.built.get(&recipe.key, || self.fetch_or_compile(recipe, executor)).map_err(|failure| {
-            match failure {
-                Failure::Compile(message) => Failure::Compile(recipe.own_name().restore(&message)),
-                failure => failure,
-            }
-        })
+        match self.built.get(&recipe.key, || self.fetch_or_compile(recipe, executor)) {
+            Err(Failure::Compile(message)) => Err(Failure::Compile(recipe.own_name().restore(&message))),
+            built => built,
+        }
     }
 
     /// The cache's note on a build is its compile error, if it had one.
@@ -247,6 +248,66 @@ impl Builder {
         }
         Ok((draft, None))
     }
+
+    /// `files` are those that the driver compiles. With `is_lenient`, a test that does not compile fails by itself.
+    pub fn build_with_tests(
+        &self,
+        solution: &Recipe,
+        driver: &dyn SuiteDriver,
+        (mut files, chosen): (Vec<BuildFile>, &str),
+        is_lenient: bool,
+        executor: &mut Executor,
+    ) -> Result<Arc<Program>, Failure> {
+        let mut compile = with_whole_paths(&solution.language).compile;
+        compile.splice(..compile.len().min(1), solution.plan.compile.first().cloned());
+        let support = driver.support(&compile, &files).map(|mut plan| {
+            fill_in(&mut plan);
+            let mut recipe = Recipe { plan, data: Vec::new(), takes_tests: false, ..solution.clone() };
+            recipe.limits.cpu = LONGEST_SUPPORT_BUILD;
+            self.build(&recipe.changed(|_| {})?, executor)
+                .map_err(|why| Failure::Judge(format!("the test framework cannot be built: {why}")))
+        });
+        let support = support.transpose()?.map(|program| program.folder.clone());
+        let mut solution = Recipe { takes_tests: false, ..solution.clone() };
+        solution.toolchain.compile_reads.extend(support.clone());
+        let mut build = |files: &[BuildFile]| {
+            let support = support.as_deref().and_then(|folder| folder.to_str());
+            let tests = TestFiles { files: files.into(), chosen, compile: compile.clone(), support };
+            let recipe = solution.changed(|plan| {
+                driver.add_tests(plan, tests);
+                fill_in(plan);
+            });
+            self.build(&recipe?, executor)
+        };
+        let first = build(&files);
+        let mut last = first.clone();
+        for _ in (0..MOST_ROUNDS).filter(|_| is_lenient) {
+            match &last {
+                Err(Failure::Compile(message)) if driver.do_without(&mut files, message) => {
+                    last = build(&files)
+                }
+                _ => break,
+            }
+        }
+        if let Err(Failure::Compile(_)) = last { first } else { last }
+    }
+
+    /// For a suite's own `build`, a line for the shell. It follows the problem's, which may have made objects for it.
+    pub fn build_by_command(
+        &self,
+        solution: &Recipe,
+        line: &str,
+        (files, chosen): (Vec<BuildFile>, &str),
+        executor: &mut Executor,
+    ) -> Result<Arc<Program>, Failure> {
+        let script = format!("file=$1; shift; \"$@\" || exit; set -- \"$file\"\n{line}");
+        let recipe = solution.changed(|plan| {
+            plan.files.extend(files);
+            plan.compile.splice(..0, ["/bin/sh", "-c", &script, "build", chosen].map(String::from));
+            plan.product.keeps_sources = false;
+        });
+        self.build(&recipe?, executor)
+    }
 }
 
 impl Servers for Builder {
@@ -262,45 +323,6 @@ impl Servers for Builder {
     }
 }
 
-#[derive(Clone, Debug)]
-pub enum Failure {
-    /// The source's fault, with the compiler's message.
-    Compile(String),
-    MissingToolchain(String),
-    /// It cannot be run here, which says nothing of whether it is right.
-    Unsupported(String),
-    Judge(String),
-}
-
-impl From<Unplanned> for Failure {
-    fn from(why: Unplanned) -> Self {
-        match why {
-            Unplanned::Broken(why) => Self::Compile(why),
-            Unplanned::Missing(why) => Self::MissingToolchain(why),
-            Unplanned::Ambiguous(why) => Self::Unsupported(why),
-        }
-    }
-}
-
-impl std::fmt::Display for Failure {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (Self::Compile(why) | Self::Unsupported(why) | Self::MissingToolchain(why) | Self::Judge(why)) =
-            self;
-        f.write_str(why)
-    }
-}
-
-impl Failure {
-    /// For a program without which a command cannot go on.
-    pub fn into_error(self, name: impl std::fmt::Display) -> Error {
-        match self {
-            Self::Compile(message) => Error::Usage(format!("{name} does not compile:\n{message}")),
-            Self::Unsupported(why) => Error::Usage(format!("{name}: {why}")),
-            Self::MissingToolchain(why) | Self::Judge(why) => Error::Judge(format!("{name}: {why}")),
-        }
-    }
-}
-
 pub struct Once<T>(Mutex<HashMap<String, Arc<OnceLock<T>>>>);
 
 impl<T> Default for Once<T> {
@@ -311,8 +333,11 @@ impl<T> Default for Once<T> {
 
 impl<T: Clone> Once<T> {
     pub fn get(&self, key: &str, make: impl FnOnce() -> T) -> T {
-        let slot =
-            Arc::clone(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.into()).or_default());
+        let slot = Arc::clone(lock(&self.0).entry(key.into()).or_default());
         slot.get_or_init(make).clone()
     }
 }
+
+/// A compiler reports some errors only once others are gone.
+const MOST_ROUNDS: usize = 6;
+const LONGEST_SUPPORT_BUILD: Duration = Duration::from_secs(300);
