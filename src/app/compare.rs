@@ -7,7 +7,8 @@ use super::grade::output_folder;
 use crate::engine::{Engine, Plan};
 use crate::model::error::{Result, refuse};
 use crate::model::problem::Problem;
-use crate::results::compare::{Change, ChangeKind, between, share_a_case};
+use crate::results::change::{Change, ChangeKind};
+use crate::results::compare::{between, share_a_case};
 use crate::results::document::{CaseResult, Document, SolutionResult};
 
 /// A neighbour on the same core can halve a machine's speed for many seconds.

@@ -1,22 +1,20 @@
 //! Runs a recipe in the sandbox, or finds its result in the cache.
 
-use std::collections::HashMap;
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::compiler::{SharedCompilers, collect, compiler_job, run_compiler};
+use super::compiler::{collect, compiler_job, run_compiler};
 use super::planning::{fill_in, with_whole_paths};
 use super::program::Program;
 use super::recipe::Recipe;
-use super::shared_work::SharedFiles;
+use super::shared_work::{SharedCompilers, SharedFiles};
 use super::source_mistakes::{self, SourceMistakes};
-use super::tools::Tools;
-use super::{binary, own_build};
+use super::tools::{Once, Tools};
+use super::{binary, own_product};
 use crate::lang;
 use crate::lang::traits::suite_driver::{SuiteDriver, TestFiles};
-use crate::model::error::lock;
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::source::Source;
@@ -153,7 +151,7 @@ impl Builder {
             warm: None,
         };
         if recipe.is_own_build {
-            own_build::settle(&mut program, recipe)?;
+            own_product::settle(&mut program, recipe)?;
         }
         binary::check(&program, recipe.plan.product.in_place && recipe.plan.compile.is_empty(), executor)?;
         if recipe.is_own_build {
@@ -320,21 +318,6 @@ impl Servers for Builder {
             job.reads.push(folder.ok_or_else(|| io::Error::other("the judge's server does not compile"))?);
         }
         Ok(job)
-    }
-}
-
-pub struct Once<T>(Mutex<HashMap<String, Arc<OnceLock<T>>>>);
-
-impl<T> Default for Once<T> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<T: Clone> Once<T> {
-    pub fn get(&self, key: &str, make: impl FnOnce() -> T) -> T {
-        let slot = Arc::clone(lock(&self.0).entry(key.into()).or_default());
-        slot.get_or_init(make).clone()
     }
 }
 

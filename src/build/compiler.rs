@@ -1,25 +1,20 @@
-//! Running a compiler in the sandbox: once for a build, or once for many builds.
+//! One run of a compiler in the sandbox.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use super::messages::{errors_first, own_words};
 use super::recipe::Recipe;
-use super::shared_work::SharedFiles;
 use crate::lang;
 use crate::lang::traits::hints::position;
-use crate::model::error::lock;
 use crate::model::limits::{Exit, Limits, Stop};
-use crate::model::warm::{LARGEST_WARM_MESSAGE, Serving};
-use crate::run::{Data, Execution, Executor, Output, Staged, StagedContent};
-use crate::sandbox::{Job, Sandbox, WORK};
+use crate::run::{Data, Execution, Executor, Staged, StagedContent};
+use crate::sandbox::{Job, WORK};
 use crate::store::cache::Draft;
 use crate::text::excerpt;
 use crate::text::units::show_time;
-use crate::toolchain::owner::Stage;
-use crate::toolchain::plan::{BuildFile, OUTPUT};
+use crate::toolchain::plan::OUTPUT;
 
 pub(super) fn compiler_job(recipe: &Recipe) -> Job {
     let mut job = Job::new(recipe.plan.compile_command(), recipe.limits);
@@ -85,62 +80,4 @@ pub(super) fn collect(executor: &Executor, folder: &str, reads: &[PathBuf], draf
         // The scratch folder is also the home folder, where build tools keep their caches.
         .filter(|(name, _)| !is_mounted(name) && !name.starts_with(".cache/"))
         .try_for_each(|(name, path)| draft.add(name, File::open(path)?.take(Limits::COMPILE.memory.0)))
-}
-
-/// The longest name that a file system takes.
-const LONGEST_NAME: usize = 255;
-
-#[derive(Default)]
-pub struct SharedCompilers {
-    idle: Mutex<Vec<Executor>>,
-}
-
-impl SharedCompilers {
-    /// `None` where there is none for this build.
-    pub fn compile(
-        &self,
-        recipe: &Recipe,
-        shared: &SharedFiles,
-        executor: &mut Executor,
-    ) -> Option<io::Result<Vec<BuildFile>>> {
-        let mut job = compiler_job(recipe);
-        let folder = shared.speed_up(Stage::SharedCompiler, &mut job.argv, recipe, executor)?;
-        job.reads.push(folder);
-        let request = Some(packed(recipe)).filter(|request| request.len() < LARGEST_WARM_MESSAGE)?;
-        let idle = lock(&self.idle).pop();
-        let mut own = idle.unwrap_or_else(|| Executor::new(Sandbox::new(executor.config().clone())));
-        let made = ask(&mut own, job, &request);
-        lock(&self.idle).push(own);
-        Some(made)
-    }
-}
-
-fn ask(executor: &mut Executor, job: Job, request: &[u8]) -> io::Result<Vec<BuildFile>> {
-    executor.warm_up(job.clone(), &Serving::Compiles.into(), Ok)?;
-    let execution = Execution { input: Data::Memory(request), ..Execution::new(job) };
-    let (reply, seen) = executor.stream_warm(&execution, |run| Output::read(run))?;
-    let is_built = seen.outcome.exit == Exit::Code(0);
-    unpacked(&reply.bytes()?).filter(|_| is_built).ok_or_else(|| io::ErrorKind::InvalidData.into())
-}
-
-fn packed(recipe: &Recipe) -> Vec<u8> {
-    let one = |file: &BuildFile| {
-        [format!("{}\0{}\0", file.name, file.bytes.len()).as_bytes(), &file.bytes].concat()
-    };
-    recipe.plan.sources.iter().filter_map(|name| recipe.plan.file(name)).flat_map(one).collect()
-}
-
-fn unpacked(mut bytes: &[u8]) -> Option<Vec<BuildFile>> {
-    let mut files = Vec::new();
-    while !bytes.is_empty() {
-        let mut parts = bytes.splitn(3, |&byte| byte == 0);
-        let (name, size) = (str::from_utf8(parts.next()?).ok()?, str::from_utf8(parts.next()?).ok()?);
-        let (content, rest) = parts.next()?.split_at_checked(size.parse().ok()?)?;
-        if name.split('/').any(|part| part.is_empty() || part == ".." || part.len() > LONGEST_NAME) {
-            return None;
-        }
-        files.push(BuildFile { name: name.into(), bytes: content.into() });
-        bytes = rest;
-    }
-    Some(files)
 }

@@ -5,6 +5,7 @@ mod builder;
 mod compiler;
 mod messages;
 mod own_build;
+mod own_product;
 mod planning;
 mod program;
 mod recipe;

@@ -1,14 +1,15 @@
 //! What this machine has, looked up once for each command and cached until something could change it.
 
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use super::builder::Once;
 use crate::lang::owner_of_tool;
+use crate::model::error::lock;
 use crate::sandbox::{InheritedLimit, Level, SandboxConfig};
 use crate::store::cache::Cache;
 use crate::store::digest::{Digest, key_of};
@@ -195,4 +196,19 @@ pub fn interpreter(file: &BuildFile, tools: &Tools) -> Result<Interpreter, Strin
         env,
         tool,
     })
+}
+
+pub struct Once<T>(Mutex<HashMap<String, Arc<OnceLock<T>>>>);
+
+impl<T> Default for Once<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Once<T> {
+    pub fn get(&self, key: &str, make: impl FnOnce() -> T) -> T {
+        let slot = Arc::clone(lock(&self.0).entry(key.into()).or_default());
+        slot.get_or_init(make).clone()
+    }
 }

@@ -6,10 +6,6 @@ use std::ops::Range;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::ddr::Ddr;
-use super::locker::Locker;
-use crate::model::problem::Problem;
-
 #[derive(Debug, PartialEq)]
 pub struct Invalid {
     pub line: usize,
@@ -64,16 +60,6 @@ pub(super) fn words(input: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     })
 }
 
-const ALL: [&dyn Builtin; 2] = [&Ddr, &Locker];
-
-pub fn find(name: &str) -> Option<&'static dyn Builtin> {
-    ALL.into_iter().find(|problem| problem.name() == name)
-}
-
-pub fn names() -> impl Iterator<Item = &'static str> {
-    ALL.into_iter().map(Builtin::name)
-}
-
 /// The whole, then halves, quarters and so on down to single items.
 pub fn stretches(length: usize) -> impl Iterator<Item = Range<usize>> + Send {
     let widths =
@@ -84,9 +70,4 @@ pub fn stretches(length: usize) -> impl Iterator<Item = Range<usize>> + Send {
 
 pub fn without<T: Clone>(items: &[T], stretch: Range<usize>) -> Vec<T> {
     [&items[..stretch.start], &items[stretch.end..]].concat()
-}
-
-/// The one that makes a problem's inputs, unless the problem has a generator of its own.
-pub fn generator_of(problem: &Problem) -> Option<&'static dyn Builtin> {
-    problem.builtin().and_then(find).filter(|_| problem.jury.generator.is_none())
 }

@@ -3,5 +3,7 @@
 mod ddr;
 pub mod definition;
 mod locker;
+pub mod registry;
 
-pub use definition::{Builtin, Shape, find, generator_of, names};
+pub use definition::{Builtin, Shape};
+pub use registry::{find, generator_of, names};

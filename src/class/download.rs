@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::lateness::Moment;
 use crate::archive::{Archive, Budget, Fault};
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 use crate::results::class::Student;
 use crate::submission::GENERATED_MARKS;
 use crate::text::{is_clutter, natural_order};

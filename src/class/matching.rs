@@ -9,7 +9,7 @@ use super::layout::{Course, OTHER_ARCHIVES};
 use super::lms::before_resubmission;
 use super::names::{listed, mentions};
 use crate::model::problem::Problem;
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 use crate::results::class::Student;
 use crate::submission::{self, Claim, LoadedFile, Reader, Work};
 use crate::text::file_names::tails;

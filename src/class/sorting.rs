@@ -13,7 +13,7 @@ use super::roster::Row;
 use super::unpacker::{ClaimedItem, OUTER, Unpacker, unreadable};
 use crate::archive::{Budget, Fault};
 use crate::model::error::{Blame, Result, refuse};
-use crate::model::source::{LARGEST_SOURCE, SourceFile};
+use crate::model::source_file::{LARGEST_SOURCE, SourceFile};
 use crate::results::class::{Layout, Student};
 use crate::sandbox::Interrupt;
 use crate::submission;

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::download::{Claim, Download, Entry, Submission, Upload};
 use crate::archive::{Budget, Fault, plain_parts};
 use crate::model::error::{Error, Result};
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 use crate::results::class::Student;
 use crate::text::units::Bytes;
 use crate::text::{decode, extension, read_bounded};

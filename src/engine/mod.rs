@@ -1,6 +1,7 @@
 //! Problems in; a stream of events and a results document out.
 
 mod check;
+mod counter;
 mod counting;
 mod data;
 mod debug;
@@ -10,7 +11,7 @@ pub mod probes;
 mod schedule;
 mod time_limit;
 
-pub use counting::Counter;
+pub use counter::Counter;
 pub use data::golden::{Destination, Golden};
 pub use data::test_data::{InputRequest, TestData};
 pub use plan::{Event, Plan, Shard};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::str::FromStr;
 
-use super::counting::Counter;
+use super::counter::Counter;
 use crate::results::document::SolutionResult;
 use crate::store::history::History;
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::call::CallOptions;
 use super::judging::{Comparison, Scores};
-use super::source::SourceFile;
+use super::source_file::SourceFile;
 use super::suite::{ChosenTest, Suite, UnitTest};
 
 /// What a case's database is called in the working folder, or else the script that makes it.

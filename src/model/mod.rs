@@ -12,6 +12,7 @@ pub mod problem;
 pub mod reading;
 pub mod rule;
 pub mod source;
+pub mod source_file;
 pub mod suite;
 pub mod verdict;
 pub mod warm;

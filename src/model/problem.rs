@@ -13,7 +13,8 @@ use super::judging::{Comparison, Judging};
 use super::language::Languages;
 use super::limits::Limits;
 use super::rule::{CodeRule, Demand};
-use super::source::{Origin, OwnCommands, Purpose, Rival, Source, SourceFile};
+use super::source::{Origin, OwnCommands, Purpose, Rival, Source};
+use super::source_file::SourceFile;
 use crate::text::units::Bytes;
 
 #[derive(Clone, Debug)]

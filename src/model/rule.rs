@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::source::SourceFile;
+use super::source_file::SourceFile;
 
 const KEYWORDS: &str = "for while do loop if else switch break continue return lambda class import new try unsafe global static comprehensions";
 

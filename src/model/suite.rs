@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::source::SourceFile;
+use super::source_file::SourceFile;
 use crate::text::{file_name, stem};
 
 /// A run's own files are in its case, so they are no part of this one's key.

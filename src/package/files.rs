@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use crate::archive::{Archive, Budget, Fault, plain_parts, private_folder};
 use crate::model::error::{Blame, Result, refuse};
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 use crate::submission::{self, Trouble};
 use crate::text::units::Bytes;
 use crate::text::{file_name, is_clutter};

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::change::Change;
 use super::class::Class;
-use super::compare::Change;
 use super::counts::{CountComparison, CountMethod};
 use super::is_default;
 use crate::model::reading::{Reading, Role};

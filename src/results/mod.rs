@@ -1,6 +1,7 @@
 //! What came out: the results document, and what `check` and `stress` found.
 
 mod case;
+pub mod change;
 pub mod check;
 pub mod class;
 pub mod compare;

@@ -1,17 +1,12 @@
 //! Holding a judged solution to its problem's rules.
 
-use serde::{Deserialize, Serialize};
-
 use super::code::Code;
 use super::constructs::Scope;
+use super::finding::{Finding, Inspection};
 use super::linter::lint;
 use super::memcheck::memcheck;
-use super::reach::Called;
-use crate::build::Recipe;
-use crate::judging::{CaseRunner, Test, Worker};
-use crate::model::problem::Problem;
+use crate::judging::Worker;
 use crate::model::rule::{CodeRule, Demand};
-use crate::model::source::Source;
 use crate::model::verdict::Verdict;
 use crate::results::document::{Deduction, SolutionResult};
 use crate::scoring::{Scorer, take_deductions, tidy};
@@ -80,38 +75,5 @@ pub fn apply_rules(
     take_deductions(result);
     if !unknown.is_empty() {
         (result.verdict, result.score, result.message) = (Verdict::Je, None, unknown.join("\n"));
-    }
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub enum Finding {
-    Kept,
-    Broken(Breach),
-    /// The rule is not about this language.
-    Inapplicable(String),
-    /// Why it cannot be told whether the rule is kept.
-    Unknown(String),
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Breach {
-    pub message: String,
-    /// A file and a line from 1.
-    pub place: Option<(String, usize)>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Inspection<'a> {
-    pub problem: &'a Problem,
-    pub runner: &'a CaseRunner<'a>,
-    pub called: &'a Called,
-    /// The test of a case, by its index.
-    pub test: &'a dyn Fn(usize) -> Test<'a>,
-    pub source: &'a Source,
-}
-
-impl Inspection<'_> {
-    pub(super) fn recipe(&self, source: &Source) -> Result<Recipe, String> {
-        self.runner.machine.builder.recipe(source, self.problem.compile_limits).map_err(|why| why.to_string())
     }
 }

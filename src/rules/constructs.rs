@@ -1,8 +1,8 @@
 //! Forbidden and required constructs, and the imports that are allowed.
 
-use super::apply::{Breach, Finding};
 use super::code::Code;
 use super::facts::{FileLine, Imported, NameUse, Sureness, Whose};
+use super::finding::{Breach, Finding};
 use super::reach::{Reach, on_cycles};
 use super::syntax::vocabulary::segments;
 use crate::model::rule::Construct;

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::apply::Inspection;
 use super::code::{Code, reached_files, surveyed};
 use super::facts::{Facts, Seen};
+use super::finding::Inspection;
 use super::languages::support_for;
 use crate::build::Recipe;
 use crate::judging::{Candidate, Worker, sample_of_cases};

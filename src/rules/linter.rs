@@ -7,14 +7,14 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Serialize;
 
-use super::apply::{Breach, Finding, Inspection};
+use super::finding::{Breach, Finding, Inspection};
 use crate::build::Builder;
 use crate::judging::Worker;
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::reading::ClassifiedFile;
 use crate::model::rule::Linter;
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 use crate::run::{Data, Execution, Executor, Staged, StagedContent};
 use crate::sandbox::Job;
 use crate::store::digest::key_of;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::apply::{Breach, Finding, Inspection};
+use super::finding::{Breach, Finding, Inspection};
 use crate::judging::{Candidate, Worker, sample_of_cases};
 use crate::lang;
 use crate::model::source::SourceKind;

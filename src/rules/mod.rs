@@ -4,6 +4,7 @@ mod apply;
 mod code;
 mod constructs;
 mod facts;
+mod finding;
 mod inquiry;
 mod languages;
 mod linter;
@@ -11,7 +12,7 @@ mod memcheck;
 mod reach;
 mod syntax;
 
-pub use apply::Inspection;
 pub use apply::apply_rules;
+pub use finding::Inspection;
 pub use languages::support_for;
 pub use reach::Called;

@@ -84,7 +84,7 @@ impl Called {
                 Self { names: functions.names.iter().cloned().collect(), ..Self::default() }
             }
             (Purpose::Suite(target), Some(suite)) => {
-                let is_small = |file: &&crate::model::source::SourceFile| {
+                let is_small = |file: &&crate::model::source_file::SourceFile| {
                     file.path.metadata().is_ok_and(|it| it.len() < 4 << 20)
                 };
                 let mut words = HashSet::new();

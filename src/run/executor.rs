@@ -6,9 +6,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::data::Output;
-use super::execution::{Execution, Observation};
+use super::execution::Execution;
 use super::files::{collect, stage};
 use super::instrument::{FileWatch, Instrument};
+use super::observation::Observation;
 use super::warm::{Demand, WarmOption};
 use crate::model::limits::{Exit, Outcome};
 use crate::model::warm::WarmPlan;

@@ -5,14 +5,16 @@ mod execution;
 mod executor;
 mod files;
 mod instrument;
+mod observation;
 mod terminal;
 mod warm;
 
 pub use data::{Data, Output, as_plain_text};
-pub use execution::{Execution, Observation};
+pub use execution::Execution;
 pub use executor::Executor;
 pub use executor::until_sound;
 pub use files::{Collect, FileState, Staged, StagedContent};
 pub use instrument::{Instrument, Measured};
+pub use observation::Observation;
 pub use terminal::Typing;
 pub use warm::{Servers, WarmOption, Warmth};

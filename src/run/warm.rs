@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8};
 
 use super::data::Data;
-use super::execution::Observation;
+use super::observation::Observation;
 use crate::model::language::LanguageSettings;
 use crate::model::warm::{LARGEST_WARM_MESSAGE, LONGEST_WARM_RUN, Serving, WarmPlan};
 use crate::sandbox::Job;

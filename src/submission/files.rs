@@ -8,7 +8,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use crate::model::problem::SubmissionRules;
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 use crate::text::{extension, file_name, is_clutter, natural_order};
 
 const MOST_FILES: usize = 2000;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::lang::{self, Language};
 use crate::model::language::{LanguageSettings, Languages};
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 use crate::syntax::outline::{Outline, Start};
 use crate::syntax::tree::{LARGEST_PARSED, Syntax};
 use crate::text::file_names::{is_called_main, without_extension};

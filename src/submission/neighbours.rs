@@ -7,7 +7,8 @@ use walkdir::WalkDir;
 use super::files::Trouble;
 use super::loaded_file::{LoadedFile, is_header};
 use super::reader::Reader;
-use crate::model::source::{Source, SourceFile, SourceKind};
+use crate::model::source::{Source, SourceKind};
+use crate::model::source_file::SourceFile;
 use crate::text::{file_name, is_clutter, stem};
 
 const MOST_NEIGHBOURS: usize = 500;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::graph::Graph;
 use super::loaded_file::{LoadedFile, tell_languages};
 use crate::model::language::{LanguageSettings, Languages};
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 
 /// The names of the files that any of `starts`, built by itself, leads to.
 pub fn reached_from(

@@ -14,7 +14,8 @@ use super::starts::{evident_tests, is_greeting, is_named_as_test};
 use crate::lang;
 use crate::model::call::Functions;
 use crate::model::reading::{ClassifiedFile, Reading, Role};
-use crate::model::source::{Origin, Purpose, Source, SourceFile, SourceKind};
+use crate::model::source::{Origin, Purpose, Source, SourceKind};
+use crate::model::source_file::SourceFile;
 use crate::text::units::Bytes;
 use crate::text::{extension, listed};
 

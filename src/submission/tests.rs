@@ -9,7 +9,8 @@ use super::*;
 use crate::lang;
 use crate::model::call::Functions;
 use crate::model::problem::SubmissionRules;
-use crate::model::source::{Purpose, RivalKind, SourceFile, SourceKind};
+use crate::model::source::{Purpose, RivalKind, SourceKind};
+use crate::model::source_file::SourceFile;
 use crate::model::suite::{SuiteKind, SuiteTarget};
 
 type Files<'a> = &'a [(&'a str, &'a str)];

@@ -1,11 +1,12 @@
 //! A program's files and commands, as its language wants them.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use serde::Serialize;
 
-use super::tool::Oldest;
 use crate::model::error::Error;
+use crate::text::file_name;
 use crate::text::file_names::folders_above;
 
 /// Where a compiler writes, within its scratch folder.
@@ -194,4 +195,37 @@ impl Failure {
 /// Puts flags right after a command's program.
 pub fn insert_flags(command: &mut Vec<String>, flags: impl IntoIterator<Item = impl Into<String>>) {
     command.splice(1..1, flags.into_iter().map(Into::into));
+}
+
+#[derive(Clone, Serialize)]
+pub struct Oldest {
+    /// How the tool's name starts. Another that stands in for it has numbers of its own.
+    tool: &'static str,
+    version: (u32, u32),
+    needed_by: &'static str,
+}
+
+impl Oldest {
+    pub fn new(tool: &'static str, version: &str, needed_by: &'static str) -> Option<Self> {
+        Some(Self { tool, version: major_and_minor(version)?, needed_by })
+    }
+
+    /// A version that cannot be read is given its chance.
+    pub fn check(&self, path: &Path, installed: &str) -> Result<(), String> {
+        let Self { tool, version: (major, minor), needed_by } = self;
+        let is_older = major_and_minor(installed).is_some_and(|version| version < self.version);
+        match is_older && file_name(path).starts_with(tool) {
+            true => Err(format!(
+                "{needed_by} needs {tool} {major}.{minor} or later, and {} is {}; put a newer one first on PATH",
+                path.display(),
+                installed
+            )),
+            false => Ok(()),
+        }
+    }
+}
+
+fn major_and_minor(text: &str) -> Option<(u32, u32)> {
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
 }

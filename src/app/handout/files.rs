@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use super::secrets::Secrets;
 use crate::model::error::{Blame, Result, refuse};
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 use crate::text::{is_clutter, real};
 
 #[derive(PartialEq)]

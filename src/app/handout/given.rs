@@ -14,7 +14,7 @@ use crate::model::case::Case;
 use crate::model::error::{Result, refuse};
 use crate::model::judging::{CheckerProgram, Judging};
 use crate::model::problem::Problem;
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 use crate::text::{file_name, is_clutter, real};
 use crate::workspace::{STORED_TESTS, VisibleSuite};
 

@@ -17,7 +17,8 @@ use crate::model::error::{Blame, Result};
 use crate::model::language::LanguageSettings;
 use crate::model::problem::{Problem, Solution};
 use crate::model::reading::Role;
-use crate::model::source::{SourceFile, SourceKind};
+use crate::model::source::SourceKind;
+use crate::model::source_file::SourceFile;
 use crate::model::verdict::Verdict;
 use crate::results::document::{
     CaseResult, Detail, Document, FileRole, GroupInfo, ProblemInfo, SCHEMA, ShardInfo, SolutionResult,

@@ -13,7 +13,7 @@ use crate::judging::attempt::Candidate;
 use crate::judging::machine::{Machine, Worker};
 use crate::lang::{self, suite_driver};
 use crate::model::limits::{Exit, Usage};
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 use crate::model::suite::{ChosenTest, Suite, UnitTest};
 use crate::model::verdict::Verdict;
 use crate::run::{Data, Execution, Executor, Observation, Staged, StagedContent};

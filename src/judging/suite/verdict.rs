@@ -6,7 +6,7 @@ use super::protocol::{Printed, Status, SuiteResult};
 use crate::checker::as_added_lines;
 use crate::judging::attempt::{Attempt, Candidate};
 use crate::model::limits::{Exit, Outcome, Usage};
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 use crate::model::suite::{ChosenTest, UnitTest};
 use crate::model::verdict::{Cause, Credit, Ruling, Verdict};
 use crate::results::document::Detail;

@@ -5,8 +5,7 @@ use crate::syntax::outline::{Outline, Start, owned};
 use crate::syntax::tree::{Syntax, below};
 use crate::text::file_names::folder_of;
 use crate::text::{decode, extension, file_name};
-use crate::toolchain::plan::BuildPlan;
-use crate::toolchain::tool::Oldest;
+use crate::toolchain::plan::{BuildPlan, Oldest};
 
 pub fn outline(name: &str, syntax: &Syntax) -> Outline {
     let (mut outline, folder) = (Outline::default(), folder_of(name));

@@ -5,8 +5,7 @@ use crate::lang::traits::call_driver::CallDriver;
 use crate::model::call::{Feature, Functions};
 use crate::syntax::tree::{Syntax, below, children};
 use crate::text::extension;
-use crate::toolchain::plan::{BuildFile, BuildPlan};
-use crate::toolchain::tool::Oldest;
+use crate::toolchain::plan::{BuildFile, BuildPlan, Oldest};
 
 pub struct JavaScriptCalls;
 

@@ -5,8 +5,7 @@ use crate::model::call::{Feature, Functions};
 use crate::syntax::tree::{Syntax, below};
 use crate::text::file_name;
 use crate::text::file_names::without_extension;
-use crate::toolchain::plan::{BuildFile, BuildPlan};
-use crate::toolchain::tool::Oldest;
+use crate::toolchain::plan::{BuildFile, BuildPlan, Oldest};
 
 pub struct PythonCalls;
 

@@ -6,8 +6,7 @@ use crate::model::language::LanguageSettings;
 use crate::model::suite::{SuiteKind, SuiteTarget};
 use crate::text::file_names::without_extension;
 use crate::text::{extension, stem};
-use crate::toolchain::plan::{BuildFile, BuildPlan, Failure, OUTPUT};
-use crate::toolchain::tool::Oldest;
+use crate::toolchain::plan::{BuildFile, BuildPlan, Failure, OUTPUT, Oldest};
 
 pub struct PythonDriver(pub SuiteKind);
 

@@ -10,7 +10,7 @@ use crate::model::verdict::Verdict;
 use crate::report::parts::evidence::{Evidence, Reader};
 use crate::report::parts::{deductions, explain};
 use crate::report::terminal::counts;
-use crate::results::compare::{Change, ChangeKind};
+use crate::results::change::{Change, ChangeKind};
 use crate::results::document::{Document, SolutionResult};
 use crate::text::{listed, one_line, show_points};
 

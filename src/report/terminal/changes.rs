@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::table::{BAD, Cell, DIM, write_table};
-use crate::results::compare::Change;
+use crate::results::change::Change;
 use crate::results::counts::CountComparison;
 use crate::text::{count, listed, one_line};
 

@@ -8,12 +8,11 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Value;
 
-use super::corpus;
-use super::discovery::working_name;
+use super::corpus::{self, working_name};
 use crate::model::case::{Case, CaseKind, CaseOptions, CaseTable, Content, Pattern, Raw};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::Problem;
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 use crate::text::{file_name, is_litter, read_text};
 use crate::workspace::config::schema::with_advice;
 use crate::workspace::config::values::{At, List, Words, point_at};

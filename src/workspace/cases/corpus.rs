@@ -1,14 +1,14 @@
 //! The files that an `each` matches, and the case for one of them.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use globset::GlobBuilder;
 use walkdir::WalkDir;
 
-use super::discovery::working_name;
 use crate::model::case::{Case, CaseKind, Content};
-use crate::model::source::SourceFile;
+use crate::model::error::Result;
+use crate::model::source_file::SourceFile;
 use crate::text::{file_name, is_clutter, natural_order, stem};
 
 const MOST_FILES: usize = 1_000_000;
@@ -109,4 +109,16 @@ fn filled(template: &str, file: &str) -> String {
         format!("{before}{value}")
     };
     template.split_inclusive('}').map(fill).collect()
+}
+
+pub const NOT_A_WORKING_NAME: &str = "name a file within the working folder, such as \"out.txt\"";
+
+/// A path within the working folder, in its plainest form.
+pub fn working_name(given: &str) -> Option<String> {
+    let parts =
+        Path::new(given).components().filter(|part| *part != Component::CurDir).map(|part| match part {
+            Component::Normal(part) => part.to_str().filter(|part| part.len() <= 255 && !part.contains('\0')),
+            _ => None,
+        });
+    Some(parts.collect::<Option<Vec<_>>>()?.join("/")).filter(|name| !name.is_empty())
 }

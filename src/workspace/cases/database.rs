@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use crate::model::case::{DATABASE, DATABASE_SCRIPT};
 use crate::model::error::{Result, refuse};
 use crate::model::problem::Problem;
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 use crate::text::extension;
 
 /// Under the name that it has in the working folder.

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use walkdir::WalkDir;
@@ -166,16 +166,4 @@ fn files_below(problem: &mut Problem) -> Result<Vec<walkdir::DirEntry>> {
         }
     }
     Ok(found)
-}
-
-pub const NOT_A_WORKING_NAME: &str = "name a file within the working folder, such as \"out.txt\"";
-
-/// A path within the working folder, in its plainest form.
-pub fn working_name(given: &str) -> Option<String> {
-    let parts =
-        Path::new(given).components().filter(|part| *part != Component::CurDir).map(|part| match part {
-            Component::Normal(part) => part.to_str().filter(|part| part.len() <= 255 && !part.contains('\0')),
-            _ => None,
-        });
-    Some(parts.collect::<Option<Vec<_>>>()?.join("/")).filter(|name| !name.is_empty())
 }

@@ -3,11 +3,11 @@
 use toml::Value;
 
 use super::cases_file::{CasesFile, Parts, WrittenCase, WrittenStep};
+use super::corpus::{NOT_A_WORKING_NAME, working_name};
 use super::database;
-use super::discovery::{NOT_A_WORKING_NAME, working_name};
 use crate::model::case::{CaseKind, CaseOptions, Checks, ExpectedExit, Step};
 use crate::model::error::Result;
-use crate::model::source::SourceFile;
+use crate::model::source_file::SourceFile;
 use crate::workspace::config::values::{At, List, Words};
 
 /// The kernel refuses a longer argument.

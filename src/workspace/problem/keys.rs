@@ -6,11 +6,12 @@ use super::{checker, rules, suite};
 use crate::model::case::Streams;
 use crate::model::error::Result;
 use crate::model::problem::{Problem, SubmissionRules, Validator};
-use crate::model::source::{OwnCommands, SourceFile};
+use crate::model::source::OwnCommands;
+use crate::model::source_file::SourceFile;
 use crate::submission::files_below;
 use crate::text::file_name;
+use crate::workspace::cases::corpus::{NOT_A_WORKING_NAME, working_name};
 use crate::workspace::cases::database;
-use crate::workspace::cases::discovery::{NOT_A_WORKING_NAME, working_name};
 use crate::workspace::config::schema::{MissingToolchain, ProblemConfig};
 use crate::workspace::config::values::{At, List};
 

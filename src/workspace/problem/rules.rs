@@ -3,8 +3,8 @@
 use super::files::ConfiguredFiles;
 use crate::model::error::Result;
 use crate::model::rule::{CodeRule, Construct, Demand, Linter, Penalty};
-use crate::model::source::SourceFile;
-use crate::workspace::cases::discovery::working_name;
+use crate::model::source_file::SourceFile;
+use crate::workspace::cases::corpus::working_name;
 use crate::workspace::config::schema::{MemcheckConfig, RuleConfig};
 use crate::workspace::config::values::{At, List, Words};
 

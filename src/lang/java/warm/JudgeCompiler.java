@@ -24,7 +24,7 @@ import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
 /**
- * Compiles many solutions. `sandbox/helpers/server.rs` and `build/compiler.rs` have the protocol.
+ * Compiles many solutions. `sandbox/helpers/server.rs` and `build/shared_work.rs` have the protocol.
  *
  * <p>Each is a task of its own, in memory, with no class path and no annotation processor. They share only the JDK.
  */
