@@ -236,7 +236,7 @@ mod tests {
     #[test]
     fn only_text_is_converted() {
         let binary: [&[u8]; 7] = [
-            b"P5\n4 1\n255\nd\r\n\xc8",
+            b"P5\n4 1\n255\nd\r\n\xc8\r\n",
             b"P6 # made by hand\n1 1 255\nd\r\n",
             b"%PDF-1.4\r\n",
             b"\x89PNG\r\n\x1a\n\0\0\0\r",

@@ -83,9 +83,9 @@ fn has_header_of_binary_format(start: &[u8]) -> bool {
         }
         _ => return false,
     };
-    // Text may start like an image, but is not as long as that header says.
+    // Text may start like an image, but is not as long as that header says, give or take line ends.
     match start.get(header[0].len() + size..) {
-        Some(rest) => matches!(rest, [] | [b'P', b'4'..=b'6', ..]),
+        Some(rest) => rest.len() <= 3 || matches!(rest.trim_ascii_start(), [b'P', b'4'..=b'6', ..]),
         None => start.len() == TEXT_SAMPLE,
     }
 }

@@ -141,15 +141,17 @@ fn a_corpus_forgives_the_spacing_of_written_files() {
 fn hidden_files_and_odd_names_are_given_and_compared() {
     let writes = |text: &str| format!("#!/bin/sh\necho {text} > \"$(printf '\\351')\"; ls -A d\n");
     let cases = "[[case]]\nfiles = 'd'\nstdout = '.rc'\n[[case]]\nfiles = 'd'\nlike_reference = true";
-    Space::new()
+    let space = Space::new()
         .config("reference = 'solutions/p/right'")
         .file("testdata/p/d/.rc", "")
         .file("testdata/p/d/.DS_Store", "")
         .file("testdata/p/cases.toml", cases)
         .solution("right", writes("1"))
-        .solution("wrong", writes("2"))
-        .judge()
-        .gives(&[("right", "AC"), ("wrong", "WA")]);
+        .solution("wrong", writes("2"));
+    space.judge().gives(&[("right", "AC"), ("wrong", "WA")]);
+    space.write("testdata/p/cases.toml", "[[case]]\nfiles = 'd'\nstdout = '.rc'");
+    space.run(&["handout", "-o", "given"]).exits(0);
+    assert!(space.path("given/testdata/p/d/.rc").exists());
 }
 
 #[test]

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use super::secrets::Secrets;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::source_file::SourceFile;
-use crate::text::{is_clutter, real};
+use crate::text::{is_clutter, is_litter, real};
 
 #[derive(PartialEq)]
 enum Entry {
@@ -28,9 +28,13 @@ pub struct HandoutFiles {
 
 /// A folder's files without its clutter. A file by itself has an empty name.
 pub fn files_at(from: &Path) -> Result<Vec<SourceFile>> {
+    files_without(from, is_clutter)
+}
+
+fn files_without(from: &Path, is_unwanted: fn(&str) -> bool) -> Result<Vec<SourceFile>> {
     let (walk, mut files) = (WalkDir::new(from).follow_links(true).into_iter(), Vec::new());
     for entry in
-        walk.filter_entry(|entry| entry.depth() == 0 || !is_clutter(&entry.file_name().to_string_lossy()))
+        walk.filter_entry(|entry| entry.depth() == 0 || !is_unwanted(&entry.file_name().to_string_lossy()))
     {
         let entry = entry.or_bad_file(from)?;
         if entry.file_type().is_file() {
@@ -50,11 +54,14 @@ impl HandoutFiles {
         self.add(name.as_ref(), Entry::Copy(from.into()))
     }
 
+    /// For a file or a folder that a case names.
     pub fn copy_all(&mut self, name: &Path, from: &Path) -> Result<()> {
         if from.is_dir() {
             self.make_folder(name.into());
         }
-        files_at(from)?.iter().try_for_each(|file| self.copy(name.join(&file.name), &file.path))
+        files_without(from, is_litter)?
+            .iter()
+            .try_for_each(|file| self.copy(name.join(&file.name), &file.path))
     }
 
     pub fn write(&mut self, name: impl AsRef<Path>, content: impl Into<Vec<u8>>) -> Result<()> {

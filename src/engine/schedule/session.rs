@@ -151,7 +151,7 @@ impl Session<'_> {
             return self.run_case(worker, entry, first, None);
         };
         let cases = [&[first], &others[..]].concat();
-        let who = Candidate::new(&program, prepared.problem.limits_for(&entry.solution.source));
+        let who = Candidate::new(program, prepared.problem.limits_for(&entry.solution.source));
         let tests = Vec::from_iter(cases.iter().map(|&case| prepared.test(case)));
         let is_wanted = self.plan.repeats == 0 && cases.iter().any(|&case| lock(&entry.cases).wants(case));
         // They have the same files.
@@ -173,7 +173,7 @@ impl Session<'_> {
         let (prepared, problem) = (entry.prepared, entry.prepared.problem);
         let ready = entry.built.get().zip(entry.key.get()).filter(|_| lock(&entry.cases).wants(case));
         if let Some((program, key)) = ready {
-            let who = Candidate::new(&program, problem.limits_for(&entry.solution.source));
+            let who = Candidate::new(program, problem.limits_for(&entry.solution.source));
             known = known
                 .or_else(|| prepared.run_as_reference(case, who).filter(|_| self.plan.repeats == 0).map(Ok));
             let result = prepared
