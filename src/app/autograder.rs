@@ -103,7 +103,9 @@ pub fn pack(context: &Context, request: &Request) -> Result<()> {
         io::copy(content, &mut zip).map(drop).or_cannot_write(&request.out)
     };
     scripts.iter().try_for_each(|(name, text)| add(name, &mut text.as_bytes()))?;
+    let (folders, files): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.1.is_dir());
     files.iter().try_for_each(|(name, path)| add(name, &mut File::open(path).or_bad_file(path)?))?;
+    folders.iter().try_for_each(|it| zip.add_directory(it.0, options)).or_cannot_write(&request.out)?;
     zip.finish().or_cannot_write(&request.out)?;
     atomic::write_with(&request.out, |out| {
         opened.rewind().and_then(|()| io::copy(&mut opened, out)).map(drop)
@@ -171,7 +173,8 @@ fn needed_files(
             .filter_entry(|entry| entry.file_name() != ".git")
         {
             let entry = entry.or_bad_file(&top)?;
-            if entry.file_type().is_file() {
+            if entry.file_type().is_file() || entry.path().read_dir().is_ok_and(|mut it| it.next().is_none())
+            {
                 let inside = name.join(entry.path().strip_prefix(&top).unwrap_or(&top));
                 files.insert(
                     inside.components().collect::<PathBuf>().to_string_lossy().into_owned(),

@@ -11,7 +11,9 @@ use crate::model::limits::{Exit, Limits, Outcome, Stop};
 use crate::model::problem::Problem;
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::{CaseResult, Detail};
-use crate::run::{Data, Execution, Instrument, Measured, Observation, Servers, Staged, WarmOption};
+use crate::run::{
+    Data, Execution, Instrument, Measured, Observation, Servers, Staged, StagedContent, WarmOption,
+};
 use crate::scoring::decide;
 use crate::text::excerpt;
 
@@ -77,7 +79,10 @@ impl<'a> Test<'a> {
     /// What it puts in the working folder.
     pub fn files(&self) -> Vec<Staged<'a>> {
         let (files, raw) = (&self.options.files, self.options.raw != Raw::Nothing);
-        files.iter().map(|file| Staged::file(&file.name, Data::file(&file.path, raw))).collect()
+        let folders = self.options.folders.iter().map(|name| Staged::new(name, StagedContent::Folder));
+        folders
+            .chain(files.iter().map(|file| Staged::file(&file.name, Data::file(&file.path, raw))))
+            .collect()
     }
 }
 

@@ -111,6 +111,7 @@ pub struct CaseOptions {
     pub solution_args: Vec<String>,
     /// Copied into the solution's working folder.
     pub files: Vec<SourceFile>,
+    pub folders: Vec<String>,
     pub raw: Raw,
     pub jury: JuryOptions,
     /// Replaces the group's setting. It decides who sees a result, and not the result.

@@ -132,7 +132,7 @@ impl Problem {
             _ => CaseKind::default(),
         };
         let jury = JuryOptions { group_validator_args: Vec::new(), ..last.jury };
-        CaseOptions { kind, files: Vec::new(), jury, ..last }
+        CaseOptions { kind, files: Vec::new(), folders: Vec::new(), jury, ..last }
     }
 
     /// The workspace's files that the rules' commands name.

@@ -246,7 +246,7 @@ mod tests {
         ];
         binary.into_iter().for_each(|bytes| assert_eq!(Data::as_if_saved(bytes).unwrap(), bytes));
         let text: [(&[u8], &[u8]); 5] = [
-            (b"caf\xe9\r\nb\r\n", b"caf\xe9\nb\n"),
+            (b"caf\xe9\r\nb\n", b"caf\xe9\nb\n"),
             (b"P2\r\n1 1\r\n9\r\n3\r\n", b"P2\n1 1\n9\n3\n"),
             (b"P4 10 3\r\nis a shelf\r\n", b"P4 10 3\nis a shelf\n"),
             (b"P5 finishes first\r\n", b"P5 finishes first\n"),

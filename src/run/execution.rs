@@ -1,5 +1,7 @@
 //! All that one run is given, and all that it did, by channel.
 
+use std::path::Path;
+
 use super::data::Data;
 use super::files::{Collect, Staged, StagedContent};
 use super::instrument::Instrument;
@@ -38,7 +40,14 @@ impl<'a> Execution<'a> {
 
     /// Adds files, each in place of whatever is in its way.
     pub fn lay_over(&mut self, files: Vec<Staged<'a>>) {
-        self.files.retain(|earlier| !files.iter().any(|file| earlier.is_in_the_way_of(&file.name)));
+        // A folder replaces only a file, and keeps what is in it.
+        let replaces = |file: &Staged, earlier: &Staged| match file.content {
+            StagedContent::Folder => {
+                earlier.data().is_some() && Path::new(&*file.name).starts_with(&*earlier.name)
+            }
+            _ => earlier.is_in_the_way_of(&file.name),
+        };
+        self.files.retain(|earlier| !files.iter().any(|file| replaces(file, earlier)));
         self.files.extend(files);
     }
 

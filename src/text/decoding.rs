@@ -54,7 +54,7 @@ pub fn is_text(start: &[u8]) -> bool {
     } else if has_control(start) || has_header_of_binary_format(start) {
         return false;
     }
-    // Text in an older encoding keeps to one kind of line end, and chance bytes do not.
+    // Text in an older encoding is mostly ASCII or keeps to one kind of line end. Chance bytes do neither.
     let has_one_line_end = || {
         let [returns, feeds] = [b'\r', b'\n'].map(|end| memchr::memchr_iter(end, start).count());
         let pairs = memchr::memmem::find_iter(start, b"\r\n").count();
@@ -62,6 +62,7 @@ pub fn is_text(start: &[u8]) -> bool {
     };
     !str::from_utf8(start).is_err_and(|error| error.error_len().is_some() || start.len() < TEXT_SAMPLE)
         || has_one_line_end()
+        || start.iter().filter(|byte| !byte.is_ascii()).count() * 4 < start.len()
 }
 
 /// A Netpbm image or a PDF may be printable from end to end.

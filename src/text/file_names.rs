@@ -64,7 +64,9 @@ pub fn is_clutter(name: &str) -> bool {
 pub fn is_litter(name: &str) -> bool {
     match name.strip_prefix('.') {
         Some("git" | "gitkeep" | "DS_Store") => true,
-        Some(rest) => rest.starts_with(['_', '#']) || rest.ends_with(".swp") || rest.ends_with('~'),
+        Some(rest) => {
+            rest.starts_with(['_', '#']) || [".swp", ".bak", "~"].iter().any(|end| rest.ends_with(end))
+        }
         None => is_clutter(name),
     }
 }

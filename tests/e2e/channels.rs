@@ -155,6 +155,17 @@ fn hidden_files_and_odd_names_are_given_and_compared() {
 }
 
 #[test]
+fn a_cases_empty_folders_are_given() {
+    let space = Space::new()
+        .file("testdata/p/d/out/.gitkeep", "")
+        .file("testdata/p/cases.toml", "[[case]]\nfiles = 'd'\nstdout = 'ok'")
+        .solution("write", "#!/bin/sh\necho ok > d/out/x && cat d/out/x\n");
+    space.judge().gives(&[("write", "AC")]);
+    space.run(&["handout", "-o", "given"]).exits(0);
+    assert!(space.path("given/testdata/p/d/out").is_dir());
+}
+
+#[test]
 fn what_java_keeps_in_its_home_is_not_compared() {
     if has(&["javac"]) {
         let java = "class A { public static void main(String[] a) throws Exception {

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use super::secrets::Secrets;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::source_file::SourceFile;
-use crate::text::{is_clutter, is_litter, real};
+use crate::text::{file_name, is_clutter, is_litter, real};
 
 #[derive(PartialEq)]
 enum Entry {
@@ -56,9 +56,12 @@ impl HandoutFiles {
 
     /// For a file or a folder that a case names.
     pub fn copy_all(&mut self, name: &Path, from: &Path) -> Result<()> {
-        if from.is_dir() {
-            self.make_folder(name.into());
-        }
+        let folders = WalkDir::new(from)
+            .into_iter()
+            .filter_entry(|it| it.file_type().is_dir() && !is_litter(&file_name(it.path())));
+        folders
+            .flatten()
+            .for_each(|it| self.make_folder(name.join(it.path().strip_prefix(from).unwrap_or(from))));
         files_without(from, is_litter)?
             .iter()
             .try_for_each(|file| self.copy(name.join(&file.name), &file.path))

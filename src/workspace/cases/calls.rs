@@ -160,8 +160,7 @@ pub fn call_case(file: &CasesFile, written: &At<WrittenCase>) -> Result<Parts> {
     // Written out in full, either may pass the limit on length.
     call.as_deref().map(str::parse::<Call>).transpose().map_err(|why| file.error(given, why))?;
     answer.as_deref().map(str::parse::<CallAnswer>).transpose().map_err(|why| file.error(written, why))?;
-    let options =
-        CaseOptions { files: file.files(written)?, kind: CaseKind::Call(options), ..CaseOptions::default() };
+    let options = CaseOptions { kind: CaseKind::Call(options), ..file.files(written)? };
     Ok((call.unwrap_or_else(|| text.trim().into()), answer, options))
 }
 

@@ -231,10 +231,10 @@ impl CasesFile<'_> {
         patterns.0.iter().map(read).collect::<Result<_, String>>().map_err(|why| self.error(patterns, why))
     }
 
-    /// Each keeps its path, unless that leaves the folder.
-    pub fn files(&self, written: &WrittenCase) -> Result<Vec<SourceFile>> {
-        let Some(list) = &written.files else { return Ok(Vec::new()) };
-        let mut files = BTreeMap::new();
+    /// Options with the case's files and folders. Each keeps its path, unless that leaves the folder.
+    pub fn files(&self, written: &WrittenCase) -> Result<CaseOptions> {
+        let Some(list) = &written.files else { return Ok(CaseOptions::default()) };
+        let (mut files, mut folders) = (BTreeMap::new(), Vec::new());
         for given in &list.0 {
             let top = self.folder().join(given);
             if !top.exists() || given.is_empty() || top == self.folder() {
@@ -253,12 +253,12 @@ impl CasesFile<'_> {
             {
                 let entry = entry.or_bad_file(&top)?;
                 let below = entry.path().strip_prefix(&top).unwrap_or(Path::new(""));
-                let Some(name) = working_name(&Path::new(&name).join(below).to_string_lossy())
-                    .filter(|_| entry.file_type().is_file())
-                else {
+                let Some(name) = working_name(&Path::new(&name).join(below).to_string_lossy()) else {
                     continue;
                 };
-                if entry.file_name() == NAME {
+                if !entry.file_type().is_file() {
+                    folders.extend(entry.file_type().is_dir().then_some(name));
+                } else if entry.file_name() == NAME {
                     return Err(self.error(list, "this would hand the solution a cases.toml, with its answers; name the files one by one"));
                 } else if files.insert(name.clone(), entry.into_path()).is_some() {
                     return Err(
@@ -269,6 +269,8 @@ impl CasesFile<'_> {
                 }
             }
         }
-        Ok(files.into_iter().map(|(name, path)| SourceFile { name, path }).collect())
+        folders.sort();
+        let files = files.into_iter().map(|(name, path)| SourceFile { name, path }).collect();
+        Ok(CaseOptions { files, folders, ..CaseOptions::default() })
     }
 }

@@ -91,9 +91,8 @@ impl CasesFile<'_> {
         checks.has_no_answer &= states_more;
         let options = CaseOptions {
             solution_args: written.args.as_ref().map_or(Ok(Vec::new()), |words| self.arguments(words))?,
-            files: self.files_and_database(written)?,
             kind: CaseKind::Program(checks),
-            ..CaseOptions::default()
+            ..self.files_and_database(written)?
         };
         Ok((input, answer, options))
     }
@@ -143,19 +142,20 @@ impl CasesFile<'_> {
         Ok(SourceFile { name, path })
     }
 
-    fn files_and_database(&self, written: &At<WrittenCase>) -> Result<Vec<SourceFile>> {
+    fn files_and_database(&self, written: &At<WrittenCase>) -> Result<CaseOptions> {
         let own = |given: &At<String>| {
             database::at(self.folder().join(&**given)).map_err(|why| self.error(given, why))
         };
         let database = written.database.as_ref().map(own).transpose()?.or(self.problem.data.database.clone());
-        let mut files = self.files(written)?;
-        if let Some(clash) = files.iter().find(|file| database.iter().any(|it| it.name == file.name)) {
+        let mut options = self.files(written)?;
+        if let Some(clash) = options.files.iter().find(|file| database.iter().any(|it| it.name == file.name))
+        {
             return Err(
                 self.error(written, format!("`database` takes the name {}; rename that file", clash.name))
             );
         }
-        files.extend(database);
-        Ok(files)
+        options.files.extend(database);
+        Ok(options)
     }
 
     fn dialog(&self, written: &[At<WrittenStep>]) -> Result<Vec<Step>> {
