@@ -145,3 +145,9 @@ pub fn memory_kib(name: &str) -> Option<u64> {
     let lines = fs::read_to_string("/proc/meminfo").ok()?;
     lines.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok())
 }
+
+impl Program {
+    pub fn is_static(&self) -> bool {
+        self.binary().and_then(|path| File::open(path).ok()).is_some_and(|file| loader_of(&file) == Ok(None))
+    }
+}

@@ -1,25 +1,26 @@
 //! Runs a recipe in the sandbox, or finds its result in the cache.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::compiler::{collect, compiler_job, run_compiler};
+use super::compiler::{Compiled, collect, compilation, compiler_job, run_compiler};
 use super::planning::{fill_in, with_whole_paths};
 use super::program::Program;
 use super::recipe::Recipe;
 use super::shared_work::{SharedCompilers, SharedFiles};
 use super::source_mistakes::{self, SourceMistakes};
 use super::tools::{Once, Tools};
-use super::{binary, own_product};
+use super::{binary, data, own_build, own_product};
 use crate::lang;
 use crate::lang::traits::suite_driver::{SuiteDriver, TestFiles};
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::source::Source;
 use crate::model::warm::Serving;
-use crate::run::{Executor, Servers, Warmth};
+use crate::run::{Execution, Executor, Instrument, Servers, Warmth};
 use crate::sandbox::{Job, Sandbox, SandboxConfig};
 use crate::store::cache::{Cache, Draft, Entry};
 use crate::text::excerpt;
@@ -135,16 +136,23 @@ impl Builder {
             }
         };
         if let Some(message) = entry.note.or_else(|| recipe.plan.diagnosis.defect.clone()) {
-            return Err(Failure::Compile(message));
+            return Err(match own_build::missing_program(&message).filter(|_| recipe.is_own_build) {
+                Some(name) => Failure::Unsupported(format!(
+                    "its build needs `{name}`, which this machine lacks; install that, or give an `override` in the marks\n{message}"
+                )),
+                None => Failure::Compile(message),
+            });
         }
         let mut program = Program {
             key: recipe.key.clone(),
-            folder: entry.files,
             run: recipe.plan.run.clone(),
             reads: recipe.toolchain.run_reads.clone(),
             env: recipe.toolchain.run_env.iter().cloned().chain(SANITIZERS.map(String::from)).collect(),
             language: lang::of(&recipe.language),
-            data: recipe.data.clone(),
+            data: data::of(recipe, &entry.files),
+            links: recipe.plan.links.clone(),
+            compiled: BTreeSet::new(),
+            folder: entry.files,
             folders: Vec::new(),
             recipe: recipe.takes_tests.then(|| recipe.clone().into()),
             source_mistakes: SourceMistakes::of(lang::of(&recipe.language), &recipe.plan),
@@ -162,6 +170,26 @@ impl Builder {
             .map(|plan| Warmth::new(plan, recipe.language.clone(), program.language.hints.out_of_heap_marks));
         program.reads.extend(self.shared.speed_up(Stage::Run, &mut program.run, recipe, executor));
         Ok(Arc::new(program))
+    }
+
+    /// The files that a build opens. Unless it `may_fail`, its failure is the error.
+    pub fn opened_by(
+        &self,
+        recipe: &Recipe,
+        may_fail: bool,
+        executor: &mut Executor,
+    ) -> Result<BTreeSet<String>, String> {
+        self.cache.remembered(&format!("{}-opened", recipe.key), || {
+            let execution = Execution {
+                instrument: Some(Instrument::Opens),
+                ..compilation(recipe, compiler_job(recipe))
+            };
+            let seen = executor.observe(&execution).map_err(|cause| cause.to_string())?;
+            match seen.exit_code(&recipe.limits)? == 0 || may_fail {
+                true => Ok(seen.measured.used_files),
+                false => Err(excerpt(&seen.all_printed(), 500, 5)),
+            }
+        })
     }
 
     /// A compile error counts only if the toolchain can compile anything at all.
@@ -207,6 +235,7 @@ impl Builder {
         if recipe.plan.product.keeps_sources {
             recipe.plan.files.iter().try_for_each(|file| draft.add(&file.name, &file.bytes[..]))?;
         }
+        data::store(recipe, &draft)?;
         if recipe.plan.compile.is_empty() {
             return Ok((draft, None));
         }
@@ -227,8 +256,8 @@ impl Builder {
             // Otherwise only the plain command may find a source at fault.
             _ => run_compiler(recipe, compiler_job(recipe), executor)?,
         };
-        let warned = match compiled {
-            Ok(warned) => warned,
+        let Compiled { warned, opened } = match compiled {
+            Ok(compiled) => compiled,
             Err(error) => {
                 let cause = recipe.plan.diagnosis.likely_cause.iter().map(|cause| format!("{cause}\n"));
                 return Ok((draft, Some(cause.chain([error]).collect())));
@@ -240,6 +269,9 @@ impl Builder {
             &recipe.toolchain.compile_reads,
             &draft,
         )?;
+        if recipe.is_own_build {
+            draft.add(own_product::OPENED, &serde_json::to_vec(&opened)?[..])?;
+        }
         // A solution's own build may have left any file.
         if !warned.is_empty() && !recipe.plan.product.in_place {
             draft.add(source_mistakes::FILE, warned.as_bytes())?;

@@ -1,5 +1,6 @@
 //! One run of a compiler in the sandbox.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use super::recipe::Recipe;
 use crate::lang;
 use crate::lang::traits::hints::position;
 use crate::model::limits::{Exit, Limits, Stop};
-use crate::run::{Data, Execution, Executor, Staged, StagedContent};
+use crate::run::{Data, Execution, Executor, Instrument, Staged, StagedContent};
 use crate::sandbox::{Job, WORK};
 use crate::store::cache::Draft;
 use crate::text::excerpt;
@@ -24,20 +25,32 @@ pub(super) fn compiler_job(recipe: &Recipe) -> Job {
     job
 }
 
-/// The warnings of a build that succeeds, or else the compile error.
+pub(super) fn compilation(recipe: &Recipe, job: Job) -> Execution<'_> {
+    let folders = recipe.plan.folders.iter().map(String::as_str).chain([OUTPUT]);
+    let files = recipe.plan.files.iter().map(|file| Staged::file(&file.name, Data::Memory(&file.bytes)));
+    let files = folders.map(|folder| Staged::new(folder, StagedContent::Folder)).chain(files).collect();
+    let instrument = recipe.is_own_build.then_some(Instrument::Opens);
+    Execution { files, keeps: 1 << 20, instrument, ..Execution::new(job) }
+}
+
+pub(super) struct Compiled {
+    pub warned: String,
+    /// The files that a solution's own build opened.
+    pub opened: BTreeSet<String>,
+}
+
+/// The inner error is the compile error.
 pub(super) fn run_compiler(
     recipe: &Recipe,
     job: Job,
     executor: &mut Executor,
-) -> io::Result<Result<String, String>> {
-    let folders = recipe.plan.folders.iter().map(String::as_str).chain([OUTPUT]);
-    let files = recipe.plan.files.iter().map(|file| Staged::file(&file.name, Data::Memory(&file.bytes)));
-    let files = folders.map(|folder| Staged::new(folder, StagedContent::Folder)).chain(files).collect();
-    let (limits, mut execution) = (job.limits, Execution { files, keeps: 1 << 20, ..Execution::new(job) });
+) -> io::Result<Result<Compiled, String>> {
+    let (limits, mut execution) = (job.limits, compilation(recipe, job));
     let seen = executor.observe(&execution)?;
     let (mut said, outcome) = (seen.all_printed(), seen.outcome);
     if seen.exit_code(&limits) == Ok(0) {
-        return Ok(Ok(super::source_mistakes::telling(lang::of(&recipe.language), &recipe.plan, &said)));
+        let warned = super::source_mistakes::telling(lang::of(&recipe.language), &recipe.plan, &said);
+        return Ok(Ok(Compiled { warned, opened: seen.measured.used_files }));
     }
     // The sandbox keeps only the two ends of standard error, and warnings may have filled the first.
     if matches!(outcome.exit, Exit::Code(_))

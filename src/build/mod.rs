@@ -3,6 +3,7 @@
 mod binary;
 mod builder;
 mod compiler;
+mod data;
 mod messages;
 mod own_build;
 mod own_product;

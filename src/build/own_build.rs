@@ -101,3 +101,21 @@ pub fn programs_of(line: &str) -> Vec<String> {
         .map(String::from)
         .collect()
 }
+
+/// The program that a failed build could not start, in the words of make or of the shell.
+pub fn missing_program(message: &str) -> Option<&str> {
+    const ENDINGS: [&str; 4] =
+        [": not found", ": command not found", ": Command not found", ": No such file or directory"];
+    let name = |line: &'_ str| -> Option<usize> {
+        Some(ENDINGS.iter().find_map(|end| line.strip_suffix(end))?.len())
+    };
+    let lines = message
+        .lines()
+        .filter(|line| ["make", "/bin/sh: ", "/bin/bash: ", "build: "].iter().any(|it| line.starts_with(it)));
+    let mut names =
+        lines.filter(|line| !line.contains("***")).filter_map(|line| line[..name(line)?].rsplit(": ").next());
+    // Exit code 127 tells a program from a file that is to be included. A relative path is the student's own.
+    names.rfind(|name| !name.contains('/') || name.starts_with('/')).filter(|_| {
+        message.contains("Error 127\n") || message.ends_with("127") || message.ends_with("not found")
+    })
+}

@@ -1,6 +1,6 @@
 //! From a program's files and its language's settings to a [`BuildPlan`].
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use crate::lang::{self, of, suite_driver};
@@ -11,7 +11,7 @@ use crate::syntax::tree::Syntax;
 use crate::text::file_names::{folder_of, folders_above};
 use crate::text::units::Bytes;
 use crate::text::{as_text, excerpt, extension, file_name};
-use crate::toolchain::plan::{BuildFile, BuildPlan, Failure, OUTPUT};
+use crate::toolchain::plan::{BuildFile, BuildPlan, Failure, OUTPUT, SMALL_DATA};
 
 /// `given` has the files, the entry point and the sources that it reaches. With `functions`, the program is a
 /// driver that calls them.
@@ -20,7 +20,7 @@ pub fn plan_sources(
     given: BuildPlan,
     functions: Option<&Functions>,
 ) -> Result<BuildPlan, Failure> {
-    let (language, is_alone) = (of(settings), given.files.len() == 1);
+    let language = of(settings);
     let is_header = |name: &str| language.conventions.headers.contains(&extension(name).as_str());
     let mut plan = BuildPlan { compile: settings.compile.clone(), run: settings.run.clone(), ..given };
     let (reached, entry) = (std::mem::take(&mut plan.sources), plan.main.clone());
@@ -31,6 +31,10 @@ pub fn plan_sources(
         || settings.run.iter().any(|word| word.contains("{main}") || word == "{sources}");
     let is_code =
         |name: &String| reached.contains(name) || (language.compiles)(settings, name) || is_header(name);
+    let is_project_file =
+        |name: &str| language.conventions.project_files.contains(&&*file_name(name.as_ref()));
+    let is_alone =
+        plan.files.iter().filter(|file| is_code(&file.name) || is_project_file(&file.name)).count() == 1;
     for file in plan.files.iter_mut().filter(|file| is_code(&file.name)) {
         let is_marked = encoding_rs::Encoding::for_bom(&file.bytes).is_some();
         file.bytes =
@@ -56,7 +60,7 @@ pub fn plan_sources(
         plan.sources.push(file.name.clone());
         plan.files.push(file);
     }
-    plan.data = at_each_start(&plan);
+    place_at_each_start(&mut plan);
     (language.complete_plan)(&mut plan);
     if let Some((driver, functions)) = language.call_driver.zip(functions) {
         driver.add_to(&mut plan, functions);
@@ -71,20 +75,25 @@ pub fn plan_sources(
     Ok(plan)
 }
 
-/// Each data file at its path from every folder that an IDE may start the program in: the entry point's, and those above.
-fn at_each_start(plan: &BuildPlan) -> Vec<BuildFile> {
-    let (mut placed, mut files, mut folders) = (Vec::new(), HashSet::new(), HashSet::new());
+/// Puts each data file at its path from every folder that an IDE may start the program in: the entry point's, and those above.
+fn place_at_each_start(plan: &mut BuildPlan) {
+    let (data, mut first_places) = (std::mem::take(&mut plan.data), HashMap::new());
+    let (mut files, mut folders) = (HashSet::new(), HashSet::new());
     for top in folders_above(&plan.main) {
-        for (name, file) in plan.data.iter().filter_map(|file| Some((file.name.strip_prefix(top)?, file))) {
+        for (name, file) in data.iter().filter_map(|file| Some((file.name.strip_prefix(top)?, file))) {
             let above = || folders_above(name).map(|folder| folder.trim_end_matches('/'));
-            if !folders.contains(name) && !above().any(|folder| files.contains(folder)) && files.insert(name)
-            {
-                folders.extend(above());
-                placed.push(BuildFile { name: name.into(), bytes: file.bytes.clone() });
+            if folders.contains(name) || above().any(|folder| files.contains(folder)) || !files.insert(name) {
+                continue;
+            }
+            folders.extend(above());
+            match *first_places.entry(&file.name).or_insert(name) {
+                first if first != name && file.bytes.len() > SMALL_DATA => {
+                    plan.links.push((name.into(), "../".repeat(name.matches('/').count()) + first))
+                }
+                _ => plan.data.push(BuildFile { name: name.into(), bytes: file.bytes.clone() }),
             }
         }
     }
-    placed
 }
 
 fn filled(plan: &BuildPlan, template: &[String], sources_in: &str, outputs_in: &str) -> Vec<String> {

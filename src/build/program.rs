@@ -1,16 +1,18 @@
 //! A built program, and how to start it under given limits.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::data::DataFile;
 use super::planning::with_sizes;
 use super::recipe::Recipe;
 use super::source_mistakes::SourceMistakes;
 use crate::lang::Language;
 use crate::model::limits::Limits;
-use crate::run::{Data, Execution, Staged, StagedContent, Warmth};
+use crate::run::{Execution, Staged, StagedContent, Warmth};
 use crate::sandbox::{Job, PROGRAM_DIR};
 use crate::text::units::Bytes;
 use crate::text::{decode, read_bounded};
@@ -23,7 +25,10 @@ pub struct Program {
     pub(super) reads: Vec<PathBuf>,
     pub(super) env: Vec<String>,
     pub language: &'static Language,
-    pub(super) data: Vec<BuildFile>,
+    pub(super) data: Vec<DataFile>,
+    pub(super) links: Vec<(String, String)>,
+    /// The files that its own build has compiled into it.
+    pub compiled: BTreeSet<String>,
     pub(super) folders: Vec<String>,
     pub source_mistakes: SourceMistakes,
     /// Kept where unit tests may have to be built with it.
@@ -88,13 +93,15 @@ impl Program {
     /// A run of `job`, in a working folder that holds the program's data.
     pub fn execution(&self, job: Job) -> Execution<'_> {
         let folders = self.folders.iter().map(|folder| Staged::new(folder, StagedContent::Folder));
-        let data = self.data.iter().map(|file| Staged::file(&file.name, Data::Memory(&file.bytes)));
-        Execution { files: folders.chain(data).collect(), ..Execution::new(job) }
+        let data = self.data.iter().map(DataFile::staged);
+        let links =
+            self.links.iter().map(|(name, target)| Staged::new(name, StagedContent::Link(target.clone())));
+        Execution { files: folders.chain(data).chain(links).collect(), ..Execution::new(job) }
     }
 
-    /// Whether its command is the built file itself, with no interpreter or shell before it.
-    pub fn starts_itself(&self) -> bool {
-        self.run.first().is_some_and(|first| first.starts_with("{dir}"))
+    /// The built file, if its command starts that with no interpreter or shell before it.
+    pub fn binary(&self) -> Option<PathBuf> {
+        Some(self.folder.join(self.run.first()?.strip_prefix("{dir}/")?))
     }
 
     /// Whether a managed runtime said that its heap, which is sized from the limit, ran out.

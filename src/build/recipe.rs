@@ -1,5 +1,6 @@
 //! Everything that decides a build, gathered without running anything.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -13,6 +14,7 @@ use super::tools::{Surroundings, Tools};
 use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
+use crate::model::reading::LARGEST_DATA;
 use crate::model::source::{Purpose, Source, SourceKind};
 use crate::model::source_file::{LARGEST_SOURCE, SourceFile};
 use crate::store::digest::key_of;
@@ -67,8 +69,9 @@ impl Recipe {
     ) -> Result<Self, Failure> {
         let provided =
             source.files.iter().filter(|file| source.origin.holds(file)).map(|file| file.name.clone());
+        let opened = HashSet::<&String>::from_iter(&source.reading.opened);
         let given = |files: Vec<BuildFile>| BuildPlan {
-            data: files.iter().filter(|file| source.reading.opened.contains(&file.name)).cloned().collect(),
+            data: files.iter().filter(|file| opened.contains(&file.name)).cloned().collect(),
             main: source.entry.clone().unwrap_or("source file".into()),
             sources: source.reading.reached.clone(),
             provided: provided.collect(),
@@ -80,7 +83,10 @@ impl Recipe {
         let data = data.map(|(read, _)| read.clone()).collect();
         if let (SourceKind::Code(language), Purpose::Suite(target)) = (&source.kind, &source.purpose) {
             let plan = plan_for_suite(&with_whole_paths(language), given(files), target)?;
-            return Ok(Self { takes_tests: true, ..Self::new(Some(language), plan, data, limits, tools)? });
+            return Ok(Self {
+                takes_tests: !lang::of(language).conventions.is_script,
+                ..Self::new(Some(language), plan, data, limits, tools)?
+            });
         }
         let plan = match &source.kind {
             SourceKind::Unsupported(why) | SourceKind::InDoubt(why) => {
@@ -214,13 +220,15 @@ fn read_files(source: &Source) -> Result<Vec<BuildFile>, Failure> {
     let size_of = |(file, code): (&SourceFile, &Option<String>)| {
         code.as_ref().map(|code| code.len() as u64).or_else(|| Some(file.path.metadata().ok()?.len()))
     };
-    let size: u64 = source.files.iter().zip(&notebooks).filter_map(size_of).sum();
+    let data = HashSet::<&String>::from_iter(&source.reading.opened);
+    let code = source.files.iter().zip(&notebooks).filter(|found| !data.contains(&found.0.name));
+    let size: u64 = code.filter_map(size_of).sum();
     if size > limit.0 {
         return Err(Failure::Compile(format!("the program is {}, and the limit is {limit}", Bytes(size))));
     }
     let read = |(file, code): (&SourceFile, Option<String>)| {
         let mut bytes = code
-            .map_or_else(|| read_bounded(&file.path, limit), |code| Ok(code.into()))
+            .map_or_else(|| read_bounded(&file.path, limit.max(LARGEST_DATA)), |code| Ok(code.into()))
             .map_err(|cause| Failure::Judge(format!("cannot read {}: {cause}", file.path.display())))?;
         if let Some(text) = str::from_utf8(&bytes).ok().filter(|_| source.origin.holds(file)) {
             bytes = with_constants(text, &source.origin.constants).into_bytes();

@@ -11,10 +11,13 @@ use crate::archive::{Archive, Budget, Fault};
 use crate::model::source_file::SourceFile;
 use crate::results::class::Student;
 use crate::submission::GENERATED_MARKS;
-use crate::text::{is_clutter, natural_order};
+use crate::text::file_names::{folder_of, joined};
+use crate::text::{is_clutter, natural_order, real};
 
 /// The most entries in one zip or folder, clutter included.
 const MOST_ENTRIES: usize = 500_000;
+/// How many links in a row are followed.
+const LONGEST_CHAIN: usize = 4;
 
 /// What a virtual environment keeps beside its `pyvenv.cfg`, which may lie among the sources.
 const ENVIRONMENT_FOLDERS: [&str; 7] = ["bin", "etc", "include", "lib", "lib64", "scripts", "share"];
@@ -30,6 +33,7 @@ pub struct Entry {
 enum Location {
     Zipped(usize),
     Loose(PathBuf),
+    LooseLink(PathBuf),
     Unreadable(String),
 }
 
@@ -58,6 +62,64 @@ impl Download {
         Ok((Self(archive), without_clutter(entries)))
     }
 
+    /// The entries below the folder `top`, with what each link leads to in the link's place. A link that leaves
+    /// that folder could lead to an answer, or to someone else's work.
+    pub fn without_links(&mut self, entries: &[&Entry], top: &str, most: usize) -> Result<Vec<Entry>, Fault> {
+        let mut all = Vec::new();
+        for &entry in entries {
+            all.push((entry.clone(), self.target_of(entry, top)?));
+        }
+        let given = if all.iter().any(|entry| entry.1.is_some()) { all.clone() } else { Vec::new() };
+        for _ in 0..LONGEST_CHAIN {
+            for (link, target) in Vec::from_iter(all.extract_if(.., |entry| entry.1.is_some())) {
+                let target = target.unwrap_or_default();
+                let is_above = target.is_empty() || link.name.starts_with(&format!("{target}/"));
+                for (entry, next) in given.iter().filter(|_| !is_above) {
+                    let rest =
+                        entry.name.strip_prefix(&target).filter(|it| it.is_empty() || it.starts_with('/'));
+                    let name = rest.map(|rest| link.name.clone() + rest);
+                    all.extend(
+                        name.map(|name| (Entry { name, location: entry.location.clone() }, next.clone())),
+                    );
+                }
+                if all.len() > most * 2 {
+                    return Err(Fault::Refused(format!("holds more than the limit of {most} files")));
+                }
+            }
+        }
+        Ok(all.into_iter().filter(|entry| entry.1.is_none()).map(|entry| entry.0).collect())
+    }
+
+    /// For a link, the name of the entry that it leads to.
+    fn target_of(&mut self, entry: &Entry, top: &str) -> Result<Option<String>, Fault> {
+        let (name, outside) = (&entry.name[top.len()..], || {
+            Fault::Refused(format!("`{}` is a link that leads outside it", entry.name))
+        });
+        let target = match (&entry.location, &mut self.0) {
+            (Location::Zipped(index), Some(archive)) if !entry.is_folder() => {
+                archive.link(*index).ok().flatten()
+            }
+            (Location::LooseLink(path), _) => {
+                let (target, root) = (
+                    fs::read_link(path).map_err(|_| outside())?,
+                    path.ancestors().nth(name.split('/').count()),
+                );
+                let whole = root.and_then(|root| target.strip_prefix(real(root)).ok());
+                let up = "../".repeat(name.matches('/').count());
+                Some(whole.map_or(target.to_string_lossy().into(), |below| up + &below.to_string_lossy()))
+            }
+            _ => None,
+        };
+        let inside = |target: String| {
+            joined(folder_of(name), &target).filter(|_| !target.starts_with('/') && !name.is_empty())
+        };
+        target
+            .map(|target| {
+                Ok(format!("{top}{}", inside(target).ok_or_else(outside)?).trim_end_matches('/').into())
+            })
+            .transpose()
+    }
+
     /// Where an entry can be read. A zipped one is unpacked to `name` below `folder`.
     pub fn fetch(
         &mut self,
@@ -76,6 +138,7 @@ impl Download {
                 Ok(_) => Err(refused(&"is not an ordinary file")),
                 Err(cause) => Err(refused(&cause)),
             },
+            (Location::LooseLink(_), _) => Err(refused(&"is a link")),
             (Location::Unreadable(cause), _) => Err(refused(cause)),
             (Location::Zipped(_), None) => Err(refused(&"is from another archive")),
         }
@@ -116,10 +179,12 @@ fn walk(top: &Path) -> Vec<Entry> {
     let found = WalkDir::new(top).min_depth(1).into_iter().filter_entry(is_wanted).map(|found| match found {
         Ok(entry) => {
             let name = name_of(entry.path()) + if entry.file_type().is_dir() { "/" } else { "" };
-            Entry { name, location: Location::Loose(entry.into_path()) }
+            let located = if entry.path_is_symlink() { Location::LooseLink } else { Location::Loose };
+            Entry { name, location: located(entry.into_path()) }
         }
         Err(error) => {
-            let name = name_of(error.path().unwrap_or(top));
+            let path = error.path().unwrap_or(top);
+            let name = name_of(path) + if path.is_dir() && path != top { "/*" } else { "" };
             Entry {
                 name,
                 location: Location::Unreadable(format!("cannot be read: {}", std::io::Error::from(error))),

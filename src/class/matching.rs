@@ -8,10 +8,11 @@ use super::download::{Submission, Upload};
 use super::layout::{Course, OTHER_ARCHIVES};
 use super::lms::before_resubmission;
 use super::names::{listed, mentions};
-use crate::model::problem::Problem;
+use crate::model::problem::{Problem, Solution};
+use crate::model::reading::{Claim, Submitted};
 use crate::model::source_file::SourceFile;
 use crate::results::class::Student;
-use crate::submission::{self, Claim, LoadedFile, Reader, Work};
+use crate::submission::{self, LoadedFile, Reader};
 use crate::text::file_names::tails;
 use crate::text::{extension, stem};
 
@@ -68,29 +69,36 @@ impl<'a> Matcher<'a> {
     }
 
     /// The work for each graded problem. Whatever keeps one from being found goes in the student's row.
-    pub fn programs(&self, submission: &mut Submission) -> Vec<Option<Work>> {
+    pub fn programs(&self, submission: &mut Submission) -> Vec<Option<Solution>> {
         let Submission { student, files: uploads, folders, .. } = submission;
         let current = latest(uploads, student);
         let folders =
             Vec::from_iter(latest(folders, &mut Student::default()).into_iter().map(|it| it.0.name));
         let homes = Vec::from_iter(current.iter().map(|(_, uploaded)| self.problems_of(uploaded)));
         let recognised = |reader: &Reader| {
-            let mut files =
-                LoadedFile::load_all(current.iter().map(|file| file.0.clone()), reader.assignment.languages);
-            for ((file, homes), (_, uploaded)) in files.iter_mut().zip(&homes).zip(&current) {
-                file.is_chosen = student.marks.files.iter().any(|name| name == uploaded);
-                file.claim = match homes.contains(&reader.assignment.problem) {
-                    true => Claim::ThisProblem,
-                    false if !homes.is_empty() => Claim::OtherProblem,
-                    false if file.is_chosen && self.readers.len() == 1 => Claim::ThisProblem,
-                    false => Claim::Open,
-                };
-            }
-            reader.recognise(&mut files);
-            files
+            let claim_of = |homes: &Vec<&str>| match homes.contains(&reader.assignment.problem) {
+                true => Claim::ThisProblem,
+                false if homes.is_empty() => Claim::Open,
+                false => Claim::OtherProblem,
+            };
+            let has_own = homes.iter().any(|homes| claim_of(homes) == Claim::ThisProblem);
+            let files = current.iter().zip(&homes).map(|((file, uploaded), homes)| {
+                let (claim, is_named) = (claim_of(homes), student.marks.files.contains(uploaded));
+                let is_for_it = self.readers.len() == 1
+                    || claim == Claim::ThisProblem
+                    || (!has_own && !self.is_graded(homes));
+                (
+                    file.clone(),
+                    if is_named && self.readers.len() == 1 { Claim::ThisProblem } else { claim },
+                    is_named && is_for_it,
+                )
+            });
+            let (folders, languages) = (folders.clone(), self.course.languages.clone());
+            let submitted = Submitted { files: files.collect(), folders, languages, is_unclaimed: false };
+            (reader.recognised(&submitted), submitted)
         };
         let all = Vec::from_iter(self.readers.iter().map(recognised));
-        if !self.readers.iter().zip(&all).any(|(reader, files)| reader.holds_work(files)) {
+        if !self.readers.iter().zip(&all).any(|(reader, found)| reader.holds_work(&found.0)) {
             if student.submitted && !student.undecided {
                 student.undecided = true;
                 student.attention.push(match &uploads[..] {
@@ -111,39 +119,58 @@ impl<'a> Matcher<'a> {
         self.readers
             .iter()
             .zip(all)
-            .map(|(reader, files)| self.work(reader, &files, &folders, student))
+            .map(|(reader, found)| self.work(reader, found, &homes, student))
             .collect()
     }
 
+    fn is_graded(&self, problems: &[&str]) -> bool {
+        self.readers.iter().any(|reader| problems.contains(&reader.assignment.problem))
+    }
+
+    /// `homes` has the problems that each file is named for.
     fn work(
         &self,
         reader: &Reader,
-        files: &[LoadedFile],
-        folders: &[String],
+        (mut files, mut submitted): (Vec<LoadedFile>, Submitted),
+        homes: &[Vec<&str>],
         student: &mut Student,
-    ) -> Option<Work> {
-        let (problem, rules, is_only) =
-            (reader.assignment.problem, reader.assignment.rules, self.readers.len() == 1);
+    ) -> Option<Solution> {
+        let (problem, rules) = (reader.assignment.problem, reader.assignment.rules);
         let has_source = files.iter().any(LoadedFile::is_source);
         let is_program = |file: &LoadedFile| {
             reader.holds_work(std::slice::from_ref(file)) && (file.is_source() || !has_source)
         };
-        let least = if is_only && rules.patterns.is_empty() { Claim::Open } else { Claim::ThisProblem };
-        let is_found = files.iter().any(|file| file.claim >= least && is_program(file));
-        if let Some(Ok(work)) = is_found.then(|| reader.read(files, folders)) {
-            return Some(Work { source: submission::complete(work.source, rules), ..work });
+        let best = files.iter().filter(|file| is_program(file)).map(|file| file.claim).max();
+        let unusable =
+            listed(files.iter().filter(|file| file.claim == Claim::ThisProblem).map(|file| file.name()));
+        let is_only = self.readers.len() == 1 && rules.patterns.is_empty();
+        submitted.is_unclaimed = best < Some(if is_only { Claim::Open } else { Claim::ThisProblem });
+        // A file with another problem's name may be misnamed, or hold the functions of both.
+        for (at, file) in files.iter_mut().enumerate() {
+            let may_serve = || reader.may_serve(file).unwrap_or(!self.is_graded(&homes[at]));
+            if file.claim == Claim::OtherProblem
+                && (file.is_chosen || (best == Some(Claim::OtherProblem) && may_serve()))
+            {
+                (file.claim, submitted.files[at].1) = (Claim::Open, Claim::Open);
+            }
         }
-        // With only one problem, a file named for another may be misnamed.
-        let is_doubtful = |file: &&LoadedFile| {
-            file.claim == Claim::ThisProblem || (is_program(file) && (is_only || file.claim == Claim::Open))
-        };
-        let doubtful = Vec::from_iter(files.iter().filter(is_doubtful));
-        let names = listed(doubtful.iter().map(|file| file.name()));
-        student.undecided |= !doubtful.is_empty();
-        student.attention.push(match doubtful.iter().any(|file| is_program(file)) {
-            true => format!("{problem}: no program is named for it; found {names}"),
-            false if doubtful.is_empty() => format!("{problem}: nothing was handed in for it"),
-            false => format!("{problem}: no source code in a known language among {names}"),
+        let is_found = files.iter().any(|file| file.claim >= Claim::Open && is_program(file));
+        // What is named for the problem may be the work, in a form that cannot be judged.
+        let is_in_doubt =
+            submitted.is_unclaimed && !unusable.is_empty() && !files.iter().any(|file| file.is_chosen);
+        if let Some(Ok(work)) = (is_found && !is_in_doubt).then(|| reader.read(&files, &submitted.folders)) {
+            let source = submission::complete(work.source, rules);
+            return Some(Solution {
+                rivals: work.rivals,
+                submitted: Some(submitted),
+                student: Some((student.name.clone(), student.key.clone())),
+                ..Solution::new(source.path.to_string_lossy().into_owned(), source)
+            });
+        }
+        student.undecided |= !unusable.is_empty();
+        student.attention.push(match unusable.is_empty() {
+            true => format!("{problem}: nothing was handed in for it"),
+            false => format!("{problem}: no source code in a known language among {unusable}"),
         });
         None
     }

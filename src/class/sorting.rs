@@ -218,7 +218,15 @@ pub fn unwrap_download(
             .iter()
             .any(|entry| entry.name.split_inclusive('/').take(DEEPEST).any(|part| course.is_listed(part)));
         let is_wrapper = match given {
-            Some(Layout::Folders) => only_folders && work.len() > 1 && course.is_a_class(&names),
+            // The teacher has said that each folder is a student's, so only a zip or the roster overrules that.
+            Some(Layout::Folders) => {
+                let is_zips = !path.is_dir() || inner.is_some();
+                only_folders
+                    && work.len() > 1
+                    && course.is_a_class(&names)
+                    && !course.is_listed(&wrapper)
+                    && (is_zips || has_listed)
+            }
             Some(Layout::Sections) => {
                 only_folders && !matches!(course.layout(&below), Ok(Layout::Folders | Layout::Files))
             }
@@ -231,6 +239,12 @@ pub fn unwrap_download(
             }
         };
         if !is_wrapper {
+            if given == Some(Layout::Folders) && only_folders && work.len() > 1 && !course.is_listed(&wrapper)
+            {
+                notes.push(format!(
+                    "`{wrapper}` was taken for one student; if it holds the class, grade that folder"
+                ));
+            }
             break;
         }
         let beside = entries.iter().filter(|entry| !entry.name.starts_with(&wrapper));

@@ -22,11 +22,10 @@ use super::warnings;
 use crate::archive::private_folder;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::language::Languages;
-use crate::model::problem::{Problem, Solution};
+use crate::model::problem::Problem;
 use crate::results::class::{Class, Export, LateOf, Layout, ManualPart, Student};
 use crate::sandbox::Interrupt;
 use crate::scoring::Scorer;
-use crate::submission::Work;
 use crate::text::{natural_order, show_points};
 
 /// What a course decides about a week's grading.
@@ -275,13 +274,7 @@ fn assign_programs(
         {
             student.attention.push(format!("the LMS has {grade}, which the import leaves as it is"));
         }
-        for (work, solutions) in programs.into_iter().zip(&mut solutions) {
-            solutions.extend(work.map(|Work { source, rivals }| Solution {
-                rivals,
-                student: Some((student.name.clone(), student.key.clone())),
-                ..Solution::new(source.path.to_string_lossy().into_owned(), source)
-            }));
-        }
+        programs.into_iter().zip(&mut solutions).for_each(|(work, solutions)| solutions.extend(work));
     }
     problems.iter_mut().zip(solutions).for_each(|(problem, solutions)| problem.solutions = solutions);
     submissions.into_iter().map(|submission| submission.student).collect()

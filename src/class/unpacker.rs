@@ -70,7 +70,7 @@ impl Unpacker<'_> {
         let (mut budget, mut files, first) = (ALLOWANCE, Vec::new(), self.unpacked + 1);
         let unpacked = owned.iter().try_for_each(|(claim, item, entries)| {
             let (mut found, folder) = (Vec::new(), self.fresh_folder());
-            for entry in entries {
+            for entry in &download.without_links(entries, item, MOST_FILES)? {
                 let name = format!("{}{}", claim.file, &entry.name[item.len()..]);
                 self.add(download, (entry, &folder), &name, 0, &mut budget, &mut found)?;
             }
@@ -132,6 +132,7 @@ impl Unpacker<'_> {
             other => other,
         };
         let (mut inner, entries) = Download::open(&path).map_err(within)?;
+        let entries = inner.without_links(&Vec::from_iter(&entries), "", MOST_FILES).map_err(within)?;
         let folder = self.fresh_folder();
         entries.iter().filter(|entry| !entry.is_folder() || plain_parts(&entry.name).is_ok()).try_for_each(
             |entry| {

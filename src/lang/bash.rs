@@ -10,7 +10,7 @@ pub const BASH: Language = Language {
     },
     sample: Some("echo ok"),
     language_of,
-    conventions: Conventions { is_auxiliary: true, ..Conventions::NONE },
+    conventions: Conventions { is_auxiliary: true, loads_from_working_folder: true, ..Conventions::NONE },
     ..Language::PLAIN
 };
 

@@ -18,7 +18,12 @@ pub const SQL: Language = Language {
         LanguageSettings::built_in("sql", "sql", "", &run, "apt install sqlite3")
     },
     sample: Some("SELECT 'ok';"),
-    conventions: Conventions { data_unless_alone: &["sql"], is_script: true, ..Conventions::NONE },
+    conventions: Conventions {
+        often_data: &["sql"],
+        loads_from_working_folder: true,
+        is_script: true,
+        ..Conventions::NONE
+    },
     complete_plan,
     hints: Hints {
         own_frames: |text| text.replacen(LOADING, "", 1).replacen(LOADED, "", 1),

@@ -12,6 +12,7 @@ use super::group::Group;
 use super::judging::{Comparison, Judging};
 use super::language::Languages;
 use super::limits::Limits;
+use super::reading::Submitted;
 use super::rule::{CodeRule, Demand};
 use super::source::{Origin, OwnCommands, Purpose, Rival, Source};
 use super::source_file::SourceFile;
@@ -242,7 +243,9 @@ pub struct Validator {
 pub struct Solution {
     pub name: String,
     pub source: Source,
+    /// The readings of a student's files that tie with `source`.
     pub rivals: Vec<Rival>,
+    pub submitted: Option<Submitted>,
     pub expect: Expectation,
     /// The cases that it is known to fail. Where there are any, it must pass all others.
     pub known_failures: BTreeSet<String>,
@@ -257,6 +260,7 @@ impl Solution {
             name,
             source,
             rivals: Vec::new(),
+            submitted: None,
             expect: Expectation::accepted(),
             known_failures: BTreeSet::new(),
             student: None,

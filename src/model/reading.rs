@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::language::Languages;
 use super::source_file::SourceFile;
+use crate::text::units::Bytes;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -51,6 +53,10 @@ pub struct Reading {
     pub folders: Vec<String>,
     #[serde(skip)]
     pub files: Vec<ClassifiedFile>,
+    /// The data files that are left out for passing [`LARGEST_DATA`].
+    pub too_large: Vec<String>,
+    /// Nothing that the student wrote is what the cases need.
+    pub is_no_attempt: bool,
 }
 
 impl Reading {
@@ -63,4 +69,27 @@ impl Reading {
     pub fn unread(&self) -> impl Iterator<Item = &ClassifiedFile> + Clone {
         self.files.iter().filter(|file| file.role == Role::PassedOver && file.is_changed_source)
     }
+}
+
+/// What a file's name says of the problem that it is for. It ranks the file, and never excludes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum Claim {
+    OtherProblem,
+    Open,
+    ThisProblem,
+}
+
+/// The size limit for all of a program's data files together.
+pub const LARGEST_DATA: Bytes = Bytes::mib(128);
+
+/// A student's files, from which they can be read in other ways once the first reading has failed.
+#[derive(Clone, Debug, Serialize)]
+pub struct Submitted {
+    /// Each file, what its name claims, and whether the teacher has named it.
+    pub files: Vec<(SourceFile, Claim, bool)>,
+    pub folders: Vec<String>,
+    #[serde(skip)]
+    pub languages: Languages,
+    /// No file is named for this problem, and they may all be for others.
+    pub is_unclaimed: bool,
 }

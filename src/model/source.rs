@@ -141,14 +141,19 @@ pub struct Rival {
     pub kind: RivalKind,
 }
 
+/// What follows if a rival does better than the first reading.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RivalKind {
-    /// It is as likely to be meant.
-    Equal,
-    /// What was preferred only reaches this, and may be a trial of it.
-    Inner,
-    /// It matters only if what was preferred passes nothing.
-    Lesser,
-    /// Another program of the student's, which matters unless what was preferred is right.
-    Apart,
+    /// A version of the same work that is as likely to be meant. The teacher settles any difference.
+    Twin,
+    /// The same work, put together in another way. It is used.
+    Rearranged,
+    /// Another program, and no name tells which is meant. It is used, but the teacher looks at a lucky pass.
+    Unrelated,
+    /// Another problem's program, or the work with a file that may stand in for its input. Luck counts for nothing.
+    Unlikely,
+    /// Another program beside one that is named for the problem. The teacher looks at more than luck.
+    Outranked,
+    /// A backup, a test, or the work with binaries that came with it. The teacher decides.
+    Doubtful,
 }

@@ -191,6 +191,9 @@ pub struct SolutionResult {
     /// Which file was judged, where a student's submission left a choice.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub choice: String,
+    /// The student's files hold no attempt at this problem. The cases show what was tried in its place.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unattempted: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

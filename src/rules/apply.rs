@@ -1,7 +1,10 @@
 //! Holding a judged solution to its problem's rules.
 
+use std::mem::discriminant;
+
 use super::code::Code;
 use super::constructs::Scope;
+use super::facts::{Link, Part};
 use super::finding::{Finding, Inspection};
 use super::linter::lint;
 use super::memcheck::memcheck;
@@ -12,7 +15,20 @@ use crate::results::document::{Deduction, SolutionResult};
 use crate::scoring::{Scorer, take_deductions, tidy};
 
 fn in_code(code: &Code, rule: &CodeRule) -> Finding {
-    let scope = Scope::new(code, &rule.within);
+    let is_open = |part: &Part| part.may_start || part.links.iter().any(|link| link.1 == Link::MayOverride);
+    let plain = in_scope(&Scope::new(code, &rule.within, false), rule);
+    let assumed =
+        code.facts.parts.iter().any(is_open).then(|| in_scope(&Scope::new(code, &rule.within, true), rule));
+    match assumed.is_none_or(|assumed| discriminant(&assumed) == discriminant(&plain)) {
+        true => plain,
+        false => Finding::Unknown(
+            "it depends on code that may or may not run; look at it, and give an `override` in the marks"
+                .into(),
+        ),
+    }
+}
+
+fn in_scope(scope: &Scope, rule: &CodeRule) -> Finding {
     match &rule.demand {
         Demand::Forbid(all) => scope.forbid(all),
         Demand::Require(all) => scope.require(all),
@@ -37,6 +53,9 @@ pub fn apply_rules(
         let mut code = inspection.read(worker)?;
         let is_in_doubt =
             |code: &Code| problem.rules.iter().any(|rule| matches!(in_code(code, rule), Finding::Unknown(_)));
+        if is_in_doubt(&code) {
+            inspection.ask_what_overrides(worker, &mut code);
+        }
         inspection.trace(worker, &mut code, &result.cases, is_in_doubt)?;
         Ok::<_, String>(code)
     });

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::facts::{Facts, FileLine, Link, NameUse, Part, Seen, Sureness, Whose};
+use super::facts::{Facts, FileLine, Link, NameUse, Part, STARTED, Seen, Sureness, Whose};
 use super::languages::support_for;
 use super::reach::Called;
 use super::syntax::resolve::facts;
@@ -34,12 +34,13 @@ pub fn reached_files(source: &Source) -> Vec<&ClassifiedFile> {
 /// The error says why there is no tree to read.
 pub fn surveyed(
     files: &[&ClassifiedFile],
+    texts: &[String],
     main: &'static Language,
     is_started: bool,
 ) -> Result<Facts, String> {
     let (mut survey, mut macros, mut mentions) = (Survey::default(), Vec::new(), HashSet::new());
-    for (index, file) in files.iter().enumerate() {
-        let (name, text) = (&file.original.name, file.original.text());
+    for (index, (file, text)) in files.iter().zip(texts).enumerate() {
+        let name = &file.original.name;
         // A project may mix C and C++.
         let language = lang::of_file(name)
             .filter(|own| {
@@ -51,7 +52,7 @@ pub fn surveyed(
         let words = support_for(language)
             .vocabulary
             .ok_or_else(|| format!("rules cannot read the language of {name}"))?;
-        let syntax = Syntax::parse(language.grammar, &text).filter(|syntax| !syntax.is_partial);
+        let syntax = Syntax::parse(language.grammar, text).filter(|syntax| !syntax.is_partial);
         let syntax = syntax.ok_or_else(|| format!("{name} is too large to parse"))?;
         survey.has_overloads |= words.has_overloads;
         survey.own_modules.extend(file.built_as.as_deref().filter(|_| files.len() > 1).map(stem));
@@ -100,8 +101,9 @@ impl<'a> Code<'a> {
         }
         // Where nothing has the name that is called, any function may be meant.
         let is_lost = !called.is_started && !facts.parts.iter().any(|part| called.holds(part));
-        let is_start =
-            |part: &Part| part.is_start || called.holds(part) || (is_lost && !part.name.is_empty());
+        let is_start = |part: &Part| {
+            part.is_start || called.holds(part) || (is_lost && !part.name.is_empty() && !part.may_start)
+        };
         let starts = (0..facts.parts.len()).filter(|&at| is_start(&facts.parts[at])).collect();
         Self { files, facts, starts, given, is_traced: false }
     }
@@ -113,6 +115,12 @@ impl<'a> Code<'a> {
     /// A run proves the calls that it makes.
     pub fn learn(&mut self, seen: &[Seen]) {
         let Facts { parts, calls, names, .. } = &mut self.facts;
+        for &Seen { place, .. } in seen.iter().filter(|it| it.name == STARTED) {
+            let is_it = |part: &Part| {
+                if place.1 == 0 { part.file == place.0 && part.name != "main" } else { part.holds(place) }
+            };
+            self.starts.extend((0..parts.len()).filter(|&at| parts[at].may_start && is_it(&parts[at])));
+        }
         for call in calls.iter_mut().filter(|call| call.sureness != Sureness::Certain) {
             let Some((from, to)) = parts.get(call.from).zip(parts.get(call.to)) else { continue };
             let made = Vec::from_iter(
@@ -157,6 +165,7 @@ impl<'a> Code<'a> {
 
     pub fn end_trace(&mut self) {
         self.is_traced = true;
+        self.facts.parts.iter_mut().for_each(|part| part.may_start = false);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Forbidden and required constructs, and the imports that are allowed.
 
 use super::code::Code;
-use super::facts::{FileLine, Imported, NameUse, Sureness, Whose};
+use super::facts::{FileLine, Imported, Link, NameUse, Sureness, Whose};
 use super::finding::{Breach, Finding};
 use super::reach::{Reach, on_cycles};
 use super::syntax::vocabulary::segments;
@@ -17,10 +17,30 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(code: &'a Code<'a>, within: &'a [String]) -> Self {
-        let [sure, possible] =
-            [false, true].map(|takes_doubt| Reach::new(&code.facts.parts, &code.starts, within, takes_doubt));
+    /// With `assumes`, what has yet to be asked of a run or of the compiler is taken to be reached.
+    pub fn new(code: &'a Code<'a>, within: &'a [String], assumes: bool) -> Self {
+        let parts = &code.facts.parts;
+        let starts = (0..parts.len()).filter(|&at| assumes && parts[at].may_start);
+        let starts = Vec::from_iter(starts.chain(code.starts.iter().copied()));
+        let assumed = Vec::from_iter(assumes.then_some(Link::MayOverride));
+        let [sure, possible] = [&[][..], &[Link::MayCall]]
+            .map(|links| Reach::new(parts, &starts, within, &[links, &assumed].concat()));
         Self { code, within, sure, possible }
+    }
+
+    /// The imports, apart from those that only code which cannot run uses, such as a self-check.
+    fn imports(&self) -> impl Iterator<Item = &Imported> {
+        let facts = &self.code.facts;
+        facts.imports.iter().filter(move |import| {
+            let path = import.path.strip_suffix(&["*".into()]).unwrap_or(&import.path);
+            let own_name = path.last().filter(|last| !["h", "hpp"].contains(&last.as_str()));
+            let names = facts.names.iter().filter(|name| name.path.starts_with(path)).map(|name| name.place);
+            let mentions = facts.mentions.iter().filter(|it| Some(&it.1) == own_name).map(|it| it.2);
+            let uses = names.chain(mentions).chain(import.used_at.iter().copied());
+            let mut uses =
+                uses.filter(|place| place.0 == import.place.0 && *place != import.place).peekable();
+            uses.peek().is_none() || uses.any(|place| self.possible.holds(place))
+        })
     }
 
     fn holds(&self, place: FileLine, least: Sureness) -> bool {
@@ -82,10 +102,7 @@ impl<'a> Scope<'a> {
             _ => import.is_own || allowed.iter().any(|it| import.path.starts_with(it)),
         };
         let others = self
-            .code
-            .facts
-            .imports
-            .iter()
+            .imports()
             .filter(|import| self.holds(import.place, Sureness::Certain) && !is_allowed(import));
         match others.min_by_key(|import| import.place) {
             Some(import) => {
@@ -109,7 +126,7 @@ impl<'a> Scope<'a> {
             Construct::Recursion => self.recursion(least),
             Construct::Name(name) => self.named(name, takes_doubt, counts_own),
             Construct::Keyword(word) if *word == "import" => {
-                facts.imports.iter().filter(|it| !it.is_own).map(|it| it.place).collect()
+                self.imports().filter(|it| !it.is_own).map(|it| it.place).collect()
             }
             _ => facts.statements.iter().filter(|found| found.0 == *construct).map(|found| found.1).collect(),
         };
@@ -153,7 +170,7 @@ impl<'a> Scope<'a> {
             Whose::Foreign => name.path.ends_with(&wanted) || (may_qualify(name) && holds(&name.path)),
             whose => name.path.ends_with(&wanted) && (counts_own || (whose == Whose::Either && takes_doubt)),
         };
-        let imports = facts.imports.iter().filter(|import| {
+        let imports = self.imports().filter(|import| {
             holds(&import.path)
                 && (name != "string" || import.path != ["string", "h"])
                 && (counts_own || !import.is_own)

@@ -28,6 +28,8 @@ pub struct Part {
     pub lines: (usize, usize),
     /// This part runs whichever function is called.
     pub is_start: bool,
+    /// This part runs if a suite starts its file as a program, or calls it as `main`.
+    pub may_start: bool,
     pub is_method: bool,
     /// The class without which it cannot run.
     pub needs: Option<usize>,
@@ -41,6 +43,8 @@ pub enum Link {
     Implies,
     /// A run must show it.
     MayCall,
+    /// A library may call the other, if the compiler says that it overrides a method.
+    MayOverride,
 }
 
 /// Whoever tells of the calls also numbers the functions.
@@ -86,7 +90,12 @@ pub struct Imported {
     pub path: Vec<String>,
     pub place: FileLine,
     pub is_own: bool,
+    /// The calls of functions that a header declares.
+    pub used_at: Vec<FileLine>,
 }
+
+/// The name of a [`Seen`] that is the start of a `main`, or at line 0 the start of a file as a program.
+pub const STARTED: &str = "<started>";
 
 /// A call that a run was seen to make.
 pub struct Seen {

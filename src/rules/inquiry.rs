@@ -6,6 +6,7 @@ use super::code::{Code, reached_files, surveyed};
 use super::facts::{Facts, Seen};
 use super::finding::Inspection;
 use super::languages::support_for;
+use super::reach::Called;
 use crate::build::Recipe;
 use crate::judging::{Candidate, Worker, sample_of_cases};
 use crate::lang;
@@ -40,7 +41,7 @@ impl<'a> Inspection<'a> {
                 self.ask(worker, witness, &plain, &files, &mut facts)?;
             }
             witness => {
-                facts = surveyed(&files, language, called.is_started)?;
+                facts = surveyed(&files, &self.compiled_texts(worker, &files)?, language, called.is_started)?;
                 if let Some(witness) = witness.filter(|_| matches!(self.source.kind, SourceKind::Code(_))) {
                     // A compiler that cannot tell, such as Clang, leaves it to the syntax.
                     let _ = self.ask(worker, witness, self.source, &files, &mut facts);
@@ -60,7 +61,7 @@ impl<'a> Inspection<'a> {
         facts: &mut Facts,
     ) -> Result<(), String> {
         let recipe = self.recipe(source)?;
-        let asking = recipe.changed(|plan| witness.ask(plan, self.called.is_started));
+        let asking = recipe.changed(|plan| witness.ask(plan, self.called));
         let built =
             asking.and_then(|recipe| self.runner.machine.builder.build(&recipe, &mut worker.executor));
         let answers = built
@@ -112,7 +113,7 @@ impl<'a> Inspection<'a> {
 }
 
 /// A build may move a file, and name it after its class.
-fn file_finder(recipe: &Recipe, files: &[&ClassifiedFile]) -> impl Fn(&str) -> Option<usize> {
+pub(super) fn file_finder(recipe: &Recipe, files: &[&ClassifiedFile]) -> impl Fn(&str) -> Option<usize> {
     let names = Vec::from_iter(
         files.iter().map(|file| recipe.built_name(file.built_as.as_deref().unwrap_or_default())),
     );
@@ -146,8 +147,8 @@ pub trait Witness: Sync {
         false
     }
 
-    /// Has the build leave its answer. Unless `is_started`, only the solution's functions are called.
-    fn ask(&self, _plan: &mut BuildPlan, _is_started: bool) {}
+    /// Has the build leave its answer.
+    fn ask(&self, _plan: &mut BuildPlan, _called: &Called) {}
 
     /// The extension of the files that hold the answer.
     fn answers_in(&self) -> &'static str;

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::finding::{Breach, Finding, Inspection};
-use crate::judging::{Candidate, Worker, sample_of_cases};
+use crate::build::Program;
+use crate::judging::{Attempt, Candidate, Worker, sample_of_cases};
 use crate::lang;
 use crate::model::source::SourceKind;
+use crate::model::suite::SuiteKind;
 use crate::model::verdict::Verdict;
 use crate::results::document::CaseResult;
 use crate::run::Instrument;
@@ -40,9 +42,8 @@ pub fn memcheck(
         Arc::make_mut(settings).compile.extend(flags.iter().map(|flag| flag.to_string()));
     }
     let recipe = inspection.recipe(&traceable)?;
-    let tests = Vec::from_iter(
-        sample_of_cases(results, &Verdict::OF_ENDED_RUNS, MOST_CASES).into_iter().map(inspection.test),
-    );
+    let cases = sample_of_cases(results, &Verdict::OF_ENDED_RUNS, MOST_CASES).into_iter();
+    let tests = Vec::from_iter(cases.map(|case| ((inspection.test)(case), results[case].verdict)));
     let own = source
         .reading
         .judged()
@@ -53,19 +54,28 @@ pub fn memcheck(
         .map_err(|cause| cause.to_string())?;
     builder.remembered(&key, || {
         let program = builder.build(&recipe, &mut worker.executor).map_err(|failure| failure.to_string())?;
-        if !program.starts_itself() {
-            return Err("`run` must start the program itself".into());
+        if problem.judging.suite().is_none_or(|suite| suite.kind == SuiteKind::Command) {
+            require_watchable(&program)?;
         }
         let who = Candidate::new(&program, problem.limits_for(source));
         let watched = Instrument::Tool { tool: &tool, arguments: &arguments, log: LOG };
-        for test in &tests {
+        for (test, verdict) in &tests {
             let ran = runner.run_under(
                 worker,
                 who,
                 test,
                 (watched, who.limits.cpu * SLOWDOWN + Duration::from_secs(10)),
             );
-            match finding(&ran.map_err(|cause| cause.to_string())?.measured.logs.concat(), &own) {
+            let Attempt { ruling, measured, .. } = ran.map_err(|cause| cause.to_string())?;
+            let ended_early =
+                ruling.verdict != *verdict && !matches!(ruling.verdict, Verdict::Ac | Verdict::Wa);
+            match finding(&measured.logs.concat(), &own) {
+                Finding::Kept if ended_early => {
+                    return Err(format!(
+                        "under valgrind a case gets {}, so it was not watched to its end",
+                        ruling.verdict
+                    ));
+                }
                 Finding::Kept => {}
                 Finding::Unknown(why) => return Err(why),
                 other => return Ok(other),
@@ -73,6 +83,23 @@ pub fn memcheck(
         }
         Ok(Finding::Kept)
     })
+}
+
+/// Valgrind sees no allocation that the system's C library does not make.
+fn require_watchable(program: &Program) -> Result<(), String> {
+    let bytes = program.binary().and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
+    let has = |text: &str| memchr::memmem::find(&bytes, text.as_bytes()).is_some();
+    match () {
+        () if !bytes.starts_with(b"\x7fELF") => Err("`run` must start the program itself".into()),
+        () if ["__asan_init", "__lsan_init", "__msan_init", "__tsan_init", "liblsan.so"]
+            .into_iter()
+            .any(has) =>
+        {
+            Err("valgrind cannot watch a program that is built with -fsanitize".into())
+        }
+        () if program.is_static() => Err("valgrind cannot watch a program that is built with -static".into()),
+        () => Ok(()),
+    }
 }
 
 pub const LOG: &str = ".memcheck";
@@ -123,6 +150,8 @@ pub fn valgrind_arguments(stack: Bytes, strict: bool) -> Vec<String> {
         format!("--show-leak-kinds={}", if strict { "all" } else { "definite" }),
         format!("--log-file={LOG}"),
         format!("--main-stacksize={}", stack.0.min(1 << 30)),
+        // A larger frame would be taken for a change of stacks.
+        format!("--max-stackframe={}", stack.0.min(1 << 30)),
     ];
     fixed.split(' ').map(String::from).chain(own).collect()
 }
@@ -150,7 +179,7 @@ pub fn finding(log: &str, own: &[(String, String)]) -> Finding {
             Sort::Unset if !is_own && error.contains(": main (") => {}
             Sort::Unset if !is_own => {
                 return Finding::Unknown(
-                    "valgrind finds an unset value outside the solution's code; build with -g, and without -static".into(),
+                    "valgrind finds an unset value outside the solution's code; build with -g".into(),
                 );
             }
             Sort::Unfreed

@@ -9,6 +9,8 @@ mod inquiry;
 mod languages;
 mod linter;
 mod memcheck;
+mod overrides;
+mod preprocessor;
 mod reach;
 mod syntax;
 

@@ -3,9 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::facts::{FileLine, Link, Part};
+use crate::lang;
 use crate::model::problem::Problem;
 use crate::model::source::Purpose;
+use crate::model::source_file::SourceFile;
 use crate::model::suite::SuiteKind;
+use crate::syntax::tree::Syntax;
 
 pub struct Reach {
     /// Each line of a part, by the innermost one: its size, and whether it is live.
@@ -16,9 +19,11 @@ pub struct Reach {
 
 impl Reach {
     /// What is reached from `starts`, or from the functions named in `within` if there are any.
-    /// With `takes_doubt`, also by calls that no run has shown.
-    pub fn new(parts: &[Part], starts: &[usize], within: &[String], takes_doubt: bool) -> Self {
-        let mut is_live = live(parts, starts.into(), &[], |link| takes_doubt || link != Link::MayCall);
+    /// The `doubtful` kinds of link are followed too.
+    pub fn new(parts: &[Part], starts: &[usize], within: &[String], doubtful: &[Link]) -> Self {
+        let takes_doubt = doubtful.contains(&Link::MayCall);
+        let follows = |link| [Link::Uses, Link::Implies].contains(&link) || doubtful.contains(&link);
+        let mut is_live = live(parts, starts.into(), &[], follows);
         if !within.is_empty() {
             let named = (0..parts.len()).filter(|&at| within.contains(&parts[at].name));
             is_live = live(parts, named.collect(), &is_live, |link| {
@@ -72,46 +77,58 @@ fn live(
 pub struct Called {
     /// The solution runs as a program.
     pub is_started: bool,
+    /// Unit tests call it, and may start it too.
+    pub is_tested: bool,
     names: HashSet<String>,
-    /// The words of a suite: any method among them may be called.
-    words: HashSet<String>,
+    /// Any method of one of these names may be called.
+    methods: HashSet<String>,
 }
 
 impl Called {
     pub fn of(problem: &Problem) -> Self {
         match (&problem.submissions.purpose, problem.judging.suite()) {
             (Purpose::Calls(functions), _) => {
-                Self { names: functions.names.iter().cloned().collect(), ..Self::default() }
+                let [names, methods] =
+                    [&functions.names, &functions.methods].map(|all| all.iter().cloned().collect());
+                Self { names, methods, ..Self::default() }
             }
             (Purpose::Suite(target), Some(suite)) => {
-                let is_small = |file: &&crate::model::source_file::SourceFile| {
-                    file.path.metadata().is_ok_and(|it| it.len() < 4 << 20)
-                };
-                let mut words = HashSet::new();
-                for file in suite.files.iter().filter(is_small) {
-                    let text = file.text().replace("test.main", "");
-                    words.extend(
-                        text.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c)).map(String::from),
-                    );
-                }
-                words.remove("");
+                let is_small = |file: &&SourceFile| file.path.metadata().is_ok_and(|it| it.len() < 4 << 20);
+                let methods =
+                    HashSet::from_iter(suite.files.iter().filter(is_small).flat_map(words_outside_comments));
                 let defined = HashSet::<&String>::from_iter(target.defines.values().flatten());
-                let names = words
+                let names = methods
                     .iter()
                     .filter(|word| defined.is_empty() || defined.contains(word))
                     .cloned()
                     .collect();
-                let is_started = suite.kind == SuiteKind::Command
-                    || ["subprocess", "runpy", "exec"].iter().any(|it| words.contains(*it));
-                Self { is_started, names, words }
+                let is_started = suite.kind == SuiteKind::Command;
+                Self { is_started, is_tested: !is_started, names, methods }
             }
             _ => Self { is_started: true, ..Self::default() },
         }
     }
 
     pub fn holds(&self, part: &Part) -> bool {
-        self.names.contains(&part.name) || (part.is_method && self.words.contains(&part.name))
+        (self.names.contains(&part.name) || (part.is_method && self.methods.contains(&part.name)))
+            && !(part.may_start && part.name == "main")
     }
+}
+
+fn words_outside_comments(file: &SourceFile) -> Vec<String> {
+    let (text, language) = (file.text(), lang::of_file(&file.name).or(lang::of_header(&file.name)));
+    let (mut code, mut done) = (String::new(), 0);
+    if let Some(syntax) = Syntax::parse(language.and_then(|it| it.grammar), &text) {
+        for comment in syntax.nodes().filter(|node| node.kind().ends_with("comment")) {
+            code += text.get(done..comment.start_byte()).unwrap_or_default();
+            done = comment.end_byte();
+        }
+    }
+    code += text.get(done..).unwrap_or_default();
+    code.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c))
+        .filter(|it| !it.is_empty())
+        .map(String::from)
+        .collect()
 }
 
 /// Which of `edges`, each a caller and a callee, lie on a cycle.

@@ -35,6 +35,8 @@ pub struct Staged<'a> {
 pub enum StagedContent<'a> {
     Data(Data<'a>),
     Bytes(Vec<u8>),
+    /// A file that never changes, whose copy serves again if the run leaves it as it was.
+    Lasting(&'a Path),
     Folder,
     Link(String),
 }
@@ -53,6 +55,7 @@ impl<'a> Staged<'a> {
         match &self.content {
             StagedContent::Data(data) => Some(*data),
             StagedContent::Bytes(bytes) => Some(Data::Memory(bytes)),
+            StagedContent::Lasting(path) => Some(Data::Raw(path)),
             _ => None,
         }
     }
@@ -85,9 +88,14 @@ pub enum FileState {
 
 pub(super) fn stage(sandbox: &mut Sandbox, job: &Job, files: &[Staged]) -> io::Result<Scratch> {
     let sizes = files.iter().filter_map(Staged::data).map(|data| Ok(data.size_at_most()? + 4096));
-    let scratch = sandbox.stage(job, sizes.sum::<io::Result<u64>>()?)?;
+    let lasting = files.iter().filter_map(|file| match file.content {
+        StagedContent::Lasting(path) => Some((&*file.name, path)),
+        _ => None,
+    });
+    let scratch = sandbox.stage(job, sizes.sum::<io::Result<u64>>()?, &lasting.collect())?;
     for file in files {
         match (file.data(), &file.content) {
+            (_, StagedContent::Lasting(_)) => Ok(()),
             (Some(data), _) => {
                 scratch.write(&file.name, data.open()?, if file.is_executable { 0o777 } else { 0o666 })
             }

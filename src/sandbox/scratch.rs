@@ -1,5 +1,6 @@
 //! The one folder that a program can write, as the judge sees it between runs.
 
+use std::collections::HashSet;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
@@ -102,6 +103,22 @@ impl Scratch {
                 Some((spelled_out(name), entry.into_path()))
             })
             .collect()
+    }
+
+    pub(super) fn mode(&self) -> io::Result<u32> {
+        Ok(self.folder.metadata()?.mode())
+    }
+
+    /// The folders above these files stay too. It is an error if a run has changed the mode of one.
+    pub(super) fn remove_all_but(&self, inodes: &HashSet<u64>) -> io::Result<()> {
+        walk(&self.folder, Path::new("."), u64::MAX, |parent, name, file| match is_folder(file) {
+            false if inodes.contains(&file.st_ino) => Ok(()),
+            false => Ok(unlinkat(parent, name, AtFlags::empty())?),
+            true => match unlinkat(parent, name, AtFlags::REMOVEDIR) {
+                Err(Errno::NOTEMPTY) if file.st_mode & 0o7777 == 0o777 => Ok(()),
+                removed => Ok(removed?),
+            },
+        })
     }
 
     pub(super) fn backdate(&self) -> io::Result<()> {

@@ -97,7 +97,7 @@ pub fn rows(document: &Document) -> Vec<Row> {
             () if is_excused => Status::Excused,
             () if total.is_none() => Status::NeedsAttention,
             () if !student.submitted => Status::Missing,
-            () if results.contains(&None) => Status::Incomplete,
+            () if results.contains(&None) || judged().any(|result| result.unattempted) => Status::Incomplete,
             () => Status::Graded,
         };
         Row { student: student.clone(), results, scores, automatic, breakdown, total, status }

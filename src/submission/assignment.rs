@@ -3,7 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::files::starter_files;
-use super::loaded_file::{Author, LoadedFile, is_data_unless_alone, is_header, tell_languages};
+use super::loaded_file::{
+    Author, LoadedFile, is_header, is_often_data, tell_languages, tell_notebooks_and_queries,
+    tell_usual_languages,
+};
 use crate::lang;
 use crate::model::language::{LanguageSettings, Languages};
 use crate::model::problem::SubmissionRules;
@@ -20,6 +23,8 @@ pub struct Assignment<'a> {
     starter_digests: HashSet<blake3::Hash>,
     /// The sources of the reference of a suite, or else of the starter.
     pub expected: Vec<ExpectedSource>,
+    /// Unlikely readings are sought too, since the likely one has failed.
+    pub is_thorough: bool,
 }
 
 /// A source that a submission is meant to have.
@@ -68,7 +73,10 @@ impl<'a> Assignment<'a> {
     ) -> Self {
         provided.iter_mut().for_each(|file| file.author = Author::Teacher);
         tell_languages(&mut provided, languages);
-        tell_languages(&mut starter, languages);
+        tell_usual_languages(&mut starter, languages);
+        if starter.iter().all(|file| file.language.is_none()) {
+            tell_notebooks_and_queries(&mut starter, languages);
+        }
         let defined_in = |name: &str| {
             let namesake = starter.iter().find(|file| file.own_name() == file_name(name.as_ref()));
             namesake.into_iter().flat_map(|file| file.outline().names()).cloned()
@@ -76,9 +84,8 @@ impl<'a> Assignment<'a> {
         let (names, known) = match &rules.purpose {
             Purpose::Suite(target) => (target.expected.clone(), Some(&target.defines)),
             _ => {
-                let is_data = |file: &LoadedFile| {
-                    file.language.is_none() && is_data_unless_alone(file.name(), languages)
-                };
+                let is_data =
+                    |file: &LoadedFile| file.language.is_none() && is_often_data(file.name(), languages);
                 (
                     Vec::from_iter(
                         starter.iter().filter(|file| !is_data(file)).map(|file| file.name().to_owned()),
@@ -97,7 +104,7 @@ impl<'a> Assignment<'a> {
         });
         let expected = expected.collect();
         let starter_digests = starter.iter().map(digest).collect();
-        Self { problem, rules, languages, provided, starter, starter_digests, expected }
+        Self { problem, rules, languages, provided, starter, starter_digests, expected, is_thorough: false }
     }
 
     pub fn is_starter(&self, file: &LoadedFile) -> bool {
@@ -127,7 +134,7 @@ impl<'a> Assignment<'a> {
         let own = Vec::from_iter(files.iter().filter_map(|file| file.language.as_deref()));
         let has_headers = |language: &LanguageSettings| !lang::of(language).conventions.headers.is_empty();
         let is_for_it = |file: &&LoadedFile| {
-            let is_code = !is_data_unless_alone(file.name(), self.languages);
+            let is_code = !is_often_data(file.name(), self.languages);
             let Some(theirs) = self.languages.of_file(file.name()).filter(|_| is_code) else { return true };
             let has_twin = |own: &LanguageSettings| {
                 let is_twin =

@@ -36,7 +36,13 @@ pub fn interpretations(assignment: &Assignment, own: &[LoadedFile]) -> Vec<Inter
             if let Some((at, language)) =
                 at.zip(given.language.as_ref()).filter(|found| is_driver(&files, found.0))
             {
-                found.extend(Interpretation::starting_at(files.clone(), at, language, Rank::default()));
+                found.extend(Interpretation::starting_at(
+                    assignment,
+                    files.clone(),
+                    at,
+                    language,
+                    Rank::default(),
+                ));
             }
         }
     }

@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::loaded_file::{Author, Claim, LoadedFile};
+use super::loaded_file::{Author, LoadedFile};
 use crate::model::language::LanguageSettings;
+use crate::model::reading::Claim;
 use crate::text::file_names::{closeness, folder_of, is_called_main};
 use crate::text::{file_name, has_test_word, stem};
 
@@ -51,6 +52,8 @@ pub struct Reach {
     pub files: Vec<usize>,
     /// A file that was taken, and one that defines the same things and could as well be meant.
     pub rivals: Option<[usize; 2]>,
+    /// The first file that was preferred to another version in its own folder.
+    pub preferred: Option<usize>,
 }
 
 impl<'a> Graph<'a> {
@@ -76,7 +79,7 @@ impl<'a> Graph<'a> {
             others.max_by_key(|&file| {
                 let other = &self.files[file];
                 let closeness = closeness(self.files[from].name(), other.name());
-                (closeness, other.author != Author::Starter, Reverse(file))
+                (closeness, other.author != Author::Starter, !other.is_backup, Reverse(file))
             })
         };
         let imports = self.members.first().into_iter().flat_map(move |_| &self.files[from].outline().imports);
@@ -112,72 +115,114 @@ impl<'a> Graph<'a> {
     /// What is reached from `starts`, and from code outside the submission that uses `names`.
     pub fn reach(&self, starts: &[usize], names: &[String]) -> Reach {
         if self.members.is_empty() {
-            return Reach { files: starts.into(), rivals: None };
+            return Reach { files: starts.into(), rivals: None, preferred: None };
         }
-        let (outline, top) = (|file: usize| self.files[file].outline(), starts.first());
-        let (mut reached, mut is_in) = (Vec::new(), vec![false; self.files.len()]);
-        let (mut used, mut defined) =
-            (HashSet::<&String>::from_iter(names), HashMap::<&String, usize>::new());
-        let mut pending = Vec::from_iter(starts.iter().map(|&start| (start, false)));
+        let (reached, used, defined, provided) = Default::default();
+        let is_in = vec![false; self.files.len()];
+        let mut search =
+            Search { graph: self, reached, is_in, used, defined, provided, is_called: !names.is_empty() };
+        search.used.extend(names);
+        search.add(starts);
+        let mut preferred = None;
         loop {
-            while let Some((file, is_ready)) = pending.pop() {
-                if is_ready {
-                    reached.push(file);
-                } else if !std::mem::replace(&mut is_in[file], true) {
-                    used.extend(&outline(file).uses);
-                    defined.extend(outline(file).defines.iter().map(|name| (name, file)));
-                    pending.push((file, true));
-                    pending.extend(self.imported_by(file).map(|other| (other, false)));
+            let wanted = Vec::from_iter(self.members.iter().copied().filter(|&file| search.wants(file)));
+            let Some(best) = wanted.iter().copied().max_by_key(|&file| (search.rank(file), Reverse(file)))
+            else {
+                return Reach { files: search.reached, rivals: None, preferred };
+            };
+            let taken = &self.files[best];
+            for other in wanted {
+                let file = &self.files[other];
+                if file.text == taken.text || file.outline().defines.is_disjoint(&taken.outline().defines) {
+                    continue;
+                } else if search.rank(other) == search.rank(best) {
+                    return Reach { files: search.reached, rivals: Some([best, other]), preferred };
+                } else if folder_of(file.name()) == folder_of(taken.name()) && file.is_changed_source() {
+                    preferred.get_or_insert(best);
                 }
             }
-            let clashes =
-                |file: usize| outline(file).defines.iter().filter_map(|name| defined.get(name).copied());
-            let rank = |file: usize| {
-                let LoadedFile { is_chosen, author, claim, .. } = self.files[file];
-                let (name, top) = (self.files[file].name(), top.map_or("", |&top| self.files[top].name()));
-                let is_own = (author != Author::Starter, claim != Claim::OtherProblem);
-                (
-                    is_chosen,
-                    is_own,
-                    used.contains(&stem(name)),
-                    author == Author::Student,
-                    closeness(top, name),
-                )
-            };
-            // A class is moved to where the course's code looks for it, but not to where the student's does.
-            let is_visible = |package: &String| {
-                let sees = |file: &LoadedFile| {
-                    file.author != Author::Student
-                        || file.outline().package == *package
-                        || file.mentions(package)
-                };
-                package.is_empty() || !names.is_empty() || reached.iter().any(|&at| sees(&self.files[at]))
-            };
-            let is_wanted = |&file: &usize| {
-                let is_always_needed = outline(file).is_always_needed
-                    && self.files[file].claim != Claim::OtherProblem
-                    && !self.files[file].uses_test_framework();
-                // Another problem's file is not taken for its name alone.
-                let has_only_a_name =
-                    self.files[file].claim == Claim::OtherProblem && outline(file).defines.is_empty();
-                !is_in[file]
-                    && !has_only_a_name
-                    && (is_always_needed || outline(file).provides.iter().any(|name| used.contains(name)))
-                    && is_visible(&outline(file).package)
-            };
-            let wanted = Vec::from_iter(self.members.iter().copied().filter(is_wanted));
-            let free = wanted.iter().copied().filter(|&file| clashes(file).next().is_none());
-            if let Some(best) = free.max_by_key(|&file| (rank(file), Reverse(file))) {
-                pending.push((best, false));
-                continue;
-            }
-            let rivals = |&file: &usize| {
-                let taken =
-                    clashes(file).min().filter(|_| !clashes(file).any(|other| starts.contains(&other)))?;
-                (rank(taken) <= rank(file) && self.files[taken].text != self.files[file].text)
-                    .then_some([taken, file])
-            };
-            return Reach { files: reached, rivals: wanted.iter().find_map(rivals) };
+            search.add(&[best]);
         }
+    }
+}
+
+/// The files that have been reached so far, and their names.
+struct Search<'a> {
+    graph: &'a Graph<'a>,
+    reached: Vec<usize>,
+    is_in: Vec<bool>,
+    used: HashSet<&'a String>,
+    defined: HashSet<&'a String>,
+    provided: HashSet<&'a String>,
+    /// Code outside the submission calls it.
+    is_called: bool,
+}
+
+impl Search<'_> {
+    /// Adds these files, each after what it imports.
+    fn add(&mut self, files: &[usize]) {
+        let mut pending = Vec::from_iter(files.iter().map(|&file| (file, false)));
+        while let Some((file, is_ready)) = pending.pop() {
+            if is_ready {
+                self.reached.push(file);
+            } else if !std::mem::replace(&mut self.is_in[file], true) {
+                let outline = self.graph.files[file].outline();
+                self.used.extend(&outline.uses);
+                self.defined.extend(&outline.defines);
+                self.provided.extend(&outline.provides);
+                pending.push((file, true));
+                pending.extend(self.graph.imported_by(file).map(|other| (other, false)));
+            }
+        }
+    }
+
+    fn reached(&self) -> impl Iterator<Item = &LoadedFile> + Clone {
+        self.reached.iter().map(|&at| &self.graph.files[at])
+    }
+
+    fn names_package(&self, package: &String) -> bool {
+        self.used.contains(package)
+            || self.reached().any(|it| it.outline().package == *package || it.mentions(package))
+    }
+
+    /// Whether a file has something that is used, and nothing that is defined already.
+    fn wants(&self, at: usize) -> bool {
+        let (file, outline) = (&self.graph.files[at], self.graph.files[at].outline());
+        let is_others = file.claim == Claim::OtherProblem;
+        let is_always_needed =
+            outline.is_always_needed && !is_others && !file.is_backup && !file.uses_test_framework();
+        let mut given = outline.provides.iter().filter(|name| self.used.contains(name));
+        // A class is moved to where the course's code looks for it, but not to where the student's does.
+        let may_be_moved = || {
+            (self.is_called || self.reached().any(|it| it.author != Author::Student))
+                && outline.provides.iter().all(|name| !self.provided.contains(name))
+        };
+        !self.is_in[at]
+            && !((is_others || file.is_backup) && outline.defines.is_empty() && !self.is_called)
+            && (is_always_needed || given.next().is_some())
+            && !outline.defines.iter().any(|name| self.defined.contains(name))
+            && (outline.package.is_empty() || self.names_package(&outline.package) || may_be_moved())
+    }
+
+    /// A version belongs with the files that use it: it lies near them, and includes the headers that they do.
+    fn rank(&self, at: usize) -> impl Ord + use<> {
+        let (graph, file) = (self.graph, &self.graph.files[at]);
+        let (outline, own) = (file.outline(), stem(file.name()));
+        let is_user = |user: &usize| {
+            let user = &graph.files[*user];
+            user.author != Author::Teacher && !user.outline().uses.is_disjoint(&outline.provides)
+        };
+        let users = Vec::from_iter(self.reached.iter().copied().filter(is_user));
+        let near = if users.is_empty() { &self.reached[..self.reached.len().min(16)] } else { &users };
+        let near = near.iter().map(|&user| closeness(graph.files[user].name(), file.name())).max();
+        let sources = users.iter().filter(|&&user| graph.files[user].language.is_some());
+        let shared = HashSet::<usize>::from_iter(sources.flat_map(|&user| graph.imported_by(user)));
+        let agrees = graph
+            .imported_by(at)
+            .all(|it| if shared.is_empty() { self.is_in[it] } else { shared.contains(&it) });
+        let is_students = (file.author != Author::Starter, file.claim != Claim::OtherProblem);
+        let is_named =
+            (self.used.contains(&own), outline.package.is_empty() || self.used.contains(&outline.package));
+        (file.is_chosen, is_students, is_named, file.author == Author::Student, near, !file.is_backup, agrees)
     }
 }

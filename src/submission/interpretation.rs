@@ -1,15 +1,20 @@
 //! One way in which a submission's files could be the work.
 
+use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::assignment::Assignment;
 use super::graph::Graph;
-use super::loaded_file::{Author, Claim, LoadedFile};
+use super::loaded_file::{Author, LoadedFile};
 use crate::model::language::LanguageSettings;
+use crate::model::reading::Claim;
 use crate::model::source::SourceKind;
 
 /// How many interpretations are judged where several tie.
-pub const MOST_JUDGED: usize = 3;
+pub const MOST_JUDGED: usize = 8;
+/// How many other readings are tried once the first has failed.
+pub const MOST_RIVALS: usize = 64;
 
 /// The greater is likelier to be meant. An earlier field outweighs all later ones.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,12 +25,31 @@ pub struct Rank {
     /// The start reaches something that the student wrote.
     pub is_work: bool,
     pub is_not_named_as_test: bool,
+    /// The work is no backup.
+    pub is_current: bool,
     /// How many of the needed functions or files it has.
     pub found: usize,
+    /// It defines what is called, under the name that is expected.
+    pub is_named_module: bool,
     /// No other file of the work needs it.
     pub is_top: bool,
     pub name: NameRank,
     pub is_changed: bool,
+    /// One of its parts is not the likeliest version of that part.
+    pub has_lesser_part: Reverse<bool>,
+}
+
+/// Which of the student's files a program finds when it is built and run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Surroundings {
+    /// All but what could stand in for the input, or what an earlier build left.
+    Usual,
+    /// Also those that could stand in for the input, and the sources in the working folder too.
+    Whole,
+    /// Also the binaries that came with it.
+    Prebuilt,
+    /// None of the student's data, which an earlier run may have left.
+    Bare,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,15 +70,26 @@ pub struct Interpretation {
     pub entry: Option<usize>,
     pub reached: Vec<usize>,
     pub rank: Rank,
+    pub surroundings: Surroundings,
 }
 
 impl Interpretation {
     pub fn new(kind: SourceKind, files: Vec<LoadedFile>, lead: usize, rank: Rank) -> Self {
-        Self { kind, files, folders: Vec::new(), lead, entry: None, reached: Vec::new(), rank }
+        Self {
+            kind,
+            files,
+            folders: Vec::new(),
+            lead,
+            entry: None,
+            reached: Vec::new(),
+            rank,
+            surroundings: Surroundings::Usual,
+        }
     }
 
     /// An interpretation of what `entry` reaches. Where two files could serve as one part, each gives one.
     pub fn starting_at(
+        assignment: &Assignment,
         files: Vec<LoadedFile>,
         entry: usize,
         language: &Arc<LanguageSettings>,
@@ -64,10 +99,16 @@ impl Interpretation {
             entry: Some(entry),
             ..Self::new(SourceKind::Code(Arc::clone(language)), files, entry, rank)
         };
-        whole.reaching(language, &[entry], &[])
+        whole.reaching(assignment, language, &[entry], &[])
     }
 
-    pub fn reaching(self, language: &LanguageSettings, starts: &[usize], names: &[String]) -> Vec<Self> {
+    pub fn reaching(
+        self,
+        assignment: &Assignment,
+        language: &LanguageSettings,
+        starts: &[usize],
+        names: &[String],
+    ) -> Vec<Self> {
         let (mut found, mut pending) = (Vec::new(), vec![self]);
         while let Some(next) = pending.pop().filter(|_| found.len() <= MOST_JUDGED) {
             let reach = Graph::new(&next.files, language).reach(starts, names);
@@ -78,7 +119,15 @@ impl Interpretation {
             };
             match reach.rivals {
                 Some(rivals) => pending.extend(rivals.map(without)),
-                None => found.push(Self { reached: reach.files, ..next }),
+                None => {
+                    if let Some(part) =
+                        reach.preferred.filter(|_| assignment.is_thorough && !next.rank.has_lesser_part.0)
+                    {
+                        let rank = Rank { has_lesser_part: Reverse(true), ..next.rank };
+                        pending.insert(0, Self { rank, ..without(part) });
+                    }
+                    found.push(Self { reached: reach.files, ..next });
+                }
             }
         }
         found

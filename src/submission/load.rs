@@ -14,7 +14,7 @@ use super::starts::{callable_in, evident_tests, ranked};
 use crate::lang;
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
-use crate::model::source::{Purpose, RivalKind, Source, SourceKind};
+use crate::model::source::{Purpose, Source, SourceKind};
 use crate::model::source_file::SourceFile;
 use crate::syntax::outline::Start;
 use crate::text::file_name;
@@ -76,9 +76,7 @@ impl Reader<'_> {
         let mut work = self.read(&files, folders)?;
         // In a workspace, `main-2.py` is no later download of `main.py`.
         let is_main = |source: &Source| is_called_main(&source.path.to_string_lossy());
-        if let Some(main) =
-            work.rivals.iter().position(|it| it.kind == RivalKind::Equal && is_main(&it.source))
-        {
+        if let Some(main) = work.rivals.iter().position(|it| is_main(&it.source)) {
             std::mem::swap(&mut work.source, &mut work.rivals[main].source);
         }
         if is_main(&work.source) {
@@ -92,8 +90,7 @@ impl Reader<'_> {
                 || (file.name() != "Makefile"
                     && lang::marks(|it| it.conventions.project_files).any(|own| own == file.name()))
         };
-        let ties =
-            work.rivals.iter().filter(|rival| rival.kind == RivalKind::Equal).map(|rival| &rival.source);
+        let ties = work.rivals.iter().map(|rival| &rival.source);
         let ties =
             Vec::from_iter([&work.source].into_iter().chain(ties).map(|it| it.path.display().to_string()));
         let programs =
@@ -200,10 +197,9 @@ pub fn restart(source: &mut Source, included: &[SourceFile]) {
     let is_entry = |file: &LoadedFile| {
         file.language.is_some() && (is_alone || source.entry.as_ref().is_none_or(|it| it == file.name()))
     };
-    let found = files
-        .iter()
-        .position(is_entry)
-        .map(|at| Interpretation::starting_at(files.clone(), at, &language, Rank::default()));
+    let found = files.iter().position(is_entry).map(|at| {
+        Interpretation::starting_at(&reader.assignment, files.clone(), at, &language, Rank::default())
+    });
     match found.as_deref().unwrap_or_default() {
         [one, ..] => {
             let read = source_of(&reader.assignment, &files, one);

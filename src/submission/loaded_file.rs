@@ -1,6 +1,7 @@
 //! One file of a submission, as far as it can be known by itself.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
 use std::rc::Rc;
@@ -8,11 +9,12 @@ use std::sync::Arc;
 
 use crate::lang::{self, Language};
 use crate::model::language::{LanguageSettings, Languages};
+use crate::model::reading::Claim;
 use crate::model::source_file::SourceFile;
 use crate::syntax::outline::{Outline, Start};
 use crate::syntax::tree::{LARGEST_PARSED, Syntax};
-use crate::text::file_names::{is_called_main, without_extension};
-use crate::text::{decode, extension, file_name, notebook};
+use crate::text::file_names::{folder_of, folders_above, is_called_main, without_extension};
+use crate::text::{decode, extension, file_name, notebook, words};
 use crate::toolchain::interpreters::Shebang;
 
 /// Bytes parsed of one submission. Nonsense takes the parser seconds per mebibyte, so the rest is read as words.
@@ -29,14 +31,6 @@ pub enum Author {
     Starter,
     /// The course provides the file.
     Teacher,
-}
-
-/// What a file's name says of the problem that it is for.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Claim {
-    OtherProblem,
-    Open,
-    ThisProblem,
 }
 
 #[derive(Clone)]
@@ -57,6 +51,10 @@ pub struct LoadedFile {
     pub fault: Option<String>,
     may_parse: bool,
     pub is_set_aside: bool,
+    /// The file lies in a folder of backups, or below a file of the same name.
+    pub is_backup: bool,
+    /// An earlier build left the file.
+    pub is_product: bool,
     outline: Rc<OnceCell<Outline>>,
 }
 
@@ -75,6 +73,8 @@ impl LoadedFile {
             fault: None,
             may_parse: true,
             is_set_aside: false,
+            is_backup: false,
+            is_product: false,
             outline: Rc::default(),
         }
     }
@@ -84,7 +84,7 @@ impl LoadedFile {
         let mut room = MOST_READ;
         let load = |file: SourceFile| {
             let size = file.path.metadata().map_or(0, |file| file.len());
-            if notebook::is_notebook(&file.path) && is_data_unless_alone(&file.name, languages) {
+            if notebook::is_notebook(&file.path) && is_often_data(&file.name, languages) {
                 let code = notebook::code(&file.path).and_then(|code| {
                     room = room.checked_sub(code.len() as u64).ok_or("holds too much code")?;
                     Ok(code)
@@ -119,6 +119,10 @@ impl LoadedFile {
         Self { is_set_aside: true, ..self.clone() }
     }
 
+    pub fn described_fault(&self) -> Option<String> {
+        Some(format!("{} {}", self.original_name, self.fault.as_ref()?))
+    }
+
     pub fn is_source(&self) -> bool {
         self.language.is_some() || is_header(self.name())
     }
@@ -132,7 +136,7 @@ impl LoadedFile {
         let language = lang::of(settings);
         self.language.as_ref().is_some_and(|own| own.name == settings.name)
             || ((language.compiles)(settings, self.name())
-                && !language.conventions.data_unless_alone.contains(&extension(self.name()).as_str()))
+                && !language.conventions.often_data.contains(&extension(self.name()).as_str()))
             || language.conventions.headers.contains(&extension(self.name()).as_str())
     }
 
@@ -141,9 +145,10 @@ impl LoadedFile {
             && !["o", "so"].contains(&extension(self.name()).as_str())
     }
 
-    /// Compiled for Linux, macOS (for one processor or two) or Windows.
+    /// Compiled for Linux, macOS (for one processor or two), Windows or Java, or an archive of such code.
     pub fn is_binary(&self) -> bool {
         [*b"\x7fELF", [0xcf, 0xfa, 0xed, 0xfe], [0xca, 0xfe, 0xba, 0xbe], *b"MZ\x90\0"].contains(&self.magic)
+            || self.text.starts_with("!<arch>\n")
     }
 
     /// Whether this word stands anywhere in it.
@@ -230,58 +235,52 @@ pub fn is_header(name: &str) -> bool {
     lang::of_header(name).is_some()
 }
 
-/// Whether a file of this name is data beside any other program.
-pub fn is_data_unless_alone(name: &str, languages: &Languages) -> bool {
+/// Whether a file of this name may be a program's data as well as a program.
+pub fn is_often_data(name: &str, languages: &Languages) -> bool {
     languages
         .of_file(name)
-        .is_some_and(|it| lang::of(it).conventions.data_unless_alone.contains(&extension(name).as_str()))
+        .is_some_and(|it| lang::of(it).conventions.often_data.contains(&extension(name).as_str()))
+}
+
+/// A notebook is built as a Python file. One that the course gives is data.
+fn as_notebook_or_query(files: &[LoadedFile], at: usize, languages: &Languages) -> Option<LoadedFile> {
+    let file =
+        Some(&files[at]).filter(|it| it.author != Author::Teacher && is_often_data(it.name(), languages))?;
+    let (language, module) = (languages.of_file(file.name()).cloned(), without_extension(file.name()));
+    let named =
+        |name| LoadedFile { language: language.clone(), outline: Rc::default(), ..file.renamed(name) };
+    if !notebook::is_notebook(file.name()) {
+        return Some(named(file.name().into()));
+    }
+    // A Python file of the same name is another version, unless the notebook imports it.
+    let script = named(format!("{module}.py"));
+    let imports_namesake = files.iter().any(|other| other.name() == script.name())
+        && script.outline().imports.iter().flatten().any(|key| key == module);
+    Some(if imports_namesake { named(format!("{module}_.py")) } else { script })
 }
 
 pub fn tell_languages(files: &mut [LoadedFile], languages: &Languages) {
     tell_usual_languages(files, languages);
-    promote_data_to_sources(files, languages);
+    tell_notebooks_and_queries(files, languages);
 }
 
-/// Makes sources of notebooks and SQL where the student has no other program. A notebook's own modules are none.
-pub fn promote_data_to_sources(files: &mut [LoadedFile], languages: &Languages) {
-    let is_waiting =
-        |file: &LoadedFile| file.author != Author::Teacher && is_data_unless_alone(file.name(), languages);
-    let waiting = Vec::from_iter((0..files.len()).filter(|&at| is_waiting(&files[at])));
-    if waiting.is_empty() {
-        return;
-    }
-    let as_source = |at: usize| {
-        let name = files[at].name();
-        let name =
-            if notebook::is_notebook(name) { format!("{}.py", without_extension(name)) } else { name.into() };
-        let language = languages.of_file(files[at].name()).cloned();
-        LoadedFile { language, outline: Rc::default(), ..files[at].renamed(name) }
-    };
-    let mut admitted = files.to_vec();
-    waiting.iter().for_each(|&at| admitted[at] = as_source(at));
-    let is_other_program = |file: &LoadedFile| {
-        let is_importer = |other: &LoadedFile| {
-            let mut keys = other.outline().imports.iter().flatten();
-            other.name() != file.name() && keys.any(|key| file.outline().importable_as.contains(key))
-        };
-        let is_module = || {
-            waiting.iter().any(|&at| admitted[at].fault.is_none() && notebook::is_notebook(files[at].name()))
-                && admitted.iter().any(is_importer)
-        };
-        file.author == Author::Student
-            && file.claim != Claim::OtherProblem
-            && if file.language.is_some() { !is_module() } else { file.is_executable() && !is_waiting(file) }
-    };
-    if !files.iter().any(is_other_program) {
-        for at in waiting {
-            // A namesake, such as the starter, keeps its name.
-            while (0..files.len()).any(|other| other != at && files[other].name() == admitted[at].name()) {
-                let name = admitted[at].name();
-                admitted[at] =
-                    admitted[at].renamed(format!("{}_.{}", without_extension(name), extension(name)));
-            }
-            files[at] = admitted[at].clone();
+/// For files whose authors are known.
+pub fn tell_notebooks_and_queries(files: &mut [LoadedFile], languages: &Languages) {
+    for at in 0..files.len() {
+        if let Some(source) = as_notebook_or_query(files, at, languages) {
+            files[at] = source;
         }
+    }
+}
+
+pub fn tell_backups(files: &mut [LoadedFile]) {
+    const WORDS: [&str; 7] = ["backup", "backups", "bak", "old", "archive", "draft", "drafts"];
+    let written = files.iter().filter(|file| file.author == Author::Student);
+    let claims = HashMap::<String, Claim>::from_iter(written.map(|file| (file.name().into(), file.claim)));
+    for file in files {
+        let has_namesake = |folder| claims.get(&format!("{folder}{}", file.own_name())) == Some(&file.claim);
+        file.is_backup = folders_above(file.name()).skip(1).any(has_namesake)
+            || words(folder_of(file.name())).iter().any(|word| WORDS.contains(&word.as_str()));
     }
 }
 
@@ -292,7 +291,7 @@ pub fn tell_usual_languages(files: &mut [LoadedFile], languages: &Languages) {
         let told = |settings: &Arc<LanguageSettings>| {
             languages.named(&(lang::of(settings).language_of)(file.name(), &file.text, &settings.name)?)
         };
-        let usual = languages.of_file(file.name()).filter(|_| !is_data_unless_alone(file.name(), languages));
+        let usual = languages.of_file(file.name()).filter(|_| !is_often_data(file.name(), languages));
         file.language = usual.and_then(told).cloned();
         file.may_parse = parsed < MOST_PARSED;
         parsed += if file.is_source() { file.text.len().min(LARGEST_PARSED) } else { 0 };

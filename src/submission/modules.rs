@@ -13,7 +13,7 @@ use super::starts::{evident_tests, is_named_as_test};
 use crate::lang::suite_driver;
 use crate::model::source::{OwnBuild, SourceKind};
 use crate::model::suite::SuiteTarget;
-use crate::text::file_names::common_folder;
+use crate::text::file_names::{common_folder, folder_of};
 use crate::text::stem;
 
 pub fn interpretations(
@@ -39,7 +39,6 @@ pub fn interpretations(
     if assignment.rules.commands.build.is_some() {
         return own_build::interpretations(assignment, &own, folders);
     }
-    own.retain(|file| !own_build::is_product(file, &assignment.rules.commands));
     let goes_by_file_name = driver.is_none_or(|driver| driver.goes_by_file_name());
     let roots =
         if goes_by_file_name && !target.expected.is_empty() { roots(assignment, &own) } else { vec![""] };
@@ -112,14 +111,13 @@ fn interpret(assignment: &Assignment, files: Vec<LoadedFile>, target: &SuiteTarg
         file => !is_own(file) && !files[..at].iter().any(|earlier| earlier.file.path == file.file.path),
     };
     let starts = Vec::from_iter(sources.iter().copied().filter(is_start));
-    let names = assignment
-        .expected
-        .iter()
-        .filter(|_| !by_name)
-        .flat_map(|expected| expected.defines.iter().cloned().chain([stem(&expected.name)]));
+    let names = assignment.expected.iter().filter(|_| !by_name).flat_map(|expected| {
+        let package = folder_of(&expected.name).trim_end_matches('/').replace('/', ".");
+        expected.defines.iter().cloned().chain([stem(&expected.name), package])
+    });
     let whole = Interpretation::new(kind, files, lead, Rank::default());
     let mut found = match language {
-        Some(language) => whole.reaching(language, &starts, &Vec::from_iter(names)),
+        Some(language) => whole.reaching(assignment, language, &starts, &Vec::from_iter(names)),
         None => vec![whole],
     };
     for one in &mut found {

@@ -1,29 +1,28 @@
 //! A solution that its problem's `build` and `run` put together.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::assignment::Assignment;
 use super::files::is_makefile;
 use super::graph::Graph;
-use super::interpretation::{Interpretation, Rank, lay_over};
-use super::loaded_file::{Author, Claim, LoadedFile, mentions};
-use super::makefile::in_effect;
+use super::interpretation::{Interpretation, NameRank, Rank, lay_over};
+use super::loaded_file::{Author, LoadedFile, is_often_data, mentions};
 use super::starts::evident_tests;
 use crate::lang;
 use crate::model::language::LanguageSettings;
+use crate::model::reading::Claim;
 use crate::model::source::{OwnBuild, OwnCommands, SourceKind};
 use crate::syntax::outline::Start;
-use crate::text::file_names::{common_folder, folder_of, joined};
+use crate::text::file_names::{common_folder, folder_of, folders_above};
 use crate::text::{extension, file_name, stem};
 
-const PRODUCTS: &str = "o obj a so dylib exe gch pch class pyc lo la gcda gcno";
 /// These are part of a project, and never a wrapper around it.
 const INNER_FOLDERS: [&str; 3] = ["src", "include", "lib"];
-/// A wildcard with one of these words on its line may be for any folder.
-const SEARCHES: [&str; 4] = ["find ", "GLOB_RECURSE", "cd ", "foreach"];
+/// How many folders are tried as the root of a project.
+const MOST_ROOTS: usize = 64;
 
 /// An interpretation for each folder that could be the project's root.
 pub fn interpretations(
@@ -32,22 +31,22 @@ pub fn interpretations(
     folders: &[String],
 ) -> Vec<Interpretation> {
     let commands = &assignment.rules.commands;
-    let is_part = |file: &&LoadedFile| file.claim != Claim::OtherProblem && !is_product(file, commands);
     // A zip need not list a folder that held only what an earlier build left.
-    let emptied = own.iter().filter(|file| is_product(file, commands)).map(|file| folder_of(file.name()));
+    let emptied = own.iter().filter(|file| file.is_product).map(|file| folder_of(file.name()));
     let folders = BTreeSet::from_iter(folders.iter().map(String::as_str).chain(emptied));
-    let own = Vec::from_iter(own.iter().filter(is_part).cloned());
+    let roots = roots(assignment, own);
     let from_root = |root: &str| {
-        let mut files = below(&own, root);
+        let mut files = below(own, root);
         if assignment.provided.iter().any(|file| is_makefile(file.name()) && !file.name().contains('/')) {
             // `make` would prefer a `makefile` to the provided `Makefile`.
             files.retain(|file| file.name().contains('/') || !is_makefile(file.name()));
         }
         lay_over(&mut files, &assignment.provided, "");
         let languages = languages_of(assignment, &files);
-        let reached = built(assignment, &files, &languages);
+        let reached = likely_sources(assignment, &files, &languages);
         let is_own = |file: &LoadedFile| file.author != Author::Teacher;
-        let makefile = files.iter().position(|file| is_own(file) && is_makefile(file.name()));
+        let makefiles = (0..files.len()).filter(|&at| is_own(&files[at]) && is_makefile(files[at].name()));
+        let makefile = makefiles.min_by_key(|&at| files[at].name().len());
         let lead = makefile.or(reached.iter().copied().filter(|&at| is_own(&files[at])).min()).unwrap_or(0);
         let kind =
             SourceKind::OwnBuild(OwnBuild { commands: commands.clone(), languages, is_compiled: false });
@@ -57,16 +56,20 @@ pub fn interpretations(
             .filter_map(|folder| Some(folder.strip_prefix(root)?.trim_end_matches('/').to_owned()))
             .filter(|folder| !folder.is_empty())
             .collect();
-        let is_chosen = one.files.iter().any(|file| file.is_chosen);
-        let is_top = !own.iter().any(|file| {
-            is_makefile(file.name())
-                && folder_of(file.name()).len() < root.len()
-                && root.starts_with(folder_of(file.name()))
-        });
-        one.rank = Rank { is_chosen, fits: true, is_work: one.has_work(), is_top, ..one.rank };
+        let holds_makefile =
+            |folder: &str| own.iter().any(|it| is_makefile(it.name()) && folder_of(it.name()) == folder);
+        // A file belongs to the project of the nearest Makefile.
+        let is_chosen =
+            own.iter().filter(|file| file.is_chosen && file.name().starts_with(root)).any(|file| {
+                !folders_above(file.name()).any(|folder| folder.len() > root.len() && roots.contains(&folder))
+            });
+        let is_top = !folders_above(root).skip(1).any(holds_makefile);
+        let is_named = one.files.get(lead).is_some_and(|file| file.claim == Claim::ThisProblem);
+        let name = NameRank { is_for_this_problem: is_named, ..NameRank::default() };
+        one.rank = Rank { is_chosen, fits: true, is_work: one.has_work(), is_top, name, ..one.rank };
         one
     };
-    roots(assignment, &own).into_iter().map(from_root).filter(|one| !one.files.is_empty()).collect()
+    roots.iter().copied().map(from_root).filter(|one| !one.files.is_empty()).collect()
 }
 
 /// Named from there.
@@ -79,12 +82,10 @@ fn roots<'a>(assignment: &Assignment, files: &'a [LoadedFile]) -> Vec<&'a str> {
     let build = commands.build.as_deref().unwrap_or_default();
     let makes_here =
         build.split_whitespace().next() == Some("make") && !build.contains(" -C") && !build.contains(" -f");
-    let mut roots = Vec::from_iter(
-        files.iter().filter(|file| makes_here && is_makefile(file.name())).map(|it| folder_of(it.name())),
-    );
-    roots.sort_by_key(|root| (root.matches('/').count(), *root));
-    roots.dedup();
-    roots.truncate(16);
+    let mut makefiles = Vec::from_iter(files.iter().filter(|file| makes_here && is_makefile(file.name())));
+    makefiles
+        .sort_by_key(|it| (Reverse((it.is_chosen, it.claim)), it.name().matches('/').count(), it.name()));
+    let mut roots = Vec::from_iter(makefiles.into_iter().map(|it| folder_of(it.name())));
     let paths = commands.words().chain(assignment.provided.iter().map(LoadedFile::name));
     let inner = paths.filter_map(|path| Some(path.trim_start_matches("./").split_once('/')?.0));
     let inner = Vec::from_iter(inner.chain(INNER_FOLDERS));
@@ -97,95 +98,75 @@ fn roots<'a>(assignment: &Assignment, files: &'a [LoadedFile]) -> Vec<&'a str> {
             && (file.is_source() || is_makefile(file.name()) || is_named(file))
             && !tests.contains(&at)
     };
-    let mut parts = Vec::from_iter((0..files.len()).filter(is_part).map(|at| files[at].name()));
-    // Work outside every Makefile's folder may be meant for a provided one.
-    if roots.is_empty() || !parts.iter().any(|name| roots.iter().any(|root| name.starts_with(root))) {
-        if parts.is_empty() {
-            parts.extend(files.iter().map(LoadedFile::name));
-        }
-        let common = common_folder(parts.into_iter());
+    let mut parts = Vec::from_iter((0..files.len()).filter(is_part).map(|at| &files[at]));
+    let project_of = |folder: &'a str| {
         let outer =
-            common.split_inclusive('/').take_while(|part| !inner.contains(&part.trim_end_matches('/')));
-        roots.push(&common[..outer.map(str::len).sum()]);
+            folder.split_inclusive('/').take_while(|part| !inner.contains(&part.trim_end_matches('/')));
+        &folder[..outer.map(str::len).sum()]
+    };
+    // Work outside every Makefile's folder may be meant for a provided one.
+    if roots.is_empty() || !parts.iter().any(|file| roots.iter().any(|root| file.name().starts_with(root))) {
+        if parts.is_empty() {
+            parts.extend(files);
+        }
+        let others =
+            Vec::from_iter(parts.iter().filter(|_| assignment.is_thorough).map(|it| folder_of(it.name())));
+        let rank = |file: &LoadedFile| (file.claim != Claim::OtherProblem, !file.is_backup, is_named(file));
+        let chosen = parts.iter().find(|file| file.is_chosen).map(|file| project_of(folder_of(file.name())));
+        let best = parts.iter().map(|file| rank(file)).max();
+        parts.retain(|file| Some(rank(file)) == best);
+        roots.push(project_of(common_folder(parts.iter().map(|file| file.name()))));
+        roots.extend(others.into_iter().map(project_of).chain(chosen));
     }
-    roots
+    let mut seen = HashSet::new();
+    roots.into_iter().filter(|root| seen.insert(*root)).take(MOST_ROOTS).collect()
 }
 
-/// The sources that its commands and build files name or match, and what those reach.
-fn built(assignment: &Assignment, files: &[LoadedFile], languages: &[Arc<LanguageSettings>]) -> Vec<usize> {
-    let commands = &assignment.rules.commands;
-    let build = Vec::from_iter(commands.build.iter().flat_map(|line| line.split_whitespace()));
-    let script = |file: &LoadedFile| {
+/// The problem's commands, and the scripts and Makefiles that they use.
+fn build_texts(commands: &OwnCommands, files: &[LoadedFile]) -> String {
+    let is_used = |file: &&LoadedFile| {
         let is_run = !file.is_source() && commands.words().any(|word| Path::new(word).ends_with(file.name()));
-        match is_makefile(file.name()) {
-            true => Some(in_effect(&file.text, &build)),
-            false => (is_run || file.own_name() == "CMakeLists.txt").then(|| file.text.to_string()),
-        }
+        is_run || (!file.is_backup && (is_makefile(file.name()) || file.own_name() == "CMakeLists.txt"))
     };
-    let scripts = files.iter().filter_map(|file| Some((folder_of(file.name()), script(file)?)));
-    let scripts = Vec::from_iter(scripts.chain([("", Vec::from_iter(commands.words()).join(" "))]));
-    let is_named = |file: &LoadedFile| {
-        let name = stem(file.name());
-        assignment.expects(file.name())
-            || scripts
-                .iter()
-                .any(|(folder, text)| mentions(text, &name) || has_wildcard_for(text, folder, file))
-    };
-    // A script beside a compiled program only makes or tries it.
-    let is_linked = |it: &&Arc<LanguageSettings>| !lang::of(it).conventions.is_script;
-    let languages =
-        Vec::from_iter(languages.iter().take(1).chain(languages.iter().skip(1).filter(is_linked)));
+    Vec::from_iter(commands.words().chain(files.iter().filter(is_used).map(|file| &*file.text))).join(" ")
+}
+
+/// What counts as built until the build has shown which sources it compiles. No build shows that of scripts.
+fn likely_sources(
+    assignment: &Assignment,
+    files: &[LoadedFile],
+    languages: &[Arc<LanguageSettings>],
+) -> Vec<usize> {
+    let Some(main) = languages.first() else { return Vec::new() };
+    let is_script = |language: &LanguageSettings| lang::of(language).conventions.is_script;
     let (tests, starts) =
         (evident_tests(assignment, files), |at: usize| files[at].outline().start >= Start::Acts);
-    let mut sources =
-        Vec::from_iter((0..files.len()).filter(|&at| languages.iter().any(|it| files[at].belongs_to(it))));
+    let is_built = |file: &LoadedFile| {
+        file.belongs_to(main) || languages.iter().any(|it| !is_script(it) && file.belongs_to(it))
+    };
+    let mut sources = Vec::from_iter((0..files.len()).filter(|&at| is_built(&files[at])));
     let has_program = !tests.is_empty() && sources.iter().any(|at| !tests.contains(at) && starts(*at));
     sources.retain(|&at| {
         !tests.contains(&at) || !(files[at].uses_test_framework() || (has_program && starts(at)))
     });
-    let named = Vec::from_iter(sources.iter().copied().filter(|&at| is_named(&files[at])));
-    if named.is_empty() {
-        return sources;
+    let rank = |&at: &usize| (files[at].claim != Claim::OtherProblem, !files[at].is_backup);
+    let best = sources.iter().filter(|&&at| files[at].author != Author::Teacher).map(rank).max();
+    sources.retain(|at| Some(rank(at)) >= best || files[*at].author == Author::Teacher);
+    let texts = build_texts(&assignment.rules.commands, files);
+    let is_named =
+        |&at: &usize| assignment.expects(files[at].name()) || mentions(&texts, &stem(files[at].name()));
+    let named = Vec::from_iter(sources.iter().copied().filter(is_named));
+    if is_script(main) && !named.is_empty() {
+        sources = Graph::new(files, main).reach(&named, &[]).files;
     }
-    let reach = |language: &&Arc<LanguageSettings>| {
-        let own = Vec::from_iter(named.iter().copied().filter(|&at| files[at].belongs_to(language)));
-        if own.is_empty() { own } else { Graph::new(files, language).reach(&own, &[]).files }
-    };
-    Vec::from_iter(BTreeSet::from_iter(languages.iter().flat_map(reach)))
-}
-
-/// `script` lies in `folder`.
-fn has_wildcard_for(script: &str, folder: &str, file: &LoadedFile) -> bool {
-    let wildcard = format!("*.{}", extension(file.name()));
-    let takes_it = |line: &str| {
-        line.match_indices(&wildcard).any(|(at, _)| {
-            let place = line[..at].rsplit([' ', '\t', '"', '\'', '=', ',']).next().unwrap_or_default();
-            place.contains(['$', '*'])
-                || SEARCHES.iter().any(|mark| line.contains(mark))
-                || joined(folder, folder_of(place)).as_deref()
-                    == Some(folder_of(file.name()).trim_end_matches('/'))
-        })
-    };
-    script.contains("aux_source_directory") || script.lines().any(takes_it)
-}
-
-/// What an earlier build left would be judged in place of the sources, or names files of the student's machine.
-pub fn is_product(file: &LoadedFile, commands: &OwnCommands) -> bool {
-    let (kind, run) = (extension(file.name()), commands.run.as_deref().unwrap_or_default());
-    let is_packed_program = commands.build.is_some()
-        && run.windows(2).any(|pair| {
-            pair[0] == "-jar" && Path::new(file.name()).ends_with(pair[1].trim_start_matches("./"))
-        });
-    let lists_dependencies = ["d", "dep", "deps", "po"].contains(&kind.as_str())
-        && file.text.split_once(':').is_some_and(|(target, _)| target.contains(".o"));
-    let is_cmakes = ["CMakeCache.txt", "cmake_install.cmake"].contains(&file.own_name().as_str())
-        || file.text.starts_with("# CMAKE generated file");
-    file.author != Author::Teacher
-        && (PRODUCTS.split(' ').any(|product| product == kind)
-            || file.is_binary()
-            || is_packed_program
-            || lists_dependencies
-            || is_cmakes)
+    // The course's script may read the student's source, as one reads a query.
+    let is_read = |file: &LoadedFile| assignment.provided.iter().any(|it| it.mentions(&file.own_name()));
+    let read = (0..files.len()).filter(|&at| {
+        files[at].is_changed_source()
+            && is_often_data(files[at].name(), assignment.languages)
+            && is_read(&files[at])
+    });
+    Vec::from_iter(BTreeSet::from_iter(sources.into_iter().chain(read)))
 }
 
 /// Whether `run` starts one of these files, or gives it to an interpreter.
@@ -200,18 +181,25 @@ pub fn runs_own_file(files: &[LoadedFile], commands: &OwnCommands) -> bool {
     }
 }
 
-/// The most used first. Compiled ones outrank the scripts that test them.
+/// The likeliest first: one whose sources the build names, then a compiled one, then the most used.
 pub fn languages_of(assignment: &Assignment, files: &[LoadedFile]) -> Vec<Arc<LanguageSettings>> {
-    let uses = |language: &LanguageSettings| {
-        files
-            .iter()
-            .filter(|file| file.language.as_ref().is_some_and(|own| own.name == language.name))
-            .count()
+    let texts = build_texts(&assignment.rules.commands, files);
+    let rank = |language: &LanguageSettings| {
+        let own =
+            files.iter().filter(|file| file.language.as_ref().is_some_and(|own| own.name == language.name));
+        let is_named = |file: &LoadedFile| {
+            let kind = extension(file.name());
+            assignment.expects(file.name()) && !assignment.expected.is_empty()
+                || [file.own_name(), format!("{}.o", stem(file.name()))]
+                    .iter()
+                    .any(|name| mentions(&texts, name))
+                || texts.contains(&format!("*.{kind}"))
+        };
+        let is_compiled = !language.run.iter().any(|word| word.contains("{main}"));
+        (own.clone().any(is_named), is_compiled, own.count())
     };
     let mut used =
-        Vec::from_iter(assignment.languages.0.iter().filter(|language| uses(language) > 0).cloned());
-    used.sort_by_key(|language| {
-        (language.run.iter().any(|word| word.contains("{main}")), Reverse(uses(language)))
-    });
-    used
+        Vec::from_iter(assignment.languages.0.iter().map(|it| (rank(it), it)).filter(|it| it.0.2 > 0));
+    used.sort_by_key(|it| Reverse(it.0));
+    used.into_iter().map(|it| Arc::clone(it.1)).collect()
 }

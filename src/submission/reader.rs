@@ -5,23 +5,23 @@ use std::path::Path;
 
 use super::assignment::{Assignment, digest};
 use super::files::{Trouble, is_makefile};
-use super::interpretation::{Interpretation, MOST_JUDGED, NameRank, Rank, lay_over};
+use super::interpretation::{Interpretation, MOST_JUDGED, MOST_RIVALS, NameRank, Rank, lay_over};
+use super::likeness::{identity, kind_of, ties};
 use super::loaded_file::{
-    Author, Claim, LoadedFile, is_header, promote_data_to_sources, tell_usual_languages,
+    Author, LoadedFile, is_header, tell_backups, tell_notebooks_and_queries, tell_usual_languages,
 };
 use super::roles::source_of;
 use super::suffix::without_suffix;
+use super::surroundings::tell_products;
 use super::versions::variants;
 use super::{driver, modules, own_build, starts};
 use crate::lang;
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
+use crate::model::reading::Claim;
 use crate::model::source::{OwnBuild, Purpose, Rival, RivalKind, Source, SourceKind};
 use crate::text::file_names::folder_of;
 use crate::text::listed;
-
-/// How many starts are tried in one set of files. Less likely ones change nothing.
-const MOST_STARTS: usize = 8;
 
 pub struct Reader<'a> {
     pub assignment: Assignment<'a>,
@@ -29,6 +29,7 @@ pub struct Reader<'a> {
 
 pub struct Work {
     pub source: Source,
+    /// The readings that tie with it.
     pub rivals: Vec<Rival>,
 }
 
@@ -48,7 +49,9 @@ impl<'a> Reader<'a> {
                 None => Author::Student,
             };
         }
-        promote_data_to_sources(files, assignment.languages);
+        tell_notebooks_and_queries(files, assignment.languages);
+        tell_backups(files);
+        tell_products(files, &assignment.rules.commands);
         // A template, or a function for a driver, may be handed in as a header alone.
         let has_source = files.iter().any(|file| file.author != Author::Teacher && file.language.is_some());
         if !has_source && matches!(assignment.rules.purpose, Purpose::Calls(_)) {
@@ -72,68 +75,63 @@ impl<'a> Reader<'a> {
 
     /// `files` have been through [`Self::recognise`]. `folders` are all those of the submission.
     pub fn read(&self, files: &[LoadedFile], folders: &[String]) -> Result<Work, Trouble> {
-        let mut all = self.interpretations(files, folders);
-        all.sort_by_key(|one| std::cmp::Reverse(one.rank));
-        let mut seen = HashSet::new();
-        all.retain(|one| {
-            let parts = one.reached().chain(one.files.get(one.entry.unwrap_or(one.lead)));
-            seen.insert(Vec::from_iter(parts.map(|file| (file.own_name(), digest(file)))))
-        });
+        let all = self.ranked(files, folders);
         let first = all.first().ok_or(Trouble::Nothing)?;
-        let is_equal = |one: &&Interpretation| one.rank == first.rank && one.rank.fits && one.rank.is_work;
-        let is_worth_a_run = |one: &&Interpretation| {
-            let is_able = one.rank.fits || one.rank.found > 0 || !one.rank.is_not_named_as_test;
-            !first.rank.is_chosen && one.has_work() && (is_equal(one) || (is_able && one.rank != first.rank))
-                || (first.rank.is_chosen && is_equal(one))
+        let (ties, is_settled) = (ties(&all), files.iter().any(|file| file.is_chosen));
+        let source = |one: &Interpretation| Source {
+            path: telling_file(one, &ties).into(),
+            ..source_of(&self.assignment, files, one)
         };
-        let others = Vec::from_iter(all[1..].iter().filter(is_worth_a_run));
-        let equals = Vec::from_iter([first].into_iter().chain(others.iter().copied().filter(is_equal)));
-        let source = |one: &Interpretation| {
-            let mut source = source_of(&self.assignment, files, one);
-            source.path = telling_file(one, &equals).into();
-            source
-        };
-        let rival = |one: &&Interpretation| {
-            let reaches = |a: &Interpretation, b: &Interpretation| {
-                a.reached().any(|it| it.original_name == b.files[b.lead].original_name)
-            };
-            let is_same_work = one.rank.fits && one.rank.name >= first.rank.name && reaches(first, one);
-            let is_program = one.rank.fits && one.rank.is_changed && one.rank.is_not_named_as_test;
-            let standing = match () {
-                () if is_equal(one) => RivalKind::Equal,
-                () if is_same_work && !first.files[first.lead].reads_input() => RivalKind::Inner,
-                () if is_program && !reaches(first, one) => RivalKind::Apart,
-                () => RivalKind::Lesser,
-            };
-            Rival { source: source(one), kind: standing }
+        let rival = |one: &&Interpretation| Rival {
+            source: source(one),
+            kind: kind_of(&self.assignment, first, one, is_settled),
         };
         let mut work =
-            Work { source: source(first), rivals: others.iter().take(MOST_JUDGED - 1).map(rival).collect() };
-        let unread = work.source.reading.unread();
-        let replaced = files.iter().filter(|file| {
+            Work { source: source(first), rivals: ties[1..].iter().take(MOST_JUDGED).map(rival).collect() };
+        let is_meant = |file: &&LoadedFile| {
+            first.reached().any(|it| it.original_name == file.original_name)
+                || (!is_settled
+                    && file.is_changed_source()
+                    && !file.is_backup
+                    && self.assignment.expects(file.name()))
+        };
+        let is_replaced = |file: &&LoadedFile| {
             file.is_source() && self.provided_as(file).is_some_and(|given| digest(given) != digest(file))
-        });
-        let unread =
-            listed(unread.map(|file| &file.original.name).chain(replaced.map(|file| &file.original_name)));
-        let fault = |file: &LoadedFile| Some(format!("{} {}", file.original_name, file.fault.as_ref()?));
-        let doubt = if let Some(fault) = files.iter().filter(|file| file.is_changed_source()).find_map(fault)
-        {
+        };
+        let replaced = || listed(files.iter().filter(is_replaced).map(|file| &file.original_name));
+        let doubt = if let Some(fault) = files.iter().filter(is_meant).find_map(LoadedFile::described_fault) {
             Some(fault)
-        } else if equals.len() > MOST_JUDGED {
+        } else if work.rivals.iter().filter(|rival| rival.kind == RivalKind::Twin).count() == MOST_JUDGED {
             Some(format!(
                 "the work could be any of {}",
-                listed(equals.iter().map(|one| telling_file(one, &equals)))
+                listed(ties.iter().map(|one| telling_file(one, &ties)))
             ))
         } else {
-            let is_read =
-                first.has_work() || !matches!(first.kind, SourceKind::Code(_) | SourceKind::OwnBuild(_));
-            (!is_read && !unread.is_empty())
-                .then(|| format!("the cases reach nothing that the student wrote, such as {unread}"))
+            let replaced = if first.has_work() || is_settled { String::new() } else { replaced() };
+            (!replaced.is_empty())
+                .then(|| format!("the student has changed only {replaced}, which the course's file replaces"))
         };
         if let Some(why) = doubt {
             (work.source.kind, work.rivals) = (SourceKind::InDoubt(why), Vec::new());
         }
         Ok(work)
+    }
+
+    /// The likeliest first, and no two that build the same.
+    pub(super) fn ranked(&self, files: &[LoadedFile], folders: &[String]) -> Vec<Interpretation> {
+        let mut all = self.interpretations(files, folders);
+        for one in &mut all {
+            let is_project = matches!(one.kind, SourceKind::OwnBuild(_)) && one.entry.is_none();
+            let is_current = match is_project {
+                true => !one.files[one.lead].is_backup,
+                false => one.judged().any(|file| !file.is_backup),
+            };
+            one.rank.is_current = is_current;
+        }
+        all.sort_by_key(|one| std::cmp::Reverse(one.rank));
+        let mut seen = HashSet::new();
+        all.retain(|one| seen.insert(identity(one)));
+        all
     }
 
     fn interpretations(&self, submitted: &[LoadedFile], folders: &[String]) -> Vec<Interpretation> {
@@ -160,6 +158,10 @@ impl<'a> Reader<'a> {
             let mut found = if is_driven { driver::interpretations(assignment, &files) } else { Vec::new() };
             if found.is_empty() {
                 found = if has_source { self.at_own_starts(&files) } else { executables(&files) };
+            } else if files.iter().any(|file| file.is_chosen) && !found.iter().any(|one| one.rank.is_chosen) {
+                found.extend(
+                    self.at_own_starts(&files).into_iter().filter(|one| one.rank.is_chosen && one.rank.fits),
+                );
             }
             for one in found.iter_mut().filter(|_| commands.run.is_some()) {
                 if let SourceKind::Code(language) = &one.kind {
@@ -176,10 +178,14 @@ impl<'a> Reader<'a> {
         let from = |(rank, at): (Rank, usize)| {
             let mut files = own.to_vec();
             lay_over(&mut files, self.assignment.provided_for(&own[at..=at]), folder_of(own[at].name()));
-            own[at].language.as_ref().map(|language| Interpretation::starting_at(files, at, language, rank))
+            own[at]
+                .language
+                .as_ref()
+                .map(|language| Interpretation::starting_at(&self.assignment, files, at, language, rank))
         };
+        let most = if self.assignment.is_thorough { MOST_RIVALS + 2 } else { MOST_JUDGED };
         let mut found = Vec::from_iter(
-            starts::ranked(&self.assignment, own).into_iter().take(MOST_STARTS).filter_map(from).flatten(),
+            starts::ranked(&self.assignment, own).into_iter().take(most).filter_map(from).flatten(),
         );
         // The teacher may have named one version of a part.
         if !found.iter().any(|one| one.rank.is_chosen && one.rank.fits) {
@@ -189,6 +195,18 @@ impl<'a> Reader<'a> {
             }
         }
         found
+    }
+
+    /// Whether a file has what the cases call. `None` where they start a program, and only a run can tell.
+    pub fn may_serve(&self, file: &LoadedFile) -> Option<bool> {
+        let assignment = &self.assignment;
+        match &assignment.rules.purpose {
+            Purpose::Program => None,
+            Purpose::Calls(functions) => {
+                Some(starts::callable_in(file).iter().any(|it| functions.names.contains(it)))
+            }
+            Purpose::Suite(_) => Some(assignment.expected.iter().any(|it| it.names_shared_with(file) > 0)),
+        }
     }
 
     /// Whether there is anything here that could be judged.
@@ -206,7 +224,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn executables(files: &[LoadedFile]) -> Vec<Interpretation> {
+pub(super) fn executables(files: &[LoadedFile]) -> Vec<Interpretation> {
     let one = |at: usize| {
         let LoadedFile { is_chosen, claim, .. } = files[at];
         let name = NameRank { is_for_this_problem: claim == Claim::ThisProblem, ..NameRank::default() };
@@ -223,7 +241,7 @@ fn executables(files: &[LoadedFile]) -> Vec<Interpretation> {
 }
 
 /// The file by which to tell an interpretation from those that tie with it.
-fn telling_file<'a>(one: &'a Interpretation, equals: &[&Interpretation]) -> &'a str {
+pub(super) fn telling_file<'a>(one: &'a Interpretation, equals: &[&Interpretation]) -> &'a str {
     let lead = one.files.get(one.lead).filter(|lead| lead.author != Author::Teacher);
     let is_telling = |file: &&LoadedFile| {
         !equals.iter().all(|other| {

@@ -1,51 +1,48 @@
 //! From an interpretation to what is built, and to the role of each file.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::assignment::Assignment;
-use super::data_files::{is_named_like_a_case, may_be_opened};
 use super::files::is_makefile;
 use super::graph::Graphs;
-use super::interpretation::Interpretation;
-use super::loaded_file::{Author, Claim, LoadedFile};
-use super::own_build::is_product;
+use super::interpretation::{Interpretation, NameRank};
+use super::loaded_file::{Author, LoadedFile};
 use super::starts::{evident_tests, is_greeting, is_named_as_test};
+use super::surroundings::{Placement, may_stand_in_for_input, place};
 use crate::lang;
 use crate::model::call::Functions;
-use crate::model::reading::{ClassifiedFile, Reading, Role};
+use crate::model::reading::{Claim, ClassifiedFile, LARGEST_DATA, Reading, Role};
 use crate::model::source::{Origin, Purpose, Source, SourceKind};
 use crate::model::source_file::SourceFile;
-use crate::text::units::Bytes;
-use crate::text::{extension, listed};
+use crate::text::listed;
 
 /// `submitted` is the whole submission, in which a copy of a provided file is still the student's.
 pub fn source_of(assignment: &Assignment, submitted: &[LoadedFile], one: &Interpretation) -> Source {
-    let texts = Vec::from_iter(one.reached().map(|file| &*file.text));
-    let kept = one.files.iter().enumerate().filter(|&(at, _)| is_kept(assignment, one, at, &texts));
-    let kept = Vec::from_iter(kept.map(|found| found.1));
+    let placement = place(assignment, one);
     let mut reached = one.reached.clone();
     // Without a grammar, a language may need each file before those that use it. Others go by name, as `*.c` does.
     match one.reached().all(|file| file.reader().grammar.is_some()) {
         true => reached.sort_unstable(),
         false => reached.sort_by_key(|&at| Some(at) == one.entry),
     }
-    let names = |files: &mut dyn Iterator<Item = &LoadedFile>| {
-        Vec::from_iter(files.map(|file| file.name().to_owned()))
-    };
+    let names = |files: &[usize]| Vec::from_iter(files.iter().map(|&at| one.files[at].name().to_owned()));
     let provided = assignment.provided.iter().map(|file| file.file.path.clone()).collect();
     let mut source = Source {
         path: Path::new(&one.files[one.lead].original_name).into(),
         kind: one.kind.clone(),
-        files: kept.iter().map(|file| file.file.clone()).collect(),
+        files: placement.built.iter().map(|&at| one.files[at].file.clone()).collect(),
         entry: one.entry.map(|at| one.files[at].name().into()),
         origin: Arc::new(Origin { provided, ..Origin::default() }),
         purpose: assignment.rules.purpose.clone(),
         reading: Reading {
-            reached: names(&mut reached.iter().map(|&at| &one.files[at])),
-            opened: names(&mut kept.iter().copied().filter(|file| is_opened(file, one, &texts))),
+            reached: names(&reached),
+            opened: names(&placement.in_working_folder),
             folders: one.folders.clone(),
-            files: classified(assignment, submitted, one, &kept),
+            files: classified(assignment, submitted, one, &placement),
+            too_large: names(&placement.too_large),
+            is_no_attempt: !one.has_work() || !(one.rank.fits || one.rank.name != NameRank::default()),
         },
     };
     if let Purpose::Calls(functions) = &source.purpose {
@@ -54,53 +51,15 @@ pub fn source_of(assignment: &Assignment, submitted: &[LoadedFile], one: &Interp
     source
 }
 
-/// Whether a run must find this file in its working folder. `texts` are those of the sources that are reached.
-fn is_opened(file: &LoadedFile, one: &Interpretation, texts: &[&str]) -> bool {
-    let is_named = || {
-        may_be_opened(file.name(), file.size, texts)
-            && !file.is_executable()
-            && !is_named_like_a_case(file.name())
-    };
-    // A shell looks for `. ./lib.sh` in its working folder.
-    let is_sourced = || {
-        file.reader().conventions.is_auxiliary
-            && file.name() != one.files[one.lead].name()
-            && texts.iter().any(|text| text.contains(&file.own_name()))
-    };
-    if file.is_source() { is_sourced() } else { file.author == Author::Teacher || is_named() }
-}
-
-/// Whether the interpretation's file at this index goes to the build.
-fn is_kept(assignment: &Assignment, one: &Interpretation, at: usize, texts: &[&str]) -> bool {
-    let file = &one.files[at];
-    match &one.kind {
-        _ if one.reached.contains(&at) || file.author == Author::Teacher => true,
-        _ if file.is_set_aside || file.claim == Claim::OtherProblem => false,
-        SourceKind::Executable => at == one.lead,
-        SourceKind::OwnBuild(own) if !own.is_compiled => true,
-        _ if matches!(assignment.rules.purpose, Purpose::Suite(_)) => true,
-        _ => one.kind.language().is_some_and(|language| {
-            let is_resource = file.size <= Bytes::mib(1).0
-                && (extension(file.name()) == "json" || file.name().contains("resources/"));
-            file.belongs_to(language)
-                || is_resource
-                || file
-                    .name()
-                    .split('/')
-                    .any(|part| Some(part) == lang::of(language).conventions.vendor_folder)
-                || lang::of(language).conventions.project_files.contains(&file.own_name().as_str())
-                || is_opened(file, one, texts)
-        }),
-    }
-}
-
 /// The role of each submitted file, and then the provided files that are kept.
 fn classified(
     assignment: &Assignment,
     submitted: &[LoadedFile],
     one: &Interpretation,
-    kept: &[&LoadedFile],
+    placement: &Placement,
 ) -> Vec<ClassifiedFile> {
+    let kept = Vec::from_iter(placement.built.iter().map(|&at| &one.files[at]));
+    let is_provisional = has_build_command(&one.kind);
     let tests = evident_tests(assignment, submitted);
     let of_other_problems = Graphs::new(submitted)
         .imported_from((0..submitted.len()).filter(|&at| submitted[at].claim == Claim::OtherProblem));
@@ -111,30 +70,38 @@ fn classified(
         let (reached, kept) = (one.reached().find(is_it), kept.iter().copied().find(is_it));
         let serves_another =
             reached.is_none() && file.claim == Claim::Open && of_other_problems.contains(&at);
-        let is_built =
-            kept.is_some_and(|it| is_makefile(it.name()) || matches!(one.kind, SourceKind::Executable));
+        let is_built = kept.is_some_and(|it| is_makefile(it.name()) && !it.is_backup);
+        let is_data =
+            kept.is_some() && file.is_source() && one.reached().any(|it| it.mentions(&file.own_name()));
         let (role, why) = match file.author {
             Author::Teacher => (Role::Provided, "the course's own file takes its place"),
             Author::Starter => (Role::Starter, "it is the starter's, unchanged"),
+            _ if reached.is_some() && is_provisional => (Role::Judged, "provisional: the build may use it"),
             _ if reached.is_some() => (Role::Judged, "the cases reach it"),
-            _ if is_built && (matches!(one.kind, SourceKind::OwnBuild(_)) || file.is_executable()) => {
-                (Role::Judged, "it builds or is the program")
+            _ if is_built
+                && matches!(one.kind, SourceKind::OwnBuild(_))
+                && file.claim != Claim::OtherProblem =>
+            {
+                (Role::Judged, "it builds the program")
             }
-            _ if file.claim == Claim::OtherProblem => (Role::PassedOver, "it is named for another problem"),
+            _ if file.claim == Claim::OtherProblem && file.is_source() => {
+                (Role::PassedOver, "it is named for another problem")
+            }
             _ if serves_another => (Role::PassedOver, "another problem's program imports it"),
             _ if is_greeting(file) => (Role::Starter, "it is the greeting that an IDE starts a project with"),
             _ if file.is_source() && (is_named_as_test(assignment, file) || tests.contains(&at)) => {
                 (Role::OwnTest, "it is a test, and nothing that is judged reaches it")
             }
-            _ if file.is_source() => (Role::PassedOver, "nothing that is judged reaches it"),
-            _ if is_product(file, &assignment.rules.commands) => {
-                (Role::PassedOver, "an earlier build left it")
-            }
+            _ if file.is_source() && !is_data => (Role::PassedOver, "nothing that is judged reaches it"),
             _ if kept.is_some() => (Role::Data, "the program or its build may read it"),
-            _ if is_named_like_a_case(file.name()) => {
-                (Role::OwnTest, "it is named like a case, and must not stand in for one")
+            _ if file.is_product => (Role::PassedOver, "an earlier build left it"),
+            _ if placement.too_large.iter().any(|&at| is_it(&&one.files[at])) => {
+                (Role::PassedOver, "it passes the size limit for data")
             }
-            _ => (Role::PassedOver, "it is no source, and no source names it"),
+            _ if may_stand_in_for_input(file.name()) => {
+                (Role::OwnTest, "it could stand in for a case's input")
+            }
+            _ => (Role::PassedOver, "it is no part of the program that is judged"),
         };
         ClassifiedFile {
             original: SourceFile { name: file.original_name.clone(), path: file.file.path.clone() },
@@ -164,6 +131,45 @@ fn classified(
     files
 }
 
+pub fn has_build_command(kind: &SourceKind) -> bool {
+    matches!(kind, SourceKind::OwnBuild(own) if own.commands.build.is_some())
+}
+
+/// The source with the roles that its own build has shown. `compiled` names the files that the compilers read.
+pub fn as_built(source: &Source, compiled: &BTreeSet<String>) -> Source {
+    let is_linked = |name: &str| {
+        lang::of_file(name)
+            .or(lang::of_header(name))
+            .is_some_and(|it| !it.conventions.is_script && !it.conventions.is_auxiliary)
+    };
+    let mut source = source.clone();
+    // A suite's own build may be what compiles them.
+    if !source
+        .files
+        .iter()
+        .any(|file| is_linked(&file.name) && compiled.contains(&file.name) && !source.origin.holds(file))
+    {
+        return source;
+    }
+    for file in &mut source.reading.files {
+        let mut names = source.files.iter().filter(|it| it.path == file.original.path).map(|it| &it.name);
+        if !is_linked(&file.original.name) || file.role == Role::OwnTest {
+            continue;
+        }
+        file.built_as = names.find(|name| compiled.contains(*name)).cloned();
+        match (file.role, &file.built_as) {
+            (Role::Provided | Role::Starter, _) => {}
+            (_, Some(_)) => (file.role, file.why) = (Role::Judged, "the build compiles it"),
+            (_, None) => (file.role, file.why) = (Role::PassedOver, "the build does not compile it"),
+        }
+    }
+    source.reading.reached = source.reading.files.iter().filter_map(|file| file.built_as.clone()).collect();
+    if let SourceKind::OwnBuild(own) = &mut source.kind {
+        own.languages.sort_by_key(|language| !compiled.iter().any(|name| language.has_extension_of(name)));
+    }
+    source
+}
+
 fn why_uncallable(source: &Source, functions: &Functions) -> Option<String> {
     let name = source.language_name();
     match (source.language().and_then(|language| lang::of(language).call_driver), &functions.signature) {
@@ -180,7 +186,7 @@ fn why_uncallable(source: &Source, functions: &Functions) -> Option<String> {
     }
 }
 
-/// Which file was judged, and which could have been. Empty where there was no other.
+/// Which file was judged, which could have been, and what was too large. Empty where there is nothing to say.
 pub fn choice(source: &Source) -> String {
     let is_idle_starter = |file: &&ClassifiedFile| {
         let is_judged_too = || source.reading.judged().next().is_some();
@@ -190,8 +196,13 @@ pub fn choice(source: &Source) -> String {
             && is_judged_too()
     };
     let others = source.reading.unread().chain(source.reading.files.iter().filter(is_idle_starter));
-    match listed(others.map(|file| &file.original.name)) {
-        others if others.is_empty() || matches!(source.kind, SourceKind::InDoubt(_)) => String::new(),
-        others => format!("{} was judged, and not {others}", source.path.display()),
-    }
+    let (others, too_large) =
+        (listed(others.map(|file| &file.original.name)), listed(source.reading.too_large.iter()));
+    let has_choice = !others.is_empty() && !matches!(source.kind, SourceKind::InDoubt(_));
+    let notes = [
+        has_choice.then(|| format!("{} was judged, and not {others}", source.path.display())),
+        (!too_large.is_empty())
+            .then(|| format!("{too_large} was left out, since the limit for data is {LARGEST_DATA}")),
+    ];
+    Vec::from_iter(notes.into_iter().flatten()).join("; ")
 }

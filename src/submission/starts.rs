@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use super::assignment::Assignment;
 use super::graph::{Graph, Graphs};
 use super::interpretation::{NameRank, Rank};
-use super::loaded_file::{Author, Claim, LoadedFile};
+use super::loaded_file::{Author, LoadedFile, is_often_data};
 use super::suffix::without_suffix;
+use crate::model::reading::Claim;
 use crate::model::source::Purpose;
 use crate::syntax::outline::Start;
 use crate::text::file_names::is_called_main;
@@ -48,18 +49,28 @@ pub fn is_greeting(file: &LoadedFile) -> bool {
 
 /// The likeliest first.
 pub fn ranked(assignment: &Assignment, files: &[LoadedFile]) -> Vec<(Rank, usize)> {
-    let may_start = |file: &LoadedFile| file.author != Author::Teacher && file.claim != Claim::OtherProblem;
+    let may_start = |file: &LoadedFile| {
+        file.author != Author::Teacher && (file.claim != Claim::OtherProblem || assignment.is_thorough)
+    };
     let starts =
         Vec::from_iter((0..files.len()).filter(|&at| files[at].language.is_some() && may_start(&files[at])));
     if let [only] = starts[..] {
         let is_work = files.iter().any(LoadedFile::is_changed_source);
-        return vec![(Rank { fits: true, is_work, ..Rank::default() }, only)];
+        return vec![(
+            Rank { is_chosen: files[only].is_chosen, fits: true, is_work, ..Rank::default() },
+            only,
+        )];
     }
     let (graphs, tests) = (Graphs::new(files), evident_tests(assignment, files));
     let graph = |at: usize| graphs.of(at);
     let callers = starts.iter().filter(|at| !tests.contains(at));
     let needed =
         HashSet::<usize>::from_iter(callers.filter_map(|&at| Some(graph(at)?.needed_by(at))).flatten());
+    let is_data = |file: &LoadedFile| {
+        let names_it =
+            |&other: &usize| files[other].name() != file.name() && files[other].mentions(&file.own_name());
+        is_often_data(file.name(), assignment.languages) && starts.iter().any(names_it)
+    };
     let rank = |at: usize| {
         let (file, plain) = (&files[at], without_suffix(files[at].name()));
         let is_written =
@@ -82,9 +93,11 @@ pub fn ranked(assignment: &Assignment, files: &[LoadedFile]) -> Vec<(Rank, usize
             is_not_named_as_test: !tests.contains(&at)
                 && (is_expected || !is_named_as_test(assignment, file)),
             found,
-            is_top: is_main || !needed.contains(&at),
+            is_named_module: is_expected && matches!(assignment.rules.purpose, Purpose::Calls(_)),
+            is_top: is_main || !(needed.contains(&at) || (!is_expected && is_data(file))),
             name: NameRank { is_expected, is_for_this_problem: file.claim == Claim::ThisProblem, is_main },
             is_changed: file.author == Author::Student,
+            ..Rank::default()
         }
     };
     let mut ranked = Vec::from_iter(starts.iter().map(|&at| (rank(at), at)));

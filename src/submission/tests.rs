@@ -5,6 +5,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::assignment::Assignment;
+use super::reader::Work;
 use super::*;
 use crate::lang;
 use crate::model::call::Functions;
@@ -34,7 +35,8 @@ fn loaded(top: &str, files: Files) -> Vec<LoadedFile> {
 
 impl Course<'_> {
     fn calls(name: &str) -> Self {
-        let purpose = Purpose::Calls(Arc::new(Functions { names: vec![name.into()], signature: None }));
+        let purpose =
+            Purpose::Calls(Arc::new(Functions { names: vec![name.into()], ..Functions::default() }));
         Self { rules: SubmissionRules { purpose, ..Default::default() }, ..Self::default() }
     }
 
@@ -58,12 +60,12 @@ impl Course<'_> {
         reader.read(&files, &[]).unwrap()
     }
 
-    /// The roles, then each rival after a sign for its standing.
+    /// The roles, then each tie: `=` for a version of the same work, and `!` for another program.
     #[track_caller]
     fn gives(&self, files: Files, expected: &str) {
         let Work { source, rivals } = self.read(files, "");
         let roles = source.reading.files[..files.len()].iter().map(|file| file.role.name().to_owned());
-        let sign = |standing: RivalKind| ["=", "<", "?", "!"][standing as usize];
+        let sign = |kind: RivalKind| if kind == RivalKind::Twin { "=" } else { "!" };
         let rivals =
             rivals.iter().map(|rival| format!("{}{}", sign(rival.kind), rival.source.path.display()));
         let doubt = matches!(source.kind, SourceKind::InDoubt(_)).then(|| "doubt".into());
@@ -80,15 +82,15 @@ fn a_name_excludes_nothing_and_ties_are_left_to_a_run() {
     let course = Course::default();
     course.gives(
         &[("hw.py", "import temp_old\nprint(1)"), ("temp_old.py", ADD), ("notes.pdf", "")],
-        "judged judged passed_over",
+        "judged judged data",
     );
-    course.gives(&[("a.py", SCRIPT), ("b copy.py", "print(2)")], "judged passed_over =b copy.py");
+    course.gives(&[("a.py", SCRIPT), ("b copy.py", "print(2)")], "judged passed_over !b copy.py");
     course.gives(
-        &[("a.py", SCRIPT), ("b.py", SCRIPT), ("c.py", SCRIPT), ("d.py", SCRIPT)],
-        "judged passed_over passed_over passed_over doubt",
+        &[("a.py", SCRIPT), ("b.py", SCRIPT), ("old/a.py", SCRIPT), ("v1/b.py", "print(2)")],
+        "judged passed_over passed_over passed_over =b.py",
     );
-    course.gives(&[("a.py", "print(2)"), ("main (1).py", SCRIPT)], "passed_over judged !a.py");
-    course.gives(&[("hw.py", SCRIPT), ("try.py", "import hw\nprint(1)")], "judged judged <hw.py");
+    course.gives(&[("a.py", "print(2)"), ("main (1).py", SCRIPT)], "passed_over judged");
+    course.gives(&[("hw.py", SCRIPT), ("try.py", "import hw\nprint(1)")], "judged judged");
     course.gives(
         &[("hw.py", "print(open('w.txt'), 'input.txt')"), ("w.txt", ""), ("input.txt", "")],
         "judged data own_test",
@@ -110,7 +112,7 @@ fn a_starter_is_known_by_its_text_and_built_if_it_is_reached() {
     let course = Course { starter: &[("add.py", STUB)], ..Course::calls("add") };
     course
         .gives(&[("add.py", "def add(a, b): \r\n    pass\r\n\r\n"), ("temp_add.py", ADD)], "starter judged");
-    course.gives(&[("add.py", STUB), ("mine.py", "def plus(): pass")], "starter passed_over doubt");
+    course.gives(&[("add.py", STUB), ("mine.py", "def plus(): pass")], "starter passed_over");
     course.gives(&[("add.py", STUB)], "starter");
     let main = ("main.py", "import add\nprint(add.add(1, 2))");
     let course = Course { starter: &[main, ("add.py", STUB)], ..Course::default() };
@@ -123,7 +125,7 @@ fn a_driver_is_never_left_out_and_a_library_never_starts() {
     let course =
         Course { provided: &[("drive.py", "import adder\nprint(adder.add(1, 2))")], ..Course::default() };
     course.gives(&[("hw/adder-1.py", ADD), ("drive.py", "print(3)")], "judged provided");
-    course.gives(&[("answers.py", "print(3)")], "passed_over doubt");
+    course.gives(&[("answers.py", "print(3)")], "passed_over");
     let course = Course {
         provided: &[("show.py", "import math\nif __name__ == '__main__': print(1)")],
         ..Course::default()
@@ -182,7 +184,7 @@ fn what_is_loaded_or_linked_without_an_import_is_judged() {
         Course::default().gives(&files, "judged judged");
     }
     let files = [("main.rb", "Dir['lib/*.rb'].each { require _1 }"), ("lib/maths.rb", "")];
-    Course::default().gives(&files, "judged judged ?lib/maths.rb");
+    Course::default().gives(&files, "judged judged");
     let files = [("sum.sh", ". ./lib.sh"), ("lib.sh", "")];
     assert_eq!(Course::default().read(&files, "").source.reading.opened, ["lib.sh"]);
 }
@@ -199,31 +201,6 @@ fn a_draft_is_not_built_for_sharing_a_name() {
     ] {
         Course::default().gives(&files, "judged passed_over");
     }
-}
-
-#[test]
-fn a_program_that_reads_input_is_no_trial_of_its_helper() {
-    let files = [("app.py", "import calc\nprint(input())"), ("calc.py", "print(3)")];
-    Course::default().gives(&files, "judged judged ?calc.py");
-}
-
-#[test]
-fn a_makefile_is_followed_from_its_goal() {
-    let mut make = Course::default();
-    make.rules.commands.build = Some("make".into());
-    let (main, old) = (("main.c", "int main() {}"), ("old/first.c", "int first() {}"));
-    for (makefile, role) in [
-        ("# first.c is old\nprog: main.c", "passed_over"),
-        ("prog: main.c\nclean:\n\tfind . -name '*.c'\nbench: old/first.c", "passed_over"),
-        ("SRC := $(wildcard *.c)\nprog: $(SRC)", "passed_over"),
-        ("SRC := $(wildcard *.c old/*.c)\nprog: $(SRC)", "judged"),
-        (".PHONY: all\nall: prog\nprog: main.c \\\n old/first.o", "judged"),
-    ] {
-        make.gives(&[("Makefile", makefile), main, old], &format!("judged judged {role}"));
-    }
-    let (prime, other) = (("prime_test.c", "int main() { z(); }"), ("g.cpp", "int z() {}"));
-    make.gives(&[("Makefile", "prog: prime_test.c g.cpp"), prime, other], "judged judged judged");
-    make.gives(&[("Makefile (1)", "prog: main.o"), ("main (1).c", main.1)], "judged judged");
 }
 
 #[test]
@@ -265,9 +242,7 @@ fn what_people_add_to_their_work_changes_nothing_that_is_judged() {
         ("run.c", "#include \"add.h\"\nint main(void) { add(); }"),
     );
     let (c_starter, c_given) = ([header, c_stub, c_main], [header, c_main]);
-    let mut make = Course { starter: &c_starter, ..Course::default() };
-    make.rules.commands.build = Some("make".into());
-    let kinds: [(Course, Files, &str, &[&str]); 8] = [
+    let kinds: [(Course, Files, &str, &[&str]); 7] = [
         (
             Course { starter: &[("add.py", "print('to do')")], ..Course::default() },
             &[("add.py", SCRIPT)],
@@ -311,7 +286,6 @@ fn what_people_add_to_their_work_changes_nothing_that_is_judged() {
             "test_add.c",
             &c_tests,
         ),
-        (make, &[header, c_work, c_main, ("Makefile", "run: run.c add.c")], "test_add.c", &c_tests),
         (
             Course {
                 starter: &[("Add.java", JAVA_STUB)],
@@ -327,7 +301,7 @@ fn what_people_add_to_their_work_changes_nothing_that_is_judged() {
         let judged = |files: Files| {
             let Work { source, rivals } = course.read(files, "");
             assert!(!matches!(source.kind, SourceKind::InDoubt(_)), "{files:?}");
-            assert!(rivals.iter().all(|rival| rival.kind == RivalKind::Lesser), "{files:?}");
+            assert!(rivals.is_empty(), "{files:?}");
             let text = |name: &str| files.iter().find(|file| file.0 == name).unwrap().1.to_owned();
             let mut texts = Vec::from_iter(source.reading.judged().map(|file| text(&file.original.name)));
             texts.sort();

@@ -6,10 +6,11 @@ use std::path::Path;
 use super::assignment::{Assignment, ExpectedSource};
 use super::files::is_makefile;
 use super::interpretation::MOST_JUDGED;
-use super::loaded_file::{Author, Claim, LoadedFile};
+use super::loaded_file::{Author, LoadedFile, is_header};
 use super::mentions::Mentions;
 use super::starts::evident_tests;
 use super::suffix::without_suffix;
+use crate::model::reading::Claim;
 use crate::model::source::Purpose;
 use crate::text::file_names::folder_of;
 use crate::text::{extension, stem};
@@ -129,7 +130,10 @@ fn name_stand_ins(assignment: &Assignment, files: &mut [LoadedFile]) {
     for &at in &free {
         let file = &all[at];
         let shared = |expected: &ExpectedSource| expected.names_shared_with(file);
-        let fitting = assignment.expected.iter().filter(|it| extension(&it.name) == extension(file.name()));
+        let is_same_kind = |name: &str| {
+            extension(name) == extension(file.name()) || (is_header(name) && is_header(file.name()))
+        };
+        let fitting = assignment.expected.iter().filter(|it| is_same_kind(&it.name));
         let Some(best) = fitting.max_by_key(|expected| (shared(expected), is_open(expected))) else {
             continue;
         };

@@ -11,6 +11,8 @@ use crate::text::file_names::folders_above;
 
 /// Where a compiler writes, within its scratch folder.
 pub const OUTPUT: &str = ".out";
+/// The bytes of data that cost little to write again for each run.
+pub const SMALL_DATA: usize = 128 << 10;
 
 #[derive(Clone, Debug)]
 pub struct BuildFile {
@@ -46,6 +48,8 @@ pub struct BuildPlan {
     pub folders: Vec<String>,
     /// What every run finds in its working folder.
     pub data: Vec<BuildFile>,
+    /// Further names of large data files, each with the relative path that it leads to.
+    pub links: Vec<(String, String)>,
     pub compile: Vec<String>,
     /// This command still holds the placeholders that depend on limits and on the sandbox.
     pub run: Vec<String>,

@@ -97,9 +97,11 @@ impl Workspace {
 
     /// Cases make a problem one of calls, even without a signature.
     fn notice_calls(&self, problem: &mut Problem) -> Result<()> {
-        let names = calls::called(problem)?;
-        if !names.is_empty() && !matches!(problem.judging, Judging::Calls(_)) {
-            self.adopt_calls(problem, Functions { names, signature: None })?;
+        let functions = calls::called(problem)?;
+        if !(functions.names.is_empty() && functions.methods.is_empty())
+            && !matches!(problem.judging, Judging::Calls(_))
+        {
+            self.adopt_calls(problem, functions)?;
         }
         if let Judging::Calls(rules) = &mut problem.judging {
             rules.case_count = problem.cases.len();
@@ -137,7 +139,11 @@ impl Workspace {
         if let Some(signature) = signature {
             self.adopt_calls(
                 &mut problem,
-                Functions { names: vec![signature.name.clone()], signature: Some(signature) },
+                Functions {
+                    names: vec![signature.name.clone()],
+                    methods: Vec::new(),
+                    signature: Some(signature),
+                },
             )?;
         }
         Ok(problem)

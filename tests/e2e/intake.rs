@@ -54,7 +54,7 @@ fn canvas() {
             "alfa|102|0|yes|graded",
             "de_la_bravo|103|100|no|graded",
             "echo|104||no|needs attention",
-            "golf|105||no|needs attention",
+            "golf|105|100|no|graded",
             "예시|106|100|no|graded"
         ]
     );
@@ -179,7 +179,7 @@ fn files_go_to_problems_by_name_or_pattern() {
     let space = space.file("in", zip(&files));
     assert_eq!(
         gradebook(&space, &[], &["ddr", "p", "total", "status"]),
-        ["100|100|200|graded", "100|100|200|graded", "0|100|100|incomplete", "|100||needs attention"]
+        ["100|100|200|graded", "100|100|200|graded", "0|100|100|incomplete", "100|100|200|graded"]
     );
     assert_eq!(gradebook(&space, &["-p", "p"], &["total"]), ["100"; 4]);
 }

@@ -3,8 +3,11 @@
 mod blessing;
 mod browser;
 mod channels;
+mod file_names;
 mod firefox;
 mod harness;
+mod plain_reading;
+mod proof;
 
 mod architecture;
 mod beginners;

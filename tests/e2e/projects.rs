@@ -182,7 +182,7 @@ fn c_and_cpp() {
     );
     let broken: Project = ("broken", &[("main.c", "int main(void) { if ( }"), ("try.c", ECHO_C)]);
     let (totals, space) = totals(&[broken, two]);
-    assert_eq!(totals, ["", "0"]);
+    assert_eq!(totals, ["100", "0"]);
     assert!(space.read("out/gradebook.csv").contains("a.c was judged, and not b.c, which scores the same"));
 }
 

@@ -3,17 +3,17 @@
 use crate::harness::*;
 use crate::suites::has_junit;
 
-type Files<'a> = &'a [(&'a str, &'a str)];
+pub type Files<'a> = &'a [(&'a str, &'a str)];
 
 const ECHO: &str = "print(input())\n";
 const WRONG: &str = "print(input() * 2)\n";
 
-fn class(space: Space, files: Files) -> Space {
+pub fn class(space: Space, files: Files) -> Space {
     files.iter().fold(space, |space, (name, text)| space.file(&format!("in/{name}"), text))
 }
 
 #[track_caller]
-fn graded(space: &Space, more: &[&str], wanted: &[&str]) -> Vec<String> {
+pub fn graded(space: &Space, more: &[&str], wanted: &[&str]) -> Vec<String> {
     let ran = space.run(&[&["grade", "in", "--layout", "folders", "--out", "out"], more].concat());
     assert!([0, 3].contains(&ran.code), "{ran:?}");
     columns(&space.read("out/gradebook.csv"), wanted)
@@ -27,8 +27,8 @@ fn doubt_is_settled_by_running_or_by_the_marks() {
             ("a/one.py", ECHO),
             ("a/two.py", "import sys\nprint(sys.stdin.read())"),
             ("b/final.py", ECHO),
-            ("b/old/first.py", WRONG),
-            ("c/main.py", WRONG),
+            ("b/first.py", "print(input())\nprint()\nprint(1)"),
+            ("c/p.py", WRONG),
             ("c/work.py", ECHO),
             ("d/hw.py", ECHO),
             ("d/try.py", "import hw\nprint('done')"),
@@ -38,14 +38,13 @@ fn doubt_is_settled_by_running_or_by_the_marks() {
             ("f/test_it.py", "import main\nprint('fine')"),
         ],
     );
-    assert_eq!(graded(&space, &[], &["total"]), ["100", "", "", "100", "", "0"]);
+    assert_eq!(graded(&space, &[], &["total"]), ["100", "", "", "100", "0", "0"]);
     let notes = columns(&space.read("out/gradebook.csv"), &["status", "notes"]);
     assert_eq!(notes[0], "graded|p: one.py was judged, and not two.py, which scores the same");
     assert!(
         notes[1].starts_with("needs attention")
-            && notes[1].contains("final.py scores 100, old/first.py scores 0")
+            && notes[1].contains("final.py scores 100, first.py scores 0")
     );
-    assert!(notes[4].contains("could not be built or imported, and Helpers.py was passed over"), "{notes:?}");
     assert!(space.read("out/feedback/a.txt").contains("Note: one.py was judged, and not two.py"));
 
     space.write("marks.csv", "student,file\nb,first.py\nc, WORK.py\ne,main.py\n");

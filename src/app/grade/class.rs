@@ -185,7 +185,8 @@ fn earlier_work(
         let request = class::Request { submissions: path, student: None, policy: &policy, ..*current };
         let (_, _unpacked) = class::find_students(&request, &mut problems)?;
         for problem in &problems {
-            let results = problem.solutions.iter().map(|solution| result_of(problem, solution));
+            let results =
+                problem.solutions.iter().map(|solution| result_of(problem, solution, &solution.source));
             work.extend(results.filter(|result| !result.sources.is_empty()).map(|result| EarlierWork {
                 problem: result.problem,
                 from: file_name(&whole),

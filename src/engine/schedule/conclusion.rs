@@ -1,9 +1,11 @@
 //! From a solution's cases to its result.
 
+use std::sync::Arc;
+
 use super::document::result_of;
 use super::entry::{CaseResults, Entry};
 use super::session::Session;
-use crate::build::Failure;
+use crate::build::{Failure, Program};
 use crate::engine::plan::Event;
 use crate::judging::{Candidate, Worker, sample_of_cases};
 use crate::model::error::{Result, lock};
@@ -13,11 +15,22 @@ use crate::model::verdict::Verdict;
 use crate::results::document::CaseResult;
 use crate::rules::{Inspection, apply_rules};
 use crate::scoring::expectations;
+use crate::submission::{as_built, has_build_command};
 
 /// Of the passed cases, and again of the failed.
 const MOST_CASES: usize = 5;
 
 impl Session<'_> {
+    /// A solution whose results were all stored has not been built yet.
+    fn program(&self, worker: &mut Worker, entry: &Entry) -> Option<Arc<Program>> {
+        let (builder, limits) = (&self.engine.builder, entry.prepared.problem.compile_limits);
+        entry.built.get().cloned().or_else(|| {
+            let recipe = builder.recipe(&entry.solution.source, limits).ok()?;
+            entry.handed_in.check().ok()?;
+            self.engine.among_others(|| builder.build(&recipe, &mut worker.executor).ok())
+        })
+    }
+
     /// The cases whose second verdict is not their first. The solution is built only where one is not stored.
     fn unstable_cases(
         &self,
@@ -42,13 +55,8 @@ impl Session<'_> {
         let wanted = Vec::from_iter(
             sample.filter(|&case| plan.rerun || !second.contains_key(&prepared.test_keys[case])),
         );
-        let build = || {
-            let recipe = self.engine.builder.recipe(source, prepared.problem.compile_limits).ok()?;
-            entry.handed_in.check().ok()?;
-            self.engine.among_others(|| self.engine.builder.build(&recipe, &mut worker.executor).ok())
-        };
         if !wanted.is_empty()
-            && let Some(program) = entry.built.get().cloned().or_else(build)
+            && let Some(program) = self.program(worker, entry)
         {
             for case in wanted {
                 let who = Candidate::new(&program, prepared.problem.limits_for(source));
@@ -74,7 +82,11 @@ impl Session<'_> {
     /// Without a worker, no rule is checked: the solution did not run to its end.
     pub fn conclude(&self, entry: &Entry, unbuilt: Option<(Failure, &str)>, mut worker: Option<&mut Worker>) {
         let (problem, expect) = (entry.prepared.problem, &entry.solution.expect);
-        let mut result = result_of(problem, entry.solution);
+        let has_own_build = has_build_command(&entry.solution.source.kind);
+        let built = worker.as_deref_mut().filter(|_| has_own_build).and_then(|it| self.program(it, entry));
+        let built = built.map(|program| as_built(&entry.solution.source, &program.compiled));
+        let source = built.as_ref().unwrap_or(&entry.solution.source);
+        let mut result = result_of(problem, entry.solution, source);
         if unbuilt.is_some() {
             // Whatever was recalled from an earlier build no longer stands.
             *lock(&entry.cases) = CaseResults::default();
@@ -111,7 +123,7 @@ impl Session<'_> {
             Err(error) => drop(self.fatal.set(error)),
         }
         let is_ruled = worker.filter(|_| !problem.rules.is_empty()).is_none_or(|worker| {
-            let (prepared, source) = (entry.prepared, &entry.solution.source);
+            let prepared = entry.prepared;
             let (runner, called) = (&prepared.runner, &prepared.called);
             let inspection =
                 Inspection { problem, runner, called, test: &|case| prepared.test(case), source };

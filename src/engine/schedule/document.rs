@@ -17,7 +17,7 @@ use crate::model::error::{Blame, Result};
 use crate::model::language::LanguageSettings;
 use crate::model::problem::{Problem, Solution};
 use crate::model::reading::Role;
-use crate::model::source::SourceKind;
+use crate::model::source::{Source, SourceKind};
 use crate::model::source_file::SourceFile;
 use crate::model::verdict::Verdict;
 use crate::results::document::{
@@ -96,8 +96,7 @@ fn texts<'a>(files: impl Iterator<Item = &'a SourceFile>) -> Vec<SourceText> {
 }
 
 /// A solution none of whose cases has been run.
-pub fn result_of(problem: &Problem, solution: &Solution) -> SolutionResult {
-    let source = &solution.source;
+pub fn result_of(problem: &Problem, solution: &Solution, source: &Source) -> SolutionResult {
     let judged = source.reading.files.iter().filter(|file| file.role == Role::Judged);
     // Staff must see what they are asked to choose from.
     let unread = source.reading.unread().filter(|_| matches!(source.kind, SourceKind::InDoubt(_)));
@@ -178,13 +177,7 @@ pub fn describe_shard(
     });
     let solutions = problems.iter().flat_map(|prepared| &prepared.problem.solutions);
     let solutions = Vec::from_iter(solutions.map(|solution| {
-        (
-            &solution.name,
-            &solution.student,
-            &solution.expect.label,
-            &solution.source,
-            Vec::from_iter(solution.rivals.iter().map(|rival| &rival.source)),
-        )
+        (&solution.name, &solution.student, &solution.expect.label, &solution.source, &solution.submitted)
     }));
     let languages = BTreeMap::from_iter(
         problems

@@ -5,4 +5,5 @@ pub mod document;
 pub mod entry;
 pub mod prepared;
 pub mod problems;
-pub mod session;
+pub mod rivals;
+mod session;

@@ -34,6 +34,8 @@ pub struct Invocation<'a> {
     pub class: &'a [u8],
     pub signature: Signature<'a>,
     pub is_virtual: bool,
+    /// The method is a lambda or a reference, which is called later.
+    pub is_handle: bool,
     pub line: usize,
 }
 
@@ -210,7 +212,7 @@ fn body<'a>(mut body: Reader<'a>, pool: &Pool<'a>, bootstraps: &[Vec<usize>]) ->
         };
         for (member, is_virtual) in members {
             let (class, signature) = pool.member(member)?;
-            method.calls.push(Invocation { class, signature, is_virtual, line });
+            method.calls.push(Invocation { class, signature, is_virtual, is_handle: opcode == 186, line });
         }
         at = next_instruction(code, at)?;
     }

@@ -36,7 +36,7 @@ pub const PYTHON: Language = Language {
         unit_test_marks: &["unittest", "pytest", "def test_"],
         computed_load_marks: &["sys.path", "importlib", "__import__"],
         is_script: true,
-        data_unless_alone: &["ipynb"],
+        often_data: &["ipynb"],
         ..Conventions::NONE
     },
     outline,

@@ -31,7 +31,6 @@ pub const RUST: Language = Language {
     cost: 1,
     conventions: Conventions {
         project_files: &["Cargo.toml", "Cargo.lock"],
-        vendor_folder: Some("vendor"),
         input_marks: &["stdin"],
         computed_load_marks: &["#[path", "include!"],
         ..Conventions::NONE

@@ -71,8 +71,6 @@ pub struct Conventions {
     pub headers: &'static [&'static str],
     /// The files in which its own tools describe a project.
     pub project_files: &'static [&'static str],
-    /// Where a project keeps other people's packages, whose builds may read any of their files.
-    pub vendor_folder: Option<&'static str>,
     /// Text that shows a source to read standard input.
     pub input_marks: &'static [&'static str],
     /// Text that shows a source to use a test framework.
@@ -90,15 +88,16 @@ pub struct Conventions {
     /// The language's files often lie beside other programs, so they make one only where there is no other,
     /// and one with a `#!` line stays an executable.
     pub is_auxiliary: bool,
-    /// The extensions of files that are data, unless the submission has no other program.
-    pub data_unless_alone: &'static [&'static str],
+    /// A source finds the others in the working folder.
+    pub loads_from_working_folder: bool,
+    /// The extensions of files that are data when the course gives them, or when another program names them.
+    pub often_data: &'static [&'static str],
 }
 
 impl Conventions {
     pub const NONE: Self = Self {
         headers: &[],
         project_files: &[],
-        vendor_folder: None,
         input_marks: &[],
         unit_test_marks: &[],
         computed_load_marks: &[],
@@ -107,7 +106,8 @@ impl Conventions {
         is_script: false,
         builds_every_source: false,
         is_auxiliary: false,
-        data_unless_alone: &[],
+        loads_from_working_folder: false,
+        often_data: &[],
     };
 }
 

@@ -12,9 +12,11 @@ use crate::text::{count, excerpt};
 const DEEPEST_TYPE: usize = 16;
 
 /// What a problem's cases call. With `setup`, that may be any name in their code.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Functions {
     pub names: Vec<String>,
+    /// The names that follow a dot in the cases.
+    pub methods: Vec<String>,
     /// With one, its function is the only one.
     pub signature: Option<Signature>,
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::table::{BAD, BOLD, Cell, NOTICE, style_of, write_table};
 use crate::model::problem::Problem;
 use crate::model::reading::Role;
-use crate::model::source::{RivalKind, SourceKind};
+use crate::model::source::SourceKind;
 use crate::report::parts::deductions;
 use crate::report::parts::evidence::{Evidence, Reader};
 use crate::report::parts::explain::{lateness, remarks, score, who};
@@ -183,12 +183,7 @@ pub fn found(problems: &[Problem]) -> Vec<Found<'_>> {
             language,
             files,
             roles: FileRole::all(&solution.source.reading),
-            ties: solution
-                .rivals
-                .iter()
-                .filter(|rival| rival.kind == RivalKind::Equal)
-                .map(|rival| rival.source.path.display().to_string())
-                .collect(),
+            ties: solution.rivals.iter().map(|rival| rival.source.path.display().to_string()).collect(),
             doubt: if let SourceKind::InDoubt(why) = &solution.source.kind { Some(why) } else { None },
         })
     })

@@ -6,6 +6,7 @@ use tree_sitter::Node;
 
 use crate::rules::facts::{Call, Facts, FileLine, NameUse, Sureness, Whose};
 use crate::rules::inquiry::{FileOf, Witness};
+use crate::rules::reach::Called;
 use crate::rules::syntax::vocabulary::{Import, Vocabulary, has_modifier, segments};
 use crate::syntax::tree::{Syntax, below, children};
 use crate::toolchain::plan::{BuildFile, BuildPlan};
@@ -19,10 +20,12 @@ struct Function {
     path: Vec<String>,
     /// Where the solution defines the function.
     place: Option<FileLine>,
+    /// The path of the file that declares it, split as that of an `#include` is.
+    header: Vec<String>,
 }
 
 impl Witness for CallGraph {
-    fn ask(&self, plan: &mut BuildPlan, _: bool) {
+    fn ask(&self, plan: &mut BuildPlan, _: &Called) {
         plan.compile.retain(|word| word != "-fsyntax-only");
         // A solution for a suite has no `main`.
         let flags = "-O0 -w -fno-builtin -fcallgraph-info -s -Wl,--unresolved-symbols=ignore-all";
@@ -60,6 +63,7 @@ impl Witness for CallGraph {
                     let (at, (signature, defined)) =
                         (number(title), label.split_once("\\n").unwrap_or_default());
                     functions[at].path = path_of(signature);
+                    functions[at].header = segments(defined.split(':').next().unwrap_or_default());
                     functions[at].place =
                         functions[at].place.or(place(defined).filter(|_| !line.contains("shape : ellipse")));
                 }
@@ -91,11 +95,22 @@ impl Witness for CallGraph {
         let own = Vec::from_iter((0..functions.len()).filter(|&at| is_written(&functions[at])));
         let mut called_at = HashMap::<_, Vec<_>>::new();
         facts.names.iter().for_each(|name| called_at.entry(name.place).or_default().push(name.last()));
+        let is_only_named = |(_, name, at): &&(usize, String, FileLine)| {
+            called_at.get(at).is_none_or(|all| !all.contains(&&**name))
+        };
+        let passed =
+            HashSet::<&String>::from_iter(facts.mentions.iter().filter(is_only_named).map(|it| &it.1));
+        let is_passed = |at: &&usize| functions[**at].path.last().is_some_and(|name| passed.contains(name));
+        let pointed_at = Vec::from_iter(own.iter().filter(is_passed).take(64).copied());
         let (mut calls, mut names) = (Vec::new(), Vec::new());
         for (from, to, place, is_indirect) in edges {
             let place = place.filter(|_| own.binary_search(&from).is_ok());
             calls.push(Call { from, to, place, sureness: Sureness::Certain });
             let Some(at) = place else { continue };
+            let targets = pointed_at.iter().filter(|_| is_indirect);
+            calls.extend(targets.map(|&to| Call { from, to, place, sureness: Sureness::Possible }));
+            let headers = facts.imports.iter_mut().filter(|it| functions[to].header.ends_with(&it.path));
+            headers.for_each(|header| header.used_at.push(at));
             let whose = if functions[to].place.is_some() { Whose::Own } else { Whose::Foreign };
             names.push(NameUse {
                 path: functions[to].path.clone(),
@@ -140,7 +155,14 @@ fn path_of(signature: &str) -> Vec<String> {
     let signature = signature.split(" [with ").next().unwrap_or_default();
     let is_lambda = signature.ends_with('>') && signature.contains(LAMBDA);
     let (mut depth, mut plain) = (0, String::new());
-    for letter in signature.split_inclusive("operator").next().unwrap_or_default().chars() {
+    // The signs that follow the word `operator` would be taken for brackets.
+    let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
+    let mut ends =
+        signature.match_indices("operator").filter(|found| !signature[..found.0].ends_with(is_in_name));
+    let end = ends.find_map(|(at, word)| {
+        Some(at + word.len()).filter(|&end| !signature[end..].starts_with(is_in_name))
+    });
+    for letter in signature[..end.unwrap_or(signature.len())].chars() {
         match letter {
             '(' if depth == 0 => break,
             '<' => depth += 1,
@@ -165,10 +187,10 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
         node.child_by_field_name("type").is_none()
             || name.contains("operator")
             || header.contains("override")
-            || ["begin", "end", "what"].iter().any(|it| name.ends_with(it))
+            || ["begin", "end", "what"].iter().any(|it| name.rsplit([':', ' ', '*', '&']).next() == Some(it))
     },
     is_trial: |_, _| false,
-    switched_off,
+    may_override: |_, _| false,
     values: &["identifier"],
     declared: |node| match node.kind() {
         "structured_binding_declarator"
@@ -200,24 +222,6 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
             .then(|| (syntax.field(node, "name").into(), body()))
     },
 };
-
-fn switched_off(syntax: &Syntax, node: Node) -> Option<usize> {
-    let name = || syntax.field(node, "name");
-    let is_off =
-        match (node.kind(), node.child(0).filter(|_| node.kind() == "preproc_ifdef").map(|word| word.kind()))
-        {
-            ("preproc_if", _) => syntax.field(node, "condition") == "0",
-            (_, Some("#ifndef")) => name() == "ONLINE_JUDGE",
-            (_, Some(_)) => {
-                ["DEBUG", "LOCAL", "TEST"].iter().any(|word| name().contains(word))
-                    && !below(syntax.root(), |_| false)
-                        .take(1000)
-                        .any(|it| it.kind() == "preproc_def" && syntax.field(it, "name") == name())
-            }
-            _ => false,
-        };
-    is_off.then(|| node.child_by_field_name("alternative").map_or(node.end_byte(), |rest| rest.start_byte()))
-}
 
 fn globals<'s>(syntax: &'s Syntax) -> Vec<Node<'s>> {
     let holds_declarations = |node: Node| {

@@ -2,11 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use tree_sitter::Node;
+
 use crate::lang::class_file::{Class, Signature, class, references};
 use crate::rules::facts::{Call, Facts, Imported, NameUse, Sureness, Whose};
 use crate::rules::inquiry::{FileOf, Witness};
 use crate::rules::syntax::vocabulary::{Import, Vocabulary, has_modifier};
-use crate::syntax::tree::children;
+use crate::syntax::tree::{Syntax, children};
 use crate::toolchain::plan::BuildFile;
 
 pub struct ClassFiles;
@@ -46,6 +48,10 @@ impl Witness for ClassFiles {
                 })
                 .map(|line| (file, line))
         }));
+        let handles = classes.iter().flat_map(|found| &found.0.methods).flat_map(|method| &method.calls);
+        let handles =
+            handles.filter(|call| call.is_handle).filter_map(|it| hierarchy.resolved(it.class, it.signature));
+        let lambdas = Vec::from_iter(handles.take(64));
         let (mut calls, mut names) = (Vec::new(), Vec::new());
         for (class, file, method) in
             classes.iter().flat_map(|(class, file)| class.methods.iter().map(move |it| (class, *file, it)))
@@ -65,6 +71,24 @@ impl Witness for ClassFiles {
                     place: Some(place),
                     sureness: Sureness::Certain,
                 }));
+                // The class files do not say which lambda or object a functional interface holds.
+                let is_functional = call.class.starts_with(b"java/util/function/")
+                    || call.class == b"java/lang/Runnable"
+                    || hierarchy
+                        .classes
+                        .get(call.class)
+                        .is_some_and(|it| it.methods.iter().filter(|it| !it.has_code).count() == 1);
+                if is_functional && call.is_virtual && resolved.is_none() {
+                    let makers = classes.iter().filter(|found| found.0.supers.contains(&call.class));
+                    let objects = makers.filter_map(|found| hierarchy.resolved(found.0.name, call.signature));
+                    let targets = lambdas.iter().copied().chain(objects);
+                    calls.extend(targets.map(|to| Call {
+                        from,
+                        to,
+                        place: Some(place),
+                        sureness: Sureness::Possible,
+                    }));
+                }
                 // Through a library's type it is as a rule the library's, as in a class that wraps a list.
                 for below in
                     hierarchy.below.get(call.class).into_iter().flatten().filter(|_| call.is_virtual).take(64)
@@ -116,7 +140,12 @@ impl Witness for ClassFiles {
                 if path.len() == 3 && path[..2] == ["java", "lang"] {
                     names.push(NameUse { path: path.clone(), whose: Whose::Foreign, ..name.clone() });
                 } else if !imported.contains(&(name.place.0, path.clone())) {
-                    facts.imports.push(Imported { path: path.clone(), place: name.place, is_own: false });
+                    facts.imports.push(Imported {
+                        path: path.clone(),
+                        place: name.place,
+                        is_own: false,
+                        used_at: Vec::new(),
+                    });
                 }
             }
         }
@@ -177,16 +206,33 @@ impl<'a> Hierarchy<'a> {
     }
 }
 
+fn class_around(method: Node) -> Node {
+    method.parent().and_then(|body| body.parent()).unwrap_or(method)
+}
+
+/// Whether a method could be called through a type that its class extends or implements.
+fn is_in_subclass(syntax: &Syntax, method: Node) -> bool {
+    let class = class_around(method);
+    let has_super = class.kind() != "class_declaration"
+        || ["superclass", "interfaces"].iter().any(|it| class.child_by_field_name(it).is_some());
+    let is_public = has_modifier(syntax, method, "public") || has_modifier(syntax, method, "protected");
+    has_super && is_public && !has_modifier(syntax, method, "static")
+}
+
+fn may_override(syntax: &Syntax, method: Node) -> bool {
+    let is_annotated = children(method).first().is_some_and(|first| syntax.text(*first).contains("Override"));
+    is_in_subclass(syntax, method)
+        && !is_annotated
+        && class_around(method).kind() != "object_creation_expression"
+}
+
 pub const VOCABULARY: Vocabulary = Vocabulary {
     keywords: "for while do if else switch break continue return lambda class import new try static",
     is_called_unseen: |syntax, node| {
-        let class = node.parent().and_then(|body| body.parent()).unwrap_or(node);
-        let has_super = class.kind() != "class_declaration"
-            || ["superclass", "interfaces"].iter().any(|it| class.child_by_field_name(it).is_some());
-        let is_public = has_modifier(syntax, node, "public") || has_modifier(syntax, node, "protected");
-        (has_super && is_public && !has_modifier(syntax, node, "static"))
+        (is_in_subclass(syntax, node) && !may_override(syntax, node))
             || ["toString", "equals", "hashCode"].contains(&syntax.field(node, "name"))
     },
+    may_override,
     lambdas: &["lambda_expression"],
     loops: &["for_statement", "enhanced_for_statement", "while_statement", "do_statement"],
     functions: &["method_declaration"],

@@ -5,6 +5,7 @@
 use crate::model::rule::Construct;
 use crate::rules::facts::{Call, Facts, Imported, Link, NameUse, Part, Seen, Sureness, Whose};
 use crate::rules::inquiry::{FileOf, Tracer, Witness};
+use crate::rules::reach::Called;
 use crate::rules::syntax::vocabulary::Vocabulary;
 use crate::toolchain::plan::{BuildFile, BuildPlan, OUTPUT};
 
@@ -15,14 +16,20 @@ impl Witness for PythonWitness {
         true
     }
 
-    fn ask(&self, plan: &mut BuildPlan, is_started: bool) {
+    fn ask(&self, plan: &mut BuildPlan, called: &Called) {
         const SCRIPT: &str = ".witness/witness.py";
         let words = [
             "-I",
             "-S",
             SCRIPT,
             &format!("{OUTPUT}/said.facts"),
-            if is_started { "program" } else { "called" },
+            if called.is_started {
+                "program"
+            } else if called.is_tested {
+                "tested"
+            } else {
+                "called"
+            },
             &plan.main,
         ];
         plan.compile = plan
@@ -55,12 +62,14 @@ impl Witness for PythonWitness {
                         name: name.into(),
                         file,
                         lines: (first, number(last)?),
-                        is_start: is_start == "1",
+                        is_start: is_start == "always",
+                        may_start: is_start == "maybe",
                         is_method: needs.is_some(),
                         needs,
                         links: Vec::new(),
                     });
                 }
+                ["replaced", part] => told.parts.get_mut(number(part)?)?.name.clear(),
                 ["link", from, to, kind] => {
                     let link = match kind {
                         "uses" => Link::Uses,
@@ -101,6 +110,7 @@ impl Witness for PythonWitness {
                     path: path(name),
                     place: place(file, line)?,
                     is_own: is_own == "1",
+                    used_at: Vec::new(),
                 }),
                 ["statement", file, line, word] => {
                     told.statements.push((Construct::named(word), place(file, line)?))
@@ -130,7 +140,10 @@ impl Tracer for PythonWitness {
     }
 
     fn seen(&self, trace: &str, file_of: FileOf) -> Vec<Seen> {
-        let place = |file: &str, line: &str| file_of(file).zip(line.parse().ok());
+        // A suite may run a script's text, which then has no name.
+        let place = |file: &str, line: &str| {
+            file_of(file).or((file == "<script>").then_some(0)).zip(line.parse().ok())
+        };
         let read = |line: &str| match Vec::from_iter(line.split('\t'))[..] {
             [file, line, callee, start, name] => {
                 Some(Seen { place: place(file, line)?, name: name.into(), callee: place(callee, start) })

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::survey::{Call, Survey, Written};
 use super::vocabulary::segments;
-use crate::rules::facts::{self, Facts, Imported, Link, MOST_LINKS, NameUse, Sureness, Whose};
+use crate::rules::facts::{self, Facts, Imported, MOST_LINKS, NameUse, Sureness, Whose};
 use crate::text::file_name;
 
 enum Callee {
@@ -87,11 +87,14 @@ pub fn facts(mut survey: Survey, files: &[&str]) -> Option<Facts> {
             (2..5).any(|count| own_files.contains(&import.path[import.path.len().saturating_sub(count)..]));
         let is_own = import.is_relative || names_own_file || import.path.first().is_some_and(is_own);
         let path = import.path[usize::from(import.path.len() > 1 && import.path[0] == "node")..].to_vec();
-        facts.imports.push(Imported { path, place: *place, is_own });
+        facts.imports.push(Imported { path, place: *place, is_own, used_at: Vec::new() });
     }
     let mut unseen = HashMap::<_, Vec<_>>::new();
     (0..).zip(&survey.written).for_each(|(at, written)| {
-        unseen.entry(written.unseen_in.clone()).or_default().push((at, Link::Implies))
+        written
+            .unseen_in
+            .iter()
+            .for_each(|(owner, link)| unseen.entry(owner.clone()).or_default().push((at, *link)))
     });
     for (at, Written { mut part, mentions, .. }) in
         std::mem::take(&mut survey.written).into_iter().enumerate()
@@ -99,8 +102,7 @@ pub fn facts(mut survey: Survey, files: &[&str]) -> Option<Facts> {
         let types = HashSet::<_>::from_iter(
             mentions.iter().map(|mention| &mention.0).filter(|name| survey.own_types.contains(*name)),
         );
-        part.links
-            .extend(types.into_iter().filter_map(|name| unseen.get(&Some(name.clone()))).flatten().take(256));
+        part.links.extend(types.into_iter().filter_map(|name| unseen.get(name)).flatten().take(256));
         facts.mentions.extend(mentions.into_iter().map(|(name, place)| (at, name, place)));
         facts.parts.push(part);
     }

@@ -24,7 +24,7 @@ pub struct Written {
     /// The part's own variables.
     pub locals: HashSet<String>,
     /// The type whose use may make a library call this part.
-    pub unseen_in: Option<String>,
+    pub unseen_in: Option<(String, Link)>,
 }
 
 pub struct Call {
@@ -75,6 +75,8 @@ struct Walk<'a> {
     is_started: bool,
     /// The part that is the source's top level.
     top: usize,
+    /// The number of functions in earlier sources.
+    first_function: usize,
     /// The scopes around the current node, each with the byte at which it ends.
     scopes: Vec<(usize, Scope)>,
     /// The last bytes of the names that are being defined, and so are not uses.
@@ -118,15 +120,21 @@ impl Survey {
     ) {
         let top = self.add_part(Part { file, is_start: true, ..Part::default() });
         let (scopes, own_names) = (Vec::new(), HashSet::new());
-        let mut walk = Walk { words, syntax, file, line, is_started, top, scopes, own_names };
-        let (mut skipped_to, mut unread_to) = (0, 0);
+        let mut walk = Walk {
+            words,
+            syntax,
+            file,
+            line,
+            is_started,
+            top,
+            first_function: self.functions.len(),
+            scopes,
+            own_names,
+        };
+        let mut unread_to = 0;
         for node in syntax.nodes() {
             if self.is_full() {
                 return;
-            }
-            skipped_to = skipped_to.max((words.switched_off)(syntax, node).unwrap_or(0));
-            if node.start_byte() < skipped_to {
-                continue;
             }
             while walk.scopes.last().is_some_and(|scope| scope.0 <= node.start_byte()) {
                 walk.scopes.pop();
@@ -254,11 +262,27 @@ impl Survey {
             function.owner = Some(name.clone());
         }
         let (index, name) = (self.functions.len(), function.name.clone());
+        // In JavaScript, a second declaration replaces the first.
+        if node.kind() == "function_declaration" && part == top {
+            let earlier =
+                self.written[top..].iter_mut().filter(|it| it.part.name == name && !it.part.is_method);
+            earlier.for_each(|it| it.part.name.clear());
+            let is_current = |at: &usize| {
+                self.functions[*at].owner.is_some()
+                    || self.functions[*at].outer.is_some()
+                    || *at < walk.first_function
+            };
+            let kept =
+                Vec::from_iter(self.by_name.get(&name).into_iter().flatten().copied().filter(is_current));
+            self.by_name.insert(name.clone(), kept);
+        }
         self.by_name.entry(name.clone()).or_default().push(index);
         let is_unseen = words.functions.contains(&node.kind()) && (words.is_called_unseen)(syntax, node);
         let (is_start, is_method) = (is_started && name == "main", function.owner.is_some());
         let own = self.add_part(Part { name, file, lines, is_start, is_method, ..Part::default() });
-        self.written[own].unseen_in = function.owner.clone().filter(|_| is_unseen);
+        let may_override = || words.functions.contains(&node.kind()) && (words.may_override)(syntax, node);
+        let link = if is_unseen { Some(Link::Implies) } else { may_override().then_some(Link::MayOverride) };
+        self.written[own].unseen_in = function.owner.clone().zip(link);
         let is_nameless = !is_method || part != top;
         self.written[part].part.links.extend((is_unseen && is_nameless).then_some((own, Link::Uses)));
         function.outer = within;

@@ -25,8 +25,8 @@ pub struct Vocabulary {
     pub is_called_unseen: fn(&Syntax, Node) -> bool,
     /// Code of the top level that only tries the solution out, where its functions are called.
     pub is_trial: fn(&Syntax, Node) -> bool,
-    /// Code that the compiler is told to leave out: its end, as a byte.
-    pub switched_off: fn(&Syntax, Node) -> Option<usize>,
+    /// Methods that a library may call only if they override one of its own.
+    pub may_override: fn(&Syntax, Node) -> bool,
     /// Expressions that may name a function without calling it.
     pub values: &'static [&'static str],
     /// The names that a node declares, where any other bare name is a library's.
@@ -40,7 +40,7 @@ impl Vocabulary {
         keywords: "",
         is_called_unseen: |_, _| false,
         is_trial: |_, _| false,
-        switched_off: |_, _| None,
+        may_override: |_, _| false,
         values: &[],
         declared: |_| Vec::new(),
         loops: &[],

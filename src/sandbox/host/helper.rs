@@ -12,6 +12,7 @@ use tempfile::TempDir;
 
 use super::cgroup::Leaf;
 use super::config::SandboxConfig;
+use super::lasting::LastingFiles;
 use crate::sandbox::helpers::manager::HELPER_ARGUMENT;
 use crate::sandbox::level::Level;
 use crate::sandbox::protocol::{Channel, Launch, NOBODY, Setup, ToManager};
@@ -34,6 +35,7 @@ pub(in crate::sandbox) struct Helper {
     pub scratch_used: bool,
     /// The judge has put files in the scratch folder.
     pub holds_files: bool,
+    pub lasting: LastingFiles,
     /// What the judge has put in the scratch folder for the next run.
     pub staged: Option<u64>,
     /// For the next run, made while the judge would otherwise wait for this one.
@@ -79,6 +81,7 @@ impl Helper {
             scratch: None,
             scratch_used: false,
             holds_files: false,
+            lasting: LastingFiles::default(),
             staged: None,
             pipes: None,
             last: None,

@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use super::config::SandboxConfig;
 use super::helper::Helper;
+use super::lasting::Wanted;
 use super::pause::{Interrupt, Paused};
 use super::recording::Recording;
 use super::run::{Run, Terms, pipe};
@@ -60,10 +61,12 @@ impl Sandbox {
         &self.config
     }
 
-    /// An empty scratch folder with room for `bytes` of the judge's files, for the next run of `job`.
-    pub fn stage(&mut self, job: &Job, bytes: u64) -> io::Result<Scratch> {
-        self.arrange(job, Some(bytes))?;
-        self.scratch()
+    /// A scratch folder that holds only `lasting`, with room for `bytes` of the judge's files, for the next run of `job`.
+    pub fn stage(&mut self, job: &Job, bytes: u64, lasting: &Wanted) -> io::Result<Scratch> {
+        self.arrange(job, Some(bytes), lasting)?;
+        let scratch = self.scratch()?;
+        self.helper.iter_mut().try_for_each(|helper| helper.lasting.fill(&scratch, lasting))?;
+        Ok(scratch)
     }
 
     /// The scratch folder as the last run left it.
@@ -92,7 +95,7 @@ impl Sandbox {
         }
         (self.helper, self.server) = (None, None);
         let own = as_server(job.clone())?;
-        let scratch = self.stage(&own, 0)?;
+        let scratch = self.stage(&own, 0, &Wanted::new())?;
         start.files.iter().try_for_each(|(name, text)| scratch.write(name, text.as_bytes(), 0o777))?;
         let mut launch = Launch { forks_runs, ..launch_of(&self.config, &own, 0) };
         launch.env.extend(start.env.iter().cloned());
@@ -128,7 +131,7 @@ impl Sandbox {
         terminal: Option<(PipeReader, PathBuf)>,
     ) -> io::Result<Run<'_>> {
         if self.helper.as_ref().is_none_or(|helper| helper.broken || helper.staged.is_none()) {
-            self.arrange(job, None)?;
+            self.arrange(job, None, &Wanted::new())?;
         }
         let Self { config, helper: Some(helper), audits_memory, server, recording, .. } = self else {
             return Err(io::Error::other("no sandbox helper"));
@@ -186,7 +189,7 @@ impl Sandbox {
     }
 
     /// Brings the sandbox to the state that `job` needs. Usually that takes no message at all.
-    fn arrange(&mut self, job: &Job, staged: Option<u64>) -> io::Result<()> {
+    fn arrange(&mut self, job: &Job, staged: Option<u64>, lasting: &Wanted) -> io::Result<()> {
         if self.helper.take_if(|helper| helper.broken).is_some() && self.server.take().is_some() {
             return Err(io::Error::other("the server has gone"));
         }
@@ -211,11 +214,14 @@ impl Sandbox {
         let is_emptied = |(folder, _): &(OwnedFd, u64)| {
             self.config.level == Level::Namespaces && Scratch::new(folder).is_ok_and(|it| it.empty())
         };
-        if helper.scratch_used
-            || !fits
-            || nested
-            || change.program.is_some()
-            || (helper.holds_files && !helper.scratch.as_ref().is_some_and(is_emptied))
+        let may_stay = fits && !nested && change.program.is_none();
+        let old =
+            helper.scratch.as_ref().filter(|_| may_stay && change.reads.is_none() && !lasting.is_empty());
+        let old = old.and_then(|(folder, _)| Scratch::new(folder).ok());
+        if !helper.lasting.keep(old.as_ref(), lasting)
+            && (helper.scratch_used
+                || !may_stay
+                || (helper.holds_files && !helper.scratch.as_ref().is_some_and(is_emptied)))
         {
             change.scratch = Some(size);
         }

@@ -6,6 +6,7 @@ pub mod counter;
 pub mod helper;
 pub mod inherited;
 pub mod instance;
+mod lasting;
 pub mod pause;
 pub mod recording;
 pub mod run;

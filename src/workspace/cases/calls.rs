@@ -30,19 +30,26 @@ pub fn signature(config: &Config, settings: &ProblemConfig) -> Result<Option<Sig
 }
 
 /// The functions that a problem's cases call. There are none, or every case is a call.
-pub fn called(problem: &Problem) -> Result<Vec<String>> {
+pub fn called(problem: &Problem) -> Result<Functions> {
     let first = problem.cases.iter().find(|case| case.options.call().is_some());
     let cause = match (first, &problem.judging) {
         (Some(first), _) => format!("{} is one", first.place()),
         (None, Judging::Calls(_)) => format!("{} has a `signature`", problem.name),
-        _ => return Ok(Vec::new()),
+        _ => return Ok(Functions::default()),
     };
-    let mut names = BTreeSet::new();
+    let (mut names, mut methods) = (BTreeSet::new(), BTreeSet::new());
     for case in &problem.cases {
         let setup = case.options.call().and_then(|call| call.setup.as_ref());
         match &case.input {
             Content::Text(call) if setup.is_some() => {
-                names.extend(setup.into_iter().chain([call]).flat_map(|code| words(code)))
+                let code = || setup.into_iter().chain([call]);
+                let bound =
+                    BTreeSet::from_iter(code().flat_map(|code| code.split(['\n', ';'])).flat_map(bound_by));
+                for chain in code().flat_map(|code| code.split(|c| c != '.' && !is_in_name(c))) {
+                    let mut parts = chain.split('.');
+                    names.extend(parts.next().filter(|name| !name.is_empty() && !bound.contains(name)));
+                    methods.extend(parts);
+                }
             }
             Content::Text(call) if case.options.call().is_some() => names.extend(call.split('(').next()),
             _ => refuse!(
@@ -51,11 +58,19 @@ pub fn called(problem: &Problem) -> Result<Vec<String>> {
             ),
         }
     }
-    Ok(names.into_iter().map(str::to_owned).collect())
+    let [names, methods] = [names, methods].map(|all| all.into_iter().map(str::to_owned).collect());
+    Ok(Functions { names, methods, signature: None })
 }
 
-fn words(code: &str) -> impl Iterator<Item = &str> {
-    code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// The case's own variables that a statement of its `setup` makes.
+fn bound_by(statement: &str) -> impl Iterator<Item = &str> {
+    let looped = statement.split_once("for ").and_then(|rest| rest.1.split_once(" in ")).map(|it| it.0);
+    let assigned = statement.split_once('=').filter(|it| !it.0.contains(['.', '(', '['])).map(|it| it.0);
+    assigned.into_iter().chain(looped).flat_map(|names| names.split(|c| !is_in_name(c)))
 }
 
 /// Makes a problem one of calls.
@@ -101,7 +116,7 @@ pub fn call_case(file: &CasesFile, written: &At<WrittenCase>) -> Result<Parts> {
                 file.error(setup, "`setup` is Python code, which no `signature` can describe; remove one")
             );
         }
-        (Some(_), None) if words(&text).next().is_none() || text.len() as u64 > LONGEST_LITERAL.0 => {
+        (Some(_), None) if !text.contains(is_in_name) || text.len() as u64 > LONGEST_LITERAL.0 => {
             return Err(
                 file.error(given, format!("write an expression of up to {LONGEST_LITERAL}, such as s.pop()"))
             );

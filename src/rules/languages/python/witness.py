@@ -1,6 +1,6 @@
-"""Tells what a solution's names refer to: OUTPUT MODE ENTRY FILE... `witness.rs` has what is said.
+"""Tells what a solution's names refer to: OUTPUT MODE ENTRY FILE... `python.rs` has what is said.
 
-MODE is `program` if ENTRY is started, and `called` if only its functions are.
+MODE is `program` if ENTRY is started, `called` if only its functions are, and `tested` if a suite may do either.
 """
 
 from __future__ import annotations
@@ -29,6 +29,8 @@ WORDS = {
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 MAKERS = ("__init__", "__new__", "__post_init__")
 UNKNOWN = ("?",)
+# When the code of the top level runs, in each mode.
+STARTS = {"program": "always", "tested": "maybe", "called": "never"}
 said: dict[str, None] = {}
 parts: list[Part] = []
 methods: dict[str, list[Part]] = {}
@@ -51,7 +53,7 @@ def text_of(nodes: list[ast.expr]) -> str | None:
 class Part:
     """A function, a class, or a statement of the top level."""
 
-    def __init__(self, module: Module, node: ast.stmt, outer: Part | None, name: str, is_start: bool) -> None:
+    def __init__(self, module: Module, node: ast.stmt, outer: Part | None, name: str, start: str = "never") -> None:
         self.module, self.node, self.name, self.index = module, node, name, len(parts)
         self.is_class, self.is_scope = isinstance(node, ast.ClassDef), isinstance(node, (ast.ClassDef, *FUNCTIONS))
         self.is_function = isinstance(node, FUNCTIONS) or isinstance(getattr(node, "value", None), ast.Lambda)
@@ -60,12 +62,15 @@ class Part:
         self.defined: dict[str, list[Binding]] = {}
         self.globals: set[str] = set()
         self.callers: list[Part] = []
+        self.is_guarded = False
         # For a variable, that of which it is an item.
         self.holders: dict[str, str] = {}
         first = min(it.lineno for it in [node, *getattr(node, "decorator_list", ())])
         parts.append(self)
         owner = self.owner.index if self.owner else ""
-        say("part", module.index, first, node.end_lineno, int(is_start), owner, name, self.index)
+        if module.mode == "tested" and name == "main" and not outer:
+            start = "maybe"
+        say("part", module.index, first, node.end_lineno, start, owner, name, self.index)
         if self.owner:
             methods.setdefault(name, []).append(self)
             is_special = name.startswith("__") and name.endswith("__")
@@ -92,10 +97,10 @@ class Part:
 
 
 class Module:
-    def __init__(self, index: int, path: str, runs: bool, is_entry: bool) -> None:
+    def __init__(self, index: int, path: str, mode: str, is_entry: bool) -> None:
         with open(path, "rb") as file:
             source = file.read()
-        self.index, self.runs, self.is_entry = index, runs, is_entry
+        self.index, self.mode, self.is_entry = index, mode, is_entry
         names = path.rpartition(".")[0].replace("/__init__", "").split("/")
         for start in range(len(names)):
             modules.setdefault(".".join(names[start:]), self)
@@ -124,30 +129,37 @@ class Module:
                     if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"):
                         self.global_loads.add((line, step.argval))
 
-    def read_top(self, body: list[ast.stmt]) -> None:
+    def read_top(self, body: list[ast.stmt], is_guarded: bool = False) -> None:
         for node in body:
             test = ast.dump(node.test) if isinstance(node, ast.If) and isinstance(node.test, ast.Compare) else ""
             if isinstance(node, ast.If) and "'__name__'" in test and "'__main__'" in test:
-                self.read_top(node.body if (self.runs and self.is_entry) != ("Not" in test) else node.orelse)
+                started, imported = (node.orelse, node.body) if "Not" in test else (node.body, node.orelse)
+                self.read_top(started if self.mode == "program" and self.is_entry else imported, is_guarded)
+                self.read_top(started if self.mode == "tested" else [], is_guarded=True)
             elif isinstance(node, (ast.ClassDef, *FUNCTIONS)):
                 self.read(node, None)
             else:
-                is_import = isinstance(node, (ast.Import, ast.ImportFrom))
+                is_import = isinstance(node, (ast.Import, ast.ImportFrom)) and not is_guarded
                 name = getattr(node.targets[0], "id", "") if isinstance(node, ast.Assign) else ""
-                part = Part(self, node, None, name, is_import or (self.runs and not is_lambda(node)))
+                start = "never" if is_lambda(node) else STARTS[self.mode]
+                part = Part(self, node, None, name, "always" if is_import else start)
+                part.is_guarded = is_guarded
                 self.read(node, part)
 
     def bind(self, name: str, part: Part | None, node: ast.stmt, binding: Binding | None = None) -> None:
+        if part and part.is_guarded:
+            return
         while part and part.is_function and not part.is_scope:
             part, binding = part.outer, binding or part
         if part and part.is_scope and name not in part.globals:
+            if part.is_class and isinstance(node, FUNCTIONS) and node in getattr(part.node, "body", ()):
+                replace(part.defined.get(name, []), node)
             part.defined.setdefault(name, []).extend([binding] if binding else [])
             return
         if not (part and part.is_scope):
             self.first_bound.setdefault(name, (node.lineno, 0) if hasattr(node, "body") else end_of(node))
-        if not part and isinstance(node, FUNCTIONS):
-            # A second definition replaces the first.
-            self.defined[name] = []
+        if not part and isinstance(node, (ast.ClassDef, *FUNCTIONS)):
+            replace(self.defined.get(name, []), node)
         if part and part.is_scope:
             self.changes.append((ast.Name(name, lineno=0), part))
         self.defined.setdefault(name, []).extend(it for it in (part and not part.is_scope and part, binding) if it)
@@ -158,12 +170,12 @@ class Module:
             node, part, statement = pending.pop()
             statement = node if isinstance(node, ast.stmt) else statement
             if isinstance(node, (ast.ClassDef, *FUNCTIONS)):
-                outer, part = part, Part(self, node, part, node.name, False)
+                outer, part = part, Part(self, node, part, node.name)
                 self.bind(node.name, outer, node, part)
                 if outer and not outer.is_class and getattr(node, "decorator_list", None):
                     say("link", outer.index, part.index, "uses")
             elif isinstance(node, ast.Assign) and is_lambda(node) and part and part.node is not node:
-                part = Part(self, node, part, getattr(node.targets[0], "id", ""), False)
+                part = Part(self, node, part, getattr(node.targets[0], "id", ""))
             if part:
                 self.note(node, part, statement)
             annotations = (getattr(node, "annotation", None), getattr(node, "returns", None))
@@ -356,6 +368,18 @@ class Module:
                     say("link", variable.index, changer.index, "implies")
 
 
+def replace(earlier: list[Binding], node: ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+    """A second definition replaces the first, unless it builds on it, as a property's setter or a subclass does."""
+    headers = [it for top in (*node.decorator_list, *getattr(node, "bases", ())) for it in ast.walk(top)]
+    if any(getattr(it, "id", "") == node.name or getattr(it, "attr", "") == "register" for it in headers):
+        return
+    for part in earlier:
+        if isinstance(part, Part) and (part.is_scope or part.is_function):
+            say("replaced", part.index)
+            methods[node.name] = [it for it in methods.get(node.name, []) if it is not part]
+    earlier.clear()
+
+
 def is_lambda(node: ast.stmt) -> bool:
     return isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda) and hasattr(node.targets[0], "id")
 
@@ -387,7 +411,7 @@ def main() -> None:
     for index, path in enumerate(files):
         say("file", path)
         try:
-            read.append(Module(index, path, mode == "program", path == entry))
+            read.append(Module(index, path, mode, path == entry))
         except (SyntaxError, ValueError):
             # No case can run it.
             continue
