@@ -22,6 +22,8 @@ pub(super) fn compiler_job(recipe: &Recipe) -> Job {
     (job.env, job.reads, job.wall) =
         (recipe.toolchain.compile_env.clone(), recipe.toolchain.compile_reads.clone(), job.limits.cpu);
     job.reports_memory = false;
+    // Makefiles ask `tput` for colours, and some fail where it has none.
+    job.env.extend(recipe.is_own_build.then(|| "TERM=xterm".into()));
     job
 }
 
@@ -62,6 +64,14 @@ pub(super) fn run_compiler(
         said = executor.observe(&execution)?.all_printed();
     }
     executor.config().rule_out_level(&said)?;
+    // The commands that make prints would crowd out the error.
+    if recipe.is_own_build
+        && seen.stdout.start.len() > 2000
+        && !seen.stderr.is_empty()
+        && said.ends_with(&seen.stderr)
+    {
+        said = seen.stderr.to_vec();
+    }
     let said = errors_first(&own_words(lang::of(&recipe.language), &said));
     let (bytes, lines) =
         if recipe.plan.diagnosis.keeps_whole_message { (1 << 20, 20_000) } else { (6000, 60) };

@@ -8,11 +8,12 @@ use walkdir::WalkDir;
 
 use super::lateness::Moment;
 use crate::archive::{Archive, Budget, Fault};
+use crate::lang;
 use crate::model::source_file::SourceFile;
 use crate::results::class::Student;
 use crate::submission::GENERATED_MARKS;
 use crate::text::file_names::{folder_of, joined};
-use crate::text::{is_clutter, natural_order, real};
+use crate::text::{is_clutter, is_litter, natural_order, real};
 
 /// The most entries in one zip or folder, clutter included.
 const MOST_ENTRIES: usize = 500_000;
@@ -148,7 +149,7 @@ impl Download {
 /// The files and folders at the top of a download. A folder's name ends in `/`.
 pub fn items(entries: &[Entry]) -> BTreeMap<&str, Vec<&Entry>> {
     let mut items = BTreeMap::<_, Vec<_>>::new();
-    for entry in entries {
+    for entry in entries.iter().filter(|entry| !may_be_hidden_data(&entry.name)) {
         items.entry(entry.name.split_inclusive('/').next().unwrap_or_default()).or_default().push(entry);
     }
     items
@@ -175,7 +176,10 @@ fn walk(top: &Path) -> Vec<Entry> {
         let chunks = path.strip_prefix(top).unwrap_or(path).as_os_str().as_encoded_bytes().utf8_chunks();
         chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
     };
-    let is_wanted = |entry: &walkdir::DirEntry| !is_clutter(&entry.file_name().to_string_lossy());
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        !is_clutter(&name) || (entry.file_type().is_file() && may_be_hidden_data(&name))
+    };
     let found = WalkDir::new(top).min_depth(1).into_iter().filter_entry(is_wanted).map(|found| match found {
         Ok(entry) => {
             let name = name_of(entry.path()) + if entry.file_type().is_dir() { "/" } else { "" };
@@ -203,6 +207,9 @@ fn without_clutter(mut entries: Vec<Entry>) -> Vec<Entry> {
     let generated: HashSet<String> = entries.iter().filter_map(marked).collect();
     let environments: HashSet<String> =
         entries.iter().filter_map(|entry| Some(entry.name.strip_suffix("pyvenv.cfg")?.to_owned())).collect();
+    let is_shown = |name: &&str| name.rsplit('/').next().is_some_and(|it| !it.is_empty() && !is_clutter(it));
+    let names = entries.iter().map(|entry| entry.name.trim_start_matches("./"));
+    let with_files = HashSet::<String>::from_iter(names.filter(is_shown).map(|name| folder_of(name).into()));
     for entry in &mut entries {
         entry.name = entry.name.trim_start_matches("./").into();
         // A name that escapes must be refused, not overlooked.
@@ -216,8 +223,13 @@ fn without_clutter(mut entries: Vec<Entry>) -> Vec<Entry> {
             let is_installed = part != bare
                 && ENVIRONMENT_FOLDERS.contains(&bare.to_lowercase().as_str())
                 && environments.contains(&entry.name[..kept]);
+            let is_data =
+                part == bare && may_be_hidden_data(bare) && with_files.contains(&entry.name[..kept]);
             // A build in a project's own folder leaves its mark beside the sources.
-            if (bare != "." && is_clutter(bare)) || is_installed || (is_generated && is_build_folder(bare)) {
+            if (bare != "." && is_clutter(bare) && !is_data)
+                || is_installed
+                || (is_generated && is_build_folder(bare))
+            {
                 entry.name.truncate(kept);
                 break;
             }
@@ -227,6 +239,15 @@ fn without_clutter(mut entries: Vec<Entry>) -> Vec<Entry> {
     entries.retain(|entry| !entry.name.is_empty());
     entries.sort_by(|a, b| natural_order(&a.name, &b.name));
     entries
+}
+
+/// A build or a program may read a file such as `.config`.
+pub fn may_be_hidden_data(name: &str) -> bool {
+    name.starts_with('.')
+        && !name.starts_with(".git")
+        && !name.contains('/')
+        && !is_litter(name)
+        && lang::of_file(name).is_none()
 }
 
 fn is_build_folder(name: &str) -> bool {

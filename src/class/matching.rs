@@ -100,7 +100,7 @@ impl<'a> Matcher<'a> {
         let all = Vec::from_iter(self.readers.iter().map(recognised));
         if !self.readers.iter().zip(&all).any(|(reader, found)| reader.holds_work(&found.0)) {
             if student.submitted && !student.undecided {
-                student.undecided = true;
+                student.undecided = student.marks.files.is_empty();
                 student.attention.push(match &uploads[..] {
                     [] => "nothing usable: the submission is empty".into(),
                     _ => format!(
@@ -146,11 +146,15 @@ impl<'a> Matcher<'a> {
         let is_only = self.readers.len() == 1 && rules.patterns.is_empty();
         submitted.is_unclaimed = best < Some(if is_only { Claim::Open } else { Claim::ThisProblem });
         // A file with another problem's name may be misnamed, or hold the functions of both.
+        let has_others = files.iter().any(|file| file.claim == Claim::OtherProblem);
+        let is_served = !has_others
+            || best == Some(Claim::ThisProblem)
+            || files
+                .iter()
+                .any(|it| it.claim >= Claim::Open && is_program(it) && reader.may_serve(it) != Some(false));
         for (at, file) in files.iter_mut().enumerate() {
             let may_serve = || reader.may_serve(file).unwrap_or(!self.is_graded(&homes[at]));
-            if file.claim == Claim::OtherProblem
-                && (file.is_chosen || (best == Some(Claim::OtherProblem) && may_serve()))
-            {
+            if file.claim == Claim::OtherProblem && (file.is_chosen || (!is_served && may_serve())) {
                 (file.claim, submitted.files[at].1) = (Claim::Open, Claim::Open);
             }
         }
@@ -167,7 +171,7 @@ impl<'a> Matcher<'a> {
                 ..Solution::new(source.path.to_string_lossy().into_owned(), source)
             });
         }
-        student.undecided |= !unusable.is_empty();
+        student.undecided |= is_in_doubt || (!unusable.is_empty() && student.marks.files.is_empty());
         student.attention.push(match unusable.is_empty() {
             true => format!("{problem}: nothing was handed in for it"),
             false => format!("{problem}: no source code in a known language among {unusable}"),

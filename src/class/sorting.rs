@@ -5,7 +5,7 @@ use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::download::{Claim, Download, Entry, Submission, inside, item_names};
+use super::download::{Claim, Download, Entry, Submission, inside, item_names, may_be_hidden_data};
 use super::layout::Course;
 use super::lms::{self, Teams};
 use super::names::listed;
@@ -133,7 +133,9 @@ fn top_items(entries: &[Entry], layout: Layout) -> Vec<(&str, &str, Vec<&Entry>)
             (_, None) if layout == Layout::Sections && entry.is_folder() => continue,
             (item, _) => ("", item),
         };
-        top_items.entry(place).or_default().push(entry);
+        if !may_be_hidden_data(place.1) {
+            top_items.entry(place).or_default().push(entry);
+        }
     }
     top_items.into_iter().map(|((section, item), below)| (section, item, below)).collect()
 }

@@ -89,7 +89,7 @@ impl<'a> Graph<'a> {
     /// A file that computes a path may load any source whose name or folder it mentions.
     fn loaded_by_path(&self, from: usize) -> impl Iterator<Item = usize> {
         let file = &self.files[from];
-        let computes = file.reader().conventions.computed_load_marks.iter().any(|it| file.text.contains(it));
+        let computes = file.has_in_code(file.reader().conventions.computed_load_marks);
         self.members.iter().copied().take_while(move |_| computes).filter(move |&at| {
             let other = &self.files[at];
             let (name, folder) = (stem(other.name()), folder_of(other.name()));

@@ -35,6 +35,7 @@ pub struct Rank {
     pub is_top: bool,
     pub name: NameRank,
     pub is_changed: bool,
+    pub is_in_folder_of_tests: Reverse<bool>,
     /// One of its parts is not the likeliest version of that part.
     pub has_lesser_part: Reverse<bool>,
 }

@@ -35,16 +35,17 @@ pub fn kind_of(
     };
     let lead = first.files.get(first.lead).filter(|_| first.has_work());
     let is_named = lead.is_some_and(|it| it.claim == Claim::ThisProblem || assignment.expects(it.name()));
-    let is_test = other.entry.is_some() && !other.rank.fits && other.rank.found > 0;
+    let is_test = other.entry.is_some()
+        && !other.rank.fits
+        && other.rank.found > 0
+        && (is_named || reaches(other, first));
     // A program that reads no input, and only imports the other, may be a trial of it.
     let is_trial = reaches(first, other) && lead.is_some_and(|it| !it.reads_input());
     let replaces_calls = matches!(assignment.rules.purpose, Purpose::Calls(_)) && first.rank.found > 0;
     match () {
         () if is_settled => RivalKind::Rearranged,
+        () if is_test || (first.rank != other.rank && !other.rank.is_current) => RivalKind::Doubtful,
         () if !other.has_work() => RivalKind::Unlikely,
-        () if is_test || (first.has_work() && first.rank.is_current && !other.rank.is_current) => {
-            RivalKind::Doubtful
-        }
         () if first.rank != other.rank && (is_trial || (reaches(other, first) && !replaces_calls)) => {
             RivalKind::Rearranged
         }

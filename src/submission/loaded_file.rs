@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -56,6 +57,7 @@ pub struct LoadedFile {
     /// An earlier build left the file.
     pub is_product: bool,
     outline: Rc<OnceCell<Outline>>,
+    comments: Rc<OnceCell<Vec<Range<usize>>>>,
 }
 
 impl LoadedFile {
@@ -76,6 +78,7 @@ impl LoadedFile {
             is_backup: false,
             is_product: false,
             outline: Rc::default(),
+            comments: Rc::default(),
         }
     }
 
@@ -156,12 +159,26 @@ impl LoadedFile {
         mentions(&self.text, word)
     }
 
+    /// Whether one of these texts stands outside its comments.
+    pub fn has_in_code(&self, marks: &[&str]) -> bool {
+        let comments = || {
+            let of = |syntax: Syntax| {
+                syntax.nodes().filter(|it| it.kind().ends_with("comment")).map(|it| it.byte_range()).collect()
+            };
+            self.syntax().map(of).unwrap_or_default()
+        };
+        marks.iter().flat_map(|mark| self.text.match_indices(mark)).any(|(at, _)| {
+            let comments = self.comments.get_or_init(comments);
+            comments[..comments.partition_point(|it| it.start <= at)].last().is_none_or(|it| it.end <= at)
+        })
+    }
+
     pub fn uses_test_framework(&self) -> bool {
-        self.reader().conventions.unit_test_marks.iter().any(|mark| self.text.contains(mark))
+        self.has_in_code(self.reader().conventions.unit_test_marks)
     }
 
     pub fn reads_input(&self) -> bool {
-        self.reader().conventions.input_marks.iter().any(|mark| self.text.contains(mark))
+        self.has_in_code(self.reader().conventions.input_marks)
     }
 
     /// The language whose grammar and conventions apply to this file, which may be a header.

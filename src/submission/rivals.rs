@@ -61,6 +61,18 @@ impl Reader<'_> {
                 kind: if kind == RivalKind::Twin { RivalKind::Doubtful } else { kind },
             });
         }
+        let may_need_all = |one: &&Interpretation| {
+            let kind = kind_of(&self.assignment, first, one, false);
+            let mut stand_ins = one.files.iter().filter(|file| may_stand_in_for_input(file.name()));
+            matches!(kind, RivalKind::Unrelated | RivalKind::Unlikely)
+                && stand_ins.any(|file| one.judged().any(|it| it.mentions(&file.own_name())))
+        };
+        for one in ties(&likely).into_iter().skip(1).chain(&others).filter(may_need_all).take(MOST_JUDGED) {
+            let whole = Interpretation { surroundings: Surroundings::Whole, ..one.clone() };
+            let path = telling_file(one, &[first, one]).into();
+            let source = Source { path, ..source_of(&self.assignment, files, &whole) };
+            rivals.push(Rival { source, kind: RivalKind::Unlikely });
+        }
         let faults =
             files.iter().filter(|file| file.is_changed_source()).filter_map(LoadedFile::described_fault);
         let untried =

@@ -195,7 +195,11 @@ pub fn choice(source: &Source) -> String {
             && lang::of_file(&file.original.name).is_some()
             && is_judged_too()
     };
+    let is_for_the_build = |file: &&ClassifiedFile| {
+        has_build_command(&source.kind) && source.files.iter().any(|it| it.path == file.original.path)
+    };
     let others = source.reading.unread().chain(source.reading.files.iter().filter(is_idle_starter));
+    let others = others.filter(|file| !is_for_the_build(file));
     let (others, too_large) =
         (listed(others.map(|file| &file.original.name)), listed(source.reading.too_large.iter()));
     let has_choice = !others.is_empty() && !matches!(source.kind, SourceKind::InDoubt(_));

@@ -1,5 +1,6 @@
 //! The files at which a program could start, or whose functions could be called, and how likely each is.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::assignment::Assignment;
@@ -10,7 +11,7 @@ use super::suffix::without_suffix;
 use crate::model::reading::Claim;
 use crate::model::source::Purpose;
 use crate::syntax::outline::Start;
-use crate::text::file_names::is_called_main;
+use crate::text::file_names::{folder_of, is_called_main};
 use crate::text::{has_test_word, stem};
 
 pub fn is_named_as_test(assignment: &Assignment, file: &LoadedFile) -> bool {
@@ -97,12 +98,13 @@ pub fn ranked(assignment: &Assignment, files: &[LoadedFile]) -> Vec<(Rank, usize
             is_top: is_main || !(needed.contains(&at) || (!is_expected && is_data(file))),
             name: NameRank { is_expected, is_for_this_problem: file.claim == Claim::ThisProblem, is_main },
             is_changed: file.author == Author::Student,
+            is_in_folder_of_tests: Reverse(has_test_word(folder_of(&file.original_name))),
             ..Rank::default()
         }
     };
     let mut ranked = Vec::from_iter(starts.iter().map(|&at| (rank(at), at)));
     // Where nothing fits, the compiler says what is missing, and one file is as good for that as another.
-    ranked.sort_by_key(|&(rank, at)| std::cmp::Reverse((rank, files[at].outline().start as u8)));
+    ranked.sort_by_key(|&(rank, at)| Reverse((rank, files[at].outline().start as u8)));
     ranked
 }
 

@@ -103,12 +103,13 @@ fn holds_for(kind: &Kind) {
     let mut random = ChaCha8Rng::seed_from_u64(seed + kind.config.len() as u64 + kind.work[0].1.len() as u64);
     (0..STUDENTS).for_each(|student| hand_in(&space, kind, student, &mut random));
     let wanted = ["100", "66.67"].repeat(STUDENTS / 2);
-    assert_eq!(graded(&space, &[], &["p"]), wanted, "{}", space.read("out/gradebook.csv"));
+    let story = || space.read("out/gradebook.csv") + &space.run(&["grade", "in", "--dry-run"]).stdout;
+    assert_eq!(graded(&space, &[], &["p"]), wanted, "{}", story());
     for other in ["list", "hw", "scratch"] {
         space.write(&format!("testdata/{other}/1.in"), "1");
         space.write(&format!("testdata/{other}/1.ans"), "none");
     }
-    assert_eq!(graded(&space, &["-p", "p"], &["p"]), wanted, "{}", space.read("out/gradebook.csv"));
+    assert_eq!(graded(&space, &["-p", "p"], &["p"]), wanted, "{}", story());
 }
 
 #[test]

@@ -147,18 +147,19 @@ fn large_data_is_copied_again_only_after_a_run_touches_it() {
     // Each run prints the time at which the copy was written.
     let script = "read how; head -c 1 d/big; echo; ls -A . d; stat -c %y d/big >&2
         case $how in write) echo x > d/big;; move) mv d e; ln -s e d;; lock) chmod 0 d;; litter) : > d/new;; esac; exit 1";
-    let ways = ["read", "litter", "read", "write", "read", "move", "read", "lock", "read"];
     let case =
         |how| format!("[[case]]\nstdin = '{how}'\nexit = 1\nstdout = '7 .: d d: big'\nstderr = 'shown'\n");
     for &setting in settings() {
+        // Landlock's level refuses `chmod`.
+        let lock = if setting.level == "landlock" { "read" } else { "lock" };
+        let ways = ["read", "litter", "read", "write", "read", "move", "read", lock, "read"];
         let space = Space::new().under(setting).file("testdata/p/cases.toml", ways.map(case).concat());
         let space = space.solution("s/p.sh", script).solution("s/d/big", vec![b'7'; 4 << 20]);
         let result = space.json(&["run", "-j1"]).result("s");
         let cases = result["cases"].as_array().unwrap();
-        assert!(
-            cases.iter().all(|case| case["message"].as_str().unwrap().starts_with("standard error")),
-            "{result}"
-        );
+        for case in cases {
+            assert!(case["message"].as_str().unwrap().starts_with("standard error"), "{setting:?}: {case}");
+        }
         let written = Vec::from_iter(cases.iter().map(|case| &case["detail"]["stderr"]));
         assert!(
             written[..4].iter().all(|time| *time == written[0]) && written[4] != written[0],
@@ -178,4 +179,22 @@ fn data_past_the_limit_is_named() {
     }
     assert_eq!(graded(&space, &[], &["total"]), ["100", ""]);
     assert_eq!(space.read("out/gradebook.csv").matches("128 MiB").count(), 2);
+}
+
+#[test]
+fn a_build_finds_hidden_files_and_a_terminal_type_and_its_error_is_shown() {
+    if !has(&["make", "cc"]) {
+        return;
+    }
+    let files = [
+        (".notes", "of the teacher"),
+        ("a/Makefile", "p:\n\ttest -n \"$$TERM\"\n\tcc -o p `cat .sources`\n"),
+        ("a/.sources", "main.c"),
+        ("a/main.c", ECHO_C),
+        ("b/Makefile", "p:\n\tseq 2000\n\tcc -o p main.c\n"),
+        ("b/main.c", "int main(void) { return nowhere; }"),
+    ];
+    let space = class(two_cases("build = 'make'\nrun = './p'"), &files);
+    assert_eq!(graded(&space, &[], &["total"]), ["100", "0"]);
+    assert!(space.read("out/feedback/b.txt").contains("undeclared"));
 }

@@ -25,9 +25,9 @@ fn doubt_is_settled_by_running_or_by_the_marks() {
         Space::echo(),
         &[
             ("a/one.py", ECHO),
-            ("a/two.py", "import sys\nprint(sys.stdin.read())"),
+            ("a/two.py", &format!("{ECHO}  # again")),
             ("b/final.py", ECHO),
-            ("b/first.py", "print(input())\nprint()\nprint(1)"),
+            ("b/first.py", "print(input())\nprint(1)"),
             ("c/p.py", WRONG),
             ("c/work.py", ECHO),
             ("d/hw.py", ECHO),

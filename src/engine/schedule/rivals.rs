@@ -205,8 +205,9 @@ fn settled(entry: &Entry, first: SolutionResult, rivals: Vec<(RivalKind, Solutio
         best.score == Some(0.0) && best.passed() == 0 && (is_unclaimed || source.reading.is_no_attempt);
     if best.unattempted && is_unclaimed {
         best.choice = format!("no file is named for it; {} was tried, and passes no case", best.solution);
-    } else if rivals.iter().any(|rival| rival.0 == RivalKind::Twin && rival.1.score == best.score) {
-        best.choice += ", which scores the same";
+    } else if let Some(twin) = rivals.iter().find(|it| it.0 == RivalKind::Twin && it.1.score == best.score) {
+        best.choice =
+            format!("{} was judged, and not {}, which scores the same", best.solution, twin.1.solution);
     }
     best
 }

@@ -35,13 +35,22 @@ fn reason(result: &SolutionResult) -> String {
 }
 
 pub fn remarks(row: &Row, document: &Document) -> Vec<String> {
+    remarks_with(row, document, |_| true)
+}
+
+/// Which file was judged needs no attention where it passed.
+pub fn remarks_to_heed(row: &Row, document: &Document) -> Vec<String> {
+    remarks_with(row, document, |result| result.verdict != Verdict::Ac)
+}
+
+fn remarks_with(row: &Row, document: &Document, tells_choice: fn(&SolutionResult) -> bool) -> Vec<String> {
     let unscored = row.judged(document).filter(|result| result.score.is_none());
     let unscored = unscored.map(|result| {
         let settled = if document.is_settled(result) { " (settled by the override)" } else { "" };
         let why = if result.verdict == Verdict::Skip { reason(result) } else { headline(result) };
         format!("{}: {why}{settled}", result.problem)
     });
-    let chosen = row.judged(document).filter(|result| !result.choice.is_empty());
+    let chosen = row.judged(document).filter(|result| !result.choice.is_empty() && tells_choice(result));
     let chosen = chosen.map(|result| format!("{}: {}", result.problem, result.choice));
     let ruled = row.judged(document).flat_map(|result| result.rule_notes.clone());
     let unstable = row.judged(document).filter_map(instability);

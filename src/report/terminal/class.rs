@@ -11,7 +11,7 @@ use crate::model::reading::Role;
 use crate::model::source::SourceKind;
 use crate::report::parts::deductions;
 use crate::report::parts::evidence::{Evidence, Reader};
-use crate::report::parts::explain::{lateness, remarks, score, who};
+use crate::report::parts::explain::{lateness, remarks_to_heed, score, who};
 use crate::report::parts::mistakes::common_mistakes;
 use crate::results::class::{Class, Student};
 use crate::results::document::{Document, FileRole};
@@ -52,7 +52,7 @@ pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Res
     if !broken.is_empty() {
         writeln!(out, "\n{BOLD}Rules:{BOLD:#}\n  {}", broken.join("\n  "))?;
     }
-    write_attention(class, rows.iter().map(|row| (&row.student, remarks(row, document))), out)?;
+    write_attention(class, rows.iter().map(|row| (&row.student, remarks_to_heed(row, document))), out)?;
     write_similar(class, out)?;
     writeln!(out, "\n{}", summary(document, class))
 }

@@ -134,14 +134,15 @@ class Module:
             test = ast.dump(node.test) if isinstance(node, ast.If) and isinstance(node.test, ast.Compare) else ""
             if isinstance(node, ast.If) and "'__name__'" in test and "'__main__'" in test:
                 started, imported = (node.orelse, node.body) if "Not" in test else (node.body, node.orelse)
-                self.read_top(started if self.mode == "program" and self.is_entry else imported, is_guarded)
-                self.read_top(started if self.mode == "tested" else [], is_guarded=True)
-            elif isinstance(node, (ast.ClassDef, *FUNCTIONS)):
+                runs = self.mode == "program" and self.is_entry
+                self.read_top(started if runs else imported, is_guarded)
+                self.read_top([] if runs else started, is_guarded=True)
+            elif isinstance(node, (ast.ClassDef, *FUNCTIONS)) and not (is_guarded and node.name in self.defined):
                 self.read(node, None)
             else:
                 is_import = isinstance(node, (ast.Import, ast.ImportFrom)) and not is_guarded
                 name = getattr(node.targets[0], "id", "") if isinstance(node, ast.Assign) else ""
-                start = "never" if is_lambda(node) else STARTS[self.mode]
+                start = "never" if is_lambda(node) or (is_guarded and self.mode != "tested") else STARTS[self.mode]
                 part = Part(self, node, None, name, "always" if is_import else start)
                 part.is_guarded = is_guarded
                 self.read(node, part)
@@ -362,7 +363,7 @@ class Module:
                 continue
             # A call whose result is used, as by `print` or `assert`, is there for that.
             callers = [it for it in part.callers if isinstance(it.node, ast.Expr) and part in it.called()]
-            changers = callers if part.is_scope else [part]
+            changers = [it for it in (callers if part.is_scope else [part]) if not it.is_guarded]
             for variable in [*self.defined.get(name, [])[:64], *self.defined.get(part.holders.get(name, ""), [])[:64]]:
                 for changer in changers[:64] if isinstance(variable, Part) and not variable.is_scope else ():
                     say("link", variable.index, changer.index, "implies")
