@@ -64,7 +64,7 @@ impl Reader<'_> {
         let may_need_all = |one: &&Interpretation| {
             let kind = kind_of(&self.assignment, first, one, false);
             let mut stand_ins = one.files.iter().filter(|file| may_stand_in_for_input(file.name()));
-            matches!(kind, RivalKind::Unrelated | RivalKind::Unlikely)
+            matches!(kind, RivalKind::Rearranged | RivalKind::Unrelated | RivalKind::Unlikely)
                 && stand_ins.any(|file| one.judged().any(|it| it.mentions(&file.own_name())))
         };
         for one in ties(&likely).into_iter().skip(1).chain(&others).filter(may_need_all).take(MOST_JUDGED) {

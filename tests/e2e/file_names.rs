@@ -103,7 +103,10 @@ fn holds_for(kind: &Kind) {
     let mut random = ChaCha8Rng::seed_from_u64(seed + kind.config.len() as u64 + kind.work[0].1.len() as u64);
     (0..STUDENTS).for_each(|student| hand_in(&space, kind, student, &mut random));
     let wanted = ["100", "66.67"].repeat(STUDENTS / 2);
-    let story = || space.read("out/gradebook.csv") + &space.run(&["grade", "in", "--dry-run"]).stdout;
+    let story = || {
+        let roles = space.run(&["grade", "in", "-p", "p", "--dry-run"]).stdout;
+        space.read("out/gradebook.csv") + &roles
+    };
     assert_eq!(graded(&space, &[], &["p"]), wanted, "{}", story());
     for other in ["list", "hw", "scratch"] {
         space.write(&format!("testdata/{other}/1.in"), "1");
