@@ -85,6 +85,11 @@ pub fn pack(context: &Context, request: &Request) -> Result<()> {
         let packages = crate::lang::suite_driver(suite.kind).map_or(&[][..], |driver| driver.packages());
         apt.extend(packages.iter().map(|name| name.to_string()));
     }
+    apt.extend(
+        BTreeSet::from_iter(problems.iter().flat_map(crate::lang::packages_for_sources))
+            .into_iter()
+            .map(String::from),
+    );
     let mut scripts = vec![("setup.sh", script(SETUP, &apt)?), ("run_autograder", script(RUN, &arguments)?)];
     if !venvs.is_empty() {
         scripts[0].1 += "bash \"$(dirname \"$0\")/restore_venvs.sh\"\n";

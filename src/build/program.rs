@@ -96,7 +96,11 @@ impl Program {
         let data = self.data.iter().map(DataFile::staged);
         let links =
             self.links.iter().map(|(name, target)| Staged::new(name, StagedContent::Link(target.clone())));
-        Execution { files: folders.chain(data).chain(links).collect(), ..Execution::new(job) }
+        Execution {
+            files: folders.chain(data).chain(links).collect(),
+            as_rows: self.language.as_rows,
+            ..Execution::new(job)
+        }
     }
 
     /// The built file, if its command starts that with no interpreter or shell before it.

@@ -164,12 +164,13 @@ impl Recipe {
 
     fn unkeyed(
         language: Option<&Arc<LanguageSettings>>,
-        plan: BuildPlan,
-        data: Vec<BuildFile>,
+        mut plan: BuildPlan,
+        mut data: Vec<BuildFile>,
         toolchain: Toolchain,
         limits: Limits,
         tools: &Tools,
     ) -> Self {
+        lang::python::notebook::make_runnable(&mut plan, &mut data);
         Self {
             key: String::new(),
             language: language.cloned().unwrap_or_default(),

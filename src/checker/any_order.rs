@@ -9,7 +9,7 @@ use crate::model::judging::{Comparison, Spacing};
 use crate::text::{excerpt, revealed};
 
 /// Of an answer whose lines must be tried in pairs, since a tolerance gives them no one spelling.
-const MOST_PAIRED: usize = 2000;
+pub const MOST_PAIRED: usize = 2000;
 const MOST_SHOWN: usize = 4;
 
 type Line = Vec<u8>;
@@ -108,7 +108,7 @@ fn unpaired(answer: &mut dyn Read, output: &mut dyn Read, passes: Passes) -> io:
 }
 
 /// Gives the answer's line `at` a partner, moving others to new partners where it must.
-fn pair(
+pub fn pair(
     at: usize,
     partners: &mut [Option<usize>],
     tried: &mut [bool],

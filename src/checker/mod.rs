@@ -13,6 +13,7 @@ mod prompt_tests;
 #[cfg(test)]
 mod properties;
 pub mod protocol;
+pub mod table;
 mod values;
 mod window;
 

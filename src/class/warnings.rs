@@ -1,11 +1,12 @@
 //! What looks wrong with a judged class as a whole.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::names::{listed, plain_id};
+use crate::lang::traits::hints::missing_module;
 use crate::model::verdict::Verdict;
 use crate::results::class::Student;
-use crate::results::document::Document;
+use crate::results::document::{Document, SolutionResult};
 
 /// The fewest students for a warning. With fewer, one student's mistake would look like the course's.
 const SEVERAL: usize = 2;
@@ -20,6 +21,15 @@ pub fn of_results(document: &Document) -> Vec<String> {
                 .iter()
                 .filter(|result| result.problem == problem.problem && result.score.is_some()),
         );
+        let mut lacking = BTreeMap::<_, usize>::new();
+        scored
+            .iter()
+            .filter_map(|it| module_lacked_by(it))
+            .for_each(|name| *lacking.entry(name).or_default() += 1);
+        warnings.extend(lacking.into_iter().map(|(name, students)| format!(
+            "{}: the module `{name}` is not installed, and {} failed without it; if it is allowed, install it and grade again with --no-cache",
+            problem.problem, crate::text::count(students, "submission")
+        )));
         let ran = Vec::from_iter(scored.iter().filter(|result| result.verdict != Verdict::Ce));
         if scored.len() >= SEVERAL
             && scored.iter().all(|result| result.score == Some(0.0))
@@ -66,6 +76,13 @@ pub fn of_results(document: &Document) -> Vec<String> {
         warnings.push(format!("all {} submissions are over a day late; check the deadline", handed_in.len()));
     }
     warnings
+}
+
+pub fn module_lacked_by(result: &SolutionResult) -> Option<&str> {
+    result.cases.iter().filter(|case| case.verdict.is_failure()).find_map(|case| {
+        let details = case.detail.iter().flat_map(|detail| [&detail.stderr, &detail.failure]);
+        details.chain([&case.message]).find_map(|said| missing_module(said))
+    })
 }
 
 pub fn of_students(students: &[Student]) -> Vec<String> {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::build::{Program, own_words};
 use crate::checker::as_added_lines;
 use crate::lang;
-use crate::lang::traits::hints::NO_SUCH_FILE;
+use crate::lang::traits::hints::{NO_SUCH_FILE, hint_on_missing_module};
 use crate::model::case::{Case, CaseOptions, Raw};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 use crate::model::problem::Problem;
@@ -173,6 +173,11 @@ pub fn diagnose(program: &Program, seen: &Observation, verdict: Verdict, detail:
     (detail.stderr, detail.warnings) = (ends_of(stderr.trim()), program.warnings());
     if let Some(hint) = hint {
         detail.hint = hint.into();
+    }
+    if let Some(hint) =
+        hint_on_missing_module(&stderr).filter(|_| matches!(verdict, Verdict::Wa | Verdict::Re))
+    {
+        detail.hint = hint;
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::attempt::Judgment;
 use super::call::feedback::{wrong_arguments, wrong_ending};
-use crate::checker::Comparer;
+use crate::checker::{Comparer, table};
 use crate::model::call::{CallAnswer, Ending, LONGEST_LITERAL, Value};
 use crate::model::case::{CaseOptions, ExpectedExit, Pattern, Raw, Streams};
 use crate::model::judging::{CallRules, Comparison, Judging, Spacing};
@@ -42,6 +42,8 @@ pub enum Check<'a> {
         how: Comparison,
         is_literal: bool,
     },
+    /// A query gave the same rows.
+    Rows(Data<'a>, Comparison),
     /// It changed the same files, in the same way.
     FilesOfReference(&'a Behaviour<'a>, Comparison),
     /// With no ending, the call may return anything.
@@ -124,6 +126,17 @@ impl<'a> Expected<'a> {
         self.0.iter().any(|check| matches!(check, Check::Exit(_) | Check::ExitOfReference(_)))
     }
 
+    /// A query's output is a table, unless the checker searches it as text.
+    pub fn compare_rows(&mut self) {
+        for check in &mut self.0 {
+            if let Check::Same { channel: Channel::Output(None), content, how, .. } = *check
+                && !how.allows_prompts()
+            {
+                *check = Check::Rows(content, how);
+            }
+        }
+    }
+
     /// Takes out the comparison of standard output, if no other check needs that output or follows it.
     pub fn take_streamed(&mut self) -> Option<Check<'a>> {
         let is_alone = self.0.iter().filter(|check| !matches!(check, Check::Exit(_))).count() == 1;
@@ -162,6 +175,14 @@ impl<'a> Check<'a> {
                 Ok(content) => self.difference_in(&mut content.open()?, comparer)?,
                 Err(absent) => Some(*absent),
             },
+            Self::Rows(wanted, how) => {
+                table::first_difference(&how, &wanted.head(u64::MAX)?, &seen.stdout.bytes()?)?.map(|found| {
+                    Judgment {
+                        detail: Detail { diff: found.diff, ..Detail::default() },
+                        ..Judgment::wrong(found.message)
+                    }
+                })
+            }
             Self::FilesOfReference(reference, how) => unlike_files(reference, how, seen, comparer)?,
             Self::Ends(wanted, rules) => wrong_ending(rules, wanted, seen.value.as_ref()),
             Self::ArgumentsAfter(wanted, how) => wrong_arguments(wanted, &seen.arguments, &how),
@@ -319,86 +340,5 @@ impl<'a> Behaviour<'a> {
             files.insert(name, size.map(|size| rest.split_off(..size).ok_or_else(damaged)).transpose()?);
         }
         Ok(Self { exit, output: rest, files })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::model::case::{CaseKind, Checks};
-    use crate::model::limits::Outcome;
-
-    fn run(stdout: &[u8], stderr: &str, code: i32, files: &[(&str, &[u8])]) -> Observation {
-        let file =
-            |(name, bytes): &(&str, &[u8])| (name.to_string(), FileState::Written(bytes.to_vec().into()));
-        Observation {
-            outcome: Outcome { exit: Exit::Code(code), ..Outcome::default() },
-            stdout: stdout.to_vec().into(),
-            stderr: stderr.into(),
-            files: files.iter().map(file).collect(),
-            ..Observation::default()
-        }
-    }
-
-    fn fault(checks: &Checks, answer: &[u8], reference: Option<&Behaviour>, seen: &Observation) -> String {
-        let options = CaseOptions { kind: CaseKind::Program(checks.clone()), ..CaseOptions::default() };
-        let problem = (&Judging::<()>::Diff(Comparison::default()), &Streams::default());
-        let expected = Expected::of_program(problem, &options, Some(Data::Memory(answer)), reference);
-        expected
-            .first_mismatch(seen, &mut Comparer::default())
-            .unwrap()
-            .map_or("AC".into(), |it| it.ruling.message)
-    }
-
-    #[test]
-    fn each_channel_is_judged_in_order() {
-        let checks = Checks {
-            exit: Some(ExpectedExit::Code(2)),
-            patterns: vec![Pattern::new("^a").unwrap()],
-            stderr: Some("oh no".into()),
-            ..Checks::default()
-        };
-        for (seen, wanted) in [
-            (run(b"a  b\n", "oh no\n", 2, &[]), "AC"),
-            (run(b"x", "x", 0, &[]), "exited with code 0, and 2 was expected"),
-            (run(b"x", "x", 2, &[]), "nothing in the output matches the pattern ^a"),
-            (run(b"a c", "x", 2, &[]), "line 1: expected `b`, got `c`"),
-            (run(b"a b c", "x", 2, &[]), "line 1: expected the end of the output, got `c`"),
-            (run(b"a b", "oh", 2, &[]), "standard error: line 1: expected `no`, but the output ended"),
-        ] {
-            assert_eq!(fault(&checks, b"a b", None, &seen), wanted);
-        }
-    }
-
-    #[test]
-    fn a_message_names_the_bytes_that_differ() {
-        for (answer, output, wanted) in [
-            (&b"P5 2 1 255\n\t "[..], &b"P5 2 1 255\n \t"[..], "byte 12: expected 0x09, got 0x20"),
-            (b"\0a", b"\0a\n", "byte 3: expected the end, got 0x0a"),
-            ("caf\u{fffd}".as_bytes(), b"caf\xe9", "line 1: expected `caf\u{fffd}`, got `caf\\xe9`"),
-            (b"caf\xe8", b"caf\xe9", r"line 1: expected `caf\xe8`, got `caf\xe9`"),
-            (br"a\xe9", b"a\xe9", r"line 1: expected `…\\xe9`, got `…\xe9`"),
-        ] {
-            assert_eq!(fault(&Checks::default(), answer, None, &run(output, "", 0, &[])), wanted);
-        }
-    }
-
-    #[test]
-    fn a_run_is_like_the_reference_only_with_the_same_files() {
-        let reference = run(b"done", "", 1, &[(".settings", b"x = 1\n")]);
-        let record = Behaviour::encode(1, &reference).unwrap();
-        let kept = Behaviour::decode(&record).unwrap();
-        for (seen, wanted) in [
-            (reference, "AC"),
-            (run(b"done", "", 0, &[]), "exited with code 0, and the reference with 1"),
-            (run(b"done", "", 1, &[]), ".settings was not written, and the reference writes it"),
-            (run(b"done", "", 1, &[(".settings", b"x = 2")]), ".settings: line 1: expected `1`, got `2`"),
-            (
-                run(b"done", "", 1, &[(".settings", b"x = 1"), ("b", b"")]),
-                "b was written, and the reference does not write it",
-            ),
-        ] {
-            assert_eq!(fault(&Checks::default(), kept.output, Some(&kept), &seen), wanted);
-        }
     }
 }

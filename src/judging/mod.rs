@@ -5,10 +5,14 @@ mod call;
 mod case_runner;
 mod custom_checker;
 mod expected;
+#[cfg(test)]
+mod expected_tests;
 mod interactive;
 mod machine;
 mod program;
 pub mod suite;
+mod terminal;
+mod worksheet;
 
 pub use attempt::failed_to_link;
 pub use attempt::{Attempt, Candidate, Test, input_excerpt};

@@ -6,19 +6,28 @@ use super::attempt::{Attempt, Candidate, Judgment, Test, hint_on_streams};
 use super::custom_checker::{CustomChecker, PassFiles};
 use super::expected::{Behaviour, Channel, Expected, content_of};
 use super::machine::Worker;
+use super::{terminal, worksheet};
 use crate::model::case::{Pattern, Streams};
 use crate::model::judging::Judging;
 use crate::model::limits::Exit;
 use crate::model::verdict::{Ruling, Verdict};
-use crate::run::{Collect, Data, Execution, Observation, Staged, Typing};
+use crate::run::{Collect, Data, Execution, LastWait, Observation, Staged, Typing};
 use crate::text::excerpt;
 
 /// Gives a program's execution all that a case gives it, and has it collect what the case will look at.
 pub fn execution_of_case<'a>(
-    mut execution: Execution<'a>,
+    execution: Execution<'a>,
     test: &Test<'a>,
     streams: &'a Streams,
 ) -> Execution<'a> {
+    let mut execution = with_case(execution, test, streams);
+    if let Some(part) = test.options.part() {
+        worksheet::keep_only(&mut execution, part);
+    }
+    execution
+}
+
+fn with_case<'a>(mut execution: Execution<'a>, test: &Test<'a>, streams: &'a Streams) -> Execution<'a> {
     let (checks, mut files) = (test.options.checks(), test.files());
     let outputs = checks.iter().flat_map(|checks| &checks.output_files).map(|file| &file.name);
     let outputs = Vec::from_iter(outputs.chain(&streams.output_file).map(String::as_str));
@@ -30,7 +39,8 @@ pub fn execution_of_case<'a>(
     execution.lay_over(files);
     let dialog = checks.map_or(&[][..], |checks| &checks.dialog);
     if !dialog.is_empty() || streams.ignore_prompts.is_some() {
-        execution.typing = Some(Typing { dialog, ignored_prompts: streams.ignore_prompts });
+        execution.typing =
+            Some(Typing { dialog, ignored_prompts: streams.ignore_prompts, ..Typing::default() });
         // The time that it waits for a busy judge is not its own.
         execution.job.ignores_cpu_waits = true;
     }
@@ -70,34 +80,68 @@ impl ProgramCase<'_> {
     }
 
     pub fn run(&self, worker: &mut Worker, who: Candidate, carried: &mut PassFiles) -> io::Result<Attempt> {
-        self.with_expected(|case, expected| case.run_against(expected, worker, who, carried))
+        let mut once = |ending: LastWait| {
+            let mut other_endings = Vec::new();
+            let attempt = self.with_expected(|case, expected| {
+                case.run_against(expected, worker, (who, ending, &mut other_endings), carried)
+            })?;
+            io::Result::Ok((attempt, other_endings))
+        };
+        let (first, other_endings) = once(LastWait::default())?;
+        for ending in
+            other_endings.into_iter().filter(|_| matches!(first.ruling.verdict, Verdict::Wa | Verdict::Re))
+        {
+            let (other, _) = once(ending)?;
+            if other.ruling.verdict == Verdict::Ac {
+                return Ok(other);
+            }
+        }
+        Ok(first)
     }
 
     fn run_against(
         &self,
         mut expected: Expected,
         worker: &mut Worker,
-        who: Candidate,
+        (who, last_wait, other_endings): (Candidate, LastWait, &mut Vec<LastWait>),
         carried: &mut PassFiles,
     ) -> io::Result<Attempt> {
         let (test, Worker { executor, comparer, .. }) = (self.test, &mut *worker);
-        let execution = execution_of_case(who.execution(&test.options.solution_args), test, self.streams);
-        let (streamed, mut seen) =
-            match execution.typing.is_none().then(|| expected.take_streamed()).flatten() {
-                None => (None, executor.observe(&execution)?),
-                Some(check) => {
-                    let ((found, start), seen) = executor.stream(&execution, |run| {
-                        let mut output = KeepStart { source: run, kept: Vec::new(), most: test.keep };
-                        let found = check.difference_in(&mut output, comparer)?;
-                        if found.is_some() {
-                            io::copy(&mut (&mut output).take(test.keep as u64), &mut io::sink())?;
-                        }
-                        Ok((found, output.kept))
-                    })?;
-                    (found, Observation { stdout: start.into(), ..seen })
-                }
-            };
-        let mismatch = expected.first_mismatch(&seen, comparer)?.or(streamed);
+        let mut execution = with_case(who.execution(&test.options.solution_args), test, self.streams);
+        if let Some(part) = test.options.part()
+            && !worksheet::keep_only(&mut execution, part)
+        {
+            let message = format!(
+                "there is no part {}: no line starts it, as {} would match",
+                part.name,
+                part.split.text()
+            );
+            return Ok(Attempt::new(who, &mut Observation::default(), Judgment::wrong(message)));
+        }
+        if execution.as_rows.is_some() {
+            expected.compare_rows();
+        }
+        let may_stream = execution.typing.is_none() && execution.as_rows.is_none();
+        let (streamed, mut seen) = match may_stream.then(|| expected.take_streamed()).flatten() {
+            None if execution.typing.is_some() => {
+                (None, terminal::observe(executor, &mut execution, test, last_wait)?)
+            }
+            None => (None, executor.observe(&execution)?),
+            Some(check) => {
+                let ((found, start), seen) = executor.stream(&execution, |run| {
+                    let mut output = KeepStart { source: run, kept: Vec::new(), most: test.keep };
+                    let found = check.difference_in(&mut output, comparer)?;
+                    if found.is_some() {
+                        io::copy(&mut (&mut output).take(test.keep as u64), &mut io::sink())?;
+                    }
+                    Ok((found, output.kept))
+                })?;
+                (found, Observation { stdout: start.into(), ..seen })
+            }
+        };
+        // A program that is left waiting after Enter has not paused, whatever it printed.
+        let unended = seen.conversation.as_ref().and_then(|it| it.fault.clone()).map(Judgment::wrong);
+        let mismatch = expected.first_mismatch(&seen, comparer)?.or(streamed).or(unended);
         if expected.judges_exit_code()
             && matches!(seen.outcome.exit, Exit::Code(_))
             && !who.program.ran_out_of_heap(&seen.stderr)
@@ -123,7 +167,10 @@ impl ProgramCase<'_> {
             let words =
                 shlex::try_join(test.options.solution_args.iter().map(String::as_str)).unwrap_or_default();
             attempt.detail.arguments = excerpt(words.as_bytes(), 600, 4);
-            attempt.detail.session = seen.conversation.unwrap_or_default().shown;
+            let conversation = seen.conversation.unwrap_or_default();
+            other_endings.clone_from(&conversation.other_endings);
+            attempt.detail.session =
+                terminal::as_seen(&mut worker.executor, &mut execution, conversation, &attempt)?;
         }
         Ok(attempt)
     }

@@ -10,10 +10,10 @@ mod java;
 mod javascript;
 mod kotlin;
 mod ocaml;
-mod python;
+pub mod python;
 mod ruby;
 mod rust;
-mod sql;
+pub mod sql;
 
 mod registry;
 pub mod traits;
@@ -23,6 +23,6 @@ pub use java::class_file;
 pub use python::SELECT_FORK;
 pub use registry::{
     built_in, can_be_replaced, is_unsupported_code, marks, of, of_file, of_header, owner_of_tool,
-    suite_driver, unknown,
+    packages_for_sources, suite_driver, unknown,
 };
 pub use traits::language::Language;

@@ -3,11 +3,15 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use std::collections::HashSet;
+
 use super::traits::hints::Hints;
 use super::traits::language::{Conventions, Language};
 use super::traits::suite_driver::SuiteDriver;
 use super::{bash, c, cpp, csharp, go, haskell, java, javascript, kotlin, ocaml, python, ruby, rust, sql};
+use crate::model::case::{DATABASE, DATABASE_SCRIPT};
 use crate::model::language::{LanguageSettings, Languages};
+use crate::model::problem::Problem;
 use crate::model::suite::SuiteKind;
 use crate::text::{extension, file_name, stem};
 use crate::toolchain::owner::ToolOwner;
@@ -105,4 +109,19 @@ pub fn of_header(file: &str) -> Option<&'static Language> {
 pub fn is_unsupported_code(path: &Path) -> bool {
     let known = "pas php pl scala swift ts lua d zig nim jl exe";
     known.split(' ').any(|kind| kind == extension(path))
+}
+
+/// Debian's packages for a problem that is evidently solved in SQL, or in a notebook.
+pub fn packages_for_sources(problem: &Problem) -> impl Iterator<Item = &'static str> {
+    let reference =
+        problem.reference_source().into_iter().flat_map(|it| &it.files).map(|file| file.path.clone());
+    let starter = problem.submissions.starter.iter().flat_map(walkdir::WalkDir::new).flatten();
+    let kinds =
+        HashSet::<String>::from_iter(reference.chain(starter.map(|it| it.into_path())).map(extension));
+    let mut files = problem.cases.iter().flat_map(|case| &case.options.files);
+    let has_sql =
+        kinds.contains("sql") || files.any(|file| [DATABASE, DATABASE_SCRIPT].contains(&file.name.as_str()));
+    // Any student may hand in a notebook for a problem in Python.
+    let has_python = kinds.is_empty() || kinds.contains("py") || kinds.contains("ipynb");
+    [(has_sql, "sqlite3"), (has_python, "python3-ipython")].into_iter().filter(|it| it.0).map(|it| it.1)
 }

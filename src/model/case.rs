@@ -15,6 +15,9 @@ use super::suite::{ChosenTest, Suite, UnitTest};
 pub const DATABASE: &str = "database.db";
 pub const DATABASE_SCRIPT: &str = "database.sql";
 
+/// Turns what a query printed into rows. With `has_check`, they are only those of the case's own statements.
+pub type AsRows = fn(printed: &[u8], has_check: bool) -> Vec<u8>;
+
 #[derive(Clone, Debug)]
 pub struct Case {
     pub name: String,
@@ -181,6 +184,10 @@ impl CaseOptions {
         self.checks()?.table.as_ref()
     }
 
+    pub fn part(&self) -> Option<&Part> {
+        self.checks()?.part.as_ref()
+    }
+
     pub fn is_like_reference(&self) -> bool {
         self.checks().is_some_and(|checks| checks.like_reference)
     }
@@ -205,6 +212,7 @@ pub struct Checks {
     pub stderr: Option<String>,
     pub stderr_patterns: Vec<Pattern>,
     pub dialog: Vec<Step>,
+    pub part: Option<Part>,
     #[serde(skip)]
     pub table: Option<Arc<CaseTable>>,
 }
@@ -214,11 +222,18 @@ impl Checks {
     pub fn states_more(&self) -> bool {
         !self.patterns.is_empty()
             || !self.output_files.is_empty()
-            || self.dialog.iter().any(|step| !matches!(step, Step::Type(_)))
+            || self.dialog.iter().any(|step| !matches!(step, Step::Type(_) | Step::EndInput))
             || self.exit.is_some()
             || self.stderr.is_some()
             || !self.stderr_patterns.is_empty()
     }
+}
+
+/// The part of a worksheet that a case runs. A line that `split` matches starts the part that its group names.
+#[derive(Clone, Debug, Serialize)]
+pub struct Part {
+    pub name: String,
+    pub split: Pattern,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -226,6 +241,7 @@ pub enum Step {
     /// In what was printed since the last step.
     Expect(Pattern),
     Type(String),
+    EndInput,
     Waits,
 }
 
@@ -262,6 +278,14 @@ impl Pattern {
 
     pub fn end_in(&self, output: &[u8]) -> Option<usize> {
         self.0.find(output).map(|found| found.end())
+    }
+
+    pub fn groups(&self) -> usize {
+        self.0.captures_len() - 1
+    }
+
+    pub fn first_group_in<'t>(&self, text: &'t [u8]) -> Option<&'t [u8]> {
+        Some(self.0.captures(text)?.iter().skip(1).flatten().next()?.as_bytes())
     }
 
     pub fn is_found_in(&self, output: &[u8]) -> bool {

@@ -49,6 +49,7 @@ pub struct DataFolder {
     pub raw: bool,
     /// For the cases that name none of their own.
     pub database: Option<SourceFile>,
+    pub split: Option<super::case::Pattern>,
     /// Files that were found and not used, with the reason.
     pub passed_over: Vec<(PathBuf, String)>,
 }

@@ -31,13 +31,14 @@ impl Serialize for SourceFile {
 impl SourceFile {
     /// The code of a notebook that is built under a Python file's name.
     pub fn notebook_code(&self) -> Option<String> {
-        (notebook::is_notebook(&self.path) && !notebook::is_notebook(&self.name)).then(|| self.text())
+        (notebook::is_notebook(&self.path) && !notebook::is_notebook(&self.name))
+            .then(|| notebook::code(&self.path).unwrap_or_default())
     }
 
     /// Of a notebook, its code. An unreadable file is reported when it is built.
     pub fn text(&self) -> String {
         if notebook::is_notebook(&self.path) {
-            return notebook::code(&self.path).unwrap_or_default();
+            return notebook::readable(&notebook::code(&self.path).unwrap_or_default());
         }
         decode(&read_bounded(&self.path, LARGEST_SOURCE).unwrap_or_default())
     }

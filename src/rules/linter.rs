@@ -172,7 +172,9 @@ impl<'a> LinterRun<'a> {
         let own = self.linter.files.iter().filter(|file| !is_linked(file));
         let mut staged = Vec::from_iter(own.map(|file| Staged::file(&file.name, Data::Saved(&file.path))));
         for file in files {
-            let code = file.notebook_code().map(|code| StagedContent::Bytes(code.into()));
+            let code = file
+                .notebook_code()
+                .map(|code| StagedContent::Bytes(crate::text::notebook::readable(&code).into()));
             let content = code.unwrap_or(StagedContent::Data(Data::Saved(&file.path)));
             staged.push(Staged::new(format!("{STUDENT_FOLDER}/{}", file.name), content));
         }

@@ -7,6 +7,7 @@ use super::files::{Collect, Staged, StagedContent};
 use super::instrument::Instrument;
 use super::terminal::Typing;
 use super::warm::WarmOption;
+use crate::model::case::AsRows;
 use crate::sandbox::Job;
 
 pub struct Execution<'a> {
@@ -19,6 +20,7 @@ pub struct Execution<'a> {
     pub files: Vec<Staged<'a>>,
     /// The bytes of standard output that are kept.
     pub keeps: u64,
+    pub as_rows: Option<AsRows>,
     pub collects: Collect<'a>,
     pub instrument: Option<Instrument<'a>>,
     pub warm: Option<WarmOption<'a>>,
@@ -32,6 +34,7 @@ impl<'a> Execution<'a> {
             typing: None,
             files: Vec::new(),
             keeps: u64::MAX,
+            as_rows: None,
             collects: Collect::Nothing,
             instrument: None,
             warm: None,

@@ -50,7 +50,9 @@ impl Executor {
     pub fn observe(&mut self, execution: &Execution) -> io::Result<Observation> {
         let Some(typing) = &execution.typing else {
             let (stdout, seen) = self.stream(execution, |run| Output::read(run.take(execution.keeps)))?;
-            return Ok(Observation { stdout, ..seen });
+            let Some(as_rows) = execution.as_rows else { return Ok(Observation { stdout, ..seen }) };
+            let has_check = !execution.input.head(1 << 16)?.trim_ascii().is_empty();
+            return Ok(Observation { stdout: as_rows(&stdout.bytes()?, has_check).into(), ..seen });
         };
         let input = typing.lines_of(execution.input)?;
         let ((printed, conversation), mut seen) =
@@ -104,8 +106,8 @@ impl Executor {
             // No later run may find half of these files.
             staged.inspect_err(|_| self.sandbox = Sandbox::new(Arc::clone(self.config())))?;
         }
-        if execution.typing.is_some() {
-            self.sandbox.start_on_terminal(job)
+        if let Some(typing) = &execution.typing {
+            self.sandbox.start_on_terminal(job, typing.shows_errors)
         } else {
             self.sandbox.start(job, stdin)
         }

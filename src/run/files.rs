@@ -10,7 +10,8 @@ use crate::sandbox::{Job, NotAFile, Sandbox, Scratch, WORK};
 use crate::text::units::Bytes;
 
 /// The working folder is also the home folder, where runtimes and their libraries keep these.
-const LEFT_BY_RUNTIMES: [&str; 13] = [
+const LEFT_BY_RUNTIMES: [&str; 14] = [
+    ".ipython/",
     "hsperfdata_",
     ".java/",
     ".java_pid",

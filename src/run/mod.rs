@@ -16,5 +16,5 @@ pub use executor::until_sound;
 pub use files::{Collect, FileState, Staged, StagedContent};
 pub use instrument::{Instrument, Measured};
 pub use observation::Observation;
-pub use terminal::Typing;
+pub use terminal::{Conversation, LastWait, Typing};
 pub use warm::{Servers, WarmOption, Warmth};

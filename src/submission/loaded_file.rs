@@ -90,7 +90,7 @@ impl LoadedFile {
             if notebook::is_notebook(&file.path) && is_often_data(&file.name, languages) {
                 let code = notebook::code(&file.path).and_then(|code| {
                     room = room.checked_sub(code.len() as u64).ok_or("holds too much code")?;
-                    Ok(code)
+                    Ok(notebook::readable(&code))
                 });
                 let read = Self::new(file, code.as_deref().unwrap_or_default().as_bytes());
                 return Self { size, fault: code.err(), ..read };

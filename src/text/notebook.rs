@@ -1,9 +1,11 @@
-//! A Jupyter notebook as Python source.
+//! A Jupyter notebook's code.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use serde::Deserialize;
+use serde::de::{Deserializer, SeqAccess, Visitor};
 
 use super::decoding::read_bounded;
 use super::file_names::extension;
@@ -11,121 +13,102 @@ use super::units::Bytes;
 
 const LARGEST: Bytes = Bytes::mib(256);
 /// Stands before each cell's code, with the cell's number.
-const HEADING: &str = "# Notebook cell ";
-/// Magics that only watch the Python that follows them.
-const WATCHERS: [&str; 3] = ["time", "capture", "prun"];
+pub const HEADING: &str = "# Notebook cell ";
 
 #[derive(Deserialize)]
 struct Notebook {
     cells: Vec<Cell>,
-    #[serde(default)]
-    metadata: serde_json::Value,
+    metadata: Option<Metadata>,
+}
+
+#[derive(Default, Deserialize)]
+struct Metadata {
+    kernelspec: Option<Kernel>,
+    language_info: Option<Kernel>,
+}
+
+#[derive(Deserialize)]
+struct Kernel {
+    name: Option<String>,
+    language: Option<String>,
 }
 
 #[derive(Deserialize)]
 struct Cell {
     cell_type: String,
-    source: Text,
+    #[serde(default, deserialize_with = "joined")]
+    source: String,
 }
 
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Text {
-    Whole(String),
-    Lines(Vec<String>),
+/// Text, or a list of lines, which are never all held apart.
+fn joined<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
+    struct Joiner;
+    impl<'de> Visitor<'de> for Joiner {
+        type Value = String;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            f.write_str("text")
+        }
+
+        fn visit_str<E>(self, text: &str) -> Result<String, E> {
+            Ok(text.into())
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut lines: A) -> Result<String, A::Error> {
+            std::iter::from_fn(|| lines.next_element::<String>().transpose()).collect()
+        }
+    }
+    source.deserialize_any(Joiner)
 }
 
 pub fn is_notebook(path: impl AsRef<Path>) -> bool {
     extension(path) == "ipynb"
 }
 
-/// Its code cells in order. The error follows the file's name.
+/// Its code cells in order, as they were written. The error follows the file's name.
 pub fn code(path: &Path) -> Result<String, String> {
     let bytes = read_bounded(path, LARGEST).map_err(|cause| format!("cannot be read: {cause}"))?;
     let notebook: Notebook = serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes))
         .map_err(|cause| {
             format!("is no notebook (see its line {}); save it again from Jupyter", cause.line())
         })?;
-    let language = notebook.metadata["kernelspec"]["language"].as_str().unwrap_or("python");
-    if !language.to_lowercase().starts_with("python") {
+    let Metadata { kernelspec, language_info } = notebook.metadata.unwrap_or_default();
+    let language = kernelspec.and_then(|it| it.language).or(language_info.and_then(|it| it.name));
+    if language.is_some_and(|it| !it.is_empty() && !it.to_lowercase().contains("python")) {
         return Err("is not a Python notebook; save it with a Python kernel".into());
     }
-    let cells = (1..).zip(notebook.cells).filter(|(_, cell)| cell.cell_type == "code");
-    let python = |(number, cell): (usize, Cell)| {
-        let text = match cell.source {
-            Text::Whole(text) => text,
-            Text::Lines(lines) => lines.concat(),
-        };
-        format!("{HEADING}{number}\n{}", without_magics(&text))
+    let mut code = String::new();
+    for (number, cell) in (1..).zip(notebook.cells).filter(|(_, cell)| cell.cell_type == "code") {
+        code += &format!("{HEADING}{number}\n");
+        code.extend(cell.source.lines().flat_map(|line| [line, "\n"]));
+    }
+    Ok(code)
+}
+
+/// For rules, linters and outlines, which never run it: the code without IPython's own lines, on the same lines.
+pub fn readable(code: &str) -> String {
+    static MAGIC: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let own = r"(?:%time +|(?:[\w, ]+= *)?(?:%%?[a-zA-Z]|![^=\n]|\?)(?:.*\\\n)*.*|[\w.]+\?+ *$|(?:pip|conda) install .*)";
+        Regex::new(&format!(r"(?m)^([ \t]*){own}")).ok()
+    });
+    let Some(magic) = MAGIC.as_ref().filter(|magic| magic.is_match(code)) else { return code.into() };
+    let mut parser = tree_sitter::Parser::new();
+    let is_ready = parser.set_language(&tree_sitter_python::LANGUAGE.into()).is_ok();
+    let without = |found: &Captures| match found[0].trim() {
+        "%time" => found[1].to_owned(),
+        _ if found[1].is_empty() => "\n".repeat(found[0].matches('\n').count()),
+        _ => format!("{}pass{}", &found[1], "\n".repeat(found[0].matches('\n').count())),
     };
-    Ok(cells.map(python).collect())
-}
-
-/// Every line keeps its number.
-fn without_magics(cell: &str) -> String {
-    let (mut python, mut open) = (String::new(), Unfinished::default());
-    for line in cell.lines() {
-        let statement = line.trim_start();
-        let indent = &line[..line.len() - statement.len()];
-        let (first, rest) = statement.split_once(' ').unwrap_or((statement, ""));
-        let is_assigned_magic = statement.split_once('=').is_some_and(|(name, value)| {
-            name.chars().all(|c| c.is_alphanumeric() || "_, ".contains(c))
-                && value.trim_start().starts_with(['%', '!'])
-        });
-        let asks_for_help = statement.trim_end().ends_with('?') && !statement.contains(['#', '"', '\'']);
-        let line = match first.strip_prefix("%%") {
-            _ if open.goes_on() => line.into(),
-            Some(magic) if !WATCHERS.contains(&magic) => break,
-            _ if first == "%time" && !rest.trim().is_empty() => format!("{indent}{}", rest.trim_start()),
-            _ if statement.starts_with(['%', '!', '?']) || is_assigned_magic || asks_for_help => {
-                if indent.is_empty() || python.trim().is_empty() {
-                    String::new()
-                } else {
-                    format!("{indent}pass")
-                }
-            }
-            _ => line.into(),
-        };
-        open.read(line.as_bytes());
-        python.extend([&line, "\n"]);
-    }
-    python
-}
-
-/// Within a string or brackets, a line may well start with `%` or `!=`.
-#[derive(Default)]
-struct Unfinished {
-    quote: Option<&'static [u8]>,
-    brackets: usize,
-    is_continued: bool,
-}
-
-impl Unfinished {
-    fn goes_on(&self) -> bool {
-        self.quote.is_some() || self.brackets > 0 || self.is_continued
-    }
-
-    fn read(&mut self, mut line: &[u8]) {
-        const QUOTES: [&[u8]; 4] = [b"\"\"\"", b"'''", b"\"", b"'"];
-        self.is_continued = false;
-        while let Some(&first) = line.first() {
-            let mut length = 1;
-            match (self.quote, first) {
-                (_, b'\\') => (length, self.is_continued) = (line.len().min(2), line.len() == 1),
-                (Some(quote), _) if line.starts_with(quote) => (length, self.quote) = (quote.len(), None),
-                (Some(_), _) => {}
-                (None, b'#') => break,
-                (None, b'(' | b'[' | b'{') => self.brackets += 1,
-                (None, b')' | b']' | b'}') => self.brackets = self.brackets.saturating_sub(1),
-                (None, _) => {
-                    self.quote = QUOTES.into_iter().find(|quote| line.starts_with(quote));
-                    length = self.quote.map_or(1, <[u8]>::len);
-                }
-            }
-            line = &line[length..];
+    let cell = |cell: &str| {
+        let mut is_python =
+            || is_ready && parser.parse(cell, None).is_some_and(|it| !it.root_node().has_error());
+        if !magic.is_match(cell) || is_python() {
+            cell.to_owned()
+        } else {
+            magic.replace_all(cell, without).into()
         }
-        self.quote = self.quote.filter(|quote| quote.len() == 3 || self.is_continued);
-    }
+    };
+    Vec::from_iter(code.split(HEADING).map(cell)).join(HEADING)
 }
 
 /// Where each cell starts in a notebook's code.

@@ -13,3 +13,5 @@ pub use grade::{Given, GradeOptions};
 pub use load::Workspace;
 pub use overrides::Overrides;
 pub use problem::suite::{STORED_TESTS, VisibleSuite, visible_suite};
+
+pub use cases::database::require_no_log;

@@ -52,6 +52,7 @@ pub fn add(files: &mut HandoutFiles, problem: &Problem, layout: Layout) -> Resul
     if files.has(&starter) {
         keys.insert("starter".into(), starter.into());
     }
+    crate::workspace::require_no_log(problem)?;
     if let Some(database) = &problem.data.database
         && problem
             .cases

@@ -20,6 +20,7 @@ use crate::model::problem::Problem;
 use crate::model::source::Source;
 use crate::model::source_file::SourceFile;
 use crate::model::suite::Suite;
+use crate::text::notebook;
 use crate::text::{file_name, real};
 use crate::workspace::FILE;
 
@@ -240,7 +241,14 @@ pub struct Fingerprint(blake3::Hash);
 
 impl Fingerprint {
     pub fn of_file(path: &Path) -> Result<Option<Self>> {
-        File::open(path).and_then(Self::of).or_bad_file(path)
+        // Running a notebook changes its file, and not its cells.
+        match notebook::is_notebook(path).then(|| notebook::code(path).ok()).flatten() {
+            Some(code) => {
+                let lines = code.split_inclusive('\n').filter(|line| !line.starts_with(notebook::HEADING));
+                Self::of(String::from_iter(lines).as_bytes()).or_bad_file(path)
+            }
+            None => File::open(path).and_then(Self::of).or_bad_file(path),
+        }
     }
 
     /// `None` where there is too little to tell.

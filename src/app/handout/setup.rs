@@ -9,7 +9,7 @@ use toml::{Table, Value};
 
 use super::files::{HandoutFiles, Layout};
 use crate::build::loader_on;
-use crate::lang::suite_driver;
+use crate::lang::{packages_for_sources, suite_driver};
 use crate::model::error::{Blame, Result};
 use crate::model::group::{Points, Scoring};
 use crate::model::problem::Problem;
@@ -46,6 +46,7 @@ pub fn add_container(files: &mut HandoutFiles, problems: &[Problem]) -> Result<b
     for problem in problems {
         let of_suite = problem.judging.suite().and_then(|it| Some(suite_driver(it.kind)?.packages()));
         packages.extend(of_suite.unwrap_or(USUAL_TOOLS));
+        packages.extend(packages_for_sources(problem));
         let checks_memory = problem.rules.iter().any(|rule| matches!(rule.demand, Demand::Memcheck { .. }));
         packages.extend(checks_memory.then_some("valgrind"));
         packages.extend(problem.submissions.commands.words().any(|word| word == "cmake").then_some("cmake"));

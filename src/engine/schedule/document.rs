@@ -83,7 +83,12 @@ fn texts<'a>(files: impl Iterator<Item = &'a SourceFile>) -> Vec<SourceText> {
     let text = |file: &SourceFile| {
         let mut bytes = Vec::new();
         match crate::text::notebook::is_notebook(&file.path) {
-            true => file.text().as_bytes().take(room).read_to_end(&mut bytes).ok()?,
+            true => crate::text::notebook::code(&file.path)
+                .ok()?
+                .as_bytes()
+                .take(room)
+                .read_to_end(&mut bytes)
+                .ok()?,
             false => {
                 File::open(&file.path).and_then(|source| source.take(room).read_to_end(&mut bytes)).ok()?
             }

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use super::protocol::{CallReport, Question, Reply};
 use crate::checker::is_same_value;
 use crate::judging::attempt::{Judgment, input_excerpt};
+use crate::lang::traits::hints::hint_on_missing_module;
 use crate::model::call::{Ending, Sequence, Value};
 use crate::model::judging::{CallRules, Comparison};
 use crate::results::document::Detail;
@@ -48,6 +49,9 @@ fn hint(
             "the code outside the functions {what}; remove it, or move it where only running the program as a whole starts it"
         )
     };
+    if let Some(hint) = report.first_error.as_deref().and_then(hint_on_missing_module) {
+        return Some(hint);
+    }
     Some(match (&report.reply, expected) {
         (None, _) if !report.was_loaded => {
             outside("did not come to an end, so the function was never called")

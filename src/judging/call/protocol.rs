@@ -47,6 +47,8 @@ pub struct CallReport {
     pub was_loaded: bool,
     /// That code stopped with an error, or asked for input.
     pub load_stumbled: bool,
+    /// The first error of that code.
+    pub first_error: Option<String>,
     /// The start of what was printed, during the call if it began.
     pub printed: Vec<u8>,
     pub reply: Option<Reply>,
@@ -135,6 +137,10 @@ impl CallReport {
             Some("unready") => Some(Reply::SetupFailed(texts().into_iter().next().unwrap_or_default())),
             Some("ready") => {
                 self.printed.clear();
+                None
+            }
+            Some("stumbled") => {
+                self.first_error = Some(crate::text::excerpt(texts().concat().as_bytes(), 200, 1));
                 None
             }
             Some("loaded") => {

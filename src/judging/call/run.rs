@@ -108,8 +108,13 @@ pub fn run_call(worker: &mut Worker, who: Candidate, test: &Test, rules: &CallRu
     }
     if attempt.ruling.verdict.is_failure() {
         explain(&mut attempt.detail, &question, wanted, (&report, &seen), &rules.comparison);
+        attempt.ruling.message += &after_first_error(&report.first_error);
     }
     Ok(attempt)
+}
+
+fn after_first_error(error: &Option<String>) -> String {
+    error.iter().map(|error| format!("; before that, the top-level code raised {error}")).collect()
 }
 
 /// How a call of the reference ends, written out as an answer. The inner error is the problem's fault.
@@ -126,6 +131,9 @@ pub fn ask_reference(
     let execution = program.execution(program.job(limits, &[]));
     let (report, seen) = observe_call(executor, execution, (test, &question), rules)?;
     let ending = seen.exit_code(&limits).and_then(|_| match report.reply {
+        Some(Reply::Raised(names)) if report.first_error.is_some() => {
+            Err(format!("it raised {}", names.first().map_or("an error", String::as_str)))
+        }
         Some(Reply::Returned(value)) if value.holds(&|part| matches!(part, Value::Other(_))) => {
             Err(format!("it returned {}, which no literal can say", shown(&value, 100)))
         }
@@ -147,7 +155,8 @@ pub fn ask_reference(
     let said = excerpt(own_words(program.language, &seen.stderr).as_bytes(), 2000, 20);
     let answer =
         answer.map(|answer| format!("{answer}\n")).and_then(|text| text.parse::<CallAnswer>().map(|_| text));
-    Ok(answer.map_err(|why| format!("{why}\n{said}").trim_end().into()))
+    let earlier = after_first_error(&report.first_error);
+    Ok(answer.map_err(|why| format!("{why}{earlier}\n{said}").trim_end().into()))
 }
 
 /// Of a reference that returns nothing, the effects are the result. `before` are the call's positional arguments.

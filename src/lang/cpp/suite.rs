@@ -18,6 +18,8 @@ pub enum CppDriver {
     Catch2,
 }
 
+const DRIVER: &str = include_str!("suite_driver.cpp");
+const WRAP_RUN: &str = "-Wl,--wrap=_ZN7testing8UnitTest3RunEv";
 const SOURCES: [&str; 5] = ["cpp", "cc", "cxx", "c++", "c"];
 const OWN_CATCH: [&str; 3] = ["catch.hpp", "catch_amalgamated.hpp", "catch_amalgamated.cpp"];
 
@@ -95,7 +97,7 @@ impl SuiteDriver for CppDriver {
         let own = files.iter().filter(|file| is_catch(&file.name));
         let mut files =
             Vec::from_iter(own.map(|file| BuildFile { name: file_name(file.name.as_ref()), ..file.clone() }));
-        files.push(BuildFile { name: "driver.cpp".into(), bytes: include_bytes!("suite_driver.cpp").into() });
+        files.push(BuildFile { name: "driver.cpp".into(), bytes: DRIVER.into() });
         let framework = if matches!(self, Self::Gtest) { "-DJUDGE_GTEST" } else { "-DJUDGE_CATCH" };
         let compile = [compile, &["-c", "-O0", "-w", framework].map(String::from)].concat();
         Some(BuildPlan { files, sources: vec!["driver.cpp".into()], compile, ..BuildPlan::default() })
@@ -108,6 +110,18 @@ impl SuiteDriver for CppDriver {
             SOURCES.contains(&extension(name).as_str()) && !self.may_hold_tests(name, &all) && !is_catch(name)
         };
         plan.sources.extend(names.iter().filter(is_helper).cloned().chain([chosen.into()]));
+        let is_chosen_or_runner = |file: &&BuildFile| file.name == chosen || is_runner(file);
+        let has_own_main = files.iter().any(|file| file.name == chosen && has_main(file));
+        let linked = Vec::from_iter(
+            files.iter().filter(is_chosen_or_runner).filter(|it| it.name == chosen || !has_own_main),
+        );
+        let runners = linked.iter().map(|file| file.name.clone()).filter(|name| !plan.sources.contains(name));
+        plan.sources.extend(Vec::from_iter(runners.take(1)));
+        // Such a file holds Catch2 itself, so only the listener is added.
+        let holds_catch = !names.iter().any(|name| name.contains("amalgamated"))
+            && linked
+                .iter()
+                .any(|file| file.text().contains("CATCH_CONFIG_RUNNER") && file.text().contains("catch.hpp"));
         plan.sources.extend(
             plan.files
                 .iter()
@@ -131,12 +145,18 @@ impl SuiteDriver for CppDriver {
         plan.files.extend(files);
         (plan.main, plan.compile, plan.run) = (chosen.into(), compile, vec!["{dir}/program".into()]);
         complete(plan);
-        plan.compile.extend(support.map(|folder| format!("{folder}/program")));
+        if holds_catch {
+            let own = names.iter().find(|name| is_catch(name));
+            let header = own.map_or("<catch2/catch.hpp>".into(), |name| format!("\"{name}\""));
+            plan.add_source(".driver.cpp", &format!("#define JUDGE_OWN_RUNNER {header}\n{DRIVER}"));
+        } else {
+            plan.compile.extend(support.map(|folder| format!("{folder}/program")));
+        }
         let is_version_3 = Path::new("/usr/include/catch2/catch_session.hpp").exists()
             || plan.compile.iter().any(|word| word == "-lCatch2");
         let libraries: &[&str] = match self {
-            Self::Gtest if uses_mocks => &["-lgmock", "-lgtest"],
-            Self::Gtest => &["-lgtest"],
+            Self::Gtest if uses_mocks => &["-lgmock", "-lgtest", WRAP_RUN],
+            Self::Gtest => &["-lgtest", WRAP_RUN],
             Self::Catch2 if is_version_3 && !has_own => &["-lCatch2"],
             Self::Catch2 => &[],
         };
@@ -144,10 +164,24 @@ impl SuiteDriver for CppDriver {
     }
 }
 
+fn has_main(file: &BuildFile) -> bool {
+    GRAMMAR
+        .parse(&file.text())
+        .is_some_and(|syntax: Syntax| outline(&file.name, &syntax).start == Start::Always)
+}
+
+/// A source with the suite's `main` and no tests serves every test file.
+fn is_runner(file: &BuildFile) -> bool {
+    let text = file.text().replace("RUN_ALL_TESTS", "").replace("GTEST_", "");
+    SOURCES.contains(&extension(&file.name).as_str())
+        && !is_catch(&file.name)
+        && !["TEST", "SCENARIO"].iter().any(|word| text.contains(word))
+        && has_main(file)
+}
+
 /// A solution's own `main` must not take the place of the framework's.
 fn rename_main(file: &mut BuildFile) {
-    let has_main = |syntax: Syntax| outline(&file.name, &syntax).start == Start::Always;
-    if GRAMMAR.parse(&file.text()).is_some_and(has_main) {
+    if has_main(file) {
         let text = file.bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&file.bytes);
         let name = format!("judge_main_{}", &blake3::hash(file.name.as_bytes()).to_hex()[..8]);
         file.bytes =

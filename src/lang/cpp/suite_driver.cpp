@@ -1,7 +1,10 @@
 // Lists or runs tests of GoogleTest or Catch2. `judging/suite/protocol.rs` has what is said.
-// The linker starts this in place of `main`.
+// The tests' own `main` runs them, and a listener hears of it. The linker starts this file before that `main`.
 #if defined(JUDGE_GTEST)
 #include <gtest/gtest.h>
+#elif defined(JUDGE_OWN_RUNNER)
+#define CATCH_CONFIG_EXTERNAL_INTERFACES
+#include JUDGE_OWN_RUNNER
 #elif __has_include("catch_amalgamated.cpp")
 #define CATCH_AMALGAMATED_CUSTOM_MAIN
 #include "catch_amalgamated.cpp"
@@ -25,6 +28,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <ctime>
 #include <iostream>
 #include <string>
@@ -34,6 +38,7 @@ namespace {
 std::string mark, mode, listed, message, trace, status = "passed";
 std::vector<std::string> wanted;
 int channel, last = -1;
+bool has_reported, has_failed;
 std::clock_t lap;
 
 std::string quote(const std::string &text) {
@@ -68,6 +73,7 @@ void report(int index) {
                   : "\"status\":" + quote(status) + ",\"message\":" + quote(message) + ",\"trace\":" + quote(trace) +
                         ",\"index\":" + std::to_string(index) + ",\"cpu\":" + std::to_string(seconds));
     last = status == "passed" ? index : -1;
+    has_reported |= index >= 0, has_failed |= status != "passed";
     status = "passed", message = trace = "", lap = std::clock();
 }
 
@@ -76,50 +82,73 @@ void report(const std::string &id) {
     report(found == wanted.end() ? -1 : static_cast<int>(found - wanted.begin()));
 }
 
+void end_list() {
+    say("\"status\":\"passed\",\"tests\":[" + listed + "]");
+    _exit(0);
+}
+
+// What fails outside any test, as in tearing down, is the last test's.
+void report_the_rest() {
+    if (status != "passed") report(has_reported || mode != "alone" ? last : 0);
+}
+
 #ifdef JUDGE_GTEST
 std::string id_of(const testing::TestInfo &test) { return test.test_suite_name() + ("." + std::string(test.name())); }
 
 struct Listener : testing::EmptyTestEventListener {
+    void OnTestIterationStart(const testing::UnitTest &all, int) override {
+        if (mode != "list") return;
+        for (int suite = 0; suite < all.total_test_suite_count(); suite++) {
+            for (int at = 0; at < all.GetTestSuite(suite)->total_test_count(); at++) {
+                const testing::TestInfo &test = *all.GetTestSuite(suite)->GetTestInfo(at);
+                if (test.should_run()) add_to_list(id_of(test), test.name(), test.test_suite_name(), test.line());
+            }
+        }
+        end_list();
+    }
     void OnTestPartResult(const testing::TestPartResult &part) override {
         if (!part.passed()) note(part.skipped() ? "skipped" : "failed", part.summary(), part.file_name(), part.line_number());
     }
     void OnTestEnd(const testing::TestInfo &test) override { report(id_of(test)); }
-    // What fails in tearing a suite down is the last test's.
-    void OnTestSuiteEnd(const testing::TestSuite &) override {
-        if (status != "passed") report(last);
-    }
+    void OnTestSuiteEnd(const testing::TestSuite &) override { report_the_rest(); }
+    void OnEnvironmentsTearDownEnd(const testing::UnitTest &) override { report_the_rest(); }
 };
 
-extern "C" int __real_main(int, char **);
-
-void serve(int count, char **words) {
-    testing::InitGoogleTest(&count, words);
-    testing::UnitTest &all = *testing::UnitTest::GetInstance();
-    for (int suite = 0; suite < all.total_test_suite_count(); suite++) {
-        for (int at = 0; mode == "list" && at < all.GetTestSuite(suite)->total_test_count(); at++) {
-            const testing::TestInfo &test = *all.GetTestSuite(suite)->GetTestInfo(at);
-            if (id_of(test).find("DISABLED_") == std::string::npos) add_to_list(id_of(test), test.name(), test.test_suite_name(), test.line());
-        }
-    }
-    if (mode == "list") return;
-    if (mode != "file") testing::GTEST_FLAG(filter) = wanted.at(0);
-    delete all.listeners().Release(all.listeners().default_result_printer());
-    all.listeners().Append(new Listener);
-    __real_main(count, words);
-}
+std::vector<std::string> options() { return {}; }
 #else
 #if CATCH_VERSION_MAJOR >= 3
 typedef Catch::EventListenerBase Base;
 #define INFO_OF(test) (test).getTestCaseInfo()
-#define NAME_OF(stats) (stats).testInfo->name
+#define ENDED(stats) (*(stats).testInfo)
 #else
 typedef Catch::TestEventListenerBase Base;
 #define INFO_OF(test) (test)
-#define NAME_OF(stats) (stats).testInfo.name
+#define ENDED(stats) (stats).testInfo
 #endif
+
+// Tests may share a name, and then their tags and their class tell them apart.
+const char TAGS[] = " with the tags ";
+
+std::string id_of(const Catch::TestCaseInfo &info) {
+    int namesakes = 0;
+    for (const auto &test : Catch::getAllTestCasesSorted(*Catch::getCurrentContext().getConfig())) {
+        namesakes += INFO_OF(test).name == info.name;
+    }
+    return namesakes < 2 ? info.name : info.name + TAGS + info.tagsAsString() + std::string(info.className);
+}
 
 struct Listener : Base {
     using Base::Base;
+    void testRunStarting(const Catch::TestRunInfo &run) override {
+        Base::testRunStarting(run);
+        if (mode != "list") return;
+        const auto &config = *Catch::getCurrentContext().getConfig();
+        for (const auto &test : Catch::filterTests(Catch::getAllTestCasesSorted(config), config.testSpec(), config)) {
+            const auto &info = INFO_OF(test);
+            if (!info.okToFail()) add_to_list(id_of(info), id_of(info), "", static_cast<long>(info.lineInfo.line));
+        }
+        end_list();
+    }
     auto assertionEnded(const Catch::AssertionStats &stats) -> decltype(Base::assertionEnded(stats)) override {
         const Catch::AssertionResult &result = stats.assertionResult;
         // The program is about to die of a signal, which the judge names.
@@ -136,40 +165,64 @@ struct Listener : Base {
 #if CATCH_VERSION_MAJOR > 3 || CATCH_VERSION_MAJOR == 3 && CATCH_VERSION_MINOR >= 3
         if (stats.totals.testCases.skipped) note("skipped", "SKIP()", nullptr, 0);
 #endif
-        if (!is_dying) report(std::string(NAME_OF(stats)));
+        if (!is_dying) report(id_of(ENDED(stats)));
     }
     bool is_dying = false;
 };
 CATCH_REGISTER_LISTENER(Listener)
 
-void serve(int, char **words) {
-    Catch::Session session;
+std::vector<std::string> options() {
+    std::vector<std::string> words = {"-o", "/dev/null", "--order", "decl"};
+    if (mode != "alone") return words;
+    const std::string &id = wanted.at(0);
+    const size_t tags = id.find(TAGS), end = id.rfind(']');
     std::string name;
-    for (char c : mode == "alone" ? wanted.at(0) : "") name += std::string(std::isalnum(static_cast<unsigned char>(c)) || c == ' ' ? "" : "\\") + c;
-    const char *arguments[] = {words[0], "-o", "/dev/null", "--order", "decl", name.c_str()};
-    session.applyCommandLine(name.empty() ? 5 : 6, arguments);
-    if (mode != "list") return void(session.run());
-    for (const auto &test : Catch::getAllTestCasesSorted(session.config())) {
-        const auto &info = INFO_OF(test);
-        if (!info.isHidden() && !info.okToFail()) add_to_list(info.name, info.name, "", static_cast<long>(info.lineInfo.line));
-    }
+    for (char c : id.substr(0, tags)) name += std::string(std::isalnum(static_cast<unsigned char>(c)) || c == ' ' ? "" : "\\") + c;
+    if (tags != std::string::npos && end != std::string::npos && end > tags) name += id.substr(0, end + 1).substr(tags + std::strlen(TAGS));
+    words.push_back(name);
+    return words;
 }
 #endif
 }  // namespace
 
+// The tests' own `main` takes the place of these.
 #ifdef JUDGE_GTEST
-// A test file's own takes its place.
-__attribute__((weak)) int main(int, char **) { return RUN_ALL_TESTS(); }
+__attribute__((weak)) int main(int count, char **words) {
+    testing::InitGoogleTest(&count, words);
+    return RUN_ALL_TESTS();
+}
+
+// `UnitTest::Run`, by which time that `main` has set its filter and its listeners.
+extern "C" int __real__ZN7testing8UnitTest3RunEv(testing::UnitTest *);
+extern "C" int __wrap__ZN7testing8UnitTest3RunEv(testing::UnitTest *all) {
+    if (!mode.empty()) {
+        if (mode == "alone") testing::GTEST_FLAG(filter) = wanted.at(0);
+        delete all->listeners().Release(all->listeners().default_result_printer());
+        all->listeners().Append(new Listener);
+    }
+    return __real__ZN7testing8UnitTest3RunEv(all);
+}
+#elif !defined(JUDGE_OWN_RUNNER)
+__attribute__((weak)) int main(int count, char **words) { return Catch::Session().run(count, words); }
 #endif
 
+extern "C" int __real_main(int, char **);
 extern "C" int __wrap_main(int count, char **words) {
+    // A death test starts the program again, with flags that say which statement to run.
+    if (count > 1) return __real_main(count, words);
     std::string line;
     std::getline(std::getline(std::getline(std::cin, mark), mode), line);
     while (std::getline(std::cin, line)) wanted.push_back(line.substr(0, line.find('\t')));
     std::cin.clear();
     channel = dup(1);
     if (mode != "list") say("\"status\":\"ready\"");
-    serve(count, words);
-    if (mode == "list") say("\"status\":\"passed\",\"tests\":[" + listed + "]");
+    std::vector<std::string> given = options();
+    std::vector<char *> arguments = {words[0]};
+    for (std::string &word : given) arguments.push_back(&word[0]);
+    arguments.push_back(nullptr);
+    const int code = __real_main(static_cast<int>(given.size()) + 1, arguments.data());
+    if (mode == "list") end_list();
+    if (code != 0 && last >= 0 && !has_failed) note("failed", "the tests' own `main` returned " + std::to_string(code), nullptr, 0);
+    report_the_rest();
     _exit(0);
 }

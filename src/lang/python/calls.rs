@@ -22,9 +22,7 @@ impl CallDriver for PythonCalls {
             below(syntax.root(), |node| !["function_definition", "class_definition"].contains(&node.kind()));
         let name = |node: tree_sitter::Node| match node.kind() {
             "function_definition" | "class_definition" => Some(syntax.field(node, "name").into()),
-            "assignment" if syntax.field(node, "right").starts_with("lambda") => {
-                Some(syntax.field(node, "left").into())
-            }
+            "assignment" => Some(syntax.field(node, "left").into()),
             _ => None,
         };
         outer.filter_map(name).collect()

@@ -46,6 +46,7 @@ pub const HINTS: Hints = Hints {
         ),
     ],
     own_frames,
+    setup_fault: super::notebook::setup_fault,
     ..Hints::NONE
 };
 
@@ -54,8 +55,11 @@ fn own_frames(text: &str) -> String {
     let is_own = |line: &&str| {
         if let Some(file) = line.strip_prefix("  File \"") {
             // Once the program has begun, `<string>` is its own `eval`.
-            is_foreign =
-                file.starts_with('/') || file.starts_with("<frozen") || (file.starts_with('<') && !has_begun);
+            is_foreign = file.starts_with('/')
+                || file.contains("judge_notebook.py")
+                || file.contains("judge_kernel.py")
+                || file.starts_with("<frozen")
+                || (file.starts_with('<') && !has_begun);
             has_begun |= !is_foreign;
         } else if !line.starts_with("    ") {
             is_foreign = false;

@@ -53,6 +53,8 @@ def written(value: "Any", is_typed: bool = True, depth: int = 0) -> str:
     numpy = sys.modules.get("numpy")
     if numpy and hasattr(numpy, "ndarray") and issubclass(kind, (numpy.generic, numpy.ndarray)):
         return written(float(value) if issubclass(kind, numpy.floating) else value.tolist(), is_typed, depth + 1)
+    if kind.__module__.startswith("pandas"):
+        return written(part("extras").plain(value), is_typed, depth + 1)
     return "o" + f"{kind.__name__} object".encode().hex()
 
 
@@ -91,6 +93,8 @@ def main() -> None:
 
     def call(is_whole: bool) -> None:
         built_in["input"] = own_input
+        if "judge_first_error" in vars(sys):
+            say("stumbled", written([vars(sys)["judge_first_error"][:300]]))
         say("loaded", written(is_whole))
         os.lseek(0, len(request) + 1, os.SEEK_SET)
         if "seed" in extras:

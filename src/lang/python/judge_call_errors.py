@@ -46,6 +46,7 @@ def recover(error: BaseException, source: bytes, path: str, names: "dict[str, An
     trace = error.__traceback__
     line = trace.tb_next.tb_lineno if trace and trace.tb_next else 0
     if not isinstance(error, (NoInput, SystemExit)):
+        vars(sys).setdefault("judge_first_error", f"{type(error).__name__}: {error}")
         show(error)
     if isinstance(error, MemoryError):
         raise SystemExit(1)
@@ -56,6 +57,10 @@ def load_the_rest(line: int, source: bytes, path: str, names: "dict[str, Any]") 
     """Runs each statement after the one that failed, since code for trying a function out may come before it."""
     import _ast
 
+    notebook = getattr(sys.modules.get("judge_notebook"), "running", {}).get(path)
+    if notebook:
+        notebook.run_rest()
+        return
     tree: Any = compile(source, path, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
     future = names.get("annotations")
     flags = getattr(future, "compiler_flag", 0)

@@ -1,4 +1,4 @@
-"""What the call driver needs only for `setup` and `seed`."""
+"""What the call driver needs only for `setup`, `seed` and pandas."""
 
 import _ast
 import sys
@@ -66,3 +66,20 @@ def seed(number: int) -> None:
         sys.modules["numpy.random"].seed(number)
     else:
         sys.meta_path.insert(0, NumpySeeder(number))
+
+
+
+def plain(value: "Any") -> object:
+    """A value of pandas in Python's own types, or else one of its name that is no value."""
+    pandas = sys.modules["pandas"]
+    if isinstance(value, (pandas.DataFrame, pandas.Series)):
+        labels = value.columns if value.ndim == 2 else value.index
+        if labels.is_unique:
+            return value.to_dict("list") if value.ndim == 2 else value.to_dict()
+        # A dict would lose all but the last of each label.
+        return type(f"{type(value).__name__} with repeated labels", (), {})()
+    if value is pandas.NA or value is pandas.NaT:
+        return None
+    if isinstance(value, (pandas.Index, pandas.api.extensions.ExtensionArray)):
+        return value.tolist()
+    return type(type(value).__name__, (), {})()

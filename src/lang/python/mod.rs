@@ -3,6 +3,7 @@
 mod calls;
 mod hints;
 mod language;
+pub mod notebook;
 mod project;
 mod suite;
 mod warm;
@@ -14,3 +15,17 @@ pub use suite::PythonDriver;
 use crate::syntax::tree::Grammar;
 
 const GRAMMAR: Grammar = Grammar { tree: || tree_sitter_python::LANGUAGE.into(), prepare: project::prepared };
+
+/// Whether a case's `call` is an expression that names something.
+pub fn is_expression(text: &str) -> bool {
+    GRAMMAR.parse(text.trim()).is_some_and(|syntax| {
+        let statements = crate::syntax::tree::children(syntax.root());
+        let is_value = |it: &tree_sitter::Node| {
+            it.kind() == "expression_statement"
+                && it.child(0).is_some_and(|it| !it.kind().contains("assignment"))
+        };
+        !syntax.root().has_error()
+            && syntax.names().next().is_some()
+            && matches!(&statements[..], [only] if is_value(only))
+    })
+}

@@ -72,6 +72,11 @@ impl SuiteDriver for PythonDriver {
         let mut data = given.files;
         // The first would make the suite part of the solution's package.
         data.retain(|file| !["__init__.py", "conftest.py"].contains(&file.name.as_str()));
+        if self.0 == SuiteKind::Pytest {
+            // pytest looks upwards for its settings, and must stop before it finds the student's.
+            data.retain(|file| !["pytest.ini", "pytest.toml", ".pytest.toml"].contains(&file.name.as_str()));
+            data.push(BuildFile { name: "pytest.ini".into(), bytes: "[pytest]\n".into() });
+        }
         let expected = Vec::from_iter(target.expected.iter().filter(|name| extension(name) == "py"));
         let module = |file: &&String| {
             let name = without_extension(file).trim_end_matches("/__init__").replace('/', ".");

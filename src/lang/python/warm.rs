@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{GRAMMAR, calls};
+use super::{GRAMMAR, calls, notebook};
 use crate::model::warm::{Serving, WarmPlan, WarmStart};
 use crate::syntax::tree::{Syntax, children};
 use crate::text::file_name;
@@ -27,8 +27,14 @@ pub fn plan(plan: &BuildPlan) -> Option<WarmPlan> {
     if has_own_path || !file_name(plan.run.first()?.as_ref()).starts_with("python") {
         return None;
     }
+    let main = plan.file(&plan.main)?;
+    let cells = notebook::code_in(main);
     let (mut files, mut modules) =
-        (SERVER.to_vec(), leading_imports(&GRAMMAR.parse(&plan.file(&plan.main)?.text())?));
+        (SERVER.to_vec(), leading_imports(&GRAMMAR.parse(cells.as_deref().unwrap_or(&main.text()))?));
+    if cells.is_some() {
+        files.push(notebook::RUNNER);
+        modules.push(notebook::RUNNER.0.into());
+    }
     if calls::makes_calls(plan) {
         files.push(calls::DRIVER);
         modules.push(calls::DRIVER.0.into());

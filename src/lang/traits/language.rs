@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::call_driver::CallDriver;
 use super::hints::Hints;
+use crate::model::case::AsRows;
 use crate::model::language::LanguageSettings;
 use crate::model::warm::WarmPlan;
 use crate::syntax::outline::Outline;
@@ -33,6 +34,8 @@ pub struct Language {
     pub complete_plan: fn(&mut BuildPlan),
     /// `None` where the language's functions cannot be called.
     pub call_driver: Option<&'static dyn CallDriver>,
+    /// For a query language: its output as rows, which are compared as a table.
+    pub as_rows: Option<AsRows>,
     pub environment: &'static [&'static str],
     /// A rough rank of how long its solutions take, from 0 to 4, so that slow ones start first.
     pub cost: u8,
@@ -56,6 +59,7 @@ impl Language {
         file_stem: |file, is_alone| if is_alone { "main".into() } else { stem(&file.name) },
         complete_plan: |_| {},
         call_driver: None,
+        as_rows: None,
         environment: &[],
         cost: 2,
         tools: ToolOwner::NONE,

@@ -54,7 +54,14 @@ fn remarks_with(row: &Row, document: &Document, tells_choice: fn(&SolutionResult
     let chosen = chosen.map(|result| format!("{}: {}", result.problem, result.choice));
     let ruled = row.judged(document).flat_map(|result| result.rule_notes.clone());
     let unstable = row.judged(document).filter_map(instability);
-    let of_results = chosen.chain(unscored).chain(ruled).chain(unstable);
+    let lacking = row.judged(document).filter_map(|result| {
+        Some(format!(
+            "{}: the module `{}` is not installed",
+            result.problem,
+            crate::class::warnings::module_lacked_by(result)?
+        ))
+    });
+    let of_results = chosen.chain(lacking).chain(unscored).chain(ruled).chain(unstable);
     row.student.attention.iter().cloned().chain(of_results).chain(row.breakdown.lacking.clone()).collect()
 }
 

@@ -2,6 +2,7 @@
 //!
 //! `witness.py` writes one fact on each line, with tabs between its fields.
 
+use crate::lang::python::notebook;
 use crate::model::rule::Construct;
 use crate::rules::facts::{Call, Facts, Imported, Link, NameUse, Part, Seen, Sureness, Whose};
 use crate::rules::inquiry::{FileOf, Tracer, Witness};
@@ -40,6 +41,9 @@ impl Witness for PythonWitness {
             .chain(words.map(String::from))
             .chain(plan.sources.clone())
             .collect();
+        for file in &mut plan.files {
+            file.bytes = notebook::code_in(file).map_or_else(|| std::mem::take(&mut file.bytes), Vec::from);
+        }
         plan.files.push(BuildFile { name: SCRIPT.into(), bytes: include_bytes!("python/witness.py").into() });
         (plan.product.keeps_sources, plan.run) = (false, vec!["/bin/true".into()]);
     }

@@ -119,16 +119,16 @@ impl Sandbox {
     }
 
     /// Its input and output are a terminal, on which [`Run::type_in`] types. It is idle whenever it waits for that.
-    pub fn start_on_terminal(&mut self, job: &Job) -> io::Result<Run<'_>> {
+    pub fn start_on_terminal(&mut self, job: &Job, shows_errors: bool) -> io::Result<Run<'_>> {
         let Terminal { near, far, path } = Terminal::open()?;
-        self.start_with(job, far.as_fd(), Some((near, path)))
+        self.start_with(job, far.as_fd(), Some((near, path, shows_errors)))
     }
 
     fn start_with(
         &mut self,
         job: &Job,
         stdin: BorrowedFd,
-        terminal: Option<(PipeReader, PathBuf)>,
+        terminal: Option<(PipeReader, PathBuf, bool)>,
     ) -> io::Result<Run<'_>> {
         if self.helper.as_ref().is_none_or(|helper| helper.broken || helper.staged.is_none()) {
             self.arrange(job, None, &Wanted::new())?;
@@ -157,9 +157,10 @@ impl Sandbox {
         }
         let [(stdout, stdout_end), (stderr, stderr_end)] =
             helper.pipes.take().map_or_else(output_pipes, Ok)?;
+        let errors = if matches!(terminal, Some((.., true))) { stdin } else { stderr_end.as_fd() };
         let (stdout, stdout_end) = match terminal {
             None => (stdout, stdout_end.as_fd()),
-            Some((near, path)) => {
+            Some((near, path, _)) => {
                 launch.on_terminal = true;
                 launch.env.push("TERM=dumb".into());
                 launch.reads.extend((config.level == Level::Landlock).then_some(path));
@@ -183,7 +184,7 @@ impl Sandbox {
             answers_by_code: job.program.is_some() && !job.is_solution,
             started: Instant::now(),
         };
-        helper.runner.send(&request, &[stdin, stdout_end, stderr_end.as_fd()])?;
+        helper.runner.send(&request, &[stdin, stdout_end, errors])?;
         helper.pipes = output_pipes().ok();
         Ok(Run::new(helper, config, stdout, stderr, terms, recording))
     }

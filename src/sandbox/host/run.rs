@@ -153,6 +153,11 @@ impl<'a> Run<'a> {
         std::mem::take(&mut self.stderr_kept)
     }
 
+    /// For a run whose errors went to its terminal.
+    pub fn keep_as_stderr(&mut self, last_words: &[u8]) {
+        self.stderr_kept = last_words[last_words.len().saturating_sub(STDERR_KEPT)..].into();
+    }
+
     pub fn stderr(&self) -> &[u8] {
         &self.stderr_kept
     }

@@ -109,8 +109,12 @@ pub fn call_case(file: &CasesFile, written: &At<WrittenCase>) -> Result<Parts> {
         Judging::Calls(rules) => rules.signature.as_ref(),
         _ => None,
     };
-    let (text, options) = (file.text_of(given)?, options(file, written)?);
+    let (text, mut options) = (file.text_of(given)?, options(file, written)?);
+    if signature.is_none() && text.parse::<Call>().is_err() && crate::lang::python::is_expression(&text) {
+        options.setup.get_or_insert_default();
+    }
     let mut call = match (&written.setup, signature) {
+        (None, None) if options.setup.is_some() && text.len() as u64 <= LONGEST_LITERAL.0 => None,
         (Some(setup), Some(_)) => {
             return Err(
                 file.error(setup, "`setup` is Python code, which no `signature` can describe; remove one")
@@ -122,13 +126,7 @@ pub fn call_case(file: &CasesFile, written: &At<WrittenCase>) -> Result<Parts> {
             );
         }
         (Some(_), None) => None,
-        (None, _) => Some(text.parse::<Call>().map_err(|why| match signature {
-            Some(_) => file.error(given, why),
-            None => file.error(
-                given,
-                format!("{why}; with `setup`, even an empty one, a call may be any Python expression"),
-            ),
-        })?),
+        (None, _) => Some(text.parse::<Call>().map_err(|why| file.error(given, why))?),
     };
     let misfit = |at: &At<Toml>, why: String| {
         let signature = signature.map(Signature::to_string).unwrap_or_default();

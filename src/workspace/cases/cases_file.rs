@@ -37,6 +37,7 @@ pub struct WrittenCase {
     pub stdin: Option<At<Value>>,
     pub files: Option<At<List>>,
     pub database: Option<At<String>>,
+    pub part: Option<At<Value>>,
     pub stdout: Option<At<Value>>,
     pub matches: Option<At<List>>,
     #[serde(default)]
@@ -66,6 +67,7 @@ pub struct WrittenStep {
     #[serde(rename = "type")]
     pub typed: Option<At<Value>>,
     pub waits: Option<bool>,
+    pub eof: Option<bool>,
 }
 
 impl WrittenCase {
@@ -80,6 +82,7 @@ impl WrittenCase {
             || self.exit.is_some()
             || !self.dialog.is_empty()
             || self.database.is_some()
+            || self.part.is_some()
             || self.each.is_some()
             || self.stdin_file.is_some()
             || self.stdout_file.is_some()

@@ -28,6 +28,26 @@ pub fn at(path: PathBuf) -> Result<SourceFile, String> {
     }
 }
 
+/// While an editor has a database open, its latest rows are in this file beside it.
+pub fn log_of(database: &SourceFile) -> Option<SourceFile> {
+    let mut path = database.path.clone().into_os_string();
+    path.push("-wal");
+    let log = SourceFile { name: format!("{DATABASE}-wal"), path: path.into() };
+    (database.name == DATABASE && log.path.metadata().is_ok_and(|file| file.len() > 0)).then_some(log)
+}
+
+/// A copy of the database alone would lack rows.
+pub fn require_no_log(problem: &Problem) -> Result<()> {
+    let mut files = problem.cases.iter().flat_map(|case| &case.options.files);
+    if let Some(log) = files.find(|file| file.name == format!("{DATABASE}-wal")) {
+        refuse!(
+            "{} holds rows that are not in its database yet; close the program that has it open",
+            log.path.display()
+        );
+    }
+    Ok(())
+}
+
 pub fn require_written_cases(problem: &Problem) -> Result<()> {
     let mut others = problem.cases.iter().filter(|case| case.options.table().is_none());
     if let Some(case) = problem.data.database.as_ref().and_then(|_| others.next()) {

@@ -5,7 +5,7 @@ use toml::Value;
 use super::cases_file::{CasesFile, Parts, WrittenCase, WrittenStep};
 use super::corpus::{NOT_A_WORKING_NAME, working_name};
 use super::database;
-use crate::model::case::{CaseKind, CaseOptions, Checks, ExpectedExit, Step};
+use crate::model::case::{CaseKind, CaseOptions, Checks, ExpectedExit, Part, Step};
 use crate::model::error::Result;
 use crate::model::source_file::SourceFile;
 use crate::workspace::config::values::{At, List, Words};
@@ -65,6 +65,7 @@ impl CasesFile<'_> {
             stderr: text(&written.stderr)?,
             stderr_patterns: patterns(&written.stderr_matches)?,
             dialog: self.dialog(&written.dialog)?,
+            part: written.part.as_ref().map(|name| self.part(name)).transpose()?,
             table: None,
         };
         if checks.stderr.as_ref().is_some_and(|text| text.len() > LONGEST_STDERR) {
@@ -95,6 +96,15 @@ impl CasesFile<'_> {
             ..self.files_and_database(written)?
         };
         Ok((input, answer, options))
+    }
+
+    fn part(&self, name: &At<Value>) -> Result<Part> {
+        let advice = format!(
+            r"`part` needs to know where parts start; set split = '^-- Question (\d+)', or the like, in [problems.{}]",
+            self.problem.name
+        );
+        let split = self.problem.data.split.clone().ok_or_else(|| self.error(name, advice))?;
+        Ok(Part { name: self.text_of(name)?.trim().into(), split })
     }
 
     fn arguments(&self, words: &At<Words>) -> Result<Vec<String>> {
@@ -154,24 +164,29 @@ impl CasesFile<'_> {
                 self.error(written, format!("`database` takes the name {}; rename that file", clash.name))
             );
         }
-        options.files.extend(database);
+        options.files.extend(database.as_ref().and_then(database::log_of).into_iter().chain(database));
         Ok(options)
     }
 
     fn dialog(&self, written: &[At<WrittenStep>]) -> Result<Vec<Step>> {
         let mut steps = Vec::new();
         for step in written {
-            match (&step.expect, &step.typed, step.waits) {
+            match (&step.expect, &step.typed, step.waits, step.eof) {
                 _ if steps.len() >= MOST_STEPS => {
                     return Err(self.error(step, format!("a dialog may have {MOST_STEPS} steps")));
                 }
-                (Some(patterns), None, None) => {
+                (Some(patterns), None, None, None) => {
                     steps.extend(self.patterns(patterns)?.into_iter().map(Step::Expect))
                 }
-                (None, Some(typed), None) => {
+                (None, Some(typed), None, None) => {
                     let text = self.text_of(typed)?;
                     let line = text.strip_suffix('\n').unwrap_or(&text);
-                    if line.len() > LONGEST_LINE || line.contains(|c: char| c.is_control() && c != '\t') {
+                    if line.contains(|c: char| c.is_control() && !"\t\n".contains(c)) {
+                        return Err(self.error(
+                            step,
+                            "a control character cannot be typed; for Ctrl-D, write { eof = true }",
+                        ));
+                    } else if line.len() > LONGEST_LINE || line.contains('\n') {
                         return Err(self.error(
                             step,
                             format!("type one line of at most {LONGEST_LINE} bytes in each step"),
@@ -179,11 +194,12 @@ impl CasesFile<'_> {
                     }
                     steps.push(Step::Type(line.into()));
                 }
-                (None, None, Some(true)) => steps.push(Step::Waits),
+                (None, None, Some(true), None) => steps.push(Step::Waits),
+                (None, None, None, Some(true)) => steps.push(Step::EndInput),
                 _ => {
                     return Err(self.error(
                         step,
-                        "a step has one of `expect`, `type` and `waits = true`; give each its own braces",
+                        "a step has one of `expect`, `type`, `eof = true` and `waits = true`; give each its own braces",
                     ));
                 }
             }

@@ -97,6 +97,8 @@ pub struct ProblemConfig {
     pub files: Option<At<List>>,
     /// An SQLite database, or a .sql script that makes one. Each case gets a fresh copy.
     pub database: Option<At<String>>,
+    /// A pattern for the lines that start the parts of an SQL worksheet. Its group is a case's `part`.
+    pub split: Option<At<String>>,
     /// Files or folders of code that every student was given.
     pub starter: Option<At<List>>,
     /// Files, or folders of them, copied over each solution's own before the build.
@@ -139,6 +141,7 @@ impl ProblemConfig {
             groups: merged(self.groups, defaults.groups),
             files: self.files.or(defaults.files),
             database: self.database.or(defaults.database),
+            split: self.split.or(defaults.split),
             starter: self.starter.or(defaults.starter),
             provide: self.provide.or(defaults.provide),
             handout_files: self.handout_files.or(defaults.handout_files),

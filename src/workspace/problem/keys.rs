@@ -81,6 +81,12 @@ fn add_files(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mut Pr
         data.database =
             Some(database::at(named.root.join(&**given)).map_err(|why| named.config.error(given, why))?);
     }
+    if let Some(given) = &settings.split {
+        let split = crate::model::case::Pattern::new(given).ok().filter(|pattern| pattern.groups() > 0);
+        let advice =
+            r"`split` is a regular expression whose group names the part, such as '^-- Question (\d+)'";
+        data.split = Some(split.ok_or_else(|| named.config.error(given, advice))?);
+    }
     data.raw = settings.raw.unwrap_or(false);
     let existing = |given: &Option<At<List>>| {
         given

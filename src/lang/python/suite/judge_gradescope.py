@@ -68,6 +68,22 @@ MODULES: dict[str, dict[str, object]] = {
 }
 
 
+def default_visibility(folder: str) -> object:
+    """What the suite's own script tells `JSONTestRunner`. That script is never run, since it would run every test."""
+    suite = os.path.join(WORK, folder)
+    for name in sorted(name for name in os.listdir(suite) if name.endswith(".py")):
+        with open(os.path.join(suite, name), "rb") as file:
+            source = file.read()
+        if b"JSONTestRunner" in source:
+            import ast
+
+            for node in ast.walk(ast.parse(source)):
+                for keyword in node.keywords if isinstance(node, ast.Call) else ():
+                    if keyword.arg == "visibility" and "JSONTestRunner" in ast.dump(node):
+                        return getattr(keyword.value, "value", None)
+    return None
+
+
 def install() -> None:
     for name, members in MODULES.items():
         module = sys.modules[name] = ModuleType(name)

@@ -35,8 +35,9 @@ class Test:
         """By a decorator of gradescope-utils."""
         return getattr(self.function, f"__{attribute}__", None)
 
-    def described(self) -> Result:
+    def described(self, default_visibility: object) -> Result:
         weight, message, visibility = map(self.marked, ("weight", "hide_errors", "visibility"))
+        visibility = visibility or default_visibility
         return {
             "id": self.id,
             "name": self.name,

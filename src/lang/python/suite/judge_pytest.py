@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from judge_outcome import Report, Result
     from judge_suite import Session
 
-SETTINGS = ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
-
 
 class Plugin:
     """Takes over the loop over the tests, and keeps the first thing that went wrong in each."""
@@ -64,6 +62,8 @@ class Plugin:
         self.raised = call.excinfo.value if call.excinfo else None
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.skipped and hasattr(report, "context"):
+            return  # Only a subtest was skipped.
         self.passed |= report.when == "call" and report.passed
         if (
             hasattr(report, "wasxfail")
@@ -93,8 +93,7 @@ class Plugin:
 
 def collect(file: str, session: Session) -> Result:
     suite = os.path.join(WORK, file.partition("/")[0])
-    settings = next((path for name in SETTINGS if os.path.exists(path := os.path.join(suite, name))), os.devnull)
-    options = ["-c", settings, "--rootdir", suite, "--confcutdir", suite, "-p", "no:cacheprovider", "-s", "--tb=short"]
+    options = ["--rootdir", suite, "--confcutdir", suite, "-s", "--tb=short"]
     plugin = Plugin(session)
     # pytest keeps this stream for its own report.
     sys.stdout = io.StringIO()

@@ -27,6 +27,14 @@ NOT_FOUND = {"status": "error", "message": "the test was not found with this sol
 CUT_SHORT = {"status": "error", "message": "the test was cut short"}
 
 
+def with_first_error(result: Result) -> Result:
+    error = vars(sys).get("judge_first_error")
+    if not error or result["status"] not in ("failed", "error"):
+        return result
+    first, _, rest = result.get("message", "").partition("\n")
+    return {**result, "message": f"{first}; before that, the top-level code raised {error[:200]}\n{rest}".strip()}
+
+
 class Session:
     def __init__(self) -> None:
         request: list[str] = sys.stdin.buffer.read().decode().split("\n")[:-1]
@@ -70,7 +78,8 @@ class Session:
         """Is given the tests once they are collected, and the way to run some. It ends the process."""
         Solution.is_collected = True
         if self.mode == "list":
-            self.say({"status": "passed", "tests": [test.described() for test in tests]})
+            visibility = judge_gradescope.default_visibility(self.file.partition("/")[0])
+            self.say({"status": "passed", "tests": [test.described(visibility) for test in tests]})
             self.leave(0)
         if self.mode == "apart" and judge_apart.held() != self.held:
             self.leave(0)
@@ -84,7 +93,7 @@ class Session:
         def checked(tests: list[Test], report: Report) -> None:
             def finish(test: Test, result: Result) -> None:
                 why = lacked_by(test) if result["status"] == "passed" else None
-                report(test, {"status": "error", "message": why} if why else test.scored(result))
+                report(test, with_first_error({"status": "error", "message": why} if why else test.scored(result)))
 
             run(tests, finish)
 

@@ -62,7 +62,9 @@ class Recorder(unittest.TestResult):
             self.note(test, {**fault, "trace": f"with {subtest.id()[len(test.id()) :].strip()}:\n{fault['trace']}"})
 
     def addSkip(self, test: unittest.TestCase, reason: str) -> None:
-        self.note(test, {"status": "skipped", "message": str(reason)})
+        is_subtest = hasattr(test, "test_case") and hasattr(test, "params")
+        if not is_subtest:
+            self.note(test, {"status": "skipped", "message": str(reason)})
 
     def addExpectedFailure(self, test: unittest.TestCase, err: tuple[Any, ...]) -> None:
         self.note(test, EXPECTED_FAILURE)

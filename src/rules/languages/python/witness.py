@@ -29,6 +29,7 @@ WORDS = {
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 MAKERS = ("__init__", "__new__", "__post_init__")
 UNKNOWN = ("?",)
+CELL, ALLOWS_AWAIT = b"# Notebook cell ", 0x2000
 # When the code of the top level runs, in each mode.
 STARTS = {"program": "always", "tested": "maybe", "called": "never"}
 said: dict[str, None] = {}
@@ -100,12 +101,14 @@ class Module:
     def __init__(self, index: int, path: str, mode: str, is_entry: bool) -> None:
         with open(path, "rb") as file:
             source = file.read()
+        if source.startswith(CELL):
+            source = CELL.join(map(as_python, source.split(CELL)))
         self.index, self.mode, self.is_entry = index, mode, is_entry
         names = path.rpartition(".")[0].replace("/__init__", "").split("/")
         for start in range(len(names)):
             modules.setdefault(".".join(names[start:]), self)
         self.global_loads: set[tuple[int | None, str]] = set()
-        self.read_code(compile(source, path, "exec", dont_inherit=True))
+        self.read_code(compile(source, path, "exec", ALLOWS_AWAIT, dont_inherit=True))
         self.defined: dict[str, list[Binding]] = {}
         self.first_bound: dict[str, tuple[int, int]] = {}
         self.wildcards: list[tuple[str, ...]] = []
@@ -379,6 +382,17 @@ def replace(earlier: list[Binding], node: ast.ClassDef | ast.FunctionDef | ast.A
             say("replaced", part.index)
             methods[node.name] = [it for it in methods.get(node.name, []) if it is not part]
     earlier.clear()
+
+
+def as_python(cell: bytes) -> bytes:
+    """A notebook's cell that does not compile leaves only its lines."""
+    number, end, code = cell.decode(errors="replace").partition("\n")
+    code = __import__("textwrap").dedent(code).replace("from __future__ import", "import __future__ #")
+    try:
+        compile(code, "", "exec", ALLOWS_AWAIT, dont_inherit=True)
+    except (SyntaxError, ValueError):
+        code = "\n" * code.count("\n")
+    return str(number + end + code).encode()
 
 
 def is_lambda(node: ast.stmt) -> bool:
