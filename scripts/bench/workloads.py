@@ -13,6 +13,7 @@ from pathlib import Path
 
 import corpus
 import instructions
+import notebooks
 import page
 import peers
 import python_class
@@ -294,6 +295,7 @@ ALL = {
     for workload in (
         *WORKLOADS,
         page.page,
+        notebooks.notebooks,
         *runtimes.WORKLOADS,
         *suites.WORKLOADS,
         python_class.python_class,

@@ -153,7 +153,7 @@ impl Builder {
             links: recipe.plan.links.clone(),
             compiled: BTreeSet::new(),
             folder: entry.files,
-            folders: Vec::new(),
+            folders: recipe.plan.folders.clone(),
             recipe: recipe.takes_tests.then(|| recipe.clone().into()),
             source_mistakes: SourceMistakes::of(lang::of(&recipe.language), &recipe.plan),
             warm: None,

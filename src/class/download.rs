@@ -1,6 +1,6 @@
 //! A zip or a folder, as one list of names.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -149,7 +149,7 @@ impl Download {
 /// The files and folders at the top of a download. A folder's name ends in `/`.
 pub fn items(entries: &[Entry]) -> BTreeMap<&str, Vec<&Entry>> {
     let mut items = BTreeMap::<_, Vec<_>>::new();
-    for entry in entries.iter().filter(|entry| !may_be_hidden_data(&entry.name)) {
+    for entry in entries.iter().filter(|entry| !entry.name.starts_with('.') || entry.name.starts_with("..")) {
         items.entry(entry.name.split_inclusive('/').next().unwrap_or_default()).or_default().push(entry);
     }
     items
@@ -178,7 +178,9 @@ fn walk(top: &Path) -> Vec<Entry> {
     };
     let is_wanted = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        !is_clutter(&name) || (entry.file_type().is_file() && may_be_hidden_data(&name))
+        let is_small =
+            || !entry.path_is_symlink() && WalkDir::new(entry.path()).into_iter().nth(MOST_HIDDEN).is_none();
+        !is_clutter(&name) || (may_be_hidden_data(&name) && is_small())
     };
     let found = WalkDir::new(top).min_depth(1).into_iter().filter_entry(is_wanted).map(|found| match found {
         Ok(entry) => {
@@ -209,6 +211,12 @@ fn without_clutter(mut entries: Vec<Entry>) -> Vec<Entry> {
         entries.iter().filter_map(|entry| Some(entry.name.strip_suffix("pyvenv.cfg")?.to_owned())).collect();
     let is_shown = |name: &&str| name.rsplit('/').next().is_some_and(|it| !it.is_empty() && !is_clutter(it));
     let names = entries.iter().map(|entry| entry.name.trim_start_matches("./"));
+    let mut hidden = HashMap::<String, usize>::new();
+    for name in names.clone() {
+        let start = if name.starts_with('.') { Some(0) } else { name.find("/.").map(|at| at + 1) };
+        let folder = start.and_then(|at| name.get(..=at + name[at..].find('/')?));
+        folder.into_iter().for_each(|folder| *hidden.entry(folder.into()).or_default() += 1);
+    }
     let with_files = HashSet::<String>::from_iter(names.filter(is_shown).map(|name| folder_of(name).into()));
     for entry in &mut entries {
         entry.name = entry.name.trim_start_matches("./").into();
@@ -223,8 +231,9 @@ fn without_clutter(mut entries: Vec<Entry>) -> Vec<Entry> {
             let is_installed = part != bare
                 && ENVIRONMENT_FOLDERS.contains(&bare.to_lowercase().as_str())
                 && environments.contains(&entry.name[..kept]);
-            let is_data =
-                part == bare && may_be_hidden_data(bare) && with_files.contains(&entry.name[..kept]);
+            let is_data = may_be_hidden_data(bare)
+                && hidden.get(&entry.name[..end]).is_none_or(|&entries| entries <= MOST_HIDDEN)
+                && with_files.contains(&entry.name[..kept]);
             // A build in a project's own folder leaves its mark beside the sources.
             if (bare != "." && is_clutter(bare) && !is_data)
                 || is_installed
@@ -241,12 +250,18 @@ fn without_clutter(mut entries: Vec<Entry>) -> Vec<Entry> {
     entries
 }
 
-/// A build or a program may read a file such as `.config`.
+/// A larger hidden folder is some tool's.
+const MOST_HIDDEN: usize = 64;
+
+/// A build or a program may read `.config`, or write to `.obj/`. Editors and other tools own the names here.
 pub fn may_be_hidden_data(name: &str) -> bool {
-    name.starts_with('.')
-        && !name.starts_with(".git")
-        && !name.contains('/')
-        && !is_litter(name)
+    const TOOLS: &str =
+        "git venv idea vs ipynb history gradle mvn settings metadata svn hg trash devcontainer tox";
+    let Some(rest) = name.trim_end_matches('/').strip_prefix('.').map(str::to_lowercase) else {
+        return false;
+    };
+    !(rest.is_empty() || rest.contains("cache") || TOOLS.split(' ').any(|tool| rest.starts_with(tool)))
+        && !is_litter(name.trim_end_matches('/'))
         && lang::of_file(name).is_none()
 }
 

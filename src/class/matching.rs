@@ -153,7 +153,12 @@ impl<'a> Matcher<'a> {
                 .iter()
                 .any(|it| it.claim >= Claim::Open && is_program(it) && reader.may_serve(it) != Some(false));
         for (at, file) in files.iter_mut().enumerate() {
-            let may_serve = || reader.may_serve(file).unwrap_or(!self.is_graded(&homes[at]));
+            let may_serve = || {
+                reader.may_serve(file).unwrap_or_else(|| {
+                    // Only its folder names the other problem.
+                    !self.is_graded(&homes[at]) || self.problems_of(&file.own_name()).is_empty()
+                })
+            };
             if file.claim == Claim::OtherProblem && (file.is_chosen || (!is_served && may_serve())) {
                 (file.claim, submitted.files[at].1) = (Claim::Open, Claim::Open);
             }

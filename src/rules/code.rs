@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::facts::{Facts, FileLine, Link, NameUse, Part, STARTED, Seen, Sureness, Whose};
 use super::languages::support_for;
 use super::reach::Called;
+use super::starts::starts;
 use super::syntax::resolve::facts;
 use super::syntax::shapes::function;
 use super::syntax::survey::Survey;
@@ -88,9 +89,9 @@ pub fn surveyed(
 impl<'a> Code<'a> {
     pub fn new(
         files: Vec<&'a ClassifiedFile>,
-        facts: Facts,
+        mut facts: Facts,
         language: &Language,
-        rules: &SubmissionRules,
+        (source, rules): (&Source, &SubmissionRules),
         called: &Called,
     ) -> Self {
         let (mut starter, mut given) = (StarterLines::of(rules, language), HashSet::new());
@@ -99,12 +100,7 @@ impl<'a> Code<'a> {
                 starter.found_in(language, &file.original.text()).into_iter().map(|line| (index, line)),
             );
         }
-        // Where nothing has the name that is called, any function may be meant.
-        let is_lost = !called.is_started && !facts.parts.iter().any(|part| called.holds(part));
-        let is_start = |part: &Part| {
-            part.is_start || called.holds(part) || (is_lost && !part.name.is_empty() && !part.may_start)
-        };
-        let starts = (0..facts.parts.len()).filter(|&at| is_start(&facts.parts[at])).collect();
+        let starts = starts(&mut facts, &files, (source, rules), called);
         Self { files, facts, starts, given, is_traced: false }
     }
 

@@ -13,6 +13,8 @@ pub struct Facts {
     pub calls: Vec<Call>,
     pub names: Vec<NameUse>,
     pub imports: Vec<Imported>,
+    /// A file, a name that it has once it is loaded, and a part that the name stands for.
+    pub exports: Vec<(usize, String, usize)>,
     pub statements: Vec<(Construct, FileLine)>,
     /// Each word where the grammar made no sense of the source.
     pub unread: Vec<(String, FileLine)>,
@@ -31,6 +33,8 @@ pub struct Part {
     /// This part runs if a suite starts its file as a program, or calls it as `main`.
     pub may_start: bool,
     pub is_method: bool,
+    /// The class or namespace that it is written in, where only the syntax is known.
+    pub owner: String,
     /// The class without which it cannot run.
     pub needs: Option<usize>,
     pub links: Vec<(usize, Link)>,

@@ -49,7 +49,7 @@ impl<'a> Inspection<'a> {
             }
         }
         facts.link_mentions().ok_or("the solution has too many calls and functions to read")?;
-        Ok(Code::new(files, facts, language, &self.problem.submissions, called))
+        Ok(Code::new(files, facts, language, (self.source, &self.problem.submissions), called))
     }
 
     fn ask(

@@ -12,6 +12,7 @@ mod memcheck;
 mod overrides;
 mod preprocessor;
 mod reach;
+mod starts;
 mod syntax;
 
 pub use apply::apply_rules;

@@ -79,7 +79,7 @@ pub struct Called {
     pub is_started: bool,
     /// Unit tests call it, and may start it too.
     pub is_tested: bool,
-    names: HashSet<String>,
+    pub(super) names: HashSet<String>,
     /// Any method of one of these names may be called.
     methods: HashSet<String>,
 }

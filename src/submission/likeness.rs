@@ -8,6 +8,7 @@ use super::loaded_file::{Author, LoadedFile, is_in_word};
 use crate::model::reading::Claim;
 use crate::model::source::{Purpose, RivalKind};
 use crate::text::file_names::is_called_main;
+use crate::text::stem;
 
 /// The same for two interpretations that build the same.
 pub fn identity(one: &Interpretation) -> Vec<(String, blake3::Hash)> {
@@ -21,6 +22,25 @@ pub fn identity(one: &Interpretation) -> Vec<(String, blake3::Hash)> {
 pub fn ties(all: &[Interpretation]) -> Vec<&Interpretation> {
     let is_tie = |one: &&Interpretation| one.rank == all[0].rank && one.rank.fits && one.rank.is_work;
     all.iter().take(1).chain(all.iter().skip(1).filter(is_tie)).collect()
+}
+
+/// The reading of a file that has the very name asked for, where the first reading is of another file.
+pub fn named_but_outranked<'a>(
+    assignment: &Assignment,
+    all: &'a [Interpretation],
+) -> Option<&'a Interpretation> {
+    let lead = |one: &'a Interpretation| {
+        one.entry.map(|at| &one.files[at]).filter(|it| it.author == Author::Student)
+    };
+    let is_named = |file: &&LoadedFile| {
+        !file.is_backup
+            && (stem(file.name()).eq_ignore_ascii_case(assignment.problem) || assignment.expects(file.name()))
+    };
+    let first =
+        all.first().filter(|first| lead(first).is_some() && !first.reached().any(|it| is_named(&it)))?;
+    let start = &lead(first)?.original_name;
+    let is_apart = |one: &&Interpretation| !one.reached().any(|it| it.original_name == *start);
+    all.iter().filter(is_apart).find(|one| one.rank != first.rank && lead(one).filter(is_named).is_some())
 }
 
 pub fn kind_of(
@@ -45,6 +65,7 @@ pub fn kind_of(
     match () {
         () if is_settled => RivalKind::Rearranged,
         () if is_test || (first.rank != other.rank && !other.rank.is_current) => RivalKind::Doubtful,
+        () if !other.has_work() && is_named => RivalKind::Outranked,
         () if !other.has_work() => RivalKind::Unlikely,
         () if first.rank != other.rank && (is_trial || (reaches(other, first) && !replaces_calls)) => {
             RivalKind::Rearranged

@@ -297,6 +297,7 @@ pub fn tell_backups(files: &mut [LoadedFile]) {
     for file in files {
         let has_namesake = |folder| claims.get(&format!("{folder}{}", file.own_name())) == Some(&file.claim);
         file.is_backup = folders_above(file.name()).skip(1).any(has_namesake)
+            || folder_of(file.name()).split('/').any(|folder| folder.starts_with('.'))
             || words(folder_of(file.name())).iter().any(|word| WORDS.contains(&word.as_str()));
     }
 }

@@ -158,6 +158,14 @@ fn likely_sources(
     let named = Vec::from_iter(sources.iter().copied().filter(is_named));
     if is_script(main) && !named.is_empty() {
         sources = Graph::new(files, main).reach(&named, &[]).files;
+    } else if !lang::of(main).conventions.links_one_main {
+        // Only the classes that the started one leads to are ever loaded.
+        let run = assignment.rules.commands.run.iter().flatten();
+        let is_started =
+            |&at: &usize| run.clone().any(|word| word.rsplit('.').next() == Some(&stem(files[at].name())));
+        if let Some(started) = sources.iter().copied().find(is_started) {
+            sources = Graph::new(files, main).reach(&[started], &[]).files;
+        }
     }
     // The course's script may read the student's source, as one reads a query.
     let is_read = |file: &LoadedFile| assignment.provided.iter().any(|it| it.mentions(&file.own_name()));

@@ -6,12 +6,13 @@ use std::path::Path;
 use super::assignment::{Assignment, digest};
 use super::files::{Trouble, is_makefile};
 use super::interpretation::{Interpretation, MOST_JUDGED, MOST_RIVALS, NameRank, Rank, lay_over};
-use super::likeness::{identity, kind_of, ties};
+use super::likeness::{identity, kind_of, named_but_outranked, ties};
 use super::loaded_file::{
     Author, LoadedFile, is_header, tell_backups, tell_notebooks_and_queries, tell_usual_languages,
 };
 use super::roles::source_of;
 use super::suffix::without_suffix;
+use super::surroundings::empty_folders;
 use super::surroundings::tell_products;
 use super::versions::variants;
 use super::{driver, modules, own_build, starts};
@@ -88,6 +89,8 @@ impl<'a> Reader<'a> {
         };
         let mut work =
             Work { source: source(first), rivals: ties[1..].iter().take(MOST_JUDGED).map(rival).collect() };
+        let named = named_but_outranked(&self.assignment, &all).filter(|_| !is_settled);
+        work.rivals.extend(named.map(|one| Rival { kind: RivalKind::Twin, ..rival(&one) }));
         let is_meant = |file: &&LoadedFile| {
             first.reached().any(|it| it.original_name == file.original_name)
                 || (!is_settled
@@ -127,6 +130,9 @@ impl<'a> Reader<'a> {
                 false => one.judged().any(|file| !file.is_backup),
             };
             one.rank.is_current = is_current;
+            if let Some(entry) = one.entry.filter(|_| one.folders.is_empty()) {
+                one.folders = empty_folders(one.files[entry].name(), files, folders);
+            }
         }
         all.sort_by_key(|one| std::cmp::Reverse(one.rank));
         let mut seen = HashSet::new();

@@ -43,7 +43,9 @@ impl Reader<'_> {
         self.assignment.is_thorough = true;
         let is_named = first.has_work() && first.judged().any(|file| file.claim == Claim::ThisProblem);
         let mut others = self.ranked(files, folders);
-        others.retain(|one| (one.rank.fits || one.rank.found > 0) && (one.has_work() || !is_named));
+        others.retain(|one| {
+            (one.rank.fits || one.rank.found > 0) && (one.has_work() || !is_named || passed_nothing)
+        });
         others.extend(self.scripts(files));
         if passed_nothing || !first.has_work() {
             others.extend(self.as_if_named(files, folders, first));

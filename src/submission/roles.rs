@@ -156,11 +156,13 @@ pub fn as_built(source: &Source, compiled: &BTreeSet<String>) -> Source {
         if !is_linked(&file.original.name) || file.role == Role::OwnTest {
             continue;
         }
-        file.built_as = names.find(|name| compiled.contains(*name)).cloned();
+        let is_loaded = file.built_as.is_some()
+            || lang::of_file(&file.original.name).is_none_or(|it| it.conventions.links_one_main);
+        file.built_as = names.find(|name| is_loaded && compiled.contains(*name)).cloned();
         match (file.role, &file.built_as) {
             (Role::Provided | Role::Starter, _) => {}
             (_, Some(_)) => (file.role, file.why) = (Role::Judged, "the build compiles it"),
-            (_, None) => (file.role, file.why) = (Role::PassedOver, "the build does not compile it"),
+            (_, None) => (file.role, file.why) = (Role::PassedOver, "it is no part of the built program"),
         }
     }
     source.reading.reached = source.reading.files.iter().filter_map(|file| file.built_as.clone()).collect();

@@ -9,6 +9,7 @@ use super::loaded_file::{Author, LoadedFile};
 use crate::lang;
 use crate::model::reading::{Claim, LARGEST_DATA};
 use crate::model::source::{OwnCommands, Purpose, SourceKind};
+use crate::text::file_names::folders_above;
 use crate::text::{extension, stem};
 
 const COMPILED: &str = "o obj a so dylib exe gch pch class pyc lo la gcda gcno";
@@ -45,6 +46,22 @@ pub fn tell_products(files: &mut [LoadedFile], commands: &OwnCommands) {
 pub fn may_stand_in_for_input(name: &str) -> bool {
     let (own, kind) = (stem(name).to_lowercase(), extension(name));
     kind == "in" || (["in", "input", "stdin"].contains(&own.as_str()) && ["txt", ""].contains(&kind.as_str()))
+}
+
+/// The folders that no file would make, at their paths from each folder that the program may be started in.
+pub fn empty_folders(entry: &str, files: &[LoadedFile], folders: &[String]) -> Vec<String> {
+    const MOST: usize = 64;
+    let kept = files.iter().filter(|file| !file.is_product);
+    let filled = HashSet::<&str>::from_iter(
+        kept.flat_map(|file| folders_above(file.name())).map(|it| it.trim_end_matches('/')),
+    );
+    let empty =
+        folders.iter().map(|folder| folder.trim_end_matches('/')).filter(|folder| !filled.contains(folder));
+    let placed =
+        empty.flat_map(|folder| folders_above(entry).filter_map(move |top| folder.strip_prefix(top)));
+    let is_free =
+        |folder: &&str| !files.iter().any(|file| folder.split('/').next() == Some(&file.own_name()));
+    placed.take(MOST).filter(is_free).map(String::from).collect()
 }
 
 pub fn place(assignment: &Assignment, one: &Interpretation) -> Placement {

@@ -36,8 +36,8 @@ fn a_notebook_is_a_program() {
             ("plots.ipynb", "AC"),
             ("uses", "AC"),
             ("beside", "AC"),
-            ("crash.ipynb", "RE"),
-            ("typo.ipynb", "CE"),
+            ("crash.ipynb", "WA"),
+            ("typo.ipynb", "WA"),
             ("page.ipynb", "SKIP"),
         ])
         .says(r#"crash.ipynb\", cell 3, line 2"#)
@@ -81,7 +81,10 @@ fn each_case_has_a_fresh_database() {
     space.judge().exits(2).says("there is no file");
     let script = "CREATE TABLE t (n, s); INSERT INTO t VALUES (1, 'a');";
     rusqlite::Connection::open(space.path("t.db")).unwrap().execute_batch(script).unwrap();
-    space.judge().gives(&[("right.sql", "AC"), ("twice.sql", "WA"), ("typo.sql", "RE")]).says("one too many");
+    space
+        .judge()
+        .gives(&[("right.sql", "AC"), ("twice.sql", "WA"), ("typo.sql", "RE")])
+        .says("expected 2 rows, got 3");
     let broken = space.config("database = 'bad.sql'").file("bad.sql", "CREATE TABEL t;");
     broken.judge().gives(&[("right.sql", "JE"), ("twice.sql", "JE"), ("typo.sql", "JE")]);
 }

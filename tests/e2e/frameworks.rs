@@ -87,6 +87,9 @@ class First(Contract, unittest.TestCase):
     def test_subtests(self):
         for n in (0, 3, 0):
             with self.subTest(n): self.assertEqual(same(n), n)
+    def test_with_a_skipped_subtest(self):
+        with self.subTest(): self.skipTest("later")
+        self.assertEqual(same(15), 15)
 
 class Second(Contract, unittest.TestCase):
     n = 4
@@ -113,7 +116,7 @@ const UNITTEST_STYLES: Framework = Framework {
     suite: &[("test_styles.py", UNITTEST)],
     own_runner: "PYTHONPATH=. /usr/bin/python3 -m unittest discover -v -s suite",
     passed: r"(?m)\.\.\. ok$",
-    tests: 11,
+    tests: 12,
     masks: &[1, 2, 4, 8],
 };
 
@@ -129,7 +132,7 @@ fn unittest_with_tests_that_build_on_each_other() {
     def test_2(self): seen.append(2); same(2)
     def test_3(self): self.assertEqual(seen, [1, 2])\n";
     let suite = &[("test_styles.py", UNITTEST), ("test_steps.py", steps)];
-    agree(&Framework { kind: "'unittest', isolate = 'file'", suite, tests: 14, ..UNITTEST_STYLES });
+    agree(&Framework { kind: "'unittest', isolate = 'file'", suite, tests: 15, ..UNITTEST_STYLES });
 }
 
 #[test]
@@ -152,6 +155,7 @@ def test_fixture(given): assert same(given) == given
 def test_namesakes(n): assert same(n) == n
 @pytest.mark.parametrize("n, chance", [(8, random.random()), (9, random.random())])
 def test_ids_by_chance(n, chance): assert same(n) == n
+def check_by_the_settings(): same(12)
 def test_teardown(request): request.addfinalizer(lambda: None); same(10)
 def test_output(capsys, tmp_path):
     print(same(11))
@@ -162,7 +166,12 @@ def test_output(capsys, tmp_path):
     if has_pytest() {
         agree(&Framework {
             kind: "'pytest'",
-            suite: &[("test_styles.py", tests), ("conftest.py", fixtures)],
+            suite: &[
+                ("test_styles.py", tests),
+                ("conftest.py", fixtures),
+                ("pyproject.toml", "[tool.ruff]"),
+                ("setup.cfg", "[tool:pytest]\naddopts = --ff\npython_functions = test_* check_*"),
+            ],
             own_runner: "/usr/bin/python3 -m pytest -v suite",
             passed: " PASSED",
             masks: &[1, 6],
@@ -281,15 +290,26 @@ TYPED_TEST_SUITE(Typed, Types);
 TYPED_TEST(Typed, Size) { same(sizeof(TypeParam)); }
 TEST(One, Death) { EXPECT_DEATH(abort(), ""); }
 TEST(One, DISABLED_Off) { same(7); }
+TEST(One, Filtered) { same(11); }
+TEST(One, Restarted) {
+    testing::GTEST_FLAG(death_test_style) = "threadsafe";
+    EXPECT_EXIT(exit(3), testing::ExitedWithCode(3), "");
+}
 "#;
+    let runner = r#"#include <gtest/gtest.h>
+int main(int count, char **words) {
+    testing::GTEST_FLAG(filter) = "-*.Filtered";
+    testing::InitGoogleTest(&count, words);
+    return RUN_ALL_TESTS();
+}"#;
     if has_header("gtest/gtest.h") {
         agree(&Framework {
             kind: "'gtest'",
             solution: CPP,
-            suite: &[("styles_test.cpp", tests)],
-            own_runner: "g++ -I. suite/*.cpp -lgtest_main -lgtest -pthread && ./a.out",
+            suite: &[("styles_test.cpp", tests), ("main.cpp", runner)],
+            own_runner: "g++ -I. suite/*.cpp -lgtest -pthread && ./a.out",
             passed: r"\[ +OK \]",
-            tests: 8,
+            tests: 9,
             masks: &[9],
         });
     }
@@ -298,7 +318,7 @@ TEST(One, DISABLED_Off) { same(7); }
 #[test]
 fn catch2() {
     let tests = r#"
-#define CATCH_CONFIG_MAIN
+#define CATCH_CONFIG_RUNNER
 #include <catch2/catch.hpp>
 #include "same.h"
 TEST_CASE("a name, with [marks] and *") { REQUIRE(same(1) == 1); }
@@ -309,6 +329,9 @@ TEMPLATE_TEST_CASE("typed", "", int, long long) { same(sizeof(TestType)); }
 TEST_CASE("generated") { same(GENERATE(0, 5)); }
 SCENARIO("told") { GIVEN("ten") { THEN("it stays") { REQUIRE(same(16) == 16); } } }
 TEST_CASE("hidden", "[.]") { same(7); }
+int prepared = 1;
+TEST_CASE("after its own main") { same(prepared); }
+int main(int count, char **words) { prepared = 0; return Catch::Session().run(count, words); }
 "#;
     if has_header("catch2/catch.hpp") {
         agree(&Framework {
@@ -317,8 +340,38 @@ TEST_CASE("hidden", "[.]") { same(7); }
             suite: &[("styles_test.cpp", tests)],
             own_runner: "g++ -I. suite/*.cpp && ./a.out -r xml",
             passed: r#"<OverallResult success="true""#,
-            tests: 7,
+            tests: 8,
             masks: &[9],
         });
     }
+}
+
+#[test]
+fn what_fails_in_an_environment_fails_the_test() {
+    let tests = "#include <gtest/gtest.h>\n#include \"n.h\"\nTEST(A, B) {}
+struct E : testing::Environment { void SetUp() override { ASSERT_NE(n, 1); } void TearDown() override { EXPECT_NE(n, 2); } };
+auto *const e = testing::AddGlobalTestEnvironment(new E);";
+    if has_header("gtest/gtest.h") {
+        let space =
+            Space::new().config("reference = 'model/n.h'\nsuite = { kind = 'gtest', path = 'suite' }");
+        let space = space.file("suite/a_test.cpp", tests).file("model/n.h", "const int n = 0;");
+        let space =
+            space.solution("before/n.h", "const int n = 1;").solution("after/n.h", "const int n = 2;");
+        space.judge().gives(&[("after", "WA"), ("before", "WA")]);
+    }
+}
+
+#[test]
+fn gradescopes_default_visibility_hides_a_test() {
+    let tests =
+        "import unittest, p\nclass T(unittest.TestCase):\n  def test_it(self): self.assertEqual(p.n, 4711)";
+    let space = Space::new().config("reference = 'p.py'\nsuite = { kind = 'unittest', path = 'suite' }");
+    let space =
+        space.file("p.py", "n = 4711").file("suite/tests/test_p.py", tests).file("in/a/p.py", "n = 1");
+    space.write(
+        "suite/run_tests.py",
+        "if __name__ == '__main__': JSONTestRunner(visibility='after_published').run(0)",
+    );
+    assert_eq!(crate::submissions::graded(&space, &[], &["total"]), ["0"]);
+    assert!(!space.read("out/feedback/a.txt").contains("4711"));
 }

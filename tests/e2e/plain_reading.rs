@@ -198,3 +198,20 @@ fn a_build_finds_hidden_files_and_a_terminal_type_and_its_error_is_shown() {
     assert_eq!(graded(&space, &[], &["total"]), ["100", "0"]);
     assert!(space.read("out/feedback/b.txt").contains("undeclared"));
 }
+
+#[test]
+fn empty_and_hidden_folders_are_there_and_a_scratch_file_is_not_taken_for_the_work() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let files = [
+        ("a/p.py", "open('logs/run.txt', 'w')\nprint(input())"),
+        ("a/logs/.gitkeep", ""),
+        ("b/p.py", "open('.data/t.txt')\nprint(input())"),
+        ("b/.data/t.txt", "1"),
+    ];
+    assert_eq!(graded(&class(two_cases(""), &files), &[], &["total"]), ["100", "100"]);
+    let calls = Space::new().file("testdata/p/cases.toml", "[[case]]\ncall = 'f()'\nreturns = '1'");
+    let files = [("a/p.py", "def g(): return 2"), ("a/scratch.py", "def f(): return 1")];
+    assert_eq!(graded(&class(calls, &files), &[], &["status"]), ["needs attention"]);
+}

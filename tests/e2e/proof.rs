@@ -205,3 +205,35 @@ fn memcheck_watches_suites_and_large_frames_or_says_that_it_cannot() {
         ["100", "", ""]
     );
 }
+
+#[test]
+fn only_the_function_that_is_called_counts() {
+    if !has(&["python3", "javac", "make"]) {
+        return;
+    }
+    let (looping, plain) = ("def f():\n  for _ in 'a': return 6\n", "def f(): return 6\n");
+    let files = [
+        ("a/p.py", &*format!("import helper\n{plain}")),
+        ("a/helper.py", looping),
+        ("b/p.py", &format!("{looping}def g(): return 6\nf = g")),
+        ("c/p.py", &format!("{plain}from helper import f")),
+        ("c/helper.py", looping),
+    ];
+    let cases = [("testdata/p/cases.toml", "[[case]]\ncall = 'f()'\nreturns = '6'")];
+    assert_eq!(totals("", "forbid = ['loops']", &cases, &files), ["100", "100", "60"]);
+    let files = [
+        ("a/Makefile", "all:\n\tjavac *.java"),
+        (
+            "a/Main.java",
+            "class Main { public static void main(String[] a) { System.out.println(Sum.of()); } }",
+        ),
+        (
+            "a/Sum.java",
+            "class Sum {\nstatic int of() { return 6; }\npublic static void main(String[] a) { for (;;) {} }\n}",
+        ),
+        ("a/Old.java", "class Old { static int of() { for (;;) return 6; } }"),
+    ];
+    for keys in ["", "build = 'make'\nrun = 'java Main'"] {
+        assert_eq!(totals(keys, "forbid = ['loops']", &[("testdata/p/cases.toml", SUM)], &files), ["100"]);
+    }
+}

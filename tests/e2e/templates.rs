@@ -103,6 +103,13 @@ fn make() {
 }
 
 #[test]
+fn notebook() {
+    if has(&["python3"]) {
+        works("notebook", "fares/wrong.ipynb", "fares.ipynb", 50.0);
+    }
+}
+
+#[test]
 fn sql() {
     if has(&["sqlite3"]) {
         works("sql", "spending/wrong.sql", "spending.sql", 80.0);

@@ -48,7 +48,7 @@ macro_rules! template {
     };
 }
 
-pub const TEMPLATES: [Template; 8] = [
+pub const TEMPLATES: [Template; 9] = [
     template!(
         "io",
         "A program with prompts, input and output",
@@ -136,6 +136,19 @@ pub const TEMPLATES: [Template; 8] = [
             "testdata/number/secret/cases.toml",
             "testdata/number/secret/gap.txt",
             "testdata/number/secret/numbered.txt",
+        ]
+    ),
+    template!(
+        "notebook",
+        "A Jupyter notebook, judged by its variables and functions",
+        [
+            "judge.toml",
+            "given/fares.txt",
+            "solutions/fares/right.ipynb",
+            "solutions/fares/wrong.ipynb",
+            "starter/fares.ipynb",
+            "testdata/fares/examples/cases.toml",
+            "testdata/fares/secret/cases.toml",
         ]
     ),
     template!(

@@ -76,7 +76,7 @@ pub fn settle(
 
 fn may_have_rivals(entry: &Entry, first: &SolutionResult) -> bool {
     let Solution { source, rivals, submitted, .. } = entry.solution;
-    let has_failed = first.verdict != Verdict::Ac && (first.score.is_some() || first.passed() == 0);
+    let has_failed = has_lost_points(first) && (first.score.is_some() || first.passed() == 0);
     !matches!(source.kind, SourceKind::InDoubt(_))
         && (rivals.iter().any(|rival| rival.kind == RivalKind::Twin)
             || (has_failed && submitted.as_ref().is_some_and(|all| all.files.len() > 1)))
@@ -87,11 +87,23 @@ fn all_rivals(entry: &Entry) -> Vec<Rival> {
         return Vec::new();
     };
     let (mut rivals, submitted) = (entry.solution.rivals.clone(), entry.solution.submitted.as_ref());
-    match submitted.filter(|_| first.verdict != Verdict::Ac) {
+    match submitted.filter(|_| has_lost_points(first)) {
         Some(all) => rivals.extend(rivals_of(entry.prepared.problem, all, first.passed() == 0)),
         None => rivals.retain(|rival| rival.kind == RivalKind::Twin),
     }
+    if first.verdict == Verdict::Ac {
+        // Another program that passes too, and keeps the rules, is another version.
+        rivals.retain(|it| it.kind != RivalKind::Rearranged);
+        rivals
+            .iter_mut()
+            .filter(|it| it.kind != RivalKind::Twin)
+            .for_each(|it| it.kind = RivalKind::Doubtful);
+    }
     rivals
+}
+
+fn has_lost_points(result: &SolutionResult) -> bool {
+    result.verdict != Verdict::Ac || !result.deductions.is_empty()
 }
 
 /// Tries a rival on cases that the first reading failed. One that cannot be tried may do better.
@@ -103,7 +115,8 @@ fn may_do_better(engine: &Engine, worker: &mut Worker, entry: &Entry, rival: &So
         Ok(recipe) => recipe,
         Err(failure) => return !matches!(failure, Failure::Compile(_)),
     };
-    let sample = sample_of_cases(cases, &NOT_PASSED, MOST_TRIED).into_iter();
+    let failed = Some(sample_of_cases(cases, &NOT_PASSED, MOST_TRIED)).filter(|failed| !failed.is_empty());
+    let sample = failed.unwrap_or_else(|| sample_of_cases(cases, &[Verdict::Ac], 1)).into_iter();
     let tests = Vec::from_iter(sample.map(|case| (prepared.test(case), cases[case].credit)));
     let Ok(key) = key_of("trial", &(&prepared.runner, &recipe.key, limits, &tests)) else { return true };
     let tried = builder.remembered(&key, || {

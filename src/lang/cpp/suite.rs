@@ -20,6 +20,8 @@ pub enum CppDriver {
 
 const DRIVER: &str = include_str!("suite_driver.cpp");
 const WRAP_RUN: &str = "-Wl,--wrap=_ZN7testing8UnitTest3RunEv";
+/// Optimising Catch2 would take longer than a build may.
+const UNOPTIMISED: &str = "#pragma GCC optimize(\"O0\")\n#line 1\n";
 const SOURCES: [&str; 5] = ["cpp", "cc", "cxx", "c++", "c"];
 const OWN_CATCH: [&str; 3] = ["catch.hpp", "catch_amalgamated.hpp", "catch_amalgamated.cpp"];
 
@@ -131,6 +133,9 @@ impl SuiteDriver for CppDriver {
         for file in files.iter_mut().filter(|file| !is_catch(&file.name)) {
             // The framework's own code is linked in already.
             file.bytes = file.text().replace("CATCH_CONFIG_MAIN", "JUDGE_HAS_THE_MAIN").into();
+            if holds_catch && file.text().contains("CATCH_CONFIG_RUNNER") {
+                file.bytes = format!("{UNOPTIMISED}{}", file.text().trim_start_matches('\u{feff}')).into();
+            }
         }
         let (has_own, uses_mocks) = (
             names.iter().any(|name| is_catch(name)),
@@ -148,7 +153,10 @@ impl SuiteDriver for CppDriver {
         if holds_catch {
             let own = names.iter().find(|name| is_catch(name));
             let header = own.map_or("<catch2/catch.hpp>".into(), |name| format!("\"{name}\""));
-            plan.add_source(".driver.cpp", &format!("#define JUDGE_OWN_RUNNER {header}\n{DRIVER}"));
+            plan.add_source(
+                ".driver.cpp",
+                &format!("{UNOPTIMISED}#define JUDGE_OWN_RUNNER {header}\n{DRIVER}"),
+            );
         } else {
             plan.compile.extend(support.map(|folder| format!("{folder}/program")));
         }

@@ -21,7 +21,7 @@
 #define CATCH_CONFIG_RUNNER
 #include <catch2/catch.hpp>
 #else
-#error Catch2 is not installed; apt install catch2, or put catch.hpp in the suite's folder
+#error Catch2 is not installed; apt install catch2, or put catch.hpp beside the tests
 #endif
 
 #include <unistd.h>

@@ -68,7 +68,6 @@ def seed(number: int) -> None:
         sys.meta_path.insert(0, NumpySeeder(number))
 
 
-
 def plain(value: "Any") -> object:
     """A value of pandas in Python's own types, or else one of its name that is no value."""
     pandas = sys.modules["pandas"]

@@ -70,8 +70,11 @@ impl Witness for PythonWitness {
                         may_start: is_start == "maybe",
                         is_method: needs.is_some(),
                         needs,
-                        links: Vec::new(),
+                        ..Part::default()
                     });
+                }
+                ["export", file, name, part] => {
+                    told.exports.push((*files.get(number(file)?)?, name.into(), number(part)?))
                 }
                 ["replaced", part] => told.parts.get_mut(number(part)?)?.name.clear(),
                 ["link", from, to, kind] => {

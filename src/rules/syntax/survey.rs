@@ -279,7 +279,14 @@ impl Survey {
         self.by_name.entry(name.clone()).or_default().push(index);
         let is_unseen = words.functions.contains(&node.kind()) && (words.is_called_unseen)(syntax, node);
         let (is_start, is_method) = (is_started && name == "main", function.owner.is_some());
-        let own = self.add_part(Part { name, file, lines, is_start, is_method, ..Part::default() });
+        let namespace =
+            node.parent().and_then(|body| body.parent()).filter(|it| it.kind() == "namespace_definition");
+        let owner = function
+            .owner
+            .clone()
+            .or(namespace.map(|it| syntax.field(it, "name").into()))
+            .unwrap_or_default();
+        let own = self.add_part(Part { name, file, lines, is_start, is_method, owner, ..Part::default() });
         let may_override = || words.functions.contains(&node.kind()) && (words.may_override)(syntax, node);
         let link = if is_unseen { Some(Link::Implies) } else { may_override().then_some(Link::MayOverride) };
         self.written[own].unseen_in = function.owner.clone().zip(link);

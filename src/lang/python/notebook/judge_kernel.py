@@ -7,6 +7,7 @@ import builtins
 import os
 import sys
 from importlib.machinery import PathFinder
+from keyword import iskeyword
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -89,9 +90,10 @@ class Kernel:
     def translated(self, source: str) -> str:
         self.transformer = self.transformer or of_ipython("IPython.core.inputtransformer2").TransformerManager()
         blank = source[: len(source) - len(source.lstrip())].count("\n")
-        python, word = self.transformer.transform_cell(source), (source.split() or [""])[0]
+        python, (word, second, *_) = self.transformer.transform_cell(source), [*source.split(), "", ""]
+        is_command = word.isalpha() and word.islower() and not iskeyword(word) and not second.startswith(("=", "("))
         # A cell of one line may be a magic without its `%`.
-        if python.strip() == source.strip() and "\n" not in source.strip() and word.isalpha() and word.islower():
+        if python.strip() == source.strip() and "\n" not in source.strip() and is_command:
             python = "" if word in IDLE_MAGICS else self.shell().transform_cell(source.strip())
         return "\n" * blank + str(python)
 
@@ -143,6 +145,10 @@ class Kernel:
         return self.shell().run_line_magic(name, line, _stack_depth=2)
 
     def run_cell_magic(self, name: str, line: str, cell: str) -> object:
+        if name in ("writefile", "file") and "" not in sys.path:
+            # What it writes may be a module, which Jupyter would find in the working folder.
+            sys.path.insert(0, "")
+        sys.path_importer_cache.pop(os.getcwd(), None)
         if name in ("bash", "sh"):
             self.output_of(cell)
         return None if name in (*IDLE_MAGICS, "bash", "sh") else self.shell().run_cell_magic(name, line, cell)

@@ -51,6 +51,7 @@ def run(names: "dict[str, Any]", text: str) -> None:
     path = sys._getframe(1).f_code.co_filename
     notebook = running[path] = Notebook(names, text.replace('""\uf8ff', '"""'), path)
     vars(sys.modules["builtins"]).setdefault("display", lambda *_, **__: None)
+    sys.path.append(".")
     names["get_ipython"] = notebook.kernel
     notebook.run_rest()
     if notebook.exit and names["__name__"] == "__main__":

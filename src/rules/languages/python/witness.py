@@ -164,6 +164,14 @@ class Module:
             self.first_bound.setdefault(name, (node.lineno, 0) if hasattr(node, "body") else end_of(node))
         if not part and isinstance(node, (ast.ClassDef, *FUNCTIONS)):
             replace(self.defined.get(name, []), node)
+        elif (
+            binding
+            and part
+            and part.node is node
+            and isinstance(node, (ast.Assign, ast.ImportFrom))
+            and not mentions(node, name)
+        ):
+            self.defined.pop(name, None)
         if part and part.is_scope:
             self.changes.append((ast.Name(name, lineno=0), part))
         self.defined.setdefault(name, []).extend(it for it in (part and not part.is_scope and part, binding) if it)
@@ -318,6 +326,11 @@ class Module:
         for node, part in self.uses:
             for meaning in self.meaning(node, part):
                 self.tell_use(node, part, meaning)
+        wild = [name for path in self.wildcards for name in getattr(self.own(path), "defined", ())]
+        for name in [*self.defined, *wild]:
+            for meaning in self.global_meaning(name):
+                if isinstance(meaning, Part):
+                    say("export", self.index, name, meaning.index)
         for line, path, is_relative in self.imports:
             is_own = is_relative or any(self.own(path[:end]) for end in range(1, len(path) + 1))
             say("import", self.index, line, int(is_own or path[:1] == ("__future__",)), dotted(path))
@@ -382,6 +395,10 @@ def replace(earlier: list[Binding], node: ast.ClassDef | ast.FunctionDef | ast.A
             say("replaced", part.index)
             methods[node.name] = [it for it in methods.get(node.name, []) if it is not part]
     earlier.clear()
+
+
+def mentions(node: ast.stmt, name: str) -> bool:
+    return any(isinstance(it, ast.Name) and it.id == name and isinstance(it.ctx, ast.Load) for it in ast.walk(node))
 
 
 def as_python(cell: bytes) -> bytes:
