@@ -156,6 +156,7 @@ impl Builder {
             folders: recipe.plan.folders.clone(),
             recipe: recipe.takes_tests.then(|| recipe.clone().into()),
             source_mistakes: SourceMistakes::of(lang::of(&recipe.language), &recipe.plan),
+            starts_in: recipe.plan.launch.starts_in.clone(),
             warm: None,
         };
         if recipe.is_own_build {
@@ -167,6 +168,7 @@ impl Builder {
         }
         let warm_plan = (program.language.fast_start.warm_plan)(&recipe.plan, &program.folder);
         program.warm = warm_plan
+            .filter(|_| program.starts_in.is_none())
             .map(|plan| Warmth::new(plan, recipe.language.clone(), program.language.hints.out_of_heap_marks));
         program.reads.extend(self.shared.speed_up(Stage::Run, &mut program.run, recipe, executor));
         Ok(Arc::new(program))

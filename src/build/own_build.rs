@@ -116,6 +116,8 @@ pub fn missing_program(message: &str) -> Option<&str> {
         lines.filter(|line| !line.contains("***")).filter_map(|line| line[..name(line)?].rsplit(": ").next());
     // Exit code 127 tells a program from a file that is to be included. A relative path is the student's own.
     names.rfind(|name| !name.contains('/') || name.starts_with('/')).filter(|_| {
-        message.contains("Error 127\n") || message.ends_with("127") || message.ends_with("not found")
+        message.contains("Error 127\n")
+            || message.ends_with("127")
+            || message.lines().rev().take(2).any(|line| line.ends_with("not found"))
     })
 }

@@ -30,6 +30,7 @@ pub struct Program {
     /// The files that its own build has compiled into it.
     pub compiled: BTreeSet<String>,
     pub(super) folders: Vec<String>,
+    pub(super) starts_in: Option<String>,
     pub source_mistakes: SourceMistakes,
     /// Kept where unit tests may have to be built with it.
     pub recipe: Option<Box<Recipe>>,
@@ -51,6 +52,7 @@ impl Program {
         };
         let mut job = Job::new(self.run.iter().map(fill).chain(arguments.iter().cloned()).collect(), limits);
         (job.program, job.reads) = (Some(self.folder.clone()), self.reads.clone());
+        job.starts_in.clone_from(&self.starts_in);
         job.env = self.env.iter().map(fill).collect();
         job
     }

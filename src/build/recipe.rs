@@ -21,7 +21,7 @@ use crate::store::digest::key_of;
 use crate::text::notebook::{Cells, is_notebook};
 use crate::text::units::Bytes;
 use crate::text::{extension, read_bounded, with_constants};
-use crate::toolchain::plan::{BuildFile, BuildPlan, Failure};
+use crate::toolchain::plan::{BuildFile, BuildPlan, Failure, Launch};
 
 const LARGEST_OWN_BUILD: Bytes = Bytes::mib(64);
 const LARGEST_EXECUTABLE: Bytes = Bytes::mib(512);
@@ -76,6 +76,7 @@ impl Recipe {
             sources: source.reading.reached.clone(),
             provided: provided.collect(),
             folders: source.reading.folders.clone(),
+            launch: Launch { starts_in: source.reading.starts_in.clone(), ..Launch::default() },
             files,
             ..BuildPlan::default()
         };

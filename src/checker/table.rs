@@ -130,7 +130,8 @@ pub fn first_difference(how: &Comparison, answer: &[u8], output: &[u8]) -> io::R
     let start = if how.any_order { 0 } else { same.saturating_sub(2) };
     let table = |mark: char, rows: &[&str]| {
         let more = rows.len().saturating_sub(start + SHOWN_ROWS);
-        let shown = rows.iter().skip(start).take(SHOWN_ROWS).map(|row| revealed(&show(row)));
+        let ended = |row: &str| if row.ends_with(' ') { format!("{}|", show(row)) } else { show(row) };
+        let shown = rows.iter().skip(start).take(SHOWN_ROWS).map(|row| revealed(&ended(row)));
         let end = (more > 0).then(|| format!("… and {}", count(more, "more row")));
         String::from_iter(
             shown

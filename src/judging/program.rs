@@ -87,13 +87,17 @@ impl ProgramCase<'_> {
             })?;
             io::Result::Ok((attempt, other_endings))
         };
-        let (first, other_endings) = once(LastWait::default())?;
-        for ending in
-            other_endings.into_iter().filter(|_| matches!(first.ruling.verdict, Verdict::Wa | Verdict::Re))
-        {
+        let (mut first, other_endings) = once(LastWait::default())?;
+        let may_have_paused = matches!(first.ruling.verdict, Verdict::Wa | Verdict::Re);
+        for ending in other_endings.into_iter().filter(|_| may_have_paused) {
             let (other, _) = once(ending)?;
-            if other.ruling.verdict == Verdict::Ac {
-                return Ok(other);
+            match other.ruling.verdict {
+                Verdict::Ac => return Ok(other),
+                // Its fault is its answer, and not that it met the end of the input at its pause.
+                Verdict::Wa if first.ruling.verdict == Verdict::Re && !other.detail.diff.is_empty() => {
+                    first = other
+                }
+                _ => {}
             }
         }
         Ok(first)
@@ -112,7 +116,7 @@ impl ProgramCase<'_> {
             && !worksheet::keep_only(&mut execution, part)
         {
             let message = format!(
-                "there is no part {}: no line starts it, as {} would match",
+                "there is no part {} with any SQL; a line that starts a part matches {}",
                 part.name,
                 part.split.text()
             );

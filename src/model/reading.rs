@@ -51,6 +51,8 @@ pub struct Reading {
     pub opened: Vec<String>,
     /// The folders that were handed in, since a solution's own build may count on an empty one.
     pub folders: Vec<String>,
+    /// The folder below the working folder in which it is started.
+    pub starts_in: Option<String>,
     #[serde(skip)]
     pub files: Vec<ClassifiedFile>,
     /// The data files that are left out for passing [`LARGEST_DATA`].

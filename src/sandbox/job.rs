@@ -14,6 +14,8 @@ pub struct Job {
     pub reads: Vec<PathBuf>,
     /// The folder that `PROGRAM_DIR` stands for.
     pub program: Option<PathBuf>,
+    /// A folder below the working folder.
+    pub starts_in: Option<String>,
     pub limits: Limits,
     pub cpu_cutoff: Duration,
     pub wall: Duration,
@@ -36,6 +38,7 @@ impl Job {
             env: Vec::new(),
             reads: Vec::new(),
             program: None,
+            starts_in: None,
             limits,
             cpu_cutoff,
             wall,

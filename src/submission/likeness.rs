@@ -7,7 +7,7 @@ use super::interpretation::Interpretation;
 use super::loaded_file::{Author, LoadedFile, is_in_word};
 use crate::model::reading::Claim;
 use crate::model::source::{Purpose, RivalKind};
-use crate::text::file_names::is_called_main;
+use crate::text::file_names::{folder_of, is_called_main};
 use crate::text::stem;
 
 /// The same for two interpretations that build the same.
@@ -41,6 +41,22 @@ pub fn named_but_outranked<'a>(
     let start = &lead(first)?.original_name;
     let is_apart = |one: &&Interpretation| !one.reached().any(|it| it.original_name == *start);
     all.iter().filter(is_apart).find(|one| one.rank != first.rank && lead(one).filter(is_named).is_some())
+}
+
+/// The reading of a file that the first one imports, where both define all that is called. The first may be its checker.
+pub fn imported_namesake<'a>(
+    assignment: &Assignment,
+    all: &'a [Interpretation],
+) -> Option<&'a Interpretation> {
+    let lead =
+        |one: &'a Interpretation| one.entry.map(|at| &one.files[at]).filter(|it| it.language.is_some());
+    let is_called = matches!(assignment.rules.purpose, Purpose::Calls(_));
+    let first =
+        all.first().filter(|first| is_called && first.rank.found > 0 && !first.rank.name.is_expected)?;
+    let is_imported = |file: &LoadedFile| first.judged().any(|it| it.original_name == file.original_name);
+    let is_plain = lead(first).is_some_and(|it| !stem(it.name()).eq_ignore_ascii_case(assignment.problem));
+    let is_namesake = |one: &&Interpretation| one.rank.found == first.rank.found && one.entry != first.entry;
+    all[1..].iter().filter(is_namesake).find(|one| is_plain && lead(one).is_some_and(is_imported))
 }
 
 pub fn kind_of(
@@ -88,10 +104,20 @@ fn is_version(assignment: &Assignment, first: &Interpretation, other: &Interpret
     let is_called = matches!(assignment.rules.purpose, Purpose::Calls(_));
     let [own_runs, their_runs] = [&own, &theirs].map(|files| runs_of_tokens(files));
     let shared = own_runs.intersection(&their_runs).count();
+    // A lecture's `bank.py` is no version of the exercise's, if they lie apart and have hardly a line alike.
+    let folder = |files: &[&LoadedFile]| {
+        files.first().map(|it| folder_of(&it.original_name).to_owned()).unwrap_or_default()
+    };
+    let lie_apart = [folder(&own), folder(&theirs)].iter().all(|it| it.matches('/').count() > 0)
+        && !folder(&own).starts_with(&folder(&theirs))
+        && !folder(&theirs).starts_with(&folder(&own));
+    let are_strangers = lie_apart
+        && own_runs.len().min(their_runs.len()) > 25
+        && shared * 12 < own_runs.len() + their_runs.len();
     first.has_work()
         && ((is_called && first.rank.fits && other.rank.fits)
             || (start(first).is_some() && start(first) == start(other))
-            || namesakes * 2 > own.len().min(theirs.len())
+            || (namesakes * 2 > own.len().min(theirs.len()) && !are_strangers)
             || shared * 4 > own_runs.len() + their_runs.len())
 }
 

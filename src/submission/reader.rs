@@ -6,7 +6,7 @@ use std::path::Path;
 use super::assignment::{Assignment, digest};
 use super::files::{Trouble, is_makefile};
 use super::interpretation::{Interpretation, MOST_JUDGED, MOST_RIVALS, NameRank, Rank, lay_over};
-use super::likeness::{identity, kind_of, named_but_outranked, ties};
+use super::likeness::{identity, imported_namesake, kind_of, named_but_outranked, ties};
 use super::loaded_file::{
     Author, LoadedFile, is_header, tell_backups, tell_notebooks_and_queries, tell_usual_languages,
 };
@@ -89,7 +89,9 @@ impl<'a> Reader<'a> {
         };
         let mut work =
             Work { source: source(first), rivals: ties[1..].iter().take(MOST_JUDGED).map(rival).collect() };
-        let named = named_but_outranked(&self.assignment, &all).filter(|_| !is_settled);
+        let named = named_but_outranked(&self.assignment, &all)
+            .or_else(|| imported_namesake(&self.assignment, &all))
+            .filter(|_| !is_settled);
         work.rivals.extend(named.map(|one| Rival { kind: RivalKind::Twin, ..rival(&one) }));
         let is_meant = |file: &&LoadedFile| {
             first.reached().any(|it| it.original_name == file.original_name)

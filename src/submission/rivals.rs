@@ -102,7 +102,8 @@ impl Reader<'_> {
         let others = [
             (
                 Surroundings::Whole,
-                !left_out.is_empty(),
+                !left_out.is_empty()
+                    || first.judged().any(|it| it.has_in_code(it.reader().conventions.computed_load_marks)),
                 if has_input { RivalKind::Unlikely } else { RivalKind::Rearranged },
             ),
             (Surroundings::Bare, is_program, RivalKind::Rearranged),
@@ -117,6 +118,14 @@ impl Reader<'_> {
         rivals.extend(all_sources.map(|one| Rival { source: source(&one), kind: RivalKind::Rearranged }));
         let shape = |it: &Source| (it.files.len(), it.reading.opened.len(), it.reading.reached.len());
         rivals.retain(|rival| shape(&rival.source) != shape(&usual));
+        // A path that leads upwards is meant from the program's own folder.
+        let folder = first.entry.map(|at| folder_of(first.files[at].name())).filter(|it| !it.is_empty());
+        if let Some(folder) = folder.filter(|_| first.judged().any(|file| file.text.contains("../"))) {
+            let mut beside = source(&Interpretation { surroundings: Surroundings::Whole, ..first.clone() });
+            beside.reading.folders.push(folder.trim_end_matches('/').into());
+            beside.reading.starts_in = Some(folder.into());
+            rivals.push(Rival { source: beside, kind: RivalKind::Rearranged });
+        }
         rivals
     }
 

@@ -41,6 +41,7 @@ pub fn source_of(assignment: &Assignment, submitted: &[LoadedFile], one: &Interp
             opened: names(&placement.in_working_folder),
             folders: one.folders.clone(),
             files: classified(assignment, submitted, one, &placement),
+            starts_in: None,
             too_large: names(&placement.too_large),
             is_no_attempt: !one.has_work() || !(one.rank.fits || one.rank.name != NameRank::default()),
         },

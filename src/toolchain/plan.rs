@@ -66,6 +66,8 @@ pub struct Launch {
     pub first_step: Vec<String>,
     /// What a run is given in place of `{main}`, where that is not the file.
     pub run_main: Option<Vec<String>>,
+    /// The folder below the working folder in which a run starts.
+    pub starts_in: Option<String>,
     /// Variables beyond the language's own. In those of a run, `{dir}` is the program's folder.
     pub compile_env: Vec<String>,
     pub run_env: Vec<String>,

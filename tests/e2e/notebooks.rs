@@ -182,3 +182,11 @@ fn a_handout_knows_the_reference_by_its_cells() {
         .file("testdata/p/cases.toml", "[[case]]\ncall = 'add(1, 2)'");
     space.run(&["handout", "--out", "handout"]).exits(2).says("is a copy of the reference");
 }
+
+#[test]
+fn a_notebook_can_plot() {
+    for &setting in crate::harness::settings().iter().filter(|_| has_module("matplotlib")) {
+        let plot = notebook(&["import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()\nx = 6"]);
+        calls(&[("x", "6")]).under(setting).solution("hw.ipynb", plot).judge().gives(&[("hw.ipynb", "AC")]);
+    }
+}

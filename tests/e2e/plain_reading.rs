@@ -215,3 +215,43 @@ fn empty_and_hidden_folders_are_there_and_a_scratch_file_is_not_taken_for_the_wo
     let files = [("a/p.py", "def g(): return 2"), ("a/scratch.py", "def f(): return 1")];
     assert_eq!(graded(&class(calls, &files), &[], &["status"]), ["needs attention"]);
 }
+
+#[test]
+fn a_relative_path_is_tried_as_its_author_meant_it() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let files = [
+        ("a/p.py", "import sys\nsys.path.append('lib')\nfrom ops import f\nf()"),
+        ("a/lib/ops.py", "def f(): print(input())"),
+        ("b/src/p.py", "open('../data/z.txt')\nprint(input())"),
+        ("b/data/z.txt", "1"),
+    ];
+    assert_eq!(graded(&class(two_cases(""), &files), &[], &["total"]), ["100", "100"]);
+}
+
+#[test]
+fn a_checker_is_not_taken_for_the_work_and_a_helper_may_have_a_standard_name() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let calls = Space::new().file("testdata/p/cases.toml", "[[case]]\ncall = 'f()'\nreturns = '1'");
+    let files = [("a/hw.py", "def f(): return 2"), ("a/check.py", "import hw\ndef f(): return 1")];
+    assert_eq!(graded(&class(calls, &files), &[], &["status"]), ["needs attention"]);
+    let suite = Space::new()
+        .config("reference = 'p.py'\nsuite = { kind = 'unittest', path = 'suite' }")
+        .file("p.py", "def f(): return 1")
+        .file(
+            "suite/test_p.py",
+            "import unittest, p\nclass T(unittest.TestCase):\n  def test_f(self): assert p.f() == 1",
+        );
+    let files = [
+        ("a/p.py", "from queue import one\ndef f(): return one"),
+        ("a/queue.py", "one = 1"),
+        (
+            "b/p.py",
+            "while True:\n  try: n = int(input()); break\n  except: print('again')\ndef f(): return 1",
+        ),
+    ];
+    assert_eq!(graded(&class(suite, &files), &[], &["total"]), ["100", "100"]);
+}

@@ -237,3 +237,12 @@ fn only_the_function_that_is_called_counts() {
         assert_eq!(totals(keys, "forbid = ['loops']", &[("testdata/p/cases.toml", SUM)], &files), ["100"]);
     }
 }
+
+#[test]
+fn a_definition_that_ran_counts_though_it_is_replaced_later() {
+    if has(&["python3"]) {
+        let files = [("a/p.py", "def f(): return sum([6])\nx = f()\ndef f(): return 0")];
+        let cases = [("testdata/p/cases.toml", "[[case]]\ncall = 'x'\nreturns = '6'")];
+        assert_eq!(totals("", "forbid = ['sum']", &cases, &files), ["60"]);
+    }
+}

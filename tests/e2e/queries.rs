@@ -21,7 +21,7 @@ import random, sqlite3
 random.seed(29)
 db = sqlite3.connect("t.db")
 db.execute("CREATE TABLE t(a TEXT, b TEXT, n INTEGER, x REAL)")
-texts = ["", " a", "a", "a b", "a|b", "a\nb", "it's", "é", "a,b", "007", "\tq\x01", None]
+texts = ["", " a", "a", "a b", "a|b", "a\nb", "it's", "é", "a,b", "007", "NULL", "\tq\x01", None]
 db.executemany("INSERT INTO t VALUES (?, ?, ?, ?)", [(*random.choices(texts, k=2), n % 5 - 1, n / 8) for n in range(24)])
 db.commit()
 alike = [["a", "trim(a)", "lower(a)", "a || ''", "ifnull(a, '')"], ["n", "n * 1.0", "abs(n)", "n + 0"], ["x", "round(x, 3)", "round(x, 2)"],
@@ -101,10 +101,15 @@ fn each_part_and_each_check_is_judged_alone() {
                 "-- Question 2\nUPDATE pet SET kg = kg + 1;\nSELECT * FROM pet;\n--question 1\nSELECT count(*) FROM pet",
             ),
             ("b/q.sql", "-- Question 1\nSELEC;\n-- Question 2\nUPDATE pet SET kg = kg + 1"),
+            (
+                "ba/q.sql",
+                "-- Question 01\rSELECT count(*)\r/\r1 FROM pet;\r/*\r-- Question 2\r*/\r.quit\r-- Question 2\r-- question 1 helped\rUPDATE pet SET kg = 21",
+            ),
+            ("bb/q.sql", "-- Question 1\nSELECT 'open;\n-- Question 2\nUPDATE pet SET kg = 21"),
             ("c/q.sql", "-- Question 2\nSELECT 'judge: check';\nSELECT 21;\nDELETE FROM pet;"),
         ],
     );
-    assert_eq!(graded(&space, &[], &["total"]), ["100", "50", "0"]);
+    assert_eq!(graded(&space, &[], &["total"]), ["100", "50", "100", "50", "0"]);
     assert!(space.read("out/feedback/c.txt").contains("there is no part 1"));
     pets("", cases).run(&["run"]).exits(2).says("set split =");
 }

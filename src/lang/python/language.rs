@@ -1,5 +1,7 @@
 //! How Python programs are found, built and run.
 
+use std::path::PathBuf;
+
 use super::calls::PythonCalls;
 use super::hints::HINTS;
 use super::project::{complete, outline, select_fork};
@@ -43,6 +45,8 @@ pub const PYTHON: Language = Language {
     tools: ToolOwner {
         owns_tool: |name| name.starts_with("python") || name.starts_with("pypy"),
         locate_tool: |_, found| ask_path(found, &["-I", "-S", "-c", "import sys; print(sys.executable)"]),
+        // Debian's Matplotlib does not load without its settings.
+        tool_reads: || Vec::from_iter(Some(PathBuf::from("/etc/matplotlibrc")).filter(|file| file.exists())),
         ..ToolOwner::NONE
     },
     fast_start: FastStart { can_run_warm: true, warm_plan: |plan, _| warm::plan(plan), ..FastStart::NONE },

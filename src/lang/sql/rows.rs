@@ -80,7 +80,7 @@ fn of_text(text: &str) -> String {
     let is_fraction = text.contains(['.', 'e', 'E'])
         && text.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());
     let is_padded = matches!(text.trim_start_matches('-').as_bytes(), [b'0', b'0'..=b'9', ..]);
-    match is_fraction && !is_padded && text.parse::<f64>().is_ok() {
+    match text == "NULL" || (is_fraction && !is_padded && text.parse::<f64>().is_ok()) {
         true => format!("'{text}'"),
         false => text.replace('|', "\\|").replace('\n', "\\n").replace('\r', "\\r"),
     }

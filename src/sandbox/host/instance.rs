@@ -287,8 +287,9 @@ impl RunningServer {
 }
 
 fn launch_of(config: &SandboxConfig, job: &Job, staged: u64) -> Launch {
+    let enter = |folder: &String| ["/bin/sh", "-c", "cd \"./$0\" && exec \"$@\"", folder].map(String::from);
     Launch {
-        argv: job.argv.clone(),
+        argv: job.starts_in.iter().flat_map(enter).chain(job.argv.iter().cloned()).collect(),
         env: job.env.clone(),
         reads: if config.level == Level::Landlock { readable(config, job) } else { Vec::new() },
         cpu: job.cpu_cutoff,

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from judge_notebook import Notebook
 
 # These show, measure, install or set up Jupyter itself, and leave nothing that a later cell uses.
-IDLE_MAGICS = """matplotlib config load_ext reload_ext autoreload aimport pip conda mamba uv timeit pinfo pinfo2 psearch
-    who whos lsmagic magic quickref history xmode pdb debug precision html HTML markdown latex svg javascript js""".split()
+IDLE_MAGICS = """matplotlib config load_ext reload_ext autoreload aimport pip conda mamba uv timeit
+    pinfo pinfo2 psearch who whos lsmagic magic quickref history xmode pdb debug precision
+    html HTML markdown latex svg javascript js""".split()
 INSTALLERS = r"(^|[\s;&|/])(pip[\d.]*|conda|mamba|uv|apt|apt-get|npm|jupyter)\s"
 SHOWING = "display clear_output HTML Image Markdown Math Latex Audio Video IFrame YouTubeVideo SVG".split()
 kernels: dict[Notebook, Kernel] = {}
@@ -59,7 +60,15 @@ class Unseen:
     def __enter__(self) -> Unseen:
         return self
 
+    def __getitem__(self, _: object) -> Unseen:
+        return self
+
+    def __ge__(self, _: object) -> bool:
+        return True
+
+    __gt__ = __le__ = __lt__ = __ge__
     __exit__ = __setitem__ = ignore
+    __iter__ = None
 
 
 class Kernel:
@@ -141,7 +150,7 @@ class Kernel:
 
     def run_line_magic(self, name: str, line: str) -> object:
         if name in IDLE_MAGICS:
-            return None
+            return self.unseen
         return self.shell().run_line_magic(name, line, _stack_depth=2)
 
     def run_cell_magic(self, name: str, line: str, cell: str) -> object:
@@ -201,7 +210,7 @@ def started_shell(names: dict[str, Any]) -> Any:
     for name, magics in list(sys.modules.items()):
         if name.startswith("IPython.core.magics."):
             vars(magics)["print"] = ignore
-    shell.showtraceback = lambda *_, **__: sys.__excepthook__(*sys.exc_info())  # type: ignore[arg-type]
+    shell.showtraceback = lambda *_, **__: sys.__excepthook__(*sys.exc_info())
     shell.enable_gui = ignore
     return shell
 

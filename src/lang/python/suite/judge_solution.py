@@ -14,11 +14,12 @@ from judge_outcome import WORK, LackingError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from types import FrameType
     from typing import Any
 
     from judge_outcome import Test
 
-INPUT = input
+INPUT, IMPORT = input, __import__
 MOST_INPUTS = 100
 
 
@@ -59,14 +60,42 @@ def refuse_input() -> str:
     if Solution.inputs > MOST_INPUTS:
         os.write(2, b"input() was called again and again, and there is no input\n")
         os._exit(1)
+    if Solution.inputs > judge_call_errors.MOST_INPUTS:
+        # A bare `except` has caught it before, so it is raised again inside that handler.
+        def again(*_: object) -> None:
+            raise judge_call_errors.NoInput
+
+        frame: FrameType | None = sys._getframe()
+        while frame and frame.f_code.co_filename not in Solution.sources:
+            frame = frame.f_back
+        if frame:
+            frame.f_trace = lambda _, event, __: again() if event == "line" else None
+            sys.settrace(lambda *_: None)
     raise judge_call_errors.NoInput
+
+
+def import_own(name: str, *given: Any, **keywords: Any) -> ModuleType:
+    """The solution's own file serves where a module of the same name lacks what is taken from it."""
+    module = IMPORT(name, *given, **keywords)
+    asker, _, wanted, level = (*given, None, None, None, None)[:4]
+    path = os.path.join(WORK, name + ".py")
+    is_own = not level and asker and asker.get("__file__") in Solution.sources and module.__name__ == name
+    if not (is_own and wanted and not all(hasattr(module, it) for it in wanted if it != "*") and os.path.exists(path)):
+        return module
+    if getattr(module, "__file__", None) == path:
+        return module
+    if path not in sys.modules:
+        sys.modules[path] = ModuleType(name)
+        Loader(name, path).exec_module(sys.modules[path])
+    return sys.modules[path]
 
 
 class Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         source, names, name = self.get_data(self.path), vars(module), module.__name__
         code = compile(source, self.path, "exec", dont_inherit=True)
-        usual = builtins.input, unittest.main
+        usual = builtins.input, unittest.main, builtins.__import__
+        builtins.__import__ = import_own  # type: ignore[assignment]
         # A test may have input ready for it.
         if builtins.input is INPUT and sys.stdin is sys.__stdin__:
             builtins.input = lambda *_: refuse_input()
@@ -83,7 +112,7 @@ class Loader(SourceFileLoader):
 
             judge_call_errors.recover(error, source, self.path, names)
         finally:
-            builtins.input, unittest.main = usual
+            builtins.input, unittest.main, builtins.__import__ = usual
 
         def lacking(wanted: str) -> Lacking:
             asker = sys._getframe(1).f_code.co_filename

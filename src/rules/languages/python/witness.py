@@ -163,6 +163,7 @@ class Module:
         if not (part and part.is_scope):
             self.first_bound.setdefault(name, (node.lineno, 0) if hasattr(node, "body") else end_of(node))
         if not part and isinstance(node, (ast.ClassDef, *FUNCTIONS)):
+            self.settle_uses(name)
             replace(self.defined.get(name, []), node)
         elif (
             binding
@@ -171,10 +172,18 @@ class Module:
             and isinstance(node, (ast.Assign, ast.ImportFrom))
             and not mentions(node, name)
         ):
+            self.settle_uses(name)
             self.defined.pop(name, None)
         if part and part.is_scope:
             self.changes.append((ast.Name(name, lineno=0), part))
         self.defined.setdefault(name, []).extend(it for it in (part and not part.is_scope and part, binding) if it)
+
+    def settle_uses(self, name: str) -> None:
+        """The top level so far, and the definition itself, mean the definition that is about to be replaced."""
+        earlier: list[Meaning] = [it for it in self.defined.get(name, []) if isinstance(it, Part) and it.is_scope]
+        for node, part in self.uses[-10_000:] if earlier else ():
+            if getattr(node, "id", "") == name and (not (part.is_scope or part.is_function) or part in earlier):
+                self.meanings.setdefault(node, earlier)
 
     def read(self, top: ast.stmt, start: Part | None) -> None:
         pending: list[tuple[ast.AST, Part | None, ast.stmt]] = [(top, start, top)]
