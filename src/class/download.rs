@@ -100,7 +100,7 @@ impl Download {
             (Location::Zipped(index), Some(archive)) if !entry.is_folder() => {
                 archive.link(*index).ok().flatten()
             }
-            (Location::LooseLink(path), _) => {
+            (Location::LooseLink(path), _) if !entry.is_folder() => {
                 let (target, root) = (
                     fs::read_link(path).map_err(|_| outside())?,
                     path.ancestors().nth(name.split('/').count()),
@@ -260,9 +260,8 @@ pub fn may_be_hidden_data(name: &str) -> bool {
     let Some(rest) = name.trim_end_matches('/').strip_prefix('.').map(str::to_lowercase) else {
         return false;
     };
-    !(rest.is_empty() || rest.contains("cache") || TOOLS.split(' ').any(|tool| rest.starts_with(tool)))
-        && !is_litter(name.trim_end_matches('/'))
-        && lang::of_file(name).is_none()
+    let is_tools = rest.contains("cache") || TOOLS.split(' ').any(|tool| rest.starts_with(tool));
+    !(rest.is_empty() || is_tools || is_litter(name.trim_end_matches('/'))) && lang::of_file(name).is_none()
 }
 
 fn is_build_folder(name: &str) -> bool {

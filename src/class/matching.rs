@@ -71,9 +71,14 @@ impl<'a> Matcher<'a> {
     /// The work for each graded problem. Whatever keeps one from being found goes in the student's row.
     pub fn programs(&self, submission: &mut Submission) -> Vec<Option<Solution>> {
         let Submission { student, files: uploads, folders, .. } = submission;
-        let current = latest(uploads, student);
-        let folders =
-            Vec::from_iter(latest(folders, &mut Student::default()).into_iter().map(|it| it.0.name));
+        let may_be_apart = |name: &str| {
+            self.course.languages.of_file(name).is_none() && crate::lang::of_header(name).is_none()
+                || (self.readers.len() > 1 && self.problems_of(name).is_empty())
+        };
+        let current = latest(uploads, student, |name| !name.contains('/') && may_be_apart(name));
+        let folders = Vec::from_iter(
+            latest(folders, &mut Student::default(), |_| false).into_iter().map(|it| it.0.name),
+        );
         let homes = Vec::from_iter(current.iter().map(|(_, uploaded)| self.problems_of(uploaded)));
         let recognised = |reader: &Reader| {
             let claim_of = |homes: &Vec<&str>| match homes.contains(&reader.assignment.problem) {
@@ -187,7 +192,12 @@ impl<'a> Matcher<'a> {
 
 /// The last version of each Canvas upload, under its first name and under the one that it came with.
 /// A version that the marks name takes its place.
-fn latest(uploads: &[Upload], student: &mut Student) -> Vec<(SourceFile, String)> {
+/// Canvas numbers a second upload of a name, and so do people: a file that `may_be_apart` also keeps its own name.
+fn latest(
+    uploads: &[Upload],
+    student: &mut Student,
+    may_be_apart: impl Fn(&str) -> bool,
+) -> Vec<(SourceFile, String)> {
     let original = |upload: &Upload| match &upload.from {
         (0, name) => name.clone(),
         (_, name) => before_resubmission(name),
@@ -198,10 +208,23 @@ fn latest(uploads: &[Upload], student: &mut Student) -> Vec<(SourceFile, String)
         let known = last.entry(original(upload)).or_insert(own);
         *known = own.max(*known);
     }
+    let is_numbered = |upload: &Upload| original(upload) != upload.from.1;
+    let is_apart = |upload: &Upload| {
+        let mut alike =
+            uploads.iter().filter(|other| other.from != upload.from && original(other) == original(upload));
+        is_numbered(upload)
+            && may_be_apart(&upload.file.name)
+            && alike.clone().next().is_some()
+            && alike.all(is_numbered)
+    };
+    let apart = uploads.iter().filter(|upload| upload.from.0 > 0 && is_apart(upload));
+    let apart = Vec::from_iter(apart.map(|upload| (upload.file.clone(), upload.file.name.clone())));
     let current = |upload: &Upload| {
         let (name, (_, uploaded)) = (original(upload), &upload.from);
         let (is_chosen, judged) = last[&name];
-        if *judged != upload.from {
+        if is_apart(upload) && (*judged != upload.from || crate::lang::of_file(&name).is_some()) {
+            return None;
+        } else if *judged != upload.from {
             let note = format!(
                 "{} was judged, and not {}{uploaded}",
                 judged.1,
@@ -214,5 +237,5 @@ fn latest(uploads: &[Upload], student: &mut Student) -> Vec<(SourceFile, String)
         let name = below.map_or(upload.file.name.clone(), |below| name + below);
         Some((SourceFile { name, path: upload.file.path.clone() }, upload.file.name.clone()))
     };
-    uploads.iter().filter_map(current).collect()
+    uploads.iter().filter_map(current).chain(apart).collect()
 }

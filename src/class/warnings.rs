@@ -27,7 +27,7 @@ pub fn of_results(document: &Document) -> Vec<String> {
             .filter_map(|it| module_lacked_by(it))
             .for_each(|name| *lacking.entry(name).or_default() += 1);
         warnings.extend(lacking.into_iter().map(|(name, students)| format!(
-            "{}: the module `{name}` is not installed, and {} failed without it; if it is allowed, install it and grade again with --no-cache",
+            "{}: the module `{name}` is not installed, and {} failed without it; if it is allowed, install it and grade again with --rerun",
             problem.problem, crate::text::count(students, "submission")
         )));
         let ran = Vec::from_iter(scored.iter().filter(|result| result.verdict != Verdict::Ce));

@@ -37,7 +37,7 @@ pub fn surveyed(
     files: &[&ClassifiedFile],
     texts: &[String],
     main: &'static Language,
-    is_started: bool,
+    (is_started, entry): (bool, Option<&str>),
 ) -> Result<Facts, String> {
     let (mut survey, mut macros, mut mentions) = (Survey::default(), Vec::new(), HashSet::new());
     for (index, (file, text)) in files.iter().zip(texts).enumerate() {
@@ -57,7 +57,8 @@ pub fn surveyed(
         let syntax = syntax.ok_or_else(|| format!("{name} is too large to parse"))?;
         survey.has_overloads |= words.has_overloads;
         survey.own_modules.extend(file.built_as.as_deref().filter(|_| files.len() > 1).map(stem));
-        survey.add(words, &syntax, (index, None), is_started);
+        let is_imported = main.conventions.is_script && entry.is_some() && file.built_as.as_deref() != entry;
+        survey.add(words, &syntax, (index, None), is_started && !is_imported);
         let body = |node| (words.macro_body)(&syntax, node);
         macros.extend(
             syntax.nodes().filter_map(|node| Some((body(node)?, (index, Some(line_of(node))), language))),

@@ -41,7 +41,12 @@ impl<'a> Inspection<'a> {
                 self.ask(worker, witness, &plain, &files, &mut facts)?;
             }
             witness => {
-                facts = surveyed(&files, &self.compiled_texts(worker, &files)?, language, called.is_started)?;
+                facts = surveyed(
+                    &files,
+                    &self.compiled_texts(worker, &files)?,
+                    language,
+                    (called.is_started, self.source.entry.as_deref()),
+                )?;
                 if let Some(witness) = witness.filter(|_| matches!(self.source.kind, SourceKind::Code(_))) {
                     // A compiler that cannot tell, such as Clang, leaves it to the syntax.
                     let _ = self.ask(worker, witness, self.source, &files, &mut facts);

@@ -18,6 +18,7 @@ pub fn interpretations(assignment: &Assignment, own: &[LoadedFile]) -> Vec<Inter
     if !provided.iter().any(|file| file.language.is_some() && file.outline().start >= Start::Acts) {
         return Vec::new();
     }
+    let own = &as_imported(&provided, own);
     let tests = evident_tests(assignment, own);
     let work = (0..own.len()).filter(|&at| own[at].is_changed_source() && !tests.contains(&at));
     let work = Vec::from_iter(work.map(|at| own[at].name()));
@@ -51,6 +52,33 @@ pub fn interpretations(assignment: &Assignment, own: &[LoadedFile]) -> Vec<Inter
         one.rank = Rank { is_chosen, fits: is_work, is_work, ..one.rank };
     }
     found
+}
+
+/// Where a provided script says `from hw import total` and there is no `hw`, the one file that has `total` is it.
+fn as_imported(provided: &[&LoadedFile], own: &[LoadedFile]) -> Vec<LoadedFile> {
+    let mut files = own.to_vec();
+    for script in provided {
+        for (module, names) in
+            script.text.lines().filter_map(|line| line.strip_prefix("from ")?.split_once(" import "))
+        {
+            let mut parts =
+                files.iter().chain(provided.iter().copied()).flat_map(|it| it.name().split(['/', '.']));
+            if !script.outline().foreign_modules.iter().any(|it| it == module) || parts.any(|it| it == module)
+            {
+                continue;
+            }
+            let has_all = |file: &&mut LoadedFile| {
+                let is_declared = |name: &str| {
+                    file.outline().names().any(|it| Some(it.as_str()) == name.split_whitespace().next())
+                };
+                file.is_changed_source() && !file.is_backup && names.split(',').all(is_declared)
+            };
+            if let [only] = &mut Vec::from_iter(files.iter_mut().filter(has_all))[..] {
+                **only = only.renamed(format!("{}{module}.py", folder_of(only.name())));
+            }
+        }
+    }
+    files
 }
 
 /// A library may have a `main` for trying it out. A driver needs something that the student writes.

@@ -130,5 +130,5 @@ fn only_in<'a>(one: &'a Interpretation, other: &Interpretation) -> Vec<&'a Loade
 fn runs_of_tokens<'a>(files: &[&'a LoadedFile]) -> HashSet<[&'a str; 3]> {
     let pieces = files.iter().flat_map(|file| file.text.split_inclusive(|c| !is_in_word(c)));
     let tokens = Vec::from_iter(pieces.map(str::trim).filter(|token| !token.is_empty()).take(1 << 20));
-    tokens.array_windows().copied().collect()
+    tokens.windows(3).map(|run| [run[0], run[1], run[2]]).collect()
 }

@@ -88,7 +88,7 @@ pub fn code(path: &Path) -> Result<String, String> {
 /// For rules, linters and outlines, which never run it: the code without IPython's own lines, on the same lines.
 pub fn readable(code: &str) -> String {
     static MAGIC: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        let own = r"(?:%time +|(?:[\w, ]+= *)?(?:%%?[a-zA-Z]|![^=\n]|\?)(?:.*\\\n)*.*|[\w.]+\?+ *$|(?:pip|conda) install .*)";
+        let own = r"(?:%time +|([\w, ]+= *)?(?:%%?[a-zA-Z]|![^=\n]|\?)(?:.*\\\n)*.*|[\w.]+\?+ *$|(?:pip|conda) install .*)";
         Regex::new(&format!(r"(?m)^([ \t]*){own}")).ok()
     });
     let Some(magic) = MAGIC.as_ref().filter(|magic| magic.is_match(code)) else { return code.into() };
@@ -96,6 +96,9 @@ pub fn readable(code: &str) -> String {
     let is_ready = parser.set_language(&tree_sitter_python::LANGUAGE.into()).is_ok();
     let without = |found: &Captures| match found[0].trim() {
         "%time" => found[1].to_owned(),
+        _ if found.get(2).is_some() => {
+            format!("{}{}[]{}", &found[1], &found[2], "\n".repeat(found[0].matches('\n').count()))
+        }
         _ if found[1].is_empty() => "\n".repeat(found[0].matches('\n').count()),
         _ => format!("{}pass{}", &found[1], "\n".repeat(found[0].matches('\n').count())),
     };

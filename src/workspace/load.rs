@@ -98,9 +98,8 @@ impl Workspace {
     /// Cases make a problem one of calls, even without a signature.
     fn notice_calls(&self, problem: &mut Problem) -> Result<()> {
         let functions = calls::called(problem)?;
-        if !(functions.names.is_empty() && functions.methods.is_empty())
-            && !matches!(problem.judging, Judging::Calls(_))
-        {
+        let has_calls = !functions.names.is_empty() || !functions.methods.is_empty();
+        if has_calls && !matches!(problem.judging, Judging::Calls(_)) {
             self.adopt_calls(problem, functions)?;
         }
         if let Judging::Calls(rules) = &mut problem.judging {

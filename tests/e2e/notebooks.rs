@@ -26,7 +26,7 @@ fn calls(cases: &[(&str, &str)]) -> Space {
 }
 
 /// Each adds to `log`, or fails to.
-const CELLS: [&str; 24] = [
+const CELLS: [&str; 25] = [
     "import math\nlog = []\n%matplotlib inline",
     "from __future__ import annotations\ndef f(x: Unknown): return x\nlog += [f(1)]",
     "def g(x: Unknown): return 2\nlog += [g(0)]",
@@ -50,6 +50,7 @@ const CELLS: [&str; 24] = [
     "%env COURSE=shapes\nlog += [os.environ['COURSE']]",
     "%nonsense\nlog += ['never']",
     "text = \"\"\"\n%not a magic\n!nor this \\\\\"\"\"\nlog += [text, 7\n% 4\n!= 3]",
+    "import timeit\ntimeit.timeit('log.append(0)', 'from __main__ import log', number=1)\ndisplay(1, display_id=True).update(2)\nlog += [0]",
     "%%capture\nlog += [math.floor(14.5)]\nlen?",
 ];
 

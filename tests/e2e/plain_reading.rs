@@ -248,10 +248,40 @@ fn a_checker_is_not_taken_for_the_work_and_a_helper_may_have_a_standard_name() {
     let files = [
         ("a/p.py", "from queue import one\ndef f(): return one"),
         ("a/queue.py", "one = 1"),
+        ("aa/p.py", "import queue, random\ndef f(): return queue.Queue() * random.choice([1])"),
+        ("aa/queue.py", "def Queue(): return 1"),
+        ("aa/random.py", "print('scratch')"),
         (
             "b/p.py",
             "while True:\n  try: n = int(input()); break\n  except: print('again')\ndef f(): return 1",
         ),
     ];
-    assert_eq!(graded(&class(suite, &files), &[], &["total"]), ["100", "100"]);
+    assert_eq!(graded(&class(suite, &files), &[], &["total"]), ["100", "100", "100"]);
+}
+
+#[test]
+fn numbered_data_and_a_virtual_environment_cost_nothing() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let space =
+        class(two_cases(""), &[("a/p.py", ECHO), ("a/venv/pyvenv.cfg", ""), ("a/venv/bin/activate", "")]);
+    symlink("/usr/bin/python3", space.path("in/a/venv/bin/python3")).unwrap();
+    assert_eq!(graded(&space, &[], &["total"]), ["100"]);
+    let program = "open('data-1.txt'), open('data-2.txt')\nprint(input())";
+    space.write(
+        "canvas.zip",
+        zip(&[("alfa_1_7_p.py", program), ("alfa_1_8_data-1.txt", "1"), ("alfa_1_9_data-2.txt", "2")]),
+    );
+    space.run(&["grade", "canvas.zip", "--layout", "canvas", "--out", "canvas"]).exits(0);
+    assert_eq!(crate::harness::columns(&space.read("canvas/gradebook.csv"), &["total"]), ["100"]);
+}
+
+#[test]
+fn a_driver_finds_a_renamed_file_by_what_it_imports() {
+    if has(&["python3"]) {
+        let space = two_cases("provide = 'driver.py'").file("driver.py", "from hw import echo\necho()");
+        let files = [("a/Copy of hw (1).py", "def echo(): print(input())")];
+        assert_eq!(graded(&class(space, &files), &[], &["total"]), ["100"]);
+    }
 }

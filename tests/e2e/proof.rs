@@ -246,3 +246,28 @@ fn a_definition_that_ran_counts_though_it_is_replaced_later() {
         assert_eq!(totals("", "forbid = ['sum']", &cases, &files), ["60"]);
     }
 }
+
+#[test]
+fn what_a_javascript_helper_only_exports_or_tries_counts_for_nothing() {
+    if has(&["node"]) {
+        let helper = "function six() { return 6 }\nfunction old() { for (;;); }\nmodule.exports = { six, old }\nif (require.main === module) {\nfor (;;);\n}";
+        let files = [("a/p.js", "console.log(require('./util').six())"), ("a/util.js", helper)];
+        assert_eq!(totals("", "forbid = ['loops']", &[("testdata/p/cases.toml", SUM)], &files), ["100"]);
+    }
+}
+
+#[test]
+fn rules_read_a_module_that_a_notebook_writes() {
+    if crate::notebooks::has_module("IPython") {
+        let cells =
+            crate::notebooks::notebook(&["%%writefile h.py\ndef f(): return sum([6])", "from h import f"]);
+        let (keys, cases) = (
+            format!("time_limit = '9s'\n{}", crate::suites::SYSTEM_PYTHON),
+            "[[case]]\ncall = 'f()'\nreturns = '6'",
+        );
+        assert_eq!(
+            totals(&keys, "forbid = ['sum']", &[("testdata/p/cases.toml", cases)], &[("a/p.ipynb", &cells)]),
+            ["60"]
+        );
+    }
+}

@@ -56,6 +56,7 @@ fn colour_and_a_pause_before_the_exit_cost_nothing() {
             .file("testdata/p/cases.toml", format!("[[case]]\n{cases}"));
         let programs = [
             ("green.py", "print(f'\\x1b[1;32m{n}\\x1b[0m')", "AC"),
+            ("wide.py", "import os\nprint(n * 80 // os.get_terminal_size().columns)", "AC"),
             ("pause.py", "print(n)\ninput('Press Enter')", "AC"),
             ("unended.py", "print(n, end='', flush=True)\ninput()", "AC"),
             (

@@ -77,8 +77,10 @@ pub fn without_settings(script: &str) -> String {
     for (line, is_code) in
         lines(script).take_while(|&(line, is_code)| !(is_code && is_one_of(line, "quit exit")))
     {
-        // The shell takes a lone `/` for the end of a statement, as other databases' shells do.
-        let is_misread = is_code && is_in_statement && line.trim() == "/";
+        // The shell takes a lone `/` or `go` for the end of a statement, as other databases' shells do.
+        let is_misread = is_code
+            && is_in_statement
+            && ["/", "go"].iter().any(|word| line.trim().eq_ignore_ascii_case(word));
         read += if is_misread { "/**/" } else { "" };
         read += if is_code && is_one_of(line, SETTINGS) { "" } else { line };
         read.push('\n');

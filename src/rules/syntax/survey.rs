@@ -191,7 +191,11 @@ impl Survey {
             let is_own_type = part == walk.top
                 && walk.scopes.iter().any(|scope| matches!(&scope.1, Scope::Type(name) if name == text));
             let is_called = || syntax.after(node).trim_start().starts_with(['(', '.']);
-            if !is_own_type && (!self.written[part].locals.contains(text) || is_called()) {
+            let holder = || node.parent().and_then(|object| object.parent());
+            let is_only_exported = node.kind() == "shorthand_property_identifier"
+                && holder().is_some_and(|it| syntax.field(it, "left") == "module.exports");
+            if !is_own_type && !is_only_exported && (!self.written[part].locals.contains(text) || is_called())
+            {
                 self.noted += usize::from(self.written[part].mentions.insert((text.into(), place)));
             }
         }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, ptsname, unlockpt};
 use rustix::termios::{
-    InputModes, LocalModes, OptionalActions, OutputModes, SpecialCodeIndex, tcgetattr, tcsetattr,
+    InputModes, LocalModes, OptionalActions, OutputModes, SpecialCodeIndex, Winsize, tcgetattr, tcsetattr,
+    tcsetwinsize,
 };
 
 use crate::sandbox::confinement::privileges::unprivileged_id;
@@ -40,6 +41,7 @@ impl Terminal {
             modes.special_codes[code] = 0;
         }
         tcsetattr(&far, OptionalActions::Now, &modes)?;
+        tcsetwinsize(&far, Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 })?;
         Ok(Self { near: near.into(), far, path: path.to_string_lossy().into_owned().into() })
     }
 }

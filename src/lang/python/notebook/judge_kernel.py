@@ -63,6 +63,9 @@ class Unseen:
     def __getitem__(self, _: object) -> Unseen:
         return self
 
+    def __format__(self, _: str) -> str:
+        return ""
+
     def __ge__(self, _: object) -> bool:
         return True
 
@@ -88,6 +91,8 @@ class Kernel:
 
     def tree_of(self, above: str, source: str) -> Any:
         """`above` puts the cell on its own lines."""
+        if source.lstrip().partition("\n")[0].rstrip() == "%%time":
+            source = source.replace("%%time", "", 1)
         try:
             tree = self.parsed(above + source)
         except SyntaxError:

@@ -50,7 +50,11 @@ class Notebook:
 def run(names: "dict[str, Any]", text: str) -> None:
     path = sys._getframe(1).f_code.co_filename
     notebook = running[path] = Notebook(names, text.replace('""\uf8ff', '"""'), path)
-    vars(sys.modules["builtins"]).setdefault("display", lambda *_, **__: None)
+    vars(sys.modules["builtins"]).setdefault("display", lambda *_, **how: notebook.kernel().unseen if how else None)
+    main = vars(sys.modules["__main__"])
+    if main is not names:
+        # As `timeit` and `pickle` expect, the notebook's names are those of `__main__`.
+        main["__getattr__"] = lambda name: names[name] if name in names else getattr(object, name)
     sys.path.append(".")
     names["get_ipython"] = notebook.kernel
     notebook.run_rest()

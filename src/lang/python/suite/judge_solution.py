@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import os
+import re
 import sys
 import unittest
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -75,14 +76,17 @@ def refuse_input() -> str:
 
 
 def import_own(name: str, *given: Any, **keywords: Any) -> ModuleType:
-    """The solution's own file serves where a module of the same name lacks what is taken from it."""
-    module = IMPORT(name, *given, **keywords)
+    """The solution's own file hides another module of its name, if it has all that the solution takes from that."""
     asker, _, wanted, level = (*given, None, None, None, None)[:4]
-    path = os.path.join(WORK, name + ".py")
-    is_own = not level and asker and asker.get("__file__") in Solution.sources and module.__name__ == name
-    if not (is_own and wanted and not all(hasattr(module, it) for it in wanted if it != "*") and os.path.exists(path)):
-        return module
+    path, importer = os.path.join(WORK, name + ".py"), (asker or {}).get("__file__")
+    if level or importer == path or importer not in Solution.sources or not os.path.isfile(path):
+        return IMPORT(name, *given, **keywords)
+    module = IMPORT(name, *given, **keywords)
     if getattr(module, "__file__", None) == path:
+        return module
+    with open(importer, errors="replace") as importing, open(path, errors="replace") as own:
+        wanted, text = wanted or re.findall(rf"\b{name}\.(\w+)", importing.read()), own.read()
+    if not wanted or not all(it == "*" or re.search(rf"(?m)^((def|class) +{it}\b|{it} *[:=])", text) for it in wanted):
         return module
     if path not in sys.modules:
         sys.modules[path] = ModuleType(name)
@@ -95,7 +99,7 @@ class Loader(SourceFileLoader):
         source, names, name = self.get_data(self.path), vars(module), module.__name__
         code = compile(source, self.path, "exec", dont_inherit=True)
         usual = builtins.input, unittest.main, builtins.__import__
-        builtins.__import__ = import_own  # type: ignore[assignment]
+        builtins.__import__ = import_own
         # A test may have input ready for it.
         if builtins.input is INPUT and sys.stdin is sys.__stdin__:
             builtins.input = lambda *_: refuse_input()

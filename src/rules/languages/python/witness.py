@@ -101,6 +101,8 @@ class Module:
     def __init__(self, index: int, path: str, mode: str, is_entry: bool) -> None:
         with open(path, "rb") as file:
             source = file.read()
+        # What a notebook imports may be what one of its cells has written.
+        self.replacing = (ast.Assign,) if source.startswith(CELL) else (ast.Assign, ast.ImportFrom)
         if source.startswith(CELL):
             source = CELL.join(map(as_python, source.split(CELL)))
         self.index, self.mode, self.is_entry = index, mode, is_entry
@@ -165,13 +167,7 @@ class Module:
         if not part and isinstance(node, (ast.ClassDef, *FUNCTIONS)):
             self.settle_uses(name)
             replace(self.defined.get(name, []), node)
-        elif (
-            binding
-            and part
-            and part.node is node
-            and isinstance(node, (ast.Assign, ast.ImportFrom))
-            and not mentions(node, name)
-        ):
+        elif binding and part and part.node is node and isinstance(node, self.replacing) and not mentions(node, name):
             self.settle_uses(name)
             self.defined.pop(name, None)
         if part and part.is_scope:
