@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::names::{listed, plain_id};
-use crate::lang::traits::hints::missing_module;
 use crate::model::verdict::Verdict;
 use crate::results::class::Student;
 use crate::results::document::{Document, SolutionResult};
+use crate::results::missing_modules::module_lacked_by;
 
 /// The fewest students for a warning. With fewer, one student's mistake would look like the course's.
 const SEVERAL: usize = 2;
@@ -76,13 +76,6 @@ pub fn of_results(document: &Document) -> Vec<String> {
         warnings.push(format!("all {} submissions are over a day late; check the deadline", handed_in.len()));
     }
     warnings
-}
-
-pub fn module_lacked_by(result: &SolutionResult) -> Option<&str> {
-    result.cases.iter().filter(|case| case.verdict.is_failure()).find_map(|case| {
-        let details = case.detail.iter().flat_map(|detail| [&detail.stderr, &detail.failure]);
-        details.chain([&case.message]).find_map(|said| missing_module(said))
-    })
 }
 
 pub fn of_students(students: &[Student]) -> Vec<String> {

@@ -5,12 +5,13 @@ use serde::Serialize;
 use crate::build::{Program, own_words};
 use crate::checker::as_added_lines;
 use crate::lang;
-use crate::lang::traits::hints::{NO_SUCH_FILE, hint_on_missing_module};
+use crate::lang::traits::hints::{MISSING_MODULE, NO_SUCH_FILE};
 use crate::model::case::{Case, CaseOptions, Raw};
 use crate::model::limits::{Exit, Limits, Outcome, Stop};
 use crate::model::problem::Problem;
 use crate::model::verdict::{Ruling, Verdict};
 use crate::results::document::{CaseResult, Detail};
+use crate::results::missing_modules::missing_module;
 use crate::run::{
     Data, Execution, Instrument, Measured, Observation, Servers, Staged, StagedContent, WarmOption,
 };
@@ -179,6 +180,10 @@ pub fn diagnose(program: &Program, seen: &Observation, verdict: Verdict, detail:
     {
         detail.hint = hint;
     }
+}
+
+pub fn hint_on_missing_module(said: &str) -> Option<String> {
+    missing_module(said).map(|name| format!("there is no module `{name}`: {MISSING_MODULE}"))
 }
 
 fn crash_hint(program: &Program, seen: &Observation) -> Option<&'static str> {

@@ -8,6 +8,7 @@ pub mod compare;
 pub mod counts;
 pub mod document;
 pub mod merge;
+pub mod missing_modules;
 pub mod similar;
 pub mod stress;
 

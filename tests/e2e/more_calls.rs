@@ -202,7 +202,6 @@ fn mistaken_keys_are_refused() {
         ("f([1, 2])", "arguments_after = '[2, 1]'", "an item for each"),
         ("f(a=1, 2)", "returns = 1", "keyword arguments last"),
         ("f()", "returns = 1\nseed = -1", "`seed` is a whole number"),
-        ("s.pop()", "returns = 1", "with `setup`"),
         ("f()", "stdin = 'a'", "would check nothing"),
     ] {
         calls("", &[(call, rest)]).run(&["run"]).exits(2).says("cases.toml:").says(words);

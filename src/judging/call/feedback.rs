@@ -4,8 +4,7 @@ use std::fmt::Display;
 
 use super::protocol::{CallReport, Question, Reply};
 use crate::checker::is_same_value;
-use crate::judging::attempt::{Judgment, input_excerpt};
-use crate::lang::traits::hints::hint_on_missing_module;
+use crate::judging::attempt::{Judgment, hint_on_missing_module, input_excerpt};
 use crate::model::call::{Ending, Sequence, Value};
 use crate::model::judging::{CallRules, Comparison};
 use crate::results::document::Detail;

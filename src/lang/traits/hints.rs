@@ -145,16 +145,3 @@ fn standard(command: &[String]) -> String {
     });
     flag.unwrap_or("the compiler's default".into())
 }
-
-/// The module that Python or Node says it could not find, unless it is one that was to be handed in.
-pub fn missing_module(said: &str) -> Option<&str> {
-    let rest =
-        ["No module named '", "Cannot find module '"].iter().find_map(|words| said.split_once(words))?.1;
-    let (name, after) = rest.split_once('\'')?;
-    let is_plain = name.len() < 60 && name.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c));
-    (is_plain && !after.starts_with("; hand in")).then_some(name)
-}
-
-pub fn hint_on_missing_module(said: &str) -> Option<String> {
-    missing_module(said).map(|name| format!("there is no module `{name}`: {MISSING_MODULE}"))
-}

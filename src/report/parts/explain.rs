@@ -3,6 +3,7 @@
 use crate::model::verdict::Verdict;
 use crate::results::class::{Class, LateOf, Student};
 use crate::results::document::{Document, SolutionResult};
+use crate::results::missing_modules::module_lacked_by;
 use crate::scoring::gradebook::{Breakdown, Row};
 use crate::text::units::Bytes;
 use crate::text::{count, one_line, show_points};
@@ -55,11 +56,7 @@ fn remarks_with(row: &Row, document: &Document, tells_choice: fn(&SolutionResult
     let ruled = row.judged(document).flat_map(|result| result.rule_notes.clone());
     let unstable = row.judged(document).filter_map(instability);
     let lacking = row.judged(document).filter_map(|result| {
-        Some(format!(
-            "{}: the module `{}` is not installed",
-            result.problem,
-            crate::class::warnings::module_lacked_by(result)?
-        ))
+        Some(format!("{}: the module `{}` is not installed", result.problem, module_lacked_by(result)?))
     });
     let of_results = chosen.chain(lacking).chain(unscored).chain(ruled).chain(unstable);
     row.student.attention.iter().cloned().chain(of_results).chain(row.breakdown.lacking.clone()).collect()
