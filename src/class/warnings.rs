@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::names::{listed, plain_id};
 use crate::model::verdict::Verdict;
 use crate::results::class::Student;
-use crate::results::document::{Document, SolutionResult};
+use crate::results::document::Document;
 use crate::results::missing_modules::module_lacked_by;
 
 /// The fewest students for a warning. With fewer, one student's mistake would look like the course's.

@@ -24,7 +24,13 @@ pub fn is_expression(text: &str) -> bool {
             it.kind() == "expression_statement"
                 && it.child(0).is_some_and(|it| !it.kind().contains("assignment"))
         };
+        // The grammar allows this, and Python does not.
+        let is_misplaced = |keyword: tree_sitter::Node| {
+            let may_follow = ["keyword_argument", "list_splat", "dictionary_splat", "comment"];
+            keyword.next_named_sibling().is_some_and(|next| !may_follow.contains(&next.kind()))
+        };
         !syntax.root().has_error()
+            && !syntax.of_kind(&["keyword_argument"]).any(is_misplaced)
             && syntax.names().next().is_some()
             && matches!(&statements[..], [only] if is_value(only))
     })
