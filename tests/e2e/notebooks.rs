@@ -187,7 +187,10 @@ fn a_handout_knows_the_reference_by_its_cells() {
 #[test]
 fn a_notebook_can_plot() {
     for &setting in crate::harness::settings().iter().filter(|_| has_module("matplotlib")) {
-        let plot = notebook(&["import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()\nx = 6"]);
+        let plot = notebook(&[
+            "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()\nplt.plot([3])\nx = len(plt.gca().lines)",
+            "x += len(plt.gca().lines) + 5",
+        ]);
         calls(&[("x", "6")]).under(setting).solution("hw.ipynb", plot).judge().gives(&[("hw.ipynb", "AC")]);
     }
 }

@@ -253,10 +253,11 @@ fn a_checker_is_not_taken_for_the_work_and_a_helper_may_have_a_standard_name() {
         ("aa/random.py", "print('scratch')"),
         (
             "b/p.py",
-            "while True:\n  try: n = int(input()); break\n  except: print('again')\ndef f(): return 1",
+            "def ask(): return int(input())\nwhile True:\n  try: ask(); break\n  except: print('again')\ndef f(): return 1",
         ),
     ];
-    assert_eq!(graded(&class(suite, &files), &[], &["total"]), ["100", "100", "100"]);
+    let wide = Vec::from_iter("\u{feff}def f(): return 1".encode_utf16().flat_map(u16::to_le_bytes));
+    assert_eq!(graded(&class(suite.file("in/c/p.py", wide), &files), &[], &["total"]), ["100"; 4]);
 }
 
 #[test]

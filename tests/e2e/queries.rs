@@ -106,10 +106,14 @@ fn each_part_and_each_check_is_judged_alone() {
                 "-- Question 01\rSELECT count(*)\r/\r1 FROM pet;\r/*\r-- Question 2\r*/\r.quit\r-- Question 2\r-- question 1 helped\rUPDATE pet SET kg = 21",
             ),
             ("bb/q.sql", "-- Question 1\nSELECT 'open;\n-- Question 2\nUPDATE pet SET kg = 21"),
+            (
+                "bc/q.sql",
+                "/*\n-- Question 1\nCount them\n*/\nSELECT 4;\n/*\n-- Question 2\n*/\nUPDATE pet SET kg = 21",
+            ),
             ("c/q.sql", "-- Question 2\nSELECT 'judge: check';\nSELECT 21;\nDELETE FROM pet;"),
         ],
     );
-    assert_eq!(graded(&space, &[], &["total"]), ["100", "50", "100", "50", "0"]);
+    assert_eq!(graded(&space, &[], &["total"]), ["100", "50", "100", "50", "100", "0"]);
     assert!(space.read("out/feedback/c.txt").contains("there is no part 1"));
     pets("", cases).run(&["run"]).exits(2).says("set split =");
 }

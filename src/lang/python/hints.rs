@@ -64,7 +64,7 @@ fn own_frames(text: &str) -> String {
         } else if !line.starts_with("    ") {
             is_foreign = false;
         }
-        !is_foreign
+        !is_foreign && !line.starts_with("Fontconfig error")
     };
     text.split_inclusive('\n').filter(is_own).collect()
 }

@@ -8,6 +8,7 @@ use crate::toolchain::plan::{BuildFile, BuildPlan};
 
 pub const RUNNER: (&str, &str) = ("judge_notebook.py", include_str!("notebook/judge_notebook.py"));
 const KERNEL: (&str, &str) = ("judge_kernel.py", include_str!("notebook/judge_kernel.py"));
+const PLOTS: (&str, &str) = ("judge_plots.py", include_str!("notebook/judge_plots.py"));
 
 /// The cells stay on their lines, inside one string, so that a traceback shows them as they were written.
 const START: &str = "__import__('judge_notebook').run(globals(), r\"\"\"";
@@ -32,7 +33,8 @@ fn wrap_all(files: &mut [BuildFile]) -> Vec<BuildFile> {
         folders.extend([String::new(), folder_of(&file.name).into()]);
     }
     let beside = |folder: &String| {
-        [RUNNER, KERNEL].map(|(name, text)| BuildFile { name: format!("{folder}{name}"), bytes: text.into() })
+        [RUNNER, KERNEL, PLOTS]
+            .map(|(name, text)| BuildFile { name: format!("{folder}{name}"), bytes: text.into() })
     };
     folders.iter().flat_map(beside).collect()
 }

@@ -5,7 +5,7 @@ use crate::lang::traits::suite_driver::SuiteDriver;
 use crate::model::language::LanguageSettings;
 use crate::model::suite::{SuiteKind, SuiteTarget};
 use crate::text::file_names::without_extension;
-use crate::text::{extension, stem};
+use crate::text::{as_text, extension, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan, Failure, OUTPUT, Oldest};
 
 pub struct PythonDriver(pub SuiteKind);
@@ -70,6 +70,10 @@ impl SuiteDriver for PythonDriver {
         target: &SuiteTarget,
     ) -> Result<BuildPlan, Failure> {
         let mut data = given.files;
+        let is_marked = |file: &&mut BuildFile| {
+            extension(&file.name) == "py" && encoding_rs::Encoding::for_bom(&file.bytes).is_some()
+        };
+        data.iter_mut().filter(is_marked).for_each(|file| file.bytes = as_text(&file.bytes));
         // The first would make the suite part of the solution's package.
         data.retain(|file| !["__init__.py", "conftest.py"].contains(&file.name.as_str()));
         if self.0 == SuiteKind::Pytest {

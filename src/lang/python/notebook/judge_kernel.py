@@ -185,6 +185,7 @@ class Kernel:
             return ""
         import subprocess
 
+        script = f"unset MPLBACKEND\n{script}"
         ran = subprocess.run(
             ["bash", "-c", script], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
         )

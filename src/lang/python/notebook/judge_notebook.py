@@ -1,5 +1,6 @@
 """Runs a notebook's cells in order, in one namespace. Every run compiles this, so it has only what plain cells need."""
 
+import os
 import sys
 
 TYPE_CHECKING = False
@@ -45,6 +46,8 @@ class Notebook:
                     self.kernel().wait_for(result)
             except BaseException as error:
                 self.kernel().recover(error, number, above, source)
+            if "judge_plots" in sys.modules:
+                sys.modules["judge_plots"].show()
 
 
 def run(names: "dict[str, Any]", text: str) -> None:
@@ -55,7 +58,8 @@ def run(names: "dict[str, Any]", text: str) -> None:
     if main is not names:
         # As `timeit` and `pickle` expect, the notebook's names are those of `__main__`.
         main["__getattr__"] = lambda name: names[name] if name in names else getattr(object, name)
-    sys.path.append(".")
+    sys.path += [".", path.rpartition("/")[0]]
+    os.environ["MPLBACKEND"] = "module://judge_plots"
     names["get_ipython"] = notebook.kernel
     notebook.run_rest()
     if notebook.exit and names["__name__"] == "__main__":

@@ -67,11 +67,11 @@ def refuse_input() -> str:
             raise judge_call_errors.NoInput
 
         frame: FrameType | None = sys._getframe()
-        while frame and frame.f_code.co_filename not in Solution.sources:
+        while frame:
+            if frame.f_code.co_filename in Solution.sources:
+                frame.f_trace = lambda _, event, __: again() if event == "line" else None
             frame = frame.f_back
-        if frame:
-            frame.f_trace = lambda _, event, __: again() if event == "line" else None
-            sys.settrace(lambda *_: None)
+        sys.settrace(lambda *_: None)
     raise judge_call_errors.NoInput
 
 
