@@ -135,7 +135,7 @@ fn links_may_stay_inside_and_a_lone_students_folders_are_parts() {
 fn a_folder_that_cannot_be_read_is_not_empty() {
     for &setting in settings().iter().filter(|setting| setting.demoted || !is_root()).take(1) {
         let space = class(two_cases("").under(setting), &[("ann/p.sh", "cat"), ("bo/p.sh", "cat")]);
-        std::fs::set_permissions(space.path("in/bo"), PermissionsExt::from_mode(0)).unwrap();
+        std::fs::set_permissions(space.path("in/bo"), PermissionsExt::from_mode(0o000)).unwrap();
         let notes = graded(&space, &[], &["notes"]);
         std::fs::set_permissions(space.path("in/bo"), PermissionsExt::from_mode(0o755)).unwrap();
         assert!(notes[1].contains("cannot be read"), "{notes:?}");
