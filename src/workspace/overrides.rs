@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::config::schema::{CheckerConfig, ProblemConfig, with_advice};
+use super::config::advice::with_advice;
+use super::config::schema::{CheckerConfig, ProblemConfig};
 use super::config::values::{At, Size};
 use crate::model::error::{Error, Result, refuse};
 use crate::text::units::Bytes;

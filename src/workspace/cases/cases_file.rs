@@ -14,7 +14,7 @@ use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::Problem;
 use crate::model::source_file::SourceFile;
 use crate::text::{file_name, is_litter, read_text};
-use crate::workspace::config::schema::with_advice;
+use crate::workspace::config::advice::with_advice;
 use crate::workspace::config::values::{At, List, Words, point_at};
 
 pub const NAME: &str = "cases.toml";

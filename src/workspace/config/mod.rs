@@ -1,5 +1,6 @@
 //! The shape of `judge.toml`, and errors that point into it.
 
+pub mod advice;
 pub mod expect;
 pub mod schema;
 pub mod values;
