@@ -36,6 +36,9 @@ top=$PWD
 mkdir -p "$top/results"
 rm -f "$top/results/results.json"
 chmod +x "$top/source/judge"
+# Where the sandbox rests on file permissions, only root may open these.
+chmod go-rwx "$top"/{source,source/workspace,submission,results}
+if [ -e "$top/submission_metadata.json" ]; then chmod go-rwx "$top/submission_metadata.json"; fi
 "$top/source/judge" -C "$top/source/workspace" grade "$top/submission" --student submission \
   --out "$top/results/staff" --report "gradescope=$top/results/results.json" --rerun @WORDS@
 status=$?

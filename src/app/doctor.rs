@@ -9,7 +9,7 @@ use crate::engine::probes::{self, Probe, Toolchain};
 use crate::engine::{Engine, default_jobs};
 use crate::model::error::Result;
 use crate::model::limits::Limits;
-use crate::sandbox::{Level, Sandbox, landlock_abi};
+use crate::sandbox::{Level, Sandbox, Unusable, landlock_abi};
 
 #[derive(Default, Serialize)]
 pub struct Findings {
@@ -28,14 +28,14 @@ pub struct Findings {
 pub fn examine(context: &Context) -> Result<Findings> {
     let (set, interrupt) = (ProblemSet::open(context)?, context.interrupt()?);
     let mut findings = Findings { jobs: default_jobs(Limits::DEFAULT.memory), ..Findings::default() };
-    for level in [Level::Namespaces, Level::Landlock] {
+    for level in Level::CONFINING {
         let works = if level == Level::Landlock {
             format!("works (ABI {})", landlock_abi().unwrap_or(0))
         } else {
             "works".into()
         };
-        let cause = match Sandbox::try_level(level, &[], &interrupt) {
-            Ok(tried) => tried.err().map(|cause| format!("{level}: {cause}; fix: {}", level.remedy())),
+        let cause = match Sandbox::try_level(level, &set.folders(), &interrupt) {
+            Ok(tried) => tried.err().map(|Unusable { cause, fix }| format!("{level}: {cause}; fix: {fix}")),
             Err(error) => Some(error.to_string()),
         };
         findings.levels.push(Probe::new(level, cause.map_or(Ok(works), Err)));

@@ -63,7 +63,6 @@ pub(super) fn run_compiler(
         execution.job.argv.splice(..0, ["/bin/sh", "-c", "exec \"$@\" 2>&1", "sh"].map(String::from));
         said = executor.observe(&execution)?.all_printed();
     }
-    executor.config().rule_out_level(&said)?;
     // The commands that make prints would crowd out the error.
     if recipe.is_own_build
         && seen.stdout.start.len() > 2000

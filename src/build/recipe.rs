@@ -186,6 +186,11 @@ impl Recipe {
         }
     }
 
+    /// Of the compiler, or else of the runtime. Empty for a program that needs neither.
+    pub fn toolchain_version(&self) -> String {
+        self.toolchain.version.clone()
+    }
+
     pub fn sources(&self) -> &[BuildFile] {
         &self.plan.files
     }

@@ -17,6 +17,8 @@ use crate::toolchain::tool::{Tool, on_path};
 #[derive(Clone, Default, Serialize)]
 pub(super) struct Toolchain {
     pub tools: Vec<Tool>,
+    #[serde(skip)]
+    pub version: String,
     libraries: Vec<String>,
     pub compile_env: Vec<String>,
     pub run_env: Vec<String>,
@@ -58,8 +60,8 @@ impl Toolchain {
         if !is_system_program(&path) || (lang::owner_of_tool(program).owns_tool)(program) {
             let tool = tools.find(program).map_err(Failure::Judge)?.ok_or_else(missing)?;
             (path, toolchain.run_reads) = (tool.path.clone(), tool.reads.clone());
-            toolchain.libraries = tools.packages([&tool].into_iter());
         }
+        toolchain.libraries.push(tools.all_it_may_load(&path, &toolchain.run_reads));
         let content = File::open(&path).and_then(|file| Digest::default().stream(file));
         let content =
             content.map_err(|cause| Failure::Judge(format!("cannot read {}: {cause}", path.display())))?;
@@ -108,6 +110,7 @@ impl Toolchain {
                 resolved
             }
         };
+        all.version = parts.first().map(|main| main.version.clone()).unwrap_or_default();
         for part in parts {
             for variable in part.run_env {
                 if !all.run_env.iter().any(|set| set.split('=').next() == variable.split('=').next()) {
@@ -201,6 +204,12 @@ impl Toolchain {
             compile_reads: builders().flat_map(|tool| tool.reads.clone()).chain(reads.clone()).collect(),
             run_reads: runners.flat_map(|tool| tool.reads.clone()).chain(reads.clone()).collect(),
             libraries: [tools.libraries(reads), tools.packages(builders().chain(&runtime))].concat(),
+            version: compiler
+                .iter()
+                .chain(&runtime)
+                .next()
+                .map(|tool| tool.version.clone())
+                .unwrap_or_default(),
             tools: [compiler, runtime, helper].into_iter().flatten().collect(),
         })
     }

@@ -1,9 +1,12 @@
 //! What this machine has, looked up once for each command and cached until something could change it.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::SystemTime;
 
 use serde::Serialize;
 use walkdir::WalkDir;
@@ -17,7 +20,7 @@ use crate::submission::is_executable;
 use crate::text::{excerpt, file_name, paths_in};
 use crate::toolchain::interpreters::{Shebang, installed_names};
 use crate::toolchain::plan::BuildFile;
-use crate::toolchain::tool::{Tool, on_path, shim_settings, stamp};
+use crate::toolchain::tool::{Tool, ask, on_path, shim_settings, stamp};
 
 /// Where packages are recorded or put by hand, from the root of the machine or of a tool's own prefix.
 const INSTALLED: [&str; 9] = [
@@ -97,6 +100,42 @@ impl Tools {
         tools.flat_map(|tool| &tool.reads).map(of).collect()
     }
 
+    /// Changes whenever anything may have changed that an installed command can load. `reads` are its prefixes.
+    pub fn all_it_may_load(&self, command: &Path, reads: &[PathBuf]) -> String {
+        let find = || {
+            let local = Path::new(LOCAL);
+            let folders = match command.canonicalize().is_ok_and(|real| real.starts_with(local)) {
+                true => vec![local.into()],
+                false => Vec::from_iter(reads.iter().filter(|read| !is_system_prefix(read)).cloned()),
+            };
+            let known = if folders.is_empty() {
+                // The system's record of its packages is in every key, and a library put by hand may hide theirs.
+                self.is_packaged(command).then(|| stamps_below(&[local.join("lib")], 1)).flatten()
+            } else {
+                // These two levels show a program the whole machine.
+                let is_confined = !matches!(self.surroundings.level, Level::User | Level::None);
+                is_confined.then(|| stamps_below(&folders, usize::MAX)).flatten()
+            };
+            known.unwrap_or_else(|| format!("{:?} in process {}", SystemTime::now(), std::process::id()))
+        };
+        self.libraries.get(&format!("for {}", command.display()), find)
+    }
+
+    fn is_packaged(&self, command: &Path) -> bool {
+        let real = command.canonicalize().unwrap_or(command.into()).to_string_lossy().into_owned();
+        let ask_all = || {
+            // Debian records some of /usr/bin as /bin.
+            let names = [&*real, real.strip_prefix("/usr").unwrap_or(&real)];
+            let owns = |(manager, flag): &(&str, &str)| {
+                on_path(manager)
+                    .is_some_and(|manager| names.iter().any(|name| ask(&manager, &[flag, name]).is_some()))
+            };
+            Ok::<_, Infallible>([("dpkg-query", "-S"), ("rpm", "-qf"), ("pacman", "-Qo")].iter().any(owns))
+        };
+        key_of("packaged", &(&real, &self.surroundings.installed))
+            .is_ok_and(|key| self.cache.remembered(&key, ask_all) == Ok(true))
+    }
+
     /// For each folder, a digest that changes when any file below it does, but for those that only people read.
     pub fn libraries(&self, folders: &[PathBuf]) -> Vec<String> {
         let digest = |folder: &Path| {
@@ -122,6 +161,27 @@ impl Tools {
             .map(|folder| self.libraries.get(&folder.to_string_lossy(), || digest(folder)))
             .collect()
     }
+}
+
+const LOCAL: &str = "/usr/local";
+/// Looking at more files than this takes longer than most runs.
+const MOST_STAMPED: usize = 100_000;
+
+fn is_system_prefix(folder: &Path) -> bool {
+    folder == Path::new("/usr") || folder.starts_with("/etc")
+}
+
+/// `None` where there are too many files. The time of the last change of any kind cannot be set back.
+fn stamps_below(folders: &[PathBuf], depth: usize) -> Option<String> {
+    let mut entries =
+        folders.iter().flat_map(|folder| WalkDir::new(folder).max_depth(depth).sort_by_file_name()).flatten();
+    let add = |digest: Digest, entry: walkdir::DirEntry| {
+        let file = entry.path().metadata().ok().filter(|file| !file.is_dir());
+        let stamp = file.map(|file| (file.ino(), file.ctime(), file.ctime_nsec()));
+        digest.bytes(format!("{:?}", (entry.path(), stamp)).as_bytes())
+    };
+    let digest = entries.by_ref().take(MOST_STAMPED).fold(Digest::default(), add);
+    entries.next().is_none().then(|| digest.finish())
 }
 
 /// The sandbox's PATH.

@@ -80,6 +80,7 @@ pub enum SandboxChoice {
     Auto,
     Namespaces,
     Landlock,
+    User,
     None,
 }
 
@@ -89,6 +90,7 @@ impl SandboxChoice {
             Self::Auto => None,
             Self::Namespaces => Some(Level::Namespaces),
             Self::Landlock => Some(Level::Landlock),
+            Self::User => Some(Level::User),
             Self::None => Some(Level::None),
         }
     }

@@ -16,7 +16,7 @@ use crate::model::language::Languages;
 use crate::model::limits::{Limits, Outcome};
 use crate::model::verdict::{Ruling, Verdict};
 use crate::run::{Execution, Executor, Output, Servers, Warmth};
-use crate::sandbox::Job;
+use crate::sandbox::{Job, Level};
 use crate::scoring::decide;
 use crate::text::decode;
 use crate::text::units::Bytes;
@@ -62,9 +62,12 @@ pub fn containment(engine: &Engine) -> Result<Vec<Probe>> {
 }
 
 fn probe_all(worker: &mut Worker) -> io::Result<Vec<Probe>> {
-    // Open to everyone, so that only the sandbox can be what protects it.
+    // Open to everyone, so that only the sandbox can be what protects it. The `user` level leaves reading to the mode.
     let bait = tempfile::Builder::new().prefix("judge-").tempfile()?;
-    bait.as_file().set_permissions(PermissionsExt::from_mode(0o666))?;
+    let mode = if worker.executor.config().level == Level::User { 0o622 } else { 0o666 };
+    bait.as_file().set_permissions(PermissionsExt::from_mode(mode))?;
+    let shared = tempfile::Builder::new().prefix("judge-").tempdir()?;
+    std::fs::set_permissions(&shared, PermissionsExt::from_mode(0o777))?;
     let (path, listener) = (bait.path().to_string_lossy(), TcpListener::bind("127.0.0.1:0").ok());
     let port =
         listener.as_ref().map(TcpListener::local_addr).transpose()?.map(|address| address.port().to_string());
@@ -78,6 +81,11 @@ fn probe_all(worker: &mut Worker) -> io::Result<Vec<Probe>> {
             Some(std::process::id().to_string()),
         ),
         ("is not root", "[ \"$(id -u)\" = 0 ]", Some(String::new())),
+        (
+            "cannot leave a file in a shared folder",
+            ": > \"$1/left\"",
+            Some(shared.path().to_string_lossy().into()),
+        ),
         ("finds nothing left by an earlier run", "[ -e left ]", Some(String::new())),
     ];
     let mut probes = Vec::new();

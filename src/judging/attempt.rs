@@ -18,6 +18,16 @@ use crate::run::{
 use crate::scoring::decide;
 use crate::text::excerpt;
 
+/// Whether a solution's runs may be warm.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Start {
+    Cold,
+    /// A failure in a shared process is run again cold at once.
+    Warm,
+    /// The caller sees to such failures.
+    WarmUnconfirmed,
+}
+
 /// A built solution, and the terms on which it runs.
 #[derive(Clone, Copy)]
 pub struct Candidate<'a> {
@@ -25,6 +35,7 @@ pub struct Candidate<'a> {
     pub limits: Limits,
     /// Its time is in doubt or of no interest, so waiting for a CPU does not count against it.
     pub ignores_cpu_waits: bool,
+    pub start: Start,
     pub(super) instrument: Option<Instrument<'a>>,
     /// Where it may run warm: what makes its server, and the number of its cases.
     pub(super) servers: Option<(&'a dyn Servers, usize)>,
@@ -32,7 +43,23 @@ pub struct Candidate<'a> {
 
 impl<'a> Candidate<'a> {
     pub fn new(program: &'a Program, limits: Limits) -> Self {
-        Self { program, limits, ignores_cpu_waits: false, instrument: None, servers: None }
+        Self {
+            program,
+            limits,
+            ignores_cpu_waits: false,
+            start: Start::Warm,
+            instrument: None,
+            servers: None,
+        }
+    }
+
+    pub fn starting(self, start: Start) -> Self {
+        Self { start, ..self }
+    }
+
+    /// Whether such a result may come from sharing a process with other runs, and not from the solution.
+    pub fn may_be_wronged(&self, is_warm: bool, verdict: Verdict) -> bool {
+        is_warm && verdict.is_failure() && self.program.language.fast_start.shares_a_process
     }
 
     pub fn ignoring_cpu_waits(self) -> Self {

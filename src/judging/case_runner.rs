@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::attempt::{Attempt, Candidate, Test, input_excerpt, refused_socket, shows_load_failure};
+use super::attempt::{Attempt, Candidate, Start, Test, input_excerpt, refused_socket, shows_load_failure};
 use super::call::run::{check_answer, run_call};
 use super::custom_checker::{CustomChecker, PassFiles};
 use super::expected::only_printing;
@@ -24,7 +24,7 @@ use crate::model::suite::{Isolate, Suite};
 use crate::model::verdict::{Cause, Ruling, Verdict};
 use crate::results::document::{CaseResult, Detail};
 use crate::run::{Data, Instrument, Observation, Output, Servers};
-use crate::sandbox::{INTERRUPTED_SYSCALL, InheritedLimit, Level};
+use crate::sandbox::{InheritedLimit, Level};
 use crate::text::units::Bytes;
 
 /// From this share of the time limit up to the cutoff, a run is a close call.
@@ -124,9 +124,13 @@ impl<'a> CaseRunner<'a> {
 
     /// Judges one test. An error is the judge's own, after retries.
     pub fn judge(&self, worker: &mut Worker, who: Candidate, test: &Test) -> io::Result<Attempt> {
-        let servers = (!self.runs_cold).then_some((&self.machine.builder as &dyn Servers, self.case_count));
+        let servers = (!self.runs_cold && who.start != Start::Cold)
+            .then_some((&self.machine.builder as &dyn Servers, self.case_count));
         let mut best =
             self.machine.among_others(|| self.audited_attempt(worker, Candidate { servers, ..who }, test))?;
+        if who.start == Start::Warm && who.may_be_wronged(best.warm, best.ruling.verdict) {
+            return self.judge(worker, who.starting(Start::Cold), test);
+        }
         let share = |attempt: &Attempt| attempt.outcome.usage.cpu.div_duration_f64(who.limits.cpu);
         let is_close = |attempt: &Attempt| {
             matches!(attempt.ruling.verdict, Verdict::Ac | Verdict::Tle)
@@ -200,8 +204,9 @@ impl<'a> CaseRunner<'a> {
             }
         };
         let completed = |(one, test): (Option<Tested>, &Test)| {
-            let attempt =
-                one.map(|one| one.attempt).filter(|one| !one.outcome.usage.syscall_was_interrupted)?;
+            let attempt = one
+                .map(|one| one.attempt)
+                .filter(|one| one.outcome.usage.refusal.is_none() || suite.isolate == Isolate::File)?;
             Some(self.complete(attempt, test))
         };
         Ok(results.into_iter().zip(tests).map(completed).collect())
@@ -244,7 +249,7 @@ impl<'a> CaseRunner<'a> {
             let usage = &mut attempt.outcome.usage;
             (usage.cpu, usage.memory) = (usage.cpu.max(earlier.cpu), usage.memory.max(earlier.memory));
             usage.memory_in_doubt |= earlier.memory_in_doubt;
-            usage.syscall_was_interrupted |= earlier.syscall_was_interrupted;
+            usage.refusal = usage.refusal.or(earlier.refusal);
         }
         self.complete(attempt, test)
     }
@@ -254,14 +259,13 @@ impl<'a> CaseRunner<'a> {
         let Attempt { ruling, detail, outcome, output, .. } = &mut attempt;
         if !ruling.verdict.is_failure() {
             return Ok(attempt);
-        } else if outcome.usage.syscall_was_interrupted {
-            return Err(io::Error::other(INTERRUPTED_SYSCALL));
+        } else if let Some(refusal) = outcome.usage.refusal {
+            return Err(refusal.as_error());
         }
-        // A program or its framework may catch a refusal, and say so anywhere.
+        // A program or its framework may catch an error, and say so anywhere.
         let Detail { stderr, failure, checker, printed, diff, .. } = &*detail;
         let said =
             format!("{stderr}\n{failure}\n{checker}\n{printed}\n{diff}\n{}", String::from_utf8_lossy(output));
-        self.machine.sandbox.rule_out_level(said.as_bytes())?;
         if [stderr, failure, &ruling.message].into_iter().any(|said| shows_load_failure(said)) {
             ruling.cause = Some(Cause::NotLoaded);
         }

@@ -15,7 +15,7 @@ mod terminal;
 mod worksheet;
 
 pub use attempt::failed_to_link;
-pub use attempt::{Attempt, Candidate, Test, input_excerpt};
+pub use attempt::{Attempt, Candidate, Start, Test, input_excerpt};
 pub use call::run::{ask_reference, raised_in, read_call, shows_nothing};
 pub use case_runner::{CaseRunner, sample_of_cases};
 pub use custom_checker::{MissingAnswer, blame};

@@ -1,5 +1,6 @@
 //! What a run may use, and what it used.
 
+use std::io;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -47,9 +48,36 @@ pub struct Usage {
     pub memory: Bytes,
     /// The true peak may be over the limit, which only an audit can tell.
     pub memory_in_doubt: bool,
-    /// A fork or `kill` may have failed only because it had to wait for the sandbox.
-    pub syscall_was_interrupted: bool,
+    pub refusal: Option<Refusal>,
     pub output: Bytes,
+}
+
+/// Something that a run was denied, and would not have been at the `namespaces` level. A failure after it is JE.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Refusal {
+    SharedFolder,
+    Reserving,
+    Truncating,
+    Dates,
+    PrivateInterpreter,
+    DiskSpace,
+}
+
+impl Refusal {
+    pub fn as_error(self) -> io::Error {
+        let refused = |what| {
+            format!("this sandbox level refused {what}; use --sandbox namespaces (see `judge doctor`)")
+        };
+        let cause = match self {
+            Self::SharedFolder => refused("a file in /tmp that was reached by a link or a relative path"),
+            Self::Reserving => refused("to reserve disk space with `fallocate`"),
+            Self::Truncating => refused("to truncate a file by its name"),
+            Self::Dates => refused("to set a file's dates with `utime`"),
+            Self::PrivateInterpreter => refused("a script whose interpreter may lie in a private folder"),
+            Self::DiskSpace => "the disk that holds TMPDIR is nearly full; free some space".into(),
+        };
+        io::Error::new(io::ErrorKind::Unsupported, format!("it failed, perhaps only because {cause}"))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

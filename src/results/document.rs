@@ -1,7 +1,6 @@
 //! The results document. Every report is a function of it. Its comments become the JSON Schema.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,6 +9,7 @@ use super::change::Change;
 use super::class::Class;
 use super::counts::{CountComparison, CountMethod};
 use super::is_default;
+use super::toolchains::Toolchains;
 use crate::model::reading::{Reading, Role};
 use crate::model::verdict::Verdict;
 
@@ -23,8 +23,11 @@ pub const SCHEMA: u32 = 1;
 pub struct Document {
     /// The version of this format.
     pub schema: u32,
-    /// The sandbox level used: namespaces, landlock or none.
+    /// The sandbox level used: namespaces, landlock, user or none.
     pub sandbox: String,
+    /// The version of the compiler or runtime of each language that was used.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub toolchains: Toolchains,
     /// The command was stopped before it had run everything.
     #[serde(default, skip_serializing_if = "is_default")]
     pub interrupted: bool,
@@ -101,8 +104,8 @@ pub struct ShardInfo {
     /// Where each of this document's results stands in the whole job.
     pub positions: Vec<usize>,
     /// The version of each language's compiler or runtime.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub toolchains: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub toolchains: Toolchains,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -1,6 +1,7 @@
 //! Joining the shards of one job into the document that a single run would have given.
 
 use super::document::{Document, ShardInfo};
+use super::toolchains::Toolchains;
 use crate::model::error::{Result, refuse};
 
 /// Each shard comes with its name, for messages.
@@ -26,17 +27,15 @@ pub fn merge(shards: Vec<(String, Document)>) -> Result<Document> {
                 "test data, libraries, limits or options",
             ),
             (shard.solutions != first.solutions, "solutions"),
-            (
-                shard
-                    .toolchains
-                    .iter()
-                    .any(|(name, own)| first.toolchains.get(name).is_some_and(|other| other != own)),
-                "versions of a compiler or runtime",
-            ),
             (document.count_method != whole.count_method, "ways of counting instructions"),
             (document.class != whole.class, "classes, rosters or titles"),
         ];
-        if let Some((_, what)) = differences.iter().find(|difference| difference.0) {
+        if let changes @ [_, ..] = &shard.toolchains.changes_since(&first.toolchains)[..] {
+            let changes = crate::text::one_line(&changes.join(", "));
+            refuse!(
+                "{first_name} and {name} are from runs with different versions of a compiler or runtime ({changes}); run them again alike"
+            );
+        } else if let Some((_, what)) = differences.iter().find(|difference| difference.0) {
             refuse!("{first_name} and {name} are from runs with different {what}; run them again alike");
         }
     }
@@ -49,10 +48,11 @@ pub fn merge(shards: Vec<(String, Document)>) -> Result<Document> {
     }
     // The document must not claim more protection than its least protected part had.
     let strength =
-        |level: &&String| ["none", "landlock", "namespaces"].iter().position(|known| known == *level);
+        |level: &&String| ["none", "user", "landlock", "namespaces"].iter().position(|known| known == *level);
     let sandbox = parts.iter().map(|part| &part.2.sandbox).min_by_key(strength).cloned().unwrap_or_default();
-    let mut results = Vec::new();
+    let (mut results, mut toolchains) = (Vec::new(), Toolchains::default());
     for (_, shard, document) in &mut parts {
+        document.toolchains.0.iter().for_each(|(language, version)| toolchains.add(language, version));
         results.extend(shard.positions.iter().copied().zip(std::mem::take(&mut document.results)));
     }
     results.sort_by_key(|placed| placed.0);
@@ -61,6 +61,7 @@ pub fn merge(shards: Vec<(String, Document)>) -> Result<Document> {
     }
     Ok(Document {
         sandbox,
+        toolchains,
         results: results.into_iter().map(|placed| placed.1).collect(),
         ..parts.swap_remove(0).2
     })

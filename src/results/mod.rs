@@ -11,6 +11,7 @@ pub mod merge;
 pub mod missing_modules;
 pub mod similar;
 pub mod stress;
+pub mod toolchains;
 
 /// A field that has its default value is left out of the document.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

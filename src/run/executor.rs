@@ -3,7 +3,6 @@
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::data::Output;
 use super::execution::Execution;
@@ -13,7 +12,7 @@ use super::observation::Observation;
 use super::warm::{Demand, WarmOption};
 use crate::model::limits::{Exit, Outcome};
 use crate::model::warm::WarmPlan;
-use crate::sandbox::{Finished, Interrupt, Job, Paused, Run, Sandbox, SandboxConfig, Scratch};
+use crate::sandbox::{Finished, Interrupt, Job, Repeat, Run, Sandbox, SandboxConfig, Scratch};
 
 /// Makes one run at a time. Its sandboxes cost nothing until they are used.
 pub struct Executor {
@@ -74,7 +73,7 @@ impl Executor {
         }
         let config = Arc::clone(self.config());
         let once = || self.stream_once(execution, &mut read);
-        let ran = until_sound(&config.interrupt, &execution.job, once, |ran| ran.1.outcome)?;
+        let ran = until_sound(&config.interrupt, once, |ran| ran.1.outcome)?;
         warm.inspect(|warm| warm.learn_from_cold(&ran.1));
         Ok(ran)
     }
@@ -175,32 +174,25 @@ impl Executor {
 }
 
 const TRIES: usize = 3;
-/// Tries that a pause or an interrupted system call spoils are counted apart.
+/// Tries that a pause spoils, or that show a need for redirection, are counted apart.
 const MOST_SPOILED: usize = 20;
 
 /// Runs again where the judge, and not the program, may be why a run went as it did.
 ///
-/// The first try that shows what `job` itself does. No verdict is looked at, so no retry can favour a program
-/// that passes by chance. Where each try had a system call interrupted, the last is returned with that mark.
+/// The first try that shows what the program itself does. No verdict is looked at, so no retry can favour a program
+/// that passes by chance.
 pub fn until_sound<T>(
     interrupt: &Interrupt,
-    job: &Job,
     mut once: impl FnMut() -> io::Result<T>,
     outcome_of: impl Fn(&T) -> Outcome,
 ) -> io::Result<T> {
-    let (started, mut failures, mut spoiled, mut was_excused) = (Instant::now(), 0, 0, false);
+    let (mut failures, mut spoiled, mut was_excused) = (0, 0, false);
     while !interrupt.is_raised() {
         let tried = once();
         match tried.as_ref().map(&outcome_of) {
-            Ok(outcome) if outcome.usage.syscall_was_interrupted => {
-                spoiled += 1;
-                if spoiled > MOST_SPOILED || (spoiled >= TRIES && started.elapsed() > job.wall) {
-                    return tried;
-                }
-            }
             // Nothing tells who sent a signal, but a program that kills itself does so again.
             Ok(outcome) if outcome.exit.may_be_from_outside() && !was_excused => was_excused = true,
-            Err(error) if Paused::caused(error) && spoiled < MOST_SPOILED => spoiled += 1,
+            Err(error) if Repeat::caused(error) && spoiled < MOST_SPOILED => spoiled += 1,
             // A sandbox replaces a helper that has failed. What the surroundings do not allow would only fail again.
             Err(error) if error.kind() != io::ErrorKind::Unsupported && failures + 1 < TRIES => failures += 1,
             _ => return tried,

@@ -130,7 +130,7 @@ pub(super) fn collect(
     let read = |name: &Path, most: u64| {
         io::Result::Ok(match scratch.open(name)? {
             Ok(file) if file.metadata()?.len() > most => FileState::TooLarge(limit),
-            Ok(file) => FileState::Written(Output::read(file)?),
+            Ok(file) => FileState::Written(Output::read(sandbox.disguised(file))?),
             Err(why) => FileState::Absent(why),
         })
     };

@@ -79,7 +79,7 @@ impl WarmOption<'_> {
     pub(super) fn may_stand(&self, seen: &Observation) -> bool {
         let says = |mark: &&str| memchr::memmem::find(&seen.stderr, mark.as_bytes()).is_some();
         seen.exit_code(&self.job.limits).is_ok()
-            && !seen.outcome.usage.syscall_was_interrupted
+            && seen.outcome.usage.refusal.is_none()
             && !self.warmth.out_of_heap_marks.iter().any(says)
     }
 

@@ -6,8 +6,8 @@
 //!   the host, and arranges what a program will see. It runs nothing.
 //! - The *runner* is the manager's child. It starts each program, measures it, and kills and reaps all
 //!   that it left. At the `namespaces` level it is PID 1, already jailed, unprivileged and filtered,
-//!   so a run costs one `vfork`. At the `landlock` level each child inherits the filter from a thread
-//!   of the runner, and takes on its Landlock rules before `exec`.
+//!   so a run costs one `vfork`. At the `landlock` and `user` levels it is filtered too, and traces each
+//!   child, which takes on its user and any Landlock rules before `exec`.
 //!
 //! Each helper has its own socket to the judge, and cleans up and exits when that closes. A fault of
 //! the sandbox is always an `Err`; whatever a program does is always an `Outcome`.
@@ -22,20 +22,19 @@ mod level;
 mod protocol;
 mod scratch;
 mod sys;
+mod tracing;
 mod walk;
 
-pub use confinement::interrupted_syscalls::INTERRUPTED_SYSCALL;
 pub use confinement::jail::{AUTOGRADER, WORK};
 pub use confinement::landlock::abi as landlock_abi;
 pub use helpers::manager::{HELPER_ARGUMENT, helper_main};
 pub use host::config::SandboxConfig;
 pub use host::config::keep_account_lookups_static;
 pub use host::inherited::InheritedLimit;
-pub use host::instance::Sandbox;
+pub use host::instance::{Sandbox, Unusable};
 pub use host::pause::Interrupt;
-pub use host::pause::Paused;
 pub use host::recording::Recording;
-pub use host::run::{Finished, Run, STDERR_KEPT, pipe};
+pub use host::run::{Finished, Repeat, Run, STDERR_KEPT, pipe};
 pub use host::terminal::{END_OF_INPUT, LONGEST_TYPED};
 pub use job::Job;
 pub use level::Level;

@@ -14,7 +14,6 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::confinement::interrupted_syscalls::InterruptedSyscalls;
 use super::level::Level;
 use crate::model::limits::Outcome;
 use crate::model::warm::Serving;
@@ -32,6 +31,8 @@ pub struct Setup {
     pub system: Vec<PathBuf>,
     /// Below the `namespaces` level, the folder that holds `work/` and `program/`.
     pub base: PathBuf,
+    /// Where programs are traced, the user that they take if the judge is root.
+    pub run_as: Option<u32>,
     /// The manager opens a hardware counter, and sends it with [`Reply::Ready`].
     pub counts: bool,
 }
@@ -99,6 +100,12 @@ pub struct Launch {
     pub forks_runs: bool,
     /// Its input is a terminal, and it is idle once it waits for that.
     pub on_terminal: bool,
+    /// It stops at every path, and `/tmp` leads to its working folder.
+    pub is_redirected: bool,
+    /// Under Landlock, a child process can read its own `/proc/self` only if it is redirected.
+    pub redirects_after_fork: bool,
+    /// Private folders, each with the folder that a redirected run finds in its place.
+    pub mirrors: Vec<(PathBuf, PathBuf)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -113,7 +120,7 @@ pub enum Reply {
         scratch_used: bool,
         was_stopped: bool,
         server_is_spent: bool,
-        interrupted_syscalls: InterruptedSyscalls,
+        needs_redirection: bool,
     },
     Failed(String),
 }

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use rustix::fs::{
-    AtFlags, CWD, Mode, OFlags, ResolveFlags, StatVfs, chmodat, fstatvfs, mkdirat, openat, openat2, statvfs,
+    AtFlags, CWD, Gid, Mode, OFlags, StatVfs, Uid, chmodat, chownat, fstatvfs, mkdirat, openat, statvfs,
     symlinkat, unlinkat,
 };
 use rustix::io::Errno;
@@ -27,6 +27,8 @@ const TOO_MUCH: u64 = 1 << 50;
 pub struct Scratch {
     /// Work goes by this descriptor: a path through /proc costs more than a small case's file.
     folder: File,
+    /// Under a root judge, the user whom its files are given to, as they would be that user's under any other.
+    owner: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,8 +39,8 @@ pub enum NotAFile {
 }
 
 impl Scratch {
-    pub(super) fn new(folder: &OwnedFd) -> io::Result<Self> {
-        Ok(Self { folder: folder.try_clone()?.into() })
+    pub(super) fn new(folder: &OwnedFd, owner: Option<u32>) -> io::Result<Self> {
+        Ok(Self { folder: folder.try_clone()?.into(), owner })
     }
 
     fn path(&self) -> PathBuf {
@@ -55,7 +57,10 @@ impl Scratch {
             path.push(part);
             match mkdirat(&self.folder, &path, anyone) {
                 Err(Errno::EXIST) => {}
-                made => made.and_then(|()| chmodat(&self.folder, &path, anyone, AtFlags::empty()))?,
+                made => {
+                    made.and_then(|()| chmodat(&self.folder, &path, anyone, AtFlags::empty()))?;
+                    self.hand_over(&path);
+                }
             }
         }
         Ok(())
@@ -66,7 +71,16 @@ impl Scratch {
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::TRUNC | OFlags::CLOEXEC;
         let mut file = File::from(openat(&self.folder, name, flags, Mode::from_raw_mode(mode))?);
         file.set_permissions(Permissions::from_mode(mode))?;
+        self.hand_over(name.as_ref());
         io::copy(&mut content, &mut file).map(drop)
+    }
+
+    /// A root that may not do so still leaves a file that anyone can write.
+    fn hand_over(&self, name: &Path) {
+        if let Some(id) = self.owner {
+            let (user, group) = (Some(Uid::from_raw(id)), Some(Gid::from_raw(id)));
+            let _ = chownat(&self.folder, name, user, group, AtFlags::SYMLINK_NOFOLLOW);
+        }
     }
 
     pub fn link(&self, name: &str, target: &str) -> io::Result<()> {
@@ -77,12 +91,16 @@ impl Scratch {
     /// A regular file that a program left. No link is followed, and a FIFO does not block.
     pub fn open(&self, name: impl AsRef<Path>) -> io::Result<Result<File, NotAFile>> {
         let name = name.as_ref().strip_prefix(self.path()).unwrap_or(name.as_ref());
-        let (flags, resolve) = (
-            OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC,
-            ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS,
-        );
-        let file = match openat2(&self.folder, name, flags, Mode::empty(), resolve) {
-            Ok(file) => File::from(file),
+        let step = |folder: rustix::io::Result<File>, part: Component| {
+            let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+            match part {
+                Component::Normal(part) => openat(folder?, part, flags, Mode::empty()).map(File::from),
+                Component::CurDir => folder,
+                _ => Err(Errno::XDEV),
+            }
+        };
+        let file = match name.components().fold(Ok(self.folder.try_clone()?), step) {
+            Ok(file) => file,
             Err(Errno::NOENT | Errno::NOTDIR) => return Ok(Err(NotAFile::Missing)),
             Err(Errno::LOOP | Errno::NXIO) => return Ok(Err(NotAFile::Special)),
             Err(Errno::ACCESS) => return Ok(Err(NotAFile::Unreadable)),
@@ -156,6 +174,23 @@ pub(super) fn used(folder: &Path, level: Level) -> u64 {
         Err(error) if error.kind() != io::ErrorKind::NotFound => TOO_MUCH,
         _ => total,
     }
+}
+
+/// What a program can write between two samples.
+pub(super) const UNSEEN_WRITES: u64 = 16 << 20;
+
+/// The bytes that can still be written on a folder's disk.
+pub(super) fn room(folder: &Path) -> u64 {
+    match statvfs(folder) {
+        Ok(space) if space.f_files > 0 && space.f_favail < 16 => 0,
+        Ok(space) if space.f_blocks > 0 => space.f_bavail * space.f_frsize,
+        _ => u64::MAX,
+    }
+}
+
+/// Whether a program could fill the disk, and free it again, unseen.
+pub(super) fn may_fill(folder: &Path) -> bool {
+    room(folder) < UNSEEN_WRITES
 }
 
 fn used_of_mount(space: StatVfs) -> u64 {

@@ -1,10 +1,12 @@
 //! Small wrappers for system calls that `rustix` does not offer.
 
-use std::ffi::CString;
+use std::ffi::CStr;
 use std::fmt::Display;
-use std::io;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::{FromRawFd, OwnedFd};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -39,8 +41,83 @@ pub fn unshare(flags: libc::c_int) -> io::Result<()> {
 
 /// Closes whatever the judge's own parent left open, which programs would otherwise inherit.
 pub fn close_inherited_descriptors() -> io::Result<()> {
-    // SAFETY: called first thing in the helper, when nothing owns a descriptor above 2.
-    check(unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) }).map(drop)
+    let entries = std::fs::read_dir("/proc/self/fd")?.flatten();
+    let open = Vec::from_iter(entries.filter_map(|entry| entry.file_name().to_str()?.parse::<i32>().ok()));
+    for descriptor in open.into_iter().filter(|descriptor| *descriptor > 2) {
+        // SAFETY: called first thing in the helper, when nothing owns a descriptor above 2.
+        unsafe { libc::close(descriptor) };
+    }
+    Ok(())
+}
+
+/// The runner is under the filter that its programs inherit. A call that carries this secret passes that filter.
+static EXEMPTION: AtomicU64 = AtomicU64::new(0);
+
+/// No program can learn it: `exec` clears registers and memory, and the runner's own are out of reach.
+pub fn draw_exemption() -> io::Result<u64> {
+    let mut secret = [0; 8];
+    File::open("/dev/urandom")?.read_exact(&mut secret)?;
+    EXEMPTION.store(u64::from_ne_bytes(secret), Relaxed);
+    Ok(exemption())
+}
+
+pub fn exemption() -> u64 {
+    EXEMPTION.load(Relaxed)
+}
+
+/// A system call with the exemption as its unused sixth argument. Does not allocate.
+///
+/// # Safety
+///
+/// The arguments must be valid for that call.
+pub unsafe fn exempt(call: libc::c_long, [a, b, c, d]: [u64; 4]) -> io::Result<i64> {
+    // SAFETY: the caller answers for the arguments.
+    check(unsafe { libc::syscall(call, a, b, c, d, 0u64, exemption()) })
+}
+
+/// For a call that starts with a folder and a path, and whose other arguments are numbers.
+fn exempt_at(call: libc::c_long, path: &CStr, [c, d]: [u64; 2]) -> io::Result<i64> {
+    // SAFETY: the path outlives the call.
+    unsafe { exempt(call, [libc::AT_FDCWD as u64, path.as_ptr() as u64, c, d]) }
+}
+
+pub fn create_exempt(path: &CStr) -> io::Result<File> {
+    let flags = libc::O_WRONLY | libc::O_CREAT | libc::O_EXCL | libc::O_CLOEXEC;
+    let file = exempt_at(libc::SYS_openat, path, [flags as u64, 0o444])?;
+    // SAFETY: a successful call returned a new descriptor.
+    Ok(unsafe { File::from_raw_fd(file as i32) })
+}
+
+pub fn remove_exempt(path: &CStr) -> io::Result<()> {
+    exempt_at(libc::SYS_unlinkat, path, [0, 0]).map(drop)
+}
+
+pub fn set_mode_exempt(path: &CStr, mode: u32) -> io::Result<()> {
+    exempt_at(libc::SYS_fchmodat, path, [mode.into(), 0]).map(drop)
+}
+
+/// `times` are the words of two `timespec`s.
+pub fn set_times_exempt(path: &CStr, times: Option<[u64; 4]>) -> io::Result<()> {
+    let times = times.as_ref().map_or(std::ptr::null(), |times| times.as_ptr());
+    // SAFETY: the path and the times outlive the call.
+    unsafe { exempt(libc::SYS_utimensat, [libc::AT_FDCWD as u64, path.as_ptr() as u64, times as u64, 0]) }
+        .map(drop)
+}
+
+/// A child that takes another user marks the memory that it has borrowed, and the next child could not be traced.
+pub fn become_traceable() -> io::Result<()> {
+    // SAFETY: takes no pointers.
+    unsafe { exempt(libc::SYS_prctl, [libc::PR_SET_DUMPABLE as u64, 1, 0, 0]) }.map(drop)
+}
+
+/// Blocks SIGCHLD, and returns a descriptor to read it from.
+pub fn child_signals() -> io::Result<OwnedFd> {
+    let set = block_only(&[libc::SIGCHLD]);
+    // SAFETY: the set outlives the call, which returns a new descriptor if it succeeds.
+    unsafe {
+        let signals = check(libc::signalfd(-1, &set, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK))?;
+        Ok(OwnedFd::from_raw_fd(signals as i32))
+    }
 }
 
 /// Ignored and blocked signals survive `exec`; programs must start with the defaults.
@@ -53,7 +130,7 @@ pub fn reset_signals() {
 }
 
 /// For this thread, and whatever it starts from now on.
-pub fn block_only(signals: &[libc::c_int]) {
+pub fn block_only(signals: &[libc::c_int]) -> libc::sigset_t {
     // SAFETY: an all-zero `sigset_t` is the empty set, and it outlives the calls.
     unsafe {
         let mut set = std::mem::zeroed();
@@ -61,6 +138,7 @@ pub fn block_only(signals: &[libc::c_int]) {
             libc::sigaddset(&mut set, signal);
         }
         libc::sigprocmask(libc::SIG_SETMASK, &set, std::ptr::null_mut());
+        set
     }
 }
 
@@ -72,7 +150,7 @@ pub fn survive_file_size_limit() {
 
 pub fn kill(pid: i32) {
     // SAFETY: takes no pointers. A process that has already gone needs no killing.
-    unsafe { libc::kill(pid, libc::SIGKILL) };
+    let _ = unsafe { exempt(libc::SYS_kill, [pid as u64, libc::SIGKILL as u64, 0, 0]) };
 }
 
 pub struct Reaped {
@@ -83,31 +161,31 @@ pub struct Reaped {
     pub peak_rss: u64,
 }
 
-/// Reaps a child: `Ok(None)` if none has ended yet, `Err` if there are none at all.
-pub fn reap(block: bool) -> io::Result<Option<Reaped>> {
-    let flags = libc::__WALL | if block { 0 } else { libc::WNOHANG };
-    let mut status = 0;
-    // SAFETY: `rusage` is plain data, and both pointers are valid for the call.
-    let (pid, usage) = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        (check(libc::wait4(-1, &mut status, flags, &mut usage))?, usage)
-    };
-    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-    let (cpu, peak_rss) = (time(usage.ru_utime) + time(usage.ru_stime), usage.ru_maxrss as u64 * 1024);
-    Ok((pid != 0).then_some(Reaped { pid: pid as i32, status, cpu, peak_rss }))
+impl Reaped {
+    /// Only a traced thread is reported for that.
+    pub fn has_only_stopped(&self) -> bool {
+        libc::WIFSTOPPED(self.status)
+    }
 }
 
-/// Makes a mount and everything below it read-only, with no set-id programs.
-pub fn make_read_only(mount: &Path) -> io::Result<()> {
-    let path = CString::new(mount.as_os_str().as_bytes())?;
-    // The kernel's `mount_attr`: set, clear, propagation, user namespace.
-    let attributes: [u64; 4] = [libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID, 0, 0, 0];
-    let (at, size) = (libc::AT_FDCWD, size_of_val(&attributes));
-    // SAFETY: the path and the attributes outlive the call, and `size` is theirs.
-    check(unsafe {
-        libc::syscall(libc::SYS_mount_setattr, at, path.as_ptr(), libc::AT_RECURSIVE, &attributes, size)
-    })
-    .map(drop)
+/// Reaps a child: `Ok(None)` if none has ended yet, `Err` if there are none at all.
+pub fn reap(block: bool) -> io::Result<Option<Reaped>> {
+    static CHARGED_MICROS: AtomicU64 = AtomicU64::new(0);
+    let (flags, mut status) = (libc::__WALL | if block { 0 } else { libc::WNOHANG }, 0);
+    // SAFETY: `rusage` is plain data.
+    let [mut own, mut all]: [libc::rusage; 2] = unsafe { std::mem::zeroed() };
+    // SAFETY: both pointers are valid for the call.
+    let pid = check(unsafe { libc::wait4(-1, &mut status, flags, &mut own) })? as i32;
+    let mut reaped = Reaped { pid, status, cpu: Duration::ZERO, peak_rss: own.ru_maxrss as u64 * 1024 };
+    if pid != 0 && !reaped.has_only_stopped() {
+        // A traced process is reported here and then to its parent. The kernel's total counts it once.
+        // SAFETY: the pointer is valid for the call.
+        check(unsafe { libc::getrusage(libc::RUSAGE_CHILDREN, &mut all) })?;
+        let micros = |time: libc::timeval| time.tv_sec as u64 * 1_000_000 + time.tv_usec as u64;
+        let total = micros(all.ru_utime) + micros(all.ru_stime);
+        reaped.cpu = Duration::from_micros(total.saturating_sub(CHARGED_MICROS.swap(total, Relaxed)));
+    }
+    Ok((pid != 0).then_some(reaped))
 }
 
 /// Sets a limit for good, or keeps the present ceiling where that is lower. Does not allocate.
@@ -134,11 +212,13 @@ pub fn cpu_time_of(pid: i32) -> io::Result<Duration> {
     }
 }
 
-/// For this thread alone, and for good.
-pub fn reach_files_as(id: u32) {
+/// In a container, root may not look into another user's processes. That user may, so root goes by its id for files.
+pub fn reach_files_as(id: u32) -> io::Result<()> {
+    let held = rustix::thread::capabilities(None)?;
     // SAFETY: neither call takes a pointer.
     unsafe {
         libc::syscall(libc::SYS_setfsgid, id);
         libc::syscall(libc::SYS_setfsuid, id);
     }
+    Ok(rustix::thread::set_capabilities(None, held)?)
 }

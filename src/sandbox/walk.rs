@@ -8,7 +8,7 @@ use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
-use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, Stat, chmod, fstat, openat, statat};
+use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, Stat, fstat, openat, statat};
 use rustix::io::Errno;
 
 /// A folder on the way down.
@@ -23,8 +23,8 @@ fn open_folder(parent: impl AsFd, name: impl rustix::path::Arg) -> rustix::io::R
     openat(parent, name, OFlags::PATH | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty())
 }
 
-fn set_mode(folder: &OwnedFd, mode: u32) -> rustix::io::Result<()> {
-    chmod(format!("/proc/self/fd/{}", folder.as_raw_fd()), Mode::from_raw_mode(mode))
+fn set_mode(folder: &OwnedFd, mode: u32) -> io::Result<()> {
+    super::sys::set_mode_exempt(&CString::new(format!("/proc/self/fd/{}", folder.as_raw_fd()))?, mode)
 }
 
 /// Lists a folder. `room` is how many more entries the walk may meet.

@@ -54,6 +54,16 @@ fn try_to_escape(space: Space, setting: Setting, extra: &[&str]) -> (Ran, usize,
     }
     let mut bystander = bystander.arg("120").spawn().unwrap();
     let mut orders = attempts(&space, tcp.local_addr().unwrap().port(), bystander.id());
+    // That level leaves reading to a file's own mode.
+    orders.retain(|order| {
+        setting.level != "user" || !(order.ends_with("diary") && order.starts_with(['r', 'l']))
+    });
+    // A path in /tmp leads to a run's own folder, so each is also tried by a way that leads to the host's.
+    let around = orders
+        .iter()
+        .filter(|order| order.contains(" /"))
+        .map(|order| order.replacen(" /", " /proc/self/root/", 1));
+    orders.extend(Vec::from_iter(around.filter(|_| setting.level != "none")));
     orders.extend(extra.iter().map(|order| order.to_string()));
     let space = orders
         .iter()
@@ -212,5 +222,6 @@ fn doctor_tells_a_sandbox_from_none() {
         list(&findings["enforced"]).iter().take(4).map(|probe| probe["ok"] == true).collect::<Vec<_>>()
     };
     assert_eq!(holds(*settings().last().unwrap()), [true; 4]);
+    settings().iter().filter(|it| it.level == "user").for_each(|&user| assert_eq!(holds(user), [true; 4]));
     assert_eq!(holds(Setting { level: "none", demoted: false }), [false; 4]);
 }

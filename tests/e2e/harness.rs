@@ -75,11 +75,11 @@ pub struct Setting {
     pub demoted: bool,
 }
 
-/// Both levels, as the present user and, under root, as an ordinary one too.
+/// Each level, as the present user and, under root, as an ordinary one too.
 pub fn settings() -> &'static [Setting] {
     static SETTINGS: OnceLock<Vec<Setting>> = OnceLock::new();
     SETTINGS.get_or_init(|| {
-        let all = ["namespaces", "landlock"]
+        let all = ["namespaces", "user", "landlock"]
             .into_iter()
             .flat_map(|level| [false, true].map(|demoted| Setting { level, demoted }));
         let works = |setting: &Setting| {
@@ -91,7 +91,11 @@ pub fn settings() -> &'static [Setting] {
             );
             ran.code == 0
         };
-        let settings: Vec<_> = all.filter(|setting| is_root() || !setting.demoted).filter(works).collect();
+        let is_possible = |setting: &Setting| match setting.level {
+            "user" => is_root() && !setting.demoted,
+            _ => is_root() || !setting.demoted,
+        };
+        let settings: Vec<_> = all.filter(is_possible).filter(works).collect();
         assert!(!settings.is_empty(), "no sandbox level works here");
         settings
     })
@@ -167,6 +171,8 @@ impl Space {
     }
 
     pub fn under(self, setting: Setting) -> Self {
+        let mode = if setting.level == "user" { 0o700 } else { 0o755 };
+        fs::set_permissions(self.path(""), PermissionsExt::from_mode(mode)).unwrap();
         Self { setting: Some(setting), ..self }
     }
 

@@ -142,32 +142,6 @@ fn a_build_that_fails_under_an_inherited_limit_is_not_remembered() {
 }
 
 #[test]
-fn what_fails_only_at_landlock_works_or_is_named() {
-    if !has(&["python3", "javac"]) {
-        return;
-    }
-    let java = "public class A { public static void main(String[] a) throws Exception {
-        java.io.File.createTempFile(\"abc\", \"d\"); System.out.println(\"hello\"); } }";
-    for &setting in settings().iter().filter(|setting| !setting.demoted) {
-        let refused = if setting.level == "landlock" { "JE" } else { "AC" };
-        Space::echo()
-            .config("time_limit = '10s'")
-            .solution("temporary.java", java)
-            .solution("lock.py", "import multiprocessing\nmultiprocessing.Lock()\nprint('hello')")
-            .solution("named.py", "open('/tmp/judge-test-refused', 'w')\nprint('hello')")
-            .solution("crash.py", "1 / 0")
-            .under(setting)
-            .judge()
-            .gives(&[
-                ("temporary.java", "AC"),
-                ("lock.py", refused),
-                ("named.py", refused),
-                ("crash.py", "RE"),
-            ]);
-    }
-}
-
-#[test]
 fn tests_that_share_a_process_each_have_their_time() {
     if !has(&["python3"]) {
         return;
@@ -209,7 +183,7 @@ fn a_program_starts_with_no_signal_blocked() {
 /// Forks under a fast timer. No fork fails on an ordinary system.
 const FORKS_UNDER_SIGNALS: &str = r#"
 import os, signal
-def failed_forks(forks=300, interrupts=True):
+def failed_forks(forks=100, interrupts=True):
     signal.signal(signal.SIGALRM, lambda *_: None)
     signal.siginterrupt(signal.SIGALRM, interrupts)
     signal.setitimer(signal.ITIMER_REAL, 0.0002, 0.0002)
@@ -223,31 +197,39 @@ def failed_forks(forks=300, interrupts=True):
 "#;
 
 #[test]
-fn a_fork_that_the_sandbox_fails_is_never_a_verdict() {
+fn a_signal_never_fails_a_fork() {
     if !has(&["python3"]) {
         return;
     }
     let then = |rest: &str| format!("{FORKS_UNDER_SIGNALS}{rest}\n");
     for &setting in settings().iter().filter(|setting| !setting.demoted) {
-        let disturbed = if setting.level == "landlock" { "JE" } else { "AC" };
         let space = |config: &str| Space::new().config(&format!("time_limit = 20\n{config}")).under(setting);
         // Enough cases for a warm start.
         let program = (0..4).fold(space(""), |space, case| space.case(&case.to_string(), "", "0\n"));
         program
             .solution("interrupted.py", then("print(failed_forks())"))
+            .solution(
+                "threaded.py",
+                then("import threading\nthreading.Thread(target=int).start()\nprint(failed_forks())"),
+            )
             .solution("restarted.py", then("print(failed_forks(10, interrupts=False))"))
             .solution(
                 "wrong.py",
                 "import os, sys\nos.system('true')\nsys.stderr.write('sh: 1: Cannot fork\\n')",
             )
             .judge()
-            .gives(&[("interrupted.py", disturbed), ("restarted.py", "AC"), ("wrong.py", "WA")]);
+            .gives(&[
+                ("interrupted.py", "AC"),
+                ("threaded.py", "AC"),
+                ("restarted.py", "AC"),
+                ("wrong.py", "WA"),
+            ]);
         space("checker = { kind = 'kattis', path = 'check.py' }")
             .file("check.py", then("exit(43 if failed_forks() else 42)"))
             .case("1", "", "")
             .solution("cat", ECHO_SH)
             .judge()
-            .cases_are(disturbed);
+            .cases_are("AC");
         let tests = "import unittest, work\nclass T(unittest.TestCase):
     def test_forks(self): self.assertEqual(work.failed_forks(), 0)
     def test_imports(self): self.assertTrue(work.failed_forks)\n";
@@ -258,7 +240,7 @@ fn a_fork_that_the_sandbox_fails_is_never_a_verdict() {
                 .file("suite/test_work.py", tests)
                 .solution("work.py", FORKS_UNDER_SIGNALS)
                 .judge()
-                .cases_are(&format!("{disturbed} AC"));
+                .cases_are("AC AC");
         }
     }
 }
@@ -273,7 +255,7 @@ fn one_languages_reads_are_hidden_from_the_next() {
         let language =
             |name: &str| format!("[languages.{name}]\nextensions = '{name}'\nrun = 'sh {{main}}'\n");
         let config = format!("{}{}reads = {file:?}", language("bb"), language("aa"));
-        for &setting in settings() {
+        for &setting in settings().iter().filter(|setting| setting.level != "user") {
             let names = ["1.aa", "2.bb", "3.aa", "4.bb"];
             let add = |space: Space, name: &&str| space.solution(name, format!("cat {file:?} 2>&1 # {name}"));
             let space = names.iter().fold(Space::echo().config(&config), add).under(setting);

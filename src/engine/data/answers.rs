@@ -63,9 +63,6 @@ impl TestData<'_> {
         let failed =
             |why: String| Error::Usage(seen.with_stderr(format_args!("{path} gives no answer: {why}")));
         let exit = seen.exit_code(&limits).map_err(failed)?;
-        if exit != 0 {
-            self.engine.sandbox.rule_out_level(&seen.stderr).or_judge("running the reference")?;
-        }
         for (name, _) in
             seen.files.iter().filter(|file| !matches!(file.1, FileState::Absent(NotAFile::Missing)))
         {

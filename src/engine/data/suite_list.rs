@@ -21,7 +21,6 @@ use crate::model::source_file::SourceFile;
 use crate::model::suite::{ChosenTest, FamilyPosition, Isolate, Suite, SuiteKind, TestList, UnitTest};
 use crate::model::verdict::Verdict;
 use crate::run::Instrument;
-use crate::sandbox::INTERRUPTED_SYSCALL;
 use crate::store::digest::key_of;
 use crate::store::stamps::Stamps;
 use crate::submission::reached_from;
@@ -301,13 +300,10 @@ impl ReferencePass<'_> {
         match tested.status {
             Some(Status::Missing) => Err(Error::Judge(format!("{place}: {}", printable(&ruling.message)))),
             status if ruling.verdict == Verdict::Ac || status == Some(Status::Skipped) => Ok(()),
-            _ if tested.attempt.outcome.usage.syscall_was_interrupted => {
-                Err(Error::Judge(format!("{place}: {INTERRUPTED_SYSCALL}")))
-            }
-            _ => {
-                self.engine.sandbox.rule_out_level(said.as_bytes()).or_judge(&place)?;
-                refuse!("{place}: {what}: {}", printable(&said))
-            }
+            _ => match tested.attempt.outcome.usage.refusal {
+                Some(refusal) => Err(refusal.as_error()).or_judge(&place),
+                None => refuse!("{place}: {what}: {}", printable(&said)),
+            },
         }
     }
 }

@@ -7,7 +7,7 @@ use super::entry::{CaseResults, Entry};
 use super::session::Session;
 use crate::build::{Failure, Program};
 use crate::engine::plan::Event;
-use crate::judging::{Candidate, Worker, sample_of_cases};
+use crate::judging::{Candidate, Start, Worker, sample_of_cases};
 use crate::model::error::{Result, lock};
 use crate::model::source::SourceKind;
 use crate::model::suite::Isolate;
@@ -59,7 +59,9 @@ impl Session<'_> {
             && let Some(program) = self.program(worker, entry)
         {
             for case in wanted {
-                let who = Candidate::new(&program, prepared.problem.limits_for(source));
+                // A second run shows nothing of the solution unless it starts as the first did.
+                let start = if results[case].warm { Start::WarmUnconfirmed } else { Start::Cold };
+                let who = Candidate::new(&program, prepared.problem.limits_for(source)).starting(start);
                 let attempt =
                     prepared.on_unchanged_test(case, |test| prepared.runner.judge(worker, who, test));
                 // A run that the judge could not make shows nothing, and the grade does not rest on it.

@@ -24,6 +24,7 @@ use crate::results::document::{
     CaseResult, Detail, Document, FileRole, GroupInfo, ProblemInfo, SCHEMA, ShardInfo, SolutionResult,
     SourceText,
 };
+use crate::results::toolchains::Toolchains;
 use crate::scoring::Scorer;
 use crate::store::digest::{Digest, key_of};
 use crate::submission::{self, starter_files};
@@ -38,6 +39,7 @@ pub fn blank_document(engine: &Engine) -> Document {
     Document {
         schema: SCHEMA,
         sandbox,
+        toolchains: Toolchains::default(),
         interrupted: false,
         shard: None,
         problems: Vec::new(),
@@ -209,7 +211,7 @@ pub fn describe_shard(
         count: shard.count,
         tests: key_of("job", &job).or_refuse()?,
         solutions: key_of("solutions", &solutions).or_refuse()?,
-        toolchains: languages.values().filter_map(|language| version(language)).collect(),
+        toolchains: Toolchains(languages.values().filter_map(|language| version(language)).collect()),
         positions: (shard.index - 1..solutions.len()).step_by(shard.count).collect(),
     })
 }

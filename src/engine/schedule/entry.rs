@@ -1,6 +1,6 @@
 //! A solution, and its results while they come in.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -24,6 +24,8 @@ pub struct Entry<'a> {
     /// Its key in the history.
     pub key: OnceLock<String>,
     pub own_name: OnceLock<OwnName>,
+    /// The version of its compiler or runtime.
+    pub toolchain: OnceLock<String>,
     pub cases: Mutex<CaseResults>,
     /// For a case in the schedule, the later ones that are run with it.
     pub followers: OnceLock<HashMap<usize, Vec<usize>>>,
@@ -32,10 +34,10 @@ pub struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     pub fn new(prepared: &'a PreparedProblem<'a>, solution: &'a Solution) -> Self {
-        let (built, key, own_name, cases, followers, result) = Default::default();
+        let (built, key, own_name, toolchain, cases, followers, result) = Default::default();
         let files = solution.source.files.iter().filter(|_| solution.student.is_some());
         let handed_in = Stamps::of(files.map(|file| file.path.as_path()));
-        Self { prepared, solution, handed_in, built, key, own_name, cases, followers, result }
+        Self { prepared, solution, handed_in, built, key, own_name, toolchain, cases, followers, result }
     }
 
     pub fn judged(&mut self) -> Option<Judged<'_>> {
@@ -56,6 +58,8 @@ pub struct CaseResults {
     detailed: BTreeSet<usize>,
     /// Cases that have been scheduled and not yet recorded or skipped.
     pub outstanding: usize,
+    /// Failures in a shared process, which are stored only once cold runs have borne them out.
+    pub unconfirmed: BTreeMap<usize, CaseResult>,
 }
 
 /// The cases after a failed one that need not run.

@@ -1,6 +1,7 @@
 //! Who runs what when, and how the results come together.
 
 mod conclusion;
+mod confirmation;
 pub mod document;
 pub mod entry;
 pub mod prepared;

@@ -52,6 +52,9 @@ impl Engine {
             document.interrupted = self.interrupt().is_raised();
         }
         document.count_method = plan.counter.as_ref().and_then(Counter::method);
+        for (entry, version) in entries.iter().filter_map(|entry| Some((entry, entry.toolchain.get()?))) {
+            document.toolchains.add(entry.solution.source.language().map_or("", |it| &it.name), version);
+        }
         document.results = entries.into_iter().filter_map(|entry| entry.result.into_inner()).collect();
         Ok(document)
     }

@@ -9,7 +9,9 @@ use super::entry::Entry;
 use crate::build::{Failure, are_too_large_to_link};
 use crate::engine::plan::{Event, Plan};
 use crate::engine::pool::Engine;
-use crate::judging::{Attempt, Candidate, CaseRunner, MissingAnswer, Test, Worker, blame, failed_to_link};
+use crate::judging::{
+    Attempt, Candidate, CaseRunner, MissingAnswer, Start, Test, Worker, blame, failed_to_link,
+};
 use crate::model::case::Case;
 use crate::model::error::{Blame, Error, Result, lock};
 use crate::model::suite::Isolate;
@@ -73,6 +75,7 @@ impl Session<'_> {
             Err(failure) => return not_run(failure, ""),
         };
         entry.own_name.get_or_init(|| recipe.own_name());
+        entry.toolchain.get_or_init(|| recipe.toolchain_version());
         let limits = problem.limits_for(&entry.solution.source);
         let key = key_of("result", &(&prepared.runner, &recipe.key, limits)).or_judge("naming a result")?;
         let key = entry.key.get_or_init(|| key);
@@ -168,34 +171,56 @@ impl Session<'_> {
         worker: &mut Worker,
         entry: &Entry,
         case: usize,
-        mut known: Option<io::Result<Attempt>>,
+        known: Option<io::Result<Attempt>>,
     ) -> Result<()> {
         let (prepared, problem) = (entry.prepared, entry.prepared.problem);
-        let ready = entry.built.get().zip(entry.key.get()).filter(|_| lock(&entry.cases).wants(case));
-        if let Some((program, key)) = ready {
+        let ready = entry.built.get().filter(|_| lock(&entry.cases).wants(case));
+        if let Some(program) = ready {
             let who = Candidate::new(program, problem.limits_for(&entry.solution.source));
-            known = known
+            let known = known
                 .or_else(|| prepared.run_as_reference(case, who).filter(|_| self.plan.repeats == 0).map(Ok));
-            let result = prepared
-                .on_unchanged_test(case, |test| match known.take() {
-                    Some(Ok(attempt)) => Ok(case_result(vec![attempt])),
-                    Some(Err(cause)) => Ok(CaseResult::not_run(Verdict::Je, cause.to_string())),
-                    None => self.measure(worker, &prepared.runner, who, (&problem.cases[case], test)),
-                })
-                .unwrap_or_else(|changed| Ok(CaseResult::not_run(Verdict::Je, changed)))?;
-            if let Some(history) = self.plan.history.filter(|_| result.verdict != Verdict::Je) {
-                history.record(key, &prepared.test_keys[case], &result)?;
+            let result = self.result_of(worker, entry, who.starting(Start::WarmUnconfirmed), case, known)?;
+            if who.may_be_wronged(result.warm, result.verdict) {
+                lock(&entry.cases).unconfirmed.insert(case, result.clone());
+            } else {
+                self.store(entry, case, &result)?;
             }
             lock(&entry.cases).record(problem, case, result, self.fails_fast(entry));
         }
         (self.events)(Event::Advanced { cases: 1, ran: ready.is_some() });
         let mut results = lock(&entry.cases);
-        results.outstanding -= 1;
-        if results.outstanding == 0 {
+        if results.outstanding == 1 {
             drop(results);
+            self.confirm_warm_failures(worker, entry)?;
+            lock(&entry.cases).outstanding = 0;
             self.conclude(entry, None, Some(worker));
+        } else {
+            results.outstanding -= 1;
         }
         Ok(())
+    }
+
+    pub(super) fn result_of(
+        &self,
+        worker: &mut Worker,
+        Entry { prepared, .. }: &Entry,
+        who: Candidate,
+        case: usize,
+        mut known: Option<io::Result<Attempt>>,
+    ) -> Result<CaseResult> {
+        let result = prepared.on_unchanged_test(case, |test| match known.take() {
+            Some(Ok(attempt)) => Ok(case_result(vec![attempt])),
+            Some(Err(cause)) => Ok(CaseResult::not_run(Verdict::Je, cause.to_string())),
+            None => self.measure(worker, &prepared.runner, who, (&prepared.problem.cases[case], test)),
+        });
+        result.unwrap_or_else(|changed| Ok(CaseResult::not_run(Verdict::Je, changed)))
+    }
+
+    pub(super) fn store(&self, entry: &Entry, case: usize, result: &CaseResult) -> Result<()> {
+        match self.plan.history.zip(entry.key.get()).filter(|_| result.verdict != Verdict::Je) {
+            Some((history, key)) => history.record(key, &entry.prepared.test_keys[case], result),
+            None => Ok(()),
+        }
     }
 
     fn measure(

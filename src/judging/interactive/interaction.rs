@@ -92,8 +92,7 @@ pub fn interact(
     // Taking turns is several times faster on one CPU than across two.
     (ours.job.pin, theirs.job.pin) = (Some(worker.cpu), Some(worker.cpu));
     let once = || run_pair(worker, [&ours, &theirs], (who, program), machine.interrupt());
-    let (mut solution, mut interactor, ending) =
-        until_sound(machine.interrupt(), &ours.job, once, |ran| ran.0.outcome)?;
+    let (mut solution, mut interactor, ending) = until_sound(machine.interrupt(), once, |ran| ran.0.outcome)?;
 
     let Judgment { mut ruling, mut detail } =
         program.read_ruling(&worker.jury_executor, test, &interactor, carried)?;

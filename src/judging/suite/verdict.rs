@@ -29,7 +29,7 @@ pub fn share_of(whole: &Usage, result: &SuiteResult) -> Observation {
         wall: result.wall,
         memory,
         output: Bytes(result.printed.length),
-        syscall_was_interrupted: whole.syscall_was_interrupted,
+        refusal: whole.refusal,
         ..Usage::default()
     };
     let outcome = Outcome { exit: Exit::Code(0), usage };

@@ -50,6 +50,7 @@ pub const JAVA: Language = Language {
     fast_start: FastStart {
         shared_work: &[FOR_JAVAC, FOR_JAVA, FOR_BUILDS, FOR_RUNS],
         can_run_warm: true,
+        shares_a_process: true,
         warm_plan: warm::plan,
     },
     instruments: Instruments {

@@ -49,7 +49,12 @@ pub const PYTHON: Language = Language {
         tool_reads: || Vec::from_iter(Some(PathBuf::from("/etc/matplotlibrc")).filter(|file| file.exists())),
         ..ToolOwner::NONE
     },
-    fast_start: FastStart { can_run_warm: true, warm_plan: |plan, _| warm::plan(plan), ..FastStart::NONE },
+    fast_start: FastStart {
+        can_run_warm: true,
+        shares_a_process: false,
+        warm_plan: |plan, _| warm::plan(plan),
+        ..FastStart::NONE
+    },
     instruments: Instruments { count_tolerance: Ok(0.01), ..Instruments::NONE },
     hints: HINTS,
     ..Language::PLAIN
@@ -57,7 +62,7 @@ pub const PYTHON: Language = Language {
 
 pub const PYPY: Language = Language {
     defaults: || settings("pypy", "pypy", "pypy3"),
-    fast_start: FastStart { can_run_warm: false, ..PYTHON.fast_start },
+    fast_start: FastStart { can_run_warm: false, shares_a_process: false, ..PYTHON.fast_start },
     instruments: Instruments {
         count_tolerance: Err("PyPy compiles as it runs, and it is not known how steady its counts are"),
         ..Instruments::NONE

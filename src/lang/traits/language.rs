@@ -119,12 +119,15 @@ impl Conventions {
 pub struct FastStart {
     pub shared_work: &'static [SharedWork],
     pub can_run_warm: bool,
+    /// Warm runs take turns in one process, which cannot be made equal to a fresh one.
+    pub shares_a_process: bool,
     /// `None` unless a warm run is sure to behave as a cold one. `built` holds what the build made.
     pub warm_plan: fn(&BuildPlan, built: &Path) -> Option<WarmPlan>,
 }
 
 impl FastStart {
-    pub const NONE: Self = Self { shared_work: &[], can_run_warm: false, warm_plan: |_, _| None };
+    pub const NONE: Self =
+        Self { shared_work: &[], can_run_warm: false, shares_a_process: false, warm_plan: |_, _| None };
 }
 
 /// Running under valgrind or a counter.

@@ -140,6 +140,7 @@ fn pack(document: &Document) -> serde_json::Result<Data<'_>> {
     let mut report = Document {
         results,
         sandbox: document.sandbox.clone(),
+        toolchains: document.toolchains.clone(),
         shard: document.shard.clone(),
         problems: document.problems.clone(),
         class: document.class.clone(),

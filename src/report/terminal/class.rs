@@ -227,6 +227,12 @@ pub fn write_found(class: &Class, found: &[Found], out: &mut dyn Write) -> io::R
 
 /// Whose scores differ from those of an earlier grading.
 pub fn write_changes(old: &Document, new: &Document, out: &mut dyn Write) -> io::Result<()> {
+    let level = (old.sandbox != new.sandbox).then(|| format!("sandbox: {} -> {}", old.sandbox, new.sandbox));
+    let causes = Vec::from_iter(new.toolchains.changes_since(&old.toolchains).into_iter().chain(level));
+    if !causes.is_empty() {
+        writeln!(out, "{BOLD}The last grading was made with other versions:{BOLD:#}")?;
+        causes.iter().try_for_each(|cause| writeln!(out, "  {}", one_line(cause)))?;
+    }
     let (old, new) = (rows(old), rows(new));
     let mut earlier: HashMap<&str, &Row> = old.iter().map(|row| (&*row.student.key, row)).collect();
     let by_key: Vec<_> = new.iter().map(|row| earlier.remove(&*row.student.key)).collect();

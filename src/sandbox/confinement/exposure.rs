@@ -19,7 +19,7 @@ pub const DEVICES: [&str; 4] = ["/dev/null", "/dev/zero", "/dev/random", "/dev/u
 
 /// Folders that stay out of sight even when they lie inside something exposed, as a workspace in
 /// `/usr/src/app` does.
-pub struct Secrets(Vec<PathBuf>);
+pub struct Secrets(pub Vec<PathBuf>);
 
 impl Secrets {
     pub fn new(paths: &[PathBuf]) -> Self {

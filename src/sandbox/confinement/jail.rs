@@ -1,20 +1,21 @@
 //! The file system that programs see at the `namespaces` level.
 
-use std::ffi::CString;
+use std::ffi::{CString, OsString};
 use std::fs::{self, File};
 use std::io;
+use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use rustix::mount::{
     MountFlags, MountPropagationFlags, UnmountFlags, mount, mount_bind, mount_bind_recursive, mount_change,
-    unmount,
+    mount_remount, unmount,
 };
 
 use super::exposure::DEVICES;
-use crate::sandbox::protocol::{Arrangement, ProgramFolder};
+use crate::sandbox::protocol::{Arrangement, NOBODY, ProgramFolder};
 use crate::sandbox::scratch;
-use crate::sandbox::sys::{self, Step};
+use crate::sandbox::sys::Step;
 
 /// The jail is built on a tmpfs over /sys, in the manager's private mount namespace. Nothing is needed
 /// from there, and no folder is made on the host for a killed judge to leave behind.
@@ -71,7 +72,7 @@ impl Jail {
         }
         fs::create_dir(ROOT)?;
         mount_bind(SKELETON, ROOT)?;
-        sys::make_read_only(Path::new(ROOT)).step("making the jail read-only")?;
+        make_read_only(Path::new(ROOT)).step("making the jail read-only")?;
         for path in system.iter().map(PathBuf::as_path).chain(DEVICES.map(Path::new)) {
             match fs::read_link(path) {
                 // Such as /lib, where /usr is merged. It means the same inside.
@@ -115,7 +116,7 @@ impl Jail {
             self.has_program = matches!(program, ProgramFolder::At(_));
             if let ProgramFolder::At(program) = program {
                 mount_bind(program, &target).step(program.display())?;
-                sys::make_read_only(&target)?;
+                make_read_only(&target)?;
             }
         }
         let work = within(ROOT, WORK);
@@ -123,7 +124,10 @@ impl Jail {
             if std::mem::replace(&mut self.has_scratch, true) {
                 unmount(&work, UnmountFlags::DETACH)?;
             }
-            let options = CString::new(format!("size={size},nr_inodes={},mode=777", scratch::MOST_FILES))?;
+            let options = CString::new(format!(
+                "size={size},nr_inodes={},mode=777,uid={NOBODY},gid={NOBODY}",
+                scratch::MOST_FILES
+            ))?;
             mount("tmpfs", &work, "tmpfs", PLAIN | MountFlags::NOATIME, &*options)
                 .step("mounting the scratch folder")?;
             self.below_scratch.iter().try_for_each(|path| expose(path, ROOT).map(drop))?;
@@ -144,9 +148,43 @@ fn expose(path: &Path, writable: &str) -> io::Result<Option<Exposed>> {
             File::create(&point)?;
         }
     }
-    mount_bind_recursive(path, &target).step(format_args!("exposing {}", path.display()))?;
-    sys::make_read_only(&target)?;
+    bind_read_only(path, &target).step(format_args!("exposing {}", path.display()))?;
     Ok(Some(Exposed { mount: target, made }))
+}
+
+fn bind_read_only(path: &Path, target: &Path) -> io::Result<()> {
+    // The kernel refuses this where the host has mounted something below, which is rare.
+    if mount_bind(path, target).is_ok() {
+        return make_read_only(target);
+    }
+    mount_bind_recursive(path, target)?;
+    let (mounts, top) = (fs::read("/proc/self/mountinfo")?, target.canonicalize()?);
+    let places =
+        mounts.split(|&byte| byte == b'\n').filter_map(|line| line.split(|&byte| byte == b' ').nth(4));
+    // A mount that another covers, or that the judge cannot reach, is out of a program's reach too.
+    let mut below = places.map(unescaped).filter(|place| place.starts_with(&top) && place.exists());
+    below.try_for_each(|place| match make_read_only(&place) {
+        Err(error) if error.raw_os_error() == Some(libc::EINVAL) && place != top => Ok(()),
+        made => made,
+    })
+}
+
+/// The kernel writes blanks and backslashes in octal.
+fn unescaped(place: &[u8]) -> PathBuf {
+    let mut parts = place.split(|&byte| byte == b'\\');
+    let mut path = parts.next().unwrap_or_default().to_vec();
+    for (digits, rest) in parts.filter_map(|part| part.split_at_checked(3)) {
+        path.push(digits.iter().fold(0, |byte, digit| byte << 3 | digit & 7));
+        path.extend(rest);
+    }
+    OsString::from_vec(path).into()
+}
+
+/// With no set-id programs. A user namespace may not lift what the host has forbidden.
+fn make_read_only(mount: &Path) -> io::Result<()> {
+    let host = MountFlags::from_bits_truncate(rustix::fs::statvfs(mount)?.f_flag.bits() as u32);
+    let kept = host & (MountFlags::NODEV | MountFlags::NOEXEC);
+    Ok(mount_remount(mount, kept | MountFlags::BIND | MountFlags::RDONLY | MountFlags::NOSUID, "")?)
 }
 
 /// Moves the runner in. With no capability left and no descriptor of a folder outside, there is no

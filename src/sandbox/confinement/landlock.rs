@@ -13,8 +13,7 @@ use rustix::fs::{Mode, OFlags, open};
 use rustix::thread::{CapabilitySet, capabilities};
 
 use super::exposure::DEVICES;
-use super::privileges::{drop_privileges, unprivileged_id};
-use super::seccomp::Filter;
+use super::privileges::drop_privileges;
 use crate::sandbox::sys::{Step, check};
 
 /// Rights of later versions are left alone until they have been tested here.
@@ -28,8 +27,13 @@ const READ: BitFlags<AccessFs> = make_bitflags!(AccessFs::{Execute | ReadFile | 
 /// The rights that make sense for a file that is not a folder.
 const FILE_RIGHTS: BitFlags<AccessFs> = make_bitflags!(AccessFs::{Execute | WriteFile | ReadFile | Truncate});
 
-/// The files that runtimes read to size themselves.
-const MACHINE_FACTS: [&str; 5] = [
+/// What programs read to learn of the machine.
+const MACHINE_FACTS: [&str; 10] = [
+    "/proc/filesystems",
+    "/proc/loadavg",
+    "/proc/uptime",
+    "/proc/version",
+    "/proc/sys/vm",
     "/proc/cpuinfo",
     "/proc/meminfo",
     "/proc/stat",
@@ -62,8 +66,7 @@ pub struct Prepared {
 }
 
 impl Confinement {
-    /// Builds the confinement, and returns it with the filter that programs need as well.
-    pub fn new(system: &[PathBuf], work: &Path, program: &Path) -> io::Result<(Self, Filter)> {
+    pub fn new(system: &[PathBuf], work: &Path, program: &Path, run_as: Option<u32>) -> io::Result<Self> {
         let abi = abi().step("Landlock is not available")?;
         let used = ABI::from(abi.min(NEWEST_ABI) as i32);
         // A rule on a link would land on its target, which may be hidden on purpose.
@@ -71,14 +74,11 @@ impl Confinement {
         let readable = system.chain(MACHINE_FACTS.map(PathBuf::from)).chain([program.to_path_buf()]);
         let mut rules: Vec<_> = readable.map(|path| (path, READ)).collect();
         rules.extend(DEVICES.map(|device| (device.into(), AccessFs::ReadFile | AccessFs::WriteFile)));
+        rules.push(("/proc".into(), AccessFs::ReadDir.into()));
         let write = AccessFs::from_all(used) & !(AccessFs::MakeChar | AccessFs::MakeBlock);
         rules.push((work.into(), write));
         let server_rules = [(work.parent().unwrap_or(work).into(), write), ("/proc".into(), READ)];
-        let run_as = unprivileged_id();
-        Ok((
-            Self { abi: used, rules, server_rules, run_as, prepared: None },
-            Filter::for_landlock(abi, run_as.is_none()),
-        ))
+        Ok(Self { abi: used, rules, server_rules, run_as, prepared: None })
     }
 
     /// Denies all that this version can. A right that the kernel lacks is an error, never left out.

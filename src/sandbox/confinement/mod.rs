@@ -1,7 +1,6 @@
 //! What keeps a program in: its view of the files, its user and its system calls.
 
 pub mod exposure;
-pub mod interrupted_syscalls;
 pub mod jail;
 pub mod landlock;
 pub mod privileges;

@@ -3,15 +3,15 @@
 //! An allow-list would break with each new C library, so this denies what is dangerous or outlives a
 //! run. A denied call fails with an error, as it might anywhere; the verdict follows from the rest.
 //!
-//! The filter is assembled here because seccompiler 0.5 cannot express it: it has no USER_NOTIF action,
-//! no listener or SPEC_ALLOW flag, one match action for each filter, and no "call number at least N" rule.
+//! The filter is assembled here because seccompiler 0.5 cannot express it: it has no SPEC_ALLOW flag, one match
+//! action for each filter, and no "call number at least N" rule.
 
 use std::io;
-use std::os::fd::{FromRawFd, OwnedFd};
 
 use libc::*;
 
-use crate::sandbox::sys::check;
+use crate::sandbox::sys::{check, exemption};
+use crate::sandbox::tracing::calls::{self, Call, FCHMODAT2, Intent, SIGNALS, WRITING};
 
 #[cfg(target_arch = "x86_64")]
 const ARCHITECTURE: u32 = 0xc000_003e;
@@ -20,7 +20,6 @@ const ARCHITECTURE: u32 = 0xc000_00b7;
 
 /// Calls after `mseal` are unknown here and answer ENOSYS, as on an older kernel. That includes x32.
 const FIRST_UNKNOWN: u32 = 463;
-const FCHMODAT2: c_long = 452;
 
 #[rustfmt::skip]
 const FORBIDDEN: &[c_long] = &[
@@ -59,32 +58,29 @@ const ABSENT: &[c_long] = &[
     SYS_memfd_secret,
 ];
 
-#[cfg(target_arch = "x86_64")]
-mod older {
-    use libc::*;
-    pub const FORKS: &[c_long] = &[SYS_fork, SYS_vfork];
-    pub const METADATA: &[c_long] = &[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat];
-    pub const OPEN: &[c_long] = &[SYS_open];
-}
-#[cfg(not(target_arch = "x86_64"))]
-mod older {
-    pub const FORKS: &[libc::c_long] = &[];
-    pub const METADATA: &[libc::c_long] = &[];
-    pub const OPEN: &[libc::c_long] = &[];
-}
-
-pub const SIGNALS: [c_long; 5] =
-    [SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
+/// The calls that the runner makes with its exemption.
+const EXEMPT: &[c_long] = &[
+    SYS_ptrace,
+    SYS_kill,
+    SYS_prctl,
+    SYS_chdir,
+    SYS_execve,
+    SYS_openat,
+    SYS_unlinkat,
+    SYS_fchmodat,
+    SYS_utimensat,
+];
 
 const DENY: u32 = SECCOMP_RET_ERRNO | EPERM as u32;
 const MISSING: u32 = SECCOMP_RET_ERRNO | ENOSYS as u32;
 
-/// A test on the low 32 bits of an argument.
+/// A test on an argument, of which all but the last look at the low 32 bits.
 #[derive(Clone, Copy)]
 enum When {
     Always,
     AnyBit { argument: u32, bits: u32 },
     Masked { argument: u32, mask: u32, value: u32 },
+    LastArgumentIs(u64),
 }
 
 fn equals(argument: u32, value: u32) -> When {
@@ -95,47 +91,72 @@ pub struct Filter(Vec<sock_filter>);
 
 impl Filter {
     pub fn for_namespaces() -> Self {
-        Self::common().allow_the_rest()
+        Self::native_calls_only().with_common_rules().allow_the_rest()
     }
 
-    /// Closes what Landlock leaves open. `owns_files` is whether programs run as the judge's user.
-    pub fn for_landlock(abi: u32, owns_files: bool) -> Self {
-        let mut filter = Self::common();
-        // RLIMIT_NPROC would count all of the user's processes, so the runner counts instead.
-        filter.rule(&[&[SYS_clone], older::FORKS].concat(), When::Always, SECCOMP_RET_USER_NOTIF);
-        // Reserves disk space past the limit on file size.
-        filter.rule(&[SYS_fallocate], When::Always, SECCOMP_RET_ERRNO | EOPNOTSUPP as u32);
-        if owns_files {
-            let changes = [SYS_fchmod, SYS_fchmodat, FCHMODAT2, SYS_fchown, SYS_fchownat];
-            filter.rule(&changes, When::Always, DENY);
-            filter.rule(older::METADATA, When::Always, DENY);
-            // Inode flags and extended file attributes.
-            for request in [0x4008_6602, 0x401c_5820] {
-                filter.rule(&[SYS_ioctl], equals(1, request), DENY);
-            }
-        }
-        filter.rule(&[SYS_utimensat], When::Always, DENY);
-        if abi < 3 {
-            filter.rule(&[SYS_truncate], When::Always, DENY);
-            // Opening with O_TRUNC truncates even without asking to write.
-            for (calls, argument) in [(older::OPEN, 1), (&[SYS_openat][..], 2)] {
-                for access in [O_RDONLY, O_ACCMODE] {
-                    let (mask, value) = ((O_ACCMODE | O_TRUNC) as u32, (access | O_TRUNC) as u32);
-                    filter.rule(calls, When::Masked { argument, mask, value }, DENY);
-                }
-            }
+    /// For the levels that trace, with the version of Landlock where that is one of them.
+    pub fn for_tracing(landlock: Option<u32>) -> Self {
+        let mut filter = Self::native_calls_only().with_exemption().with_common_rules();
+        filter.rule(&[SYS_clone], When::AnyBit { argument: 0, bits: CLONE_UNTRACED as u32 }, DENY);
+        filter.rule(&[FCHMODAT2], When::Always, MISSING);
+        // Inode flags and extended file attributes.
+        for request in [0x4008_6602, 0x401c_5820] {
+            filter.rule(&[SYS_ioctl], equals(1, request), DENY);
         }
         // In the runner's group, a program could signal it.
         filter.rule(&[SYS_setpgid], equals(1, rustix::process::getpgrp().as_raw_pid() as u32), DENY);
-        if abi < 6 {
-            filter.rule(&SIGNALS, When::Always, SECCOMP_RET_USER_NOTIF);
+        if landlock.is_some_and(|abi| abi < 6) {
+            filter.rule(&SIGNALS, When::Always, SECCOMP_RET_TRACE);
             // F_SETOWN, F_SETOWN_EX, FIOSETOWN and SIOCSPGRP each aim SIGIO at any process.
             for (call, request) in [(SYS_fcntl, 8), (SYS_fcntl, 15), (SYS_ioctl, 0x8901), (SYS_ioctl, 0x8902)]
             {
                 filter.rule(&[call], equals(1, request), DENY);
             }
         }
+        let mut always = Vec::new();
+        for (number, call) in calls::all() {
+            match call {
+                Call::Paths(path, _) => match path.intent {
+                    Intent::Open(flags) => {
+                        let argument = flags as u32;
+                        // Before version 3, Landlock lets O_TRUNC truncate a file that is not opened for writing.
+                        for access in
+                            [O_RDONLY, O_ACCMODE].into_iter().filter(|_| landlock.is_some_and(|abi| abi < 3))
+                        {
+                            let (mask, value) = ((O_ACCMODE | O_TRUNC) as u32, (access | O_TRUNC) as u32);
+                            filter.rule(&[number], When::Masked { argument, mask, value }, DENY);
+                        }
+                        filter.rule(&[number], When::AnyBit { argument, bits: WRITING }, SECCOMP_RET_TRACE);
+                    }
+                    Intent::Look | Intent::Examine(_) | Intent::Execute => {}
+                    _ => always.push(number),
+                },
+                Call::AsksWorkingFolder => {}
+                _ => always.push(number),
+            }
+        }
+        filter.rule(&always, When::Always, SECCOMP_RET_TRACE);
         filter.allow_the_rest()
+    }
+
+    /// Goes on top of [`Self::for_tracing`], so that a program stops at every path.
+    pub fn for_redirection() -> Self {
+        let mut filter = Self::native_calls_only().with_exemption();
+        for (number, call) in calls::all() {
+            if let Call::Paths(calls::PathArgument { intent: Intent::Examine(flags), .. }, _) = call {
+                let on_descriptor = When::AnyBit { argument: flags as u32, bits: AT_EMPTY_PATH as u32 };
+                filter.rule(&[number], on_descriptor, SECCOMP_RET_ALLOW);
+            }
+        }
+        let reading =
+            calls::all().filter(|call| matches!(call.1, Call::Paths(_, None) | Call::AsksWorkingFolder));
+        filter.rule(&Vec::from_iter(reading.map(|call| call.0)), When::Always, SECCOMP_RET_TRACE);
+        filter.allow_the_rest()
+    }
+
+    fn with_exemption(mut self) -> Self {
+        self.rule(EXEMPT, When::LastArgumentIs(exemption()), SECCOMP_RET_ALLOW);
+        self
     }
 
     /// Goes on top of a level's filter. Every child leaves its peak behind, since SIGCHLD cannot be
@@ -162,8 +183,8 @@ impl Filter {
         ])
     }
 
-    fn common() -> Self {
-        let mut filter = Self::native_calls_only();
+    fn with_common_rules(self) -> Self {
+        let mut filter = self;
         filter.rule(FORBIDDEN, When::Always, DENY);
         filter.rule(ABSENT, When::Always, MISSING);
         filter.rule(ATTRIBUTES, When::Always, SECCOMP_RET_ERRNO | EOPNOTSUPP as u32);
@@ -200,6 +221,14 @@ impl Filter {
         let argument_at = |index: u32| load(16 + 8 * index);
         let body = match when {
             When::Always => vec![give(action)],
+            When::LastArgumentIs(value) => vec![
+                argument_at(5),
+                jump(BPF_JEQ, value as u32, 0, 3),
+                load(16 + 8 * 5 + 4),
+                jump(BPF_JEQ, (value >> 32) as u32, 0, 1),
+                give(action),
+                load(0),
+            ],
             When::AnyBit { argument, bits } => {
                 vec![argument_at(argument), jump(BPF_JSET, bits, 0, 1), give(action), load(0)]
             }
@@ -228,7 +257,8 @@ impl Filter {
     }
 
     pub fn install(&self) -> io::Result<()> {
-        self.load(0).map(drop)
+        // Kernels from 4.17 to 5.15 would otherwise turn on a mitigation that slows the program being timed.
+        self.load(SECCOMP_FILTER_FLAG_SPEC_ALLOW).or_else(|_| self.load(0)).map(drop)
     }
 
     /// For a process whose filter already denies the `seccomp` call. Does not allocate.
@@ -240,16 +270,8 @@ impl Filter {
             .map(drop)
     }
 
-    pub fn install_with_listener(&self) -> io::Result<OwnedFd> {
-        let listener = self.load(SECCOMP_FILTER_FLAG_NEW_LISTENER)?;
-        // SAFETY: with that flag, the call returned a new descriptor.
-        Ok(unsafe { OwnedFd::from_raw_fd(listener as i32) })
-    }
-
     fn load(&self, flags: c_ulong) -> io::Result<i64> {
         let program = sock_fprog { len: self.0.len() as u16, filter: self.0.as_ptr().cast_mut() };
-        // Older kernels would otherwise turn on a mitigation that slows the program being timed.
-        let flags = flags | SECCOMP_FILTER_FLAG_SPEC_ALLOW;
         // SAFETY: the kernel only reads the program, which outlives the call.
         check(unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &raw const program) })
     }

@@ -4,17 +4,15 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 use std::process::ExitCode;
 
 use rustix::event::{PollFd, PollFlags, poll};
-use rustix::process::{Pid, PidfdFlags, getpid, pidfd_open, set_child_subreaper, umask};
+use rustix::process::{getpid, set_child_subreaper, umask};
 use walkdir::WalkDir;
 
 use super::footprint::Footprint;
 use super::{meter, runner};
 use crate::sandbox::confinement::jail::Jail;
-use crate::sandbox::confinement::privileges;
 use crate::sandbox::host::counter;
 use crate::sandbox::level::Level;
 use crate::sandbox::protocol::{Arrangement, Channel, ProgramFolder, Reply, Setup, ToManager};
@@ -63,15 +61,20 @@ fn start(setup: &Setup, judge: &mut Channel, runner: Channel, cgroup: Option<Own
             run_as = id;
         }
     } else {
-        // Others may pass through, as a root judge's programs must, but cannot list it.
-        fs::set_permissions(&setup.base, Permissions::from_mode(0o711))?;
+        // A root judge's programs must pass through. At the `user` level, those of other sandboxes must not.
+        let is_own = setup.level == Level::User;
+        std::os::unix::fs::chown(&setup.base, None, setup.run_as.filter(|_| is_own))?;
+        fs::set_permissions(&setup.base, Permissions::from_mode(if is_own { 0o710 } else { 0o711 }))?;
+        run_as = setup.run_as;
     }
     let (mut built, mut tell_built) = io::pipe()?;
+    // The runner holds one end for as long as it lives.
+    let (runner_lives, sign_of_life) = io::pipe()?;
     // The fork also leaves the pages of start-up behind: a program's peak memory begins at the runner's.
-    let Some(pid) = sys::fork()? else {
+    if sys::fork()?.is_none() {
         // The manager's socket must close when the manager dies.
         *judge = Channel::new(File::open("/dev/null")?.into());
-        drop((tell_built, counter));
+        drop((tell_built, counter, runner_lives));
         // While the manager builds the jail.
         let prepare = || {
             cgroup.map_or(Ok(()), |procs| File::from(procs).write_all(b"0")).step("entering the cgroup")?;
@@ -82,15 +85,14 @@ fn start(setup: &Setup, judge: &mut Channel, runner: Channel, cgroup: Option<Own
             Ok((footprint, run_as))
         };
         runner::main(setup, runner, prepare())
-    };
-    drop((runner, cgroup, built));
+    }
+    drop((runner, cgroup, built, sign_of_life));
     let mut jail = (setup.level == Level::Namespaces).then(|| Jail::build(&setup.system)).transpose()?;
     // If the runner has failed, it says why itself.
     let _ = tell_built.write_all(&[0]);
-    let runner = pidfd_open(Pid::from_raw(pid).ok_or(io::ErrorKind::InvalidData)?, PidfdFlags::empty())?;
     judge.send(&Reply::Ready, &Vec::from_iter(counter.iter().map(AsFd::as_fd)))?;
     loop {
-        let mut polled = [PollFd::new(&*judge, PollFlags::IN), PollFd::new(&runner, PollFlags::IN)];
+        let mut polled = [PollFd::new(&*judge, PollFlags::IN), PollFd::new(&runner_lives, PollFlags::IN)];
         rustix::io::retry_on_intr(|| poll(&mut polled, None))?;
         if !polled[1].revents().is_empty() {
             return Ok(());
@@ -98,14 +100,14 @@ fn start(setup: &Setup, judge: &mut Channel, runner: Channel, cgroup: Option<Own
         let Ok((ToManager::Arrange(change), _)) = judge.receive() else { return Ok(()) };
         let scratch = match &mut jail {
             Some(jail) => jail.arrange(&change)?,
-            None => arrange_folders(&setup.base, &change)?,
+            None => arrange_folders(setup, &change)?,
         };
         judge.send(&Reply::Arranged, &[scratch.as_fd()])?;
     }
 }
 
 /// Without mounts, the program is copied to where an unprivileged user can reach it.
-fn arrange_folders(base: &Path, change: &Arrangement) -> io::Result<File> {
+fn arrange_folders(Setup { base, run_as, .. }: &Setup, change: &Arrangement) -> io::Result<File> {
     if change.program.is_some() {
         let copy = base.join("program");
         scratch::remove(&copy)?;
@@ -126,7 +128,6 @@ fn arrange_folders(base: &Path, change: &Arrangement) -> io::Result<File> {
     let work = base.join("work");
     scratch::remove(&work).step("emptying the scratch folder")?;
     fs::create_dir(&work).step("making the scratch folder")?;
-    let owner = privileges::unprivileged_id();
-    std::os::unix::fs::chown(&work, owner, owner)?;
+    std::os::unix::fs::chown(&work, *run_as, *run_as)?;
     scratch::backdate(&work)
 }

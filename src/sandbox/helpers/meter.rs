@@ -5,6 +5,7 @@ use std::fs;
 use std::os::fd::BorrowedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use crate::model::limits::Usage;
@@ -37,19 +38,31 @@ pub fn descendants() -> Vec<Process> {
     }
     let mut found = vec![process(own)];
     let mut next = 0;
-    while let Some(Process { pid, threads }) = found.get(next) {
-        let children: String =
-            threads.iter().map(|thread| read(format!("/proc/{pid}/task/{thread}/children"))).collect();
-        found.extend(children.split_whitespace().flat_map(str::parse).map(process));
+    while let Some(parent) = found.get(next) {
+        found.extend(children_of(parent).into_iter().map(process));
         next += 1;
     }
     found.split_off(1)
+}
+
+fn children_of(Process { pid, threads }: &Process) -> Vec<i32> {
+    static ARE_LISTED: LazyLock<bool> = LazyLock::new(|| fs::metadata("/proc/thread-self/children").is_ok());
+    if !*ARE_LISTED {
+        // The kernel was built without CONFIG_PROC_CHILDREN.
+        let is_child =
+            |other: &i32| field(&read(format!("/proc/{other}/status")), "PPid:") == Some(*pid as u64);
+        return numbers_in("/proc").into_iter().filter(is_child).collect();
+    }
+    let lists =
+        String::from_iter(threads.iter().map(|thread| read(format!("/proc/{pid}/task/{thread}/children"))));
+    lists.split_whitespace().flat_map(str::parse).collect()
 }
 
 /// Kills and reaps until no child is left.
 pub fn kill_descendants(mut account: impl FnMut(Reaped)) {
     while let Ok(ended) = sys::reap(false) {
         match ended {
+            Some(reaped) if reaped.has_only_stopped() => sys::kill(reaped.pid),
             Some(reaped) => account(reaped),
             None => {
                 descendants().iter().for_each(|process| sys::kill(process.pid));
@@ -89,6 +102,8 @@ pub struct Meter {
     /// The most of its input that the program had mapped, which is cache and not its memory.
     mapped_input: u64,
     starved: Duration,
+    /// A sample found the disk under the scratch folder nearly full.
+    pub lacked_room: bool,
 }
 
 impl Meter {
@@ -107,6 +122,7 @@ impl Meter {
             peak: 0,
             mapped_input: 0,
             starved: Duration::ZERO,
+            lacked_room: false,
         }
     }
 
@@ -120,9 +136,6 @@ impl Meter {
 
     /// Memory up to `negligible` is not recorded.
     pub fn sample(&mut self, negligible: u64) -> Sample {
-        while let Ok(Some(reaped)) = sys::reap(false) {
-            self.add(reaped);
-        }
         let mut sample = Sample::default();
         let (mut resident, mut live) = (0, Vec::new());
         let mut waited_for = 0;
@@ -137,7 +150,7 @@ impl Meter {
                 |field: usize| fields.get(field - 3).and_then(|text| text.parse::<u64>().ok()).unwrap_or(0);
             let own = number(14) + number(15);
             let seen = self.ticks.entry((pid, number(22))).or_default();
-            sample.running |= own > *seen || matches!(fields.first(), Some(&"R" | &"D"));
+            sample.running |= own > *seen || matches!(fields.first(), Some(&"R" | &"D" | &"t"));
             sample.stopped |= fields.first() == Some(&"T");
             *seen = own.max(*seen);
             waited_for += own + number(16) + number(17);
@@ -166,6 +179,7 @@ impl Meter {
         let exact = if live.len() == 1 { self.reaped_cpu + from_ticks(waited_for) } else { self.reaped_cpu };
         sample.cpu = exact.max(self.sampled_cpu());
         let files = self.files(live.iter().map(|process| process.folder.as_str()));
+        self.lacked_room |= self.level != Level::Namespaces && files > 0 && scratch::may_fill(&self.work);
         if resident + files > self.peak.max(negligible) {
             // Adding up resident sizes counts shared pages many times, so look closer where it matters.
             if live.len() > 1 || live.iter().any(|process| process.shared > 0) {

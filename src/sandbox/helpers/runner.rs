@@ -19,10 +19,9 @@ use super::meter::{self, Meter};
 use super::server::{Server, unfit};
 use super::spawn::Spawner;
 use super::waiting::waits_for;
-use crate::model::limits::{Exit, Limits, Outcome, Stop};
+use crate::model::limits::{Exit, Limits, Outcome, Refusal, Stop, Usage};
 use crate::model::warm::Serving;
-use crate::sandbox::confinement::interrupted_syscalls::InterruptedSyscalls;
-use crate::sandbox::confinement::landlock::Confinement;
+use crate::sandbox::confinement::landlock::{self, Confinement};
 use crate::sandbox::confinement::{jail, privileges, seccomp};
 use crate::sandbox::host::inherited::OPEN_FILES;
 use crate::sandbox::host::pause::{RunClock, SHORTEST_PAUSE};
@@ -30,6 +29,7 @@ use crate::sandbox::level::Level;
 use crate::sandbox::protocol::{Channel, Launch, Reply, Setup, ToRunner};
 use crate::sandbox::scratch;
 use crate::sandbox::sys::{self, Step};
+use crate::sandbox::tracing::tracer::{Halt, Tracer};
 
 const SAMPLE_EVERY: Duration = Duration::from_millis(5);
 const SOONEST_LOOK: Duration = Duration::from_micros(40);
@@ -75,27 +75,48 @@ fn settle(setup: &Setup, run_as: Option<u32>) -> io::Result<(PathBuf, Spawner)> 
     sys::limit(Resource::Nofile, OPEN_FILES)?;
     if setup.level != Level::Namespaces {
         set_child_subreaper(Some(getpid()))?;
-        std::fs::metadata("/proc/thread-self/children")
-            .step("listing child processes (CONFIG_PROC_CHILDREN)")?;
         let (work, program) = (setup.base.join("work"), setup.base.join("program"));
-        let confinement =
-            (setup.level == Level::Landlock).then(|| Confinement::new(&setup.system, &work, &program));
-        let spawner = Spawner::new(&work, &program, confinement.transpose()?)?;
+        let confinement = (setup.level == Level::Landlock)
+            .then(|| Confinement::new(&setup.system, &work, &program, run_as));
+        let confinement = confinement.transpose()?;
+        let tracer = setup.level.traces().then(|| become_tracer(setup, run_as)).transpose()?;
+        let spawner = Spawner::new(setup.level, [&work, &program], run_as, confinement, tracer)?;
         return Ok((work, spawner));
     }
     if !getpid().is_init() {
         return Err(io::Error::other("the runner is not PID 1 of its namespace"));
     }
     jail::enter()?;
-    // Counted for this user namespace alone. The room to spare lets the meter see the limit passed.
-    sys::limit(Resource::Nproc, u64::from(Limits::TASKS) + 8)?;
+    sys::limit(Resource::Nproc, most_processes())?;
     privileges::drop_privileges(run_as, CapabilitySet::empty()).step("dropping privileges")?;
     set_no_new_privs(true)?;
     // Programs share the runner's user id; this keeps them out of its memory and descriptors.
     set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     set_parent_process_death_signal(Some(Signal::KILL))?;
     seccomp::Filter::for_namespaces().install().step("installing the seccomp filter")?;
-    Ok((jail::WORK.into(), Spawner::new(jail::WORK.as_ref(), jail::PROGRAM.as_ref(), None)?))
+    Ok((
+        jail::WORK.into(),
+        Spawner::new(setup.level, [jail::WORK, jail::PROGRAM].map(AsRef::as_ref), None, None, None)?,
+    ))
+}
+
+/// The room to spare lets the meter see the limit passed. Before Linux 5.14 the count is of all the user's
+/// processes, in any namespace, so it can only be a backstop.
+fn most_processes() -> u64 {
+    let release = rustix::system::uname().release().to_string_lossy().into_owned();
+    let version = Vec::from_iter(release.split(['.', '-']).take(2).flat_map(str::parse::<u32>));
+    if version[..] >= [5, 14][..] { u64::from(Limits::TASKS) + 8 } else { 16_384 }
+}
+
+fn become_tracer(setup: &Setup, run_as: Option<u32>) -> io::Result<Tracer> {
+    let abi = (setup.level == Level::Landlock).then(landlock::abi).transpose()?;
+    // It must not keep a folder of the judge's for links to lead to.
+    rustix::process::chdir("/")?;
+    run_as.into_iter().try_for_each(sys::reach_files_as)?;
+    sys::draw_exemption()?;
+    set_no_new_privs(true)?;
+    seccomp::Filter::for_tracing(abi).install().step("installing the seccomp filter")?;
+    Ok(Tracer::new(&setup.base, &setup.system, abi, run_as.unwrap_or(rustix::process::geteuid().as_raw())))
 }
 
 impl Runner {
@@ -141,18 +162,14 @@ impl Runner {
     fn run(&mut self, launch: &Launch, input: BorrowedFd, outputs: [OwnedFd; 2]) -> io::Result<Reply> {
         let started = Instant::now();
         let [output, errors] = outputs;
-        let child = self.spawner.spawn(launch, [input, output.as_fd(), errors.as_fd()])?;
+        let pid = self.spawner.spawn(launch, [input, output.as_fd(), errors.as_fd()])?;
         // A program that closes its output and lives on must give its reader the end of file.
         drop(output);
-        let mut meter = Meter::new(self.level, self.work.clone(), launch.staged, child.pid);
+        let mut meter = Meter::new(self.level, self.work.clone(), launch.staged, pid);
         let mut clock = RunClock::default();
-        let stop = self.watch(launch, [child.pidfd.as_fd(), input], &mut meter, &mut clock, started)?;
+        let stop = self.watch(launch, (None, input), &mut meter, &mut clock, started)?;
         let wall = started.elapsed();
-        let interrupted_syscalls = if stop == Some(Stop::Tasks) {
-            InterruptedSyscalls::default()
-        } else {
-            self.spawner.interrupted_syscalls()
-        };
+        let needs_redirection = self.spawner.children.halt() == Some(Halt::NeedsRedirection);
         self.kill_all(|reaped| meter.add(reaped));
         let scratch_used = self.stamp.is_none() || scratch::stamp(&self.work) != self.stamp;
         let exit = match (stop, meter.status) {
@@ -167,13 +184,38 @@ impl Runner {
         let mut usage = meter.finish(wall, scratch_used || launch.staged > 0);
         usage.memory_in_doubt = in_doubt || meter.lost_a_large_child(launch.memory);
         usage.starved = usage.starved.max(clock.stopped).max(clock.lost);
+        self.note_hindrance(&mut usage, &meter, scratch_used, exit)?;
         Ok(Reply::Done {
             outcome: Outcome { exit, usage },
             scratch_used,
             was_stopped: clock.stopped > SHORTEST_PAUSE,
             server_is_spent: false,
-            interrupted_syscalls,
+            needs_redirection,
         })
+    }
+
+    /// Notes what a run met here that it would not have met at the `namespaces` level.
+    fn note_hindrance(
+        &mut self,
+        usage: &mut Usage,
+        meter: &Meter,
+        scratch_used: bool,
+        exit: Exit,
+    ) -> io::Result<()> {
+        let seen = self.spawner.children.take_seen();
+        let may_have_written =
+            seen.has_written || scratch_used || (self.level == Level::None && exit != Exit::Code(0));
+        let room = if self.level != Level::Namespaces && may_have_written {
+            scratch::room(&self.work)
+        } else {
+            u64::MAX
+        };
+        if room < 1 << 20 {
+            return Err(io::Error::other("the disk that holds TMPDIR is full; free some space"));
+        }
+        let lacked_room = meter.lacked_room || room < scratch::UNSEEN_WRITES;
+        usage.refusal = seen.refusal.or(lacked_room.then_some(Refusal::DiskSpace));
+        Ok(())
     }
 
     /// Gives an outcome only for a run that exited by itself, within the limits of `launch`: half of a cold run's.
@@ -194,8 +236,13 @@ impl Runner {
         }
         let own = if meter.skips_first { Duration::ZERO } else { used_before };
         let watched = Launch { cpu: own + launch.cpu.min(server.serving.longest_run()), ..launch.clone() };
-        let stop =
-            self.watch(&watched, [server.as_fd(), input], &mut meter, &mut RunClock::default(), started)?;
+        let stop = self.watch(
+            &watched,
+            (Some(server.as_fd()), input),
+            &mut meter,
+            &mut RunClock::default(),
+            started,
+        )?;
         if stop.is_some() || meter.status.is_some() {
             return Err(unfit("it did not end soon, and by itself"));
         }
@@ -211,48 +258,56 @@ impl Runner {
         {
             return Err(unfit("it is near a limit"));
         }
-        let outcome = Outcome { exit: Exit::Code(served.code), usage };
+        let exit = Exit::Code(served.code);
+        self.note_hindrance(&mut usage, &meter, scratch_used, exit)?;
+        let outcome = Outcome { exit, usage };
         Ok(Reply::Done {
             outcome,
             scratch_used,
             was_stopped: false,
             server_is_spent: served.is_spent,
-            interrupted_syscalls: self.spawner.interrupted_syscalls(),
+            needs_redirection: false,
         })
     }
 
-    /// Returns when `end` is readable, as it is once the program has ended, or with the reason to end it.
+    /// Returns when the program has ended or its server has answered, or with the reason to end it.
     fn watch(
         &mut self,
         launch: &Launch,
-        [end, input]: [BorrowedFd; 2],
+        (server, input): (Option<BorrowedFd>, BorrowedFd),
         meter: &mut Meter,
         clock: &mut RunClock,
         started: Instant,
     ) -> io::Result<Option<Stop>> {
-        let mut supervisor = self.spawner.supervisor();
+        let children = &mut self.spawner.children;
         let mut next_sample = SAMPLE_EVERY;
         let (mut busy_at, mut asked_at) = (None, launch.on_terminal.then_some(Duration::ZERO));
         // The CPU time, wall time and wait for a CPU that earlier tests took.
         let (mut earlier, mut is_renewed, mut most_cpu) = ([Duration::ZERO; 3], false, Duration::ZERO);
         loop {
-            if supervisor.as_ref().is_some_and(|supervisor| supervisor.too_many_tasks) {
-                return Ok(Some(Stop::Tasks));
-            }
-            let listener = supervisor.as_deref().map_or(end, AsFd::as_fd);
-            let mut polled =
-                [end, self.judge.as_fd(), listener].map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+            let mut polled = [children.as_fd(), self.judge.as_fd(), server.unwrap_or(input)]
+                .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             // Most answers are taken at once, and the longer one takes the less often it is worth looking.
             let next_look =
                 asked_at.map_or(Duration::MAX, |since| ((started.elapsed() - since) / 16).max(SOONEST_LOOK));
+            let timeout = next_sample.saturating_sub(started.elapsed()).min(next_look);
             let timeout =
-                Timespec::try_from(next_sample.saturating_sub(started.elapsed()).min(next_look)).ok();
+                Timespec::try_from(if children.may_have_news { Duration::ZERO } else { timeout }).ok();
             rustix::io::retry_on_intr(|| {
-                poll(&mut polled[..2 + usize::from(supervisor.is_some())], timeout.as_ref())
+                poll(&mut polled[..2 + usize::from(server.is_some())], timeout.as_ref())
             })?;
-            let [ended, message, request] = polled.map(|fd| fd.revents());
-            if !ended.is_empty() {
-                return Ok(None);
+            let [news, message, answer] = polled.map(|fd| fd.revents());
+            if !news.is_empty() || children.may_have_news {
+                children.attend(|reaped| {
+                    meter.add(reaped);
+                    meter.status.is_some()
+                });
+            }
+            match children.halt() {
+                Some(Halt::TooManyTasks) => return Ok(Some(Stop::Tasks)),
+                Some(Halt::NeedsRedirection) => return Ok(Some(Stop::Asked)),
+                None if meter.status.is_some() || !answer.is_empty() => return Ok(None),
+                None => {}
             }
             if !message.is_empty() {
                 match self.judge.receive()?.0 {
@@ -261,9 +316,6 @@ impl Runner {
                     ToRunner::Renew => is_renewed = true,
                     _ => return Ok(Some(Stop::Asked)),
                 }
-            }
-            if let Some(supervisor) = supervisor.as_mut().filter(|_| request.contains(PollFlags::IN)) {
-                supervisor.answer();
             }
             if asked_at.is_some() && waits_for(input)? {
                 asked_at = None;
@@ -274,7 +326,8 @@ impl Runner {
                 continue;
             }
             let spent = own_cpu_time();
-            let sample = meter.sample(if launch.reports_memory { 0 } else { launch.memory });
+            let mut sample = meter.sample(if launch.reports_memory { 0 } else { launch.memory });
+            sample.stopped |= children.tracer.as_ref().is_some_and(Tracer::holds_a_stopped_thread);
             let sampled = started.elapsed();
             let counted = clock.advance(next_sample, sampled, sample.stopped);
             most_cpu = most_cpu.max(sample.cpu);
@@ -286,9 +339,7 @@ impl Runner {
                 ];
             }
             let (cpu, counted) = (sample.cpu.saturating_sub(earlier[0]), counted.saturating_sub(earlier[1]));
-            if meter.status.is_some() {
-                return Ok(None);
-            } else if sample.tasks > Limits::TASKS {
+            if sample.tasks > Limits::TASKS {
                 return Ok(Some(Stop::Tasks));
             } else if sample.memory > launch.memory {
                 return Ok(Some(Stop::Memory));

@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
+use super::children::Children;
 use super::meter::kibibytes;
 use super::spawn::Spawner;
 use crate::model::limits::Usage;
@@ -61,19 +62,19 @@ fn numbers<const N: usize>(line: &[u8]) -> io::Result<[u64; N]> {
     numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(printed)
 }
 
-/// A runtime may start threads and processes meanwhile, each of which waits for the runner's permission.
-fn wait_for_word(channel: &Channel, spawner: &mut Spawner, until: Instant) -> io::Result<()> {
-    let mut supervisor = spawner.supervisor();
-    while let Some(patience) = until.checked_duration_since(Instant::now()) {
-        let listener = supervisor.as_deref().map_or(channel.as_fd(), AsFd::as_fd);
-        let mut polled = [channel.as_fd(), listener].map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+/// A traced runtime may stop meanwhile.
+fn wait_for_word(channel: &Channel, children: &mut Children, until: Instant) -> io::Result<()> {
+    while let Some(patience) =
+        until.checked_duration_since(Instant::now()).filter(|_| children.halt().is_none())
+    {
+        let mut polled =
+            [channel.as_fd(), children.as_fd()].map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+        let patience = if children.may_have_news { Duration::ZERO } else { patience };
         poll(&mut polled, Timespec::try_from(patience).ok().as_ref())?;
-        let [said, asked] = polled.map(|fd| fd.revents());
-        if !said.is_empty() {
+        if !polled[0].revents().is_empty() {
             return Ok(());
-        } else if let Some(supervisor) = supervisor.as_mut().filter(|_| asked.contains(PollFlags::IN)) {
-            supervisor.answer();
         }
+        children.attend(|_| false);
     }
     Err(unfit("its runtime is slow to start"))
 }
@@ -82,9 +83,9 @@ impl Server {
     pub fn start(spawner: &mut Spawner, launch: &Launch, serving: Serving) -> io::Result<Self> {
         let (started, (mut channel, far_end)) = (Instant::now(), Channel::pair()?);
         let pid =
-            spawner.spawn(launch, [File::open("/dev/null")?.as_fd(), far_end.as_fd(), far_end.as_fd()])?.pid;
+            spawner.spawn(launch, [File::open("/dev/null")?.as_fd(), far_end.as_fd(), far_end.as_fd()])?;
         drop(far_end);
-        wait_for_word(&channel, spawner, started + launch.wall)?;
+        wait_for_word(&channel, &mut spawner.children, started + launch.wall)?;
         let said = channel.receive_bytes().map_err(|_| unfit("its runtime did not become a server"))?.0;
         let [own_micros, own_memory, unmapped] = numbers(said.strip_prefix(b"ready ").unwrap_or(said))?;
         let mut server =
@@ -108,6 +109,7 @@ impl Server {
         stdio: [BorrowedFd; 3],
     ) -> io::Result<Duration> {
         let words = launch.argv.iter().flat_map(|word| word.bytes().chain([0]));
+        spawner.children.tracer.iter_mut().for_each(|tracer| tracer.begin(launch, Some(self.pid)));
         let ruleset;
         let (mut request, mut descriptors) = (Vec::new(), Vec::new());
         if self.serving == Serving::Forks {

@@ -8,8 +8,6 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::meter::{Process, descendants};
-use crate::sandbox::confinement::privileges::unprivileged_id;
-use crate::sandbox::sys;
 
 #[cfg(target_arch = "x86_64")]
 const OLDER: [i64; 3] = [libc::SYS_select, libc::SYS_poll, libc::SYS_epoll_wait];
@@ -34,19 +32,7 @@ pub fn waits_for(terminal: BorrowedFd) -> io::Result<bool> {
         return Ok(false);
     }
     let (device, processes) = (rustix::fs::fstat(terminal)?.st_rdev, descendants());
-    let look = || any_waits(&processes, device);
-    let found = match (look(), unprivileged_id()) {
-        // In a container, root may not look into another user's process. That user may.
-        (Err(_), Some(id)) => std::thread::scope(|scope| {
-            let as_owner = std::thread::Builder::new().spawn_scoped(scope, || {
-                sys::reach_files_as(id);
-                look()
-            })?;
-            as_owner.join().unwrap_or(Ok(false))
-        }),
-        (found, _) => found,
-    };
-    found.map_err(|cause| io::Error::other(format!("the kernel does not tell when a program waits for input ({cause}); kernel.yama.ptrace_scope must be 0 or 1")))
+    any_waits(&processes, device).map_err(|cause| io::Error::other(format!("the kernel does not tell when a program waits for input ({cause}); kernel.yama.ptrace_scope must be 0 or 1")))
 }
 
 /// A runtime's own threads may work beside one that reads, but another process may yet print.

@@ -12,12 +12,16 @@ use tempfile::TempDir;
 
 use super::cgroup::Leaf;
 use super::config::SandboxConfig;
+use super::disguise::Disguise;
 use super::lasting::LastingFiles;
+use crate::sandbox::confinement::privileges::{OwnUser, unprivileged_id};
 use crate::sandbox::helpers::manager::HELPER_ARGUMENT;
 use crate::sandbox::level::Level;
 use crate::sandbox::protocol::{Channel, Launch, NOBODY, Setup, ToManager};
-use crate::sandbox::scratch;
+use crate::sandbox::scratch::{self, Scratch};
 use crate::sandbox::sys::Step;
+
+pub type Identity = (Option<PathBuf>, Option<String>);
 
 pub(in crate::sandbox) struct Helper {
     process: Child,
@@ -26,6 +30,12 @@ pub(in crate::sandbox) struct Helper {
     pub cgroup: Option<Leaf>,
     pub counter: Option<OwnedFd>,
     base: Option<TempDir>,
+    /// The user whom programs run as, where that is not the judge's own.
+    pub run_as: Option<u32>,
+    _own_user: Option<OwnUser>,
+    pub(super) disguise: Disguise,
+    /// The program and the command that last turned out to need redirection.
+    pub redirects: Option<Identity>,
     /// What the last job asked to read, and the part of that which is mounted for it.
     pub asked_reads: Vec<PathBuf>,
     pub reads: Vec<PathBuf>,
@@ -55,6 +65,12 @@ impl Helper {
             Level::Namespaces => None,
             _ => Some(tempfile::Builder::new().prefix("judge-").tempdir().step("making a scratch folder")?),
         };
+        let real_base = base.as_ref().map(|base| base.path().canonicalize()).transpose()?;
+        let own_user = (config.level == Level::User).then(OwnUser::claim).transpose()?;
+        let run_as = match config.level {
+            Level::Landlock => unprivileged_id(),
+            _ => own_user.as_ref().map(|user| user.id),
+        };
         let cgroup = config.cgroup.as_ref().map(Leaf::new).transpose()?;
         let ((manager, manager_end), (runner, runner_end)) = (Channel::pair()?, Channel::pair()?);
         let process = Command::new("/proc/self/exe")
@@ -75,6 +91,10 @@ impl Helper {
             cgroup,
             counter: None,
             base,
+            run_as,
+            _own_user: own_user,
+            disguise: real_base.as_deref().map(Disguise::of).unwrap_or_default(),
+            redirects: None,
             asked_reads: Vec::new(),
             reads: Vec::new(),
             program: None,
@@ -89,25 +109,23 @@ impl Helper {
             excused_stop: false,
             server_is_spent: false,
         };
-        let base =
-            helper.base.as_ref().map(|base| base.path().canonicalize()).transpose()?.unwrap_or_default();
-        let setup = Setup { level: config.level, system: config.system.clone(), base, counts };
+        let base = real_base.unwrap_or_default();
+        let setup = Setup { level: config.level, system: config.system.clone(), base, run_as, counts };
         let entrance: Vec<_> = helper.cgroup.iter().map(Leaf::entrance).collect();
         helper.manager.send(&ToManager::Setup(setup), &entrance)?;
         if config.level == Level::Namespaces {
             helper.manager.reply()?;
-            let run_as = map_ids(helper.process.id()).step("mapping user ids")?;
-            helper.manager.send(&ToManager::Mapped { run_as }, &[])?;
+            helper.run_as = map_ids(helper.process.id()).step("mapping user ids")?;
+            helper.manager.send(&ToManager::Mapped { run_as: helper.run_as }, &[])?;
         }
         helper.counter = helper.manager.reply()?.1.pop();
         helper.runner.reply()?;
         Ok(helper)
     }
 
-    /// Whether the disk under the scratch folder is so full that it may have failed a program.
-    pub fn disk_is_full(&self) -> bool {
-        let space = self.base.as_ref().and_then(|base| rustix::fs::statvfs(base.path()).ok());
-        space.is_some_and(|space| space.f_bavail * space.f_frsize < 1 << 20)
+    pub fn scratch(&self) -> io::Result<Scratch> {
+        let folder = self.scratch.as_ref().ok_or_else(|| io::Error::other("the sandbox helper died"))?;
+        Scratch::new(&folder.0, self.run_as)
     }
 }
 

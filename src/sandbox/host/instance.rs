@@ -1,27 +1,30 @@
 //! The judge's side of one sandbox: prepares and starts each job, and replaces helpers that fail.
 
 use std::fs::File;
-use std::io::{self, PipeReader, PipeWriter};
+use std::io::{self, PipeReader, PipeWriter, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::config::SandboxConfig;
+use super::disguise::Disguising;
 use super::helper::Helper;
 use super::lasting::Wanted;
-use super::pause::{Interrupt, Paused};
+use super::pause::Interrupt;
+use super::privacy;
 use super::recording::Recording;
-use super::run::{Run, Terms, pipe};
+use super::run::{Repeat, Run, Terms, pipe};
 use super::terminal::Terminal;
 use crate::model::error::{Error, Result};
 use crate::model::limits::{Exit, Limits};
 use crate::model::warm::{Serving, WarmPlan, WarmStart};
 use crate::sandbox::confinement::exposure::is_covered;
+use crate::sandbox::confinement::jail::WORK;
 use crate::sandbox::job::Job;
 use crate::sandbox::level::Level;
 use crate::sandbox::protocol::{Arrangement, Launch, ProgramFolder, ToManager, ToRunner};
-use crate::sandbox::scratch::Scratch;
+use crate::sandbox::scratch::{Scratch, UNSEEN_WRITES};
 
 pub struct Sandbox {
     config: Arc<SandboxConfig>,
@@ -34,6 +37,12 @@ pub struct Sandbox {
     counts: bool,
     /// After [`Self::warm_up`], what makes every run.
     server: Option<RunningServer>,
+}
+
+/// Why a level does not work here.
+pub struct Unusable {
+    pub cause: String,
+    pub fix: String,
 }
 
 struct RunningServer {
@@ -71,8 +80,13 @@ impl Sandbox {
 
     /// The scratch folder as the last run left it.
     pub fn scratch(&self) -> io::Result<Scratch> {
-        let folder = self.helper.as_ref().and_then(|helper| helper.scratch.as_ref());
-        Scratch::new(&folder.ok_or_else(|| io::Error::other("the sandbox helper died"))?.0)
+        self.helper.as_ref().ok_or_else(|| io::Error::other("the sandbox helper died"))?.scratch()
+    }
+
+    /// A file that the last run wrote, in which its folder's path reads as `/tmp`.
+    pub fn disguised(&self, file: File) -> impl Read + use<> {
+        Disguising::new(self.helper.as_ref().map(|helper| helper.disguise.clone()).unwrap_or_default())
+            .reading(file)
     }
 
     /// From now on this sandbox runs only `job`, with any further arguments, and runs it warm.
@@ -85,7 +99,8 @@ impl Sandbox {
         as_server: impl FnOnce(Job) -> io::Result<Job>,
     ) -> io::Result<()> {
         let forks_runs = start.serving == Serving::Forks;
-        job.program.take_if(|_| forks_runs);
+        // At the `user` level, only the tracer keeps a run out of its server's memory, so programs share no server.
+        job.program.take_if(|_| forks_runs && self.config.level != Level::User);
         let is_fit = self.helper.as_ref().is_some_and(|helper| !helper.broken && !helper.server_is_spent);
         if let Some(server) =
             self.server.as_mut().filter(|server| is_fit && server.job == job && server.start == *start)
@@ -97,7 +112,8 @@ impl Sandbox {
         let own = as_server(job.clone())?;
         let scratch = self.stage(&own, 0, &Wanted::new())?;
         start.files.iter().try_for_each(|(name, text)| scratch.write(name, text.as_bytes(), 0o777))?;
-        let mut launch = Launch { forks_runs, ..launch_of(&self.config, &own, 0) };
+        let launch = launch_of(&self.config, &own, 0)?;
+        let mut launch = Launch { forks_runs, redirects_after_fork: false, ..launch };
         launch.env.extend(start.env.iter().cloned());
         launch
             .env
@@ -138,8 +154,8 @@ impl Sandbox {
         };
         let was_staged = helper.staged.take().is_some();
         let staged = match &helper.scratch {
-            Some((folder, _)) if was_staged => {
-                let scratch = Scratch::new(folder)?;
+            Some(_) if was_staged => {
+                let scratch = helper.scratch()?;
                 helper.scratch_used |= config.level != Level::Namespaces || scratch.backdate().is_err();
                 scratch.size(config.level)
             }
@@ -147,13 +163,13 @@ impl Sandbox {
         };
         let mut recording = recording.as_mut();
         if let Some(recording) = &mut recording {
-            let scratch =
-                helper.scratch.as_ref().filter(|_| was_staged).map(|(folder, _)| Scratch::new(folder));
-            recording.begin(job, stdin, scratch.transpose()?)?;
+            recording.begin(job, stdin, was_staged.then(|| helper.scratch()).transpose()?)?;
         }
-        let mut launch = Launch { audits_memory: *audits_memory, ..launch_of(config, job, staged) };
-        if let Some(server) = server {
-            launch = server.request(launch)?;
+        let mut launch = Launch { audits_memory: *audits_memory, ..launch_of(config, job, staged)? };
+        let identity = config.level.traces().then(|| (job.program.clone(), job.argv.first().cloned()));
+        match server {
+            Some(server) => launch = server.request(launch)?,
+            None => launch.is_redirected |= identity.is_some() && helper.redirects == identity,
         }
         let [(stdout, stdout_end), (stderr, stderr_end)] =
             helper.pipes.take().map_or_else(output_pipes, Ok)?;
@@ -161,6 +177,8 @@ impl Sandbox {
         let (stdout, stdout_end) = match terminal {
             None => (stdout, stdout_end.as_fd()),
             Some((near, path, _)) => {
+                // So that a program can open it again as /dev/stdin.
+                std::os::unix::fs::fchown(stdin, helper.run_as, None)?;
                 launch.on_terminal = true;
                 launch.env.push("TERM=dumb".into());
                 launch.reads.extend((config.level == Level::Landlock).then_some(path));
@@ -183,6 +201,7 @@ impl Sandbox {
             // Of the programs that the judge builds, all but solutions may answer with their exit code.
             answers_by_code: job.program.is_some() && !job.is_solution,
             started: Instant::now(),
+            identity,
         };
         helper.runner.send(&request, &[stdin, stdout_end, errors])?;
         helper.pipes = output_pipes().ok();
@@ -200,7 +219,7 @@ impl Sandbox {
         };
 
         // Over the limit by what can be written between samples, so that it is MLE and not a failed write.
-        let size = job.limits.memory.0 + staged.unwrap_or(0).next_multiple_of(1 << 20) + (16 << 20);
+        let size = job.limits.memory.0 + staged.unwrap_or(0).next_multiple_of(1 << 20) + UNSEEN_WRITES;
         let mut change = Arrangement::default();
         if self.config.level == Level::Namespaces && helper.asked_reads != job.reads {
             helper.asked_reads.clone_from(&job.reads);
@@ -213,12 +232,12 @@ impl Sandbox {
         let nested = change.reads.iter().flatten().chain(&helper.reads).any(|path| path.starts_with("/tmp"));
         // Where no run has touched the folder itself, removing the judge's files is cheaper than a new one.
         let is_emptied = |(folder, _): &(OwnedFd, u64)| {
-            self.config.level == Level::Namespaces && Scratch::new(folder).is_ok_and(|it| it.empty())
+            self.config.level == Level::Namespaces && Scratch::new(folder, None).is_ok_and(|it| it.empty())
         };
         let may_stay = fits && !nested && change.program.is_none();
         let old =
             helper.scratch.as_ref().filter(|_| may_stay && change.reads.is_none() && !lasting.is_empty());
-        let old = old.and_then(|(folder, _)| Scratch::new(folder).ok());
+        let old = old.and_then(|(folder, _)| Scratch::new(folder, None).ok());
         if !helper.lasting.keep(old.as_ref(), lasting)
             && (helper.scratch_used
                 || !may_stay
@@ -246,10 +265,10 @@ impl Sandbox {
     /// did so, ready for use. `secrets` are folders that no program may see.
     pub fn open(wanted: Option<Level>, secrets: &[PathBuf], interrupt: &Interrupt) -> Result<Sandbox> {
         let mut failures = String::new();
-        for level in wanted.map_or(vec![Level::Namespaces, Level::Landlock], |level| vec![level]) {
+        for level in wanted.map_or(Level::CONFINING.into(), |level| vec![level]) {
             match Self::try_level(level, secrets, interrupt)? {
                 Ok(sandbox) => return Ok(sandbox),
-                Err(cause) => failures += &format!("\n  {level}: {cause}\n    fix: {}", level.remedy()),
+                Err(Unusable { cause, fix }) => failures += &format!("\n  {level}: {cause}\n    fix: {fix}"),
             }
         }
         Err(Error::Judge(format!(
@@ -263,14 +282,26 @@ impl Sandbox {
         level: Level,
         secrets: &[PathBuf],
         interrupt: &Interrupt,
-    ) -> Result<Result<Sandbox, String>> {
+    ) -> Result<Result<Sandbox, Unusable>> {
         let mut sandbox = Sandbox::new(Arc::new(SandboxConfig::new(level, secrets, interrupt)?));
         let tried = probe(&mut sandbox)
-            .or_else(|error| if Paused::caused(&error) { probe(&mut sandbox) } else { Err(error) });
-        let Err(cause) = tried else { return Ok(Ok(sandbox)) };
+            .or_else(|error| if Repeat::caused(&error) { probe(&mut sandbox) } else { Err(error) });
+        let secrets = &sandbox.config.secrets.0;
+        let cause = match tried
+            .and_then(|()| if level == Level::User { privacy::try_to_open(secrets) } else { Ok(Ok(())) })
+        {
+            Ok(Ok(())) => return Ok(Ok(sandbox)),
+            Ok(Err(fix)) => {
+                return Ok(Err(Unusable { cause: "other users can open answers or work".into(), fix }));
+            }
+            Err(cause) => cause,
+        };
         interrupt.check()?;
         let limits = sandbox.config().inherited.iter().map(|limit| format!("\n    {limit}"));
-        Ok(Err(format!("{cause}{}", limits.collect::<String>())))
+        Ok(Err(Unusable {
+            cause: format!("{cause}{}", limits.collect::<String>()),
+            fix: level.remedy().into(),
+        }))
     }
 }
 
@@ -279,6 +310,8 @@ impl RunningServer {
         let (cpu, memory) = (self.job.limits.cpu / 2, launch.memory / 2);
         // The server's limit on the size of a file leaves no room for the judge's own.
         let arguments = launch.argv.strip_prefix(&self.job.argv[..]).filter(|_| launch.staged < memory);
+        // A run is redirected only if its server is.
+        let arguments = arguments.filter(|_| !launch.is_redirected || !launch.mirrors.is_empty());
         let arguments = arguments.ok_or_else(|| io::Error::other("the server cannot make this run"))?;
         let argv = [std::slice::from_ref(&self.note), arguments].concat();
         let wall = (launch.wall / 2).min(self.start.serving.longest_run() * 3);
@@ -286,12 +319,23 @@ impl RunningServer {
     }
 }
 
-fn launch_of(config: &SandboxConfig, job: &Job, staged: u64) -> Launch {
+fn launch_of(config: &SandboxConfig, job: &Job, staged: u64) -> io::Result<Launch> {
+    let reads = if config.level.traces() { readable(config, job) } else { Vec::new() };
+    let mirrors = if config.level == Level::User { config.mirror.show(&reads)? } else { Vec::new() };
+    let names_tmp = |word: &String| {
+        word.contains(WORK)
+            && !job.reads.iter().filter_map(|read| read.to_str()).any(|read| word.contains(read))
+    };
+    let redirects_after_fork = config.level == Level::Landlock && job.program.is_some();
+    let is_redirected = !mirrors.is_empty()
+        || (config.level.traces() && job.argv.iter().chain(&job.env).any(names_tmp))
+        // A suite's driver forks its tests.
+        || (redirects_after_fork && job.renewals > 0);
     let enter = |folder: &String| ["/bin/sh", "-c", "cd \"./$0\" && exec \"$@\"", folder].map(String::from);
-    Launch {
+    Ok(Launch {
         argv: job.starts_in.iter().flat_map(enter).chain(job.argv.iter().cloned()).collect(),
         env: job.env.clone(),
-        reads: if config.level == Level::Landlock { readable(config, job) } else { Vec::new() },
+        reads,
         cpu: job.cpu_cutoff,
         wall: job.wall,
         renewals: job.renewals,
@@ -303,7 +347,10 @@ fn launch_of(config: &SandboxConfig, job: &Job, staged: u64) -> Launch {
         pin: job.pin,
         forks_runs: false,
         on_terminal: false,
-    }
+        is_redirected,
+        redirects_after_fork,
+        mirrors,
+    })
 }
 
 fn output_pipes() -> io::Result<[(PipeReader, PipeWriter); 2]> {

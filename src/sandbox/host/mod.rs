@@ -3,11 +3,13 @@
 pub mod cgroup;
 pub mod config;
 pub mod counter;
+mod disguise;
 pub mod helper;
 pub mod inherited;
 pub mod instance;
 mod lasting;
 pub mod pause;
+mod privacy;
 pub mod recording;
 pub mod run;
 pub mod terminal;

@@ -8,7 +8,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
-use std::{fmt, fs, thread};
+use std::{fs, thread};
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::time::{ClockId, clock_gettime};
@@ -19,24 +19,6 @@ use crate::model::error::{Error, Result, lock};
 const TICK: Duration = Duration::from_millis(50);
 /// Every wall limit has a second to spare, so a shorter gap does no harm.
 pub const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
-
-/// The error of a run whose time says nothing. The caller runs it again.
-#[derive(Debug)]
-pub struct Paused;
-
-impl Paused {
-    pub fn caused(error: &io::Error) -> bool {
-        error.get_ref().is_some_and(|cause| cause.is::<Self>())
-    }
-}
-
-impl fmt::Display for Paused {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the run was paused each time that it was tried; run the judge again")
-    }
-}
-
-impl std::error::Error for Paused {}
 
 struct Watch {
     /// Pauses until this moment have been noticed.

@@ -9,11 +9,11 @@ use rustix::fs::{Mode, fchmod};
 use rustix::io::Errno;
 
 use super::config::SandboxConfig;
-use super::helper::Helper;
-use super::pause::{self, Paused};
+use super::disguise::Disguising;
+use super::helper::{Helper, Identity};
+use super::pause;
 use super::recording::{Recording, keep};
 use crate::model::limits::{Exit, Limits, Outcome, Stop, Usage};
-use crate::sandbox::confinement::interrupted_syscalls::{INTERRUPTED_SYSCALL, InterruptedSyscalls};
 use crate::sandbox::protocol::{Reply, ToRunner};
 use crate::text::units::Bytes;
 
@@ -31,6 +31,24 @@ pub fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
     Ok((reader, writer))
 }
 
+/// The error of a run that says nothing of its program. The caller runs it again.
+#[derive(Debug)]
+pub struct Repeat;
+
+impl Repeat {
+    pub fn caused(error: &io::Error) -> bool {
+        error.get_ref().is_some_and(|cause| cause.is::<Self>())
+    }
+}
+
+impl std::fmt::Display for Repeat {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the run was paused each time that it was tried; run the judge again")
+    }
+}
+
+impl std::error::Error for Repeat {}
+
 pub struct Finished {
     pub outcome: Outcome,
     /// Its start and its end.
@@ -44,6 +62,8 @@ pub(in crate::sandbox) struct Terms {
     pub is_solution: bool,
     pub answers_by_code: bool,
     pub started: Instant,
+    /// Where it is traced.
+    pub identity: Option<Identity>,
 }
 
 pub struct Run<'a> {
@@ -57,7 +77,8 @@ pub struct Run<'a> {
     printed: u64,
     terms: Terms,
     was_stopped: bool,
-    interrupted_syscalls: InterruptedSyscalls,
+    needs_redirection: bool,
+    disguising: Disguising,
     waited: bool,
     idle: bool,
     outcome: Option<Outcome>,
@@ -74,6 +95,7 @@ impl<'a> Run<'a> {
     ) -> Self {
         Self {
             recording,
+            disguising: Disguising::new(helper.disguise.clone()),
             helper,
             config,
             stdout: Some(stdout),
@@ -82,7 +104,7 @@ impl<'a> Run<'a> {
             printed: 0,
             terms,
             was_stopped: false,
-            interrupted_syscalls: InterruptedSyscalls::default(),
+            needs_redirection: false,
             waited: false,
             idle: false,
             outcome: None,
@@ -114,6 +136,13 @@ impl<'a> Run<'a> {
 
     /// Reads a terminal's output until the program waits for input. Returns whether it does, and has not ended.
     pub fn read_until_waiting(&mut self, output: &mut Vec<u8>) -> io::Result<bool> {
+        let start = output.len();
+        let waits = self.read_plainly_until_waiting(output);
+        self.disguising.disguise.apply(output, start);
+        waits
+    }
+
+    fn read_plainly_until_waiting(&mut self, output: &mut Vec<u8>) -> io::Result<bool> {
         let mut buffer = [0; 4 << 10];
         while !self.idle && self.outcome.is_none() {
             // A terminal holds too little for a quiet start.
@@ -150,6 +179,7 @@ impl<'a> Run<'a> {
 
     /// What it has written to standard error since the last call.
     pub fn take_stderr(&mut self) -> Vec<u8> {
+        self.disguising.disguise.apply(&mut self.stderr_kept, 0);
         std::mem::take(&mut self.stderr_kept)
     }
 
@@ -179,20 +209,20 @@ impl<'a> Run<'a> {
         while self.read_stderr()? {}
         let mut outcome = self.outcome.ok_or_else(|| io::Error::other("the run has no outcome"))?;
         outcome.usage.output = Bytes(self.printed);
-        outcome.usage.syscall_was_interrupted = self.interrupted_syscalls.any(&self.stderr_kept);
-        if outcome.exit != Exit::Code(0) && self.helper.disk_is_full() {
-            return Err(io::Error::other("the disk that holds TMPDIR is full; free some space"));
+        if self.needs_redirection {
+            return Err(io::Error::other(Repeat));
         }
-        // A solution's verdict may show that no harm was done.
-        if outcome.usage.syscall_was_interrupted && !self.terms.is_solution {
-            return Err(io::Error::other(INTERRUPTED_SYSCALL));
-        }
+        // A solution's verdict may show that no harm was done, and so does a build's success.
+        let may_be_harmed =
+            !self.terms.is_solution && (self.terms.answers_by_code || outcome.exit != Exit::Code(0));
+        outcome.usage.refusal.filter(|_| may_be_harmed).map_or(Ok(()), |refusal| Err(refusal.as_error()))?;
+        self.disguising.disguise.apply(&mut self.stderr_kept, 0);
         self.rule_out_pause(&outcome)?;
         self.rule_out_surroundings(&outcome)?;
         Ok(Finished { outcome, stderr: self.stderr_kept })
     }
 
-    /// Fails with [`Paused`] where a pause may be why the run was out of time.
+    /// Fails with [`Repeat`] where a pause may be why the run was out of time.
     fn rule_out_pause(&mut self, outcome: &Outcome) -> io::Result<()> {
         let waited = outcome.exit == Exit::Stopped(Stop::Wall);
         // A virtual machine may charge its pause to whichever process was running.
@@ -201,12 +231,12 @@ impl<'a> Run<'a> {
         let excused = waited && self.was_stopped && !self.terms.is_solution && !self.helper.excused_stop;
         self.helper.excused_stop = excused;
         if excused || is_late && pause::happened_since(self.terms.started) {
-            return Err(io::Error::other(Paused));
+            return Err(io::Error::other(Repeat));
         }
         Ok(())
     }
 
-    /// Fails where the judge's shell or sandbox level may be why the run did.
+    /// Fails where the judge's shell may be why the run did.
     fn rule_out_surroundings(&self, outcome: &Outcome) -> io::Result<()> {
         match outcome.exit {
             Exit::Code(code) if code == 0 || self.terms.answers_by_code => return Ok(()),
@@ -216,7 +246,7 @@ impl<'a> Run<'a> {
         let limits = self.config.inherited.iter().filter(|limit| limit.may_explain(&in_all, outcome));
         let causes: Vec<_> = limits.map(ToString::to_string).collect();
         if causes.is_empty() {
-            return self.config.rule_out_level(&self.stderr_kept);
+            return Ok(());
         }
         let message = format!("it failed, perhaps only because {}", causes.join(", or because "));
         Err(io::Error::new(io::ErrorKind::Unsupported, message))
@@ -251,7 +281,7 @@ impl<'a> Run<'a> {
         let out_of_memory = self.helper.cgroup.as_mut().is_some_and(|cgroup| cgroup.killed_for_memory());
         match reply {
             Ok((
-                Reply::Done { mut outcome, scratch_used, was_stopped, server_is_spent, interrupted_syscalls },
+                Reply::Done { mut outcome, scratch_used, was_stopped, server_is_spent, needs_redirection },
                 _,
             )) => {
                 if out_of_memory {
@@ -260,7 +290,10 @@ impl<'a> Run<'a> {
                 self.helper.scratch_used |= scratch_used;
                 self.helper.server_is_spent = server_is_spent;
                 self.helper.broken = false;
-                self.interrupted_syscalls = interrupted_syscalls;
+                self.needs_redirection = needs_redirection;
+                if needs_redirection {
+                    self.helper.redirects = self.terms.identity.take();
+                }
                 self.was_stopped = was_stopped;
                 self.outcome = Some(outcome);
             }
@@ -324,7 +357,20 @@ impl<'a> Run<'a> {
 /// Standard output, which ends when the run has ended. Output past the limit is dropped.
 impl Read for Run<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while !buffer.is_empty() && !self.is_over() {
+        let mut disguising = std::mem::take(&mut self.disguising);
+        let count = if buffer.is_empty() {
+            Ok(0)
+        } else {
+            disguising.read(buffer, |buffer| self.read_plainly(buffer))
+        };
+        self.disguising = disguising;
+        count
+    }
+}
+
+impl Run<'_> {
+    fn read_plainly(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while !self.is_over() {
             let count = if self.outcome.is_some() {
                 self.read_stdout(buffer)?
             } else {

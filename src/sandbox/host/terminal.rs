@@ -10,7 +10,6 @@ use rustix::termios::{
     tcsetwinsize,
 };
 
-use crate::sandbox::confinement::privileges::unprivileged_id;
 use crate::sandbox::sys::Step;
 
 /// It ends a line that has no line feed, and by itself the input.
@@ -31,8 +30,6 @@ impl Terminal {
         let near = openpt(flags).step("opening a terminal")?;
         unlockpt(&near)?;
         let (far, path) = (ioctl_tiocgptpeer(&near, flags)?, ptsname(&near, Vec::new())?);
-        // So that a program can open it again as /dev/stdin.
-        std::os::unix::fs::fchown(&far, unprivileged_id(), None)?;
         let mut modes = tcgetattr(&far)?;
         // Whole lines, with no echo, signals, editing or change of line ends.
         (modes.local_modes, modes.input_modes, modes.output_modes) =

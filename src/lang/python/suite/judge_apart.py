@@ -26,9 +26,12 @@ def files_below(folder: str, found: dict[str, int]) -> dict[str, int]:
     return found
 
 
-def held() -> tuple[int, int]:
-    """Threads are lost in a fork, and open files would be shared."""
-    return len(os.listdir("/proc/self/task")), len(os.listdir("/proc/self/fd"))
+def held() -> tuple[int, int, int]:
+    """Threads are lost in a fork. Open files would be shared, and so would memory such as a semaphore's."""
+    with open("/proc/self/maps", "rb") as file:
+        maps = file.read()
+    shared = maps.count(b" rw-s ") + maps.count(b" rwxs ")
+    return len(os.listdir("/proc/self/task")), len(os.listdir("/proc/self/fd")), shared
 
 
 class Forks:
