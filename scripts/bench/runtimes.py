@@ -75,6 +75,22 @@ def java_calls(bench: Bench) -> Iterator[Row]:
     yield paired(f"{COUNT} Java calls, `-j2`", "a JVM for each", plain, subject, 3)
 
 
+def java_failures(bench: Bench) -> Iterator[Row]:
+    """Both classes have the same builds and warm runs, so the difference is the cold runs that confirm failures."""
+    workspace = bench.additions("java-failures", 10)
+
+    def grading(name: str, is_wrong: Callable[[int], bool]) -> Callable[[], float]:
+        for number in range(30):
+            source = JAVA.replace("NUMBER", str(number))
+            wrong = source.replace("println(", 'println("x" + ')
+            write(bench.folder / name / f"s{number}/Main.java", wrong if is_wrong(number) else source)
+        arguments = ["grade", bench.folder / name, "--layout", "folders", "--out", bench.folder / f"{name}-out", "-j2"]
+        return partial(cold, workspace, bench.command(workspace, *arguments))
+
+    right, mixed = grading("java-right", lambda _: False), grading("java-mixed", lambda number: number % 3 == 0)
+    yield paired("30 Java students, 10 cases, one in three wrong", "all of them right", right, mixed, 3)
+
+
 def dialog(bench: Bench) -> Iterator[Row]:
     asking = (
         '#include <stdio.h>\nint main(void) { int n = 0; while (n < 1) { printf("Height: "); scanf("%d", &n); }\n'
@@ -94,4 +110,4 @@ def dialog(bench: Bench) -> Iterator[Row]:
         )
 
 
-WORKLOADS = (python, java, java_calls, dialog)
+WORKLOADS = (python, java, java_calls, java_failures, dialog)

@@ -50,10 +50,11 @@ def tiny(bench: Bench) -> Rows:
             yield from beside(
                 LOOP, loop, others | peers.package_judges(bench.folder, cases, [program.with_suffix(".c")], jobs)
             )
-    command = bench.command(workspace, "run", "--solution", program, "-j2", "--sandbox", "landlock")
-    yield paired("1,000 tiny cases, `-j2`, `landlock`", LOOP, loop, partial(run, command), 7).noting(
-        most_reported(command)
-    )
+    workspace.chmod(0o700)
+    for level in ("landlock", "user") if os.geteuid() == 0 else ("landlock",):
+        command = bench.command(workspace, "run", "--solution", program, "-j2", "--sandbox", level)
+        row = paired(f"1,000 tiny cases, `-j2`, `{level}`", LOOP, loop, partial(run, command), 15)
+        yield row.noting(most_reported(command))
 
 
 def many(bench: Bench) -> Rows:

@@ -150,9 +150,7 @@ fn large_data_is_copied_again_only_after_a_run_touches_it() {
     let case =
         |how| format!("[[case]]\nstdin = '{how}'\nexit = 1\nstdout = '7 .: d d: big'\nstderr = 'shown'\n");
     for &setting in settings() {
-        // Landlock's level refuses `chmod`.
-        let lock = if setting.level == "landlock" { "read" } else { "lock" };
-        let ways = ["read", "litter", "read", "write", "read", "move", "read", lock, "read"];
+        let ways = ["read", "litter", "read", "write", "read", "move", "read", "lock", "read"];
         let space = Space::new().under(setting).file("testdata/p/cases.toml", ways.map(case).concat());
         let space = space.solution("s/p.sh", script).solution("s/d/big", vec![b'7'; 4 << 20]);
         let result = space.json(&["run", "-j1"]).result("s");

@@ -76,7 +76,7 @@ fn a_makefile_gets_its_empty_folders_and_none_of_another_machines_leftovers() {
     files.iter().for_each(|(name, text)| space.write(&format!("in/a/{name}"), text));
     let levels = Vec::from_iter(settings().iter().map(|setting| setting.level));
     if levels.contains(&"landlock") {
-        assert_eq!(graded(&space, &["--sandbox", "landlock"], &["total", "status"]), ["|judge error"; 2]);
+        assert_eq!(graded(&space, &["--sandbox", "landlock"], &["total"]), ["100"; 2]);
     }
     if levels.contains(&"namespaces") {
         assert_eq!(graded(&space, &["--sandbox", "namespaces"], &["total"]), ["100"; 2]);

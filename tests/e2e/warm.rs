@@ -103,12 +103,10 @@ fn awkward_programs_do_the_same_warm_and_cold() {
     levels().for_each(awkward_python_at);
 }
 
-/// A checker that always refuses puts a digest of the whole output in the result, without the sandbox's folder.
+/// A checker that always refuses puts a digest of the whole output in the result.
 fn with_corpus(setting: Setting, corpus: &str, extension: &str) -> Space {
     let corpus = std::fs::read_to_string(repository().join("tests/programs").join(corpus)).unwrap();
-    // At `landlock` a pipeline can lose a fork, which would send the case to a cold run.
-    let refuse =
-        "#!/bin/sh\nsed 's/judge-[A-Za-z0-9]*//g' > seen\ncksum < seen > \"$3/judgemessage.txt\"\nexit 43\n";
+    let refuse = "#!/bin/sh\ncksum > \"$3/judgemessage.txt\"\nexit 43\n";
     let config = "time_limit = 5\nchecker = { kind = 'kattis', path = 'refuse' }";
     let space = with_cases(Space::new().under(setting), &[""; 4]).config(config).file("refuse", refuse);
     let programs = corpus.split("## ").filter_map(|program| program.split_once('\n'));
@@ -123,7 +121,8 @@ fn awkward_python_at(setting: Setting) {
             .solution(&format!("own_{name}/{name}.py"), "OWN = 1");
     }
     let ran = assert_same_as_cold(&space, &["--fail-fast"]);
-    assert_warm(&ran, &["threads.py", "at_exit.py", "fork.py", "exit_code.py", "error.py", "too_deep.py"]);
+    assert_warm(&ran, &["threads.py", "at_exit.py", "exit_code.py", "error.py", "too_deep.py"]);
+    assert_eq!(warm_cases(&ran.result("fork.py")) > 0, setting.level != "landlock");
     for name in ["hog.py", "abort.py", "orphan.py", "unflushed_file.py", "generator.py", "own_random"] {
         assert_eq!(warm_cases(&ran.result(name)), 0, "{name} ran warm");
     }
@@ -170,8 +169,7 @@ fn no_run_reaches_the_next_through_its_parent() {
 import math, os, resource, signal, time
 parent, order = os.getppid(), int(input())
 assert not hasattr(math, "mark") and os.listdir() == [] and not signal.sigpending()
-try: assert len([name for name in os.listdir("/proc") if name.isdigit()]) <= 3
-except PermissionError: pass
+assert os.getsid(0) != 1 or len([name for name in os.listdir("/proc") if name.isdigit()]) <= 3
 math.mark = open("mark", "w")
 math.mark.close()  # a file left open would send every run to a cold start
 for place in "cwd/mark", "mem", "oom_score_adj", *(f"fd/{number}" for number in range(3, 9)):
@@ -183,7 +181,7 @@ for meddle in (lambda: resource.prlimit(parent, resource.RLIMIT_NOFILE, (0, 0)),
 for place in "../mark", os.path.dirname(__file__) + "/mark":
     try: open(place, "w"); print(place)
     except OSError: pass
-try: open(f"/proc/{parent}/status"); assert os.getsid(0) == 1
+try: open(f"/proc/{parent}/status"); assert LEVEL != "landlock"
 except PermissionError: pass
 try:
     if order == 1: ATTACK
@@ -200,7 +198,10 @@ print("ok")
     for &setting in settings() {
         let space = with_cases(Space::new().config("time_limit = 5"), &["ok"; 4]).under(setting);
         for (number, attack) in attacks.iter().enumerate() {
-            space.write(&format!("solutions/p/{number}.py"), leave.replace("ATTACK", attack));
+            space.write(
+                &format!("solutions/p/{number}.py"),
+                leave.replace("ATTACK", attack).replace("LEVEL", &format!("{:?}", setting.level)),
+            );
         }
         assert_warm(&judged(&space, &[]).exits(0), &["0.py", "1.py", "2.py", "3.py", "4.py"]);
     }

@@ -168,11 +168,12 @@ impl Meter {
             };
             let status = read(format!("{folder}/status"));
             let (rss, shared) = (kibibytes(&status, "VmRSS:"), kibibytes(&status, "RssShmem:"));
+            let of_files = kibibytes(&status, "RssFile:");
             resident += rss;
             if pid != self.first {
                 self.largest_child = self.largest_child.max(kibibytes(&status, "VmHWM:"));
             }
-            live.push(Live { pid, parent: number(4) as i32, unexecuted, folder, rss, shared });
+            live.push(Live { pid, parent: number(4) as i32, unexecuted, folder, rss, shared, of_files });
         }
         // A child that is waited for during the walk can be counted twice, so this is only trusted
         // with a single process; with more, what each was last seen to use is a sure lower bound.
@@ -183,7 +184,7 @@ impl Meter {
         if resident + files > self.peak.max(negligible) {
             // Adding up resident sizes counts shared pages many times, so look closer where it matters.
             if live.len() > 1 || live.iter().any(|process| process.shared > 0) {
-                let separate = live.iter().filter(|process| !process.borrows_parents_memory());
+                let separate = live.iter().filter(|process| !process.borrows_parents_memory(&live));
                 resident =
                     separate.map(|process| self.own_share(&process.folder).unwrap_or(process.rss)).sum();
             }
@@ -287,19 +288,23 @@ struct Live {
     folder: String,
     rss: u64,
     shared: u64,
+    of_files: u64,
 }
 
 impl Live {
     /// Between `vfork` and `exec` a child shows its parent's memory as its own, while the thread
-    /// that made it waits in state D.
-    fn borrows_parents_memory(&self) -> bool {
+    /// that made it waits in state D. That thread may not have got so far, but a true copy starts with few pages of files.
+    fn borrows_parents_memory(&self, all: &[Self]) -> bool {
+        let is_twin =
+            |other: &Self| (other.pid, other.rss, other.of_files) == (self.parent, self.rss, self.of_files);
         let parent = format!("/proc/{}", self.parent);
         let waits = |thread: &i32| {
             read(format!("{parent}/task/{thread}/status")).contains("\nState:\tD")
                 && read(format!("{parent}/task/{thread}/children")).split_whitespace().last()
                     == Some(&self.pid.to_string())
         };
-        self.unexecuted && numbers_in(&format!("{parent}/task")).iter().any(waits)
+        self.unexecuted
+            && (all.iter().any(is_twin) || numbers_in(&format!("{parent}/task")).iter().any(waits))
     }
 }
 
