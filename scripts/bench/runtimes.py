@@ -82,7 +82,7 @@ def java_failures(bench: Bench) -> Iterator[Row]:
     def grading(name: str, is_wrong: Callable[[int], bool]) -> Callable[[], float]:
         for number in range(30):
             source = JAVA.replace("NUMBER", str(number))
-            wrong = source.replace("println(", 'println("x" + ')
+            wrong = source.replace("println(", "println(1 + ")
             write(bench.folder / name / f"s{number}/Main.java", wrong if is_wrong(number) else source)
         arguments = ["grade", bench.folder / name, "--layout", "folders", "--out", bench.folder / f"{name}-out", "-j2"]
         return partial(cold, workspace, bench.command(workspace, *arguments))

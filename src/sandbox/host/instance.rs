@@ -149,7 +149,7 @@ impl Sandbox {
         if self.helper.as_ref().is_none_or(|helper| helper.broken || helper.staged.is_none()) {
             self.arrange(job, None, &Wanted::new())?;
         }
-        let Self { config, helper: Some(helper), audits_memory, server, recording, .. } = self else {
+        let Self { config, helper: Some(helper), audits_memory, server, recording, counts } = self else {
             return Err(io::Error::other("no sandbox helper"));
         };
         let was_staged = helper.staged.take().is_some();
@@ -169,7 +169,8 @@ impl Sandbox {
         let identity = config.level.traces().then(|| (job.program.clone(), job.argv.first().cloned()));
         match server {
             Some(server) => launch = server.request(launch)?,
-            None => launch.is_redirected |= identity.is_some() && helper.redirects == identity,
+            // A counter serves one run, so there can be no second try.
+            None => launch.is_redirected |= identity.is_some() && (*counts || helper.redirects == identity),
         }
         let [(stdout, stdout_end), (stderr, stderr_end)] =
             helper.pipes.take().map_or_else(output_pipes, Ok)?;
