@@ -36,6 +36,7 @@ pub struct Candidate<'a> {
     /// Its time is in doubt or of no interest, so waiting for a CPU does not count against it.
     pub ignores_cpu_waits: bool,
     pub start: Start,
+    pub(super) is_redirected: bool,
     pub(super) instrument: Option<Instrument<'a>>,
     /// Where it may run warm: what makes its server, and the number of its cases.
     pub(super) servers: Option<(&'a dyn Servers, usize)>,
@@ -48,6 +49,7 @@ impl<'a> Candidate<'a> {
             limits,
             ignores_cpu_waits: false,
             start: Start::Warm,
+            is_redirected: false,
             instrument: None,
             servers: None,
         }
@@ -70,6 +72,7 @@ impl<'a> Candidate<'a> {
         let mut job = self.program.job(self.limits, arguments);
         (job.cpu_cutoff, job.ignores_cpu_waits, job.is_solution) =
             (self.limits.cpu_cutoff(), self.ignores_cpu_waits, true);
+        job.is_redirected = self.is_redirected;
         let warm = self.program.warm.as_ref().zip(self.servers).map(|(warmth, (servers, runs))| WarmOption {
             warmth,
             servers,

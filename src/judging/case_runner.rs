@@ -18,7 +18,7 @@ use crate::builtin;
 use crate::model::case::{CaseKind, Streams};
 use crate::model::error::Result;
 use crate::model::judging::Judging;
-use crate::model::limits::{Exit, Limits, Stop};
+use crate::model::limits::{Exit, Limits, Stop, View};
 use crate::model::problem::Problem;
 use crate::model::suite::{Isolate, Suite};
 use crate::model::verdict::{Cause, Ruling, Verdict};
@@ -212,9 +212,16 @@ impl<'a> CaseRunner<'a> {
         Ok(results.into_iter().zip(tests).map(completed).collect())
     }
 
-    /// Where a run may have passed the memory limit unseen, a second one settles it.
+    /// Where a run may have passed the memory limit unseen, or failed for seeing the host's files, a second one settles it.
     fn audited_attempt(&self, worker: &mut Worker, who: Candidate, test: &Test) -> io::Result<Attempt> {
         let mut attempt = self.attempt(worker, who, test)?;
+        // The second run counts only if it met something else, so that no program gets two chances.
+        if attempt.outcome.usage.view == View::Hosts
+            && matches!(attempt.ruling.verdict, Verdict::Wa | Verdict::Re)
+        {
+            let again = self.attempt(worker, Candidate { is_redirected: true, ..who }, test)?;
+            attempt = if again.outcome.usage.view == View::Corrected { again } else { attempt };
+        }
         if !attempt.outcome.usage.memory_in_doubt || attempt.ruling.verdict == Verdict::Mle {
             return Ok(attempt);
         }

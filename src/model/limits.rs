@@ -49,7 +49,19 @@ pub struct Usage {
     /// The true peak may be over the limit, which only an audit can tell.
     pub memory_in_doubt: bool,
     pub refusal: Option<Refusal>,
+    pub view: View,
     pub output: Bytes,
+}
+
+/// The files that a run was shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum View {
+    #[default]
+    Usual,
+    /// The host's own, which may not be what the `namespaces` level shows.
+    Hosts,
+    /// Those of the `namespaces` level, and that made a difference.
+    Corrected,
 }
 
 /// Something that a run was denied, and would not have been at the `namespaces` level. A failure after it is JE.
@@ -60,6 +72,8 @@ pub enum Refusal {
     Truncating,
     Dates,
     PrivateInterpreter,
+    Listing,
+    OtherProcess,
     DiskSpace,
 }
 
@@ -74,6 +88,8 @@ impl Refusal {
             Self::Truncating => refused("to truncate a file by its name"),
             Self::Dates => refused("to set a file's dates with `utime`"),
             Self::PrivateInterpreter => refused("a script whose interpreter may lie in a private folder"),
+            Self::Listing => refused("the usual listing of a folder such as /"),
+            Self::OtherProcess => refused("the usual facts of another process in /proc"),
             Self::DiskSpace => "the disk that holds TMPDIR is nearly full; free some space".into(),
         };
         io::Error::new(io::ErrorKind::Unsupported, format!("it failed, perhaps only because {cause}"))

@@ -28,6 +28,8 @@ pub struct Job {
     /// The one CPU to run on.
     pub pin: Option<usize>,
     pub is_solution: bool,
+    /// Where programs are traced, even a compiled one is shown the files of the `namespaces` level from its start.
+    pub is_redirected: bool,
 }
 
 impl Job {
@@ -47,6 +49,7 @@ impl Job {
             reports_memory: true,
             pin: None,
             is_solution: false,
+            is_redirected: false,
         }
     }
 }

@@ -6,7 +6,7 @@
 use crate::harness::*;
 use crate::suites::{SYSTEM_PYTHON, has_junit, has_pytest};
 
-const PYTHON: [(&str, &str); 10] = [
+const PYTHON: [(&str, &str); 12] = [
     ("plain", "value = 2 * n"),
     (
         "temporary",
@@ -41,13 +41,22 @@ const PYTHON: [(&str, &str); 10] = [
         "import os, shutil\n    open('a', 'w').close(); os.chmod('a', 0o604); os.utime('a', (n, 2 * n)); shutil.copy2('a', 'b')\n    value = int(os.stat('b').st_mtime) + (os.stat('b').st_mode & 0o777) - 0o604",
     ),
     (
+        "host",
+        "import mimetypes, os\n    mimetypes.guess_type('a.txt')\n    value = 2 * n + os.path.exists('/etc/passwd') + os.path.exists('/dev/tty') + (os.getcwd() != '/tmp')",
+    ),
+    (
+        "links",
+        "import os\n    os.symlink('/tmp/a', 'link'); open('link', 'w').close()\n    value = n * ('a' in os.listdir('/tmp')) + n * (os.readlink('link') == '/tmp/a')",
+    ),
+    (
         "outside",
         "value = 0\n    try: open('/var/tmp/judge-test-outside', 'w')\n    except FileNotFoundError: value = 2 * n",
     ),
 ];
 
-const C: [(&str, &str); 3] = [
+const C: [(&str, &str); 4] = [
     ("tmpfile", r#"FILE *f = tmpfile(); fprintf(f, "%d", 2 * n); rewind(f); fscanf(f, "%d", &value);"#),
+    ("looks", r#"fclose(fopen("own", "w")); value = access("/tmp/own", R_OK) || !access("/etc/passwd", F_OK) ? 0 : 2 * n;"#),
     ("fork", "if (!fork()) _exit(2 * n); wait(&value); value = WEXITSTATUS(value);"),
     ("stops", "int child = fork(); if (!child) { raise(SIGSTOP); _exit(2 * n); } waitpid(child, &value, WUNTRACED);
         usleep(20000); if (waitpid(child, &value, WNOHANG)) return 0; kill(child, SIGCONT); wait(&value); value = WEXITSTATUS(value);"),

@@ -121,8 +121,7 @@ fn awkward_python_at(setting: Setting) {
             .solution(&format!("own_{name}/{name}.py"), "OWN = 1");
     }
     let ran = assert_same_as_cold(&space, &["--fail-fast"]);
-    assert_warm(&ran, &["threads.py", "at_exit.py", "exit_code.py", "error.py", "too_deep.py"]);
-    assert_eq!(warm_cases(&ran.result("fork.py")) > 0, setting.level != "landlock");
+    assert_warm(&ran, &["threads.py", "at_exit.py", "fork.py", "exit_code.py", "error.py", "too_deep.py"]);
     for name in ["hog.py", "abort.py", "orphan.py", "unflushed_file.py", "generator.py", "own_random"] {
         assert_eq!(warm_cases(&ran.result(name)), 0, "{name} ran warm");
     }

@@ -28,12 +28,14 @@ const READ: BitFlags<AccessFs> = make_bitflags!(AccessFs::{Execute | ReadFile | 
 const FILE_RIGHTS: BitFlags<AccessFs> = make_bitflags!(AccessFs::{Execute | WriteFile | ReadFile | Truncate});
 
 /// What programs read to learn of the machine.
-const MACHINE_FACTS: [&str; 10] = [
+const MACHINE_FACTS: [&str; 12] = [
     "/proc/filesystems",
     "/proc/loadavg",
     "/proc/uptime",
     "/proc/version",
-    "/proc/sys/vm",
+    "/proc/sys",
+    "/proc/cgroups",
+    "/proc/vmstat",
     "/proc/cpuinfo",
     "/proc/meminfo",
     "/proc/stat",

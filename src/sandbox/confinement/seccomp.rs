@@ -128,10 +128,14 @@ impl Filter {
                         }
                         filter.rule(&[number], When::AnyBit { argument, bits: WRITING }, SECCOMP_RET_TRACE);
                     }
-                    Intent::Look | Intent::Examine(_) | Intent::Execute => {}
+                    Intent::Look
+                    | Intent::LookAtLink
+                    | Intent::ReadLink
+                    | Intent::Examine(_)
+                    | Intent::Execute => {}
                     _ => always.push(number),
                 },
-                Call::AsksWorkingFolder => {}
+                Call::AsksWorkingFolder | Call::AsksParent => {}
                 _ => always.push(number),
             }
         }
@@ -148,8 +152,9 @@ impl Filter {
                 filter.rule(&[number], on_descriptor, SECCOMP_RET_ALLOW);
             }
         }
-        let reading =
-            calls::all().filter(|call| matches!(call.1, Call::Paths(_, None) | Call::AsksWorkingFolder));
+        let reading = calls::all().filter(|call| {
+            matches!(call.1, Call::Paths(_, None) | Call::AsksWorkingFolder | Call::AsksParent)
+        });
         filter.rule(&Vec::from_iter(reading.map(|call| call.0)), When::Always, SECCOMP_RET_TRACE);
         filter.allow_the_rest()
     }

@@ -45,12 +45,15 @@ pub fn descendants() -> Vec<Process> {
     found.split_off(1)
 }
 
+pub fn parent_of(pid: i32) -> Option<i32> {
+    field(&read(format!("/proc/{pid}/status")), "PPid:").map(|parent| parent as i32)
+}
+
 fn children_of(Process { pid, threads }: &Process) -> Vec<i32> {
     static ARE_LISTED: LazyLock<bool> = LazyLock::new(|| fs::metadata("/proc/thread-self/children").is_ok());
     if !*ARE_LISTED {
         // The kernel was built without CONFIG_PROC_CHILDREN.
-        let is_child =
-            |other: &i32| field(&read(format!("/proc/{other}/status")), "PPid:") == Some(*pid as u64);
+        let is_child = |other: &i32| parent_of(*other) == Some(*pid);
         return numbers_in("/proc").into_iter().filter(is_child).collect();
     }
     let lists =

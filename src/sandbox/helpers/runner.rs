@@ -19,7 +19,7 @@ use super::meter::{self, Meter};
 use super::server::{Server, unfit};
 use super::spawn::Spawner;
 use super::waiting::waits_for;
-use crate::model::limits::{Exit, Limits, Outcome, Refusal, Stop, Usage};
+use crate::model::limits::{Exit, Limits, Outcome, Refusal, Stop, Usage, View};
 use crate::model::warm::Serving;
 use crate::sandbox::confinement::landlock::{self, Confinement};
 use crate::sandbox::confinement::{jail, privileges, seccomp};
@@ -184,7 +184,7 @@ impl Runner {
         let mut usage = meter.finish(wall, scratch_used || launch.staged > 0);
         usage.memory_in_doubt = in_doubt || meter.lost_a_large_child(launch.memory);
         usage.starved = usage.starved.max(clock.stopped).max(clock.lost);
-        self.note_hindrance(&mut usage, &meter, scratch_used, exit)?;
+        self.note_hindrance(launch, &mut usage, &meter, scratch_used, exit)?;
         Ok(Reply::Done {
             outcome: Outcome { exit, usage },
             scratch_used,
@@ -197,6 +197,7 @@ impl Runner {
     /// Notes what a run met here that it would not have met at the `namespaces` level.
     fn note_hindrance(
         &mut self,
+        launch: &Launch,
         usage: &mut Usage,
         meter: &Meter,
         scratch_used: bool,
@@ -214,6 +215,11 @@ impl Runner {
             return Err(io::Error::other("the disk that holds TMPDIR is full; free some space"));
         }
         let lacked_room = meter.lacked_room || room < scratch::UNSEEN_WRITES;
+        usage.view = match () {
+            () if self.level.traces() && !launch.is_redirected => View::Hosts,
+            () if seen.was_led => View::Corrected,
+            () => View::Usual,
+        };
         usage.refusal = seen.refusal.or(lacked_room.then_some(Refusal::DiskSpace));
         Ok(())
     }
@@ -259,7 +265,7 @@ impl Runner {
             return Err(unfit("it is near a limit"));
         }
         let exit = Exit::Code(served.code);
-        self.note_hindrance(&mut usage, &meter, scratch_used, exit)?;
+        self.note_hindrance(launch, &mut usage, &meter, scratch_used, exit)?;
         let outcome = Outcome { exit, usage };
         Ok(Reply::Done {
             outcome,

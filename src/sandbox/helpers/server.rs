@@ -109,7 +109,7 @@ impl Server {
         stdio: [BorrowedFd; 3],
     ) -> io::Result<Duration> {
         let words = launch.argv.iter().flat_map(|word| word.bytes().chain([0]));
-        spawner.children.tracer.iter_mut().for_each(|tracer| tracer.begin(launch, Some(self.pid)));
+        spawner.children.tracer.iter_mut().for_each(|tracer| tracer.begin(launch));
         let ruleset;
         let (mut request, mut descriptors) = (Vec::new(), Vec::new());
         if self.serving == Serving::Forks {

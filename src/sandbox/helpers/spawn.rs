@@ -116,7 +116,7 @@ impl Spawner {
             |texts: &[CString]| texts.iter().map(|text| text.as_ptr()).chain([std::ptr::null()]).collect();
         let mut executable = arguments.first().cloned().unwrap_or_default();
         if let Some(tracer) = &mut self.children.tracer {
-            tracer.begin(launch, None);
+            tracer.begin(launch);
             executable = tracer.first_executable(executable)?;
         }
         let prepared = self

@@ -20,10 +20,9 @@ use crate::model::error::{Error, Result};
 use crate::model::limits::{Exit, Limits};
 use crate::model::warm::{Serving, WarmPlan, WarmStart};
 use crate::sandbox::confinement::exposure::is_covered;
-use crate::sandbox::confinement::jail::WORK;
 use crate::sandbox::job::Job;
 use crate::sandbox::level::Level;
-use crate::sandbox::protocol::{Arrangement, Launch, ProgramFolder, ToManager, ToRunner};
+use crate::sandbox::protocol::{Arrangement, Launch, PROGRAM_DIR, ProgramFolder, ToManager, ToRunner};
 use crate::sandbox::scratch::{Scratch, UNSEEN_WRITES};
 
 pub struct Sandbox {
@@ -113,7 +112,8 @@ impl Sandbox {
         let scratch = self.stage(&own, 0, &Wanted::new())?;
         start.files.iter().try_for_each(|(name, text)| scratch.write(name, text.as_bytes(), 0o777))?;
         let launch = launch_of(&self.config, &own, 0)?;
-        let mut launch = Launch { forks_runs, redirects_after_fork: false, ..launch };
+        let is_redirected = launch.is_redirected || (forks_runs && self.config.level.traces());
+        let mut launch = Launch { forks_runs, is_redirected, ..launch };
         launch.env.extend(start.env.iter().cloned());
         launch
             .env
@@ -182,7 +182,7 @@ impl Sandbox {
                 std::os::unix::fs::fchown(stdin, helper.run_as, None)?;
                 launch.on_terminal = true;
                 launch.env.push("TERM=dumb".into());
-                launch.reads.extend((config.level == Level::Landlock).then_some(path));
+                launch.reads.extend(config.level.traces().then_some(path));
                 (near, stdin)
             }
         };
@@ -311,8 +311,6 @@ impl RunningServer {
         let (cpu, memory) = (self.job.limits.cpu / 2, launch.memory / 2);
         // The server's limit on the size of a file leaves no room for the judge's own.
         let arguments = launch.argv.strip_prefix(&self.job.argv[..]).filter(|_| launch.staged < memory);
-        // A run is redirected only if its server is.
-        let arguments = arguments.filter(|_| !launch.is_redirected || !launch.mirrors.is_empty());
         let arguments = arguments.ok_or_else(|| io::Error::other("the server cannot make this run"))?;
         let argv = [std::slice::from_ref(&self.note), arguments].concat();
         let wall = (launch.wall / 2).min(self.start.serving.longest_run() * 3);
@@ -323,15 +321,11 @@ impl RunningServer {
 fn launch_of(config: &SandboxConfig, job: &Job, staged: u64) -> io::Result<Launch> {
     let reads = if config.level.traces() { readable(config, job) } else { Vec::new() };
     let mirrors = if config.level == Level::User { config.mirror.show(&reads)? } else { Vec::new() };
-    let names_tmp = |word: &String| {
-        word.contains(WORK)
-            && !job.reads.iter().filter_map(|read| read.to_str()).any(|read| word.contains(read))
-    };
-    let redirects_after_fork = config.level == Level::Landlock && job.program.is_some();
+    let is_compiled =
+        job.argv.first().is_some_and(|word| word.starts_with(PROGRAM_DIR)) && job.starts_in.is_none();
     let is_redirected = !mirrors.is_empty()
-        || (config.level.traces() && job.argv.iter().chain(&job.env).any(names_tmp))
-        // A suite's driver forks its tests.
-        || (redirects_after_fork && job.renewals > 0);
+        || (config.level.traces() && (job.is_redirected || (job.program.is_some() && !is_compiled)));
+    let redirects_after_fork = config.level == Level::Landlock && job.program.is_some();
     let enter = |folder: &String| ["/bin/sh", "-c", "cd \"./$0\" && exec \"$@\"", folder].map(String::from);
     Ok(Launch {
         argv: job.starts_in.iter().flat_map(enter).chain(job.argv.iter().cloned()).collect(),

@@ -13,6 +13,10 @@ pub const SIGNALS: [c_long; 5] =
 #[derive(Clone, Copy, PartialEq)]
 pub enum Intent {
     Look,
+    /// It looks at a link itself.
+    LookAtLink,
+    /// The next two arguments are where the text of the link goes.
+    ReadLink,
     /// It only looks, and with `AT_EMPTY_PATH` in this argument only at a descriptor.
     Examine(usize),
     Execute,
@@ -43,6 +47,7 @@ pub enum Call {
     SetsTimes(PathArgument, usize),
     SetsOwner(usize),
     AsksWorkingFolder,
+    AsksParent,
     Signals,
     Refused(Refusal, c_int),
 }
@@ -73,16 +78,17 @@ const CURRENT: &[(c_long, Call)] = &[
     (SYS_statx, one(at(0, Examine(2)))),
     (SYS_faccessat, one(at(0, Look))),
     (SYS_faccessat2, one(at(0, Look))),
-    (SYS_readlinkat, one(at(0, Look))),
+    (SYS_readlinkat, one(at(0, ReadLink))),
     (SYS_statfs, one(plain(0, Look))),
     (SYS_getxattr, one(plain(0, Look))),
-    (SYS_lgetxattr, one(plain(0, Look))),
+    (SYS_lgetxattr, one(plain(0, LookAtLink))),
     (SYS_listxattr, one(plain(0, Look))),
-    (SYS_llistxattr, one(plain(0, Look))),
+    (SYS_llistxattr, one(plain(0, LookAtLink))),
     (SYS_execve, one(plain(0, Execute))),
     (SYS_execveat, one(at(0, Execute))),
     (SYS_chdir, one(plain(0, Enter))),
     (SYS_getcwd, Call::AsksWorkingFolder),
+    (SYS_getppid, Call::AsksParent),
     (SYS_truncate, one(plain(0, Write))),
     (SYS_mkdirat, one(at(0, Make))),
     (SYS_mknodat, one(at(0, Make))),
@@ -110,9 +116,9 @@ const OLDER: &[(c_long, Call)] = &[
     (SYS_open, one(plain(0, Open(1)))),
     (SYS_creat, one(plain(0, Write))),
     (SYS_stat, one(plain(0, Look))),
-    (SYS_lstat, one(plain(0, Look))),
+    (SYS_lstat, one(plain(0, LookAtLink))),
     (SYS_access, one(plain(0, Look))),
-    (SYS_readlink, one(plain(0, Look))),
+    (SYS_readlink, one(plain(0, ReadLink))),
     (SYS_mkdir, one(plain(0, Make))),
     (SYS_mknod, one(plain(0, Make))),
     (SYS_rmdir, one(plain(0, Remove))),

@@ -3,17 +3,17 @@
 use std::collections::{HashMap, HashSet};
 use std::ffi::{CString, OsStr};
 use std::io;
-use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use libc::{PTRACE_CONT, PTRACE_LISTEN, PTRACE_SYSCALL};
 
-use super::calls::{self, Call, Intent, PathArgument, WRITING};
+use super::calls::{self, Call};
+use super::paths::Redirected;
 use super::tracee::{Registers, Tracee};
-use super::view::{View, c_path, from_outside, locate, pin};
+use super::view::{View, c_path};
 use crate::model::limits::{Limits, Refusal};
-use crate::sandbox::helpers::meter::descendants;
+use crate::sandbox::helpers::meter::{descendants, parent_of};
 use crate::sandbox::protocol::Launch;
 use crate::sandbox::sys::{self, Step};
 
@@ -38,52 +38,39 @@ pub struct Seen {
     pub halt: Option<Halt>,
     pub refusal: Option<Refusal>,
     pub has_written: bool,
-}
-
-/// A call whose paths have been replaced, until it returns.
-struct Redirected {
-    original: Registers,
-    executes: bool,
-    copy: Option<PathBuf>,
-}
-
-impl Drop for Redirected {
-    fn drop(&mut self) {
-        let _ = self.copy.iter().try_for_each(|copy| sys::remove_exempt(&c_path(copy)?));
-    }
+    /// A redirected run was told something else than the host would have told it.
+    pub was_led: bool,
 }
 
 #[derive(Default)]
 pub struct Tracer {
-    view: View,
+    pub(super) view: View,
     /// The version of Landlock, at that level.
-    landlock: Option<u32>,
+    pub(super) landlock: Option<u32>,
     user: u32,
-    is_redirected: bool,
+    pub(super) is_redirected: bool,
     redirects_after_fork: bool,
-    /// Its own forks start runs.
-    server: Option<i32>,
     /// Never below the true count, so that counting is needed only near the limit.
     tasks_at_most: u32,
-    redirected: HashMap<i32, Redirected>,
+    pub(super) redirected: HashMap<i32, Redirected>,
     /// The threads that a signal has stopped.
     stopped: HashSet<i32>,
     pub seen: Seen,
 }
 
 /// What becomes of a call.
-enum Ruling {
+pub(super) enum Ruling {
     Proceeds,
     ProceedsRedirected,
     Returns(i64),
     Halts(Halt),
 }
 
-fn fails(error: i32) -> Ruling {
+pub(super) fn fails(error: i32) -> Ruling {
     Ruling::Returns(-i64::from(error))
 }
 
-fn is_own(thread: i32) -> bool {
+pub(super) fn is_own(thread: i32) -> bool {
     descendants().iter().any(|process| process.threads.contains(&thread))
 }
 
@@ -98,10 +85,10 @@ impl Tracer {
     }
 
     /// Call when nothing is left of the last run.
-    pub fn begin(&mut self, launch: &Launch, server: Option<i32>) {
+    pub fn begin(&mut self, launch: &Launch) {
         self.view.adopt(launch);
         (self.is_redirected, self.redirects_after_fork) = (launch.is_redirected, launch.redirects_after_fork);
-        (self.server, self.tasks_at_most, self.seen) = (server, 1, Seen::default());
+        (self.tasks_at_most, self.seen) = (1, Seen::default());
         self.redirected.clear();
         self.stopped.clear();
     }
@@ -156,7 +143,7 @@ impl Tracer {
                 }
                 ruling
             }
-            _ => self.rule_on_new_task(thread, event != libc::PTRACE_EVENT_CLONE),
+            _ => self.rule_on_new_task(event != libc::PTRACE_EVENT_CLONE),
         };
         match ruling {
             Ruling::Halts(halt) => self.seen.halt = Some(halt),
@@ -165,25 +152,21 @@ impl Tracer {
         }
     }
 
-    fn rule_on_new_task(&mut self, parent: i32, is_process: bool) -> Ruling {
+    fn rule_on_new_task(&mut self, is_process: bool) -> Ruling {
         self.tasks_at_most += 1;
         if self.tasks_at_most > Limits::TASKS {
             self.tasks_at_most = descendants().iter().map(|process| process.threads.len() as u32).sum();
         }
         if self.tasks_at_most > Limits::TASKS {
             Ruling::Halts(Halt::TooManyTasks)
-        } else if is_process
-            && self.redirects_after_fork
-            && !self.is_redirected
-            && self.server != Some(parent)
-        {
+        } else if is_process && self.redirects_after_fork && !self.is_redirected {
             Ruling::Halts(Halt::NeedsRedirection)
         } else {
             Ruling::Proceeds
         }
     }
 
-    fn refuse(&mut self, refusal: Refusal, error: i32) -> Ruling {
+    pub(super) fn refuse(&mut self, refusal: Refusal, error: i32) -> Ruling {
         self.seen.refusal.get_or_insert(refusal);
         fails(error)
     }
@@ -233,129 +216,27 @@ impl Tracer {
                 })?
             }
             Some(Call::AsksWorkingFolder) => {
-                let Ok(real) = std::fs::read_link(format!("/proc/{}/cwd", tracee.0)) else {
+                let real =
+                    std::fs::read_link(format!("/proc/{}/cwd", tracee.0)).ok().filter(|real| real.exists());
+                let Some(seen) = real.and_then(|real| self.view.as_seen(&real)) else {
                     return Ok(Ruling::Proceeds);
                 };
-                let seen = c_path(&self.view.as_seen(&real))?.into_bytes_with_nul();
-                if !real.exists() || seen.len() as u64 > arguments[1] {
-                    return Ok(Ruling::Proceeds);
+                match c_path(&seen)?.as_bytes_with_nul() {
+                    seen if seen.len() as u64 > arguments[1] => fails(libc::ERANGE),
+                    seen => self.tell(tracee, arguments[0], seen)?,
                 }
-                tracee.write(arguments[0], &seen)?;
-                Ruling::Returns(seen.len() as i64)
             }
+            // The runner stands for PID 1.
+            Some(Call::AsksParent) if parent_of(tracee.0) == Some(rustix::process::getpid().as_raw_pid()) => {
+                self.seen.was_led = true;
+                Ruling::Returns(1)
+            }
+            Some(Call::AsksParent) => Ruling::Proceeds,
         })
     }
 
-    /// Changes a file's mode or dates on the program's behalf, so that no other thread can exchange the path.
-    fn change(
-        &self,
-        tracee: Tracee,
-        arguments: &[u64],
-        PathArgument { folder, path, .. }: PathArgument,
-        follows: bool,
-        change: impl FnOnce(&Path) -> io::Result<()>,
-    ) -> io::Result<Ruling> {
-        let given = path.map(|place| arguments[place]).filter(|address| *address != 0);
-        let given = given.map(|address| tracee.path(address)).transpose()?.unwrap_or_default();
-        let redirected = self.view.redirection(&given);
-        if redirected.is_some() && !self.is_redirected {
-            return Ok(Ruling::Halts(Halt::NeedsRedirection));
-        }
-        let is_descriptor = given.as_os_str().is_empty();
-        let path =
-            from_outside(tracee.0, folder.map(|place| arguments[place] as i32), &redirected.unwrap_or(given));
-        match pin(&path, follows || is_descriptor) {
-            Ok((file, real)) if real.starts_with(self.view.work()) => {
-                change(format!("/proc/self/fd/{}", file.as_raw_fd()).as_ref()).map(|()| Ruling::Returns(0))
-            }
-            Ok((_, real)) => Ok(fails(self.view.error_outside(&real))),
-            Err(_) => Ok(fails(libc::ENOENT)),
-        }
-    }
-
-    fn rule_on_paths(
-        &mut self,
-        tracee: Tracee,
-        original: Registers,
-        first: PathArgument,
-        second: Option<PathArgument>,
-    ) -> io::Result<Ruling> {
-        let mut call = Redirected { original, executes: first.intent == Intent::Execute, copy: None };
-        let (mut registers, mut free_stack) = (original, original.free_stack());
-        for PathArgument { folder, path, intent } in [first].into_iter().chain(second) {
-            let Some(place) = path.filter(|&place| *registers.argument(place) != 0) else { continue };
-            let given = tracee.path(*registers.argument(place))?;
-            let intent = match intent {
-                Intent::Open(flags) if *registers.argument(flags) as u32 & WRITING != 0 => Intent::Write,
-                other => other,
-            };
-            let mut redirected = self.view.redirection(&given);
-            if matches!(intent, Intent::Open(_)) && self.landlock.is_some() {
-                call.copy = self.view.copy_of_fact(tracee.0, &given, is_own);
-                redirected = redirected.or(call.copy.clone());
-            }
-            if let Some(path) = &redirected {
-                if !self.is_redirected {
-                    return Ok(Ruling::Halts(Halt::NeedsRedirection));
-                }
-                let bytes = [path.as_os_str().as_bytes(), b"\0"].concat();
-                free_stack = free_stack.wrapping_sub(bytes.len() as u64) & !15;
-                if tracee.write(free_stack, &bytes).is_err() {
-                    return Ok(self.refuse(Refusal::SharedFolder, libc::EACCES));
-                }
-                *registers.argument(place) = free_stack;
-            }
-            if matches!(intent, Intent::Write | Intent::Make | Intent::Remove) {
-                let folder = folder.map(|place| *registers.argument(place) as i32);
-                let path = from_outside(tracee.0, folder, &redirected.unwrap_or(given));
-                if let Some(ruling) = self.forbid(&path, intent) {
-                    return Ok(ruling);
-                }
-            }
-        }
-        if free_stack == original.free_stack() {
-            return Ok(Ruling::Proceeds);
-        }
-        tracee.set_registers(registers)?;
-        self.redirected.insert(tracee.0, call);
-        Ok(Ruling::ProceedsRedirected)
-    }
-
-    /// A program may change only its working folder. At the `user` level, nothing else keeps it out of `/var/tmp`.
-    fn forbid(&mut self, path: &Path, intent: Intent) -> Option<Ruling> {
-        let real = locate(path, intent == Intent::Write)?;
-        if real.starts_with(self.view.work()) {
-            self.seen.has_written = true;
-            return None;
-        }
-        let changes_nothing = match intent {
-            Intent::Write => path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir()),
-            _ => intent == Intent::Make && path.symlink_metadata().is_ok(),
-        };
-        (!changes_nothing).then(|| match self.view.redirection(&real) {
-            Some(inside) if inside.starts_with(self.view.work()) && !self.is_redirected => {
-                Ruling::Halts(Halt::NeedsRedirection)
-            }
-            Some(inside)
-                if inside.parent().is_some_and(|it| it.starts_with(self.view.work()) && it.exists()) =>
-            {
-                self.refuse(Refusal::SharedFolder, libc::EACCES)
-            }
-            _ => fails(self.view.error_outside(&real)),
-        })
-    }
-
-    /// Code may rely on a call's leaving the registers of its arguments as they were.
-    fn restore(&mut self, tracee: Tracee) -> io::Result<()> {
-        let Some(call) = self.redirected.remove(&tracee.0) else { return Ok(()) };
-        let (result, mut original) = (*tracee.registers()?.result(), call.original);
-        if call.executes && result == 0 {
-            return Ok(());
-        } else if call.executes && self.landlock.is_none() && result as i64 == -i64::from(libc::EACCES) {
-            // The kernel itself looks for a script's interpreter.
-            self.seen.refusal.get_or_insert(Refusal::PrivateInterpreter);
-        }
-        *original.result() = result;
-        tracee.set_registers(original)
+    pub(super) fn tell(&mut self, tracee: Tracee, address: u64, bytes: &[u8]) -> io::Result<Ruling> {
+        self.seen.was_led = true;
+        tracee.write(address, bytes).map(|()| Ruling::Returns(bytes.len() as i64))
     }
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
 
-use crate::sandbox::confinement::exposure::is_covered;
+use crate::sandbox::confinement::exposure::{DEVICES, is_covered};
 use crate::sandbox::confinement::jail::WORK;
 use crate::sandbox::protocol::Launch;
 use crate::sandbox::sys;
@@ -60,6 +60,22 @@ impl View {
         shown.any(|folder| path.starts_with(folder) || is_on_the_way(folder))
     }
 
+    /// Whether the `namespaces` level has anything at this path.
+    pub fn is_present(&self, path: &Path) -> bool {
+        let devices = DEVICES.iter().chain(&["/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/proc"]);
+        let mut tops = self.system.iter().map(PathBuf::as_path).chain(devices.map(Path::new));
+        tops.any(|top| path.starts_with(top) || top.starts_with(path))
+            || self.is_shown(path)
+            || path == Path::new(WORK)
+    }
+
+    /// Whether this folder is there only on the way to others, and so holds less than the host's.
+    pub fn is_only_passed_through(&self, real: &Path) -> bool {
+        let tops = self.system.iter().chain(&self.reads).chain(self.mirrors.iter().map(|mirror| &mirror.1));
+        let is_inside = tops.chain([&self.base]).any(|top| real.starts_with(top));
+        !is_inside && !real.starts_with("/proc") && real.is_dir()
+    }
+
     /// Where a redirected run is led instead, if anywhere.
     pub fn redirection(&self, path: &Path) -> Option<PathBuf> {
         let mirrored = self.mirrors.iter().find_map(|(private, mirror)| moved(path, private, mirror));
@@ -67,11 +83,11 @@ impl View {
         mirrored.or_else(|| shared().filter(|_| !self.is_shown(path)))
     }
 
-    /// The path by which a redirected run knows a real one.
-    pub fn as_seen(&self, real: &Path) -> PathBuf {
+    /// The path by which a redirected run knows a real one, if that differs.
+    pub fn as_seen(&self, real: &Path) -> Option<PathBuf> {
         let mirrored = self.mirrors.iter().find_map(|(private, mirror)| moved(real, mirror, private));
         let seen = mirrored.or_else(|| moved(real, &self.work(), WORK.as_ref()));
-        seen.map_or(real.into(), |path| path.components().collect())
+        seen.map(|path| path.components().collect())
     }
 
     /// The error that changing a file outside the working folder would give at the `namespaces` level.
@@ -107,6 +123,7 @@ pub fn from_outside(thread: i32, folder: Option<i32>, path: &Path) -> PathBuf {
     let aliases = [
         ("/proc/self", ""),
         ("/proc/thread-self", ""),
+        ("/proc/mounts", "/mounts"),
         ("/dev/fd", "/fd"),
         ("/dev/stdin", "/fd/0"),
         ("/dev/stdout", "/fd/1"),
