@@ -1,6 +1,7 @@
 name: judge in shards
 on: [push, pull_request]
 env:
+  # Set this repository variable to the git URL that you install the judge from.
   JUDGE_REPOSITORY: ${{ vars.JUDGE_REPOSITORY }}
 jobs:
   shard:
@@ -11,7 +12,21 @@ jobs:
         shard: [1, 2, 3, 4]
     steps:
       - uses: actions/checkout@v4
-      - run: cargo install --locked --git "$JUDGE_REPOSITORY" judge-harness
+      # The judge is compiled once for each of its commits.
+      - id: judge
+        run: echo "commit=$(git ls-remote "$JUDGE_REPOSITORY" HEAD | cut -f1)" >> "$GITHUB_OUTPUT"
+      - id: cached
+        uses: actions/cache/restore@v4
+        with:
+          path: ~/.cargo/bin/judge
+          key: judge-${{ runner.os }}-${{ runner.arch }}-${{ steps.judge.outputs.commit }}
+      - if: steps.cached.outputs.cache-hit != 'true'
+        run: cargo install --locked --git "$JUDGE_REPOSITORY" --rev ${{ steps.judge.outputs.commit }} judge-harness
+      - if: steps.cached.outputs.cache-hit != 'true'
+        uses: actions/cache/save@v4
+        with:
+          path: ~/.cargo/bin/judge
+          key: ${{ steps.cached.outputs.cache-primary-key }}
       - run: judge run --shard ${{ matrix.shard }}/4 --report json=shard-${{ matrix.shard }}.json
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
@@ -26,5 +41,19 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: cargo install --locked --git "$JUDGE_REPOSITORY" judge-harness
+      # The judge is compiled once for each of its commits.
+      - id: judge
+        run: echo "commit=$(git ls-remote "$JUDGE_REPOSITORY" HEAD | cut -f1)" >> "$GITHUB_OUTPUT"
+      - id: cached
+        uses: actions/cache/restore@v4
+        with:
+          path: ~/.cargo/bin/judge
+          key: judge-${{ runner.os }}-${{ runner.arch }}-${{ steps.judge.outputs.commit }}
+      - if: steps.cached.outputs.cache-hit != 'true'
+        run: cargo install --locked --git "$JUDGE_REPOSITORY" --rev ${{ steps.judge.outputs.commit }} judge-harness
+      - if: steps.cached.outputs.cache-hit != 'true'
+        uses: actions/cache/save@v4
+        with:
+          path: ~/.cargo/bin/judge
+          key: ${{ steps.cached.outputs.cache-primary-key }}
       - run: judge merge shard-*.json

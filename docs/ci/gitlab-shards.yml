@@ -1,8 +1,14 @@
 stages: [judge, merge]
 default:
   image: rust:1
+  cache:
+    key: judge
+    paths: [.judge-tool]
+    when: always
   before_script:
-    - cargo install --locked --git "$JUDGE_REPOSITORY" judge-harness
+    # Cargo compiles the judge only if the cached one is from another commit.
+    - cargo install --locked --root .judge-tool --git "$JUDGE_REPOSITORY" judge-harness
+    - export PATH="$PWD/.judge-tool/bin:$PATH"
 
 shard:
   stage: judge

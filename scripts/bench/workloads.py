@@ -302,5 +302,6 @@ ALL = {
         python_class.python_class,
         *instructions.WORKLOADS,
         corpus.corpus,
+        corpus.steps,
     )
 }

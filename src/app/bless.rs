@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use globset::Glob;
@@ -12,7 +13,7 @@ use super::context::Context;
 use super::problem_set::{ProblemSet, require_cases};
 use super::run::keep_matching_cases;
 use crate::engine::{Destination, Golden, TestData};
-use crate::model::case::Case;
+use crate::model::case::{Case, CaseTable};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::judging::Judging;
 use crate::model::problem::Reference;
@@ -111,7 +112,7 @@ pub fn bless(context: &Context, request: &Request) -> Result<Blessed> {
                 (path, None)
             }
             Destination::Key(table, key) => {
-                listings.entry(table.file.clone()).or_default().push((table.index, key, new));
+                listings.entry(table.file.clone()).or_default().push((Arc::clone(&table), key, new));
                 (table.file.clone(), Some(key))
             }
         };
@@ -138,33 +139,50 @@ fn files_to_keep(all: &[Case], selected: &[Case]) -> HashMap<PathBuf, String> {
                     .map(|path| (real(path), format!("expected by {}, which is not selected", case.name))),
             );
         }
-        let inputs = case.options.files.iter().map(|file| file.path.as_path()).chain(case.input.path());
-        kept.extend(inputs.map(|path| (real(path), format!("an input of {}", case.name))));
+        kept.extend(case.given_paths().map(|path| (real(path), format!("an input of {}", case.name))));
     }
     kept
 }
 
 /// The text of a cases.toml in which these cases have these keys.
-fn with_values(path: &Path, values: &[(usize, &str, Vec<u8>)]) -> Result<String> {
-    let text = read_text(path).or_bad_file(path)?;
-    let mut document: DocumentMut = text.replace("\r\n", "\n").parse().or_bad_file(path)?;
-    for (index, key, bytes) in values {
-        let case =
-            document.get_mut("case").and_then(|cases| cases.get_mut(index)).and_then(Item::as_table_like_mut);
-        let Some(case) = case else { refuse!("{} has changed meanwhile; try again", path.display()) };
-        let mut value = Value::from(&*String::from_utf8_lossy(bytes));
-        match case.get_mut(key).and_then(Item::as_value_mut) {
-            Some(old) => {
-                *value.decor_mut() = old.decor().clone();
-                *old = value;
+fn with_values(path: &Path, values: &[(Arc<CaseTable>, &str, Vec<u8>)]) -> Result<String> {
+    let edited = edited_toml(path, |document| {
+        for (table, key, bytes) in values {
+            let case = document.get_mut("case").and_then(|cases| cases.get_mut(table.index));
+            let case = match table.step {
+                Some(step) => case.and_then(|case| case.get_mut("steps")?.get_mut(step)),
+                None => case,
+            };
+            let Some(case) = case.and_then(Item::as_table_like_mut) else {
+                refuse!("{} has changed meanwhile; try again", path.display())
+            };
+            let mut value = Value::from(&*String::from_utf8_lossy(bytes));
+            match case.get_mut(key).and_then(Item::as_value_mut) {
+                Some(old) => {
+                    *value.decor_mut() = old.decor().clone();
+                    *old = value;
+                }
+                None => drop(case.insert(key, value.into())),
             }
-            None => drop(case.insert(key, value.into())),
         }
-    }
-    Ok(document.to_string().replace('\n', if text.contains("\r\n") { "\r\n" } else { "\n" }))
+        Ok(())
+    });
+    Ok(edited?.1)
 }
 
-fn diff(old: &[u8], new: &[u8]) -> String {
+/// A file's text before and after an edit, which keeps its comments and its line ends.
+pub(super) fn edited_toml(
+    path: &Path,
+    edit: impl FnOnce(&mut DocumentMut) -> Result<()>,
+) -> Result<(String, String)> {
+    let text = if path.exists() { read_text(path).or_bad_file(path)? } else { String::new() };
+    let mut document: DocumentMut = text.replace("\r\n", "\n").parse().or_bad_file(path)?;
+    edit(&mut document)?;
+    let new = document.to_string().replace('\n', if text.contains("\r\n") { "\r\n" } else { "\n" });
+    Ok((text, new))
+}
+
+pub(super) fn diff(old: &[u8], new: &[u8]) -> String {
     let [old, new] = [old, new].map(spelled_out);
     let lines = similar::TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*old, &*new);
     excerpt(lines.unified_diff().context_radius(1).to_string().as_bytes(), 4000, 40)

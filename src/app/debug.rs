@@ -16,7 +16,7 @@ use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
 use crate::model::source::SourceKind;
 use crate::results::document::CaseResult;
-use crate::sandbox::{Job, PROGRAM_DIR};
+use crate::sandbox::{HOME_DIR, Job, PROGRAM_DIR};
 use crate::store::atomic;
 use crate::text::units::Bytes;
 use crate::text::{decode, suggestion};
@@ -85,7 +85,9 @@ fn add_flags(problem: &mut Problem, sanitize: bool) -> Result<()> {
         SourceKind::Code(settings) if !lang::of(settings).instruments.debug_flags[1].is_empty() => {
             let flags = lang::of(settings).instruments.debug_flags;
             let words = flags.iter().take(1 + usize::from(sanitize)).flat_map(|flags| flags.split(' '));
-            Arc::make_mut(settings).compile.extend(words.map(String::from));
+            let settings = Arc::make_mut(settings);
+            settings.compile.extend(words.map(String::from));
+            settings.keeps_names = true;
         }
         _ if sanitize => refuse!(
             "--sanitize is for sources in C, C++ and Rust; with your own `build`, put the flags there"
@@ -110,7 +112,9 @@ fn leave_script(job: &Job, folder: &Path) -> Result<String> {
         }
     }
     let quoted = |words: &[String]| {
-        let words = Vec::from_iter(words.iter().map(|word| word.replace(PROGRAM_DIR, "../program")));
+        let words = Vec::from_iter(
+            words.iter().map(|word| word.replace(PROGRAM_DIR, "../program").replace(HOME_DIR, ".")),
+        );
         shlex::try_join(words.iter().map(String::as_str)).or_judge("writing the script")
     };
     let input = if folder.join("input").exists() { " < ../input" } else { "" };

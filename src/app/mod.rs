@@ -12,6 +12,7 @@ pub mod grade;
 pub mod handout;
 pub mod init;
 pub mod inputs;
+pub mod known_failures;
 pub mod problem_set;
 pub mod reports;
 pub mod run;

@@ -11,7 +11,7 @@ use crate::engine::{Counter, Engine, Plan, Shard};
 use crate::lang;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
-use crate::results::document::Document;
+use crate::results::document::{Document, Selection};
 use crate::store::history::History;
 
 #[derive(Default)]
@@ -39,6 +39,11 @@ pub fn run(context: &Context, request: &Request) -> Result<Document> {
     let history = request.reuse.then(|| History::open(&set.history(request.shard))).transpose()?;
     let plan = Plan { counter, history: history.as_ref(), ..plan(request, baseline.as_ref()) };
     let mut document = engine.judge(&problems, &plan, &context.observer.progress())?;
+    document.selected = Selection {
+        problems: !request.problems.is_empty() || !request.solutions.is_empty() || !request.cases.is_empty(),
+        solutions: !request.solutions.is_empty(),
+        cases: !request.cases.is_empty(),
+    };
     if let Some(baseline) = baseline {
         compare::with_baseline(context, baseline, &mut document, &engine, &problems, &plan)?;
     }

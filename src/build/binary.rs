@@ -48,7 +48,7 @@ pub fn check(program: &Program, is_ready_made: bool, executor: &mut Executor) ->
         return Err(unrunnable(&format!("it needs the loader {loader}")));
     }
     match missing_library(program, executor).map_err(judge_failed)? {
-        Some(line) => Err(unrunnable(&line)),
+        Some(line) => Err(unrunnable(&format!("{line}, and a run sees only the system's libraries"))),
         None => Ok(()),
     }
 }
@@ -117,6 +117,7 @@ pub fn loader_on(machine: u16, file: &File) -> Result<Option<PathBuf>, &'static 
 /// Has the loader list the libraries instead of starting the program, as `ldd` does.
 fn missing_library(program: &Program, executor: &mut Executor) -> io::Result<Option<String>> {
     let mut job = program.job(Limits::DEFAULT, &[]);
+    job.is_redirected = true;
     job.env.push("LD_TRACE_LOADED_OBJECTS=1".into());
     let said = executor.observe(&Execution { keeps: 64 << 10, ..Execution::new(job) })?.all_printed();
     let said = String::from_utf8_lossy(&said);

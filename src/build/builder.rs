@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::compiler::{Compiled, collect, compilation, compiler_job, run_compiler};
 use super::planning::{fill_in, with_whole_paths};
-use super::program::Program;
+use super::program::{Program, STARTER, STARTER_TEXT};
 use super::recipe::Recipe;
 use super::shared_work::{SharedCompilers, SharedFiles};
 use super::source_mistakes::{self, SourceMistakes};
@@ -238,6 +238,9 @@ impl Builder {
             recipe.plan.files.iter().try_for_each(|file| draft.add(&file.name, &file.bytes[..]))?;
         }
         data::store(recipe, &draft)?;
+        if recipe.plan.run.len() > 1 {
+            draft.add(STARTER, STARTER_TEXT.as_bytes())?;
+        }
         if recipe.plan.compile.is_empty() {
             return Ok((draft, None));
         }

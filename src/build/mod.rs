@@ -18,7 +18,7 @@ mod tools;
 pub use binary::{are_too_large_to_link, loader_on, memory_kib};
 pub use builder::Builder;
 pub use messages::{OwnName, own_words};
-pub use program::Program;
+pub use program::{Program, STARTER};
 pub use recipe::Recipe;
 
 pub use crate::toolchain::plan::Failure;

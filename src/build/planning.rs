@@ -7,10 +7,11 @@ use crate::lang::{self, of, suite_driver};
 use crate::model::call::Functions;
 use crate::model::language::LanguageSettings;
 use crate::model::suite::SuiteTarget;
+use crate::sandbox::HOME_DIR;
 use crate::syntax::tree::Syntax;
 use crate::text::file_names::{folder_of, folders_above};
 use crate::text::units::Bytes;
-use crate::text::{as_text, excerpt, extension, file_name};
+use crate::text::{as_text, excerpt, extension, file_name, stem};
 use crate::toolchain::plan::{BuildFile, BuildPlan, Failure, OUTPUT, SMALL_DATA};
 
 /// `given` has the files, the entry point and the sources that it reaches. With `functions`, the program is a
@@ -50,7 +51,11 @@ pub fn plan_sources(
             true => extension(own),
             false => settings.extensions.first().cloned().unwrap_or_default(),
         };
-        file.name = format!("{}{}.{suffix}", folder_of(own), (language.file_stem)(&file, is_alone));
+        // Rust makes a crate's name of it.
+        let keeps_name =
+            settings.keeps_names && stem(own).chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+        file.name =
+            format!("{}{}.{suffix}", folder_of(own), (language.file_stem)(&file, is_alone && !keeps_name));
         // An unused file must not take the place of one that was renamed.
         plan.files.retain(|other| other.name != file.name || reached.contains(&other.name));
         plan.diagnosis.renamed = is_alone.then(|| (file.name.clone(), own.clone()));
@@ -123,7 +128,7 @@ pub fn plan_executable(files: Vec<BuildFile>) -> BuildPlan {
     BuildPlan::in_place(files, Vec::new(), run)
 }
 
-/// A word of a `run` command, with the sizes that follow from the memory limit filled in.
+/// A word of a `run` command, with the home folder and the sizes that follow from the memory limit filled in.
 pub fn with_sizes(word: &str, limit: Bytes) -> String {
     let memory = limit.as_mib().max(8);
     let young = (memory / 8).clamp(2, 64);
@@ -142,7 +147,7 @@ pub fn with_sizes(word: &str, limit: Bytes) -> String {
     let fill = |word: String, (name, size): &(&str, u64)| {
         if word.contains(name) { word.replace(name, &size.to_string()) } else { word }
     };
-    sizes.iter().fold(word.into(), fill)
+    sizes.iter().fold(word.replace("{home}", HOME_DIR), fill)
 }
 
 pub fn plan_for_suite(

@@ -12,11 +12,15 @@ use super::recipe::Recipe;
 use super::source_mistakes::SourceMistakes;
 use crate::lang::Language;
 use crate::model::limits::Limits;
-use crate::run::{Execution, Staged, StagedContent, Warmth};
+use crate::run::{Data, Execution, Staged, StagedContent, Warmth};
 use crate::sandbox::{Job, PROGRAM_DIR};
 use crate::text::units::Bytes;
 use crate::text::{decode, read_bounded};
 use crate::toolchain::plan::BuildFile;
+
+/// In the folder of a program whose command has several words: a script that runs them, as one word.
+pub const STARTER: &str = ".judge-start";
+pub(super) const STARTER_TEXT: &str = "#!/bin/sh\neval \"exec $JUDGE_COMMAND\" '\"$@\"'\n";
 
 pub struct Program {
     pub key: String,
@@ -68,7 +72,7 @@ impl Program {
         let mut files = Vec::new();
         for entry in walkdir::WalkDir::new(&self.folder).sort_by_file_name() {
             let entry = entry?;
-            if entry.file_type().is_file() {
+            if entry.file_type().is_file() && entry.file_name() != STARTER {
                 let name = entry.path().strip_prefix(&self.folder).unwrap_or(entry.path());
                 files.push((name.to_string_lossy().into_owned(), entry.into_path()));
             }
@@ -108,6 +112,11 @@ impl Program {
     /// The built file, if its command starts that with no interpreter or shell before it.
     pub fn binary(&self) -> Option<PathBuf> {
         Some(self.folder.join(self.run.first()?.strip_prefix("{dir}/")?))
+    }
+
+    pub fn is_machine_code(&self) -> bool {
+        let start = self.binary().and_then(|path| Data::Raw(&path).head(4).ok());
+        start.is_some_and(|start| start == b"\x7fELF")
     }
 
     /// Whether a managed runtime said that its heap, which is sized from the limit, ran out.

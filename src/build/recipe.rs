@@ -119,6 +119,8 @@ impl Recipe {
                 let mut recipe = Self::new(None, plan, Vec::new(), limits, tools)?;
                 if is_installed {
                     recipe.toolchain = Toolchain::of_installed(&mut recipe.plan.run[0], tools)?;
+                } else {
+                    recipe.toolchain.libraries.extend(tools.all_a_binary_may_load());
                 }
                 return recipe.keyed();
             }

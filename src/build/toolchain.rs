@@ -19,7 +19,7 @@ pub(super) struct Toolchain {
     pub tools: Vec<Tool>,
     #[serde(skip)]
     pub version: String,
-    libraries: Vec<String>,
+    pub(super) libraries: Vec<String>,
     pub compile_env: Vec<String>,
     pub run_env: Vec<String>,
     pub compile_reads: Vec<PathBuf>,

@@ -112,13 +112,20 @@ impl Tools {
                 // The system's record of its packages is in every key, and a library put by hand may hide theirs.
                 self.is_packaged(command).then(|| stamps_below(&[local.join("lib")], 1)).flatten()
             } else {
-                // These two levels show a program the whole machine.
-                let is_confined = !matches!(self.surroundings.level, Level::User | Level::None);
-                is_confined.then(|| stamps_below(&folders, usize::MAX)).flatten()
+                self.hides_the_machine().then(|| stamps_below(&folders, usize::MAX)).flatten()
             };
-            known.unwrap_or_else(|| format!("{:?} in process {}", SystemTime::now(), std::process::id()))
+            known.filter(|_| self.surroundings.level != Level::None).unwrap_or_else(never_again)
         };
         self.libraries.get(&format!("for {}", command.display()), find)
+    }
+
+    fn hides_the_machine(&self) -> bool {
+        !matches!(self.surroundings.level, Level::User | Level::None)
+    }
+
+    /// For the key of a program that was built elsewhere, and may load any file that it can see.
+    pub fn all_a_binary_may_load(&self) -> Option<String> {
+        (!self.hides_the_machine()).then(|| self.libraries.get("anything", never_again))
     }
 
     fn is_packaged(&self, command: &Path) -> bool {
@@ -271,4 +278,9 @@ impl<T: Clone> Once<T> {
         let slot = Arc::clone(lock(&self.0).entry(key.into()).or_default());
         slot.get_or_init(make).clone()
     }
+}
+
+/// Part of a key that no later command finds.
+fn never_again() -> String {
+    format!("{:?} in process {}", SystemTime::now(), std::process::id())
 }

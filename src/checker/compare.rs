@@ -8,7 +8,7 @@ use super::extract::{Captured, LONGEST_LINE};
 use super::numbers::{self, next_number};
 use super::pieces::{self, Commas, Kind};
 use super::window::{Window, is_space};
-use super::{any_order, number};
+use super::{any_order, json, number};
 use crate::model::judging::{Comparison, Search, Spacing, Tolerance};
 
 const WINDOW: usize = 256 << 10;
@@ -60,7 +60,14 @@ impl Comparer {
         answer: &mut dyn Read,
         output: &mut dyn Read,
     ) -> io::Result<Option<Difference>> {
-        if !how.any_order {
+        if how.is_json {
+            let text = json::read_answer(answer)?;
+            return match json::values(&text, usize::MAX) {
+                Ok(wanted) => json::first_difference(how, &wanted, output),
+                // Such as a message on standard error.
+                Err(_) => self.compare_in_order(how, &mut &text[..], output),
+            };
+        } else if !how.any_order {
             return self.compare_in_order(how, answer, output);
         }
         any_order::first_difference(how, answer, output, &mut |mut wanted, mut printed| {

@@ -2,16 +2,12 @@
 
 use std::io;
 
-use similar::TextDiff;
 use unicode_normalization::UnicodeNormalization;
 
+use super::lines::{self, MARGIN};
 use super::window::{Window, is_space, words};
 use crate::model::judging::{Comparison, Spacing};
-use crate::text::{excerpt, is_invisible, revealed, spelled_out};
-
-/// Bytes shown on each side of the difference, and lines after it.
-const MARGIN: usize = 40;
-const LINES_AFTER: usize = 2;
+use crate::text::{excerpt, is_invisible, revealed};
 
 #[derive(Debug)]
 pub struct Difference {
@@ -26,12 +22,13 @@ impl Difference {
     }
 
     /// With the lines around both cursors.
-    pub(super) fn new(message: &str, answer: &mut Window, output: &mut Window) -> io::Result<Self> {
-        let (expected, actual) = (surroundings(answer)?, surroundings(output)?);
-        let diff = TextDiff::from_lines(expected.as_str(), actual.as_str());
-        let diff =
-            diff.iter_all_changes().map(|change| format!("{}{}", change.tag(), change.value())).collect();
-        Ok(Self { diff, ..Self::plain(message) })
+    pub(super) fn new(
+        how: &Comparison,
+        message: &str,
+        answer: &mut Window,
+        output: &mut Window,
+    ) -> io::Result<Self> {
+        Ok(Self { diff: lines::around_cursors(how, answer, output)?, ..Self::plain(message) })
     }
 
     /// Both cursors are at the difference.
@@ -63,7 +60,7 @@ impl Difference {
             },
         };
         let of_words = hint_on_words(&word_at(answer)?, &word_at(output)?);
-        let difference = Self::new(&message, answer, output)?;
+        let difference = Self::new(how, &message, answer, output)?;
         let of_whole =
             answer.whole()?.zip(output.whole()?).and_then(|(answer, output)| hint_on_outputs(answer, output));
         let hint = of_words.or(of_whole.map(String::from)).unwrap_or_default();
@@ -127,32 +124,6 @@ fn word_at(window: &mut Window) -> io::Result<String> {
     let mut word = window.behind()[window.behind().len() - start..].to_vec();
     word.extend(window.ahead(MARGIN)?.iter().take(MARGIN).take_while(is_in_word));
     Ok(String::from_utf8_lossy(&word).into())
-}
-
-/// The cursor's line and its neighbours, each cut short.
-fn surroundings(window: &mut Window) -> io::Result<String> {
-    let starts_character = |byte: u8| byte & 0xc0 != 0x80;
-    let tail = |line: &[u8]| {
-        let start =
-            (line.len().saturating_sub(MARGIN)..line.len()).find(|&at| at == 0 || starts_character(line[at]));
-        let mark: &[u8] = if line.len() > MARGIN { "…".as_bytes() } else { b"" };
-        [mark, &line[start.unwrap_or(line.len())..]].concat()
-    };
-    let head = |line: &[u8]| {
-        let end = (MARGIN..line.len()).take(4).find(|&at| starts_character(line[at]));
-        let mark: &[u8] = if line.len() > MARGIN { "…".as_bytes() } else { b"" };
-        [&line[..end.unwrap_or(line.len().min(MARGIN + 3))], mark].concat()
-    };
-    let mut before: Vec<_> = window.behind().rsplit(|&byte| byte == b'\n').take(2).map(tail).collect();
-    before.reverse();
-    let ahead = window.ahead(1 << 10)?;
-    let after: Vec<_> = ahead[..ahead.len().min(1 << 10)]
-        .split(|&byte| byte == b'\n')
-        .take(1 + LINES_AFTER)
-        .map(head)
-        .collect();
-    let text = spelled_out(&[before.join(&b'\n'), after.join(&b'\n')].concat());
-    Ok(revealed(&text).lines().flat_map(|line| [line, "\n"]).collect())
 }
 
 /// Cyrillic, Greek and typographic characters, and in the same order the plain ones that they resemble.

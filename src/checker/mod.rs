@@ -5,6 +5,8 @@ mod compare;
 mod contains;
 mod difference;
 mod extract;
+mod json;
+mod lines;
 mod number;
 mod numbers;
 mod pieces;

@@ -23,7 +23,7 @@ pub fn next_number(window: &mut Window, commas: Commas) -> io::Result<Option<Vec
     }
 }
 
-fn is_same(expected: &[u8], printed: &[u8], tolerance: Option<&Tolerance>) -> bool {
+pub fn is_same(expected: &[u8], printed: &[u8], tolerance: Option<&Tolerance>) -> bool {
     if expected == printed {
         return true;
     }
@@ -39,7 +39,7 @@ fn value(plain: &[u8]) -> Option<(bool, String, i64)> {
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     let all = format!("{whole}{fraction}");
     let zeros = all.len() - all.trim_end_matches('0').len();
-    let power = power.parse::<i64>().unwrap_or(0) + zeros as i64 - fraction.len() as i64;
+    let power = power.parse::<i32>().map_or(1 << 40, i64::from) + zeros as i64 - fraction.len() as i64;
     let digits = all.trim_matches(['-', '0']);
     (!digits.is_empty()).then(|| (whole.starts_with('-'), digits.into(), power))
 }
@@ -89,7 +89,7 @@ fn explain(
         (Some(expected), None) => format!("expected one more number, {expected}, but the output ended"),
         (None, printed) => format!("{at}: expected no more numbers, got {}", printed.unwrap_or_default()),
     };
-    let mut difference = Difference::new(&message, answer, output)?;
+    let mut difference = Difference::new(how, &message, answer, output)?;
     let is_joined = |expected: &[u8]| {
         output
             .behind()

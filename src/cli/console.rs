@@ -2,13 +2,15 @@
 //! terminal, and plain lines elsewhere.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::app::context::Observer;
 use crate::engine::Event;
 use crate::model::error::{Blame, Result};
-use crate::report::terminal::table::{BAD, NOTICE};
+use crate::report::terminal::table::{BAD, NOTICE, with_width};
 use crate::text::{count, one_line, printable};
 
 /// A reader that has seen enough, as `| head` has, is no failure.
@@ -22,7 +24,9 @@ fn unless_closed(result: io::Result<()>) -> Result<()> {
 /// Prints text, and drops its colours where they are not wanted.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::new(anstream::stdout().lock());
-    unless_closed(write(&mut out).and_then(|()| out.flush()))
+    let columns = rustix::termios::tcgetwinsize(io::stdout()).ok().map(|size| usize::from(size.ws_col));
+    let written = with_width(columns.filter(|&columns| columns > 0), || write(&mut out));
+    unless_closed(written.and_then(|()| out.flush()))
 }
 
 /// Prints bytes as they are.
@@ -68,22 +72,27 @@ impl Observer for Console {
     fn progress(&self) -> Box<dyn Fn(Event) + Sync> {
         // It clears itself when it is dropped.
         let bar = progress_bar();
-        Box::new(move |event| show_progress(event, bar.as_ref()))
+        let failures = AtomicUsize::new(0);
+        Box::new(move |event| show_progress(event, bar.as_ref(), &failures))
     }
 }
 
 fn progress_bar() -> Option<ProgressBar> {
-    let style = ProgressStyle::with_template("{elapsed:>4} [{bar:30}] {pos}/{len} {wide_msg}").ok()?;
+    let style =
+        ProgressStyle::with_template("{elapsed:>4} [{bar:30}] {pos}/{len} {prefix}{wide_msg}").ok()?;
     let bar =
         io::stderr().is_terminal().then(|| ProgressBar::new(0).with_style(style.progress_chars("=> ")))?;
     bar.enable_steady_tick(std::time::Duration::from_millis(250));
     (!bar.is_hidden()).then_some(bar)
 }
 
-fn show_progress(event: Event, bar: Option<&ProgressBar>) {
+fn show_progress(event: Event, bar: Option<&ProgressBar>, failures: &AtomicUsize) {
     match (event, bar) {
         (Event::Planned { cases }, Some(bar)) => bar.set_length(cases as u64),
-        (Event::Planned { .. }, None) => {}
+        (Event::Failed, Some(bar)) => {
+            bar.set_prefix(format!("{} failed  ", failures.fetch_add(1, Relaxed) + 1))
+        }
+        (Event::Planned { .. } | Event::Failed, None) => {}
         (Event::Counting { cases: 0 }, _) => {}
         (Event::Counting { cases }, Some(bar)) => {
             bar.inc_length(cases as u64);

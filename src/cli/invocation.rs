@@ -16,7 +16,7 @@ use crate::app::reports::Target;
 use crate::model::error::{Blame, Result};
 use crate::report::formats::json;
 use crate::report::terminal::{class, run};
-use crate::results::document::Document;
+use crate::results::document::{Document, SolutionResult};
 use crate::sandbox::Level;
 use crate::scoring::gradebook::needs_attention;
 use crate::store::atomic;
@@ -141,9 +141,9 @@ impl Invocation {
         problems: &mut Vec<String>,
         solutions: &mut Vec<PathBuf>,
     ) -> Result<Self> {
-        let OverrideFlags { cases, reference, checker, memory_limit } = flags;
+        let OverrideFlags { cases, reference, checker, memory_limit, flags } = flags;
         let lone_solution = sort_words(&self.app, cases.is_some(), problems, solutions)?;
-        let overrides = Overrides { cases, reference, checker, memory_limit, lone_solution };
+        let overrides = Overrides { cases, reference, checker, memory_limit, flags, lone_solution };
         let settings = Settings { overrides, ..self.app.settings.clone() };
         Ok(Self { app: Context::new(settings, &Console), options: self.options.clone() })
     }
@@ -177,15 +177,18 @@ impl Invocation {
         let is_plain_run =
             document.class.is_none() && document.scaling.is_empty() && document.changes.is_none();
         let write = if is_plain_run && self.is_in_handout() { run::write_for_student } else { run::write };
-        write(document, out, &|result| {
-            let solution = if Path::new(&result.path).exists() { &result.path } else { &result.solution };
-            let case = result.deciding_case().map(|case| case.case.clone());
-            Some(self.command(
+        write(document, out, &|result, case| {
+            Some(self.repeating(
                 if case.is_some() { "debug" } else { "run" },
-                (&result.problem, solution),
-                &[("--case", case)],
+                result,
+                case.map(|it| it.case.clone()),
             ))
         })
+    }
+
+    pub fn repeating(&self, verb: &str, result: &SolutionResult, case: Option<String>) -> String {
+        let solution = if Path::new(&result.path).exists() { &result.path } else { &result.solution };
+        self.command(verb, (&result.problem, solution), &[("--case", case)])
     }
 
     /// Prints a result in the chosen format.
@@ -269,6 +272,9 @@ pub struct OverrideFlags {
     /// Replace the problem's memory limit
     #[arg(long, value_name = "SIZE")]
     memory_limit: Option<Bytes>,
+    /// Flags for the compiler of a file with no workspace, such as '-std=c++20'
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
+    flags: Option<String>,
 }
 
 /// Reads a flag that takes one of these names, each of which stands for a value.

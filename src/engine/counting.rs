@@ -17,6 +17,7 @@ use crate::text::count;
 
 /// Far beyond what cachegrind adds to a case's time, so that only a run that has gone astray meets it.
 const SLOWDOWN: f64 = 500.0;
+const READY_BUILT_TOLERANCE: f64 = 0.01;
 const START: Duration = Duration::from_secs(30);
 
 /// A solution that has its verdict.
@@ -78,7 +79,10 @@ fn tolerance(counter: &Counter, Judged { prepared, who, result }: &Judged) -> Re
         (_, Judging::Suite(_)) => Err("a suite's count would be mostly its test framework's".into()),
         _ if prepared.problem.passes > 1 => Err("the problem has several passes".into()),
         _ if result.passed() == 0 => Err("it passed no case".into()),
-        _ => who.program.language.instruments.count_tolerance.map_err(String::from),
+        _ => match who.program.language.instruments.count_tolerance {
+            Err(_) if who.program.is_machine_code() => Ok(READY_BUILT_TOLERANCE),
+            of_language => of_language.map_err(String::from),
+        },
     }
 }
 
@@ -90,6 +94,10 @@ fn count_case(
     case: usize,
     repeats: usize,
 ) -> Result<Count, String> {
+    let options = prepared.test(case).options;
+    if options.shell().is_some() || !options.steps().is_empty() {
+        return Err("`shell` and `steps` make several runs".into());
+    }
     let taken = Duration::try_from_secs_f64(result.cases[case].cpu_ms / 1000.0 * SLOWDOWN);
     let cpu = who.limits.cpu + START + taken.unwrap_or_default();
     let mut once = || counter.count(worker, &prepared.runner, *who, &prepared.test(case), cpu);

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use super::plan::Plan;
 use super::pool::Engine;
-use super::schedule::document::case_result;
+use super::schedule::document::{as_unanswered, case_result};
 use super::schedule::prepared::PreparedProblem;
 use crate::build::{Failure, own_words};
 use crate::judging::{Candidate, blame};
 use crate::model::error::Result;
 use crate::model::problem::{Problem, Solution};
+use crate::model::verdict::Verdict;
 use crate::results::document::CaseResult;
 use crate::run::Instrument;
 use crate::sandbox::{Recording, WORK};
@@ -45,7 +46,10 @@ impl Engine {
             // A sanitizer names a source by the folder that it was built in.
             let said = own_words(program.language, &recording.stderr).replace(&format!(" {WORK}/"), " ");
             recording.stderr = recipe.own_name().restore(&said).into();
-            let result = case_result(vec![attempt]);
+            let mut result = case_result(vec![attempt]);
+            if problem.cases[0].options.is_unanswered() && result.verdict == Verdict::Ac {
+                result = as_unanswered(result);
+            }
             Ok((CaseResult { case: problem.cases[0].name.clone(), ..result }, recording))
         })
     }

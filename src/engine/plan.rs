@@ -57,6 +57,8 @@ pub enum Event<'a> {
         cases: usize,
         ran: bool,
     },
+    /// A case has just been run, and has not passed.
+    Failed,
     /// Every verdict is in, and this many cases are now run again to count their instructions.
     Counting {
         cases: usize,

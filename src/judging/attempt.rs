@@ -15,6 +15,7 @@ use crate::results::missing_modules::missing_module;
 use crate::run::{
     Data, Execution, Instrument, Measured, Observation, Servers, Staged, StagedContent, WarmOption,
 };
+use crate::sandbox::Snapshot;
 use crate::scoring::decide;
 use crate::text::excerpt;
 
@@ -90,11 +91,21 @@ pub struct Test<'a> {
     pub options: &'a CaseOptions,
     /// How much of the output to keep.
     pub keep: usize,
+    #[serde(skip)]
+    pub step: Option<StepPlace<'a>>,
+}
+
+/// Where a test stands among its case's steps.
+#[derive(Clone, Copy)]
+pub struct StepPlace<'a> {
+    /// `None` for the first.
+    pub folder: Option<&'a Snapshot>,
+    pub is_last: bool,
 }
 
 impl<'a> Test<'a> {
     pub fn of_input(input: Data<'a>, options: &'a CaseOptions) -> Self {
-        Self { input, answer: None, options, keep: 512 }
+        Self { input, answer: None, options, keep: 512, step: None }
     }
 
     pub fn of_case(problem: &Problem, case: &'a Case, computed: Option<Data<'a>>) -> Self {

@@ -12,6 +12,7 @@ use super::expected::only_printing;
 use super::interactive::interaction::interact;
 use super::machine::{Machine, Worker};
 use super::program::ProgramCase;
+use super::steps;
 use super::suite::run::SuiteRun;
 use super::suite::verdict::{Tested, source_of};
 use crate::builtin;
@@ -88,6 +89,9 @@ impl<'a> CaseRunner<'a> {
             Judging::Calls(rules) => check_answer(&mut worker.comparer, rules, test, output),
             Judging::Suite(_) | Judging::Interactive { .. } => {
                 Err(io::Error::other("there is no output to check"))
+            }
+            _ if !test.options.steps().is_empty() => {
+                Ok(Ruling::new(Verdict::Wa, "one output is not every step's"))
             }
             _ => {
                 self.check_observed(worker, test, &only_printing(Output::read(output.open()?)?, self.streams))
@@ -237,6 +241,9 @@ impl<'a> CaseRunner<'a> {
 
     /// Every pass of one test, run once. An error is the judge's own.
     fn attempt(&self, worker: &mut Worker, who: Candidate, test: &Test) -> io::Result<Attempt> {
+        if !test.options.steps().is_empty() {
+            return steps::run(test, |step| self.attempt(worker, who, step));
+        }
         let mut carried = PassFiles::default();
         let mut attempt = self.pass(worker, who, test, &mut carried)?;
         for pass in 2.. {
@@ -253,10 +260,7 @@ impl<'a> CaseRunner<'a> {
             }
             let earlier = attempt.outcome.usage;
             attempt = self.pass(worker, who, &Test { input: Data::Memory(&input), ..*test }, &mut carried)?;
-            let usage = &mut attempt.outcome.usage;
-            (usage.cpu, usage.memory) = (usage.cpu.max(earlier.cpu), usage.memory.max(earlier.memory));
-            usage.memory_in_doubt |= earlier.memory_in_doubt;
-            usage.refusal = usage.refusal.or(earlier.refusal);
+            attempt.outcome.usage = attempt.outcome.usage.after(earlier);
         }
         self.complete(attempt, test)
     }

@@ -1,11 +1,9 @@
 //! What a case expects on each channel, held against an observation. Nothing here runs a program.
 
-use std::collections::BTreeMap;
 use std::io::{self, Read};
 
-use serde::{Deserialize, Serialize};
-
 use super::attempt::Judgment;
+use super::behaviour::Behaviour;
 use super::call::feedback::{wrong_arguments, wrong_ending};
 use crate::checker::{Comparer, table};
 use crate::model::call::{CallAnswer, Ending, LONGEST_LITERAL, Value};
@@ -119,6 +117,12 @@ impl<'a> Expected<'a> {
         comparer: &mut Comparer,
     ) -> io::Result<Option<Judgment>> {
         self.0.iter().find_map(|check| check.mismatch(seen, comparer).transpose()).transpose()
+    }
+
+    pub fn reference(&self) -> Option<&Behaviour<'a>> {
+        self.0
+            .iter()
+            .find_map(|check| if let Check::FilesOfReference(all, _) = check { Some(*all) } else { None })
     }
 
     /// Whether an exit code other than 0 is for the checks to judge.
@@ -306,39 +310,5 @@ pub fn only_printing(output: Output, streams: &Streams) -> Observation {
             ..Observation::default()
         },
         None => Observation { stdout: output, ..Observation::default() },
-    }
-}
-
-pub struct Behaviour<'a> {
-    pub exit: i32,
-    pub output: &'a [u8],
-    /// The files that it wrote or changed, and with `None` those of its case that it removed.
-    pub files: BTreeMap<String, Option<&'a [u8]>>,
-}
-
-/// The stored form is this line of JSON, then each file, then the output.
-#[derive(Serialize, Deserialize)]
-struct Heading(i32, BTreeMap<String, Option<usize>>);
-
-impl<'a> Behaviour<'a> {
-    pub fn encode(exit: i32, seen: &Observation) -> io::Result<Vec<u8>> {
-        let (mut sizes, mut contents) = (BTreeMap::new(), Vec::new());
-        for (name, state) in &seen.files {
-            let content = if let FileState::Written(content) = state { Some(content.data()) } else { None };
-            sizes.insert(name.clone(), content.map(|it| it.open()?.read_to_end(&mut contents)).transpose()?);
-        }
-        Ok([&serde_json::to_vec(&Heading(exit, sizes))?[..], b"\n", &contents, &seen.stdout.bytes()?]
-            .concat())
-    }
-
-    pub fn decode(record: &'a [u8]) -> io::Result<Self> {
-        let damaged = || io::Error::other("the reference's stored answer is damaged; clear the cache");
-        let end = memchr::memchr(b'\n', record).ok_or_else(damaged)?;
-        let (Heading(exit, sizes), mut rest) = (serde_json::from_slice(&record[..end])?, &record[end + 1..]);
-        let mut files = BTreeMap::new();
-        for (name, size) in sizes {
-            files.insert(name, size.map(|size| rest.split_off(..size).ok_or_else(damaged)).transpose()?);
-        }
-        Ok(Self { exit, output: rest, files })
     }
 }

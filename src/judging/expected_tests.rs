@@ -1,5 +1,6 @@
 //! Holding made-up observations against what a case expects.
 
+use super::behaviour::Behaviour;
 use super::expected::*;
 use crate::checker::Comparer;
 use crate::model::case::{CaseKind, Checks};

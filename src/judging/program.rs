@@ -3,54 +3,18 @@
 use std::io::{self, Read};
 
 use super::attempt::{Attempt, Candidate, Judgment, Test, hint_on_streams};
+use super::behaviour::Behaviour;
 use super::custom_checker::{CustomChecker, PassFiles};
-use super::expected::{Behaviour, Channel, Expected, content_of};
+use super::expected::{Channel, Expected, content_of};
+use super::launch::with_case;
 use super::machine::Worker;
 use super::{terminal, worksheet};
 use crate::model::case::{Pattern, Streams};
 use crate::model::judging::Judging;
 use crate::model::limits::Exit;
 use crate::model::verdict::{Ruling, Verdict};
-use crate::run::{Collect, Data, Execution, LastWait, Observation, Staged, Typing};
+use crate::run::{Data, LastWait, Observation};
 use crate::text::excerpt;
-
-/// Gives a program's execution all that a case gives it, and has it collect what the case will look at.
-pub fn execution_of_case<'a>(
-    execution: Execution<'a>,
-    test: &Test<'a>,
-    streams: &'a Streams,
-) -> Execution<'a> {
-    let mut execution = with_case(execution, test, streams);
-    if let Some(part) = test.options.part() {
-        worksheet::keep_only(&mut execution, part);
-    }
-    execution
-}
-
-fn with_case<'a>(mut execution: Execution<'a>, test: &Test<'a>, streams: &'a Streams) -> Execution<'a> {
-    let (checks, mut files) = (test.options.checks(), test.files());
-    let outputs = checks.iter().flat_map(|checks| &checks.output_files).map(|file| &file.name);
-    let outputs = Vec::from_iter(outputs.chain(&streams.output_file).map(String::as_str));
-    outputs.iter().for_each(|name| execution.reserve(name));
-    match &streams.input_file {
-        Some(name) => files.push(Staged::file(name, test.input)),
-        None => execution.input = test.input,
-    }
-    execution.lay_over(files);
-    let dialog = checks.map_or(&[][..], |checks| &checks.dialog);
-    if !dialog.is_empty() || streams.ignore_prompts.is_some() {
-        execution.typing =
-            Some(Typing { dialog, ignored_prompts: streams.ignore_prompts, ..Typing::default() });
-        // The time that it waits for a busy judge is not its own.
-        execution.job.ignores_cpu_waits = true;
-    }
-    if test.options.is_like_reference() {
-        execution.collects = Collect::Changes;
-    } else if !outputs.is_empty() {
-        execution.collects = Collect::Named(outputs);
-    }
-    execution
-}
 
 /// One test of a problem whose solutions are whole programs.
 pub struct ProgramCase<'a> {
@@ -125,7 +89,8 @@ impl ProgramCase<'_> {
         if execution.as_rows.is_some() {
             expected.compare_rows();
         }
-        let may_stream = execution.typing.is_none() && execution.as_rows.is_none();
+        let may_stream =
+            execution.typing.is_none() && execution.as_rows.is_none() && execution.masks.is_empty();
         let (streamed, mut seen) = match may_stream.then(|| expected.take_streamed()).flatten() {
             None if execution.typing.is_some() => {
                 (None, terminal::observe(executor, &mut execution, test, last_wait)?)
@@ -167,10 +132,15 @@ impl ProgramCase<'_> {
         {
             attempt.detail.hint = hint;
         }
+        if test.options.is_unanswered() {
+            attempt.detail.printed = excerpt(&seen.stdout.start, 8 << 10, 200);
+        }
         if attempt.ruling.verdict.is_failure() {
             let words =
                 shlex::try_join(test.options.solution_args.iter().map(String::as_str)).unwrap_or_default();
             attempt.detail.arguments = excerpt(words.as_bytes(), 600, 4);
+            attempt.detail.shell = excerpt(test.options.shell().unwrap_or_default().as_bytes(), 600, 8);
+            attempt.detail.reference = expected.reference().map(Behaviour::told).unwrap_or_default();
             let conversation = seen.conversation.unwrap_or_default();
             other_endings.clone_from(&conversation.other_endings);
             attempt.detail.session =

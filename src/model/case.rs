@@ -8,6 +8,8 @@ use serde::Serialize;
 
 use super::call::CallOptions;
 use super::judging::{Comparison, Scores};
+pub use super::pattern::Pattern;
+use super::setting::Setting;
 use super::source_file::SourceFile;
 use super::suite::{ChosenTest, Suite, UnitTest};
 
@@ -18,14 +20,17 @@ pub const DATABASE_SCRIPT: &str = "database.sql";
 /// Turns what a query printed into rows. With `has_check`, they are only those of the case's own statements.
 pub type AsRows = fn(printed: &[u8], has_check: bool) -> Vec<u8>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Case {
+    #[serde(skip)]
     pub name: String,
     pub input: Content,
     pub answer: Option<Content>,
     /// The file and line of a case that has no file of its own.
+    #[serde(skip)]
     pub written_at: Option<String>,
     /// An index into the problem's groups.
+    #[serde(skip)]
     pub group: usize,
     pub options: Arc<CaseOptions>,
 }
@@ -64,10 +69,19 @@ impl Case {
         in_problem || matches!(self.options.raw, Raw::Corpus | Raw::Everything)
     }
 
+    /// The case itself, and then each of its steps.
+    pub fn with_steps(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.options.steps())
+    }
+
+    fn expected_paths(&self) -> impl Iterator<Item = &Path> {
+        let files = self.options.checks().into_iter().flat_map(|checks| &checks.output_files);
+        self.answer.iter().filter_map(Content::path).chain(files.map(|file| file.path.as_path()))
+    }
+
     /// A file of expected results that a cases.toml names, and that has yet to be written.
     pub fn missing_golden_file(&self) -> Option<&Path> {
-        let files = self.options.checks()?.output_files.iter().map(|file| file.path.as_path());
-        self.answer.iter().filter_map(Content::path).chain(files).find(|path| !path.exists())
+        self.with_steps().flat_map(Self::expected_paths).find(|path| !path.exists())
     }
 
     /// Where the answer belongs, for a case whose input is a file.
@@ -77,11 +91,16 @@ impl Case {
         Some(if has_own_folder { input.with_file_name("expected.txt") } else { input.with_extension("ans") })
     }
 
+    /// The files that it gives a solution.
+    pub fn given_paths(&self) -> impl Iterator<Item = &Path> {
+        self.with_steps().flat_map(|case| {
+            case.input.path().into_iter().chain(case.options.files.iter().map(|file| file.path.as_path()))
+        })
+    }
+
     /// Every file that judging it reads.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        let expected = self.options.checks().into_iter().flat_map(|checks| &checks.output_files);
-        let others = self.options.files.iter().chain(expected).map(|file| file.path.as_path());
-        self.answer.iter().chain([&self.input]).filter_map(Content::path).chain(others)
+        self.with_steps().flat_map(Self::expected_paths).chain(self.given_paths())
     }
 }
 
@@ -89,6 +108,16 @@ impl Case {
 pub enum Content {
     File(PathBuf),
     Text(String),
+}
+
+/// A file by what it holds.
+impl Serialize for Content {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::File(path) => SourceFile { name: String::new(), path: path.clone() }.serialize(serializer),
+            Self::Text(text) => text.serialize(serializer),
+        }
+    }
 }
 
 impl Content {
@@ -184,6 +213,19 @@ impl CaseOptions {
         self.checks()?.table.as_ref()
     }
 
+    pub fn steps(&self) -> &[Case] {
+        self.checks().map_or(&[], |checks| &checks.steps)
+    }
+
+    /// The line for the shell that runs in place of the solution.
+    pub fn shell(&self) -> Option<&str> {
+        self.checks()?.shell.as_deref()
+    }
+
+    pub fn is_unanswered(&self) -> bool {
+        self.checks().is_some_and(|checks| checks.is_unanswered)
+    }
+
     pub fn part(&self) -> Option<&Part> {
         self.checks()?.part.as_ref()
     }
@@ -213,6 +255,13 @@ pub struct Checks {
     pub stderr_patterns: Vec<Pattern>,
     pub dialog: Vec<Step>,
     pub part: Option<Part>,
+    /// Laid over the problem's.
+    pub setting: Setting,
+    pub shell: Option<String>,
+    /// These run in turn, in one working folder, in place of the case itself.
+    pub steps: Vec<Case>,
+    /// An input whose output is only shown.
+    pub is_unanswered: bool,
     #[serde(skip)]
     pub table: Option<Arc<CaseTable>>,
 }
@@ -223,6 +272,7 @@ impl Checks {
         !self.patterns.is_empty()
             || !self.output_files.is_empty()
             || self.dialog.iter().any(|step| !matches!(step, Step::Type(_) | Step::EndInput))
+            || !self.steps.is_empty()
             || self.exit.is_some()
             || self.stderr.is_some()
             || !self.stderr_patterns.is_empty()
@@ -256,47 +306,14 @@ pub enum Prompts {
 }
 
 /// The `[[case]]` that a case comes from.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct CaseTable {
     pub file: PathBuf,
     pub index: usize,
+    pub step: Option<usize>,
     pub has_each: bool,
-}
-
-/// A regular expression in which `^` and `$` match at each line.
-#[derive(Clone, Debug)]
-pub struct Pattern(Arc<regex::bytes::Regex>);
-
-impl Pattern {
-    pub fn new(text: &str) -> Result<Self, regex::Error> {
-        regex::bytes::RegexBuilder::new(text).multi_line(true).crlf(true).build().map(Arc::new).map(Self)
-    }
-
-    pub fn text(&self) -> &str {
-        self.0.as_str()
-    }
-
-    pub fn end_in(&self, output: &[u8]) -> Option<usize> {
-        self.0.find(output).map(|found| found.end())
-    }
-
-    pub fn groups(&self) -> usize {
-        self.0.captures_len() - 1
-    }
-
-    pub fn first_group_in<'t>(&self, text: &'t [u8]) -> Option<&'t [u8]> {
-        Some(self.0.captures(text)?.iter().skip(1).flatten().next()?.as_bytes())
-    }
-
-    pub fn is_found_in(&self, output: &[u8]) -> bool {
-        self.0.is_match(output)
-    }
-}
-
-impl Serialize for Pattern {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.text().serialize(serializer)
-    }
+    /// The keys whose values each file of the corpus states for itself.
+    pub read_from_files: Vec<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -317,13 +334,14 @@ impl ExpectedExit {
     }
 }
 
-/// What takes the place of standard input and output in every case of a problem.
+/// How every case of a problem reaches a program, and takes its output.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Streams {
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     /// With it, both are a terminal.
     pub ignore_prompts: Option<Prompts>,
+    pub setting: Setting,
 }
 
 impl Streams {

@@ -103,6 +103,7 @@ pub enum CheckerKind {
     Float,
     Numbers,
     Contains,
+    Json,
     Testlib,
     Kattis,
 }
@@ -118,6 +119,8 @@ pub struct Comparison {
     pub extract: Option<Extract>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub any_order: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_json: bool,
 }
 
 impl Comparison {

@@ -29,6 +29,9 @@ pub struct LanguageSettings {
     #[serde(skip)]
     pub venv: Option<PathBuf>,
     pub time_factor: f64,
+    /// A lone source is built under its own name, for a debugger.
+    #[serde(skip)]
+    pub keeps_names: bool,
     pub install: String,
 }
 

@@ -53,8 +53,22 @@ pub struct Usage {
     pub output: Bytes,
 }
 
+impl Usage {
+    /// For runs that make up one case, each of which has the limits to itself.
+    pub fn after(self, earlier: Self) -> Self {
+        Self {
+            cpu: self.cpu.max(earlier.cpu),
+            memory: self.memory.max(earlier.memory),
+            memory_in_doubt: self.memory_in_doubt || earlier.memory_in_doubt,
+            refusal: self.refusal.or(earlier.refusal),
+            view: self.view.max(earlier.view),
+            ..self
+        }
+    }
+}
+
 /// The files that a run was shown.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum View {
     #[default]
     Usual,

@@ -45,6 +45,8 @@ pub struct DataFolder {
     pub path: PathBuf,
     /// It holds other things too, and its subfolders hold no cases.
     pub is_shared: bool,
+    /// It was named or found with no workspace, so other tools may have named its files.
+    pub is_informal: bool,
     /// Test files reach programs byte for byte.
     pub raw: bool,
     /// For the cases that name none of their own.

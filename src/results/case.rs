@@ -116,6 +116,12 @@ pub struct Detail {
     /// As they would be typed in a shell.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub arguments: String,
+    /// The line for the shell that the case ran.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub shell: String,
+    /// With `like_reference`, how the reference ended and what it printed. It is for staff only.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub reference: String,
     /// Lines start with `-` (the answer), `+` (the output) or a space (both).
     #[serde(skip_serializing_if = "String::is_empty")]
     pub diff: String,

@@ -7,7 +7,7 @@ use super::counts::{ComparedTotal, Count, CountComparison};
 use super::document::{CaseResult, Document, SolutionResult};
 use crate::model::verdict::{Credit, Verdict};
 use crate::text::units::{Bytes, show_growth, show_instructions, show_millis};
-use crate::text::{count, show_points};
+use crate::text::{count, listed, show_points};
 
 /// The least ratio that is a change: halfway to twofold. A machine drifts by more than any one run shows.
 const LEAST_RATIO: f64 = std::f64::consts::SQRT_2;
@@ -50,9 +50,14 @@ pub fn between(old: &Document, new: &Document) -> Option<(Vec<Change>, Option<Co
     for result in &new.results {
         match earlier.remove(&key(new, result)) {
             Some(before) => {
-                changes.extend(of_verdicts(before, result));
+                let is_only_unselected = |change: &Change| match change.kind {
+                    ChangeKind::Gone => new.selected.cases,
+                    kind => kind == ChangeKind::Added && old.selected.cases,
+                };
+                changes.extend(of_verdicts(before, result).into_iter().filter(|it| !is_only_unselected(it)));
                 changes.extend(of_costs(before, result, counts_decide.then_some(&mut counts)));
             }
+            None if was_left_out(old, result) => {}
             None => changes.push(change(
                 result,
                 None,
@@ -62,12 +67,19 @@ pub fn between(old: &Document, new: &Document) -> Option<(Vec<Change>, Option<Co
             )),
         }
     }
-    let gone = old.results.iter().filter(|result| earlier.contains_key(&key(old, result)));
+    let gone = old
+        .results
+        .iter()
+        .filter(|result| earlier.contains_key(&key(old, result)) && !was_left_out(new, result));
     changes.extend(
         gone.map(|result| change(result, None, ChangeKind::Gone, result.verdict.to_string(), String::new())),
     );
     let counts = Some(counts).filter(|counts| !counts.totals.is_empty() || !counts.notes.is_empty());
     (earlier.len() < old.results.len()).then_some((changes, counts))
+}
+
+fn was_left_out(document: &Document, result: &SolutionResult) -> bool {
+    document.selected.solutions || (document.selected.problems && document.problem(&result.problem).is_none())
 }
 
 pub fn share_a_case(old: &Document, new: &Document) -> bool {
@@ -117,7 +129,9 @@ fn of_verdicts(old: &SolutionResult, new: &SolutionResult) -> Vec<Change> {
             change(new, Some(case), ChangeKind::Gone, case.verdict.to_string(), String::new())
         }),
     );
-    of_whole(old, new).into_iter().chain(changes).collect()
+    // A change in the whole that its cases already show would be counted twice.
+    let whole = of_whole(old, new).filter(|whole| changes.iter().all(|change| change.kind != whole.kind));
+    whole.into_iter().chain(changes).collect()
 }
 
 /// The change in a solution as a whole, by the cases that both runs judged, so that leaving one out is none.
@@ -193,7 +207,7 @@ fn of_costs(old: &SolutionResult, new: &SolutionResult, counts: Option<&mut Coun
     let (counted, timed): (Vec<_>, Vec<_>) = pairs
         .iter()
         .partition(|pair| counts.is_some() && pair.iter().all(|case| case.instructions.is_some()));
-    let mut changes = in_total_or_by_case(&timed, CaseResult::best_ms, timing);
+    let mut changes = in_total_or_by_case(&timed, (CaseResult::best_ms, show_millis), timing);
     if let Some(counts) = counts {
         changes.extend(of_counts(old, new, &counted, counts));
         counts.notes.extend((!timed.is_empty()).then(|| {
@@ -214,14 +228,19 @@ fn of_memory(new: &SolutionResult, pairs: &[[&CaseResult; 2]]) -> Option<Change>
     };
     let cases = pairs.iter().filter(|pair| is_beyond_noise(pair[large].memory_kib));
     let cases = Vec::from_iter(cases.map(|pair| pair[1].case.clone()));
-    let [was, is] = peaks.map(|kib| Bytes(kib.saturating_mul(1024)).to_string());
+    let [was, is] = peaks.map(|kib| {
+        format!("{}{}", if pairs.len() > 1 { "at most " } else { "" }, Bytes(kib.saturating_mul(1024)))
+    });
     (!cases.is_empty()).then(|| Change { cases, ..change(new, None, kind, was, is) })
 }
+
+/// What a case costs, and how that is written.
+type Cost = (fn(&CaseResult) -> f64, fn(f64) -> String);
 
 /// A change in the total names the case whose `cost` moved most, and any others that show it alone.
 fn in_total_or_by_case(
     pairs: &[[&CaseResult; 2]],
-    cost: fn(&CaseResult) -> f64,
+    (cost, show): Cost,
     compare: impl Fn(&[[&CaseResult; 2]], Option<&CaseResult>) -> Option<Change>,
 ) -> Vec<Change> {
     let alone = |pair: &[&CaseResult; 2]| compare(&[*pair], Some(pair[1]));
@@ -235,7 +254,12 @@ fn in_total_or_by_case(
         .iter()
         .enumerate()
         .filter(|(rank, pair)| *rank == 0 || alone(pair).is_some_and(|change| change.kind == in_total.kind));
-    vec![Change { cases: telling.map(|(_, pair)| pair[1].case.clone()).collect(), ..in_total }]
+    let telling = Vec::from_iter(telling.map(|(_, pair)| pair));
+    let [old, new] = [(0, &in_total.old), (1, &in_total.new)].map(|(side, total)| match pairs {
+        [_] => total.clone(),
+        _ => format!("{}; in total {total}", listed(telling.iter().map(|pair| show(cost(pair[side]))))),
+    });
+    vec![Change { cases: telling.iter().map(|pair| pair[1].case.clone()).collect(), old, new, ..in_total }]
 }
 
 fn of_counts(
@@ -256,7 +280,7 @@ fn of_counts(
         comparison.totals.push(total);
     }
     let instructions = |case: &CaseResult| case.instructions.unwrap_or(0) as f64;
-    in_total_or_by_case(pairs, instructions, |pairs, case| {
+    in_total_or_by_case(pairs, (instructions, |count| show_instructions(count as u64)), |pairs, case| {
         let counts = counts_of(pairs);
         let (kind, [before, after]) = (direction_of_counts(&counts, tolerance)?, least(&counts));
         let grown = format!("{} ({})", show_instructions(after), show_growth(before, after));

@@ -33,6 +33,9 @@ pub struct Document {
     pub interrupted: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<ShardInfo>,
+    /// What the command line narrowed, so that the rest is absent and not gone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub selected: Selection,
     #[serde(default)]
     pub problems: Vec<ProblemInfo>,
     /// Everyone in a graded class, including those with nothing to judge.
@@ -91,6 +94,14 @@ impl Document {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Selection {
+    pub problems: bool,
+    pub solutions: bool,
+    pub cases: bool,
+}
+
 /// Which part of a split job this document is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ShardInfo {
@@ -117,6 +128,9 @@ pub struct ProblemInfo {
     /// The best possible score, without bonus groups; null where it is unbounded.
     pub points: Option<f64>,
     pub groups: Vec<GroupInfo>,
+    /// The name of the program that gives the answers.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reference: String,
     /// Code that everyone was given.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub starter: Vec<SourceText>,
@@ -171,6 +185,12 @@ pub struct SolutionResult {
     #[serde(default)]
     pub groups: Vec<GroupResult>,
     pub cases: Vec<CaseResult>,
+    /// With no workspace, the inputs that have no answer. Each is SKIP, with what it printed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unanswered: Vec<CaseResult>,
+    /// In `run`, for a solution that fails a case: the command that repeats one, before `--case NAME`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub repeat: String,
     /// The rules that it broke. Their points are already taken off `score`, which they do not take below 0.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub deductions: Vec<Deduction>,

@@ -28,12 +28,25 @@ pub struct StressResult {
     pub bytes_before_shrinking: usize,
     /// Time ran out, so a smaller input may exist.
     pub shrinking_stopped: bool,
-    /// The generator made the same input every time.
-    #[serde(skip)]
-    pub repeated_one_input: bool,
+    /// How many different inputs those runs had.
+    pub inputs: usize,
     /// The command that repeats the find.
     pub command: Option<String>,
     pub saved: Option<String>,
+}
+
+/// What `judge shrink` made of a file.
+#[derive(Serialize)]
+pub struct Shrunk {
+    pub found: bool,
+    pub input: Option<String>,
+    pub verdict: Verdict,
+    pub message: String,
+    pub detail: Detail,
+    /// The inputs that were tried.
+    pub runs: u64,
+    pub bytes_before_shrinking: usize,
+    pub shrinking_stopped: bool,
 }
 
 /// What `judge stress --class` found.

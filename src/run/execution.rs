@@ -8,7 +8,8 @@ use super::instrument::Instrument;
 use super::terminal::Typing;
 use super::warm::WarmOption;
 use crate::model::case::AsRows;
-use crate::sandbox::Job;
+use crate::model::setting::Mask;
+use crate::sandbox::{Job, Snapshot};
 
 pub struct Execution<'a> {
     /// The command, its environment and its limits.
@@ -18,6 +19,12 @@ pub struct Execution<'a> {
     pub typing: Option<Typing<'a>>,
     /// What the working folder holds at the start.
     pub files: Vec<Staged<'a>>,
+    /// What an earlier step left there, below `files`.
+    pub inherits: Option<&'a Snapshot>,
+    /// The working folder is kept for a later step.
+    pub bequeaths: bool,
+    /// For all that it prints and writes. They need [`Executor::observe`](super::Executor::observe).
+    pub masks: Vec<&'a Mask>,
     /// The bytes of standard output that are kept.
     pub keeps: u64,
     pub as_rows: Option<AsRows>,
@@ -33,6 +40,9 @@ impl<'a> Execution<'a> {
             input: Data::Memory(&[]),
             typing: None,
             files: Vec::new(),
+            inherits: None,
+            bequeaths: false,
+            masks: Vec::new(),
             keeps: u64::MAX,
             as_rows: None,
             collects: Collect::Nothing,

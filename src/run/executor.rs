@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use super::data::Output;
 use super::execution::Execution;
-use super::files::{collect, stage};
+use super::folder::{collect, snapshot, stage};
 use super::instrument::{FileWatch, Instrument};
 use super::observation::Observation;
 use super::warm::{Demand, WarmOption};
-use crate::model::limits::{Exit, Outcome};
+use crate::model::limits::{Exit, Outcome, Stop};
 use crate::model::warm::WarmPlan;
 use crate::sandbox::{Finished, Interrupt, Job, Repeat, Run, Sandbox, SandboxConfig, Scratch};
 
@@ -47,6 +47,10 @@ impl Executor {
 
     /// An error is the judge's own. Whatever the program does is in the observation.
     pub fn observe(&mut self, execution: &Execution) -> io::Result<Observation> {
+        self.observe_unmasked(execution)?.masked(&execution.masks)
+    }
+
+    fn observe_unmasked(&mut self, execution: &Execution) -> io::Result<Observation> {
         let Some(typing) = &execution.typing else {
             let (stdout, seen) = self.stream(execution, |run| Output::read(run.take(execution.keeps)))?;
             let Some(as_rows) = execution.as_rows else { return Ok(Observation { stdout, ..seen }) };
@@ -99,8 +103,8 @@ impl Executor {
         let job = instrumented.as_ref().unwrap_or(&execution.job);
         Instrument::attach(execution.instrument, &mut self.sandbox);
         // An untouched folder serves again.
-        if !execution.files.is_empty() {
-            let staged = stage(&mut self.sandbox, job, &execution.files)
+        if !execution.files.is_empty() || execution.inherits.is_some() {
+            let staged = stage(&mut self.sandbox, job, execution)
                 .and_then(|scratch| self.watch.begin(execution.instrument, &scratch, &execution.files));
             // No later run may find half of these files.
             staged.inspect_err(|_| self.sandbox = Sandbox::new(Arc::clone(self.config())))?;
@@ -117,11 +121,14 @@ impl Executor {
         let mut seen =
             Observation { outcome: finished.outcome, stderr: finished.stderr, ..Observation::default() };
         if matches!(seen.outcome.exit, Exit::Code(_)) || execution.typing.is_some() {
-            seen.files = collect(&self.sandbox, &execution.job, &execution.files, &execution.collects)?;
+            seen.files = collect(&self.sandbox, execution)?;
         }
         if let Some(instrument) = execution.instrument {
             seen.files.retain(|name, _| !instrument.leaves(name));
             seen.measured = instrument.measure(&mut self.sandbox, &mut self.watch)?;
+        }
+        if execution.bequeaths && matches!(seen.outcome.exit, Exit::Code(_) | Exit::Stopped(Stop::Asked)) {
+            seen.measured.folder = Some(snapshot(&self.sandbox, execution)?);
         }
         Ok(seen)
     }

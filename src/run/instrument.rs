@@ -11,7 +11,7 @@ use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use rustix::io::Errno;
 
 use super::files::Staged;
-use crate::sandbox::{Job, Recording, Sandbox, Scratch};
+use crate::sandbox::{Job, Recording, Sandbox, Scratch, Snapshot};
 use crate::toolchain::tool::Tool;
 
 const LONGEST_LOG: u64 = 16 << 20;
@@ -44,6 +44,8 @@ pub struct Measured {
     /// The staged files that were opened, or read.
     pub used_files: BTreeSet<String>,
     pub recording: Option<Box<Recording>>,
+    /// The working folder, where it was to be kept for a later step.
+    pub folder: Option<Snapshot>,
 }
 
 impl Instrument<'_> {

@@ -4,6 +4,7 @@ mod data;
 mod execution;
 mod executor;
 mod files;
+mod folder;
 mod instrument;
 mod observation;
 mod terminal;

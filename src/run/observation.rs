@@ -1,11 +1,14 @@
 //! All that one run did, by channel.
 
+use std::io;
+
 use super::data::Output;
-use super::files::Files;
+use super::files::{FileState, Files};
 use super::instrument::Measured;
 use super::terminal::Conversation;
 use crate::model::call::{Ending, Value};
 use crate::model::limits::{Limits, Outcome};
+use crate::model::setting::{Mask, masked};
 use crate::sandbox::STDERR_KEPT;
 use crate::scoring::exit_code_or_fault;
 use crate::text::excerpt;
@@ -30,6 +33,26 @@ pub struct Observation {
 }
 
 impl Observation {
+    pub(super) fn masked(mut self, masks: &[&Mask]) -> io::Result<Self> {
+        if masks.is_empty() {
+            return Ok(self);
+        }
+        let written = self.files.values_mut().filter_map(|state| match state {
+            FileState::Written(content) => Some(content),
+            _ => None,
+        });
+        for output in written.chain([&mut self.stdout]) {
+            if let Some(bytes) = masked(masks, &output.bytes()?) {
+                *output = Output::read(&bytes[..])?;
+            }
+        }
+        // Only its length tells that standard error was cut.
+        if let Some(bytes) = masked(masks, &self.stderr).filter(|_| self.cut_stderr().is_none()) {
+            self.stderr = bytes;
+        }
+        Ok(self)
+    }
+
     /// The two ends of standard error, where some may have been lost between them.
     pub fn cut_stderr(&self) -> Option<[&[u8]; 2]> {
         (self.stderr.len() >= 2 * STDERR_KEPT).then(|| self.stderr.split_at(STDERR_KEPT).into())

@@ -33,6 +33,11 @@ pub struct Job {
 }
 
 impl Job {
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        self.env.retain(|other| other.split('=').next() != Some(name));
+        self.env.push(format!("{name}={value}"));
+    }
+
     pub fn new(argv: Vec<String>, limits: Limits) -> Self {
         let (cpu_cutoff, wall) = (limits.cpu, limits.wall());
         Self {

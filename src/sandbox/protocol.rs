@@ -20,6 +20,8 @@ use crate::model::warm::Serving;
 
 /// In an argument, stands for wherever the program's folder appears in the sandbox.
 pub const PROGRAM_DIR: &str = "\u{1}program";
+/// The same for the working folder, as the program knows it.
+pub const HOME_DIR: &str = "\u{1}home";
 
 /// Whom programs run as, under a root judge.
 pub const NOBODY: u32 = 65534;

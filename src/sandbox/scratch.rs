@@ -43,7 +43,7 @@ impl Scratch {
         Ok(Self { folder: folder.try_clone()?.into(), owner })
     }
 
-    fn path(&self) -> PathBuf {
+    pub(super) fn path(&self) -> PathBuf {
         format!("/proc/self/fd/{}/", self.folder.as_raw_fd()).into()
     }
 
@@ -76,7 +76,7 @@ impl Scratch {
     }
 
     /// A root that may not do so still leaves a file that anyone can write.
-    fn hand_over(&self, name: &Path) {
+    pub(super) fn hand_over(&self, name: &Path) {
         if let Some(id) = self.owner {
             let (user, group) = (Some(Uid::from_raw(id)), Some(Gid::from_raw(id)));
             let _ = chownat(&self.folder, name, user, group, AtFlags::SYMLINK_NOFOLLOW);

@@ -149,8 +149,9 @@ impl<'a> Scorer<'a> {
         let shares: f64 = own.iter().map(|&case| weight(case)).sum();
         let worth = |case| {
             let is_shared = group.scoring == Scoring::Each;
-            self.own_points[index]
-                .map(|points| if is_shared { points * weight(case) / shares } else { points })
+            self.own_points[index].map(|points| {
+                if is_shared { points * weight(case) / shares.max(f64::MIN_POSITIVE) } else { points }
+            })
         };
         let mut parts: Vec<f64> = own.iter().map(|&case| score_case(&mut cases[case], worth(case))).collect();
         let own_in_full =

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use serde::Serialize;
 
 /// Raise this only with a fix that makes stored builds or results wrong: it has them all run again.
-const REVISION: u32 = 6;
+const REVISION: u32 = 7;
 
 /// The key of something stored: a digest of all that it was made from.
 pub fn key_of(purpose: &str, made_from: &impl Serialize) -> io::Result<String> {

@@ -1,7 +1,9 @@
 //! Looking for a failing input. What is tried depends on the seed and the run's number alone.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use rand::{RngExt, SeedableRng};
@@ -11,7 +13,7 @@ use super::shrink::shrink;
 use super::trial::{KEPT, Subject, generated};
 use crate::builtin::Shape;
 use crate::engine::{InputRequest, TestData};
-use crate::model::error::Result;
+use crate::model::error::{Result, lock};
 use crate::model::problem::Solution;
 use crate::model::verdict::Verdict;
 use crate::results::document::Detail;
@@ -72,11 +74,13 @@ pub fn stress(
     let (started, passed) = (Instant::now(), AtomicU64::new(0));
     let runs = (0..search.runs)
         .take_while(|&run| run == 0 || search.time.is_none_or(|time| started.elapsed() < time));
-    let (first_input, has_varied) = (OnceLock::new(), AtomicBool::new(false));
+    // The first run that tried each input.
+    let tried = Mutex::new(HashMap::new());
     let found = data.engine.find_first(runs, |worker, run| {
         let order = search.request(data, run);
         let input = generated(data, worker, order)?;
-        has_varied.fetch_or(*first_input.get_or_init(|| input.clone()) != input, Ordering::Relaxed);
+        let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(&input);
+        lock(&tried).entry(digest).and_modify(|first: &mut u64| *first = run.min(*first)).or_insert(run);
         let trial = subject.try_on(worker, input.clone()).map_err(|error| order.noted(error, &input))?;
         passed.fetch_add(1, Ordering::Relaxed);
         Ok((trial.attempt.ruling.verdict != Verdict::Ac).then_some((run, order, trial)))
@@ -87,15 +91,15 @@ pub fn stress(
         sandbox: data.engine.sandbox.level.to_string(),
         seed: search.seed,
         runs: passed.into_inner(),
+        inputs: lock(&tried)
+            .values()
+            .filter(|&&first| found.as_ref().is_none_or(|found| first <= found.0))
+            .count(),
         seconds: started.elapsed().as_secs_f64(),
         ..StressResult::default()
     };
     let Some((run, order, trial)) = found else {
-        let repeated_one_input = finding.runs > 1 && !has_varied.into_inner();
-        return Ok((
-            StressResult { verdict: Verdict::Ac, repeated_one_input, ..finding },
-            Default::default(),
-        ));
+        return Ok((StressResult { verdict: Verdict::Ac, ..finding }, Default::default()));
     };
     (finding.found, finding.runs, finding.bytes_before_shrinking) = (true, run + 1, trial.input.len());
     tell(&format!("{} on run {}, at size {}; shrinking", trial.attempt.ruling.verdict, run + 1, order.size));

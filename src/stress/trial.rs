@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use crate::build::{Failure, OwnName, Program};
 use crate::engine::{InputRequest, TestData};
 use crate::judging::{Attempt, Candidate, CaseRunner, Test, Worker, blame};
-use crate::model::case::CaseOptions;
+use crate::model::case::{Case, CaseOptions};
 use crate::model::error::{Error, Result, lock, refuse};
 use crate::model::limits::Limits;
 use crate::model::problem::Solution;
@@ -87,10 +87,24 @@ impl<'a> Subject<'a> {
     /// An error is never the solution's.
     pub fn judge(&self, worker: &mut Worker, input: &[u8], answer: &[u8]) -> Result<Attempt> {
         let answer = self.data.can_answer().then_some(Data::Memory(answer));
-        let test = Test { input: Data::Memory(input), answer, options: &self.options, keep: KEPT };
+        let test =
+            Test { input: Data::Memory(input), answer, options: &self.options, keep: KEPT, step: None };
+        self.judge_test(worker, &test)
+    }
+
+    /// Validates the case first, and asks the reference if need be.
+    pub fn judge_case(&self, worker: &mut Worker, case: &Case) -> Result<Attempt> {
+        let computed = self.data.prepare(worker, case)?;
+        self.judge_test(
+            worker,
+            &Test::of_case(self.data.problem, case, computed.as_ref().map(|it| it.data())),
+        )
+    }
+
+    fn judge_test(&self, worker: &mut Worker, test: &Test) -> Result<Attempt> {
         let who = Candidate::new(&self.program, self.limits);
         let mut attempt =
-            self.runner.judge(worker, who, &test).map_err(|cause| blame("running the solution", cause))?;
+            self.runner.judge(worker, who, test).map_err(|cause| blame("running the solution", cause))?;
         self.own_name.restore_in(&mut attempt.detail);
         if attempt.ruling.verdict == Verdict::Je {
             Err(Error::Judge(attempt.ruling.message))

@@ -36,6 +36,7 @@ impl Workspace {
 
     pub fn overridden(mut self, overrides: &Overrides) -> Result<Self> {
         let given = overrides.settings()?;
+        overrides.add_flags(&mut self.languages)?;
         if let Some(name) = overrides.lone_problem() {
             self.config.problems = [(name, ProblemConfig::default())].into();
         }
@@ -50,6 +51,12 @@ impl Workspace {
             own.memory_limit = given.memory_limit.clone().or(own.memory_limit.take());
         }
         Ok(Self { overrides: overrides.clone(), ..self })
+    }
+
+    pub fn forget_known_failures(&mut self) {
+        for settings in self.config.problems.values_mut().chain([&mut self.config.defaults]) {
+            settings.known_failures = None;
+        }
     }
 
     pub fn is_handout(root: &Path) -> bool {
@@ -132,6 +139,7 @@ impl Workspace {
         let mut problem = Problem::new(name.into(), self.root.join("testdata").join(name));
         if let Some(folder) = self.overrides.case_folder() {
             (problem.data.path, problem.data.is_shared) = folder;
+            problem.data.is_informal = self.overrides.lone_solution.is_some();
         }
         let signature = calls::signature(&self.config, &settings)?;
         keys::apply(&self.files(), &settings, &mut problem)?;

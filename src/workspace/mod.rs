@@ -7,7 +7,7 @@ mod load;
 mod overrides;
 mod problem;
 
-pub use cases::programs::LONGEST_STDERR;
+pub use cases::within_files::LONGEST_STDERR;
 pub use config::schema::{Config, FILE};
 pub use grade::{Given, GradeOptions};
 pub use load::Workspace;

@@ -1,13 +1,18 @@
 //! What the command line says in place of `judge.toml`, and the problem of a solution that has no workspace.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::cases::samples;
 use super::config::advice::with_advice;
 use super::config::schema::{CheckerConfig, ProblemConfig};
 use super::config::values::{At, Size};
+use crate::lang;
 use crate::model::error::{Error, Result, refuse};
+use crate::model::language::Languages;
 use crate::text::units::Bytes;
 use crate::text::{extension, file_name, real, stem};
 
@@ -17,13 +22,15 @@ pub struct Overrides {
     pub reference: Option<String>,
     pub checker: Option<String>,
     pub memory_limit: Option<Bytes>,
+    pub flags: Option<String>,
     /// It belongs to none of the workspace's problems, and names a problem of its own.
     pub lone_solution: Option<PathBuf>,
 }
 
 impl Overrides {
-    pub fn as_flags(&self) -> [(&'static str, Option<String>); 4] {
+    pub fn as_flags(&self) -> [(&'static str, Option<String>); 5] {
         [
+            ("--flags", self.flags.clone()),
             ("--cases", self.cases.as_ref().map(|path| path.to_string_lossy().into())),
             ("--reference", self.reference.clone()),
             ("--checker", self.checker.clone()),
@@ -49,6 +56,28 @@ impl Overrides {
         })
     }
 
+    /// To the compiler of each language that the lone solution is written in.
+    pub(super) fn add_flags(&self, languages: &mut Languages) -> Result<()> {
+        let Some(flags) = &self.flags else { return Ok(()) };
+        let Some(solution) = &self.lone_solution else {
+            refuse!(
+                "--flags is for a file with no workspace; set `flags` under [languages.NAME] in judge.toml"
+            )
+        };
+        let Some(words) = shlex::split(flags) else { refuse!("--flags: a quote is not closed") };
+        let files = walkdir::WalkDir::new(solution).max_depth(8).into_iter().flatten().take(10_000);
+        let used = HashSet::<_>::from_iter(
+            files.filter_map(|file| Some(languages.of_file(file.path())?.name.clone())),
+        );
+        let compiled = languages.0.iter_mut().filter(|it| {
+            used.contains(&it.name) && !it.compile.is_empty() && !lang::of(it).conventions.is_script
+        });
+        if compiled.map(|language| Arc::make_mut(language).compile.extend(words.clone())).count() == 0 {
+            refuse!("--flags is for a compiler, and {} needs none", solution.display());
+        }
+        Ok(())
+    }
+
     /// Also whether other things lie in it, so that only its own files are looked at.
     pub(super) fn case_folder(&self) -> Option<(PathBuf, bool)> {
         let solution = self.lone_solution.as_ref();
@@ -62,6 +91,10 @@ impl Overrides {
             let mut files = walkdir::WalkDir::new(folder).max_depth(3).into_iter().flatten().take(10_000);
             files.any(|file| {
                 extension(file.path()) == "in"
+                    || file
+                        .path()
+                        .strip_prefix(folder)
+                        .is_ok_and(|it| samples::role_of(folder, &it.to_string_lossy()).is_some())
                     || ["input.txt", "cases.toml"].contains(&&*file_name(file.path()))
             })
         };

@@ -54,7 +54,8 @@ const PYTHON: [(&str, &str); 12] = [
     ),
 ];
 
-const C: [(&str, &str); 4] = [
+const C: [(&str, &str); 5] = [
+    ("climbs", r#"fclose(fopen("own", "w")); value = chdir("..") || access("tmp/own", R_OK) || access("tmp/../usr", F_OK) ? 0 : 2 * n;"#),
     ("tmpfile", r#"FILE *f = tmpfile(); fprintf(f, "%d", 2 * n); rewind(f); fscanf(f, "%d", &value);"#),
     ("looks", r#"fclose(fopen("own", "w")); value = access("/tmp/own", R_OK) || !access("/etc/passwd", F_OK) ? 0 : 2 * n;"#),
     ("fork", "if (!fork()) _exit(2 * n); wait(&value); value = WEXITSTATUS(value);"),
@@ -67,7 +68,7 @@ const JAVA: [(&str, &str); 3] = [
     (
         "home",
         r#"var file = java.nio.file.Path.of(System.getProperty("user.home"), "n"); java.nio.file.Files.writeString(file, "" + 2 * n);
-        value = Integer.parseInt(java.nio.file.Files.readString(file));"#,
+        value = file.isAbsolute() ? Integer.parseInt(java.nio.file.Files.readString(file)) : 0;"#,
     ),
     (
         "logger",

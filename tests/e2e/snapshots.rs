@@ -75,6 +75,7 @@ fn redact(value: &mut Value) {
                     "cpu_ms" | "wall_ms" if *value != 0.0 => *value = json!(12.0),
                     "memory_kib" if *value != 0 => *value = json!(2048),
                     "sandbox" => *value = json!("namespaces"),
+                    "toolchains" => *value = serde_json::json!({}),
                     _ => redact(value),
                 }
             }

@@ -35,6 +35,16 @@ pub fn add(files: &mut HandoutFiles, problem: &Problem, layout: Layout, cases: &
                 case.place()
             );
         }
+        if case.options.steps().iter().skip(1).any(|step| !step.options.files.is_empty())
+            || case.paths().any(|path| {
+                case.options.files.iter().all(|file| file.path != path) && !case.options.steps().is_empty()
+            })
+        {
+            refuse!(
+                "{}: in a handout, a step cannot name files; put `files` beside `steps` and state `stdin` and `stdout`, or hide the group",
+                case.place()
+            );
+        }
         let Some(answer_path) = case.usual_answer_path() else {
             folders.insert(Path::new(&case.name).parent().unwrap_or(Path::new("")));
             continue;
@@ -98,6 +108,13 @@ impl Listings<'_> {
         let name = keys.iter().find(|key| key.0 == "name").and_then(|key| key.1.as_str());
         let name = name.map_or(number.to_string(), String::from);
         let Some(&(case, computed)) = self.by_name.get(folder.join(&name).as_path()) else { return Ok(None) };
+        let steps = keys.iter().filter(|key| key.0 == "steps").filter_map(|key| key.1.as_array()).flatten();
+        if steps.filter_map(Value::as_table).flat_map(|step| step.values()).any(Value::is_float) {
+            refuse!(
+                "{}: a handout would change how a step's number is written; put it in quotes",
+                case.place()
+            );
+        }
         keys.retain(|key| key.0 != "name");
         keys.insert(0, ("name".into(), name.into()));
         for (key, value) in &mut keys {

@@ -1,4 +1,5 @@
 //! Uses that run solutions on generated inputs.
 
 pub mod scale;
+pub mod shrink;
 pub mod solutions;

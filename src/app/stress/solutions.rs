@@ -21,6 +21,9 @@ use crate::store::history::History;
 use crate::stress::{SAME_INPUT, Search, stress, stress_class};
 use crate::workspace::GradeOptions;
 
+/// Small sizes repeat by themselves, so only this many runs for each input are suspect.
+const MOST_REPEATS: u64 = 4;
+
 pub struct Request {
     pub problem: Option<String>,
     pub seed: u64,
@@ -58,8 +61,13 @@ pub fn find_failure(context: &Context, request: &Request, path: &Path) -> Result
     let (mut finding, case) = stress(&TestData::new(&engine, &problem), &solution, &search, &|message| {
         context.observer.note(message)
     })?;
-    if finding.repeated_one_input {
-        context.observer.warn(SAME_INPUT);
+    match (finding.inputs, finding.runs) {
+        _ if finding.found => {}
+        (1, 2..) => context.observer.warn(SAME_INPUT),
+        (inputs, runs) if inputs as u64 * MOST_REPEATS < runs => context.observer.warn(&format!(
+            "{runs} runs had only {inputs} different inputs; have the generator take its seed from its first argument, and not from the clock, or raise --max-size"
+        )),
+        _ => {}
     }
     if finding.found && request.save {
         finding.saved = Some(save_case(&problem, case)?);

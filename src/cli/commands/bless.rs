@@ -17,7 +17,8 @@ A run that was killed, or whose exit code the case does not state, is never writ
 
 Examples:
   judge bless json --dry-run           show what the reference would change
-  judge bless json -s new --case 'golden/*'")]
+  judge bless json -s new --case 'golden/*'
+  judge bless json --known-failures    accept today's failures, and catch only new ones")]
 pub struct Args {
     problem: Option<String>,
     /// Take the results of this solution or command [default: the reference]
@@ -26,6 +27,9 @@ pub struct Args {
     /// Only the cases, or groups, whose names match
     #[arg(long = "case", value_name = "GLOB")]
     cases: Vec<Glob>,
+    /// Rewrite `known_failures` in judge.toml to the cases that fail now
+    #[arg(long, conflicts_with = "cases")]
+    known_failures: bool,
     /// Show the changes, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -33,8 +37,9 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let Self { problem, solution, cases, dry_run } = self;
-        let blessed = bless(&invocation.app, &Request { problem, solution, cases, dry_run })?;
+        let Self { problem, solution, cases, known_failures, dry_run } = self;
+        let write = if known_failures { crate::app::known_failures::bless } else { bless };
+        let blessed = write(&invocation.app, &Request { problem, solution, cases, dry_run })?;
         invocation.show(&json!(blessed), |out| {
             for Change { case, file, key, diff } in &blessed.changed {
                 let key = key.map(|key| format!(", {key} of {case}")).unwrap_or_default();

@@ -65,7 +65,7 @@ impl Args {
             })
         })?;
         Ok(match result.verdict {
-            Verdict::Ac => 0,
+            Verdict::Ac | Verdict::Skip => 0,
             Verdict::Je => 3,
             _ => 1,
         })

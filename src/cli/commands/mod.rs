@@ -17,5 +17,6 @@ pub mod merge;
 pub mod report;
 pub mod run;
 pub mod scale;
+pub mod shrink;
 pub mod solve;
 pub mod stress;

@@ -9,8 +9,9 @@ use crate::app::watch::Round;
 use crate::cli::console;
 use crate::cli::invocation::{Invocation, OverrideFlags, Reports};
 use crate::engine::Shard;
-use crate::model::error::{Result, refuse};
+use crate::model::error::{Error, Result, refuse};
 use crate::model::verdict::Verdict;
+use crate::results::document::SolutionResult;
 
 /// Judge solutions against their cases
 #[derive(clap::Args)]
@@ -48,6 +49,9 @@ pub struct Args {
     /// Count instructions as well; against a baseline, the counts decide instead of time
     #[arg(long)]
     instructions: bool,
+    /// Exit 125 when a solution cannot be built or judged, so that `git bisect run` skips the commit
+    #[arg(long, conflicts_with = "watch")]
+    bisect: bool,
     /// Keep running, and judge again whatever a saved file affects
     #[arg(long, conflicts_with_all = ["baseline", "shard", "instructions"])]
     watch: bool,
@@ -60,8 +64,21 @@ pub struct Args {
     overrides: OverrideFlags,
 }
 
+const SKIP_COMMIT: u8 = 125;
+
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
+        let is_bisecting = self.bisect;
+        match self.judge(invocation) {
+            Err(error @ (Error::Usage(_) | Error::Judge(_))) if is_bisecting => {
+                console::error(&error.to_string());
+                Ok(SKIP_COMMIT)
+            }
+            other => other,
+        }
+    }
+
+    fn judge(self, invocation: &Invocation) -> Result<u8> {
         let Self { mut problems, mut solutions, reports, shard, .. } = self;
         let invocation = &invocation.overridden(self.overrides, &mut problems, &mut solutions)?;
         problems.extend(invocation.problem_here().filter(|_| problems.is_empty()));
@@ -81,9 +98,20 @@ impl Args {
                 show_round(invocation, &reports, round)
             })? {}
         }
-        let document = app::run::run(&invocation.app, &request)?;
+        let mut document = app::run::run(&invocation.app, &request)?;
+        for result in
+            document.results.iter_mut().filter(|it| it.cases.iter().any(|case| case.verdict.is_failure()))
+        {
+            result.repeat = invocation.repeating("debug", result, None);
+        }
         invocation.publish(&document, &reports)?;
-        if document.exit_code() == 0
+        let is_unjudged = |result: &SolutionResult| {
+            result.verdict == Verdict::Je
+                || (result.is_unexpected() && matches!(result.verdict, Verdict::Ce | Verdict::Skip))
+        };
+        if self.bisect && !document.interrupted && document.results.iter().any(is_unjudged) {
+            return Ok(SKIP_COMMIT);
+        } else if document.exit_code() == 0
             && shard.is_none()
             && document.results.iter().all(|result| result.verdict == Verdict::Skip)
         {

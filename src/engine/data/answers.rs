@@ -6,7 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::test_data::{Answer, LazyProgram, TestData};
 use crate::build::Program;
 use crate::judging::{
-    Behaviour, Channel, Test, Worker, ask_reference, content_of, execution_of_case, raised_in, shows_nothing,
+    Behaviour, Channel, Steps, Test, Worker, ask_reference, content_of, execution_of_case, joined, raised_in,
+    shows_nothing,
 };
 use crate::model::case::{Case, CaseOptions};
 use crate::model::error::{Blame, Error, Result, refuse};
@@ -56,19 +57,45 @@ impl TestData<'_> {
                 None,
             ));
         }
+        if !test.options.steps().is_empty() {
+            return Ok((self.steps_of_reference(reference, worker, test)?.into(), None));
+        }
         let seen = self.observe_reference(reference, worker, test)?;
         if !test.options.is_like_reference() {
             return Ok((self.output_of_reference(reference, test, seen)?, None));
         }
+        Ok((self.behaviour(reference, &seen)?.into(), Some(seen.outcome)))
+    }
+
+    fn behaviour(&self, reference: &LazyProgram, seen: &Observation) -> Result<Vec<u8>> {
+        let path = reference.source.path.display();
         let failed =
             |why: String| Error::Usage(seen.with_stderr(format_args!("{path} gives no answer: {why}")));
-        let exit = seen.exit_code(&limits).map_err(failed)?;
+        let exit = seen.exit_code(&self.problem.jury.limits).map_err(failed)?;
         for (name, _) in
             seen.files.iter().filter(|file| !matches!(file.1, FileState::Absent(NotAFile::Missing)))
         {
-            content_of(&seen, Channel::File(name)).map_err(|unreadable| failed(unreadable.ruling.message))?;
+            content_of(seen, Channel::File(name)).map_err(|unreadable| failed(unreadable.ruling.message))?;
         }
-        Ok((Behaviour::encode(exit, &seen).or_judge(READING)?.into(), Some(seen.outcome)))
+        Behaviour::encode(exit, seen).or_judge(READING)
+    }
+
+    fn steps_of_reference(
+        &self,
+        reference: &LazyProgram,
+        worker: &mut Worker,
+        test: &Test,
+    ) -> Result<Vec<u8>> {
+        let (mut steps, mut records) = (Steps::new(test.options.steps()), Vec::new());
+        while let Some((_, test)) = steps.due() {
+            let seen = self.observe_reference(reference, worker, &test)?;
+            records.push(self.behaviour(reference, &seen).map_err(|error| match error {
+                Error::Usage(why) => Error::Usage(steps.about_due(why)),
+                other => other,
+            })?);
+            steps.advance(seen.measured.folder);
+        }
+        Ok(joined(&records))
     }
 
     /// What the reference printed, or wrote to the problem's output file.
@@ -155,6 +182,11 @@ impl TestData<'_> {
 
     /// Checks a case, and returns its answer where it has no file for one.
     pub fn prepare(&self, worker: &mut Worker, case: &Case) -> Result<Option<Answer>> {
+        case.options
+            .steps()
+            .iter()
+            .filter(|step| !step.options.is_like_reference())
+            .try_for_each(|step| self.prepare(worker, step).map(drop))?;
         let computed = self.validate_and_answer(worker, case)?;
         let (test, place) =
             (Test::of_case(self.problem, case, computed.as_ref().map(Answer::data)), case.place());
@@ -206,7 +238,11 @@ impl TestData<'_> {
             Error::Usage(message) => Error::Usage(format!("{path}: {message}")),
             other => other,
         };
-        if let Some(why_invalid) = self.why_invalid(worker, test.input, &case.options).map_err(about_input)? {
+        let is_run = case.options.steps().is_empty();
+        if is_run
+            && let Some(why_invalid) =
+                self.why_invalid(worker, test.input, &case.options).map_err(about_input)?
+        {
             refuse!("{path}: invalid input: {why_invalid}");
         }
         if let Some(missing) = case.missing_golden_file() {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::test_data::TestData;
-use crate::judging::{CaseRunner, Channel, Check, Expected, MissingAnswer, Test, Worker, content_of};
+use crate::judging::{CaseRunner, Channel, Check, Expected, MissingAnswer, Steps, Test, Worker, content_of};
 use crate::model::case::{Case, CaseKind, CaseOptions, CaseTable, Content, ExpectedExit};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::verdict::Verdict;
@@ -42,24 +42,25 @@ impl TestData<'_> {
         case: &Case,
     ) -> Result<Result<Vec<Golden>, String>> {
         let Some(reference) = &self.reference else { refuse!("name the solution to bless, with --solution") };
-        let test = Test::of_case(self.problem, case, None);
-        let stored = self.stored_results(case, &test);
-        if stored.is_empty() {
-            return Ok(Ok(Vec::new()));
-        }
-        let seen = self.observe_reference(reference, worker, &test)?;
-        // Nothing tells an uncaught exception from a failure that is meant, so a person must state the code.
-        let stated_exit =
-            case.options.checks().and_then(|checks| checks.exit).unwrap_or(ExpectedExit::Code(0));
-        match seen.exit_code(&self.problem.jury.limits) {
-            Ok(code) if stated_exit.why_not(code).is_some() => {
-                Ok(Err(format!("exited with code {code}; if it should, state `exit = {code}`")))
+        if case.options.steps().is_empty() {
+            let test = Test::of_case(self.problem, case, None);
+            if self.stored_results(case, &test).is_empty() {
+                return Ok(Ok(Vec::new()));
             }
-            Ok(_) => Blessing { data: self, runner, case, test, seen }
-                .amend(worker, stored)
-                .or_bad_file(case.place().as_ref()),
-            Err(fault) => Ok(Err(fault)),
+            let seen = self.observe_reference(reference, worker, &test)?;
+            return Blessing { data: self, runner, case, test, seen }.changes(worker);
         }
+        let (mut steps, mut all) = (Steps::new(case.options.steps()), Vec::new());
+        while let Some((step, test)) = steps.due() {
+            let mut seen = self.observe_reference(reference, worker, &test)?;
+            let folder = seen.measured.folder.take();
+            match (Blessing { data: self, runner, case: step, test, seen }).changes(worker)? {
+                Ok(changes) => all.extend(changes),
+                Err(why) => return Ok(Err(steps.about_due(why))),
+            }
+            steps.advance(folder);
+        }
+        Ok(Ok(all))
     }
 
     fn stored_results<'a>(&'a self, case: &'a Case, test: &Test<'a>) -> Vec<Stored<'a>> {
@@ -89,6 +90,7 @@ impl TestData<'_> {
             destination: Destination::Key(table, "stderr"),
             content: Some(Data::Memory(text.as_bytes())),
         }));
+        all.retain(|one| !matches!(&one.destination, Destination::Key(table, key) if table.read_from_files.contains(key)));
         for one in &mut all {
             one.content.take_if(|data| data.path().is_some_and(|path| !path.exists()));
         }
@@ -96,7 +98,7 @@ impl TestData<'_> {
     }
 }
 
-/// One case, and a run of it that ended as the case states.
+/// One case or step, and a run of it.
 struct Blessing<'a> {
     data: &'a TestData<'a>,
     runner: &'a CaseRunner<'a>,
@@ -106,6 +108,22 @@ struct Blessing<'a> {
 }
 
 impl Blessing<'_> {
+    fn changes(&self, worker: &mut Worker) -> Result<Result<Vec<Golden>, String>> {
+        // Nothing tells an uncaught exception from a failure that is meant, so a person must state the code.
+        let stated_exit =
+            self.case.options.checks().and_then(|checks| checks.exit).unwrap_or(ExpectedExit::Code(0));
+        match self.seen.exit_code(&self.data.problem.jury.limits) {
+            Ok(_) if self.case.options.is_like_reference() && self.test.step.is_some() => Ok(Ok(Vec::new())),
+            Ok(code) if stated_exit.why_not(code).is_some() => {
+                Ok(Err(format!("exited with code {code}; if it should, state `exit = {code}`")))
+            }
+            Ok(_) => self
+                .amend(worker, self.data.stored_results(self.case, &self.test))
+                .or_bad_file(self.case.place().as_ref()),
+            Err(fault) => Ok(Err(fault)),
+        }
+    }
+
     fn amend(&self, worker: &mut Worker, stored: Vec<Stored>) -> io::Result<Result<Vec<Golden>, String>> {
         let mut all = Vec::new();
         for Stored { channel, destination, content } in stored {

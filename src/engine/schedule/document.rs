@@ -28,8 +28,8 @@ use crate::results::toolchains::Toolchains;
 use crate::scoring::Scorer;
 use crate::store::digest::{Digest, key_of};
 use crate::submission::{self, starter_files};
-use crate::text::decode;
 use crate::text::units::millis;
+use crate::text::{decode, file_name};
 
 /// The source text kept for one solution.
 const SOURCE_KEPT: u64 = 256 << 10;
@@ -42,6 +42,7 @@ pub fn blank_document(engine: &Engine) -> Document {
         toolchains: Toolchains::default(),
         interrupted: false,
         shard: None,
+        selected: Default::default(),
         problems: Vec::new(),
         class: None,
         results: Vec::new(),
@@ -72,6 +73,7 @@ pub fn describe_problem(problem: &Problem) -> ProblemInfo {
         output_limit_kib: problem.limits.output.as_kib(),
         points: scorer.points(0),
         groups: scorer.shown_groups().map(group).collect(),
+        reference: problem.reference_source().map(|source| file_name(&source.path)).unwrap_or_default(),
         starter: texts(starter.iter().filter(|file| starter.len() == 1 || is_source(file))),
     }
 }
@@ -136,6 +138,29 @@ pub fn result_of(problem: &Problem, solution: &Solution, source: &Source) -> Sol
         choice: if solution.student.is_some() { submission::choice(source) } else { String::new() },
         ..SolutionResult::default()
     }
+}
+
+/// An input with no answer has not passed, however well its run ended.
+pub fn as_unanswered(case: CaseResult) -> CaseResult {
+    CaseResult {
+        verdict: Verdict::Skip,
+        message: "there is no answer to compare with".into(),
+        score: 0.0,
+        ..case
+    }
+}
+
+pub fn set_unanswered_apart(problem: &Problem, mut result: SolutionResult) -> SolutionResult {
+    let mut cases = problem.cases.iter();
+    let was_shown = |it: &mut CaseResult| {
+        cases.next().is_some_and(|case| case.options.is_unanswered()) && it.verdict == Verdict::Ac
+    };
+    result.unanswered = result.cases.extract_if(.., was_shown).map(as_unanswered).collect();
+    if result.cases.is_empty() && !result.unanswered.is_empty() {
+        (result.verdict, result.score, result.groups) = (Verdict::Skip, None, Vec::new());
+        result.message = "no input has an answer; write 1.out beside 1.in, or pass --reference".into();
+    }
+    result
 }
 
 /// From one or more runs of a case: the first that failed, or else the medians.

@@ -48,7 +48,9 @@ impl<'a> Entry<'a> {
 }
 
 /// Later failures keep their message, and lose their excerpts.
-const DETAILED_FAILURES: usize = 100;
+const DETAILED_FAILURES: usize = 2000;
+/// The same for each of a class.
+const DETAILED_IN_A_CLASS: usize = 100;
 
 #[derive(Default)]
 pub struct CaseResults {
@@ -83,7 +85,8 @@ impl CaseResults {
             self.detailed.insert(case);
         }
         self.cases[case] = Some(result);
-        if self.detailed.len() > DETAILED_FAILURES
+        let is_class = problem.solutions.first().is_some_and(|solution| solution.student.is_some());
+        if self.detailed.len() > if is_class { DETAILED_IN_A_CLASS } else { DETAILED_FAILURES }
             && let Some(Some(last)) = self.detailed.pop_last().map(|last| &mut self.cases[last])
         {
             last.detail = None;

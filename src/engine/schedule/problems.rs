@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
-use super::document::{blank_document, describe_problem, describe_shard};
+use super::document::{blank_document, describe_problem, describe_shard, set_unanswered_apart};
 use super::entry::Entry;
 use super::prepared::PreparedProblem;
 use super::rivals;
@@ -55,7 +55,9 @@ impl Engine {
         for (entry, version) in entries.iter().filter_map(|entry| Some((entry, entry.toolchain.get()?))) {
             document.toolchains.add(entry.solution.source.language().map_or("", |it| &it.name), version);
         }
-        document.results = entries.into_iter().filter_map(|entry| entry.result.into_inner()).collect();
+        let finished =
+            |entry: Entry| Some(set_unanswered_apart(entry.prepared.problem, entry.result.into_inner()?));
+        document.results = entries.into_iter().filter_map(finished).collect();
         Ok(document)
     }
 

@@ -180,6 +180,9 @@ impl Session<'_> {
             let known = known
                 .or_else(|| prepared.run_as_reference(case, who).filter(|_| self.plan.repeats == 0).map(Ok));
             let result = self.result_of(worker, entry, who.starting(Start::WarmUnconfirmed), case, known)?;
+            if result.verdict.is_failure() {
+                (self.events)(Event::Failed);
+            }
             if who.may_be_wronged(result.warm, result.verdict) {
                 lock(&entry.cases).unconfirmed.insert(case, result.clone());
             } else {

@@ -103,4 +103,4 @@ fn adapt_runtime(plan: &mut BuildPlan) {
 
 /// The JVM ignores TMPDIR, and the working folder is the only one that every sandbox level lets it write.
 pub const JVM: &str = "java -XX:+UseSerialGC -XX:-UsePerfData -Xss{stack_mb}m -Xmx{memory_mb}m -Xms{young_mb}m \
-                       -XX:MaxNewSize={young_mb}m -Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -Duser.home=. -DONLINE_JUDGE=true";
+                       -XX:MaxNewSize={young_mb}m -Dfile.encoding=UTF-8 -Djava.io.tmpdir={home} -Duser.home={home} -DONLINE_JUDGE=true";

@@ -1,10 +1,12 @@
 //! Annotations for GitHub Actions.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
 
 use crate::report::parts::evidence::Evidence;
 use crate::report::parts::explain;
+use crate::results::change::{Change, ChangeKind};
 use crate::results::document::Document;
 use crate::text::{excerpt, listed, one_line, printable};
 
@@ -39,11 +41,18 @@ pub fn annotate(document: &Document, folder: &Path, out: &mut dyn Write) -> io::
             let message = format!("{}\n{}", explain::headline(result), Evidence::of_solution(result).plain());
             format!("{file}title={}::{}", property(&title), data(&message))
         });
-    let regressions = document.changes.iter().flatten().filter(|change| change.regression).map(|change| {
-        let title = format!("{}/{}: {}", change.problem, change.solution, change.kind.word());
-        let message = format!("{} {} -> {}", listed(change.shown_by()), change.old, change.new);
-        format!("title={}::{}", property(&title), data(message.trim()))
-    });
+    // A solution that has got worse and now fails has its annotation already.
+    let failing = HashSet::<_>::from_iter(
+        document.results.iter().filter(|it| it.is_unexpected()).map(|it| (&it.problem, it.label())),
+    );
+    let is_shown =
+        |it: &Change| it.kind == ChangeKind::Worse && failing.contains(&(&it.problem, it.solution.clone()));
+    let regressions =
+        document.changes().iter().filter(|change| change.regression && !is_shown(change)).map(|change| {
+            let title = format!("{}/{}: {}", change.problem, change.solution, change.kind.word());
+            let message = format!("{} {} -> {}", listed(change.shown_by()), change.old, change.new);
+            format!("title={}::{}", property(&title), data(message.trim()))
+        });
     let headline = crate::report::terminal::changes::headline(document.changes())
         .map(|line| format!("title=judge::{}", data(&line)));
     let mut errors: Vec<String> = headline.into_iter().chain(failures).chain(regressions).collect();

@@ -100,7 +100,8 @@ fn tests(document: &Document, result: &SolutionResult, room: &mut usize) -> Vec<
         tests.push(test);
     }
     // A case whose verdict got worse is a failure already.
-    let is_unshown = |change: &&Change| change.case.is_none() || change.kind != ChangeKind::Worse;
+    let is_unshown =
+        |change: &&Change| change.case.is_none() || change.kind != ChangeKind::Worse || !is_wrong;
     let regressions = document.changes.iter().flatten().filter(|change| change.regression).filter(is_unshown);
     for change in
         regressions.filter(|change| change.problem == result.problem && change.solution == result.label())
@@ -142,7 +143,13 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
             ("instructions", result.instructions().map(|total| total.to_string())),
             ("score", result.score.filter(|_| !result.deductions.is_empty()).map(show_points)),
             ("unstable", explain::instability(result).map(|remark| one_line(&remark))),
-            ("count_method", document.count_method.map(|method| method.to_string())),
+            (
+                "count_method",
+                document
+                    .count_method
+                    .filter(|_| result.cases.iter().any(|case| case.instructions.is_some()))
+                    .map(|method| method.to_string()),
+            ),
             ("not_counted", counts::why_missing(result).map(|why| one_line(&why))),
         ];
         for (name, value) in properties.iter().filter_map(|(name, value)| Some((*name, value.as_deref()?))) {

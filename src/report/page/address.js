@@ -1,6 +1,6 @@
 // The view lives in the address, so that it survives a reload and Back closes a dialog.
 const dialog = document.querySelector("dialog");
-const DIALOG_KEYS = ["open", "student", "other", "problem", "group", "case"];
+const DIALOG_KEYS = ["open", "student", "other", "problem", "group", "case", "at"];
 // By the value of `open`: a function from the address to a title and contents, or to nothing if the address is stale.
 const dialogs = new Map();
 // Each is called when the address changes.

@@ -22,13 +22,26 @@ function evidence(run) {
   return [listing("Why", run.message), (run.sections ?? []).map(draw)];
 }
 
-function caseDetails(run, isOpen, isUnstable) {
+const shellWord = (word) => (/^[\w./=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+function repeating(result, run) {
+  const reference = report.problems.find((problem) => problem.problem === result.problem)?.reference;
+  return isFailure(run) && [
+    reference && !isClass ? faint(`The reference is ${reference}.`) : null,
+    result.repeat ? listing("Repeat with", `${result.repeat} --case${run.case.startsWith("-") ? "=" : " "}${shellWord(run.case)}`) : null,
+  ];
+}
+
+function caseDetails(result, run, isOpen) {
+  const isUnstable = result.unstable?.includes(run.case);
+  // The address holds the case that a person has opened.
+  const click = (event) => remember({ at: event.currentTarget.parentNode.open ? undefined : run.case });
   const remarks = [run.hidden && "hidden", run.reruns && "run again alone", isUnstable && "unstable"].filter(Boolean);
   const usage = run.verdict === "SKIP" ? [] : [`${time(run.cpu_ms)} CPU`, `${time(run.wall_ms)} wall`, memory(run.memory_kib)];
   if (run.instructions) usage.push(`${run.instructions.toLocaleString("en-US")} instructions`);
   return html("details", { open: isOpen ? "" : null },
-    html("summary", {}, badge(run.verdict), ` ${run.case} `, html("span", { class: "faint" }, [...usage, ...remarks].map((fact) => `· ${fact}`).join(" "))),
-    evidence(run));
+    html("summary", { click }, badge(run.verdict), ` ${run.case} `, html("span", { class: "faint" }, [...usage, ...remarks].map((fact) => `· ${fact}`).join(" "))),
+    evidence(run), repeating(result, run));
 }
 
 // A long list is drawn a page at a time.
@@ -62,7 +75,7 @@ function resultDetails(result, view, beside = sources(result)) {
   const only = result.cases.find((run) => run.case === view.case);
   const group = result.score !== null && result.groups.length > 1 ? result.groups.find((known) => known.group === view.group) : undefined;
   const cases = result.verdict === "CE" ? [] : only ? [only] : result.cases.filter((run) => !group || (run.group ?? "") === group.group);
-  const firstFailure = cases.find(isFailure);
+  const firstFailure = only ?? cases.find((run) => run.case === view.at) ?? cases.find(isFailure);
   const firstPage = Math.max(500, cases.indexOf(firstFailure) + 1);
   const [verdict, title] = only ? [only.verdict, `${result.problem}, case ${only.case}`]
     : group ? [group.verdict, `${result.problem}, ${groupName(group.group)}: ${points(group.score)} points`]
@@ -77,7 +90,7 @@ function resultDetails(result, view, beside = sources(result)) {
       ruleDetails(result),
       listing("Message", result.message),
       result.hint ? html("p", {}, `Hint: ${result.hint}`) : null,
-      inPages(cases, (run) => caseDetails(run, run === firstFailure, result.unstable?.includes(run.case)), firstPage)),
+      inPages(cases, (run) => caseDetails(result, run, run === firstFailure), firstPage)),
     html("div", { class: "beside" }, beside));
 }
 

@@ -89,6 +89,7 @@ function drawGrid(id, title, shownRows, problems) {
     remember({ [`${id}.${name}`]: value || undefined });
     show(currentView());
   };
+  const cases = isClass ? null : caseList(id, shownRows, change);
   const search = html("input", { type: "search", input: () => change("find", search.value) });
   const tags = [...new Set(lines.flatMap((line) => line.tags))].sort();
   const choice = html("select", { change: () => change("show", choice.value) }, html("option", { value: "" }, "all"), tags.map((tag) => html("option", { value: tag }, tag)));
@@ -106,14 +107,15 @@ function drawGrid(id, title, shownRows, problems) {
   function show(view) {
     const [find, tag, sort, chosen] = ["find", "show", "sort", "section"].map((name) => view[`${id}.${name}`] ?? "");
     // Drawing the same rows again would lose the focus.
-    if (drawn === (drawn = JSON.stringify([find, tag, sort, chosen]))) return;
+    if (drawn === (drawn = JSON.stringify([find, tag, sort, chosen, view[`${id}.cases`]]))) return;
     if (search.value !== find) search.value = find;
     choice.value = tags.includes(tag) ? tag : "";
     sectionChoice.value = sectionNames.includes(chosen) ? chosen : "";
     const named = sectionChoice.value ? undefined : sectionNamed(find);
     chooseSection(named ?? sectionChoice.value);
     const typed = named ? [] : searchWords(find);
-    const found = lines.filter((line) => isInSection(line.row) && typed.every((word) => line.words.includes(word)));
+    const found = lines.filter((line) => isInSection(line.row) && (typed.every((word) => line.words.includes(word)) || cases?.matches(line.row, typed)));
+    cases?.show(view, typed);
     tags.forEach((name, index) => (choice.options[index + 1].text = `${name} (${found.filter((line) => line.tags.includes(name)).length})`));
     const kept = found.filter((line) => !choice.value || line.tags.includes(choice.value));
     const [at, sign] = [Math.abs(sort) - 1, Math.sign(sort)];
@@ -130,5 +132,5 @@ function drawGrid(id, title, shownRows, problems) {
   section(id, title,
     html("div", { class: "controls" }, html("label", {}, "Find ", search), html("label", {}, "Show ", choice),
       sectionNames.length > 0 && html("label", {}, "Section ", sectionChoice), tally),
-    html("div", { class: "scroll" }, html("table", {}, html("thead", {}, html("tr", {}, headings)), body)));
+    html("div", { class: "scroll" }, html("table", {}, html("thead", {}, html("tr", {}, headings)), body)), cases?.node);
 }

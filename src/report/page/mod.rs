@@ -25,6 +25,7 @@ const SCRIPTS: &[&str] = &[
     include_str!("marks.js"),
     include_str!("detail.js"),
     include_str!("grid.js"),
+    include_str!("cases.js"),
     include_str!("charts.js"),
     include_str!("scaling.js"),
     include_str!("similar.js"),

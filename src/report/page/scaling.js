@@ -13,51 +13,47 @@ function logAxis(values, from, to, room) {
   return { ticks: ticks.reduce(spaced, []), place };
 }
 
-// Both axes are logarithmic, so that a growth exponent is a slope. Each line is named at its end.
+const wasKilled = (point) => point.verdict === "TLE" || point.verdict === "MLE";
+
+// Both axes are logarithmic, so that a growth exponent is a slope. Names are text below the plot, which can wrap.
 function growthChart(title, value, show, exponent) {
-  const curves = report.scaling;
   const measured = (curve) => curve.points.filter((point) => value(point) > 0 && point.size > 0);
-  const all = curves.flatMap(measured);
+  const all = report.scaling.flatMap(measured);
   if (!all.length) return null;
-  const [x, y] = [logAxis(all.map((point) => point.size), 70, 430, 36), logAxis(all.map(value), 270, 15, 17)];
-  const ends = curves.filter((curve) => measured(curve).length).map((curve) => ({ curve, last: measured(curve).at(-1) }));
-  const label = ({ curve, last }) =>
-    `${curve.solution}: ${exponent(curve) === null ? "no fit" : `n^${exponent(curve).toFixed(2)}`}${last.verdict === "AC" ? "" : ` (${last.verdict})`}`;
-  let below = 0;
-  const line = ({ curve, last }) => {
-    const index = curves.indexOf(curve); // the same colour in every chart
-    const stroke = `hsl(${215 + index * 137} 60% 48%)`;
-    const path = measured(curve).map((point) => `${x.place(point.size)},${y.place(value(point))}`).join(" ");
-    below = Math.max(below + 17, y.place(value(last)));
-    return [
-      svg("polyline", { points: path, fill: "none", stroke, "stroke-width": 2, "stroke-dasharray": ["none", "6 3", "2 3"][index % 3] }),
-      svg("line", { x1: x.place(last.size), y1: y.place(value(last)), x2: 445, y2: below }),
-      svg("circle", { cx: 445, cy: below, r: 3, fill: stroke }),
-      svg("text", { x: 452, y: below + 4, class: "label" }, label({ curve, last })),
-    ];
-  };
-  const lines = ends.sort((a, b) => value(b.last) - value(a.last)).map(line);
-  const width = Math.max(640, ...ends.map((end) => 460 + 7.5 * label(end).length));
+  const [x, y] = [logAxis(all.map((point) => point.size), 62, 322, 36), logAxis(all.map(value), 210, 12, 17)];
+  // A curve has the same look in every chart.
+  const look = (index) => ({ stroke: `hsl(${215 + index * 137} 60% 48%)`, fill: "none", "stroke-width": 2, "stroke-dasharray": ["none", "6 3", "2 3"][index % 3] });
+  const line = (curve, index) => [
+    svg("polyline", { points: measured(curve).filter((point) => !wasKilled(point)).map((point) => `${x.place(point.size)},${y.place(value(point))}`).join(" "), ...look(index) }),
+    measured(curve).map((point) => wasKilled(point)
+      ? svg("path", { class: "killed", d: `M${x.place(point.size) - 4},${y.place(value(point)) - 4}l8,8m0,-8l-8,8`, ...look(index), "stroke-dasharray": "none" })
+      : svg("circle", { cx: x.place(point.size), cy: y.place(value(point)), r: 2, fill: look(index).stroke })),
+  ];
+  const name = (curve, index) => measured(curve).length > 0 &&
+    html("li", { class: "label" }, svg("svg", { viewBox: "0 0 24 8", "aria-hidden": true }, svg("path", { d: "M0,4h24", ...look(index) })),
+      ` ${curve.solution}: ${exponent(curve) === null ? "no fit" : `n^${exponent(curve).toFixed(2)}`}`);
   const short = new Intl.NumberFormat("en", { notation: "compact" });
-  const plot = svg("svg", { viewBox: `0 0 ${width} ${Math.max(312, below + 10)}`, role: "img", "aria-label": title },
+  const plot = svg("svg", { viewBox: "0 0 340 250", class: "plot", role: "img", "aria-label": title },
     y.ticks.map((tick) => [
-      svg("line", { x1: 70, x2: 430, y1: y.place(tick), y2: y.place(tick) }),
-      svg("text", { x: 64, y: y.place(tick) + 4, "text-anchor": "end", class: "tick" }, show(tick)),
+      svg("line", { x1: 62, x2: 322, y1: y.place(tick), y2: y.place(tick) }),
+      svg("text", { x: 57, y: y.place(tick) + 4, "text-anchor": "end", class: "tick" }, show(tick)),
     ]),
-    x.ticks.map((tick) => svg("text", { x: x.place(tick), y: 288, "text-anchor": "middle", class: "tick" }, short.format(tick))),
-    svg("text", { x: 250, y: 306, "text-anchor": "middle" }, "size, n"),
-    lines);
-  return figure(`${title}, on logarithmic axes`, html("div", { class: "plot", tabindex: 0 }, plot));
+    x.ticks.map((tick) => svg("text", { x: x.place(tick), y: 228, "text-anchor": "middle", class: "tick" }, short.format(tick))),
+    svg("text", { x: 192, y: 245, "text-anchor": "middle" }, "size, n"),
+    report.scaling.map(line));
+  return figure(`${title}, on logarithmic axes`, plot, html("ul", { class: "curves" }, report.scaling.map(name)),
+    all.some(wasKilled) && faint("A cross is a run that passed a limit. It may have been killed, and is no part of a curve."));
 }
 
 function drawScaling() {
   const line = (curve, index) => {
-    const last = curve.points.at(-1);
-    const reached = last ? [last.size, badge(last.verdict), time(last.cpu_ms), memory(last.memory_kib)] : ["–", curve.message, "–", "–"];
-    return [index + 1, curve.solution, ...reached, points(curve.time_exponent), points(curve.memory_exponent)];
+    const [passed, last] = [curve.points.findLast((point) => point.verdict === "AC"), curve.points.at(-1)];
+    const reached = passed ? [passed.size, time(passed.cpu_ms), memory(passed.memory_kib)] : ["–", "–", "–"];
+    const then = last && last !== passed ? [badge(last.verdict), ` at ${last.size}`] : curve.message;
+    return [index + 1, html("span", { class: "name" }, curve.solution), ...reached, points(curve.time_exponent), points(curve.memory_exponent), then];
   };
   section("scaling", "How solutions scale",
-    table("Scaling", ["Rank", "Solution", "Size", "Verdict", "Time", "Memory", "Time exponent", "Memory exponent"], report.scaling.map(line)),
+    table("Scaling", ["Rank", "Solution", "Passes size", "Time", "Memory", "Time exponent", "Memory exponent", "Then"], report.scaling.map(line)),
     html("div", { class: "columns" },
       growthChart("CPU time", (point) => point.cpu_ms, (ms) => (ms < 1000 ? `${ms} ms` : time(ms)), (curve) => curve.time_exponent),
       growthChart("Peak memory", (point) => point.memory_kib / 1024, (mib) => `${mib} MiB`, (curve) => curve.memory_exponent)),

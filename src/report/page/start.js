@@ -4,7 +4,15 @@ function drawWarnings() {
 }
 
 function drawChanges({ headings, lines, summary: tally }) {
-  const line = ([isRegression, [kind, ...rest]]) => [isRegression ? html("span", { class: "verdict" }, `✗ ${kind}`) : kind, ...rest];
+  const byLabel = new Map(report.results.map((result) => [`${result.problem}/${result.student ? `${result.student}: ` : ""}${result.solution}`, result]));
+  const changes = [...report.changes.filter((change) => change.regression), ...report.changes.filter((change) => !change.regression)];
+  const line = ([isRegression, [kind, solution, , ...rest]], index) => {
+    const [result, { case: only, cases = only ? [only] : [] }] = [byLabel.get(solution), changes[index]];
+    const link = (name) =>
+      result?.cases.some((run) => run.case === name) ? opener({ open: "student", student: rowOfResult.get(result).student.key, problem: result.problem, case: name }, name) : name;
+    const named = [cases.slice(0, 5).map((name, at) => [at > 0 && ", ", link(name)]), cases.length > 5 && ` and ${cases.length - 5} more`];
+    return [isRegression ? html("span", { class: "verdict" }, `✗ ${kind}`) : kind, solution, named, ...rest];
+  };
   section("changes", "Against the baseline", html("p", {}, tally), lines.length > 0 && table("Changes", headings, lines.map(line)),
     countTable("Instructions against the baseline", wording.comparedCounts), report.compared_counts?.notes.map(faint));
 }

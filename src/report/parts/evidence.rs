@@ -57,12 +57,14 @@ fn excerpts(detail: &Detail, verdict: Verdict, reader: Reader) -> impl Iterator<
         section(PRINTED, &detail.printed),
         quote("the test", &detail.test_source).filter(|_| is_page),
         quote("the test said", &detail.failure),
+        quote("shell", &detail.shell),
         quote("arguments", &detail.arguments),
         section(INPUT, &detail.input),
         quote("the interactor's input", &detail.interactor_input).filter(|_| is_page),
         quote("on the terminal", &detail.session),
         difference(&detail.diff),
         quote("conversation (< interactor, > solution)", &detail.transcript),
+        quote("the reference said", &detail.reference).filter(|_| is_page),
     ];
     let plan = section(PLAN, &detail.plan).filter(|_| is_page || verdict == Verdict::Wa);
     sections.into_iter().chain(diagnostics(detail, reader)).chain([plan]).flatten()

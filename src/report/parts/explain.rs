@@ -2,7 +2,7 @@
 
 use crate::model::verdict::Verdict;
 use crate::results::class::{Class, LateOf, Student};
-use crate::results::document::{Document, SolutionResult};
+use crate::results::document::{CaseResult, Document, SolutionResult};
 use crate::results::missing_modules::module_lacked_by;
 use crate::scoring::gradebook::{Breakdown, Row};
 use crate::text::units::Bytes;
@@ -24,9 +24,13 @@ pub fn first_line(text: &str) -> String {
 /// One line: the deciding case and its message, or why nothing ran.
 pub fn headline(result: &SolutionResult) -> String {
     match result.deciding_case() {
-        Some(case) => format!("{} on {}: {}", case.verdict, one_line(&case.case), first_line(&case.message)),
+        Some(case) => case_headline(case),
         None => format!("{}: {}", result.verdict, reason(result)),
     }
+}
+
+pub fn case_headline(case: &CaseResult) -> String {
+    format!("{} on {}: {}", case.verdict, one_line(&case.case), first_line(&case.message))
 }
 
 /// The reason for a verdict that no case decided.

@@ -4,6 +4,7 @@ pub mod changes;
 pub mod check;
 pub mod class;
 pub mod counts;
+mod failures;
 pub mod run;
 pub mod scaling;
 pub mod stress;

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::failures::{self, Repeat};
 use super::table::{BAD, BOLD, Cell, DIM, style_of, write_table};
 use crate::model::verdict::Verdict;
 use crate::report::parts::deductions;
@@ -11,12 +12,9 @@ use crate::results::document::{Document, ProblemInfo, SolutionResult};
 use crate::text::units::show_millis;
 use crate::text::{count, one_line, show_points};
 
-/// Gives the command that repeats a failure.
-type Repeat<'a> = &'a dyn Fn(&SolutionResult) -> Option<String>;
-
 pub fn write_plain(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     let mut plain = anstream::StripStream::new(Vec::new());
-    write(document, &mut plain, &|_| None)?;
+    write(document, &mut plain, &|_, _| None)?;
     out.write_all(&plain.into_inner())
 }
 
@@ -28,13 +26,25 @@ pub fn write(document: &Document, out: &mut dyn Write, repeat: Repeat) -> io::Re
         return super::scaling::write(&document.scaling, out);
     }
     // Surprises come last, nearest to the prompt.
-    let mut failures: Vec<_> = document
-        .results
-        .iter()
-        .filter(|result| result.verdict.is_failure() || result.is_unexpected())
-        .collect();
-    failures.sort_by_key(|result| result.is_unexpected() || result.verdict == Verdict::Je);
-    failures.into_iter().try_for_each(|result| write_failure(result, repeat(result), out))?;
+    let has_failed = |result: &&SolutionResult| {
+        result.verdict.is_failure()
+            || result.is_unexpected()
+            || result.cases.iter().any(|case| case.verdict.is_failure())
+    };
+    let mut failed = Vec::from_iter(document.results.iter().filter(has_failed));
+    failed.sort_by_key(|result| result.is_unexpected() || result.verdict == Verdict::Je);
+    failed.into_iter().try_for_each(|result| failures::write(result, repeat, out))?;
+    for result in &document.results {
+        for case in &result.unanswered {
+            let name = one_line(&format!("{} on {}", result.full_label(), case.case));
+            writeln!(
+                out,
+                "{BOLD}{name}{BOLD:#}: {}\n{}",
+                case.message,
+                Evidence::of_case(case, Reader::Staff).coloured()
+            )?;
+        }
+    }
     for result in document.results.iter().filter(|result| !result.deductions.is_empty()) {
         let name = one_line(&result.full_label());
         writeln!(
@@ -55,19 +65,6 @@ pub fn write(document: &Document, out: &mut dyn Write, repeat: Repeat) -> io::Re
         writeln!(out, "\n{BOLD}Against the baseline:{BOLD:#}")?;
         super::changes::write(changes, document.compared_counts.as_ref(), out)
     })
-}
-
-fn write_failure(result: &SolutionResult, command: Option<String>, out: &mut dyn Write) -> io::Result<()> {
-    let (style, name) = (style_of(result.verdict), one_line(&result.full_label()));
-    let remark = match &result.unexpected {
-        Some(why) => format!(" {BAD}({}){BAD:#}", one_line(why)),
-        None if result.verdict == Verdict::Je => String::new(),
-        None => format!(" {DIM}(as expected){DIM:#}"),
-    };
-    writeln!(out, "{BOLD}{name}{BOLD:#}{remark}\n  {style}{}{style:#}", explain::headline(result))?;
-    let command =
-        command.map(|it| format!("  {DIM}Repeat with: {}{DIM:#}\n", one_line(&it))).unwrap_or_default();
-    writeln!(out, "{}{command}", Evidence::of_solution(result).coloured())
 }
 
 fn write_problem(problem: &ProblemInfo, results: &[&SolutionResult], out: &mut dyn Write) -> io::Result<()> {
@@ -143,7 +140,13 @@ pub fn summary(document: &Document) -> String {
     let others: String =
         others.iter().filter(|part| part.0 > 0).map(|(number, what)| format!(", {number} {what}")).collect();
     let start = if document.interrupted { "Interrupted. " } else { "" };
-    let method = document.count_method.map(|method| format!("; counted with {method}")).unwrap_or_default();
+    let has_counts =
+        document.results.iter().flat_map(|result| &result.cases).any(|case| case.instructions.is_some());
+    let method = document
+        .count_method
+        .filter(|_| has_counts)
+        .map(|method| format!("; counted with {method}"))
+        .unwrap_or_default();
     format!(
         "{start}{}: {expected} as expected{others} (sandbox: {}{method})",
         count(document.results.len(), "solution"),
@@ -160,7 +163,7 @@ pub fn write_for_student(document: &Document, out: &mut dyn Write, repeat: Repea
         if let Some(case) = result.deciding_case() {
             writeln!(out, "  case {}: {}", one_line(&case.case), first_line(&case.message))?;
             write!(out, "{}", Evidence::of_case(case, Reader::Student).coloured())?;
-            if let Some(command) = repeat(result) {
+            if let Some(command) = repeat(result, Some(case)) {
                 writeln!(out, "  {DIM}See all of this run with: {}{DIM:#}", one_line(&command))?;
             }
         } else {

@@ -16,8 +16,10 @@ pub fn write(finding: &StressResult, out: &mut dyn Write) -> io::Result<()> {
     let Some(input) = &finding.input else {
         return writeln!(
             out,
-            "{BOLD}{name}{BOLD:#}: {GOOD}no failure{GOOD:#} in {runs} and {:.1} s, from seed {}",
-            finding.seconds, finding.seed
+            "{BOLD}{name}{BOLD:#}: {GOOD}no failure{GOOD:#} in {runs} and {:.1} s, from seed {}; {}",
+            finding.seconds,
+            finding.seed,
+            count(finding.inputs, "different input")
         );
     };
     let (style, message) = (style_of(finding.verdict), first_line(&finding.message));

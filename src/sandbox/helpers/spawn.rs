@@ -16,7 +16,7 @@ use crate::sandbox::confinement::landlock::{Confinement, Prepared};
 use crate::sandbox::confinement::privileges::drop_privileges;
 use crate::sandbox::confinement::seccomp::Filter;
 use crate::sandbox::level::Level;
-use crate::sandbox::protocol::{Launch, PROGRAM_DIR};
+use crate::sandbox::protocol::{HOME_DIR, Launch, PROGRAM_DIR};
 use crate::sandbox::sys::{self, Step};
 use crate::sandbox::tracing::tracer::Tracer;
 
@@ -99,17 +99,18 @@ impl Spawner {
     }
 
     fn environment(&self, launch: &Launch) -> Vec<String> {
-        let home = if launch.is_redirected { WORK.into() } else { self.work.to_string_lossy() };
         let fixed = ["PATH=/usr/local/bin:/usr/bin:/bin", "LANG=C.UTF-8", "ONLINE_JUDGE=1"].map(String::from);
-        let fixed = fixed.into_iter().chain([format!("HOME={home}"), format!("TMPDIR={home}")]);
+        let fixed = fixed.into_iter().chain([format!("HOME={HOME_DIR}"), format!("TMPDIR={HOME_DIR}")]);
         let is_unset =
             |fixed: &String| launch.env.iter().all(|own| own.split('=').next() != fixed.split('=').next());
         launch.env.iter().cloned().chain(fixed.filter(is_unset)).collect()
     }
 
     fn try_spawn(&mut self, launch: &Launch, stdio: [BorrowedFd; 3]) -> io::Result<i32> {
+        let home = if launch.is_redirected { WORK.into() } else { self.work.to_string_lossy() };
         let strings = |texts: &[String]| -> io::Result<Vec<CString>> {
-            texts.iter().map(|text| Ok(CString::new(text.replace(PROGRAM_DIR, &self.program))?)).collect()
+            let filled = |text: &String| text.replace(PROGRAM_DIR, &self.program).replace(HOME_DIR, &home);
+            texts.iter().map(|text| Ok(CString::new(filled(text))?)).collect()
         };
         let (arguments, environment) = (strings(&launch.argv)?, strings(&self.environment(launch))?);
         let pointers =

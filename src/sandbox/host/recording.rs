@@ -32,6 +32,8 @@ impl Recording {
         scratch: Option<Scratch>,
     ) -> io::Result<()> {
         self.job = Some(job.clone());
+        // Only the last step of a case is kept.
+        let _ = std::fs::remove_dir_all(self.folder.join("work"));
         std::fs::create_dir_all(self.folder.join("work"))?;
         for (name, path) in scratch.iter().flat_map(|scratch| scratch.files("")) {
             let copy = self.folder.join("work").join(name);

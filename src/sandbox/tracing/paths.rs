@@ -7,23 +7,9 @@ use std::path::{Component, Path, PathBuf};
 
 use super::calls::{Intent, PathArgument, WRITING};
 use super::tracee::{Registers, Tracee};
-use super::tracer::{Halt, Ruling, Tracer, fails, is_own};
-use super::view::{c_path, from_outside, locate, pin};
+use super::tracer::{Halt, Redirected, Ruling, Tracer, fails, is_own};
+use super::view::{from_outside, locate, pin};
 use crate::model::limits::Refusal;
-use crate::sandbox::sys;
-
-/// A call whose paths have been replaced, until it returns.
-pub(super) struct Redirected {
-    original: Registers,
-    executes: bool,
-    copy: Option<PathBuf>,
-}
-
-impl Drop for Redirected {
-    fn drop(&mut self) {
-        let _ = self.copy.iter().try_for_each(|copy| sys::remove_exempt(&c_path(copy)?));
-    }
-}
 
 impl Tracer {
     /// Changes a file's mode or dates on the program's behalf, so that no other thread can exchange the path.
@@ -37,13 +23,14 @@ impl Tracer {
     ) -> io::Result<Ruling> {
         let given = path.map(|place| arguments[place]).filter(|address| *address != 0);
         let given = given.map(|address| tracee.path(address)).transpose()?.unwrap_or_default();
+        let folder = folder.map(|place| arguments[place] as i32);
+        let given = self.straightened(tracee, folder, &given).unwrap_or(given);
         let redirected = self.view.redirection(&given);
         if redirected.is_some() && !self.is_redirected {
             return Ok(Ruling::Halts(Halt::NeedsRedirection));
         }
         let is_descriptor = given.as_os_str().is_empty();
-        let path =
-            from_outside(tracee.0, folder.map(|place| arguments[place] as i32), &redirected.unwrap_or(given));
+        let path = from_outside(tracee.0, folder, &redirected.unwrap_or(given));
         match pin(&path, follows || is_descriptor) {
             Ok((file, real)) if real.starts_with(self.view.work()) => {
                 change(format!("/proc/self/fd/{}", file.as_raw_fd()).as_ref()).map(|()| Ruling::Returns(0))
@@ -81,6 +68,8 @@ impl Tracer {
                 matches!(intent, Intent::Open(_)) && flags as u32 & (WRITING | libc::O_PATH as u32) == 0;
             let is_writing = matches!(intent, Intent::Open(_)) && flags as u32 & WRITING != 0;
             let intent = if is_writing { Intent::Write } else { intent };
+            let straight = self.straightened(tracee, folder, &given).filter(|_| intent != Intent::Name);
+            let given = straight.clone().unwrap_or(given);
             let mut redirected = self.view.redirection(&given);
             let path = from_outside(tracee.0, folder, redirected.as_ref().unwrap_or(&given));
             if self.is_redirected && intent != Intent::Name && !given.as_os_str().is_empty() {
@@ -97,7 +86,7 @@ impl Tracer {
                     redirected = redirected.or(call.copy.clone());
                 }
             }
-            if let Some(path) = &redirected {
+            if let Some(path) = redirected.or(straight) {
                 if !self.is_redirected {
                     return Ok(Ruling::Halts(Halt::NeedsRedirection));
                 }
@@ -121,6 +110,11 @@ impl Tracer {
         self.seen.was_led = true;
         self.redirected.insert(tracee.0, call);
         Ok(Ruling::ProceedsRedirected)
+    }
+
+    fn straightened(&self, tracee: Tracee, folder: Option<i32>, given: &Path) -> Option<PathBuf> {
+        let start = || from_outside(tracee.0, folder, Path::new("")).read_link().ok();
+        self.is_redirected.then(|| self.view.straightened(given, start))?
     }
 
     /// Whether the host has a file here that the `namespaces` level lacks. This is for fairness, and guards nothing.

@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use libc::{PTRACE_CONT, PTRACE_LISTEN, PTRACE_SYSCALL};
 
 use super::calls::{self, Call};
-use super::paths::Redirected;
 use super::tracee::{Registers, Tracee};
 use super::view::{View, c_path};
 use crate::model::limits::{Limits, Refusal};
@@ -238,5 +237,18 @@ impl Tracer {
     pub(super) fn tell(&mut self, tracee: Tracee, address: u64, bytes: &[u8]) -> io::Result<Ruling> {
         self.seen.was_led = true;
         tracee.write(address, bytes).map(|()| Ruling::Returns(bytes.len() as i64))
+    }
+}
+
+/// A call whose paths have been replaced, until it returns.
+pub(super) struct Redirected {
+    pub original: Registers,
+    pub executes: bool,
+    pub copy: Option<PathBuf>,
+}
+
+impl Drop for Redirected {
+    fn drop(&mut self) {
+        let _ = self.copy.iter().try_for_each(|copy| sys::remove_exempt(&c_path(copy)?));
     }
 }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
 
@@ -81,6 +81,32 @@ impl View {
         let mirrored = self.mirrors.iter().find_map(|(private, mirror)| moved(path, private, mirror));
         let shared = || SHARED.iter().find_map(|folder| moved(path, folder.as_ref(), &self.work()));
         mirrored.or_else(|| shared().filter(|_| !self.is_shown(path)))
+    }
+
+    /// A path that enters or leaves a redirected folder by way of `..` or of its `start`, made whole and plain.
+    pub fn straightened(&self, given: &Path, start: impl FnOnce() -> Option<PathBuf>) -> Option<PathBuf> {
+        let goes_up = given.components().any(|part| part == Component::ParentDir);
+        let first = given.components().find(|part| *part != Component::CurDir)?;
+        if !goes_up && !["tmp", "dev", "shm"].iter().any(|name| first.as_os_str() == *name) {
+            return None;
+        }
+        let real = if given.is_absolute() { PathBuf::new() } else { start()? };
+        let (mut path, mut parts) = (self.as_seen(&real).unwrap_or(real), given.components());
+        let mut has_left = false;
+        while let Some(part) = parts.next() {
+            let led = self.redirection(&path);
+            let is_folder = || led.as_ref().unwrap_or(&path).symlink_metadata().is_ok_and(|it| it.is_dir());
+            match part {
+                Component::ParentDir if is_folder() => {
+                    (has_left, _) = (has_left || led.is_some(), path.pop())
+                }
+                // Only the kernel knows where a link leads.
+                Component::ParentDir => path.extend([part].into_iter().chain(&mut parts)),
+                _ => path.push(part),
+            }
+        }
+        path.extend(given.as_os_str().as_bytes().ends_with(b"/").then_some(""));
+        (has_left || self.redirection(&path).is_some()).then_some(path)
     }
 
     /// The path by which a redirected run knows a real one, if that differs.

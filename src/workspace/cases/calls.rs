@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use toml::Value as Toml;
 
-use super::cases_file::{CasesFile, Parts, WrittenCase};
+use super::cases_file::{CasesFile, Parts};
+use super::written::WrittenCase;
 use crate::model::call::{
     Call, CallAnswer, CallOptions, Ending, Functions, LONGEST_LITERAL, Sequence, Signature, Value,
 };
@@ -79,12 +80,13 @@ pub fn adopt(problem: &mut Problem, functions: Functions) -> Result<()> {
     let comparison = problem.judging.comparison();
     let conflicts = [
         (
-            !matches!(problem.judging, Judging::Diff(_)) || comparison.allows_prompts(),
+            !matches!(problem.judging, Judging::Diff(_)) || comparison.allows_prompts() || comparison.is_json,
             "`interactor`, and any `checker` but \"tokens\" or \"float\"",
         ),
         (commands.build.is_some() || commands.run.is_some(), "`build` and `run`"),
         (problem.streams.are_files(), "`input_file` and `output_file`"),
         (problem.streams.ignore_prompts.is_some(), "`ignore_prompts`"),
+        (!problem.streams.setting.is_empty(), "`env` and `masks`"),
         (problem.builtin().is_some(), "the built-in `reference`"),
     ];
     if let Some((_, keys)) = conflicts.iter().find(|conflict| conflict.0) {

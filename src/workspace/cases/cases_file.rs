@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Display;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,13 +10,14 @@ use serde::Deserialize;
 use toml::Value;
 
 use super::corpus::{self, working_name};
+use super::written::WrittenCase;
 use crate::model::case::{Case, CaseKind, CaseOptions, CaseTable, Content, Pattern, Raw};
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::problem::Problem;
 use crate::model::source_file::SourceFile;
 use crate::text::{file_name, is_litter, read_text};
 use crate::workspace::config::advice::with_advice;
-use crate::workspace::config::values::{At, List, Words, point_at};
+use crate::workspace::config::values::{At, List, point_at};
 
 pub const NAME: &str = "cases.toml";
 const VERSION: u32 = 1;
@@ -29,74 +31,11 @@ struct Listing {
     case: Vec<At<WrittenCase>>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct WrittenCase {
-    pub name: Option<At<Value>>,
-    pub args: Option<At<Words>>,
-    pub stdin: Option<At<Value>>,
-    pub files: Option<At<List>>,
-    pub database: Option<At<String>>,
-    pub part: Option<At<Value>>,
-    pub stdout: Option<At<Value>>,
-    pub matches: Option<At<List>>,
-    #[serde(default)]
-    pub output_files: BTreeMap<At<String>, At<Value>>,
-    pub exit: Option<At<Value>>,
-    #[serde(default)]
-    pub dialog: Vec<At<WrittenStep>>,
-    pub each: Option<At<String>>,
-    pub stdin_file: Option<At<Value>>,
-    pub stdout_file: Option<At<Value>>,
-    pub stderr: Option<At<Value>>,
-    pub stderr_matches: Option<At<List>>,
-    #[serde(default)]
-    pub like_reference: bool,
-    pub call: Option<At<Value>>,
-    pub returns: Option<At<Value>>,
-    pub raises: Option<At<Value>>,
-    pub setup: Option<At<Value>>,
-    pub arguments_after: Option<At<Value>>,
-    pub seed: Option<At<Value>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a step such as { type = \"3\" }")]
-pub struct WrittenStep {
-    pub expect: Option<At<List>>,
-    #[serde(rename = "type")]
-    pub typed: Option<At<Value>>,
-    pub waits: Option<bool>,
-    pub eof: Option<bool>,
-}
-
-impl WrittenCase {
-    fn has_keys_of_a_call(&self) -> bool {
-        [&self.call, &self.returns, &self.raises, &self.setup, &self.arguments_after, &self.seed]
-            .iter()
-            .any(|key| key.is_some())
-    }
-
-    pub fn has_keys_of_a_program(&self) -> bool {
-        self.args.is_some()
-            || self.exit.is_some()
-            || !self.dialog.is_empty()
-            || self.database.is_some()
-            || self.part.is_some()
-            || self.each.is_some()
-            || self.stdin_file.is_some()
-            || self.stdout_file.is_some()
-            || self.stderr.is_some()
-            || self.stderr_matches.is_some()
-            || self.like_reference
-            || !self.output_files.is_empty()
-    }
-}
-
 pub struct CasesFile<'a> {
     pub problem: &'a Problem,
     path: &'a Path,
     text: String,
+    line_ends: Vec<usize>,
 }
 
 /// The cases of one file, in its own order.
@@ -105,7 +44,9 @@ pub fn read(
     path: &Path,
     call_case: fn(&CasesFile, &At<WrittenCase>) -> Result<Parts>,
 ) -> Result<Vec<Case>> {
-    let file = CasesFile { problem, path, text: read_text(path).or_bad_file(path)?.replace("\r\n", "\n") };
+    let text = read_text(path).or_bad_file(path)?.replace("\r\n", "\n");
+    let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+    let file = CasesFile { problem, path, text, line_ends };
     let listing: Listing = toml::from_str(&file.text).map_err(|error| {
         let advice = match error.message() {
             said if said.contains("map, expected a sequence") => "start each case with [[case]]".into(),
@@ -119,35 +60,25 @@ pub fn read(
         refuse!("{}: there are no cases in it; start each with [[case]], or remove the file", path.display());
     }
     let group = file.folder().strip_prefix(&problem.data.path).unwrap_or(Path::new(""));
-    let line_ends = Vec::from_iter(memchr::memchr_iter(b'\n', file.text.as_bytes()));
     let mut names = HashSet::new();
     let mut cases = Vec::new();
     for (index, written) in listing.case.iter().enumerate() {
         let unnamed = if written.each.is_some() { String::new() } else { (index + 1).to_string() };
         let name = written.name.as_ref().map_or(Ok(unnamed), |name| file.name(name))?;
-        let (input, answer, mut options) = match written.has_keys_of_a_call() {
-            true => call_case(&file, written)?,
-            false => file.program_case(written)?,
+        let table = CaseTable {
+            file: path.into(),
+            index,
+            step: None,
+            has_each: written.each.is_some(),
+            read_from_files: Vec::new(),
         };
-        // A corpus is there for its odd bytes.
-        if problem.data.raw || written.each.is_some() {
-            options.raw = if problem.data.raw { Raw::Everything } else { Raw::Corpus };
-        }
-        if let (CaseKind::Program(checks), false) = (&mut options.kind, problem.judging.is_interactive()) {
-            checks.table =
-                Some(CaseTable { file: path.into(), index, has_each: written.each.is_some() }.into());
-        }
-        let named =
-            |value: &Option<At<Value>>| value.as_ref().map(|value| file.path_of(written, value)).transpose();
-        let line = line_ends.partition_point(|&end| end < written.span().start) + 1;
-        let case = Case {
-            name: group.join(name).to_string_lossy().into(),
-            input: named(&written.stdin_file)?.map_or(Content::Text(input), Content::File),
-            answer: named(&written.stdout_file)?.map(Content::File).or(answer.map(Content::Text)),
-            written_at: Some(format!("{}:{line}", path.display())),
-            group: 0,
-            options: Arc::new(options),
+        let parts = match &written.steps {
+            _ if written.has_keys_of_a_call() => call_case(&file, written)?,
+            Some(steps) => file.case_of_steps(written, steps, &table)?,
+            None => file.program_case(written, &table)?,
         };
+        let case =
+            Case { name: group.join(name).to_string_lossy().into(), ..file.case(written, parts, table)? };
         for case in file.for_each_file(written, case)? {
             if !names.insert(case.name.clone()) {
                 let name = Path::new(&case.name).strip_prefix(group).unwrap_or(case.name.as_ref()).display();
@@ -167,7 +98,46 @@ pub type Parts = (String, Option<String>, CaseOptions);
 
 impl CasesFile<'_> {
     pub fn error<T>(&self, value: &At<T>, message: impl Display) -> Error {
-        point_at(&self.path.to_string_lossy(), &self.text, value.span(), &message.to_string())
+        self.error_at(value.span(), message)
+    }
+
+    pub fn error_at(&self, place: Range<usize>, message: impl Display) -> Error {
+        point_at(&self.path.to_string_lossy(), &self.text, place, &message.to_string())
+    }
+
+    /// A case or a step, with no name yet.
+    pub fn case(
+        &self,
+        written: &At<WrittenCase>,
+        (input, answer, mut options): Parts,
+        table: CaseTable,
+    ) -> Result<Case> {
+        // A corpus is there for its odd bytes.
+        if self.problem.data.raw || table.has_each {
+            options.raw = if self.problem.data.raw { Raw::Everything } else { Raw::Corpus };
+        }
+        let named =
+            |value: &Option<At<Value>>| value.as_ref().map(|value| self.path_of(&table, value)).transpose();
+        let (input_file, answer_file) = (named(&written.stdin_file)?, named(&written.stdout_file)?);
+        if let Some((value, path)) = written.stdin_file.as_ref().zip(input_file.as_ref())
+            && !table.has_each
+            && !path.is_file()
+        {
+            return Err(self.error(value, format!("there is no file {}", path.display())));
+        }
+        if let (CaseKind::Program(checks), false) = (&mut options.kind, self.problem.judging.is_interactive())
+        {
+            checks.table = Some(CaseTable { read_from_files: written.read_from_files(), ..table }.into());
+        }
+        let line = self.line_ends.partition_point(|&end| end < written.span().start) + 1;
+        Ok(Case {
+            name: String::new(),
+            input: input_file.map_or(Content::Text(input), Content::File),
+            answer: answer_file.map(Content::File).or(answer.map(Content::Text)),
+            written_at: Some(format!("{}:{line}", self.path.display())),
+            group: 0,
+            options: Arc::new(options),
+        })
     }
 
     pub fn folder(&self) -> &Path {
@@ -195,36 +165,37 @@ impl CasesFile<'_> {
     }
 
     /// With `each` it stays as written, until its placeholders are filled in.
-    pub fn path_of(&self, written: &WrittenCase, value: &At<Value>) -> Result<PathBuf> {
+    pub fn path_of(&self, table: &CaseTable, value: &At<Value>) -> Result<PathBuf> {
         let given = self.text_of(value)?;
-        Ok(if written.each.is_some() { given.into() } else { self.folder().join(given) })
+        Ok(if table.has_each { given.into() } else { self.folder().join(given) })
     }
 
     fn for_each_file(&self, written: &WrittenCase, case: Case) -> Result<Vec<Case>> {
         let Some(pattern) = &written.each else {
-            return match (&written.stdin_file, case.input.path()) {
-                (Some(value), Some(path)) if !path.is_file() => {
-                    Err(self.error(value, format!("there is no file {}", path.display())))
+            return match &written.except {
+                Some(except) => {
+                    Err(self.error(except, "`except` leaves files out of an `each`; add one, or remove this"))
                 }
-                _ => Ok(vec![case]),
+                None => Ok(vec![case]),
             };
         };
-        corpus::members(self.folder(), pattern, NAME)
-            .and_then(|members| members.iter().map(|member| member.case(&case, self.folder())).collect())
-            .map_err(|why| self.error(pattern, why))
+        let mut members =
+            corpus::members(self.folder(), pattern, NAME).map_err(|why| self.error(pattern, why))?;
+        if let Some(except) = &written.except {
+            corpus::leave_out(&mut members, &except.0).map_err(|why| self.error(except, why))?;
+        }
+        let runs = [written]
+            .into_iter()
+            .chain(written.steps.iter().flat_map(|steps| steps.iter().map(|step| &**step)));
+        let within = runs.map(|run| self.expectations_within(run)).collect::<Result<Vec<_>>>()?;
+        let cases = members.iter().map(|member| member.case(&case, &within, self.folder()));
+        cases.collect::<Result<_, _>>().map_err(|why| self.error(pattern, why))
     }
 
     pub fn patterns(&self, patterns: &At<List>) -> Result<Vec<Pattern>> {
         let read = |text: &String| {
-            if text.contains('\u{8}') {
-                return Err("in double quotes, \\b is a backspace; put the pattern in single quotes".into());
-            }
-            let pattern = Pattern::new(text).map_err(|cause| {
-                let cause = cause.to_string();
-                let why = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-                format!("`{text}` is not a regular expression: {why}; to match one of ( ) [ ] . * + ? $ itself, put \\ before it")
-            })?;
-            match [&b""[..], b"\x01", b"q 7"].iter().all(|any| pattern.is_found_in(any)) {
+            let pattern = Pattern::read(text)?;
+            match pattern.is_found_everywhere() {
                 true => Err(format!(
                     "`{text}` is found in any output, so it would check nothing; make it more exact"
                 )),

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use walkdir::WalkDir;
 
-use super::{calls, cases_file};
-use crate::model::case::{Case, Content};
+use super::{calls, cases_file, samples};
+use crate::model::case::{Case, CaseKind, CaseOptions, Checks, Content};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::problem::Problem;
 use crate::text::{is_clutter, natural_order};
@@ -55,8 +55,14 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
         let relative = entry.path().strip_prefix(&root).unwrap_or(entry.path()).to_string_lossy();
         let (folder, lower) = (relative.rsplit_once('/').map(|split| split.0), name.to_lowercase());
         let stem = relative.rsplit_once('.').map_or(&*relative, |split| split.0);
+        let is_foreign = problem.data.is_shared && samples::is_of_another_source(&relative, &problem.name);
+        let sample =
+            (problem.data.is_informal && !is_foreign).then(|| samples::role_of(&root, &relative)).flatten();
         let (case, is_input) =
             match (lower.as_str(), lower.rsplit_once('.').map_or("", |split| split.1), folder) {
+                _ if sample.is_some() => {
+                    sample.as_ref().map_or(("", true), |(case, is_input)| (case, *is_input))
+                }
                 ("input.txt" | "expected.txt", _, None) if problem.data.is_shared => {
                     ("input", lower == "input.txt")
                 }
@@ -115,7 +121,12 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
     }
     let mut found: Vec<_> = found.into_iter().collect();
     found.sort_unstable_by(|a, b| natural_order(&a.0, &b.0));
-    let options = Arc::default();
+    let checks = Checks { has_no_answer: true, is_unanswered: true, ..Checks::default() };
+    let only_shown =
+        CaseOptions { kind: CaseKind::Program(checks), weight: Some(0.0), ..CaseOptions::default() };
+    let (usual, only_shown) = (Arc::default(), Arc::new(only_shown));
+    let has_no_oracle =
+        problem.data.is_informal && problem.reference.is_none() && !problem.judging.may_do_without_answers();
     cases.reserve_exact(found.len());
     for (name, Files { input, answer }) in found {
         let Some(input) = input else {
@@ -124,8 +135,8 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
                 answer.unwrap_or_default().display()
             )
         };
-        let (input, answer, options) =
-            (Content::File(input), answer.map(Content::File), Arc::clone(&options));
+        let options = Arc::clone(if answer.is_none() && has_no_oracle { &only_shown } else { &usual });
+        let (input, answer) = (Content::File(input), answer.map(Content::File));
         cases.push((name.clone(), Case { name, input, answer, written_at: None, group: 0, options }));
     }
     cases.sort_by(|a, b| natural_order(&a.0, &b.0));
@@ -135,8 +146,16 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
 
 fn files_below(problem: &mut Problem) -> Result<Vec<walkdir::DirEntry>> {
     let (root, mut found) = (problem.data.path.clone(), Vec::new());
-    let depth = if problem.data.is_shared { 1 } else { usize::MAX };
-    let mut walk = WalkDir::new(&root).min_depth(1).max_depth(depth).follow_links(true).into_iter();
+    let is_shared = problem.data.is_shared;
+    let is_searched = |entry: &walkdir::DirEntry| {
+        let holds_samples = || {
+            entry.depth() == 1
+                && root.join("in").is_dir()
+                && ["in", "out"].iter().any(|it| entry.file_name() == *it)
+        };
+        !is_shared || !entry.file_type().is_dir() || holds_samples()
+    };
+    let mut walk = WalkDir::new(&root).min_depth(1).follow_links(true).into_iter().filter_entry(is_searched);
     while let Some(entry) = walk.next() {
         let entry = match entry {
             // Editors leave dangling links as lock files.

@@ -7,3 +7,7 @@ pub mod database;
 pub mod discovery;
 pub mod groups;
 pub mod programs;
+pub mod samples;
+mod steps;
+pub mod within_files;
+mod written;

@@ -2,29 +2,58 @@
 
 use toml::Value;
 
-use super::cases_file::{CasesFile, Parts, WrittenCase, WrittenStep};
+use super::cases_file::{CasesFile, Parts};
 use super::corpus::{NOT_A_WORKING_NAME, working_name};
 use super::database;
-use crate::model::case::{CaseKind, CaseOptions, Checks, ExpectedExit, Part, Step};
+use super::within_files::{ExpectationsWithin, LONGEST_STDERR};
+use super::written::{WrittenCase, WrittenStep};
+use crate::model::case::{CaseKind, CaseOptions, CaseTable, Checks, ExpectedExit, Part, Step};
 use crate::model::error::Result;
+use crate::model::pattern::Pattern;
+use crate::model::rule::Demand;
+use crate::model::setting::Setting;
 use crate::model::source_file::SourceFile;
+use crate::workspace::config::setting;
 use crate::workspace::config::values::{At, List, Words};
 
 /// The kernel refuses a longer argument.
 const LONGEST_ARGUMENTS: usize = 100_000;
-/// Half of what the sandbox keeps of it.
-pub const LONGEST_STDERR: usize = 8 << 10;
 const MOST_STEPS: usize = 2000;
 /// A terminal cuts a longer line.
 const LONGEST_LINE: usize = 3999;
 
 impl CasesFile<'_> {
-    fn contradiction(&self, written: &WrittenCase) -> Option<&'static str> {
-        let states_output = written.stdout.is_some() || written.stdout_file.is_some();
+    fn contradiction(&self, written: &WrittenCase, table: &CaseTable) -> Option<&'static str> {
+        let states_output = written.states_output();
         Some(if written.stdin.is_some() && written.stdin_file.is_some() {
             "use `stdin` or `stdin_file`, not both"
         } else if written.stdout.is_some() && written.stdout_file.is_some() {
             "use `stdout` or `stdout_file`, not both"
+        } else if !written.read_from_files().is_empty() && !table.has_each {
+            "`stdout_from`, `stderr_from` and `exit_from` read the files of an `each`; add one"
+        } else if (written.stdout_from.is_some()
+            && (written.stdout.is_some() || written.stdout_file.is_some()))
+            || (written.stderr_from.is_some() && written.stderr.is_some())
+            || (written.exit_from.is_some() && written.exit.is_some())
+        {
+            "a key that ends in `_from` replaces the plain one; remove one of the two"
+        } else if written
+            .shell
+            .as_ref()
+            .is_some_and(|line| line.contains('\0') || line.len() > LONGEST_ARGUMENTS)
+        {
+            "`shell` may have 100000 bytes, and no NUL; put a long script in `files`"
+        } else if written.shell.is_some()
+            && self.problem.rules.iter().any(|rule| matches!(rule.demand, Demand::Memcheck { .. }))
+        {
+            "`memcheck` cannot follow a solution that a shell starts; use `args` and `steps`, or remove the rule"
+        } else if self.problem.judging.is_interactive()
+            && (written.shell.is_some()
+                || written.env.is_some()
+                || written.masks.is_some()
+                || written.stdout_from.is_some())
+        {
+            "the interactor runs this problem; remove `shell`, `env`, `masks` and `stdout_from`"
         } else if !written.dialog.is_empty()
             && (written.stdin.is_some()
                 || written.stdin_file.is_some()
@@ -35,17 +64,30 @@ impl CasesFile<'_> {
             return None;
         } else if states_output || !written.output_files.is_empty() {
             "with `like_reference` the reference gives the output and the files; remove one or the other"
-        } else if self.problem.reference_source().is_none() {
-            "`like_reference` needs a program to be like; set the problem's `reference` to a path or \"command:NAME\""
-        } else if self.problem.streams.output_file.is_some() || self.problem.judging.is_interactive() {
-            "`like_reference` does not go with the problem's `output_file` or `interactor`; remove it"
         } else {
-            return None;
+            return self.why_not_like_reference();
         })
     }
 
-    pub fn program_case(&self, written: &At<WrittenCase>) -> Result<Parts> {
-        if let Some(why) = self.contradiction(written) {
+    pub(super) fn why_not_like_reference(&self) -> Option<&'static str> {
+        if self.problem.reference_source().is_none() {
+            Some(
+                "`like_reference` needs a program to be like; set the problem's `reference` to a path or \"command:NAME\"",
+            )
+        } else if self.problem.streams.output_file.is_some() || self.problem.judging.is_interactive() {
+            Some("`like_reference` does not go with the problem's `output_file` or `interactor`; remove it")
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn setting(&self, written: &WrittenCase) -> Result<Setting> {
+        setting::read(written.env.as_ref(), written.masks.as_ref())
+            .map_err(|(place, why)| self.error_at(place, why))
+    }
+
+    pub fn program_case(&self, written: &At<WrittenCase>, table: &CaseTable) -> Result<Parts> {
+        if let Some(why) = self.contradiction(written, table) {
             return Err(self.error(written, why));
         }
         let patterns =
@@ -53,27 +95,36 @@ impl CasesFile<'_> {
         let text = |value: &Option<At<Value>>| value.as_ref().map(|value| self.text_of(value)).transpose();
         let (input, answer) = (text(&written.stdin)?.unwrap_or_default(), text(&written.stdout)?);
         let mut checks = Checks {
-            has_no_answer: answer.is_none() && written.stdout_file.is_none() && !written.like_reference,
+            has_no_answer: !written.states_output() && !written.like_reference,
             patterns: patterns(&written.matches)?,
             output_files: written
                 .output_files
                 .iter()
-                .map(|(name, wanted)| self.output_file(written, name, wanted))
+                .map(|(name, wanted)| self.output_file(table, name, wanted))
                 .collect::<Result<_>>()?,
-            exit: written.exit.as_ref().map(|exit| self.exit(exit)).transpose()?,
+            exit: written
+                .exit
+                .as_ref()
+                .map(|exit| self.exit(exit))
+                .transpose()?
+                .or(written.exit_from.as_ref().map(|_| ExpectedExit::Code(0))),
             like_reference: written.like_reference,
-            stderr: text(&written.stderr)?,
+            stderr: text(&written.stderr)?.or(written.stderr_from.as_ref().map(|_| String::new())),
             stderr_patterns: patterns(&written.stderr_matches)?,
             dialog: self.dialog(&written.dialog)?,
             part: written.part.as_ref().map(|name| self.part(name)).transpose()?,
-            table: None,
+            setting: self.setting(written)?,
+            shell: written.shell.as_deref().cloned(),
+            ..Checks::default()
         };
         if checks.stderr.as_ref().is_some_and(|text| text.len() > LONGEST_STDERR) {
             return Err(
                 self.error(written, format!("`stderr` may be {LONGEST_STDERR} bytes; use `stderr_matches`"))
             );
         }
-        let (states_more, is_interactive) = (checks.states_more(), self.problem.judging.is_interactive());
+        // A step that states nothing only has to succeed.
+        let (states_more, is_interactive) =
+            (checks.states_more() || table.step.is_some(), self.problem.judging.is_interactive());
         if is_interactive && states_more {
             return Err(self.error(
                 written,
@@ -93,7 +144,7 @@ impl CasesFile<'_> {
         let options = CaseOptions {
             solution_args: written.args.as_ref().map_or(Ok(Vec::new()), |words| self.arguments(words))?,
             kind: CaseKind::Program(checks),
-            ..self.files_and_database(written)?
+            ..if table.step.is_some() { self.files(written)? } else { self.files_and_database(written)? }
         };
         Ok((input, answer, options))
     }
@@ -120,7 +171,7 @@ impl CasesFile<'_> {
         }
     }
 
-    fn exit(&self, value: &At<Value>) -> Result<ExpectedExit> {
+    pub(super) fn exit(&self, value: &At<Value>) -> Result<ExpectedExit> {
         let text = self.text_of(value).unwrap_or_default();
         match text.parse::<u8>() {
             Ok(code) => Ok(ExpectedExit::Code(code.into())),
@@ -129,20 +180,15 @@ impl CasesFile<'_> {
         }
     }
 
-    fn output_file(
-        &self,
-        written: &WrittenCase,
-        name: &At<String>,
-        wanted: &At<Value>,
-    ) -> Result<SourceFile> {
+    fn output_file(&self, table: &CaseTable, name: &At<String>, wanted: &At<Value>) -> Result<SourceFile> {
         if wanted.is_table() {
             return Err(self.error(
                 name,
                 "a file name with a dot in it needs quotes, as in { \"out.txt\" = \"want.txt\" }",
             ));
         }
-        let path = self.path_of(written, wanted)?;
-        if written.each.is_none() && !path.is_file() {
+        let path = self.path_of(table, wanted)?;
+        if !table.has_each && !path.is_file() {
             return Err(self.error(
                 wanted,
                 format!("there is no file {}; name a file that holds what is expected", path.display()),
@@ -152,7 +198,7 @@ impl CasesFile<'_> {
         Ok(SourceFile { name, path })
     }
 
-    fn files_and_database(&self, written: &At<WrittenCase>) -> Result<CaseOptions> {
+    pub(super) fn files_and_database(&self, written: &At<WrittenCase>) -> Result<CaseOptions> {
         let own = |given: &At<String>| {
             database::at(self.folder().join(&**given)).map_err(|why| self.error(given, why))
         };
@@ -205,5 +251,27 @@ impl CasesFile<'_> {
             }
         }
         Ok(steps)
+    }
+}
+
+impl CasesFile<'_> {
+    pub(super) fn expectations_within(&self, written: &WrittenCase) -> Result<ExpectationsWithin> {
+        let read = |text: &At<String>| Pattern::read(text).map_err(|why| self.error(text, why));
+        let with_group =
+            |text: &At<String>| match read(text)? {
+                pattern if pattern.groups() > 0 => Ok(pattern),
+                _ => Err(self
+                    .error(text, "put brackets around the part that is expected, as in '// expect: (.*)'")),
+            };
+        let mut exits = Vec::from_iter(written.exit_from.iter().flatten());
+        exits.sort_by_key(|(text, _)| text.span().start);
+        Ok(ExpectationsWithin {
+            stdout: written.stdout_from.as_ref().map(with_group).transpose()?,
+            stderr: written.stderr_from.as_ref().map(with_group).transpose()?,
+            exits: exits
+                .into_iter()
+                .map(|(text, code)| Ok((read(text)?, self.exit(code)?)))
+                .collect::<Result<_>>()?,
+        })
     }
 }

@@ -3,4 +3,5 @@
 pub mod advice;
 pub mod expect;
 pub mod schema;
+pub mod setting;
 pub mod values;

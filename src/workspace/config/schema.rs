@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::ops::Range;
 use std::path::Path;
 
 use schemars::JsonSchema;
@@ -9,6 +10,7 @@ use serde::Deserialize;
 
 use super::advice::with_advice;
 use super::expect::ExpectConfig;
+use super::setting::{WrittenEnv, WrittenMasks};
 use super::values::{Amount, At, Factor, List, Size, Text, Time, Words, point_at};
 use crate::model::case::Prompts;
 use crate::model::error::{Blame, Error, Result, refuse};
@@ -84,6 +86,11 @@ pub struct ProblemConfig {
     pub suite: Option<At<SuiteConfig>>,
     /// Run on a terminal, and do not judge what asks for input.
     pub ignore_prompts: Option<At<Prompts>>,
+    /// Environment variables for each run of a solution or the reference.
+    #[schemars(with = "Option<BTreeMap<String, String>>")]
+    pub env: Option<WrittenEnv>,
+    /// Pairs of a pattern and its replacement, applied in order to all that a program prints or writes.
+    pub masks: Option<WrittenMasks>,
     /// The file in which a solution finds each case's input, in place of standard input.
     pub input_file: Option<At<String>>,
     /// The file that is judged in place of standard output.
@@ -134,6 +141,8 @@ impl ProblemConfig {
             checker: self.checker.or(defaults.checker),
             interactor: self.interactor.or(defaults.interactor),
             ignore_prompts: self.ignore_prompts.or(defaults.ignore_prompts),
+            env: merged(self.env, defaults.env),
+            masks: Some(defaults.masks.into_iter().chain(self.masks).flatten().collect()),
             input_file: self.input_file.or(defaults.input_file),
             output_file: self.output_file.or(defaults.output_file),
             suite: self.suite.or(defaults.suite),
@@ -330,7 +339,11 @@ impl Config {
         if value.is_on_command_line() {
             return Error::Usage(message.to_string());
         }
-        point_at(FILE, &self.text, value.span(), &message.to_string())
+        self.error_at(value.span(), message)
+    }
+
+    pub fn error_at(&self, place: Range<usize>, message: impl Display) -> Error {
+        point_at(FILE, &self.text, place, &message.to_string())
     }
 }
 

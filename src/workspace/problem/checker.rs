@@ -14,15 +14,15 @@ const DEFAULT_TOLERANCE: f64 = 1e-6;
 const DEFAULT_NUMBERS_TOLERANCE: f64 = 1e-12;
 
 fn checker(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<Judging> {
-    use CheckerKind::{Contains, Exact, Float, Kattis, Lines, Numbers, Testlib, Tokens};
+    use CheckerKind::{Contains, Exact, Float, Json, Kattis, Lines, Numbers, Testlib, Tokens};
     let uses: [(&str, bool, &[CheckerKind]); 10] = [
         ("any_order", settings.any_order.is_some(), &[Tokens, Lines, Exact, Float, Numbers]),
         ("extract", settings.extract.is_some(), &[Tokens, Lines, Exact, Float, Numbers, Contains]),
         ("ignore_case", settings.ignore_case.is_some(), &[Tokens, Lines, Exact, Float, Numbers, Contains]),
-        ("tolerance", settings.tolerance.is_some(), &[Float, Numbers]),
-        ("absolute_tolerance", settings.absolute_tolerance.is_some(), &[Float, Numbers]),
-        ("relative_tolerance", settings.relative_tolerance.is_some(), &[Float, Numbers]),
-        ("exact_integers", settings.exact_integers.is_some(), &[Float, Numbers]),
+        ("tolerance", settings.tolerance.is_some(), &[Float, Numbers, Json]),
+        ("absolute_tolerance", settings.absolute_tolerance.is_some(), &[Float, Numbers, Json]),
+        ("relative_tolerance", settings.relative_tolerance.is_some(), &[Float, Numbers, Json]),
+        ("exact_integers", settings.exact_integers.is_some(), &[Float, Numbers, Json]),
         ("path", settings.path.is_some(), &[Testlib, Kattis]),
         ("args", settings.args.is_some(), &[Kattis]),
         ("full_points", settings.full_points.is_some(), &[Testlib]),
@@ -48,7 +48,7 @@ fn checker(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<Judg
             });
         }
         Kattis => return program(Protocol::Kattis { scores: Scores::Optional }),
-        Tokens | Float | Numbers | Contains => Spacing::Tokens,
+        Tokens | Float | Numbers | Contains | Json => Spacing::Tokens,
         Lines => Spacing::Lines,
         Exact => Spacing::Exact,
     };
@@ -59,12 +59,13 @@ fn checker(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<Judg
             .or(settings.tolerance.as_ref())
             .map_or(if one_sided { 0.0 } else { default }, |bound| bound.0)
     };
-    let tolerance = matches!(settings.kind, Float | Numbers).then(|| Tolerance {
-        absolute: bound(&settings.absolute_tolerance),
-        relative: bound(&settings.relative_tolerance),
-        exact_integers: settings.exact_integers.unwrap_or(true),
-        reject_nan: true,
-    });
+    let tolerance = (matches!(settings.kind, Float | Numbers) || one_sided || settings.tolerance.is_some())
+        .then(|| Tolerance {
+            absolute: bound(&settings.absolute_tolerance),
+            relative: bound(&settings.relative_tolerance),
+            exact_integers: settings.exact_integers.unwrap_or(true),
+            reject_nan: true,
+        });
     let search = match settings.kind {
         Numbers => Some(Search::Numbers),
         Contains => Some(Search::Lines),
@@ -81,7 +82,8 @@ fn checker(files: &ConfiguredFiles, settings: &At<CheckerConfig>) -> Result<Judg
         })
         .transpose()?;
     let any_order = settings.any_order.unwrap_or(false);
-    Ok(Judging::Diff(Comparison { any_order, spacing, ignore_case, tolerance, search, extract }))
+    let is_json = settings.kind == Json;
+    Ok(Judging::Diff(Comparison { is_json, any_order, spacing, ignore_case, tolerance, search, extract }))
 }
 
 /// `None` where the problem has neither key.

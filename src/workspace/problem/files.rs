@@ -120,6 +120,11 @@ fn source(named: &ConfiguredFiles, name: &str, given: &At<Words>) -> Result<Sour
         return Err(named
             .config
             .error(given, "write one command, such as \"jq -c .\"; for more, write \"sh -c '...'\""));
+    } else if let Some((variable, value)) = words[0].split_once('=').filter(|split| !split.0.contains('/')) {
+        let advice = format!(
+            "a command starts with its program; for the variable, set env = {{ {variable} = {value:?} }}"
+        );
+        return Err(named.config.error(given, advice));
     }
     for (at, word) in words.iter_mut().enumerate().filter(|(_, word)| Path::new(word).is_relative()) {
         let path = named.root.join(&*word);

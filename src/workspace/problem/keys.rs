@@ -13,6 +13,7 @@ use crate::text::file_name;
 use crate::workspace::cases::corpus::{NOT_A_WORKING_NAME, working_name};
 use crate::workspace::cases::database;
 use crate::workspace::config::schema::{MissingToolchain, ProblemConfig};
+use crate::workspace::config::setting;
 use crate::workspace::config::values::{At, List};
 
 pub fn apply(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mut Problem) -> Result<()> {
@@ -59,6 +60,8 @@ fn streams(named: &ConfiguredFiles, settings: &ProblemConfig) -> Result<Streams>
         input_file: settings.input_file.as_ref().map(file).transpose()?,
         output_file: settings.output_file.as_ref().map(file).transpose()?,
         ignore_prompts: settings.ignore_prompts.as_deref().copied(),
+        setting: setting::read(settings.env.as_ref(), settings.masks.as_ref())
+            .map_err(|(place, why)| named.config.error_at(place, why))?,
     };
     let is_program =
         settings.signature.is_none() && settings.interactor.is_none() && settings.suite.is_none();
@@ -66,6 +69,13 @@ fn streams(named: &ConfiguredFiles, settings: &ProblemConfig) -> Result<Streams>
         let advice =
             "this is for a program that reads standard input and prints, with no interactor; remove it";
         return Err(named.config.error(key, advice));
+    }
+    let places = settings.env.iter().flatten().map(|it| it.0.span());
+    if let Some(place) =
+        places.chain(settings.masks.iter().flatten().map(At::span)).next().filter(|_| !is_program)
+    {
+        let advice = "`env` and `masks` are for whole programs, with no `signature`, `suite` or `interactor`; remove this";
+        return Err(named.config.error_at(place, advice));
     }
     Ok(streams)
 }

@@ -11,7 +11,8 @@ use crate::text::suggestion;
 use crate::workspace::config::schema::{Config, LanguageConfig};
 use crate::workspace::config::values::At;
 
-const PLACEHOLDERS: [&str; 11] = [
+const PLACEHOLDERS: [&str; 12] = [
+    "home",
     "sources",
     "main",
     "exe",
