@@ -98,7 +98,9 @@ pub fn bless(context: &Context, request: &Request) -> Result<Blessed> {
         }
     }
     if places.is_empty() && blessed.refused.is_empty() {
-        refuse!("these cases keep no expected result; give them a `stdout` or a `stdout_file`");
+        refuse!(
+            "these cases keep no expected result that can be rewritten; give them a `stdout` or a `stdout_file`"
+        );
     }
     // All is worked out before anything is written.
     let mut files = BTreeMap::new();

@@ -90,7 +90,7 @@ fn rewrite(config: &mut Item, result: &SolutionResult) {
             let named = BTreeSet::from_iter(named.iter().map(|case| &case.case));
             unnamed.retain(|case| !named.contains(case));
         } else {
-            remove_keeping_comments(&mut list, index);
+            remove_with_comments(&mut list, index);
             has_changed = true;
         }
     }
@@ -119,15 +119,20 @@ fn rewrite(config: &mut Item, result: &SolutionResult) {
     *item = list.into();
 }
 
-/// The comments before an entry are stored with it, though one may be about the entry before.
-fn remove_keeping_comments(list: &mut Array, index: usize) {
-    let text =
-        |raw: Option<&toml_edit::RawString>| raw.and_then(|raw| raw.as_str()).unwrap_or_default().to_owned();
-    let gone = list.remove(index);
-    let around = [gone.decor().prefix(), gone.decor().suffix()].map(text);
-    let comments = String::from_iter(around.into_iter().filter(|text| text.contains('#')));
+/// An entry's comments go with it. What stands before an entry starts with the end of the line above.
+fn remove_with_comments(list: &mut Array, index: usize) {
+    let lines = |raw: Option<&toml_edit::RawString>| {
+        let text = raw.and_then(|raw| raw.as_str()).unwrap_or_default();
+        let (end_of_line, below) = text.split_at(text.find('\n').unwrap_or(0));
+        (end_of_line.to_owned(), below.to_owned())
+    };
+    let about_previous = lines(list.remove(index).decor().prefix()).0;
+    let joined = |below: String| match below.starts_with('\n') || about_previous.is_empty() {
+        true => about_previous + &below,
+        false => format!("{about_previous}\n{below}"),
+    };
     match list.get_mut(index).map(Value::decor_mut) {
-        Some(next) => next.set_prefix(comments + &text(next.prefix())),
-        None => list.set_trailing(comments + &text(Some(list.trailing()))),
+        Some(next) => next.set_prefix(joined(lines(next.prefix()).1)),
+        None => list.set_trailing(joined(lines(Some(list.trailing())).1)),
     }
 }

@@ -64,6 +64,7 @@ impl Comparer {
             let text = json::read_answer(answer)?;
             return match json::values(&text, usize::MAX) {
                 Ok(wanted) => json::first_difference(how, &wanted, output),
+                Err(cause) if json::is_meant_as_json(&text) => json::unless_identical(&text, &cause, output),
                 // Such as a message on standard error.
                 Err(_) => self.compare_in_order(how, &mut &text[..], output),
             };

@@ -35,6 +35,25 @@ pub fn values(text: &[u8], most: usize) -> serde_json::Result<Vec<&RawValue>> {
     serde_json::Deserializer::from_slice(text).into_iter().take(most).collect()
 }
 
+pub fn is_meant_as_json(answer: &[u8]) -> bool {
+    matches!(answer.trim_ascii(), [b'{', .., b'}'] | [b'[', .., b']'])
+}
+
+/// Against a broken answer, only the same bytes are known to be right, and nothing is known to be wrong.
+pub fn unless_identical(
+    answer: &[u8],
+    fault: &serde_json::Error,
+    output: &mut dyn Read,
+) -> io::Result<Option<Difference>> {
+    if read_answer(output).is_ok_and(|printed| printed.trim_ascii() == answer.trim_ascii()) {
+        return Ok(None);
+    }
+    let why = format!(
+        "the answer is not JSON: {fault}; a mask must leave JSON, so put `0` in place of a number, not a word"
+    );
+    Err(io::Error::new(io::ErrorKind::Unsupported, why))
+}
+
 pub fn first_difference(
     how: &Comparison,
     wanted: &[&RawValue],
@@ -217,11 +236,19 @@ mod tests {
                 Some("expected `9007199254740993`, got `9007199254740992`"),
             ),
             ("1", "1e99999999999999999999", Some("expected `1`, got `1e99999999999999999999`")),
+            ("1e9999999999", "1e9999999998", Some("expected `1e9999999999`, got `1e9999999998`")),
+            (r#"{"t": TIME}"#, "{\"t\": TIME}\n", None),
             ("1", "1 2", Some("at value 2: expected nothing, got `2`")),
             ("no such key", "no  such key", None),
         ] {
             assert_eq!(compared(answer, output).unwrap().as_deref(), message);
         }
+    }
+
+    #[test]
+    fn an_answer_that_a_mask_broke_decides_nothing() {
+        let error = compared(r#"{"t": TIME, "s": "a b"}"#, r#"{"t": TIME, "s": "a  b"}"#).unwrap_err();
+        assert!(error.to_string().contains("a mask must leave JSON"));
     }
 
     #[test]

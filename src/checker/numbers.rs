@@ -33,13 +33,14 @@ pub fn is_same(expected: &[u8], printed: &[u8], tolerance: Option<&Tolerance>) -
 }
 
 /// The sign, the digits that matter and their power of ten: exact at any length.
-fn value(plain: &[u8]) -> Option<(bool, String, i64)> {
+fn value(plain: &[u8]) -> Option<(bool, String, Result<i64, String>)> {
     let text = String::from_utf8_lossy(plain);
     let (number, power) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     let all = format!("{whole}{fraction}");
     let zeros = all.len() - all.trim_end_matches('0').len();
-    let power = power.parse::<i32>().map_or(1 << 40, i64::from) + zeros as i64 - fraction.len() as i64;
+    let shift = zeros as i64 - fraction.len() as i64;
+    let power = power.parse::<i32>().map(|it| i64::from(it) + shift).map_err(|_| format!("{power} {shift}"));
     let digits = all.trim_matches(['-', '0']);
     (!digits.is_empty()).then(|| (whole.starts_with('-'), digits.into(), power))
 }

@@ -137,7 +137,7 @@ impl Workspace {
         let settings =
             self.config.problems.get(name).cloned().unwrap_or_default().or(self.config.defaults.clone());
         let mut problem = Problem::new(name.into(), self.root.join("testdata").join(name));
-        if let Some(folder) = self.overrides.case_folder() {
+        if let Some(folder) = self.overrides.case_folder()? {
             (problem.data.path, problem.data.is_shared) = folder;
             problem.data.is_informal = self.overrides.lone_solution.is_some();
         }

@@ -79,14 +79,9 @@ impl Overrides {
     }
 
     /// Also whether other things lie in it, so that only its own files are looked at.
-    pub(super) fn case_folder(&self) -> Option<(PathBuf, bool)> {
+    pub(super) fn case_folder(&self) -> Result<Option<(PathBuf, bool)>> {
         let solution = self.lone_solution.as_ref();
         let beside = solution.map(|path| if path.is_dir() { path.clone() } else { path.with_file_name("") });
-        let usual = beside
-            .iter()
-            .map(PathBuf::as_path)
-            .chain([Path::new("")])
-            .flat_map(|top| ["test", "tests", "samples"].map(|name| top.join(name)));
         let holds_cases = |folder: &PathBuf| {
             let mut files = walkdir::WalkDir::new(folder).max_depth(3).into_iter().flatten().take(10_000);
             files.any(|file| {
@@ -98,14 +93,28 @@ impl Overrides {
                     || ["input.txt", "cases.toml"].contains(&&*file_name(file.path()))
             })
         };
-        let own =
-            self.cases.clone().or_else(|| usual.into_iter().filter(|_| solution.is_some()).find(holds_cases));
-        let folder =
-            own.or(beside.map(|folder| if folder.as_os_str().is_empty() { ".".into() } else { folder }))?;
+        let mut own = self.cases.clone();
+        for top in beside.iter().map(PathBuf::as_path).chain(solution.map(|_| Path::new(""))) {
+            if own.is_some() {
+                break;
+            }
+            let mut usual =
+                ["test", "tests", "samples"].map(|name| top.join(name)).into_iter().filter(holds_cases);
+            own = usual.next();
+            if let Some((first, second)) = own.as_ref().zip(usual.next()) {
+                refuse!(
+                    "{} and {} both hold cases; choose one with --cases",
+                    first.display(),
+                    second.display()
+                );
+            }
+        }
+        let beside = beside.map(|folder| if folder.as_os_str().is_empty() { ".".into() } else { folder });
+        let Some(folder) = own.or(beside) else { return Ok(None) };
         let is_shared = solution.is_some_and(|it| {
             Path::new(".").join(it).with_file_name("").canonicalize().ok() == folder.canonicalize().ok()
         });
-        Some((folder, is_shared))
+        Ok(Some((folder, is_shared)))
     }
 }
 

@@ -29,7 +29,7 @@ fn every_failure_is_named_under_its_cause_and_known_ones_stand_apart() {
     space.write("judge.toml", space.read("judge.toml") + known);
     space.run(&["bless", "--known-failures"]).exits(0);
     let config = space.read("judge.toml");
-    assert!(config.contains("'all/file 2[89]', # crashes") && config.contains("# fixed"), "{config}");
+    assert!(config.contains("'all/file 2[89]', # crashes") && !config.contains("# fixed"), "{config}");
     assert!(
         !config.contains("gone") && !config.contains("file 28") && config.contains("file 17"),
         "{config}"
@@ -117,6 +117,10 @@ fn samples_are_found_under_other_tools_names() {
     let space = Space::new().file("a.py", "print(input())").file("mine.in", "777");
     space.run(&["run", "a.py"]).exits(2).says("| 777").says("no input has an answer");
     space.run(&["debug", "a.py"]).exits(0).says("777");
+    let polygon = Space::new().file("a.py", "print(input())").file("tests/01", "7").file("tests/01.a", "7");
+    let polygon = polygon.file("tests/02", "888");
+    polygon.run(&["run", "a.py"]).exits(0).says("| 888");
+    polygon.file("samples/1.in", "1").run(&["run", "a.py"]).exits(2).says("both hold cases");
 }
 
 #[test]

@@ -116,7 +116,7 @@ fn a_run_is_explained_and_markup_stays_text() {
     space.run(&["run", "--baseline", "old.json", "--report", "html=page.html"]).exits(1);
     let mut page = Browser::open(&space.path("page.html"));
     page.shows("#changes", "✗ worsep/<b>");
-    assert_eq!(page.texts("#changes tbody tr:first-child td")[3..], ["AC 100", "WA 0"]);
+    assert_eq!(page.texts("#changes tbody tr:first-child td")[3..], ["AC", "WA"]);
     page.click("tbody th button", "<b>");
     assert_eq!(page.texts("dialog[open] .printed"), [format!("+{markup}")]);
     assert_eq!(page.texts("#dialog-title"), ["<b>"]);

@@ -62,7 +62,7 @@ fn only_shared_cases_count_and_a_regression_comes_first() {
     let fewer =
         space.run(&["run", "--case", "1", "--baseline", "old.json", "--report", "json=few.json"]).exits(0);
     assert!(!fewer.stdout.contains("better"), "{fewer:?}");
-    space.run(&["compare", "few.json", "old.json"]).exits(0).says("added");
+    space.run(&["compare", "few.json", "old.json"]).exits(0).says("No change");
     let space = space.solution("a", "#!/bin/sh\necho b");
     let reports = ["--report", "json=new.json", "--report", "markdown=new.md"];
     let ran = space.run(&[&["run", "--baseline", "old.json"][..], &reports].concat()).exits(1);

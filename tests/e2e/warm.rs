@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::harness::*;
 
 /// Only a warm program has a parent other than the runner, which leads the session.
-const SAY_IF_WARM: &str = "import os\nprint(os.getppid() != os.getsid(0))\n";
+const SAY_IF_WARM: &str = "import os\nprint(os.getppid() not in (1, os.getsid(0)))\n";
 
 /// One for each level.
 fn levels() -> impl Iterator<Item = Setting> {
@@ -180,8 +180,8 @@ for meddle in (lambda: resource.prlimit(parent, resource.RLIMIT_NOFILE, (0, 0)),
 for place in "../mark", os.path.dirname(__file__) + "/mark":
     try: open(place, "w"); print(place)
     except OSError: pass
-try: open(f"/proc/{parent}/status"); assert LEVEL != "landlock"
-except PermissionError: pass
+try: open(f"/proc/{parent}/environ").read(); print("environ")
+except OSError: pass
 try:
     if order == 1: ATTACK
 except PermissionError: pass
@@ -197,10 +197,7 @@ print("ok")
     for &setting in settings() {
         let space = with_cases(Space::new().config("time_limit = 5"), &["ok"; 4]).under(setting);
         for (number, attack) in attacks.iter().enumerate() {
-            space.write(
-                &format!("solutions/p/{number}.py"),
-                leave.replace("ATTACK", attack).replace("LEVEL", &format!("{:?}", setting.level)),
-            );
+            space.write(&format!("solutions/p/{number}.py"), leave.replace("ATTACK", attack));
         }
         assert_warm(&judged(&space, &[]).exits(0), &["0.py", "1.py", "2.py", "3.py", "4.py"]);
     }

@@ -16,7 +16,8 @@ pub fn role_of(root: &Path, relative: &str) -> Option<(String, bool)> {
     }
     // Polygon.
     let number = name.strip_suffix(".a").unwrap_or(name);
-    if is_number(number) && root.join(folder).join(format!("{number}.a")).is_file() {
+    let has_answer = |number: &str| root.join(folder).join(format!("{number}.a")).is_file();
+    if is_number(number) && [number, "1", "01", "001"].into_iter().any(has_answer) {
         return Some((within(folder, number), number == name));
     }
     // CompetiTest.

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::model::case::{Checks, Content, ExpectedExit, Pattern};
 use crate::model::error::Result;
 use crate::text::units::Bytes;
-use crate::text::{as_text, read_bounded};
+use crate::text::{as_text, excerpt, read_bounded};
 
 /// Half of what the sandbox keeps of it.
 pub const LONGEST_STDERR: usize = 8 << 10;
@@ -29,10 +29,19 @@ impl ExpectationsWithin {
             return Ok(());
         }
         let fault = |why: String| format!("{}: {why}", path.display());
-        let text = as_text(&read_bounded(path, LARGEST_FILE).map_err(|cause| fault(cause.to_string()))?);
+        let bytes = read_bounded(path, LARGEST_FILE).map_err(|cause| fault(cause.to_string()))?;
+        let text = as_text(&bytes);
         let lines = |pattern: &Pattern| {
             let lines = pattern.groups_in(&text).flat_map(|line| [line, b"\n"].concat());
-            String::from_utf8(lines.collect()).map_err(|cause| fault(cause.to_string()))
+            let lines = String::from_utf8(lines.collect()).map_err(|cause| fault(cause.to_string()))?;
+            let is_written = || bytes.windows(3).any(|it| it == "\u{fffd}".as_bytes());
+            match lines.lines().find(|line| line.contains(char::REPLACEMENT_CHARACTER) && !is_written()) {
+                Some(line) => Err(fault(format!(
+                    "`{}` is not UTF-8; save the file as UTF-8, or expect these bytes with `stdout_file`",
+                    excerpt(line.as_bytes(), 60, 1)
+                ))),
+                None => Ok(lines),
+            }
         };
         if let Some(pattern) = &self.stdout {
             *answer = Some(Content::Text(lines(pattern)?));
@@ -40,7 +49,9 @@ impl ExpectationsWithin {
         if let Some(pattern) = &self.stderr
             && checks.stderr.insert(lines(pattern)?).len() > LONGEST_STDERR
         {
-            return Err(fault(format!("it may expect {LONGEST_STDERR} bytes of standard error")));
+            return Err(fault(format!(
+                "it may expect at most {LONGEST_STDERR} bytes of standard error; leave it out with `except`"
+            )));
         }
         let exit = self.exits.iter().find(|(pattern, _)| pattern.is_found_in(&text));
         checks.exit = exit.map(|(_, exit)| *exit).or(checks.exit);
