@@ -296,6 +296,8 @@ pub struct Submission {
     pub files: Vec<Upload>,
     /// The folders that were handed in, since a Makefile may count on one that is empty.
     pub folders: Vec<Upload>,
+    /// A Git clone from which the files are still to be taken.
+    pub clone: Option<PathBuf>,
     pub time: Option<Moment>,
     /// The LMS's deadline for this student, which beats the course's.
     pub own_due: Option<Moment>,

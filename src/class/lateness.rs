@@ -5,10 +5,11 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 
 use super::table::{decimal, may_be_thousands};
-use crate::results::class::LateOf;
+use crate::results::class::{LateCharge, LateOf, LatePeriod};
 
+pub const DAY: u64 = 86_400;
 const HALF_A_DAY: i64 = 43_200;
-const LONGEST_GRACE: u64 = 7 * 86_400;
+const LONGEST_GRACE: u64 = 7 * DAY;
 
 /// A time as a clock showed it, with that clock's zone where it is known.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +38,12 @@ impl Moment {
         let clock = if has_seconds { clock } else { Time::new(clock.hour(), clock.minute(), 59, 0).ok()? };
         let zone = pieces.to_time_zone().ok()?.or(pieces.to_numeric_offset().map(TimeZone::fixed));
         Some(Self { clock: pieces.date().to_datetime(clock), zone })
+    }
+
+    /// From seconds since 1970.
+    pub fn at(seconds: i64) -> Option<Self> {
+        let clock = TimeZone::UTC.to_datetime(jiff::Timestamp::from_second(seconds).ok()?);
+        Some(Self { clock, zone: Some(TimeZone::UTC) })
     }
 
     pub fn has_zone(&self) -> bool {
@@ -87,10 +94,32 @@ fn share(text: &str, units: &[&str]) -> Option<f64> {
     (0.0..=100.0).contains(&percent).then_some(percent / 100.0)
 }
 
-/// The share that "10%/day" takes each day.
-pub fn parse_rate(text: &str) -> Result<f64, String> {
-    share(text, &["%/day", "%perday", "%aday", "%"])
-        .ok_or_else(|| format!("`{text}` is not a late penalty; write it like 10%/day, from 0 to 100"))
+pub fn parse_charge(text: &str) -> Result<LateCharge, String> {
+    use LatePeriod::*;
+    let plain = text.to_lowercase().replace(' ', "");
+    let units = [
+        ("/day", Day),
+        ("perday", Day),
+        ("aday", Day),
+        ("/hour", Hour),
+        ("perhour", Hour),
+        ("anhour", Hour),
+        ("once", Once),
+    ];
+    let split = units.iter().find_map(|&(unit, per)| Some((plain.strip_suffix(unit)?, Some(per))));
+    let (number, per) = split.unwrap_or((&plain, None));
+    let points = number.trim_end_matches("points");
+    let points =
+        decimal(points).filter(|it| *it >= 0.0 && !number.contains('%') && !may_be_thousands(points, ','));
+    match (share(number, &["%"]).or(points), per) {
+        (Some(amount), None) if amount > 0.0 => Err(format!(
+            "`{text}` could be charged each day or once; write `{number}/day` or `{number} once`"
+        )),
+        (Some(amount), _) => Ok(LateCharge { amount, is_points: points.is_some(), per: per.unwrap_or(Day) }),
+        (None, _) => Err(format!(
+            "`{text}` is not a late penalty; write it like 10%/day, 5/hour or 20% once, with a share from 0 to 100"
+        )),
+    }
 }
 
 pub fn parse_cap(text: &str) -> Result<f64, String> {

@@ -125,12 +125,11 @@ fn apply(table: &Table, submissions: &mut [Submission]) -> Result<MarksFile, Lin
             extension: number(extension, 0.0, f64::INFINITY)?.unwrap_or(0.0),
             comment: row.raw(comment).into(),
             files: chosen_files(row.raw(file), &submissions[who]).map_err(|why| (row.number, why))?,
-            ticked: Default::default(),
-            comments: Vec::new(),
             parts: parts
                 .iter()
                 .map(|(column, part)| number(Some(*column), 0.0, part.points))
                 .collect::<Result<_, _>>()?,
+            ..Marks::default()
         };
         let student = &mut submissions[who].student;
         student.late = marks.days_late.map_or(student.late, |days| days > 0.0);
@@ -169,7 +168,8 @@ fn chosen_files(typed: &str, submission: &Submission) -> Result<Vec<String>, Str
             )),
         }
     };
-    typed.split(';').filter(|name| !name.trim().is_empty()).map(find).collect()
+    // A clone has no files until its extension is known.
+    typed.split(';').filter(|name| !name.trim().is_empty() && submission.clone.is_none()).map(find).collect()
 }
 
 /// Returns the manual parts, with their columns.

@@ -1,43 +1,45 @@
-//! The files that markers save from the staff page.
+//! Merging what markers saved from the staff page into each student's marks.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::io::Read;
 use std::path::{Path, PathBuf};
-
-use serde::Deserialize;
 
 use super::download::Submission;
 use super::marks_files::{Sheets, is_saved_by_page};
-use crate::model::error::{Blame, Result, refuse};
-use crate::results::class::{Comment, ManualPart, Student};
-use crate::text::{listed, one_line, without_bom};
+use super::marks_format::read;
+use crate::model::error::{Result, refuse};
+use crate::results::class::{ManualPart, Student};
+use crate::results::edits::{Edit, comment_outcomes, in_force};
+use crate::text::{listed, one_line};
 
-const SCHEMA: u32 = 1;
-const MOST_BYTES: u64 = 64 << 20;
 const OUTDATED: &str = "this submission changed after it was marked, so those marks are not used";
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Saved {
-    #[serde(rename = "schema")]
-    _schema: u32,
-    assignment: String,
-    problems: BTreeSet<String>,
-    students: Vec<Entry>,
+/// What has become of students, parts and items since they were marked.
+#[derive(Clone, Default)]
+pub struct NameChanges {
+    pub renamed: BTreeMap<String, String>,
+    pub dropped: Vec<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Entry {
-    key: String,
-    /// The student's `digest` when they were marked.
-    digest: String,
-    /// The items ticked in each part that is marked.
-    parts: BTreeMap<String, BTreeSet<String>>,
-    comments: Vec<Comment>,
-    /// Only for the page, where there is no rubric to tell.
-    #[serde(default, rename = "done")]
-    _done: bool,
+impl NameChanges {
+    /// What `name` means today; nothing if it was dropped.
+    fn find<T>(
+        &self,
+        name: &str,
+        what: &str,
+        path: &Path,
+        find: impl Fn(&str) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let found = find(name).or_else(|| find(self.renamed.get(name)?));
+        if found.is_none() && !self.dropped.iter().any(|dropped| dropped == name) {
+            refuse!(
+                "{}: there is no {what} `{}`; in [grade] of judge.toml, write renamed = {{ {name:?} = \"NEW\" }}, \
+                 or dropped = [{name:?}] to leave those marks out",
+                path.display(),
+                one_line(name)
+            );
+        }
+        Ok(found)
+    }
 }
 
 /// A digest of the files and the teacher's choice of them. Saved marks hold it, so it must never change.
@@ -60,43 +62,23 @@ pub fn digest(submission: &Submission) -> String {
     all.finalize().to_hex()[..16].into()
 }
 
-fn read(path: &Path) -> Result<Saved> {
-    #[derive(Deserialize)]
-    struct Version {
-        schema: u32,
-    }
-    let mut bytes = Vec::new();
-    let file = std::fs::File::open(path).or_bad_file(path)?;
-    without_bom(file).take(MOST_BYTES + 1).read_to_end(&mut bytes).or_bad_file(path)?;
-    if bytes.len() as u64 > MOST_BYTES {
-        refuse!("{}: is over 64 MiB, so it is no file of marks; leave it out", path.display());
-    }
-    if let Ok(Version { schema }) = serde_json::from_slice(&bytes)
-        && schema != SCHEMA
-    {
-        refuse!("{}: has schema {schema}, and this judge reads {SCHEMA}; upgrade the judge", path.display());
-    }
-    let damaged = |cause: serde_json::Error| {
-        format!(
-            "is damaged, or holds no marks ({}); save it again from the page",
-            one_line(&cause.to_string())
-        )
-    };
-    serde_json::from_slice(&bytes).map_err(damaged).or_bad_file(path)
-}
+/// One student's edits by their ids, each with the first file that held it.
+type Edits<'a> = BTreeMap<String, (Edit, &'a Path)>;
 
-pub fn apply_saved<'a>(
-    paths: &'a [PathBuf],
-    sheets: &mut Sheets<'a>,
+pub fn apply_saved(
+    paths: &[PathBuf],
+    (sheets, changes): (&Sheets, &NameChanges),
     (assignment, problems): (&str, &BTreeSet<String>),
     students: &mut [Student],
 ) -> Result<()> {
-    let places: HashMap<_, _> = students.iter().map(|student| student.key.clone()).zip(0..).collect();
-    let (mut outdated, mut current) = (BTreeSet::new(), BTreeSet::new());
+    let places: HashMap<_, usize> = students.iter().map(|student| student.key.clone()).zip(0..).collect();
+    let mut all = vec![Edits::new(); students.len()];
     for path in paths.iter().filter(|path| is_saved_by_page(path)) {
         let saved = read(path)?;
-        let is_current =
-            |entry: &Entry| places.get(&entry.key).is_some_and(|&at| students[at].digest == entry.digest);
+        let is_current = |(key, edits): (&String, &Vec<Edit>)| {
+            let place = places.get(key).or_else(|| places.get(changes.renamed.get(key)?));
+            place.is_some_and(|&at| edits.iter().any(|edit| edit.digest == students[at].digest))
+        };
         // The title alone does not tell, since a roster can change it.
         if saved.problems != *problems
             || (saved.assignment != assignment && !saved.students.iter().any(is_current))
@@ -108,69 +90,71 @@ pub fn apply_saved<'a>(
                 one_line(&listed(saved.problems.iter()))
             );
         }
-        for entry in saved.students {
-            let Some(&at) = places.get(&entry.key) else {
-                refuse!(
-                    "{}: there is no student `{}` in this class; grade with the roster that the page was made \
-                     with, or load the file in the new page and save it again",
-                    path.display(),
-                    one_line(&entry.key)
-                );
+        for (key, edits) in saved.students {
+            let Some(at) = changes.find(&key, "student", path, |key| places.get(key).copied())? else {
+                continue;
             };
-            if students[at].digest == entry.digest {
-                current.insert(at);
-                apply(entry, &mut students[at], sheets, path)?;
-            } else {
-                outdated.insert(at);
+            for edit in edits {
+                let new = (Edit { saved_by: BTreeSet::new(), ..edit }, path.as_path());
+                let known = all[at].entry(new.0.id.clone()).or_insert(new);
+                known.0.saved_by.extend(Some(saved.marker.clone()).filter(|name| !name.is_empty()));
             }
         }
     }
-    outdated.difference(&current).for_each(|&at| students[at].attention.push(OUTDATED.into()));
-    Ok(())
+    students.iter_mut().zip(&all).try_for_each(|(student, edits)| apply(edits, student, sheets, changes))
 }
 
-fn apply<'a>(entry: Entry, student: &mut Student, sheets: &mut Sheets<'a>, path: &'a Path) -> Result<()> {
-    let marks = &mut student.marks;
-    for (name, items) in entry.parts {
-        let Some(place) = sheets.parts.iter().position(|part| part.name == name) else {
-            refuse!(
-                "{}: the rubric has no part `{}`; put it back in [[grade.rubric]], or rename it in this file",
-                path.display(),
-                one_line(&name)
-            );
+fn apply(all: &Edits, student: &mut Student, sheets: &Sheets, changes: &NameChanges) -> Result<()> {
+    let edits = Vec::from_iter(all.values().map(|(edit, _)| edit.clone()));
+    let (current, marks) = (Vec::from_iter(in_force(&edits, &student.digest)), &mut student.marks);
+    if current.is_empty() && !edits.is_empty() {
+        student.attention.push(OUTDATED.into());
+    }
+    let mut ticks = BTreeMap::<usize, BTreeMap<BTreeSet<String>, &Path>>::new();
+    for edit in &current {
+        let (Some(name), Some(items), path) = (&edit.part, &edit.ticked, all[&edit.id].1) else { continue };
+        let place = |name: &str| sheets.parts.iter().position(|part| part.name == name);
+        let Some(place) = changes.find(name, "part", path, place)? else { continue };
+        let item = |name: &str| {
+            sheets.parts[place].items.iter().find(|it| it.name == name).map(|it| it.name.clone())
         };
-        let points = earned(&sheets.parts[place], &items).or_bad_file(path)?;
+        let items = items.iter().filter_map(|name| changes.find(name, "item", path, item).transpose());
+        ticks.entry(place).or_default().insert(items.collect::<Result<_>>()?, path);
+    }
+    for (place, mut outcomes) in ticks {
+        let part = &sheets.parts[place];
+        let Some((items, path)) = outcomes.pop_first().filter(|_| outcomes.is_empty()) else {
+            marks.conflicts.push(part.name.clone());
+            continue;
+        };
+        let points = earned(part, &items);
         marks.parts.resize(sheets.parts.len(), None);
-        let origin =
-            *sheets.origins.entry([student.name.clone(), student.id.clone(), name.clone()]).or_insert(path);
-        if marks.parts[place].is_some_and(|known| (known - points).abs() > 1e-9)
-            || marks.ticked.get(&name).is_some_and(|known| *known != items)
-        {
+        if marks.parts[place].replace(points).is_some_and(|known| (known - points).abs() > 1e-9) {
+            let origin = sheets.origins.get(&[student.name.clone(), student.id.clone(), part.name.clone()]);
             refuse!(
-                "{} and {} disagree about `{name}` for {}; correct one, or remove it if it is an older copy",
-                origin.display(),
+                "{} and {} disagree about `{}` for {}; correct one of them",
+                origin.unwrap_or(&path).display(),
                 path.display(),
+                part.name,
                 student.name
             );
         }
-        marks.parts[place] = Some(points);
-        marks.ticked.insert(name, items);
+        marks.ticked.insert(part.name.clone(), items);
     }
-    marks.comments.extend(entry.comments);
+    for outcomes in comment_outcomes(&current) {
+        match outcomes.len() {
+            1 => marks.comments.extend(outcomes.into_iter().flatten().cloned()),
+            _ => marks.conflicts.push("a comment".into()),
+        }
+    }
     marks.comments.sort();
     marks.comments.dedup();
+    marks.conflicts.dedup();
+    marks.edits = edits;
     Ok(())
 }
 
-fn earned(part: &ManualPart, ticked: &BTreeSet<String>) -> Result<f64, String> {
-    let cost = |name: &String| {
-        part.items.iter().find(|item| item.name == *name).map(|item| item.points).ok_or_else(|| {
-            format!(
-                "`{}` has no item `{}`; put it back in [[grade.rubric]], at 0 if it is to cost nothing",
-                part.name,
-                one_line(name)
-            )
-        })
-    };
-    Ok((part.points + ticked.iter().map(cost).sum::<Result<f64, _>>()?).max(0.0))
+fn earned(part: &ManualPart, ticked: &BTreeSet<String>) -> f64 {
+    let costs = part.items.iter().filter(|item| ticked.contains(&item.name)).map(|item| item.points);
+    (part.points + costs.sum::<f64>()).max(0.0)
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::download::Submission;
+use super::git::{self, WhichCommit};
 use super::lateness::Moment;
 use super::layout::Course;
 use super::lms::{self, RosterPurpose};
@@ -13,6 +14,7 @@ use super::marks_files::apply_sheets;
 use super::matching::Matcher;
 use super::names::{is_number, plain_id, slug, spellings, squeezed};
 use super::owners::match_roster;
+use super::page_marks::NameChanges;
 use super::page_marks::{apply_saved, digest};
 use super::roster::{Columns, Roster, is_known};
 use super::sorting::{self, SortedDownload};
@@ -23,6 +25,7 @@ use crate::archive::private_folder;
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::language::Languages;
 use crate::model::problem::Problem;
+use crate::results::class::LateCharge;
 use crate::results::class::{Class, Export, LateOf, Layout, ManualPart, Student};
 use crate::sandbox::Interrupt;
 use crate::scoring::Scorer;
@@ -36,8 +39,9 @@ pub struct Policy {
     pub rubric: Vec<ManualPart>,
     pub assignment: Option<String>,
     pub layout: Option<Layout>,
-    /// The share of `late_of` that each day late costs.
-    pub late_rate: Option<f64>,
+    pub name_changes: NameChanges,
+    pub git: Option<WhichCommit>,
+    pub late: Option<LateCharge>,
     pub late_cap: Option<f64>,
     pub late_of: LateOf,
     pub grace_seconds: u64,
@@ -68,7 +72,8 @@ pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Cla
         problems: request.all_problems,
         listed: table.as_ref().map(listed_names).unwrap_or_default(),
     };
-    let mut found = read_download(request, &course, &mut Unpacker { folder: folder.path(), unpacked: 0 })?;
+    let mut unpacker = Unpacker { folder: folder.path(), unpacked: 0 };
+    let mut found = read_download(request, &course, &mut unpacker)?;
     let title = policy
         .assignment
         .clone()
@@ -89,14 +94,18 @@ pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Cla
             lms::of_layout(found.layout).and_then(|lms| lms.advice_without_roster()).map(String::from),
         );
     }
+    if let Some(which) = policy.git {
+        check_out(which, policy, &mut found.submissions, &mut unpacker)?;
+    }
     let tells_lateness = apply_deadline(&mut found, policy.due.as_ref()) || roster.tells_lateness;
     let SortedDownload { layout, mut submissions, notes, .. } = found;
-    let mut marks = apply_sheets(&policy.marks, &policy.rubric, &mut submissions)?;
+    let marks = apply_sheets(&policy.marks, &policy.rubric, &mut submissions)?;
     let points = problems.iter().map(|problem| Scorer::new(problem).points(0)).sum::<Option<f64>>();
     let points = points.map(|points| points + marks.parts.iter().map(|part| part.points).sum::<f64>());
-    if policy.late_rate.is_some() && policy.late_of == LateOf::Possible && points.is_none() {
+    let takes_share = policy.late.is_some_and(|late| !late.is_points || policy.late_cap.is_some());
+    if takes_share && policy.late_of == LateOf::Possible && points.is_none() {
         refuse!("--late takes a share of the points possible, and these problems have no most");
-    } else if policy.late_rate.is_some() && !tells_lateness && !marks.has_days_late {
+    } else if policy.late.is_some() && !tells_lateness && !marks.has_days_late {
         let has_times = submissions.iter().any(|submission| submission.time.is_some());
         refuse!(
             "nothing says who was late, so --late cannot be applied; {}",
@@ -118,7 +127,7 @@ pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Cla
     let in_canvas = export.as_ref().filter(|export| export.lms == Layout::Canvas);
     let assignment = in_canvas.map_or(title, |export| export.headings[export.grade_column].clone());
     let names = problems.iter().map(|problem| problem.name.clone()).collect();
-    apply_saved(&policy.marks, &mut marks, (&assignment, &names), &mut students)?;
+    apply_saved(&policy.marks, (&marks, &policy.name_changes), (&assignment, &names), &mut students)?;
     let class = Class {
         layout,
         assignment,
@@ -130,13 +139,31 @@ pub fn find_students(request: &Request, problems: &mut [Problem]) -> Result<(Cla
         previous: Vec::new(),
         warnings,
         manual_parts: marks.parts,
-        late_rate: policy.late_rate,
+        late_rate: policy.late.and_then(LateCharge::daily_share),
+        late_charge: policy.late.filter(|late| late.daily_share().is_none()),
+        renamed: policy.name_changes.renamed.clone(),
         late_cap: policy.late_cap,
         late_of: policy.late_of,
         grace_seconds: policy.grace_seconds,
         export,
     };
     Ok((class, folder))
+}
+
+fn check_out(
+    which: WhichCommit,
+    policy: &Policy,
+    submissions: &mut [Submission],
+    unpacker: &mut Unpacker,
+) -> Result<()> {
+    let due = policy.due.as_ref().filter(|_| which == WhichCommit::Due);
+    if which == WhichCommit::Due && due.is_none() {
+        refuse!("git = \"due\" needs a deadline; pass --due, or write `due` in [grade]");
+    }
+    let mut marked = submissions.to_vec();
+    apply_sheets(&policy.marks, &policy.rubric, &mut marked)?;
+    let extensions = Vec::from_iter(marked.iter().map(|it| it.student.marks.extension));
+    git::check_out(submissions, &extensions, (due, policy.grace_seconds), unpacker)
 }
 
 /// Whatever in a roster may be the name of a student's folder.
@@ -168,6 +195,9 @@ fn read_download(request: &Request, course: &Course, unpacker: &mut Unpacker) ->
             strays: Vec::new(),
             notes: Vec::new(),
         });
+    }
+    if request.policy.git.is_some() {
+        return git::list(path, request.own_output);
     }
     let opened = sorting::unwrap_download(course, unpacker, path, request.own_output, given)
         .map_err(unreadable(path))?;
@@ -219,9 +249,11 @@ fn apply_deadline(found: &mut SortedDownload, due: Option<&Moment>) -> bool {
     {
         match time.as_ref().and_then(|time| time.seconds_after(due)) {
             Some(seconds) => set_lateness(student, seconds),
-            None if has_times && !student.late && student.moodle_id.is_empty() => student
-                .attention
-                .push("the download does not say when this came, so it counts as in time".into()),
+            None if has_times && !student.late && !student.undecided && student.moodle_id.is_empty() => {
+                student
+                    .attention
+                    .push("the download does not say when this came, so it counts as in time".into())
+            }
             None => {}
         }
     }

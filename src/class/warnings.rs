@@ -70,7 +70,7 @@ pub fn of_results(document: &Document) -> Vec<String> {
         }
     }
     let charged =
-        document.class.iter().filter(|class| class.late_rate.is_some()).flat_map(|class| &class.students);
+        document.class.iter().filter(|class| class.charge().is_some()).flat_map(|class| &class.students);
     let handed_in = Vec::from_iter(charged.filter(|student| student.submitted));
     if handed_in.len() > SEVERAL && handed_in.iter().all(|student| student.late_seconds > Some(DAY)) {
         warnings.push(format!("all {} submissions are over a day late; check the deadline", handed_in.len()));

@@ -6,10 +6,11 @@ use std::fmt::Write;
 use super::parts::evidence::{Evidence, Reader};
 use super::parts::explain::{first_line, late_terms, lateness, memory, show_days, who};
 use crate::model::verdict::Verdict;
-use crate::results::class::Comment;
+use crate::results::class::LatePeriod;
 use crate::results::document::{
     CaseResult, Document, DocumentedCause, GroupResult, ProblemInfo, SolutionResult,
 };
+use crate::results::edits::Comment;
 use crate::scoring::gradebook::{Row, points};
 use crate::text::units::show_millis;
 use crate::text::{one_line, printable, show_points};
@@ -33,12 +34,23 @@ fn out_of_once_decided(score: Option<f64>, points: Option<f64>) -> String {
     score.map_or("not decided yet".into(), |score| out_of(score, points))
 }
 
+/// The line above the letter of a student whose total has changed.
+pub fn regraded(before: Option<f64>) -> String {
+    format!(
+        "Your work was graded again. Its total before was {}.\n\n",
+        before.map_or("not decided".into(), show_points)
+    )
+}
+
 pub fn letter(document: &Document, row: &Row) -> String {
     let student = &row.student;
 
     let total = out_of_once_decided(row.total, points(document));
     let mut text = format!("Student: {}\nTotal: {total}\n", who(student));
     text += &parts_of_total(document, row);
+    if !student.commit.is_empty() {
+        let _ = writeln!(text, "Commit: {}", one_line(&student.commit));
+    }
     let is_forgiven = student.marks.days_late.is_none() && row.breakdown.days_late == Some(0.0);
     let grace = if is_forgiven { ", within the grace period" } else { "" };
     let late = lateness(student).map(|late| format!("marked {late}{grace}"));
@@ -91,20 +103,21 @@ fn parts_of_total(document: &Document, row: &Row) -> String {
             show_points(marks.adjust)
         ));
     }
-    let rate = document.class.as_ref().and_then(|class| class.late_rate);
-    if let (Some(rate), Some(days)) = (rate, breakdown.days_late.filter(|days| *days > 0.0)) {
+    let charge = document.class.as_ref().and_then(|class| Some((class, class.charge()?)));
+    let is_late = breakdown.days_late.map_or(breakdown.penalty > 0.0, |days| days > 0.0);
+    if let Some((class, charge)) = charge.filter(|_| is_late) {
         let extension = if marks.extension > 0.0 {
             format!(", less an extension of {}", show_days(marks.extension))
         } else {
             String::new()
         };
-        let (penalty, rate) = (show_points(-breakdown.penalty), show_points(rate * 100.0));
-        let terms = document.class.as_ref().map(|class| late_terms(class, breakdown)).unwrap_or_default();
+        let late = match breakdown.days_late.filter(|_| charge.per == LatePeriod::Day) {
+            Some(days) => format!("{} late", show_days(days)),
+            None => lateness(&row.student).unwrap_or_default(),
+        };
+        let (penalty, terms) = (show_points(-breakdown.penalty), late_terms(class, charge, breakdown));
         let floor = if row.total == Some(0.0) { "; a total stops at 0" } else { "" };
-        lines.push(format!(
-            "Late penalty: {penalty} ({} late{extension}, at {rate}% a day{terms}){floor}",
-            show_days(days)
-        ));
+        lines.push(format!("Late penalty: {penalty} ({late}{extension}, {terms}){floor}"));
     }
     if marks.r#override.is_some() {
         lines = vec!["The total was set by the course staff.".into()];

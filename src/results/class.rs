@@ -6,6 +6,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::edits::{Comment, Edit};
 use super::is_default;
 use super::similar::{EarlierWork, SimilarGroup, SimilarPair};
 
@@ -39,6 +40,12 @@ pub struct Class {
     /// The share of `late_of` that each day late costs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub late_rate: Option<f64>,
+    /// What lateness costs, where `late_rate` cannot say it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub late_charge: Option<LateCharge>,
+    /// The names that students, parts and items have now, by the names that saved marks have for them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub renamed: BTreeMap<String, String>,
     /// The greatest share that lateness costs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub late_cap: Option<f64>,
@@ -70,17 +77,6 @@ pub struct RubricItem {
     pub points: f64,
 }
 
-/// What a marker wrote on a line, or with no `file` and `line` on the whole problem.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-pub struct Comment {
-    pub problem: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub file: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub line: Option<usize>,
-    pub text: String,
-}
-
 /// One student's row of the teacher's marks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -104,6 +100,12 @@ pub struct Marks {
     /// From the staff page.
     #[serde(skip_serializing_if = "is_default")]
     pub comments: Vec<Comment>,
+    /// What markers disagree about. Until it is settled there is no total.
+    #[serde(skip_serializing_if = "is_default")]
+    pub conflicts: Vec<String>,
+    /// All that markers did, from which `ticked`, `comments` and `conflicts` follow.
+    #[serde(skip_serializing_if = "is_default")]
+    pub edits: Vec<Edit>,
 }
 
 /// The shape of a gradebook export or a grading worksheet. Each student holds their own row.
@@ -119,6 +121,35 @@ pub struct Export {
     pub points: Option<f64>,
     /// Scores are scaled to those points.
     pub rescale: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct LateCharge {
+    /// A share of `late_of`, from 0 to 1, unless it is in points.
+    pub amount: f64,
+    pub is_points: bool,
+    pub per: LatePeriod,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LatePeriod {
+    Day,
+    Hour,
+    Once,
+}
+
+impl LateCharge {
+    pub fn daily_share(self) -> Option<f64> {
+        (!self.is_points && self.per == LatePeriod::Day).then_some(self.amount)
+    }
+}
+
+impl Class {
+    pub fn charge(&self) -> Option<LateCharge> {
+        let daily = |amount| LateCharge { amount, is_points: false, per: LatePeriod::Day };
+        self.late_charge.or(self.late_rate.map(daily))
+    }
 }
 
 /// The points of which a late penalty is a share.
@@ -197,6 +228,9 @@ pub struct Student {
     /// Of the files handed in. A mark from the staff page holds only while this stays the same.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub digest: String,
+    /// With `git`, the commit that was judged.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub commit: String,
     pub late: bool,
     /// By how much, where the download says.
     #[serde(default, skip_serializing_if = "is_default")]

@@ -7,6 +7,7 @@ pub mod class;
 pub mod compare;
 pub mod counts;
 pub mod document;
+pub mod edits;
 pub mod failures;
 pub mod merge;
 pub mod missing_modules;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::tidy;
 use crate::model::verdict::Verdict;
-use crate::results::class::{Class, LateOf, Student};
+use crate::results::class::{Class, LateOf, LatePeriod, Student};
 use crate::results::document::{Document, SolutionResult};
 
 #[derive(Serialize)]
@@ -136,6 +136,15 @@ fn of_solution(document: &Document, index: usize, result: &SolutionResult) -> Ro
 }
 
 impl Row {
+    /// Whether marking alone will give it a total.
+    pub fn only_waits(&self) -> bool {
+        self.total.is_none() && self.automatic.is_some() && self.breakdown.lacking.is_empty()
+    }
+
+    pub fn needs_decision(&self) -> bool {
+        matches!(self.status, Status::JudgeError | Status::NeedsAttention) && !self.only_waits()
+    }
+
     pub fn judged<'a>(&self, document: &'a Document) -> impl Iterator<Item = &'a SolutionResult> {
         self.results.iter().flatten().map(|&index| &document.results[index])
     }
@@ -156,6 +165,7 @@ pub fn needs_attention(document: &Document) -> bool {
 }
 
 const DAY: f64 = 86_400.0;
+const HOUR: f64 = 3600.0;
 
 #[derive(Default, Serialize)]
 pub struct Breakdown {
@@ -163,11 +173,15 @@ pub struct Breakdown {
     added: f64,
     /// A day that has begun counts in full. `None` where the download says only "late".
     pub days_late: Option<f64>,
+    /// The days or hours that are charged, or 1 for a charge made once. `None` where that is not known.
+    pub charged_periods: Option<f64>,
     pub penalty: f64,
     /// Whether `late_cap` lessened the penalty.
     #[serde(skip)]
     pub is_capped: bool,
-    /// What the teacher has yet to supply before there is a total.
+    /// A remark for each manual part that waits for a marker.
+    pub unmarked: Vec<String>,
+    /// What else the teacher has yet to supply before there is a total.
     pub lacking: Vec<String>,
 }
 
@@ -175,42 +189,57 @@ impl Breakdown {
     /// `possible` includes the manual parts.
     pub fn of(class: &Class, student: &Student, possible: Option<f64>, automatic: Option<f64>) -> Self {
         let marks = &student.marks;
-        let days_beyond = |extension: f64| match (marks.days_late, student.late_seconds) {
-            (Some(days), _) => Some(tidy(days - extension).ceil().max(0.0)),
+        let periods_beyond = |extension: f64, period: f64| match (marks.days_late, student.late_seconds) {
+            (Some(days), _) => Some(tidy((days - extension) * DAY / period).ceil().max(0.0)),
             (None, Some(seconds)) => {
                 let over = seconds as f64 - (extension * DAY).round();
-                Some(if over > class.grace_seconds as f64 { (over / DAY).ceil() } else { 0.0 })
+                Some(if over > class.grace_seconds as f64 { (over / period).ceil() } else { 0.0 })
             }
             (None, None) => (!student.late).then_some(0.0),
         };
-        let days_late = days_beyond(0.0);
-        let share = class.late_rate.unwrap_or(0.0) * days_beyond(marks.extension).unwrap_or(0.0);
-        let capped = class.late_cap.map_or(share, |cap| share.min(cap));
-        let mut lacking = Vec::new();
+        let charge = class.charge();
+        let charged_periods = match charge.map(|charge| charge.per) {
+            None => Some(0.0),
+            Some(LatePeriod::Day) => periods_beyond(marks.extension, DAY),
+            Some(LatePeriod::Hour) => periods_beyond(marks.extension, HOUR),
+            Some(LatePeriod::Once) => {
+                let is_surely_late = marks.extension == 0.0 && class.grace_seconds == 0;
+                periods_beyond(marks.extension, DAY)
+                    .map(|days| days.min(1.0))
+                    .or(is_surely_late.then_some(1.0))
+            }
+        };
+        let (mut unmarked, mut lacking) = (Vec::new(), Vec::new());
         if student.submitted && marks.r#override.is_none() {
-            let unmarked = class
-                .manual_parts
-                .iter()
-                .enumerate()
-                .filter(|(index, _)| marks.parts.get(*index).is_none_or(Option::is_none));
-            lacking.extend(unmarked.map(|(_, part)| format!("{} is not marked yet", part.name)));
-            if days_late.is_none() && class.late_rate.is_some() {
+            let is_blank = |index: usize| marks.parts.get(index).is_none_or(Option::is_none);
+            let blank = class.manual_parts.iter().enumerate().filter(|(index, _)| is_blank(*index));
+            let waiting = blank.filter(|(_, part)| !marks.conflicts.contains(&part.name));
+            unmarked.extend(waiting.map(|(_, part)| format!("{} is not marked yet", part.name)));
+            let disputed =
+                |what| format!("markers disagree about {what}; settle it in report.html, under Mark");
+            lacking.extend(marks.conflicts.iter().map(disputed));
+            if charged_periods.is_none() {
                 lacking.push("late, but the days are missing; give `days_late` in the marks".into());
             }
         }
         let added = marks.parts.iter().flatten().sum::<f64>() + marks.adjust;
-        let penalty = match class.late_of {
-            LateOf::Possible => capped * possible.unwrap_or(0.0),
-            LateOf::Earned => capped.min(1.0) * (automatic.unwrap_or(0.0) + added).max(0.0),
+        let (base, most) = match class.late_of {
+            LateOf::Possible => (possible.unwrap_or(0.0), f64::INFINITY),
+            LateOf::Earned => ((automatic.unwrap_or(0.0) + added).max(0.0), 1.0),
         };
-        Self { added, days_late, penalty, is_capped: tidy(capped) < tidy(share), lacking }
+        let amount = charge.map_or(0.0, |charge| charge.amount) * charged_periods.unwrap_or(0.0);
+        let is_points = charge.is_some_and(|charge| charge.is_points);
+        let full = if is_points { amount } else { amount.min(most) * base };
+        let penalty = class.late_cap.map_or(full, |cap| full.min(cap * base));
+        let (days_late, is_capped) = (periods_beyond(0.0, DAY), tidy(penalty) < tidy(full));
+        Self { added, days_late, charged_periods, penalty, is_capped, unmarked, lacking }
     }
 
     pub fn total(&self, automatic: f64) -> Option<f64> {
         // A package may score below zero, which stands unless marks or lateness change it.
         let is_plain = self.added == 0.0 && self.penalty == 0.0;
         let total = if is_plain { automatic } else { (automatic + self.added - self.penalty).max(0.0) };
-        self.lacking.is_empty().then_some(total)
+        (self.lacking.is_empty() && self.unmarked.is_empty()).then_some(total)
     }
 }
 

@@ -6,6 +6,7 @@ pub mod expectations;
 mod fixtures;
 pub mod gradebook;
 pub mod legacy;
+pub mod regrade;
 mod scorer;
 
 pub use decide::{decide, exit_code_or_fault};

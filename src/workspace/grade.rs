@@ -1,5 +1,6 @@
 //! `[grade]`: the options of `judge grade` that a course repeats every week.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::config::schema::RubricConfig;
@@ -15,6 +16,7 @@ pub struct GradeOptions {
     pub marks: Vec<PathBuf>,
     pub assignment: Option<String>,
     pub layout: Option<Given>,
+    pub git: Option<Given>,
     pub late: Option<Given>,
     pub late_cap: Option<Given>,
     pub late_of: Option<Given>,
@@ -54,6 +56,7 @@ impl Workspace {
             marks: paths(flags.marks, &table.marks),
             assignment: flags.assignment.or(table.assignment.clone()),
             layout: flags.layout.or(given(&table.layout)),
+            git: flags.git.or(given(&table.git)),
             late: flags.late.or(given(&table.late)),
             late_cap: flags.late_cap.or(given(&table.late_cap)),
             late_of: flags.late_of.or(given(&table.late_of)),
@@ -77,6 +80,10 @@ impl Workspace {
             })
         };
         given.as_ref().map(read).transpose()
+    }
+
+    pub fn renamed_and_dropped(&self) -> (BTreeMap<String, String>, Vec<String>) {
+        (self.config.grade.renamed.clone(), self.config.grade.dropped.clone())
     }
 
     pub fn rubric(&self) -> Result<Vec<ManualPart>> {

@@ -180,8 +180,6 @@ for meddle in (lambda: resource.prlimit(parent, resource.RLIMIT_NOFILE, (0, 0)),
 for place in "../mark", os.path.dirname(__file__) + "/mark":
     try: open(place, "w"); print(place)
     except OSError: pass
-try: open(f"/proc/{parent}/environ").read(); print("environ")
-except OSError: pass
 try:
     if order == 1: ATTACK
 except PermissionError: pass

@@ -9,7 +9,7 @@ use super::output_folder::{self, Graded};
 use super::slurm::judge_on_slurm;
 use crate::app::context::Context;
 use crate::app::problem_set::{ProblemSet, require_cases};
-use crate::class::lateness::{parse_cap, parse_due, parse_grace, parse_late_of, parse_rate};
+use crate::class::lateness::{parse_cap, parse_charge, parse_due, parse_grace, parse_late_of};
 use crate::class::{self, Policy};
 use crate::engine::{Engine, Event, Plan, result_of};
 use crate::model::error::{Blame, Result, refuse};
@@ -36,9 +36,12 @@ pub fn grade(context: &Context, request: &GradeRequest) -> Result<(GradeOutcome,
     // One student's autograder has none of the class's files.
     let flags = request.options.clone();
     let options = if request.student.is_some() { flags } else { set.workspace.grade_options(flags) };
+    let (renamed, dropped) = set.workspace.renamed_and_dropped();
     let policy = Policy {
         layout: set.workspace.read_given(&options.layout, str::parse)?,
-        late_rate: set.workspace.read_given(&options.late, parse_rate)?,
+        name_changes: class::NameChanges { renamed, dropped },
+        git: set.workspace.read_given(&options.git, class::git::parse_git)?,
+        late: set.workspace.read_given(&options.late, parse_charge)?,
         late_cap: set.workspace.read_given(&options.late_cap, parse_cap)?,
         late_of: set.workspace.read_given(&options.late_of, parse_late_of)?.unwrap_or_default(),
         grace_seconds: set.workspace.read_given(&options.grace, parse_grace)?.unwrap_or(0),
@@ -53,6 +56,14 @@ pub fn grade(context: &Context, request: &GradeRequest) -> Result<(GradeOutcome,
         |file: &&PathBuf| request.out.as_ref().is_some_and(|out| output_folder::replaces(out, file));
     if let Some(file) = policy.roster.iter().chain(&policy.marks).find(is_output) {
         refuse!("{}: grading would replace this file; copy it out of that folder first", file.display());
+    }
+    let replaces_class = |out: &&PathBuf| request.student.is_some() && output_folder::holds_a_class(out);
+    if let Some(out) = request.out.as_ref().filter(replaces_class) {
+        refuse!(
+            "{}: holds a class's grades, which --student would replace; give another --out, or grade the class \
+             again, which runs only what has changed",
+            out.display()
+        );
     }
     Ok((grade_class(&set, request, &policy, &options.previous)?, options.strict))
 }

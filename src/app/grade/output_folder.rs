@@ -1,5 +1,6 @@
 //! The folder that `grade`, `merge` and `report` write for a class, and reading such folders back.
 
+use std::collections::HashMap;
 use std::collections::{BTreeMap, HashSet};
 use std::convert::Infallible;
 use std::fs::File;
@@ -14,9 +15,12 @@ use crate::model::error::{Blame, Result, refuse};
 use crate::model::verdict::Verdict;
 use crate::report::formats::{json, spreadsheet};
 use crate::report::{feedback, page};
+use crate::results::class::Layout;
 use crate::results::document::Document;
 use crate::results::merge::merge;
 use crate::scoring::gradebook;
+use crate::scoring::gradebook::Row;
+use crate::scoring::regrade;
 use crate::similarity::{self, SimilarWork};
 use crate::store::atomic;
 use crate::store::cache::Cache;
@@ -24,6 +28,7 @@ use crate::store::digest::{Digest, key_of};
 use crate::text::{count, stem};
 
 pub const RESULTS: &str = "results.json";
+const CHANGED: &str = "changed.csv";
 
 const FILES: [(&str, Render); 4] = [
     ("gradebook.csv", spreadsheet::gradebook),
@@ -86,9 +91,14 @@ fn alike(document: &Document, cache: Option<&Cache>) -> SimilarWork {
 
 /// Whether writing to `out` would replace this file.
 pub fn replaces(out: &Path, file: &Path) -> bool {
-    FILES.iter().any(|(name, _)| {
+    FILES.iter().map(|file| file.0).chain([CHANGED]).any(|name| {
         out.join(name).canonicalize().is_ok_and(|own| file.canonicalize().is_ok_and(|file| file == own))
     })
+}
+
+pub fn holds_a_class(out: &Path) -> bool {
+    let class = json::read(&out.join(RESULTS)).ok().and_then(|document| document.class);
+    class.is_some_and(|class| class.students.len() > 1 || class.layout != Layout::Folders)
 }
 
 pub fn write(document: Document, out: Option<&Path>) -> Result<Graded> {
@@ -167,14 +177,10 @@ fn write_feedback(document: &Document, earlier: Option<&Document>, out: &Path) -
     let mut before =
         BTreeMap::from_iter(earlier_rows.iter().map(|row| (lms::plain_feedback_name(&row.student), row)));
     let letter_of = |row| Some(feedback::letter(earlier?, row).into_bytes());
-    let (mut zip, mut moved) = (ZipWriter::new(io::Cursor::new(Vec::new())), Vec::new());
-    let options = SimpleFileOptions::default()
-        .last_modified_time(zip::DateTime::DEFAULT)
-        .compression_method(zip::CompressionMethod::Stored);
-    let (zip_path, mut zipped) = (out.join("feedback.zip"), HashSet::new());
-    for row in gradebook::rows(document) {
+    let (rows, mut letters, mut moved) = (gradebook::rows(document), HashMap::new(), Vec::new());
+    for row in &rows {
         let (name, new) =
-            (lms::plain_feedback_name(&row.student), feedback::letter(document, &row).into_bytes());
+            (lms::plain_feedback_name(&row.student), feedback::letter(document, row).into_bytes());
         let (path, old) = (out.join(FEEDBACK).join(&name), before.remove(&name));
         let text = match read_if_there(&path)? {
             Some(present) if present == new => present,
@@ -190,14 +196,7 @@ fn write_feedback(document: &Document, earlier: Option<&Document>, out: &Path) -
                 }
             },
         };
-        if let Some(name) =
-            lms::feedback_name(class.layout, &row.student).filter(|name| zipped.insert(name.clone()))
-        {
-            zip.start_file(name, options)
-                .map_err(io::Error::from)
-                .and_then(|()| zip.write_all(&text))
-                .or_cannot_write(&zip_path)?;
-        }
+        letters.insert(&row.student.key, text);
     }
     for (name, row) in before {
         let path = out.join(FEEDBACK).join(&name);
@@ -207,13 +206,40 @@ fn write_feedback(document: &Document, earlier: Option<&Document>, out: &Path) -
             _ => moved.push(set_aside(out, &name)?),
         }
     }
-    atomic::write(&zip_path, &zip.finish().or_cannot_write(&zip_path)?.into_inner())?;
+    let named = |row: &Row, start: String| {
+        Some((
+            lms::feedback_name(class.layout, &row.student)?,
+            [start.as_bytes(), &letters[&row.student.key]].concat(),
+        ))
+    };
+    write_zip(&out.join("feedback.zip"), rows.iter().filter_map(|row| named(row, String::new())))?;
+    if earlier.is_some() {
+        let changed = regrade::changed(&earlier_rows, &rows);
+        atomic::write_with(&out.join(CHANGED), |file| spreadsheet::changed(&changed, file))?;
+        let letters = changed.iter().filter_map(|(before, row)| named(row, feedback::regraded(*before)));
+        write_zip(&out.join("feedback-changed.zip"), letters)?;
+    }
     let warning = format!(
         "{} that you edited went out of date; your text is in {}",
         count(moved.len(), "feedback file"),
         out.join(EDITED).display()
     );
     Ok((!moved.is_empty()).then_some(warning))
+}
+
+/// A team's members share a name, and get one file.
+fn write_zip(path: &Path, files: impl Iterator<Item = (String, Vec<u8>)>) -> Result<()> {
+    let (mut zip, mut names) = (ZipWriter::new(io::Cursor::new(Vec::new())), HashSet::new());
+    let options = SimpleFileOptions::default()
+        .last_modified_time(zip::DateTime::DEFAULT)
+        .compression_method(zip::CompressionMethod::Stored);
+    for (name, text) in files.filter(|(name, _)| names.insert(name.clone())) {
+        zip.start_file(name, options)
+            .map_err(io::Error::from)
+            .and_then(|()| zip.write_all(&text))
+            .or_cannot_write(path)?;
+    }
+    atomic::write(path, &zip.finish().or_cannot_write(path)?.into_inner())
 }
 
 fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>> {

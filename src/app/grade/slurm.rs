@@ -234,6 +234,7 @@ pub fn judge_on_slurm(
         ("roster", flags.roster.as_ref().map(path)),
         ("assignment", flags.assignment.clone()),
         ("layout", text(&flags.layout)),
+        ("git", text(&flags.git)),
         ("late", text(&flags.late)),
         ("late-cap", text(&flags.late_cap)),
         ("late-of", text(&flags.late_of)),

@@ -29,7 +29,7 @@ pub struct Handout {
 }
 
 /// With no `names`, every problem is handed out.
-pub fn write(context: &Context, names: &[String], out: &Path) -> Result<Handout> {
+pub fn write(context: &Context, names: &[String], out: &Path, for_github: bool) -> Result<Handout> {
     let set = ProblemSet::open(context)?;
     if set.is_package() {
         refuse!("a handout is made from a workspace, and not from a package");
@@ -53,6 +53,9 @@ pub fn write(context: &Context, names: &[String], out: &Path) -> Result<Handout>
     files.write(FILE, setup::rewrite(&set.path(FILE), moved)?)?;
     files.write("README.md", setup::readme(&problems))?;
     let has_judge = setup::add_container(&mut files, &problems)?;
+    if for_github {
+        setup::add_workflow(&mut files, &problems)?;
+    }
 
     let draft = Draft::beside(out)?;
     files.save(&secrets, &draft.root())?;
@@ -60,7 +63,11 @@ pub fn write(context: &Context, names: &[String], out: &Path) -> Result<Handout>
     context.interrupt()?.check()?;
     draft.publish()?;
     if !has_judge {
-        context.observer.note(&format!("for students on macOS or Windows, put the judge's wheel in {}; this judge is not static, so it is not there", out.join(".devcontainer").display()));
+        let who = if for_github { "GitHub's workflow" } else { "students on macOS or Windows" };
+        context.observer.note(&format!(
+            "for {who}, put the judge's wheel in {}; this judge is not static, so it is not there",
+            out.join(".devcontainer").display()
+        ));
     }
     let visible = problems.iter().flat_map(|it| it.cases.iter().filter(|case| it.hands_out(case))).count();
     Ok(Handout {

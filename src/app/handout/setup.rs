@@ -40,8 +40,39 @@ RUN set -- /opt/judge/judge_harness-*"$(uname -m)".whl; \
     judge --version || { echo "Put the course's judge_harness wheel for $(uname -m) in .devcontainer/, and build again." >&2; exit 1; }
 "#;
 
-/// Adds `.devcontainer/`, and returns whether the judge itself went along.
-pub fn add_container(files: &mut HandoutFiles, problems: &[Problem]) -> Result<bool> {
+const WORKFLOW: &str = r#"name: judge
+on: [push, workflow_dispatch]
+permissions:
+  contents: read
+jobs:
+  judge:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Install the compilers
+        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends @PACKAGES@
+      - name: Install the judge
+        run: |
+          set -- .devcontainer/judge_harness-*"$(uname -m)".whl
+          if [ -f "$1" ]; then
+            python3 -m venv "$RUNNER_TEMP" && "$RUNNER_TEMP/bin/pip" install --no-index "$1"
+          else
+            install -D -m 755 .devcontainer/judge "$RUNNER_TEMP/bin/judge"
+          fi
+      - name: Judge
+        run: |
+          "$RUNNER_TEMP/bin/judge" run --report "markdown=$GITHUB_STEP_SUMMARY"
+"#;
+
+pub fn add_workflow(files: &mut HandoutFiles, problems: &[Problem]) -> Result<()> {
+    files.write(".github/workflows/judge.yml", WORKFLOW.replace("@PACKAGES@", &packages(problems)))
+}
+
+/// Debian's and Ubuntu's packages for these problems.
+fn packages(problems: &[Problem]) -> String {
     let mut packages = BTreeSet::from(["python3", "python3-venv"]);
     for problem in problems {
         let of_suite = problem.judging.suite().and_then(|it| Some(suite_driver(it.kind)?.packages()));
@@ -51,11 +82,13 @@ pub fn add_container(files: &mut HandoutFiles, problems: &[Problem]) -> Result<b
         packages.extend(checks_memory.then_some("valgrind"));
         packages.extend(problem.submissions.commands.words().any(|word| word == "cmake").then_some("cmake"));
     }
+    Vec::from_iter(packages).join(" ")
+}
+
+/// Adds `.devcontainer/`, and returns whether the judge itself went along.
+pub fn add_container(files: &mut HandoutFiles, problems: &[Problem]) -> Result<bool> {
     files.write(".devcontainer/devcontainer.json", SETTINGS)?;
-    files.write(
-        ".devcontainer/Dockerfile",
-        DOCKERFILE.replace("@PACKAGES@", &Vec::from_iter(packages).join(" ")),
-    )?;
+    files.write(".devcontainer/Dockerfile", DOCKERFILE.replace("@PACKAGES@", &packages(problems)))?;
     // Any other build needs the C library of this machine.
     let is_static = File::open(RUNNING_JUDGE).is_ok_and(|judge| loader_on(MACHINE, &judge) == Ok(None));
     if is_static {

@@ -42,7 +42,10 @@ pub struct Args {
     /// Your own CSV of manual parts, adjustments, days late and comments, or a file saved from report.html; repeatable
     #[arg(long, value_name = "FILE")]
     marks: Vec<PathBuf>,
-    /// What lateness costs, such as 10%/day
+    /// Each folder is a Git clone: judge its last commit in time (`due`), or its newest (`latest`)
+    #[arg(long, value_name = "COMMIT", conflicts_with_all = ["student", "layout"])]
+    git: Option<Given>,
+    /// What lateness costs, such as 10%/day, 5/hour or '20% once'
     #[arg(long, value_name = "RATE")]
     late: Option<Given>,
     /// The most that lateness costs, such as 50%
@@ -101,6 +104,7 @@ impl Args {
             marks: self.marks,
             assignment: self.assignment,
             layout: self.layout,
+            git: self.git,
             late: self.late,
             late_cap: self.late_cap,
             late_of: self.late_of,

@@ -24,11 +24,14 @@ pub struct Args {
     /// A new or empty folder
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
+    /// Add a GitHub workflow that judges each push
+    #[arg(long)]
+    github: bool,
 }
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let handout = write(&invocation.app, &self.problems, &self.out)?;
+        let handout = write(&invocation.app, &self.problems, &self.out, self.github)?;
         invocation.show(&json!(handout), |out| {
             let hidden = match handout.hidden_cases {
                 0 => "no case is hidden, so students get them all".into(),

@@ -4,13 +4,14 @@ use std::io::{self, Write};
 
 use crate::report::parts::explain::{lateness, remarks, score};
 use crate::results::document::Document;
+use crate::scoring::gradebook::Row;
 use crate::scoring::gradebook::rows;
 use crate::text::spreadsheet_cell;
 
 const BEFORE: [&str; 2] = ["student", "id"];
 const AFTER: [&str; 6] = ["total", "late", "status", "email", "section", "notes"];
 /// Added since the first release, so a problem of the same name keeps its heading.
-const ADDED: [&str; 3] = ["automatic", "days_late", "late_penalty"];
+const ADDED: [&str; 4] = ["automatic", "days_late", "late_penalty", "commit"];
 
 pub fn gradebook(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     let problem = |name: &str| {
@@ -39,13 +40,26 @@ pub fn gradebook(document: &Document, out: &mut dyn Write) -> io::Result<()> {
         let notes =
             Vec::from_iter(remarks(&row, document).into_iter().chain(how_late).chain(broken)).join("; ");
         let late = if student.late { "yes" } else { "no" };
-        let penalty =
-            breakdown.days_late.map(|_| breakdown.penalty).filter(|_| student.marks.r#override.is_none());
+        let penalty = Some(breakdown.penalty).filter(|penalty| {
+            (breakdown.days_late.is_some() || *penalty > 0.0) && student.marks.r#override.is_none()
+        });
         let cells = ([&student.name, &student.id].map(|cell| spreadsheet_cell(cell)).into_iter())
             .chain(row.scores.iter().chain([&row.total]).copied().map(score))
             .chain([late, row.status.words(), &student.email, &student.section, &notes].map(spreadsheet_cell))
-            .chain([row.automatic, breakdown.days_late, penalty].map(score));
+            .chain([row.automatic, breakdown.days_late, penalty].map(score))
+            .chain([spreadsheet_cell(&student.commit)]);
         writer.write_record(cells)?;
+    }
+    writer.flush()
+}
+
+/// The students whose total changed, each after their earlier total.
+pub fn changed(rows: &[(Option<f64>, &Row)], out: &mut dyn Write) -> io::Result<()> {
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_record(["student", "id", "email", "before", "total"])?;
+    for &(before, Row { student, total, .. }) in rows {
+        let who = [&student.name, &student.id, &student.email].map(|cell| spreadsheet_cell(cell));
+        writer.write_record(who.into_iter().chain([before, *total].map(score)))?;
     }
     writer.flush()
 }

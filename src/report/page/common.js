@@ -35,7 +35,8 @@ const marked = (verdict) => `${{ AC: "✓", JE: "!", SKIP: "–" }[verdict] ?? "
 const badge = (verdict) => html("span", { class: `verdict ${verdict}` }, marked(verdict));
 const resultsOf = (problem) => report.results.filter((result) => result.problem === problem.problem);
 const faint = (text) => html("p", { class: "faint" }, text);
-const action = (text, click) => html("button", { class: "action", click }, text);
+// The second half of a double click would land on whatever has moved under the pointer.
+const action = (text, act) => html("button", { class: "action", click: (event) => event.detail > 1 || act() }, text);
 const counted = (number) => `${number} ${isClass ? "student" : "solution"}${number === 1 ? "" : "s"}`;
 
 const judged = (row) => row.results.filter((index) => index !== null).map((index) => report.results[index]);

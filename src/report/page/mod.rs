@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::model::verdict::Verdict;
 use crate::report::formats::json;
 use crate::report::parts::evidence::{Kind, for_page};
-use crate::report::parts::explain::{lateness, remarks};
+use crate::report::parts::explain::{lateness, remarks_for_staff};
 use crate::report::parts::mistakes::{Mistake, common_mistakes};
 use crate::report::terminal::{changes, counts, run as terminal};
 use crate::results::document::{CaseResult, Document, SolutionResult, SourceText};
@@ -30,6 +30,7 @@ const SCRIPTS: &[&str] = &[
     include_str!("scaling.js"),
     include_str!("similar.js"),
     include_str!("highlight.js"),
+    include_str!("marking/edits.js"),
     include_str!("marking/store.js"),
     include_str!("marking/file.js"),
     include_str!("marking/queue.js"),
@@ -59,7 +60,13 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
 
 /// What the page says in the terminal's own words.
 fn wording(document: &Document) -> serde_json::Value {
-    let of_row = |row: &Row| serde_json::json!({"remarks": remarks(row, document), "lateness": lateness(&row.student)});
+    let of_row = |row: &Row| {
+        let mut words = serde_json::json!({"remarks": remarks_for_staff(row, document), "lateness": lateness(&row.student)});
+        if row.needs_decision() {
+            words["needsDecision"] = true.into();
+        }
+        words
+    };
     let changes = document.changes.as_ref().map(|all| {
         let lines = Vec::from_iter(changes::lines(all));
         serde_json::json!({"headings": changes::HEADINGS, "lines": lines, "summary": changes::summary(all)})

@@ -23,12 +23,14 @@ function countTable(label, counts) {
 
 function drawAttention() {
   const line = (row) => html("li", {}, rowLink(row), `: ${row.remarks.join("; ")}`);
-  // A row with no total waits on the teacher, and must not be lost among those who did not submit.
-  const urgency = (row) => (row.status === "judge error" ? 2 : Number(row.total === null));
+  const urgency = (row) => (row.status === "judge error" ? 2 : Number(Boolean(row.needsDecision)));
   const remarked = rows.filter((row) => row.remarks.length).sort((a, b) => urgency(b) - urgency(a));
+  const waiting = rows.filter((row) => row.breakdown.unmarked.length > 0 && !row.needsDecision);
   const notes = report.class?.notes ?? [];
-  const draw = () => html("ul", { class: "people" }, remarked.filter(isInSection).map(line), notes.map((note) => html("li", {}, note)));
-  if (remarked.length || notes.length) section("attention", "For your attention", forSection(draw));
+  const draw = () => html("div", {},
+    html("ul", { class: "people" }, remarked.filter(isInSection).map(line), notes.map((note) => html("li", {}, note))),
+    waiting.length > 0 && html("p", {}, `Waiting to be marked: ${counted(waiting.filter(isInSection).length)}.`));
+  if (remarked.length || notes.length || waiting.length) section("attention", "For your attention", forSection(draw));
 }
 
 function drawMistakes() {

@@ -2,6 +2,7 @@
 
 use crate::model::verdict::Verdict;
 use crate::results::class::{Class, LateOf, Student};
+use crate::results::class::{LateCharge, LatePeriod};
 use crate::results::document::{CaseResult, Document, SolutionResult};
 use crate::results::missing_modules::module_lacked_by;
 use crate::scoring::gradebook::{Breakdown, Row};
@@ -40,12 +41,25 @@ fn reason(result: &SolutionResult) -> String {
 }
 
 pub fn remarks(row: &Row, document: &Document) -> Vec<String> {
-    remarks_with(row, document, |_| true)
+    [remarks_with(row, document, |_| true), row.breakdown.unmarked.clone()].concat()
+}
+
+/// Without what only waits for a marker.
+pub fn remarks_for_staff(row: &Row, document: &Document) -> Vec<String> {
+    remarks_with(row, document, |_| true).into_iter().chain(way_to_settle(row)).collect()
 }
 
 /// Which file was judged needs no attention where it passed.
 pub fn remarks_to_heed(row: &Row, document: &Document) -> Vec<String> {
     remarks_with(row, document, |result| result.verdict != Verdict::Ac)
+        .into_iter()
+        .chain(way_to_settle(row))
+        .collect()
+}
+
+fn way_to_settle(row: &Row) -> Option<String> {
+    (row.needs_decision() && row.automatic.is_none())
+        .then(|| "put that right and grade again, or give an `override` in the marks".into())
 }
 
 fn remarks_with(row: &Row, document: &Document, tells_choice: fn(&SolutionResult) -> bool) -> Vec<String> {
@@ -81,13 +95,23 @@ pub fn lateness(student: &Student) -> Option<String> {
     student.late.then(|| format!("late by {by}"))
 }
 
-/// The terms of a late penalty that follow "at 10% a day".
-pub fn late_terms(class: &Class, breakdown: &Breakdown) -> String {
-    let of = if class.late_of == LateOf::Earned { " of the points earned" } else { "" };
-    match class.late_cap.filter(|_| breakdown.is_capped) {
-        Some(cap) => format!("{of}, and at most {}%", show_points(cap * 100.0)),
-        None => of.into(),
-    }
+/// Such as "at 10% a day, and at most 50%".
+pub fn late_terms(class: &Class, charge: LateCharge, breakdown: &Breakdown) -> String {
+    let amount = match charge.is_points {
+        true => {
+            format!("{} point{}", show_points(charge.amount), if charge.amount == 1.0 { "" } else { "s" })
+        }
+        false => format!("{}%", show_points(charge.amount * 100.0)),
+    };
+    let per = match charge.per {
+        LatePeriod::Day => "a day",
+        LatePeriod::Hour => "an hour",
+        LatePeriod::Once => "once",
+    };
+    let of = if class.late_of == LateOf::Earned && !charge.is_points { " of the points earned" } else { "" };
+    let cap = class.late_cap.filter(|_| breakdown.is_capped);
+    let cap = cap.map(|cap| format!(", and at most {}%", show_points(cap * 100.0)));
+    format!("at {amount} {per}{of}{}", cap.unwrap_or_default())
 }
 
 pub fn show_days(days: f64) -> String {

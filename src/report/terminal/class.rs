@@ -16,6 +16,7 @@ use crate::report::parts::mistakes::common_mistakes;
 use crate::results::class::{Class, Student};
 use crate::results::document::{Document, FileRole};
 use crate::scoring::gradebook::{Row, Status, rows};
+use crate::scoring::regrade;
 use crate::text::{count, one_line};
 
 /// The common mistakes that the terminal shows. The page has them all.
@@ -52,7 +53,13 @@ pub fn write(document: &Document, class: &Class, out: &mut dyn Write) -> io::Res
     if !broken.is_empty() {
         writeln!(out, "\n{BOLD}Rules:{BOLD:#}\n  {}", broken.join("\n  "))?;
     }
-    write_attention(class, rows.iter().map(|row| (&row.student, remarks_to_heed(row, document))), out)?;
+    let (decisions, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.needs_decision());
+    let ordered = decisions.iter().chain(&others);
+    write_attention(class, ordered.map(|row| (&row.student, remarks_to_heed(row, document))), out)?;
+    let waiting = rows.iter().filter(|row| row.only_waits()).count();
+    if waiting > 0 {
+        writeln!(out, "\nWaiting to be marked: {}.", count(waiting, "student"))?;
+    }
     write_similar(class, out)?;
     writeln!(out, "\n{}", summary(document, class))
 }
@@ -234,19 +241,13 @@ pub fn write_changes(old: &Document, new: &Document, out: &mut dyn Write) -> io:
         causes.iter().try_for_each(|cause| writeln!(out, "  {}", one_line(cause)))?;
     }
     let (old, new) = (rows(old), rows(new));
-    let mut earlier: HashMap<&str, &Row> = old.iter().map(|row| (&*row.student.key, row)).collect();
-    let by_key: Vec<_> = new.iter().map(|row| earlier.remove(&*row.student.key)).collect();
-    // A roster that is given later changes names, and so keys.
-    let mut by_id: HashMap<&str, &Row> = earlier
-        .into_values()
-        .map(|row| (if row.student.id.is_empty() { &*row.student.key } else { &*row.student.id }, row))
-        .collect();
+    let matched = regrade::matched(&old, &new);
     let shown = |points: Option<f64>| points.map_or("blank".into(), |_| score(points));
     let total = |row: &Row| shown(row.total);
     let parts = |row: &Row| Vec::from_iter(row.scores.iter().copied().map(shown)).join(" + ");
     let mut lines = Vec::new();
-    for (row, before) in new.iter().zip(by_key) {
-        match before.or_else(|| by_id.remove(&*row.student.id)) {
+    for (before, row) in matched.rows {
+        match before {
             None => lines.push(format!("{}: new, {}", who(&row.student), total(row))),
             Some(before) if before.scores == row.scores && total(before) == total(row) => {}
             Some(before) if total(before) == total(row) => {
@@ -262,7 +263,10 @@ pub fn write_changes(old: &Document, new: &Document, out: &mut dyn Write) -> io:
         }
     }
     lines.extend(
-        by_id.values().map(|row| format!("{}: {} -> no longer in the class", who(&row.student), total(row))),
+        matched
+            .gone
+            .iter()
+            .map(|row| format!("{}: {} -> no longer in the class", who(&row.student), total(row))),
     );
     if lines.is_empty() {
         return writeln!(out, "No grade changed.");

@@ -282,7 +282,13 @@ pub struct GradeConfig {
     pub assignment: Option<String>,
     /// canvas, moodle, blackboard, d2l, gradescope, folders, files or sections.
     pub layout: Option<At<Text>>,
-    /// Such as "10%/day".
+    /// For a folder of Git clones: "due" judges the last commit in time, and "latest" the newest.
+    pub git: Option<At<Text>>,
+    /// The new names of students, parts and items that saved marks know by an old one.
+    pub renamed: BTreeMap<String, String>,
+    /// Students, parts and items whose saved marks are left out.
+    pub dropped: Vec<String>,
+    /// Such as "10%/day", "5/hour" or "20% once".
     pub late: Option<At<Text>>,
     /// The most that lateness costs, such as "50%".
     pub late_cap: Option<At<Text>>,

@@ -8,34 +8,52 @@ const isSamePlace = (a, b) => a.problem === b.problem && a.file === b.file && a.
 /** @param {Note} a @param {Note} b */
 const isSameNote = (a, b) => isSamePlace(a, b) && a.text === b.text;
 
-/** @param {any[]} receivers @param {Note} note */
-const addComment = (receivers, note) => editMarks(receivers, (entry) => {
-  if (!entry.comments.some((known) => isSameNote(known, note))) entry.comments.push(note);
-});
+/** @param {Marking} marking The comments that no conflict holds back, each once. @returns {Note[]} */
+const notesIn = ({ threads }) => threads.filter(({ sides }) => sides.length === 1 && sides[0].comment).map(({ sides }) => sides[0].comment)
+  .filter((note, index, all) => all.findIndex((other) => isSameNote(note, other)) === index);
 
-/** @param {any[]} receivers @param {Note} note */
-const removeComment = (receivers, note) => editMarks(receivers, (entry) => {
-  entry.comments = entry.comments.filter((known) => !isSameNote(known, note));
-});
-
-/** The most used first. @returns {string[]} */
-function earlierComments() {
-  const uses = new Map();
-  for (const row of markable) {
-    const outdated = isOutdated(row) ? ownWork.get(row.student.key).entry.comments : [];
-    for (const { text } of [...entryOf(row).comments, ...outdated]) uses.set(text, (uses.get(text) ?? 0) + 1);
+/** With no `old` this adds a comment, and with no `note` it deletes one. @param {any[]} receivers @param {Note=} old @param {Note=} note */
+function changeComment(receivers, old, note) {
+  if (old && note && isSameNote(old, note)) return;
+  for (const row of receivers) {
+    const saying = (wanted) => markingOf(row).threads.filter(({ sides }) => sides.length === 1 && sides[0].comment && isSameNote(sides[0].comment, wanted));
+    const threads = old ? saying(old) : [];
+    threads.forEach((thread) => record(row, thread, { comment: note }));
+    if (note && !threads.length && !saying(note).length) record(row, undefined, { comment: note });
   }
-  return [...uses.keys()].sort((a, b) => uses.get(b) - uses.get(a));
+  workChanged();
 }
 
+/** The comments on work that the student has since replaced. @returns {Note[]} */
+function outdatedNotes(row) {
+  const digests = new Set(editsOf(row).map((edit) => edit.digest).filter((digest) => digest !== row.student.digest));
+  return [...digests].flatMap((digest) => notesIn(merged(editsOf(row), digest)));
+}
+
+/** Those on this student's earlier work first, and then the most used. @returns {string[]} */
+function earlierComments(student) {
+  const uses = new Map();
+  for (const { text } of markable.flatMap((row) => [...notesIn(markingOf(row)), ...outdatedNotes(row)])) uses.set(text, (uses.get(text) ?? 0) + 1);
+  const own = student ? outdatedNotes(student).map((note) => note.text) : [];
+  return [...new Set([...own, ...[...uses.keys()].sort((a, b) => uses.get(b) - uses.get(a))])];
+}
+
+/** Closes the open box, if there is one, and keeps what was typed in it. */
+let keepDraft = () => {};
+followers.push(() => keepDraft());
+dialog.addEventListener("close", () => keepDraft());
+
 /** Opens a box after `anchor`. @param {HTMLElement} anchor @param {(text: string) => void} accept */
-function writeComment(anchor, accept, draft = "") {
-  const earlier = earlierComments();
+function writeComment(anchor, accept, row = null, draft = "") {
+  keepDraft();
+  const earlier = earlierComments(row);
   const finish = (text) => {
+    keepDraft = () => {};
     editor.remove();
     anchor.focus();
     if (text.trim()) accept(text.trim().toWellFormed());
   };
+  keepDraft = () => finish(box.value);
   const offered = html("div", { class: "earlier" });
   const offer = () => {
     const found = earlier.filter((text) => text.toLowerCase().includes(box.value.toLowerCase()));
@@ -47,36 +65,36 @@ function writeComment(anchor, accept, draft = "") {
     const isEntered = event.key === "Enter" && event.target === box && !event.shiftKey && !event.isComposing;
     if (!isEntered && event.key !== "Escape") return;
     event.preventDefault();
-    finish(isEntered ? box.value : draft);
+    finish(isEntered ? box.value : "");
   };
   const editor = html("div", { class: "editor", keydown }, box, offered,
-    faint("Not kept until you press Enter. Shift+Enter starts a new line, Tab reaches earlier comments, and Esc cancels."));
+    html("div", { class: "controls" }, action("Keep the comment", () => keepDraft()), action("Cancel", () => finish(""))),
+    faint("Enter keeps it, Shift+Enter starts a new line, Tab reaches earlier comments, and Esc cancels."));
   box.value = draft;
   offer();
   anchor.after(editor);
   box.focus();
 }
 
-/** The comments at a place, and a way to add one after `anchor`. @param {Place} place @param {HTMLElement} anchor */
-function commentable(row, place, anchor) {
+/** The comments at a place, and a way to add one after `anchor`. @param {Place} place @param {HTMLElement} anchor @param {Note[]} notes */
+function commentable(row, place, anchor, notes) {
   const list = html("div");
-  const draw = () => list.replaceChildren(...entryOf(row).comments.filter((note) => isSamePlace(note, place)).map(shown));
+  const draw = (all) => list.replaceChildren(...all.filter((note) => isSamePlace(note, place)).map(shown));
   const replace = (old, text) => {
-    if (old) removeComment([row], old);
-    if (text) addComment([row], { ...place, text });
-    draw();
+    changeComment([row], old, text ? { ...place, text } : undefined);
+    draw(notesIn(markingOf(row)));
     anchor.focus();
   };
   const shown = (note) => html("p", { class: "note" }, html("q", {}, note.text),
-    action("Edit", () => writeComment(anchor, (text) => replace(note, text), note.text)), action("Remove", () => replace(note, "")));
-  anchor.addEventListener("click", () => writeComment(anchor, (text) => replace(null, text)));
-  draw();
+    action("Edit", () => writeComment(anchor, (text) => replace(note, text), row, note.text)), action("Remove", () => replace(note, "")));
+  anchor.addEventListener("click", () => writeComment(anchor, (text) => replace(undefined, text), row));
+  draw(notes);
   return [anchor, list];
 }
 
 // A file is one stop for Tab, and the arrow keys move within it.
 function commentableSources(row, result) {
-  const { problem } = result;
+  const [{ problem }, notes] = [result, notesIn(markingOf(row))];
   const ofFile = (source, number) => {
     const lines = highlighted(source.text, result.language).map((pieces, index) => {
       const isBroken = result.deductions?.some((at) => at.file === source.name && at.line === index + 1);
@@ -90,10 +108,10 @@ function commentableSources(row, result) {
     };
     return [
       html("h3", {}, hidesNames() ? `File ${number + 1}` : source.name),
-      html("div", { class: "code", keydown }, lines.map((line, index) => commentable(row, { problem, file: source.name, line: index + 1 }, line))),
+      html("div", { class: "code", keydown }, lines.map((line, index) => commentable(row, { problem, file: source.name, line: index + 1 }, line, notes))),
     ];
   };
-  return [(result.sources ?? []).map(ofFile), commentable(row, { problem }, html("button", { class: "action" }, `Comment on all of ${problem}`))];
+  return [(result.sources ?? []).map(ofFile), commentable(row, { problem }, html("button", { class: "action" }, `Comment on all of ${problem}`), notes)];
 }
 
 function commentForAll(problem, sharers) {
@@ -101,9 +119,10 @@ function commentForAll(problem, sharers) {
   const told = html("p", { role: "status" });
   const send = (text) => {
     const note = { problem, text };
-    addComment(receivers, note);
+    const lacking = receivers.filter((row) => !notesIn(markingOf(row)).some((known) => isSameNote(known, note)));
+    changeComment(lacking, undefined, note);
     const undo = () => {
-      removeComment(receivers, note);
+      changeComment(lacking, note, undefined);
       told.replaceChildren();
     };
     told.replaceChildren(`Added for ${counted(receivers.length)}. `, action("Undo", undo));

@@ -1,14 +1,21 @@
 // The file of marks, which `judge grade --marks` reads.
-const MARKS_SCHEMA = 1;
+const MARKS_SCHEMA = 2;
 const MOST_MARKS_BYTES = 64 << 20;
 
+// The new file may replace the marker's last one, so it holds all that the class was graded with from that.
+function savedMarks() {
+  const edits = (row) => distinct([...gradedEdits(row).filter((edit) => edit.saved_by?.includes(marker)), ...ownEdits(row)]);
+  const students = Object.fromEntries(rows.map((row) => [row.student.key, edits(row)]).filter(([, own]) => own.length));
+  return { schema: MARKS_SCHEMA, assignment: report.class.assignment, problems: problemNames, marker, students };
+}
+
 function saveMarks() {
-  const students = [...ownWork.values()].map((kept) => kept.entry);
-  if (!students.length) return;
-  const saved = { schema: MARKS_SCHEMA, assignment: report.class.assignment, problems: problemNames, students };
+  keepDraft();
+  const saved = savedMarks();
+  if (!Object.keys(saved.students).length) return;
   const href = URL.createObjectURL(new Blob([JSON.stringify(saved, null, 1)], { type: "application/json" }));
-  html("a", { href, download: `marks-${problemNames.join("-").slice(0, 80)}.json` }).click();
-  students.forEach((entry) => keep(entry, true));
+  html("a", { href, download: `marks-${problemNames.join("-").slice(0, 80)}-${marker}.json` }).click();
+  ownWork.forEach((work, row) => work.forEach(({ edit, isSaved }) => isSaved || keep(row, edit, true)));
   workChanged();
 }
 
@@ -20,28 +27,39 @@ function savingStatus() {
 }
 
 const isText = (value) => typeof value === "string";
+const isTexts = (value) => Array.isArray(value) && value.every(isText);
 const isNote = (note) => isText(note?.problem) && isText(note.text) && isText(note.file ?? "") && Number.isInteger(note.line ?? 1);
-const isEntry = (entry) => isText(entry?.key) && isText(entry.digest) && Array.isArray(entry.comments) && entry.comments.every(isNote)
-  && entry.parts?.constructor === Object && Object.values(entry.parts).every((items) => Array.isArray(items) && items.every(isText));
+const isEdit = (edit) => [edit.id, edit.digest, edit.by ?? "", edit.part ?? ""].every(isText)
+  && [edit.replaces ?? [], edit.ticked ?? []].every(isTexts) && (edit.comment === undefined || isNote(edit.comment));
+
+/** @returns {[string, Edit[]][] | null} */
+function editsIn(saved) {
+  try {
+    const students = saved.schema === 1 ? saved.students.map((state) => [state.key, editsOfState(state)]) : Object.entries(saved.students);
+    return saved.schema > 0 && students.every(([, edits]) => edits.every(isEdit)) ? students : null;
+  } catch {
+    return null;
+  }
+}
 
 /** @param {File} file @returns {Promise<string>} what to tell the marker */
 async function loadMarks(file) {
   const saved = file.size > MOST_MARKS_BYTES ? null : await file.text().then(JSON.parse).catch(() => null);
   const refused = (why) => `${file.name} ${why}. Nothing was loaded.`;
   if (saved?.schema > MARKS_SCHEMA) return refused("is from a newer judge");
-  if (saved?.schema !== MARKS_SCHEMA || !Array.isArray(saved.students) || !saved.students.every(isEntry)) return refused("is damaged, or holds no marks");
-  /** @type {Entry[]} */
-  const present = saved.students.filter((entry) => rowByKey.get(entry.key)?.student.digest);
-  const isCurrent = (entry) => rowByKey.get(entry.key).student.digest === entry.digest;
+  const students = editsIn(saved);
+  if (!students) return refused("is damaged, or holds no marks");
+  const present = students.map(([key, edits]) => ({ row: rowOfSaved(key), edits })).filter(({ row }) => row?.student.digest);
+  const isCurrent = ({ row, edits }) => edits.some((edit) => edit.digest === row.student.digest);
   if (JSON.stringify(saved.problems) !== JSON.stringify(problemNames) || (saved.assignment !== report.class.assignment && !present.some(isCurrent))) {
     return refused("is for another assignment");
   }
-  const taken = present.filter((entry) => ownWork.get(entry.key)?.isSaved !== false);
-  taken.forEach((entry) => keep(entry, true));
+  present.forEach(({ row, edits }) => edits.forEach((edit) => keep(row, edit, true)));
   workChanged();
+  const disputed = present.filter(({ row }) => conflictsIn(markingOf(row)).length).length;
   return [
-    `Loaded ${counted(taken.length)}.`,
-    taken.length < present.length && `Kept your unsaved work on ${counted(present.length - taken.length)}.`,
-    present.length < saved.students.length && `Left out ${counted(saved.students.length - present.length)} with no submission in this class.`,
+    `Loaded ${counted(present.length)}.`,
+    disputed && `Markers disagree about ${counted(disputed)}; choose Mark to settle that.`,
+    present.length < students.length && `Left out ${counted(students.length - present.length)} with no submission in this class.`,
   ].filter(Boolean).join(" ");
 }

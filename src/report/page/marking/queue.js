@@ -27,7 +27,7 @@ function drawMarking() {
   const progress = html("p", { role: "status" });
   const loaded = html("p", { id: "loaded", role: "status" });
   const start = () => {
-    const row = nextUnmarked(null) ?? markingQueue()[0];
+    const row = following(null, 1, (other) => conflictsIn(markingOf(other)).length > 0) ?? nextUnmarked(null) ?? markingQueue()[0];
     if (row) openDialog({ open: "mark", student: addressOnDesk(row) });
   };
   const hide = html("input", { type: "checkbox", change: () => remember({ anonymous: hide.checked ? "1" : undefined }) });
@@ -35,6 +35,8 @@ function drawMarking() {
     if (picker.files.length) loaded.textContent = spelledOut(await loadMarks(picker.files[0]));
     picker.value = "";
   };
+  const rename = () => nameMarker((name.value = name.value.replace(/[^\p{L}\d_-]+/gu, "-") || marker));
+  const name = html("input", { id: "marker", value: marker, maxlength: 40, size: 14, change: rename });
   const picker = html("input", { type: "file", accept: ".json", hidden: "", change: load });
   const update = () => progress.replaceChildren(html("span", {}, progressLine()));
   [workWatchers, sectionWatchers].forEach((watchers) => watchers.push(update));
@@ -42,6 +44,6 @@ function drawMarking() {
   update();
   section("marking", "Marking",
     html("div", { class: "controls" }, action("Mark", start), html("label", {}, hide, " Hide names"),
-      action("Save to a file", saveMarks), action("Load a file", () => picker.click()), picker),
+      html("label", {}, "Your name ", name), action("Save to a file", saveMarks), action("Load a file", () => picker.click()), picker),
     progress, loaded);
 }
