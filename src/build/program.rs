@@ -12,6 +12,7 @@ use super::recipe::Recipe;
 use super::source_mistakes::SourceMistakes;
 use crate::lang::Language;
 use crate::model::limits::Limits;
+use crate::model::source_file::SourceFile;
 use crate::run::{Data, Execution, Staged, StagedContent, Warmth};
 use crate::sandbox::{Job, PROGRAM_DIR};
 use crate::text::units::Bytes;
@@ -49,6 +50,12 @@ impl Serialize for Program {
 }
 
 impl Program {
+    /// For a solution that is itself tests: its files, and the names of those that are to be run.
+    pub fn handed_in_tests(&self) -> (Vec<SourceFile>, &[String]) {
+        let names = self.data.iter().map(|file| file.staged().name.into_owned());
+        (names.map(|name| SourceFile { path: self.folder.join(&name), name }).collect(), &self.run)
+    }
+
     pub fn job(&self, limits: Limits, arguments: &[String]) -> Job {
         let fill = |word: &String| match word.contains('{') {
             true => with_sizes(&word.replace("{dir}", PROGRAM_DIR), limits.memory),

@@ -90,6 +90,10 @@ impl Recipe {
             });
         }
         let plan = match &source.kind {
+            SourceKind::Code(_) if matches!(source.purpose, Purpose::Tests(_)) => {
+                let plan = BuildPlan::in_place(files.clone(), Vec::new(), source.reading.reached.clone());
+                return Self::unkeyed(None, plan, files, Toolchain::default(), limits, tools).keyed();
+            }
             SourceKind::Unsupported(why) | SourceKind::InDoubt(why) => {
                 return Err(Failure::Unsupported(why.clone()));
             }

@@ -46,6 +46,12 @@ impl Engine {
         find_duplicates(&data, &mut check)?;
         if let Some(suite) = problem.judging.suite() {
             check.warnings.extend(suite.warnings());
+            for stand_in in problem.cases.iter().filter_map(|case| case.options.stand_in()) {
+                match self.on_one(|worker| self.build_helper(worker, stand_in, problem.compile_limits)) {
+                    Err(Error::Usage(why)) => check.errors.push(why),
+                    other => drop(other?),
+                }
+            }
             match self.repeat_reference(problem) {
                 Err(Error::Usage(why)) => check.errors.push(why),
                 other => other?,

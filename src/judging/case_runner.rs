@@ -14,6 +14,7 @@ use super::machine::{Machine, Worker};
 use super::program::ProgramCase;
 use super::steps;
 use super::suite::run::SuiteRun;
+use super::suite::student_tests::StudentTests;
 use super::suite::verdict::{Tested, source_of};
 use crate::builtin;
 use crate::model::case::{CaseKind, Streams};
@@ -43,6 +44,8 @@ pub struct CaseRunner<'a> {
     #[serde(skip)]
     pub machine: &'a Machine,
     judging: Judging<CustomChecker>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    student_tests: Option<StudentTests>,
     streams: &'a Streams,
     passes: u32,
     builtin: Option<&'a str>,
@@ -61,8 +64,12 @@ impl<'a> CaseRunner<'a> {
             .judging
             .try_map(&mut |checker| CustomChecker::build(machine, worker, problem, checker))?;
         let (level, inherited) = (machine.sandbox.level, machine.sandbox.inherited.clone());
+        let tested = problem.reference_source().filter(|_| problem.takes_tests());
+        let tested =
+            tested.map(|source| machine.build_helper(worker, source, problem.compile_limits)).transpose()?;
         Ok(Self {
             machine,
+            student_tests: tested.map(|reference| StudentTests::new(reference, problem.compile_limits)),
             runs_cold: machine.runs_cold,
             case_count: problem.cases.len(),
             judging,
@@ -170,7 +177,7 @@ impl<'a> CaseRunner<'a> {
         let place = |test: &Test| {
             test.options.unit_test().map(|chosen| (chosen.test.file.clone(), chosen.test.hidden))
         };
-        self.judging.suite().is_some_and(shares) && place(a) == place(b)
+        self.judging.suite().is_some_and(shares) && place(a).is_some() && place(a) == place(b)
     }
 
     /// Tests that [go together](Self::go_together). `None` is for one that has to be judged by itself.
@@ -313,7 +320,10 @@ impl<'a> CaseRunner<'a> {
                     Isolate::File => Ok(run.whole_file(worker, &[chosen])?.swap_remove(0).attempt),
                 }
             }
-            (Judging::Suite(_), _) => Err(io::Error::other("the case is no unit test")),
+            (Judging::Suite(suite), _) => match self.student_tests.as_ref().zip(test.options.stand_in()) {
+                Some((tests, stand_in)) => tests.judge((self.machine, suite), worker, who, stand_in),
+                None => Err(io::Error::other("the case is no unit test")),
+            },
             (Judging::Interactive { interactor, checker }, _) => {
                 interact(self.machine, (interactor, checker.as_deref()), worker, who, test, carried)
             }

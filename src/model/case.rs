@@ -10,6 +10,7 @@ use super::call::CallOptions;
 use super::judging::{Comparison, Scores};
 pub use super::pattern::Pattern;
 use super::setting::Setting;
+use super::source::Source;
 use super::source_file::SourceFile;
 use super::suite::{ChosenTest, Suite, UnitTest};
 
@@ -100,7 +101,9 @@ impl Case {
 
     /// Every file that judging it reads.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.with_steps().flat_map(Self::expected_paths).chain(self.given_paths())
+        let stand_in = self.options.stand_in().into_iter().flat_map(|source| &source.files);
+        let expected = self.with_steps().flat_map(Self::expected_paths);
+        expected.chain(self.given_paths()).chain(stand_in.map(|file| file.path.as_path()))
     }
 }
 
@@ -161,6 +164,8 @@ pub enum CaseKind {
     /// The case's input is a call, and its answer is how that ends.
     Call(CallOptions),
     UnitTest(ChosenTest),
+    /// A faulty stand-in for the reference, on which one of the solution's own tests must fail.
+    Fault(Box<Source>),
 }
 
 impl Default for CaseKind {
@@ -206,6 +211,10 @@ impl CaseOptions {
 
     pub fn unit_test(&self) -> Option<&ChosenTest> {
         if let CaseKind::UnitTest(chosen) = &self.kind { Some(chosen) } else { None }
+    }
+
+    pub fn stand_in(&self) -> Option<&Source> {
+        if let CaseKind::Fault(source) = &self.kind { Some(source) } else { None }
     }
 
     /// The `[[case]]` of a program's case that was written in a cases.toml.

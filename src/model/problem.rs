@@ -110,13 +110,20 @@ impl Problem {
     }
 
     /// The reference, unless it is built in.
+    pub fn takes_tests(&self) -> bool {
+        matches!(self.submissions.purpose, Purpose::Tests(_))
+    }
+
     pub fn reference_source(&self) -> Option<&Source> {
         if let Some(Reference::Program(source)) = &self.reference { Some(source) } else { None }
     }
 
     /// The same problem, with the reference as its only solution.
     pub fn for_its_reference(&self) -> Option<Self> {
-        let solutions = vec![Solution::new("reference".into(), self.reference_source()?.clone())];
+        let solutions = vec![Solution::new(
+            "reference".into(),
+            self.reference_source().filter(|_| !self.takes_tests())?.clone(),
+        )];
         Some(Self { solutions, ..self.clone() })
     }
 

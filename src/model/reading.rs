@@ -22,6 +22,9 @@ pub enum Role {
     PassedOver,
 }
 
+/// Why a file that was handed in is [`Role::Provided`]. Results documents hold these words.
+pub const REPLACED: &str = "the course's own file takes its place";
+
 impl Role {
     pub fn name(self) -> &'static str {
         ["judged", "provided", "starter", "data", "own_test", "passed_over"][self as usize]

@@ -37,6 +37,8 @@ pub enum Purpose {
     Calls(Arc<Functions>),
     /// Unit tests call it.
     Suite(Arc<SuiteTarget>),
+    /// It is itself unit tests, of a reference with these files.
+    Tests(Arc<SuiteTarget>),
 }
 
 /// The package that some of a program's files come from. Only those have constants filled in, and are

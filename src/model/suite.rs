@@ -121,6 +121,9 @@ pub struct UnitTest {
     /// What its framework selects it by.
     pub id: String,
     pub name: String,
+    /// What its author calls it for people.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub weight: Option<f64>,
     pub hidden: bool,

@@ -1,17 +1,21 @@
 //! What a student may read. Of a hidden case that is the verdict, and not even the name.
 
+use std::collections::BTreeSet;
 use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::parts::evidence::{Evidence, Reader};
 use super::parts::explain::{first_line, late_terms, lateness, memory, show_days, who};
+use crate::model::reading::REPLACED;
 use crate::model::verdict::Verdict;
 use crate::results::class::LatePeriod;
 use crate::results::document::{
     CaseResult, Document, DocumentedCause, GroupResult, ProblemInfo, SolutionResult,
 };
+use crate::results::document::{Detail, FileRole};
 use crate::results::edits::Comment;
 use crate::scoring::gradebook::{Row, points};
+use crate::text::listed;
 use crate::text::units::show_millis;
 use crate::text::{one_line, printable, show_points};
 
@@ -24,7 +28,7 @@ const UNSTABLE: &str = "Hint: run twice on the same input, your program got two 
     fails by chance. Look for a variable that is read before it is set, an index out of bounds, or a result that \
     depends on random numbers, the time or the order of a set.\n";
 
-pub type Told<'a> = HashMap<(&'a str, &'a str), &'a str>;
+pub type Told<'a> = HashMap<(&'a str, &'a str), &'a CaseResult>;
 
 fn out_of(score: f64, points: Option<f64>) -> String {
     show_points(score) + &points.map(|points| format!(" / {}", show_points(points))).unwrap_or_default()
@@ -149,11 +153,6 @@ fn title(problem: &ProblemInfo, result: &SolutionResult) -> String {
 /// A line with the verdict and the score, and the text below it, such as the compiler's message.
 pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> (String, String) {
     let title = title(problem, result);
-    let choice = if result.choice.is_empty() {
-        String::new()
-    } else {
-        format!("Note: {}\n", one_line(&result.choice))
-    };
     // A checker's dying words may hold the answer.
     let Some(score) = result.score else {
         let why = if result.verdict == Verdict::Skip {
@@ -172,13 +171,50 @@ pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> (String, Stri
         let hint = if result.cases.iter().any(may_be_told) { UNSTABLE } else { "" };
         format!("Limits: {limits}\n{hint}{}", super::parts::deductions::explained(result)).trim_end().into()
     };
-    (format!("{title}: {}, {}", result.verdict.meaning(), out_of(score, problem.points)), choice + &evidence)
+    let rules = BTreeSet::from_iter(result.deductions.iter().map(|taken| &taken.rule));
+    let how = match result.verdict {
+        Verdict::Ac if !rules.is_empty() => {
+            one_line(&format!("passes the tests, but breaks {}", listed(rules.iter())))
+        }
+        verdict => verdict.meaning().into(),
+    };
+    (format!("{title}: {how}, {}", out_of(score, problem.points)), notes(result) + &evidence)
 }
 
-/// Where and how a unit test failed, if that was outside its own assertions.
+fn spelled_out(verdict: Verdict) -> String {
+    let words = if verdict == Verdict::Ac { "passed" } else { verdict.meaning() };
+    words[..1].to_uppercase() + &words[1..]
+}
+
+/// What a student has to know that no case says.
+fn notes(result: &SolutionResult) -> String {
+    let left_out =
+        result.cases.iter().filter_map(|case| case.detail.as_ref()).find(|it| !it.left_out.is_empty());
+    let left_out = left_out.map(|it| {
+        format!("these tests do not count, since they fail on the right solution: {}", it.left_out)
+    });
+    let is_replaced = |file: &&FileRole| result.verdict == Verdict::Ce && file.why == REPLACED;
+    let replaced = result.files.iter().filter(is_replaced).map(|file| {
+        format!(
+            "the course's own {} took the place of yours, so any change that you made to it was not built",
+            file.path
+        )
+    });
+    let notes =
+        Some(result.choice.clone()).filter(|it| !it.is_empty()).into_iter().chain(left_out).chain(replaced);
+    notes.map(|note| format!("Note: {}\n", one_line(&note))).collect()
+}
+
+/// Where and how a program crashed, or a unit test failed outside its own assertions.
 fn error_of(case: &CaseResult) -> Option<(&str, &str)> {
-    let failure =
-        case.detail.as_ref().map(|detail| detail.failure.as_str()).filter(|text| !text.is_empty())?;
+    let Detail { failure, stderr, .. } = &**case.detail.as_ref()?;
+    if failure.is_empty() {
+        // An exception's last words often quote the input.
+        let last_line = stderr.rfind('\n').filter(|_| stderr.contains("Traceback"));
+        let end = last_line.and_then(|start| Some(start + stderr[start..].find(": ")?));
+        let has_trace = case.verdict == Verdict::Re && stderr.contains('\n');
+        return has_trace.then(|| (&*case.message, &stderr[..end.unwrap_or(stderr.len())]));
+    }
     let innermost = failure
         .lines()
         .find(|line| line.starts_with("  at "))
@@ -206,25 +242,18 @@ pub fn cases<'a>(
         .zip(result.cases.iter().filter(|case| case.group == group.group))
         .filter(|found| is_shown(found.1))
     {
-        let (verdict, name) = (case.verdict, one_line(&case.case));
-        let first =
-            error_of(case).filter(|_| !case.hidden).map(|error| *told.entry(error).or_insert(&case.case));
-        if let Some(first) = first.filter(|first| *first != case.case) {
-            let _ = writeln!(text, "{verdict:<4} {name}: the same error as in {}", one_line(first));
+        let name = one_line(case.title.as_deref().unwrap_or(&case.case));
+        let (verdict, said) = (case.verdict, spelled_out(case.verdict));
+        let first = error_of(case).filter(|_| !case.hidden).map(|error| *told.entry(error).or_insert(case));
+        if let Some(first) = first.filter(|first| first.case != case.case) {
+            let first = one_line(first.title.as_deref().unwrap_or(&first.case));
+            let _ = writeln!(text, "{said}: {name}: the same error as in {first}");
             continue;
         }
-
-        let message = first_line(&case.message);
         let _ = match verdict {
-            _ if case.hidden => writeln!(text, "{verdict:<4} hidden case {number}"),
-            Verdict::Ac => writeln!(
-                text,
-                "{verdict:<4} {name} ({}, {})",
-                show_millis(case.cpu_ms),
-                memory(case.memory_kib)
-            ),
-            Verdict::Skip => writeln!(text, "{verdict:<4} {name}"),
-            _ => writeln!(text, "{verdict:<4} {name}: {message}"),
+            _ if case.hidden => writeln!(text, "{said}: hidden case {number}"),
+            Verdict::Ac | Verdict::Skip => writeln!(text, "{said}: {name}"),
+            _ => writeln!(text, "{said}: {name}: {}", first_line(&case.message)),
         };
         if verdict.is_failure() && !case.hidden && explained < EXPLAINED {
             explained += 1;

@@ -28,7 +28,10 @@ pub struct CaseResult {
     /// When Gradescope shows its result, where a test's decorator says so.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub visibility: Option<Box<str>>,
-    /// For such a test, what it is worth.
+    /// A JUnit test's display name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<Box<str>>,
+    /// For a test with a `visibility`, what it is worth.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub points: Option<f64>,
     /// How often the case was run again alone, because its time was in doubt.
@@ -157,6 +160,9 @@ pub struct Detail {
     /// A unit test's failed assertion or exception, with where it happened.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub failure: String,
+    /// With `student_tests`, the student's tests that do not count, since they fail on the reference.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub left_out: String,
     /// The text of that test, for staff only.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub test_source: String,

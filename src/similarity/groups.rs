@@ -47,9 +47,10 @@ impl Rarities {
     }
 
     /// Drops the common traits. Call it once every submission is added.
-    pub fn keep_the_rare(&mut self) {
+    /// What all of the few who use some language share may be that language's own.
+    pub fn keep_the_rare(&mut self, is_minority: bool) {
         let (size, holders) = (self.own.len(), &mut self.holders);
-        let most = (size / 10).clamp(RARE.0, RARE.1);
+        let most = (size / 10).clamp(RARE.0, RARE.1).min(size.saturating_sub(is_minority.into()));
         holders.retain(|_, (_, who)| who.len() <= most && !is_most(who.len(), size));
         self.own.iter_mut().for_each(|own| own.retain(|hash| holders.contains_key(hash)));
     }
@@ -92,9 +93,15 @@ impl Rarities {
         groups.into_values().collect()
     }
 
-    pub fn reasons<'a>(&self, links: &[Link], traits_of: impl Fn(usize) -> Vec<Trait<'a>>) -> Vec<Reason> {
+    pub fn reasons<'a>(
+        &self,
+        links: &[Link],
+        traits_of: impl Fn(usize) -> Vec<Trait<'a>>,
+        has_line: impl Fn(usize, &str) -> bool,
+    ) -> Vec<Reason> {
         let (members, mut seen) = (members(links), HashSet::new());
         let mut shown = BTreeMap::<TraitKind, BTreeMap<&str, usize>>::new();
+        let mut quotable = HashSet::new();
         for &(_, a, b) in links {
             for found in traits_of(a) {
                 let Some((_, holders)) = self.holders.get(&found.hash) else { continue };
@@ -102,6 +109,11 @@ impl Rarities {
                     let others = holders.iter().filter(|who| !members.contains(who)).count();
                     let least = shown.entry(found.kind).or_default().entry(found.example).or_insert(others);
                     *least = others.min(*least);
+                    if !matches!(found.kind, TraitKind::Code | TraitKind::Layout)
+                        || has_line(b, found.example)
+                    {
+                        quotable.insert(found.example);
+                    }
                 }
             }
         }
@@ -116,7 +128,12 @@ impl Rarities {
             Reason {
                 kind,
                 count: examples.len(),
-                examples: examples.iter().take(EXAMPLES).map(example).collect(),
+                examples: examples
+                    .iter()
+                    .filter(|it| quotable.contains(it.0))
+                    .take(EXAMPLES)
+                    .map(example)
+                    .collect(),
             }
         };
         shown.into_iter().map(reason).collect()

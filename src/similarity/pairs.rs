@@ -7,19 +7,34 @@ use serde::{Deserialize, Serialize};
 
 use super::comparison::{Comparison, Link, is_most};
 use super::groups::{Rarities, members};
-use super::traits::{Fingerprint, distinct, fingerprints, traits, wrong_outputs};
+use super::traits::Trait;
+use super::traits::{Fingerprint, distinct, traits, wrong_outputs};
+use crate::lang::{self, Language};
 use crate::results::document::{CaseResult, Document, ProblemInfo, SolutionResult, SourceText};
+use crate::results::similar::TraitKind;
 use crate::results::similar::{EarlierWork, Passage, SimilarGroup, SimilarPair, SimilarSide};
 
 /// In a larger group of identical submissions, each is paired with the first only.
 const FULLY_PAIRED: usize = 5;
 const BATCH: usize = 128;
+/// A line or two has fewer fingerprints than this, and is often the same by chance.
+const TOO_SHORT: usize = 30;
 
 struct Work<'a> {
     student_key: &'a str,
     sources: &'a [SourceText],
     cases: &'a [CaseResult],
     previous: Option<&'a EarlierWork>,
+}
+
+impl Work<'_> {
+    /// C and C++ are one, since a copy passes from one to the other unchanged.
+    fn language(&self) -> String {
+        let found = self.sources.iter().find_map(|it| lang::of_file(&it.name).or(lang::of_header(&it.name)));
+        let name =
+            |it: &Language| if it.conventions.headers.is_empty() { (it.defaults)().name } else { "c".into() };
+        found.map(name).unwrap_or_default()
+    }
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -77,10 +92,15 @@ pub fn find(document: &Document) -> SimilarWork {
             cases: &[],
             previous: Some(work),
         });
-        let found = of_problem(problem, current.chain(earlier).collect());
-        all.groups.extend(found.groups);
-        all.pairs.extend(found.pairs);
-        all.pairs_left_out += found.pairs_left_out;
+        let mut by_language = BTreeMap::<_, Vec<_>>::new();
+        current.chain(earlier).for_each(|work| by_language.entry(work.language()).or_default().push(work));
+        let largest = by_language.values().map(Vec::len).max().unwrap_or(0);
+        for works in by_language.into_values() {
+            let found = of_language(problem, works.len() < largest, works);
+            all.groups.extend(found.groups);
+            all.pairs.extend(found.pairs);
+            all.pairs_left_out += found.pairs_left_out;
+        }
     }
     all.groups.sort_by(|a, b| b.strength.total_cmp(&a.strength));
     all.pairs.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.identical.cmp(&a.identical)));
@@ -88,46 +108,52 @@ pub fn find(document: &Document) -> SimilarWork {
 }
 
 /// The class comes before the earlier work.
-fn of_problem<'a>(problem: &ProblemInfo, works: Vec<Work<'a>>) -> SimilarWork {
+fn of_language<'a>(problem: &ProblemInfo, is_minority: bool, works: Vec<Work<'a>>) -> SimilarWork {
     let (given_traits, given) = traits(&problem.starter, &[]);
     let given_traits = HashSet::<_>::from_iter(given_traits.iter().map(|found| found.hash));
     let given = HashSet::<_>::from_iter(given.iter().map(|print| print.hash));
-    let prints_of = |work: &Work| {
-        Vec::from_iter(fingerprints(work.sources).into_iter().filter(|print| !given.contains(&print.hash)))
-    };
     let read = |work: &Work<'a>| {
         let (mut traits, mut prints) = traits(work.sources, work.cases);
         traits.retain(|found| !given_traits.contains(&found.hash));
         prints.retain(|print| !given.contains(&print.hash));
+        (traits, prints)
+    };
+    let hashed = |work: &Work<'a>| {
+        let (traits, prints) = read(work);
         (traits, distinct(&prints))
     };
     // Hashes and places for a whole class would take most of the judge's memory, so they come in batches.
     let all_read = works
         .chunks(BATCH)
-        .flat_map(|batch| batch.iter().zip(batch.par_iter().map(read).collect::<Vec<_>>()));
-    // Those who added nothing to the starter are not compared, but belong to the class.
+        .flat_map(|batch| batch.iter().zip(batch.par_iter().map(hashed).collect::<Vec<_>>()));
+    // Those who added little to the starter are not compared, but belong to the class.
     let class_size = works.partition_point(|work| work.previous.is_none());
     let (mut works, mut rarities) = (Vec::new(), Rarities::default());
-    let comparison = Comparison::new(all_read.filter(|(_, (_, hashes))| !hashes.is_empty()).map(
+    let comparison = Comparison::new(all_read.filter(|(_, (_, hashes))| hashes.len() >= TOO_SHORT).map(
         |(work, (traits, hashes))| {
             works.push(work);
             rarities.add(&traits);
             hashes
         },
     ));
-    rarities.keep_the_rare();
+    rarities.keep_the_rare(is_minority);
     let students = works.partition_point(|work| work.previous.is_none());
     let starter = lines(&problem.starter);
     let texts = Vec::from_iter(works.iter().map(|work| &lines(work.sources) - &starter));
     let (alike, pairs_left_out) = comparison.standing_out(students, |a, b| texts[a] == texts[b]);
     let pair = |(score, a, b): Link| {
-        let (first, second) = (prints_of(works[a]), prints_of(works[b]));
-        let side =
-            |who: usize, passages| SimilarSide { student_key: works[who].student_key.into(), passages };
+        let [(of_first, first), (of_second, second)] = [a, b].map(|who| read(works[who]));
+        let side = |who: usize, mut passages: Vec<Passage>, traits: [&Vec<Trait>; 2]| {
+            add_comments(&mut passages, works[who].sources, traits);
+            SimilarSide { student_key: works[who].student_key.into(), passages }
+        };
         SimilarPair {
             problem: problem.problem.clone(),
             score,
-            sides: [side(a, passages(&first, &second)), side(b, passages(&second, &first))],
+            sides: [
+                side(a, passages(&first, &second), [&of_first, &of_second]),
+                side(b, passages(&second, &first), [&of_second, &of_first]),
+            ],
             identical: texts[a] == texts[b],
             previous: works[b].previous.cloned(),
         }
@@ -137,7 +163,11 @@ fn of_problem<'a>(problem: &ProblemInfo, works: Vec<Work<'a>>) -> SimilarWork {
         strength: links.first().map_or(0.0, |link| (link.0 * 1000.0).round() / 1000.0),
         students: members(&links).range(..students).map(|&who| works[who].student_key.into()).collect(),
         compared: works.len(),
-        reasons: rarities.reasons(&links, |who| read(works[who]).0),
+        reasons: rarities.reasons(
+            &links,
+            |who| read(works[who]).0,
+            |who, line| texts[who].iter().flatten().any(|own| own.trim() == line.trim()),
+        ),
         links: links.iter().map(|&(_, a, b)| pair((comparison.score(a, b), a, b))).collect(),
     };
     SimilarWork {
@@ -187,4 +217,21 @@ fn passages(own: &[Fingerprint], other: &[Fingerprint]) -> Vec<Passage> {
         touches
     });
     passages
+}
+
+/// Adds the lines of the comments that the other submission has too.
+fn add_comments(passages: &mut Vec<Passage>, sources: &[SourceText], [own, other]: [&Vec<Trait>; 2]) {
+    let is_comment = |found: &&Trait| found.kind == TraitKind::Comment;
+    let theirs = HashSet::<_>::from_iter(other.iter().filter(is_comment).map(|found| found.hash));
+    let shared =
+        Vec::from_iter(own.iter().filter(|found| theirs.contains(&found.hash)).map(|it| it.example.trim()));
+    for (file, source) in sources.iter().enumerate().filter(|_| !shared.is_empty()) {
+        for (text, line) in source.text.lines().zip(1..) {
+            let covers = |it: &Passage| it.file == file && (it.first_line..=it.last_line).contains(&line);
+            if shared.iter().any(|comment| text.contains(comment)) && !passages.iter().any(covers) {
+                passages.push(Passage { file, first_line: line, last_line: line });
+            }
+        }
+    }
+    passages.sort();
 }

@@ -140,13 +140,6 @@ fn words(text: &str) -> Vec<u64> {
     text.trim_matches(['"', '\'']).split_inclusive(|c: char| !c.is_alphanumeric()).map(hash_text).collect()
 }
 
-pub fn fingerprints(sources: &[SourceText]) -> Vec<Fingerprint> {
-    let of_file = |(file, source): (usize, &SourceText)| {
-        of_statements(file, &parse(&source.name, &source.text).statements)
-    };
-    sources.iter().enumerate().flat_map(of_file).collect()
-}
-
 fn of_statements(file: usize, statements: &[Vec<Token>]) -> Vec<Fingerprint> {
     let mut prints = Vec::new();
     let mut last_uses = HashMap::new();

@@ -7,6 +7,7 @@ mod assignment;
 mod driver;
 mod files;
 mod graph;
+mod handed_in_tests;
 mod interpretation;
 mod likeness;
 mod load;

@@ -15,7 +15,7 @@ use super::suffix::without_suffix;
 use super::surroundings::empty_folders;
 use super::surroundings::tell_products;
 use super::versions::variants;
-use super::{driver, modules, own_build, starts};
+use super::{driver, handed_in_tests, modules, own_build, starts};
 use crate::lang;
 use crate::model::language::Languages;
 use crate::model::problem::SubmissionRules;
@@ -76,6 +76,12 @@ impl<'a> Reader<'a> {
 
     /// `files` have been through [`Self::recognise`]. `folders` are all those of the submission.
     pub fn read(&self, files: &[LoadedFile], folders: &[String]) -> Result<Work, Trouble> {
+        if let Purpose::Tests(target) = &self.assignment.rules.purpose {
+            return Ok(Work {
+                source: handed_in_tests::read(&self.assignment, target, files)?,
+                rivals: Vec::new(),
+            });
+        }
         let all = self.ranked(files, folders);
         let first = all.first().ok_or(Trouble::Nothing)?;
         let (ties, is_settled) = (ties(&all), files.iter().any(|file| file.is_chosen));
@@ -209,7 +215,7 @@ impl<'a> Reader<'a> {
     pub fn may_serve(&self, file: &LoadedFile) -> Option<bool> {
         let assignment = &self.assignment;
         match &assignment.rules.purpose {
-            Purpose::Program => None,
+            Purpose::Program | Purpose::Tests(_) => None,
             Purpose::Calls(functions) => {
                 Some(starts::callable_in(file).iter().any(|it| functions.names.contains(it)))
             }

@@ -189,6 +189,9 @@ impl Reader<'_> {
 }
 
 pub fn rivals_of(problem: &Problem, submitted: &Submitted, passed_nothing: bool) -> Vec<Rival> {
+    if problem.takes_tests() {
+        return Vec::new();
+    }
     let reader = Reader::new(&problem.name, &problem.submissions, &submitted.languages);
     let files = reader.recognised(submitted);
     reader.rivals(&files, &submitted.folders, passed_nothing)

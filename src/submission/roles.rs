@@ -13,6 +13,7 @@ use super::starts::{evident_tests, is_greeting, is_named_as_test};
 use super::surroundings::{Placement, may_stand_in_for_input, place};
 use crate::lang;
 use crate::model::call::Functions;
+use crate::model::reading::REPLACED;
 use crate::model::reading::{Claim, ClassifiedFile, LARGEST_DATA, Reading, Role};
 use crate::model::source::{Origin, Purpose, Source, SourceKind};
 use crate::model::source_file::SourceFile;
@@ -75,7 +76,7 @@ fn classified(
         let is_data =
             kept.is_some() && file.is_source() && one.reached().any(|it| it.mentions(&file.own_name()));
         let (role, why) = match file.author {
-            Author::Teacher => (Role::Provided, "the course's own file takes its place"),
+            Author::Teacher => (Role::Provided, REPLACED),
             Author::Starter => (Role::Starter, "it is the starter's, unchanged"),
             _ if reached.is_some() && is_provisional => (Role::Judged, "provisional: the build may use it"),
             _ if reached.is_some() => (Role::Judged, "the cases reach it"),

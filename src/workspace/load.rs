@@ -177,7 +177,7 @@ impl Workspace {
             &all.groups.clone().unwrap_or_default(),
             &own.groups.unwrap_or_default(),
         )?;
-        if is_suite {
+        if is_suite && !problem.takes_tests() {
             suite::apply_weights(&mut problem);
         }
         solutions::discover(&mut problem, &self.root.join("solutions").join(name), &self.languages)?;

@@ -9,9 +9,9 @@ use crate::harness::*;
 const CONFIG: &str = "[grade]\nmarks = 'marks/*.json'\nroster = 'roster.csv'\nlayout = 'folders'\n\
     [[grade.rubric]]\nname = 'Style'\npoints = 10\nitems = { 'Unclear names' = -2, 'No comments' = -3 }\n";
 const WRONG: &str = "#!/bin/sh\necho no # why\n";
-const GRADE: [&str; 4] = ["grade", "in", "--out", "out"];
+pub const GRADE: [&str; 4] = ["grade", "in", "--out", "out"];
 
-fn class() -> Space {
+pub fn class() -> Space {
     Space::echo()
         .file("judge.toml", CONFIG)
         .file("roster.csv", "name,id,section\nann,11,Lab 1\nbo,12,Lab 10\ncy,21,Lab 1\n")
@@ -20,11 +20,11 @@ fn class() -> Space {
         .file("in/cy/p", WRONG)
 }
 
-fn totals(space: &Space) -> Vec<String> {
+pub fn totals(space: &Space) -> Vec<String> {
     columns(&space.read("out/gradebook.csv"), &["total"])
 }
 
-trait Page {
+pub trait Page {
     fn value(&mut self, expression: &str) -> Value;
     /// Real keys. A line break is Enter, and `↓` the arrow.
     fn keys(&mut self, keys: &str);
@@ -95,6 +95,7 @@ impl Page for Firefox {
 }
 
 fn whole_round(space: &Space, page: &mut impl Page) {
+    page.value("nameMarker('me')");
     page.enter("#mistakes .action");
     page.keys("Read the input\n");
     page.enter("#marking .action");
@@ -110,7 +111,7 @@ fn whole_round(space: &Space, page: &mut impl Page) {
     page.waits_for(".code .note", "<b>f1</b>");
     page.keys("nfs");
     page.waits_for("#progress", "3 of 3 marked. Your work on 3 students is in the file");
-    let file = space.path("marks/marks-p.json");
+    let file = space.path("marks/marks-p-me.json");
     eventually("the download", || std::fs::read(&file).is_ok_and(|bytes| bytes.ends_with(b"\n}")));
 
     space.run(&GRADE).exits(0);
@@ -123,7 +124,7 @@ fn whole_round(space: &Space, page: &mut impl Page) {
     page.value("localStorage.clear()");
     page.refresh();
     page.waits_for("#progress", "3 of 3 marked. Nothing to save yet.");
-    let saved = space.read("marks/marks-p.json");
+    let saved = space.read("marks/marks-p-me.json");
     page.load(&saved[..40]);
     page.waits_for("#loaded", "is damaged");
     page.load(&saved.replace("\"p\"", "\"q\""));
@@ -137,7 +138,7 @@ fn whole_round(space: &Space, page: &mut impl Page) {
     space.write("in/ann/p", WRONG);
     space.run(&GRADE).exits(0);
     page.refresh();
-    page.waits_for(".desk", "changed after you marked it");
+    page.waits_for(".desk", "changed after it was marked");
     page.waits_for("legend", "Style: not marked");
 }
 
@@ -205,12 +206,11 @@ fn marks_that_cannot_be_trusted_change_nothing() {
     let (saved, before) = (space.read("marks/a.json"), space.read("out/results.json"));
     for (content, why) in [
         (saved[..90].into(), "marks/b.json: is damaged"),
-        (saved.replace("\"schema\": 1", "\"schema\": 2"), "upgrade the judge"),
+        (saved.replace("\"schema\": 1", "\"schema\": 3"), "upgrade the judge"),
         (saved.replace("\"p\"", "\"q\""), "another assignment"),
         (saved.replace("ann_11", "di_13"), "no student `di_13`"),
         (saved.replace("Unclear", "Odd"), "no item `Odd names`"),
         (saved.replace("Style", "Form"), "no part `Form`"),
-        (saved.replace("[\"Unclear names\"]", "[]"), "marks/b.json disagree about `Style` for ann"),
     ] {
         space.write("marks/b.json", content);
         space.run(&GRADE).exits(2).says(why);

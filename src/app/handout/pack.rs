@@ -36,6 +36,12 @@ pub fn write(context: &Context, names: &[String], out: &Path, for_github: bool) 
     }
     require_unused(out)?;
     let mut problems = set.problems(names)?;
+    if let Some(problem) = problems.iter().find(|problem| problem.takes_tests()) {
+        refuse!(
+            "a handout of {} would give away its reference and its faults; name the others with --problem",
+            problem.name
+        );
+    }
     let secrets = Secrets::of_workspace(&set, &problems)?;
     let all_cases: usize = problems.iter().map(|problem| problem.cases.len()).sum();
     if names.is_empty() && problems.iter().any(|problem| require_visible(problem).is_ok()) {

@@ -48,7 +48,7 @@ macro_rules! template {
     };
 }
 
-pub const TEMPLATES: [Template; 9] = [
+pub const TEMPLATES: [Template; 10] = [
     template!(
         "io",
         "A program with prompts, input and output",
@@ -71,6 +71,18 @@ pub const TEMPLATES: [Template; 9] = [
             "starter/stairs.py",
             "testdata/stairs/examples/cases.toml",
             "testdata/stairs/secret/cases.toml",
+        ]
+    ),
+    template!(
+        "student-tests",
+        "Tests that students write, judged by the faults that they catch",
+        [
+            "judge.toml",
+            "model/leap.py",
+            "bugs/every-century.py",
+            "bugs/no-century.py",
+            "solutions/leap/right.py",
+            "solutions/leap/wrong.py",
         ]
     ),
     template!(

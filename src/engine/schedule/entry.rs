@@ -109,6 +109,11 @@ impl CaseResults {
                 case: case.name.clone(),
                 group: group.name.clone(),
                 hidden: problem.hides(case),
+                title: case
+                    .options
+                    .unit_test()
+                    .and_then(|chosen| chosen.test.title.as_deref())
+                    .map(Box::from),
                 visibility: case
                     .options
                     .unit_test()

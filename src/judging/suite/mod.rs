@@ -3,4 +3,5 @@
 pub mod command;
 pub mod protocol;
 pub mod run;
+pub mod student_tests;
 pub mod verdict;

@@ -36,7 +36,7 @@ function similarGroup(group, rank) {
   const names = [...new Set(group.links.flatMap(sidesOf).map((side) => side.name))];
   const example = ({ text, others }) => html("li", {}, html("code", {}, text), html("span", { class: "faint" }, ` ${others || "no"} other${others === 1 ? "" : "s"}`));
   const reason = ({ kind, count, examples }) =>
-    html("div", {}, html("h3", {}, `${SHARED_TRAITS[kind]}${count > examples.length ? `: ${examples.length} of ${count}` : ""}`), html("ul", {}, examples.map(example)));
+    html("div", {}, html("h3", {}, `${SHARED_TRAITS[kind]}${count > examples.length ? `: ${examples.length} of ${count} shown` : ""}`), html("ul", {}, examples.map(example)));
   return html("details", { class: "group", open: rank === 0 ? "" : null },
     html("summary", {}, html("strong", {}, `${names.length} alike`), ` · ${group.problem}: ${names.join("; ")}`),
     faint(`What they share, and how many of the other ${group.compared - names.length} submissions have it too:`),

@@ -84,6 +84,8 @@ pub struct ProblemConfig {
     pub rules: Option<Vec<At<RuleConfig>>>,
     /// Unit tests, each of which is a case.
     pub suite: Option<At<SuiteConfig>>,
+    /// Students hand in tests, which are judged by the faults that they catch.
+    pub student_tests: Option<At<StudentTestsConfig>>,
     /// Run on a terminal, and do not judge what asks for input.
     pub ignore_prompts: Option<At<Prompts>>,
     /// Environment variables for each run of a solution or the reference.
@@ -146,6 +148,7 @@ impl ProblemConfig {
             input_file: self.input_file.or(defaults.input_file),
             output_file: self.output_file.or(defaults.output_file),
             suite: self.suite.or(defaults.suite),
+            student_tests: self.student_tests.or(defaults.student_tests),
             rules: Some(defaults.rules.into_iter().chain(self.rules).flatten().collect()),
             expect: merged(self.expect, defaults.expect),
             groups: merged(self.groups, defaults.groups),
@@ -395,4 +398,12 @@ pub struct SuiteConfig {
     pub isolate: Isolate,
     /// command: the JUnit XML file that it writes, or a folder of them. The default is "report.xml".
     pub report: Option<At<String>>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table such as { kind = \"pytest\", catch = \"bugs/*\" }")]
+pub struct StudentTestsConfig {
+    pub kind: SuiteKind,
+    /// A glob for the faulty stand-ins for the reference. Each file or folder is a case.
+    pub catch: At<String>,
 }

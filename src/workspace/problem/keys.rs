@@ -2,7 +2,7 @@
 
 use super::files::{self, ConfiguredFiles};
 use super::languages::{laid_over, unknown_placeholder};
-use super::{checker, rules, suite};
+use super::{checker, rules, student_tests, suite};
 use crate::model::case::Streams;
 use crate::model::error::Result;
 use crate::model::problem::{Problem, SubmissionRules, Validator};
@@ -18,12 +18,14 @@ use crate::workspace::config::values::{At, List};
 
 pub fn apply(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mut Problem) -> Result<()> {
     problem.submissions = submission_rules(named, settings)?;
+    student_tests::prepare(named, settings, problem)?;
     suite::configure(named, settings, problem)?;
     let reference = |value: &At<String>| match value.strip_prefix(files::PREFIX) {
         Some(_) => files::reference(named, settings, value),
         None => named.reference(value, &problem.submissions),
     };
     problem.reference = settings.reference.as_ref().map(reference).transpose()?;
+    student_tests::configure(named, settings, problem)?;
     set_limits(settings, problem);
     problem.jury.generator = settings.generator.as_ref().map(|path| named.program(path)).transpose()?;
     for path in settings.validator.iter() {

@@ -6,4 +6,5 @@ pub mod keys;
 pub mod languages;
 pub mod rules;
 pub mod solutions;
+mod student_tests;
 pub mod suite;

@@ -23,7 +23,7 @@ use crate::workspace::config::schema::{ProblemConfig, SuiteConfig};
 use crate::workspace::config::values::At;
 
 /// A framework's own start counts, and that of JUnit takes about a second.
-const TIME_LIMIT: Duration = Duration::from_secs(5);
+pub const TIME_LIMIT: Duration = Duration::from_secs(5);
 
 /// Lists a suite's tests by running the reference.
 pub type ListTests<'a> = &'a dyn Fn(&Problem, &Suite, &Source) -> Result<TestList>;
@@ -205,6 +205,7 @@ fn test_files(named: &ConfiguredFiles, config: &SuiteConfig, files: &[SourceFile
 pub fn discover(problem: &mut Problem, list_tests: ListTests) -> Result<bool> {
     let Some(suite) = problem.judging.suite() else { return Ok(false) };
     let list = match (&problem.reference, &suite.list) {
+        _ if problem.takes_tests() => return Ok(true),
         (Some(Reference::Program(reference)), _) => list_tests(problem, suite, reference)?,
         (_, Some(stored)) => stored.clone(),
         _ => refuse!("{} has a suite, so its reference must be a solution", problem.name),

@@ -37,6 +37,8 @@ final class Words {
                 rest = "";
             }
             rest += ",\"owner\":" + quoted(owner);
+            String shown = test.getDisplayName();
+            if (!shown.startsWith(method.getMethodName()) && !shown.startsWith("[")) rest += ",\"title\":" + quoted(shown);
         }
         return "{\"id\":" + quoted(test.getUniqueId()) + ",\"family\":" + quoted(family(test)) + ",\"name\":" + quoted(name) + rest + "}";
     }
