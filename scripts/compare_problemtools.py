@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
 """Holds the judge against problemtools, which it installs from PyPI into target/peers/.
 
-It compares verdicts and scores on the packages in tests/packages/, and the two default validators
-on generated pairs of outputs. problemtools runs Python submissions with pypy3, so that is needed.
+It compares verdicts and scores on the packages in tests/packages/ and on those that `judge export` makes of
+tests/exported/, and the two default validators on generated pairs of outputs.
+problemtools runs Python submissions with pypy3, so that is needed.
 """
 
 import argparse
 import json
+import os
 import random
 import re
 import subprocess
@@ -68,7 +70,10 @@ def our_outcome(result: dict[str, Any]) -> Outcome:
 def compare_package(judge: Path, peer: Path, package: Path) -> int:
     """Returns the number of submissions on which the two differ."""
     command: list[str | Path] = [peer / "bin/verifyproblem", package, "-p", "submissions"]
-    report = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    report = done.stdout
+    if done.returncode and ROOT not in package.parents:
+        sys.exit(report)
     lines = re.findall(r"(\w+/\S+) \(.*\) (?:OK:|got) ([A-Z]+)(?: \(([-\d.]+)\))?", report)
     theirs = {name: (verdict, float(score) if score and verdict == "AC" else None) for name, verdict, score in lines}
     differences = 0
@@ -77,6 +82,18 @@ def compare_package(judge: Path, peer: Path, package: Path) -> int:
         differences += ours != other
         print(f"{'same' if ours == other else 'DIFFERENT'}: {package.name}/{result['solution']}: {ours} and {other}")
     return differences
+
+
+def compare_export(judge: Path, peer: Path, workspace: Path, problem: str) -> int:
+    """Returns the number of errors that problemtools finds in the exported problem, and of differing verdicts."""
+    with tempfile.TemporaryDirectory() as scratch:
+        package = Path(scratch) / problem
+        state = {**os.environ, "JUDGE_STATE_DIR": f"{scratch}/state"}
+        subprocess.run([judge, "-C", workspace, "export", problem, "--out", package], env=state, check=True)
+        command: list[str | Path] = [peer / "bin/verifyproblem", package, "-p", "data", "validators", "config"]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        print(done.stdout if done.returncode else f"verified: {problem}")
+        return done.returncode + compare_package(judge, peer, package)
 
 
 def generate_pair(numbers: random.Random) -> tuple[bytes, bytes]:
@@ -135,6 +152,8 @@ def main() -> None:
     packages = sorted((ROOT / "tests/packages").iterdir())
     supported = [package for package in packages if "2025-09" not in (package / "problem.yaml").read_text()]
     differences = sum(compare_package(options.judge, peer, package) for package in supported)
+    for problem in ("batch", "subtasks", "factor", "guess"):
+        differences += compare_export(options.judge, peer, ROOT / "tests/exported", problem)
     sys.exit(differences + compare_validators(options.judge, peer, options.pairs) > 0)
 
 

@@ -1,12 +1,32 @@
 //! Checking problems before students see them.
 
+use super::contest;
 use super::context::Context;
 use super::problem_set::{ProblemSet, require_cases};
+use crate::model::error::Error;
 use crate::model::error::Result;
 use crate::results::check::ProblemCheck;
 
 pub fn check(context: &Context, names: &[String]) -> Result<Vec<ProblemCheck>> {
-    let set = ProblemSet::open(context)?;
+    let Some(members) = contest::problems(context, names)? else { return check_set(context, names) };
+    let mut checks = Vec::new();
+    for name in members {
+        match check_set(context, std::slice::from_ref(&name)) {
+            Ok(one) => checks.extend(one),
+            Err(Error::Interrupted) => return Err(Error::Interrupted),
+            Err(error) => checks.push(ProblemCheck {
+                problem: name,
+                errors: vec![error.to_string()],
+                has_judge_failed: matches!(error, Error::Judge(_)),
+                ..ProblemCheck::default()
+            }),
+        }
+    }
+    Ok(checks)
+}
+
+fn check_set(context: &Context, names: &[String]) -> Result<Vec<ProblemCheck>> {
+    let set = ProblemSet::open_for(context, names.first())?;
     let mut problems = set.problems(names)?;
     problems.iter().try_for_each(require_cases)?;
     let engine = set.engine(&problems, &[])?;

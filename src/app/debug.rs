@@ -44,7 +44,7 @@ pub struct Debugged {
 }
 
 pub fn debug(context: &Context, request: &Request) -> Result<Debugged> {
-    let set = ProblemSet::open(context)?;
+    let set = ProblemSet::open_for(context, request.run.problems.first())?;
     let (mut engine, mut problems) = run::prepare(&request.run, &set)?;
     let [problem] = &mut problems[..] else { refuse!("name one problem, or one solution with -s") };
     if problem.solutions.len() > 1 {

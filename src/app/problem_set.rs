@@ -1,5 +1,6 @@
 //! Where a command's problems come from: the workspace, or `--package`.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use super::context::{Context, Settings};
@@ -9,7 +10,7 @@ use crate::model::error::{Blame, Result, refuse};
 use crate::model::judging::Judging;
 use crate::model::language::Languages;
 use crate::model::problem::{Problem, Reference, Solution, SubmissionRules};
-use crate::package::Package;
+use crate::package::{self, Package};
 use crate::sandbox::{Level, Sandbox};
 use crate::store::cache::Cache;
 use crate::submission::{self, Reader};
@@ -22,19 +23,31 @@ pub struct ProblemSet<'a> {
     /// With a package, this supplies only the languages.
     pub workspace: Workspace,
     pub package: Option<Package>,
+    /// Keeps generated inputs from being evicted between one engine and the next.
+    held_cache: OnceCell<Cache>,
 }
 
 impl<'a> ProblemSet<'a> {
     pub fn open(context: &'a Context) -> Result<Self> {
+        Self::open_for(context, None)
+    }
+
+    /// Where `--package` is a contest, `problem` picks one of its packages.
+    pub fn open_for(context: &'a Context, problem: Option<&String>) -> Result<Self> {
         let workspace = Workspace::open(&context.settings.root)?.overridden(&context.settings.overrides)?;
         // A zip is unpacked to a temporary folder, which Ctrl-C must not leave behind.
-        let open =
-            |path: &PathBuf| context.interrupt().and_then(|_| Package::open(path, &workspace.languages));
+        let open = |path: &PathBuf| {
+            context.interrupt()?;
+            match package::members(path).into_iter().find(|member| Some(&member.0) == problem) {
+                Some((_, member)) => Package::open(&member, Some(path), &workspace.languages),
+                None => Package::open(path, None, &workspace.languages),
+            }
+        };
         let package = context.settings.package.as_ref().map(open).transpose()?;
         for warning in package.iter().flat_map(|package| &package.warnings) {
             context.observer.warn(warning);
         }
-        let set = Self { context, workspace, package };
+        let set = Self { context, workspace, package, held_cache: OnceCell::new() };
         set.folders().iter().try_for_each(|folder| require_utf8(folder))?;
         Ok(set)
     }
@@ -86,7 +99,12 @@ impl<'a> ProblemSet<'a> {
     /// Folders that hold answers or solutions.
     pub fn folders(&self) -> Vec<PathBuf> {
         let own = self.package.as_ref().map_or(self.path("."), |package| package.root.clone());
-        vec![own, self.state(), self.path("solutions"), self.path("testdata")]
+        let contest =
+            self.context.settings.package.iter().filter(|path| path.is_dir() && **path != own).cloned();
+        [own.clone(), self.state(), self.path("solutions"), self.path("testdata")]
+            .into_iter()
+            .chain(contest)
+            .collect()
     }
 
     /// The named problems, or all of them, with their cases and solutions.
@@ -106,19 +124,31 @@ impl<'a> ProblemSet<'a> {
         let load = |name: &String| match &self.package {
             Some(_) => self.definition(Some(name)),
             None => {
-                let (problem, warnings) = self.workspace.problem(name, &|problem, suite, reference| {
-                    self.engine(std::slice::from_ref(problem), &[])?.list_tests(
-                        problem,
-                        suite,
-                        reference,
-                        &*self.context.observer.progress(),
-                    )
-                })?;
+                let (mut problem, warnings) =
+                    self.workspace.problem(name, &|problem, suite, reference| {
+                        self.engine(std::slice::from_ref(problem), &[])?.list_tests(
+                            problem,
+                            suite,
+                            reference,
+                            &*self.context.observer.progress(),
+                        )
+                    })?;
                 warnings.iter().for_each(|warning| self.context.observer.warn(warning));
+                self.make_cases(&mut problem)?;
                 Ok(self.with_time_limit(problem))
             }
         };
         names.iter().map(load).collect()
+    }
+
+    fn make_cases(&self, problem: &mut Problem) -> Result<()> {
+        if problem.cases.iter().all(|case| case.options.generation.is_none()) {
+            return Ok(());
+        }
+        let cache = self.cache()?;
+        self.held_cache.get_or_init(|| cache.trimmed_when_dropped());
+        self.engine(std::slice::from_ref(problem), &[])?
+            .make_cases(problem, &*self.context.observer.progress())
     }
 
     /// The name given, or that of the only problem.
@@ -292,6 +322,17 @@ pub fn require_inputs(problem: &Problem) -> Result<()> {
     if problem.judging.suite().is_some() {
         refuse!(
             "{} is judged by unit tests, which take no input to generate or solve; use `judge run`",
+            problem.name
+        );
+    }
+    Ok(())
+}
+
+/// For scores that must not depend on which other solutions are judged.
+pub fn require_standard(problem: &Problem) -> Result<()> {
+    if problem.objective.is_some() && problem.reference_source().is_none() {
+        refuse!(
+            "{} has an `objective`, so each score would depend on the other solutions; set its `reference`",
             problem.name
         );
     }

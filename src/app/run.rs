@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobSetBuilder};
 
-use super::compare;
 use super::context::Context;
-use super::problem_set::{ProblemSet, require_cases};
+use super::problem_set::{ProblemSet, require_cases, require_standard};
+use super::{compare, contest};
 use crate::engine::{Counter, Engine, Plan, Shard};
 use crate::lang;
 use crate::model::error::{Blame, Result, refuse};
@@ -14,7 +14,7 @@ use crate::model::problem::Problem;
 use crate::results::document::{Document, Selection};
 use crate::store::history::History;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Request {
     pub problems: Vec<String>,
     pub solutions: Vec<PathBuf>,
@@ -28,8 +28,24 @@ pub struct Request {
 }
 
 pub fn run(context: &Context, request: &Request) -> Result<Document> {
+    let Some(names) = contest::problems(context, &request.problems)? else {
+        return run_one(context, request);
+    };
+    if request.shard.is_some()
+        || (names.len() > 1 && !(request.solutions.is_empty() && request.cases.is_empty()))
+    {
+        refuse!("--solution, --case and --shard are for one package of a contest; name it");
+    }
+    let mut document = contest::run(&names, |name| {
+        run_one(context, &Request { problems: vec![name.clone()], ..request.clone() })
+    })?;
+    document.selected.problems = !request.problems.is_empty();
+    Ok(document)
+}
+
+fn run_one(context: &Context, request: &Request) -> Result<Document> {
     let baseline = request.baseline.as_deref().map(compare::read_whole).transpose()?;
-    let set = ProblemSet::open(context)?;
+    let set = ProblemSet::open_for(context, request.problems.first())?;
     let (engine, problems) = prepare(request, &set)?;
     let earlier_method = baseline.as_ref().and_then(|baseline| baseline.count_method);
     let counter = request.instructions.then(|| Counter::find(&engine, earlier_method));
@@ -99,6 +115,9 @@ pub fn prepare(request: &Request, set: &ProblemSet) -> Result<(Engine, Vec<Probl
     problems.retain(|problem| !problem.solutions.is_empty());
     if problems.is_empty() {
         refuse!("there are no solutions to judge; put one in solutions/PROBLEM/, or pass --solution");
+    }
+    if request.shard.is_some() {
+        problems.iter().try_for_each(require_standard)?;
     }
     keep_matching_cases(&mut problems, &request.cases)?;
     Ok((engine, problems))

@@ -88,6 +88,19 @@ impl Builtin for Ddr {
         Ok(format!("{}\n", dance(&parse(input)?).0))
     }
 
+    fn validator_script(&self) -> String {
+        format!(
+            r#"#!/usr/bin/env python3
+import re
+import sys
+
+words = sys.stdin.buffer.read().split()
+is_valid = len(words) <= {MOST_STEPS} + 1 and re.fullmatch(rb"([1-4] )*0", b" ".join(words))
+sys.exit(42 if is_valid else 43)
+"#
+        )
+    }
+
     fn explain(&self, input: &[u8]) -> Result<String, Invalid> {
         let steps = parse(input)?;
         let (mut plan, mut feet) = (String::new(), [0, 0]);

@@ -36,6 +36,9 @@ pub trait Builtin: Sync {
     /// The optimal answer, or the first thing wrong with the input.
     fn solve(&self, input: &[u8]) -> Result<String, Invalid>;
 
+    /// A Python program that exits with 42 for a valid input, for a package.
+    fn validator_script(&self) -> String;
+
     /// A way to reach the optimal answer, for people.
     fn explain(&self, input: &[u8]) -> Result<String, Invalid>;
 

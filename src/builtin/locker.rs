@@ -137,6 +137,21 @@ impl Builtin for Locker {
         Ok(parse(input)?.iter().map(|lock| format!("{}\n", sweep(lock)[lock.len()][0][0])).collect())
     }
 
+    fn validator_script(&self) -> String {
+        format!(
+            r#"#!/usr/bin/env python3
+import re
+import sys
+
+pairs = [line.split() for line in sys.stdin.buffer if line.strip()]
+is_valid = 1 <= len(pairs) <= {MOST_PAIRS} and all(
+    re.fullmatch(rb"\d+ \d+", b" ".join(pair)) and len(pair[0]) == len(pair[1]) <= {MOST_WHEELS} for pair in pairs
+)
+sys.exit(42 if is_valid else 43)
+"#
+        )
+    }
+
     fn explain(&self, input: &[u8]) -> Result<String, Invalid> {
         let mut text = String::new();
         for (pair, lock) in (1..).zip(parse(input)?) {

@@ -50,6 +50,30 @@ pub fn testlib(code: i32, stderr: &[u8], full_points: f64) -> Ruling {
     Ruling { credit: Some(Credit::Fraction(share.min(1.0))), ..Ruling::new(verdict, said) }
 }
 
+/// For an `objective`: the ruling of either protocol on an output, with its raw value if it is valid.
+pub fn with_value(code: i32, stderr: &[u8], feedback: Option<&Feedback>) -> Ruling {
+    let text = String::from_utf8_lossy(stderr);
+    let points = text.lines().rev().find_map(|line| line.strip_prefix("points ")?.split_whitespace().next());
+    let written = match (code, feedback) {
+        (42, Some(feedback)) => feedback.score.as_deref(),
+        (_, Some(feedback)) => return kattis(code, stderr, feedback, Scores::Required),
+        (7, None) => points.map(str::as_bytes),
+        (_, None) => match testlib(code, stderr, 1.0) {
+            ruling if ruling.verdict == Verdict::Ac || ruling.credit.is_some() => None,
+            ruling => return ruling,
+        },
+    };
+    match written.map(|text| (number::parse(text.trim_ascii()), short(text))) {
+        Some((Some(value), _)) if value.is_finite() && value >= 0.0 => {
+            Ruling { value: Some(value + 0.0), ..Ruling::accepted() }
+        }
+        Some((_, text)) => {
+            fault(format!("gave the value `{text}`; an `objective` needs a finite number, 0 or more"))
+        }
+        None => fault("accepted an output and gave no value; report one with `quitp`, or in score.txt"),
+    }
+}
+
 /// Managed runtimes exit with 1 or 2 on an uncaught error, the very codes of a rejection.
 fn crashed(stderr: &[u8]) -> bool {
     const REJECTIONS: [&str; 3] = ["wrong answer", "wrong output format", "unexpected eof"];

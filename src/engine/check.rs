@@ -71,6 +71,7 @@ impl Engine {
         }
         let document = self.judge(std::slice::from_ref(problem), &Plan::default(), events)?;
         self.interrupt().check()?;
+        check.errors.extend(self.unsteady_generators(problem)?);
         self.hold_reference_to_rules(problem, &mut check)?;
         check.warnings.extend(idle_items(problem));
         check.timing = self.time_margins(problem, &document.results, &mut check.warnings)?;

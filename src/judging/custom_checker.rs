@@ -67,6 +67,8 @@ pub struct CustomChecker {
     name: String,
     program: Arc<Program>,
     pub protocol: Protocol,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    gives_values: bool,
     args: Vec<String>,
     pub limits: Limits,
     /// What some solution expects it to say.
@@ -84,6 +86,9 @@ impl CustomChecker {
             name: file_name(&checker.source.path),
             program: machine.build_helper(worker, &checker.source, problem.compile_limits)?,
             protocol: checker.protocol,
+            // Where an interactor has a checker, that one does.
+            gives_values: problem.objective.is_some()
+                && problem.judging.programs().first().is_some_and(|it| it.source.path == checker.source.path),
             args: checker.args.clone(),
             limits: problem.jury.limits,
             sought_messages: problem.jury.sought_messages.clone(),
@@ -156,6 +161,9 @@ impl CustomChecker {
         let mut for_staff = String::new();
         let mut ruling = match (seen.exit_code(&self.limits), self.protocol) {
             (Err(fault), _) => Ruling::new(Verdict::Je, seen.with_stderr(fault)),
+            (Ok(code), Protocol::Testlib { .. }) if self.gives_values => {
+                protocol::with_value(code, &seen.stderr, None)
+            }
             (Ok(code), Protocol::Testlib { full_points }) => {
                 protocol::testlib(code, &seen.stderr, full_points)
             }
@@ -183,6 +191,7 @@ impl CustomChecker {
                 match (code, &carried.next_input) {
                     (42, Some(_)) => Ruling::accepted(),
                     (43, Some(_)) => Ruling::new(Verdict::Je, "wrote nextpass.in for a rejected output"),
+                    _ if self.gives_values => protocol::with_value(code, &seen.stderr, Some(&feedback)),
                     _ => protocol::kattis(code, &seen.stderr, &feedback, scores),
                 }
             }

@@ -87,7 +87,7 @@ impl Case {
 
     /// Where the answer belongs, for a case whose input is a file.
     pub fn usual_answer_path(&self) -> Option<PathBuf> {
-        let input = self.input.path()?;
+        let input = self.input.path().filter(|_| self.options.generation.is_none())?;
         let has_own_folder = input.file_name()?.eq_ignore_ascii_case("input.txt");
         Some(if has_own_folder { input.with_file_name("expected.txt") } else { input.with_extension("ans") })
     }
@@ -155,6 +155,16 @@ pub struct CaseOptions {
     /// Its share of its group's points, against 1 for a case that states none.
     #[serde(skip)]
     pub weight: Option<f64>,
+    /// Where its input comes from, which is then a file of the cache.
+    #[serde(skip)]
+    pub generation: Option<Box<Generation>>,
+}
+
+/// One run of a generator.
+#[derive(Clone, Debug)]
+pub struct Generation {
+    pub program: Arc<Source>,
+    pub arguments: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -8,6 +8,7 @@ pub mod group;
 pub mod judging;
 pub mod language;
 pub mod limits;
+pub mod objective;
 pub mod pattern;
 pub mod problem;
 pub mod reading;

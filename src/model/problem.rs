@@ -12,6 +12,7 @@ use super::group::Group;
 use super::judging::{Comparison, Judging};
 use super::language::Languages;
 use super::limits::Limits;
+use super::objective::Objective;
 use super::reading::Submitted;
 use super::rule::{CodeRule, Demand};
 use super::source::{Origin, OwnCommands, Purpose, Rival, Source};
@@ -31,6 +32,8 @@ pub struct Problem {
     pub passes: u32,
     pub rules: Vec<CodeRule>,
     pub reference: Option<Reference>,
+    pub objective: Option<Objective>,
+    pub statement: Option<PathBuf>,
     pub jury: Jury,
     /// The first is the root; a parent comes before its children.
     pub groups: Vec<Group>,
@@ -96,6 +99,8 @@ impl Problem {
             passes: 1,
             rules: Vec::new(),
             reference: None,
+            objective: None,
+            statement: None,
             jury: Jury {
                 generator: None,
                 validators: Vec::new(),
@@ -109,11 +114,11 @@ impl Problem {
         }
     }
 
-    /// The reference, unless it is built in.
     pub fn takes_tests(&self) -> bool {
         matches!(self.submissions.purpose, Purpose::Tests(_))
     }
 
+    /// The reference, unless it is built in.
     pub fn reference_source(&self) -> Option<&Source> {
         if let Some(Reference::Program(source)) = &self.reference { Some(source) } else { None }
     }
@@ -143,7 +148,7 @@ impl Problem {
             _ => CaseKind::default(),
         };
         let jury = JuryOptions { group_validator_args: Vec::new(), ..last.jury };
-        CaseOptions { kind, files: Vec::new(), folders: Vec::new(), jury, ..last }
+        CaseOptions { kind, files: Vec::new(), folders: Vec::new(), generation: None, jury, ..last }
     }
 
     /// The workspace's files that the rules' commands name.
@@ -159,6 +164,7 @@ impl Problem {
         programs
             .chain(self.reference_source())
             .chain(&self.jury.generator)
+            .chain(self.cases.iter().filter_map(|case| Some(&*case.options.generation.as_ref()?.program)))
             .chain(self.jury.validators.iter().map(|validator| &validator.source))
     }
 
@@ -185,7 +191,9 @@ impl Problem {
             files.chain(&self.submissions.starter).chain(&self.submissions.handout_files).cloned().chain([
                 if self.data.is_shared { self.data.path.join("cases.toml") } else { self.data.path.clone() },
             ]);
-        own.chain(of_cases.map(PathBuf::from)).collect()
+        let all = own.chain(of_cases.map(PathBuf::from)).chain(self.statement.clone());
+        // Where every case is generated, there is no folder of them.
+        all.filter(|path| *path != self.data.path || path.exists()).collect()
     }
 
     /// Whether students learn only the verdict of a case.

@@ -95,6 +95,8 @@ pub struct Ruling {
     pub verdict: Verdict,
     pub message: String,
     pub credit: Option<Credit>,
+    /// With an `objective`, what the checker made of a valid output.
+    pub value: Option<f64>,
     pub cause: Option<Cause>,
 }
 
@@ -107,7 +109,7 @@ pub enum Cause {
 
 impl Ruling {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self { verdict, message: message.into(), credit: None, cause: None }
+        Self { verdict, message: message.into(), credit: None, value: None, cause: None }
     }
 
     pub fn accepted() -> Self {

@@ -12,6 +12,7 @@ use crate::model::error::{Blame, Result, refuse};
 use crate::model::source_file::SourceFile;
 use crate::submission::{self, Trouble};
 use crate::text::units::Bytes;
+use crate::text::{extension, stem};
 use crate::text::{file_name, is_clutter};
 
 /// Whether a file was left by a tool, or set aside on purpose.
@@ -59,7 +60,8 @@ pub fn warnings(root: &Path) -> Result<Vec<String>> {
     for folder in entries(root)?.iter().filter(|path| is_judged(file_name(path))) {
         let all = WalkDir::new(folder).sort_by_file_name().into_iter();
         let visible = all.filter_entry(|entry| !is_auxiliary(&file_name(entry.path()))).flatten();
-        warnings.extend(visible.filter(|entry| !counts(&file_name(entry.path()))).map(|entry| {
+        let is_submission = |entry: &walkdir::DirEntry| folder.ends_with("submissions") && entry.depth() == 2;
+        warnings.extend(visible.filter(|it| !counts(&file_name(it.path())) && !is_submission(it)).map(|entry| {
             format!(
                 "{}: ignored, since a name in a package has only a-z, A-Z, 0-9, `_`, `.` and `-`; rename or remove it",
                 entry.path().display()
@@ -71,8 +73,25 @@ pub fn warnings(root: &Path) -> Result<Vec<String>> {
 
 const BUDGET: Budget = Budget::new(Bytes::mib(16 << 10), 500_000);
 
+fn is_package(folder: &Path) -> bool {
+    ["problem.yaml", "domjudge-problem.ini"].iter().any(|name| folder.join(name).is_file())
+}
+
+/// The name and the path of each package in a contest's folder. One that has lost its `problem.yaml` counts too.
+pub fn members(folder: &Path) -> Vec<(String, PathBuf)> {
+    let mut all = if is_package(folder) { Vec::new() } else { all_entries(folder).unwrap_or_default() };
+    let is_zip = |path: &PathBuf| path.is_file() && ["zip", "kpp"].contains(&&*extension(path));
+    // Beside folders, a zip is an export of one of them, or of the whole.
+    let has_folders = all.iter().any(|path| is_package(path));
+    all.retain(|path| {
+        if has_folders { is_package(path) || path.join("submissions").is_dir() } else { is_zip(path) }
+    });
+    let name = |path: &PathBuf| if has_folders { file_name(path) } else { stem(&file_name(path)) };
+    all.into_iter().map(|path| (name(&path), path)).collect()
+}
+
 /// The folder that holds `problem.yaml`, and the temporary folder it is in if it came from a zip.
-pub fn locate(path: &Path) -> Result<(PathBuf, Option<TempDir>)> {
+pub fn locate(path: &Path, contest: Option<&Path>) -> Result<(PathBuf, Option<TempDir>)> {
     let unpacked = if path.metadata().or_bad_file(path)?.is_dir() { None } else { Some(unzip(path)?) };
     let mut root = unpacked.as_ref().map_or(path, TempDir::path).to_path_buf();
     if let ([wrapper], true) = (&all_entries(&root)?[..], unpacked.is_some())
@@ -82,10 +101,16 @@ pub fn locate(path: &Path) -> Result<(PathBuf, Option<TempDir>)> {
     {
         root = wrapper.clone();
     }
-    if !["problem.yaml", "domjudge-problem.ini"].iter().any(|name| root.join(name).is_file()) {
+    if let Some((first, _)) = members(path).first() {
+        refuse!(
+            "{}: is a contest, and this command takes one problem, such as {}",
+            path.display(),
+            path.join(first).display()
+        );
+    } else if !is_package(&root) {
         refuse!("{}: not a problem package, since it has no problem.yaml", path.display());
     }
-    let real = root.canonicalize().or_bad_file(&root)?;
+    let real = contest.filter(|_| unpacked.is_none()).unwrap_or(&root).canonicalize().or_bad_file(&root)?;
     let is_used = |entry: &walkdir::DirEntry| {
         !is_auxiliary(&entry.file_name().to_string_lossy()) || entry.file_name() == ".timelimit"
     };
@@ -95,8 +120,9 @@ pub fn locate(path: &Path) -> Result<(PathBuf, Option<TempDir>)> {
             && !entry.path().canonicalize().is_ok_and(|target| target.starts_with(&real))
         {
             refuse!(
-                "{}: this link leads outside the package, or nowhere; replace it with the file",
-                entry.path().display()
+                "{}: this link leads outside the {}, or nowhere; replace it with the file",
+                entry.path().display(),
+                if contest.is_some() { "contest" } else { "package" }
             );
         }
     }

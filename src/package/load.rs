@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 use super::files::{self, entries, files_below, locate};
 use super::metadata::{self, Metadata, Version};
-use super::{data, programs, submissions};
+use super::{data, generators, programs, submissions};
 use crate::model::error::{Blame, Result, refuse};
 use crate::model::judging::{CheckerProgram, Judging, Protocol, Scores};
 use crate::model::language::Languages;
@@ -23,8 +23,9 @@ pub struct Package {
 }
 
 impl Package {
-    pub fn open(path: &Path, languages: &Languages) -> Result<Self> {
-        let (root, unpacked) = locate(path)?;
+    /// In a `contest`, a link may lead anywhere inside that folder.
+    pub fn open(path: &Path, contest: Option<&Path>, languages: &Languages) -> Result<Self> {
+        let (root, unpacked) = locate(path, contest)?;
         let real = path.canonicalize().or_bad_file(path)?;
         let name = file_name(&if unpacked.is_some() { real.with_extension("") } else { real });
         let mut problem = Problem::new(name, root.join("data"));
@@ -54,6 +55,7 @@ impl Package {
                 _ => problem.jury.validators.push(Validator { source, zero_is_valid: false }),
             }
         }
+        generators::require_generated(&root)?;
         data::read(&metadata, &mut problem)?;
         if !problem.cases.iter().any(|case| case.name.starts_with("secret")) {
             warnings.push(format!("{}: data/secret has no cases", path.display()));

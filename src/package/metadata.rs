@@ -45,6 +45,10 @@ struct File {
     keywords: IgnoredAny,
     /// Every program gets a private folder that it may write.
     allow_file_writing: IgnoredAny,
+    // BAPCtools' own.
+    ans_is_output: IgnoredAny,
+    verified: IgnoredAny,
+    comment: IgnoredAny,
 }
 
 impl Mapping for File {
@@ -89,6 +93,9 @@ struct Limits {
     validation_memory: Option<f64>,
     validation_output: Option<f64>,
     validation_passes: Option<u16>,
+    // BAPCtools' own.
+    generator_time: IgnoredAny,
+    visualizer_time: IgnoredAny,
 }
 
 #[derive(Default, Deserialize)]

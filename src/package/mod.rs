@@ -2,6 +2,7 @@
 
 mod data;
 mod files;
+mod generators;
 mod load;
 mod metadata;
 mod programs;
@@ -10,3 +11,5 @@ mod submissions;
 mod yaml;
 
 pub use load::Package;
+
+pub use files::members;

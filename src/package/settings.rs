@@ -34,6 +34,7 @@ pub struct Settings {
 
     // No bearing on a verdict.
     static_validator_args: IgnoredAny,
+    answer_validator_args: IgnoredAny,
     input_visualizer_args: IgnoredAny,
     output_visualizer_args: IgnoredAny,
     hint: IgnoredAny,

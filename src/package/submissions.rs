@@ -6,7 +6,7 @@ use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::files::entries;
+use super::files::{all_entries, entries};
 use super::metadata::{Metadata, Version};
 use super::programs;
 use super::yaml::{Field, Mapping, any_size, read_yaml, scalar, words};
@@ -62,7 +62,7 @@ pub fn read(
     });
     for folder in entries(&root.join("submissions"))?.iter().filter(|path| path.is_dir()) {
         let kind = file_name(folder);
-        for path in entries(folder)? {
+        for path in all_entries(folder)? {
             if path.is_file()
                 && ["md", "txt", "yaml", ""].contains(&extension(&path).as_str())
                 && !submission::is_executable(&path)

@@ -252,7 +252,12 @@ pub fn cases<'a>(
         }
         let _ = match verdict {
             _ if case.hidden => writeln!(text, "{said}: hidden case {number}"),
-            Verdict::Ac | Verdict::Skip => writeln!(text, "{said}: {name}"),
+            Verdict::Ac | Verdict::Skip => match case.value.zip(case.best) {
+                Some((value, best)) => {
+                    writeln!(text, "{said}: {name}: its value is {value}, and {best} earns full points")
+                }
+                None => writeln!(text, "{said}: {name}"),
+            },
             _ => writeln!(text, "{said}: {name}: {}", first_line(&case.message)),
         };
         if verdict.is_failure() && !case.hidden && explained < EXPLAINED {

@@ -20,6 +20,12 @@ pub struct CaseResult {
     pub score: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub credit: Option<Credit>,
+    /// With an `objective`, the checker's raw value for a valid output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<f64>,
+    /// The value that earns the whole case: the reference's, or else the best in this run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub best: Option<f64>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub group: String,
     /// Students may learn the verdict and nothing else.

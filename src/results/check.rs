@@ -12,6 +12,8 @@ pub struct ProblemCheck {
     pub validated: bool,
     /// Faults in the test data.
     pub errors: Vec<String>,
+    #[serde(skip)]
+    pub has_judge_failed: bool,
     pub warnings: Vec<String>,
     pub solutions: Vec<SolutionCheck>,
     pub timing: Option<Timing>,
@@ -48,7 +50,7 @@ pub struct Timed {
 
 impl ProblemCheck {
     pub fn exit_code(&self) -> u8 {
-        if self.solutions.iter().any(|solution| solution.verdict == Verdict::Je) {
+        if self.has_judge_failed || self.solutions.iter().any(|solution| solution.verdict == Verdict::Je) {
             3
         } else if !self.errors.is_empty() {
             2

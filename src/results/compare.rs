@@ -5,6 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::change::{Change, ChangeKind};
 use super::counts::{ComparedTotal, Count, CountComparison};
 use super::document::{CaseResult, Document, SolutionResult};
+use super::duel::Duel;
+use crate::model::objective::Objective;
 use crate::model::verdict::{Credit, Verdict};
 use crate::text::units::{Bytes, show_growth, show_instructions, show_millis};
 use crate::text::{count, listed, show_points};
@@ -55,6 +57,8 @@ pub fn between(old: &Document, new: &Document) -> Option<(Vec<Change>, Option<Co
                     kind => kind == ChangeKind::Added && old.selected.cases,
                 };
                 changes.extend(of_verdicts(before, result).into_iter().filter(|it| !is_only_unselected(it)));
+                let objective = new.problem(&result.problem).and_then(|problem| problem.objective);
+                changes.extend(objective.and_then(|objective| of_values(objective, before, result)));
                 changes.extend(of_costs(before, result, counts_decide.then_some(&mut counts)));
             }
             None if was_left_out(old, result) => {}
@@ -155,13 +159,24 @@ fn of_whole(old: &SolutionResult, new: &SolutionResult) -> Option<Change> {
         // What a case is worth depends on the others, but the checker's word on it does not.
         _ => shared.iter().filter_map(of_case).max_by_key(|kind| kind.is_regression()),
     };
-    let kind = direction(verdicts[0], verdicts[1]).or_else(|| by_credit().filter(|_| verdicts_stay))?;
+    // A score by `objective` also moves with the other solutions, so the values are compared instead.
+    let has_values = new.cases.iter().any(|case| case.value.is_some());
+    let kind = direction(verdicts[0], verdicts[1])
+        .or_else(|| by_credit().filter(|_| verdicts_stay && !has_values))?;
     let [was, is] = [0, 1].map(|side| {
         let score = [old, new][side].score.filter(|_| is_whole).map(show_points).unwrap_or_default();
         format!("{} {score}", verdicts[side]).trim().to_owned()
     });
     let cases = shared.iter().filter(|pair| of_case(pair) == Some(kind)).map(|pair| pair[1].case.clone());
     Some(Change { cases: cases.collect(), ..change(new, None, kind, was, is) })
+}
+
+fn of_values(objective: Objective, old: &SolutionResult, new: &SolutionResult) -> Option<Change> {
+    let duel = Duel::of(objective, old, new);
+    let (kind, [was, is]) =
+        (duel.outcome()?, duel.totals.map(|total| format!("in total {}", show_points(total))));
+    let whole = change(new, None, kind, was, format!("{is}: {duel}"));
+    Some(Change { cases: if kind == ChangeKind::Better { duel.won } else { duel.lost }, ..whole })
 }
 
 fn by_checker(before: &CaseResult, after: &CaseResult) -> Option<ChangeKind> {

@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::change::Change;
 use super::class::Class;
+use super::contest::BrokenProblem;
 use super::counts::{CountComparison, CountMethod};
 use super::is_default;
 use super::toolchains::Toolchains;
+use crate::model::objective::Objective;
 use crate::model::reading::{Reading, Role};
 use crate::model::verdict::Verdict;
 
@@ -19,7 +21,7 @@ pub use super::case::{CaseResult, Detail, DocumentedCause};
 pub const SCHEMA: u32 = 1;
 
 /// What `judge run` and `judge grade` found.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Document {
     /// The version of this format.
     pub schema: u32,
@@ -41,6 +43,9 @@ pub struct Document {
     /// Everyone in a graded class, including those with nothing to judge.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub class: Option<Class>,
+    /// Present for a folder of packages: those of them that could not be judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contest: Option<Vec<BrokenProblem>>,
     pub results: Vec<SolutionResult>,
     /// What `judge scale` measured.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -82,11 +87,32 @@ impl Document {
         self.changes.as_deref().unwrap_or_default()
     }
 
+    pub fn broken(&self) -> &[BrokenProblem] {
+        self.contest.as_deref().unwrap_or_default()
+    }
+
+    /// Takes in the results of other problems.
+    pub fn append(&mut self, other: Self) {
+        self.toolchains.0.extend(other.toolchains.0);
+        self.interrupted |= other.interrupted;
+        self.problems.extend(other.problems);
+        self.results.extend(other.results);
+        other.changes.into_iter().for_each(|changes| self.changes.get_or_insert_default().extend(changes));
+        if let Some(counts) = other.compared_counts {
+            let all =
+                self.compared_counts.get_or_insert(CountComparison { totals: Vec::new(), notes: Vec::new() });
+            all.totals.extend(counts.totals);
+            all.notes.extend(counts.notes);
+        }
+    }
+
     pub fn exit_code(&self) -> u8 {
         if self.interrupted {
             130
         } else if self.results.iter().any(|result| self.is_open_error(result)) {
             3
+        } else if let Some(code) = self.broken().iter().map(|it| it.exit_code).max() {
+            code
         } else {
             let regressed = self.changes.iter().flatten().any(|change| change.regression);
             u8::from(regressed || self.results.iter().any(SolutionResult::is_unexpected))
@@ -128,6 +154,9 @@ pub struct ProblemInfo {
     /// The best possible score, without bonus groups; null where it is unbounded.
     pub points: Option<f64>,
     pub groups: Vec<GroupInfo>,
+    /// Whether the cases' values should be low or high.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub objective: Option<Objective>,
     /// The name of the program that gives the answers.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub reference: String,

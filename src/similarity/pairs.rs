@@ -29,8 +29,8 @@ struct Work<'a> {
 
 impl Work<'_> {
     /// C and C++ are one, since a copy passes from one to the other unchanged.
-    fn language(&self) -> String {
-        let found = self.sources.iter().find_map(|it| lang::of_file(&it.name).or(lang::of_header(&it.name)));
+    fn language_of(sources: &[SourceText]) -> String {
+        let found = sources.iter().find_map(|it| lang::of_file(&it.name).or(lang::of_header(&it.name)));
         let name =
             |it: &Language| if it.conventions.headers.is_empty() { (it.defaults)().name } else { "c".into() };
         found.map(name).unwrap_or_default()
@@ -93,7 +93,13 @@ pub fn find(document: &Document) -> SimilarWork {
             previous: Some(work),
         });
         let mut by_language = BTreeMap::<_, Vec<_>>::new();
-        current.chain(earlier).for_each(|work| by_language.entry(work.language()).or_default().push(work));
+        // Those who added nothing to the starter belong with those who did.
+        let usual = Work::language_of(&problem.starter);
+        for work in current.chain(earlier) {
+            let language =
+                if work.sources.is_empty() { usual.clone() } else { Work::language_of(work.sources) };
+            by_language.entry(language).or_default().push(work);
+        }
         let largest = by_language.values().map(Vec::len).max().unwrap_or(0);
         for works in by_language.into_values() {
             let found = of_language(problem, works.len() < largest, works);

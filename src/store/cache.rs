@@ -89,6 +89,12 @@ impl Cache {
         ))
     }
 
+    /// For one that outlives those that write, and so keeps them from trimming.
+    pub fn trimmed_when_dropped(self) -> Self {
+        self.has_grown.store(true, Ordering::Relaxed);
+        self
+    }
+
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<Entry<T>> {
         let folder = self.folder.join(key);
         let record = File::open(folder.join(RECORD)).ok()?;

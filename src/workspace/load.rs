@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::cases::recipes;
 use super::cases::{calls, database, discovery, groups};
 use super::config::schema::{Config, ProblemConfig};
 use super::overrides::Overrides;
@@ -170,6 +171,8 @@ impl Workspace {
             discovery::discover(&mut problem)?;
             self.notice_calls(&mut problem)?;
         }
+        let load = |line: &_, path: &str| self.files().program_in(line, path);
+        recipes::add(&mut problem, &self.config, &all.groups.clone().unwrap_or_default(), &load)?;
         database::require_written_cases(&problem)?;
         groups::assign(
             &mut problem,

@@ -28,8 +28,8 @@ fn feedback_teaches_and_does_not_leak() {
         "| plain",
         "+said-plain",
         "moaned-plain",
-        "RE   hidden case 1\n",
-        "WA   hidden case 2\n",
+        "Run-time error: hidden case 1\n",
+        "Wrong answer: hidden case 2\n",
     ] {
         assert!(letter.contains(shown), "{shown}\n{letter}");
     }

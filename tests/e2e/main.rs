@@ -64,6 +64,7 @@ mod regressions;
 mod rules;
 mod running;
 mod same_grade;
+mod setting;
 mod shards;
 mod sharing;
 mod similarity;

@@ -24,7 +24,7 @@ fn save(space: &Space, page: &mut Browser) {
 fn load(page: &mut Browser, content: &str) {
     page.evaluate("document.getElementById('loaded').textContent = ''");
     page.load(content);
-    page.shows("#loaded", "Loaded");
+    page.waits_for("#loaded", "Loaded");
 }
 
 #[test]

@@ -53,3 +53,8 @@ fn no_workspace() {
 fn ci() {
     follow("testing/ci.md");
 }
+
+#[test]
+fn grading() {
+    follow("grading/grading.md");
+}

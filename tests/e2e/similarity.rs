@@ -5,11 +5,12 @@ use serde_json::Value;
 use crate::harness::*;
 
 const GRADE: [&str; 4] = ["grade", "in", "--out", "out"];
-const SHORT: &str = "print(input())\n";
+const SHORT: &str =
+    "total = 0\nfor word in input().split():\n    total += int(word) % 7\nprint(total, end='!')\n";
 const OTHERS: [&str; 3] = [
-    "import sys\nsys.stdout.write(sys.stdin.read())\n",
-    "for line in open(0):\n    print(line.rstrip(), end='\\n')\n",
-    "import os\nos.write(1, os.read(0, 4096))\n",
+    "import sys\nwhile text := sys.stdin.read(80):\n    sys.stdout.write(text[::-1] if text > 'a' else text * 2)\nsys.exit(3)\n",
+    "for line in open(0):\n    print(line.rstrip(), end='\\n')\n    assert not line.isupper() or len(line) < 9, [line]\n",
+    "import os\ntry:\n    os.write(1, os.read(0, 4096).lower())\nexcept OSError as why:\n    raise SystemExit({why: 5 ** 2})\n",
 ];
 
 /// The sources are only compared, so no compiler is needed.
@@ -39,11 +40,26 @@ fn pairs(document: &Value) -> Vec<String> {
 
 #[test]
 fn short_identical_programs_are_pointed_out() {
-    let space = class("", &[SHORT, OTHERS[0], "\r\nprint(input()) \r\n", OTHERS[1]], "py");
+    let space = class("", &[SHORT, OTHERS[0], &SHORT.replace('\n', " \r\n\r\n"), OTHERS[1]], "py");
     space.run(&GRADE).exits(0).says("1 similar pair, 1 identical");
     let document = space.json(&GRADE).document();
     assert_eq!(pairs(&document), ["s0 = s2"]);
     assert_eq!(document["class"]["similar"][0]["score"], 1.0);
+}
+
+#[test]
+fn neither_one_line_nor_a_rare_language_is_evidence() {
+    let c = |body: &str| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{\n\tint n;\n\tscanf(\"%d\", &n);\n\t{body}\n\treturn 0;\n}}\n"
+        )
+    };
+    let space = class("", &[&["print(input())"; 2][..], &OTHERS, &[SHORT]].concat(), "py")
+        .file("in/c1/main.c", c("printf(\"%d\", n * n);"))
+        .file("in/c2/main.c", c("while (n--) puts(\"x\");"));
+    let document = space.json(&GRADE).document();
+    assert_eq!(document["class"]["similar_groups"], serde_json::json!([]));
+    assert!(!pairs(&document).contains(&"s0 = s1".into()));
 }
 
 #[test]
@@ -86,7 +102,7 @@ fn a_group_shares_what_is_rare_and_a_common_solution_is_none() {
     let own = "# walk untill we pass it\ndef search(needle,hay):\n  spot=0\n  while spot<len(hay) and hay[spot]<needle:\n    \
         spot+=1  # not yet!!\n  assert spot>=0,'cant happen'\n  return spot\n";
     let renamed = own.replace("spot", "at").replace("hay", "items");
-    let programs = [[common; 8].as_slice(), &OTHERS, &[own, &renamed, own, SHORT, SHORT]].concat();
+    let programs = [[common; 8].as_slice(), &OTHERS, &[own, &renamed, own, "print(1)", "print(1)"]].concat();
     let space = class("", &programs, "py");
     let document = space.json(&GRADE).exits(0).document();
     let [group] = list(&document["class"]["similar_groups"]) else { panic!("{}", document["class"]) };

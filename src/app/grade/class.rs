@@ -8,7 +8,7 @@ use super::GradeRequest;
 use super::output_folder::{self, Graded};
 use super::slurm::judge_on_slurm;
 use crate::app::context::Context;
-use crate::app::problem_set::{ProblemSet, require_cases};
+use crate::app::problem_set::{ProblemSet, require_cases, require_standard};
 use crate::class::lateness::{parse_cap, parse_charge, parse_due, parse_grace, parse_late_of};
 use crate::class::{self, Policy};
 use crate::engine::{Engine, Event, Plan, result_of};
@@ -76,7 +76,9 @@ fn grade_class(
 ) -> Result<GradeOutcome> {
     let context = set.context;
     let mut problems = set.problems(&request.problems)?;
-    problems.iter().try_for_each(require_cases)?;
+    problems
+        .iter()
+        .try_for_each(|problem| require_cases(problem).and_then(|()| require_standard(problem)))?;
     request.submissions.metadata().or_bad_file(&request.submissions)?;
     let mut for_students = problems.clone();
     let wanted = class::Request {

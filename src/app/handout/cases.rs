@@ -45,6 +45,13 @@ pub fn add(files: &mut HandoutFiles, problem: &Problem, layout: Layout, cases: &
                 case.place()
             );
         }
+        if let Some(input) = case.input.path().filter(|_| case.options.generation.is_some()) {
+            files.write(top.join(format!("{}.in", case.name)), bytes_of(Data::Raw(input))?)?;
+            computed
+                .iter()
+                .try_for_each(|it| files.write(top.join(format!("{}.ans", case.name)), bytes_of(*it)?))?;
+            continue;
+        }
         let Some(answer_path) = case.usual_answer_path() else {
             folders.insert(Path::new(&case.name).parent().unwrap_or(Path::new("")));
             continue;

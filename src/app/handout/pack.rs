@@ -4,13 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use tempfile::TempDir;
 use toml::{Table, Value};
 
 use super::files::{HandoutFiles, Layout};
 use super::secrets::Secrets;
 use super::{cases, given, setup};
 use crate::app::context::{Context, Settings};
+use crate::app::draft::{Draft, require_unused};
 use crate::app::problem_set::{ProblemSet, require_cases};
 use crate::engine::{Engine, Plan, TestData};
 use crate::model::error::{Blame, Error, Result, refuse};
@@ -39,6 +39,12 @@ pub fn write(context: &Context, names: &[String], out: &Path, for_github: bool) 
     if let Some(problem) = problems.iter().find(|problem| problem.takes_tests()) {
         refuse!(
             "a handout of {} would give away its reference and its faults; name the others with --problem",
+            problem.name
+        );
+    }
+    if let Some(problem) = problems.iter().find(|problem| problem.objective.is_some()) {
+        refuse!(
+            "a handout of {} has no reference to score its `objective` by; name the others with --problem",
             problem.name
         );
     }
@@ -123,40 +129,6 @@ fn add_problem(
     given::add_asked_for(files, set, problem)?;
     files.make_folder(Path::new("solutions").join(&problem.name));
     Ok(moved)
-}
-
-/// A handout's folder before it has its name, so that all of it is written or nothing.
-struct Draft {
-    holder: TempDir,
-    destination: PathBuf,
-}
-
-fn require_unused(out: &Path) -> Result<()> {
-    let is_empty = fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none());
-    if out.symlink_metadata().is_ok() && !is_empty {
-        refuse!("{} already exists, so nothing was written; remove it, or name a new folder", out.display());
-    }
-    Ok(())
-}
-
-impl Draft {
-    fn beside(out: &Path) -> Result<Self> {
-        let destination = std::path::absolute(real(out)).or_cannot_write(out)?;
-        let nearest = destination.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&destination);
-        let holder = tempfile::Builder::new().prefix(".judge-").tempdir_in(nearest).or_cannot_write(out)?;
-        Ok(Self { holder, destination })
-    }
-
-    fn root(&self) -> PathBuf {
-        self.holder.path().join("handout")
-    }
-
-    fn publish(self) -> Result<()> {
-        let parent = self.destination.parent().unwrap_or(&self.destination);
-        // This fails on a folder that is no longer empty.
-        let moved = fs::create_dir_all(parent).and_then(|()| fs::rename(self.root(), &self.destination));
-        moved.or_cannot_write(&self.destination)
-    }
 }
 
 /// A case, or nothing where the solution did not run, and what went wrong.

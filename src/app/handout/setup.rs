@@ -138,7 +138,8 @@ fn section(problem: &Problem, problems: usize) -> String {
 }
 
 /// A problem's keys that are secret, or that name what is. All others are kept.
-const LEFT_OUT: [&str; 9] = [
+const LEFT_OUT: [&str; 10] = [
+    "statement",
     "reference",
     "generator",
     "validator",

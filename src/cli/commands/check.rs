@@ -25,9 +25,8 @@ pub struct Args {
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
         let checks = app::check::check(&invocation.app, &self.problems)?;
-        invocation.show(&json!({"problems": checks}), |out| {
-            checks.iter().try_for_each(|check| report::terminal::check::write(check, out))
-        })?;
+        invocation
+            .show(&json!({"problems": checks}), |out| report::terminal::check::write_all(&checks, out))?;
         Ok(checks.iter().map(ProblemCheck::exit_code).max().unwrap_or(0))
     }
 }

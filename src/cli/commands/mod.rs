@@ -7,6 +7,7 @@ pub mod check;
 pub mod compare;
 pub mod debug;
 pub mod doctor;
+pub mod export;
 pub mod generate;
 pub mod grade;
 pub mod handout;

@@ -128,7 +128,12 @@ impl TestData<'_> {
         self.answer_to(worker, &Test::of_input(input, &CaseOptions::default()), None)
     }
 
-    /// The same as bytes. `None` where there is no reference, and the problem may do without.
+    /// What the reference prints for a case, even one that has an answer of its own.
+    pub fn answer_of_reference(&self, worker: &mut Worker, case: &Case) -> Result<Answer> {
+        self.answer_to(worker, &Test { answer: None, ..Test::of_case(self.problem, case, None) }, Some(case))
+    }
+
+    /// The same as [`Self::answer`], as bytes. `None` where there is no reference, and the problem may do without.
     pub fn answer_if_any(&self, worker: &mut Worker, input: &[u8]) -> Result<Option<Vec<u8>>> {
         if !self.can_answer() && self.problem.judging.may_do_without_answers() {
             return Ok(None);

@@ -2,5 +2,6 @@
 
 pub mod answers;
 pub mod golden;
+mod recipes;
 pub mod suite_list;
 pub mod test_data;

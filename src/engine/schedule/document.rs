@@ -35,22 +35,7 @@ use crate::text::{decode, file_name};
 const SOURCE_KEPT: u64 = 256 << 10;
 
 pub fn blank_document(engine: &Engine) -> Document {
-    let sandbox = engine.sandbox.level.to_string();
-    Document {
-        schema: SCHEMA,
-        sandbox,
-        toolchains: Toolchains::default(),
-        interrupted: false,
-        shard: None,
-        selected: Default::default(),
-        problems: Vec::new(),
-        class: None,
-        results: Vec::new(),
-        scaling: Vec::new(),
-        changes: None,
-        count_method: None,
-        compared_counts: None,
-    }
+    Document { schema: SCHEMA, sandbox: engine.sandbox.level.to_string(), ..Document::default() }
 }
 
 pub fn describe_problem(problem: &Problem) -> ProblemInfo {
@@ -73,6 +58,7 @@ pub fn describe_problem(problem: &Problem) -> ProblemInfo {
         output_limit_kib: problem.limits.output.as_kib(),
         points: scorer.points(0),
         groups: scorer.shown_groups().map(group).collect(),
+        objective: problem.objective,
         reference: problem.reference_source().map(|source| file_name(&source.path)).unwrap_or_default(),
         starter: texts(starter.iter().filter(|file| starter.len() == 1 || is_source(file))),
     }
@@ -184,6 +170,7 @@ pub fn case_result(mut attempts: Vec<Attempt>) -> CaseResult {
         wall_ms,
         memory_kib,
         credit: ruling.credit,
+        value: ruling.value.filter(|_| ruling.verdict == Verdict::Ac),
         cause: ruling.cause,
         reruns,
         warm,

@@ -4,6 +4,7 @@ mod conclusion;
 mod confirmation;
 pub mod document;
 pub mod entry;
+mod objective;
 pub mod prepared;
 pub mod problems;
 pub mod rivals;

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use super::document::{blank_document, describe_problem, describe_shard, set_unanswered_apart};
 use super::entry::Entry;
 use super::prepared::PreparedProblem;
-use super::rivals;
 use super::session::{Schedule, Session};
+use super::{objective, rivals};
 use crate::engine::counter::Counter;
 use crate::engine::counting::count_instructions;
 use crate::engine::plan::{Event, Plan};
@@ -30,6 +30,8 @@ impl Engine {
             .map(|problem| PreparedProblem::new(self, problem, plan))
             .collect::<Result<Vec<_>>>()?;
 
+        let standards = all_prepared.iter().map(|prepared| objective::values_of_reference(self, prepared));
+        let standards = standards.collect::<Result<Vec<_>>>()?;
         let mut entries: Vec<Entry> = all_prepared
             .iter()
             .flat_map(|prepared| {
@@ -58,6 +60,11 @@ impl Engine {
         let finished =
             |entry: Entry| Some(set_unanswered_apart(entry.prepared.problem, entry.result.into_inner()?));
         document.results = entries.into_iter().filter_map(finished).collect();
+        for (prepared, standard) in all_prepared.iter().zip(standards) {
+            let Some(aim) = prepared.problem.objective else { continue };
+            let own = document.results.iter_mut().filter(|result| result.problem == prepared.problem.name);
+            objective::rescore(prepared, (aim, standard), &mut Vec::from_iter(own), plan.partial);
+        }
         Ok(document)
     }
 

@@ -93,7 +93,29 @@ function passRates(problem) {
     table("Pass rates", ["Case", "Passed"], rates.slice(0, 1000).map(line)), faint([note, ...more].filter(Boolean).join(" ")));
 }
 
+const MOST_PLOTTED = 8;
+
+// Each solution is a line of marks, with a gap where its output was not valid.
+function ratioChart(problem) {
+  const results = resultsOf(problem).filter((result) => result.score !== null).sort((a, b) => b.score - a.score).slice(0, MOST_PLOTTED);
+  const ratio = ({ value, best }) => (value === best ? 1 : Math.min(2, problem.objective === "min" ? best / value : value / best));
+  const valued = (result) => [...result.cases.entries()].filter(([, run]) => run.value !== undefined);
+  const ratios = results.flatMap((result) => valued(result).map(([, run]) => ratio(run)));
+  const [low, high] = [ratios.reduce((a, b) => Math.min(a, b), 0.99), ratios.reduce((a, b) => Math.max(a, b), 1)];
+  const x = (at) => 48 + (350 * (at + 0.5)) / results[0].cases.length;
+  const y = (value) => 150 - (135 * (value - low)) / (high - low);
+  const mark = (index) => [..."●■▲◆○□△◇"][index];
+  const plotted = (result, index) => valued(result).map(([at, run]) =>
+    svg("text", { x: x(at), y: y(ratio(run)) + 4, "text-anchor": "middle", class: `series-${index}` }, mark(index),
+      svg("title", {}, `${result.solution}, ${run.case}: ${run.value}`)));
+  return ratios.length > 0 && figure(`${problem.problem}: ratio to the best, by case`,
+    svg("svg", { viewBox: "0 0 416 178", role: "img", class: "ratios", "aria-label": "Each solution's ratio to the best" },
+      [low, 1].map((value) => [svg("line", { x1: 44, x2: 400, y1: y(value), y2: y(value) }), svg("text", { x: 40, y: y(value) + 4, "text-anchor": "end" }, value.toFixed(3))]),
+      results.map(plotted), svg("text", { x: 222, y: 172, "text-anchor": "middle" }, "cases, in order")),
+    html("p", {}, results.map((result, index) => [html("span", { class: `series-${index}` }, mark(index)), ` ${result.student ?? result.solution} `])));
+}
+
 function drawCharts() {
   section("overview", "Overview",
-    forSection(() => report.problems.map((problem) => html("div", { class: "columns" }, scoreChart(problem), timeChart(problem), passRates(problem)))));
+    forSection(() => report.problems.map((problem) => html("div", { class: "columns" }, problem.objective ? ratioChart(problem) : null, scoreChart(problem), timeChart(problem), passRates(problem)))));
 }

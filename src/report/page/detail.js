@@ -38,6 +38,7 @@ function caseDetails(result, run, isOpen) {
   const click = (event) => remember({ at: event.currentTarget.parentNode.open ? undefined : run.case });
   const remarks = [run.hidden && "hidden", run.reruns && "run again alone", isUnstable && "unstable"].filter(Boolean);
   const usage = run.verdict === "SKIP" ? [] : [`${time(run.cpu_ms)} CPU`, `${time(run.wall_ms)} wall`, memory(run.memory_kib)];
+  if (run.value !== undefined) usage.unshift(`value ${run.value}`, `best ${run.best}`);
   if (run.instructions) usage.push(`${run.instructions.toLocaleString("en-US")} instructions`);
   return html("details", { open: isOpen ? "" : null },
     html("summary", { click }, badge(run.verdict), ` ${run.case} `, html("span", { class: "faint" }, [...usage, ...remarks].map((fact) => `· ${fact}`).join(" "))),

@@ -152,6 +152,7 @@ fn pack(document: &Document) -> serde_json::Result<Data<'_>> {
         shard: document.shard.clone(),
         problems: document.problems.clone(),
         class: document.class.clone(),
+        contest: document.contest.clone(),
         scaling: document.scaling.clone(),
         changes: document.changes.clone(),
         compared_counts: document.compared_counts.clone(),

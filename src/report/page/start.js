@@ -1,6 +1,6 @@
 function drawWarnings() {
-  const warnings = report.class?.warnings ?? [];
-  if (warnings.length) section("warnings", "The class as a whole", html("ul", { class: "warning" }, warnings.map((text) => html("li", {}, text))));
+  const warnings = report.class?.warnings ?? report.contest?.map(({ problem, message }) => `${problem}: ${message}`) ?? [];
+  if (warnings.length) section("warnings", isClass ? "The class as a whole" : "Broken packages", html("ul", { class: "warning" }, warnings.map((text) => html("li", {}, text))));
 }
 
 function drawChanges({ headings, lines, summary: tally }) {

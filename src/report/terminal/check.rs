@@ -10,7 +10,26 @@ use crate::text::{count, one_line, printable};
 
 const CASES_NAMED: usize = 8;
 
-pub fn write(check: &ProblemCheck, out: &mut dyn Write) -> io::Result<()> {
+/// Several problems end with a line each, and one for them all.
+pub fn write_all(checks: &[ProblemCheck], out: &mut dyn Write) -> io::Result<()> {
+    checks.iter().try_for_each(|check| write(check, out))?;
+    if checks.len() < 2 {
+        return Ok(());
+    }
+    let line = |check: &ProblemCheck| {
+        let found = match check.errors.len() + surprises(check).count() {
+            0 => Cell::styled("ok", GOOD),
+            errors => Cell::styled(count(errors, "error"), BAD),
+        };
+        let warnings = Some(check.warnings.len()).filter(|it| *it > 0).map(|it| count(it, "warning"));
+        [(&check.problem).into(), check.cases.to_string().into(), found, warnings.unwrap_or_default().into()]
+    };
+    write_table(["problem", ">cases", "found", ""], checks.iter().map(line), out)?;
+    let faulty = checks.iter().filter(|check| check.exit_code() != 0).count();
+    writeln!(out, "{}: {} ok, {faulty} with errors", count(checks.len(), "problem"), checks.len() - faulty)
+}
+
+fn write(check: &ProblemCheck, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{BOLD}{}{BOLD:#}: {}", one_line(&check.problem), count(check.cases, "case"))?;
     let rows = check.solutions.iter().map(|solution| {
         let mut named = solution.caught_by[..solution.caught_by.len().min(CASES_NAMED)].join(", ");
@@ -39,16 +58,7 @@ pub fn write(check: &ProblemCheck, out: &mut dyn Write) -> io::Result<()> {
             show_millis(timing.suggested_time_limit_ms)
         )?;
     }
-    let surprises = check
-        .solutions
-        .iter()
-        .filter(|solution| solution.unexpected.is_some() || solution.verdict == Verdict::Je)
-        .map(|solution| {
-            let why = solution.unexpected.as_deref().unwrap_or("the judge failed");
-            let colon = if solution.message.is_empty() { "" } else { ": " };
-            format!("{} got {} ({why}){colon}{}", solution.solution, solution.verdict, solution.message)
-        });
-    for error in check.errors.iter().cloned().chain(surprises) {
+    for error in check.errors.iter().cloned().chain(surprises(check)) {
         writeln!(out, "  {BAD}error:{BAD:#} {}", printable(error.trim_end()))?;
     }
     for warning in &check.warnings {
@@ -62,4 +72,16 @@ pub fn write(check: &ProblemCheck, out: &mut dyn Write) -> io::Result<()> {
         )?;
     }
     writeln!(out)
+}
+
+fn surprises(check: &ProblemCheck) -> impl Iterator<Item = String> {
+    check
+        .solutions
+        .iter()
+        .filter(|solution| solution.unexpected.is_some() || solution.verdict == Verdict::Je)
+        .map(|solution| {
+            let why = solution.unexpected.as_deref().unwrap_or("the judge failed");
+            let colon = if solution.message.is_empty() { "" } else { ": " };
+            format!("{} got {} ({why}){colon}{}", solution.solution, solution.verdict, solution.message)
+        })
 }

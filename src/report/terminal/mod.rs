@@ -9,3 +9,4 @@ pub mod run;
 pub mod scaling;
 pub mod stress;
 pub mod table;
+mod values;

@@ -11,6 +11,7 @@ use crate::report::parts::explain::{self, first_line, memory};
 use crate::results::document::{Document, ProblemInfo, SolutionResult};
 use crate::text::units::show_millis;
 use crate::text::{count, one_line, show_points};
+use crate::text::{listed, printable};
 
 pub fn write_plain(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     let mut plain = anstream::StripStream::new(Vec::new());
@@ -32,6 +33,10 @@ pub fn write(document: &Document, out: &mut dyn Write, repeat: Repeat) -> io::Re
             || result.cases.iter().any(|case| case.verdict.is_failure())
     };
     let mut failed = Vec::from_iter(document.results.iter().filter(has_failed));
+    if document.contest.is_some() {
+        // Each has its line in a table below.
+        failed.retain(|result| result.is_unexpected() || result.verdict == Verdict::Je);
+    }
     failed.sort_by_key(|result| result.is_unexpected() || result.verdict == Verdict::Je);
     failed.into_iter().try_for_each(|result| failures::write(result, repeat, out))?;
     for result in &document.results {
@@ -58,13 +63,54 @@ pub fn write(document: &Document, out: &mut dyn Write, repeat: Repeat) -> io::Re
             document.results.iter().filter(|result| result.problem == problem.problem).collect();
         if !results.is_empty() {
             write_problem(problem, &results, out)?;
+            problem
+                .objective
+                .iter()
+                .try_for_each(|objective| super::values::write(*objective, &results, out))?;
         }
+    }
+    if document.contest.is_some() {
+        write_contest(document, out)?;
     }
     writeln!(out, "{}", summary(document))?;
     document.changes.iter().try_for_each(|changes| {
         writeln!(out, "\n{BOLD}Against the baseline:{BOLD:#}")?;
         super::changes::write(changes, document.compared_counts.as_ref(), out)
     })
+}
+
+fn write_contest(document: &Document, out: &mut dyn Write) -> io::Result<()> {
+    for broken in document.broken() {
+        writeln!(
+            out,
+            "{BOLD}{}{BOLD:#}: {BAD}error:{BAD:#} {}\n",
+            one_line(&broken.problem),
+            printable(broken.message.trim_end())
+        )?;
+    }
+    let judged = document.problems.iter().map(|problem| {
+        let results =
+            Vec::from_iter(document.results.iter().filter(|result| result.problem == problem.problem));
+        let surprises =
+            results.iter().filter(|result| result.is_unexpected() || result.verdict == Verdict::Je);
+        let surprises = listed(surprises.map(|result| format!("{} got {}", result.solution, result.verdict)));
+        [(&problem.problem).into(), tally(&results).into(), Cell::styled(surprises, BAD)]
+    });
+    let broken =
+        document.broken().iter().map(|it| [(&it.problem).into(), Cell::styled("broken", BAD), "".into()]);
+    write_table(["problem", "solutions", ""], judged.chain(broken), out)
+}
+
+fn tally(results: &[&SolutionResult]) -> String {
+    let number =
+        |test: &dyn Fn(&SolutionResult) -> bool| results.iter().filter(|result| test(result)).count();
+    let (skipped, failed) =
+        (number(&|result| result.verdict == Verdict::Skip), number(&|result| result.verdict == Verdict::Je));
+    let unexpected = number(&SolutionResult::is_unexpected);
+    let expected = results.len().saturating_sub(skipped + failed + unexpected);
+    let others = [(unexpected, "not as expected"), (failed, "not judged (JE)"), (skipped, "skipped")];
+    let others = others.iter().filter(|part| part.0 > 0).map(|(number, what)| format!(", {number} {what}"));
+    format!("{expected} as expected{}", String::from_iter(others))
 }
 
 fn write_problem(problem: &ProblemInfo, results: &[&SolutionResult], out: &mut dyn Write) -> io::Result<()> {
@@ -129,16 +175,15 @@ pub fn summary(document: &Document) -> String {
     } else if !document.scaling.is_empty() {
         return format!("{} on growing inputs", count(document.scaling.len(), "solution"));
     }
-    let number = |test: &dyn Fn(&SolutionResult) -> bool| {
-        document.results.iter().filter(|result| test(result)).count()
+    let tally = tally(&Vec::from_iter(&document.results));
+    let broken = match document.broken() {
+        [] => String::new(),
+        all => format!(
+            "; {} broken: {}",
+            count(all.len(), "package"),
+            one_line(&listed(all.iter().map(|it| &it.problem)))
+        ),
     };
-    let (skipped, failed) =
-        (number(&|result| result.verdict == Verdict::Skip), number(&|result| result.verdict == Verdict::Je));
-    let unexpected = number(&SolutionResult::is_unexpected);
-    let expected = document.results.len().saturating_sub(skipped + failed + unexpected);
-    let others = [(unexpected, "not as expected"), (failed, "not judged (JE)"), (skipped, "skipped")];
-    let others: String =
-        others.iter().filter(|part| part.0 > 0).map(|(number, what)| format!(", {number} {what}")).collect();
     let start = if document.interrupted { "Interrupted. " } else { "" };
     let has_counts =
         document.results.iter().flat_map(|result| &result.cases).any(|case| case.instructions.is_some());
@@ -148,7 +193,7 @@ pub fn summary(document: &Document) -> String {
         .map(|method| format!("; counted with {method}"))
         .unwrap_or_default();
     format!(
-        "{start}{}: {expected} as expected{others} (sandbox: {}{method})",
+        "{start}{}: {tally}{broken} (sandbox: {}{method})",
         count(document.results.len(), "solution"),
         one_line(&document.sandbox)
     )

@@ -7,6 +7,7 @@ pub mod database;
 pub mod discovery;
 pub mod groups;
 pub mod programs;
+pub mod recipes;
 pub mod samples;
 mod steps;
 pub mod within_files;

@@ -15,6 +15,7 @@ use super::values::{Amount, At, Factor, List, Size, Text, Time, Words, point_at}
 use crate::model::case::Prompts;
 use crate::model::error::{Blame, Error, Result, refuse};
 use crate::model::judging::CheckerKind;
+use crate::model::objective::Objective;
 use crate::model::suite::{Isolate, SuiteKind};
 use crate::text::read_text;
 
@@ -84,6 +85,10 @@ pub struct ProblemConfig {
     pub rules: Option<Vec<At<RuleConfig>>>,
     /// Unit tests, each of which is a case.
     pub suite: Option<At<SuiteConfig>>,
+    /// Where answers are better or worse: whether the checker's value should be low or high.
+    pub objective: Option<At<Objective>>,
+    /// A .md or .tex file, for `judge export`.
+    pub statement: Option<At<String>>,
     /// Students hand in tests, which are judged by the faults that they catch.
     pub student_tests: Option<At<StudentTestsConfig>>,
     /// Run on a terminal, and do not judge what asks for input.
@@ -148,6 +153,8 @@ impl ProblemConfig {
             input_file: self.input_file.or(defaults.input_file),
             output_file: self.output_file.or(defaults.output_file),
             suite: self.suite.or(defaults.suite),
+            objective: self.objective.or(defaults.objective),
+            statement: self.statement.or(defaults.statement),
             student_tests: self.student_tests.or(defaults.student_tests),
             rules: Some(defaults.rules.into_iter().chain(self.rules).flatten().collect()),
             expect: merged(self.expect, defaults.expect),
@@ -218,6 +225,9 @@ pub struct GroupConfig {
     pub hidden: bool,
     /// Given to the validator for this group's cases, such as ["--max-n", "1000"].
     pub validator_args: Option<At<Words>>,
+    /// Lines that each name a generator and its arguments. `{1..5}` makes five cases.
+    #[serde(default)]
+    pub generate: Vec<At<String>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -349,6 +359,10 @@ impl Config {
             return Error::Usage(message.to_string());
         }
         self.error_at(value.span(), message)
+    }
+
+    pub fn line_of<T>(&self, value: &At<T>) -> usize {
+        self.text.get(..value.span().start).map_or(0, |before| before.matches('\n').count() + 1)
     }
 
     pub fn error_at(&self, place: Range<usize>, message: impl Display) -> Error {

@@ -42,7 +42,7 @@ impl ConfiguredFiles<'_> {
                 }
                 let reader = Reader::new("", &rules, self.languages);
                 self.with_headers(
-                    value,
+                    (value, value),
                     if value.is_on_command_line() { reader.load_named(&path) } else { reader.load(&path) },
                 )
                 .map(Reference::Program)
@@ -65,13 +65,21 @@ impl ConfiguredFiles<'_> {
 
     /// One of the problem's own programs.
     pub fn program(&self, value: &At<String>) -> Result<Source> {
-        self.with_headers(value, submission::load(&self.existing(value, value)?, self.languages))
+        self.program_in(value, value)
     }
 
-    fn with_headers(&self, value: &At<String>, loaded: Result<Source, Trouble>) -> Result<Source> {
-        let path = self.root.join(&**value);
-        let mut source =
-            loaded.map_err(|trouble| self.config.error(value, format!("{}: {trouble}", **value)))?;
+    /// The same for a path that is only a part of `value`.
+    pub fn program_in(&self, value: &At<String>, path: &str) -> Result<Source> {
+        self.with_headers((value, path), submission::load(&self.existing(value, path)?, self.languages))
+    }
+
+    fn with_headers(
+        &self,
+        (value, name): (&At<String>, &str),
+        loaded: Result<Source, Trouble>,
+    ) -> Result<Source> {
+        let path = self.root.join(name);
+        let mut source = loaded.map_err(|trouble| self.config.error(value, format!("{name}: {trouble}")))?;
         if path.is_file()
             && source.language().is_some_and(|language| !lang::of(language).conventions.headers.is_empty())
         {

@@ -9,6 +9,7 @@ use crate::model::problem::{Problem, SubmissionRules, Validator};
 use crate::model::source::OwnCommands;
 use crate::model::source_file::SourceFile;
 use crate::submission::files_below;
+use crate::text::extension;
 use crate::text::file_name;
 use crate::workspace::cases::corpus::{NOT_A_WORKING_NAME, working_name};
 use crate::workspace::cases::database;
@@ -33,6 +34,20 @@ pub fn apply(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mut Pr
     }
     if let Some(judging) = checker::judging(named, settings)? {
         problem.judging = judging;
+    }
+    if let Some(objective) = &settings.objective {
+        if problem.judging.programs().is_empty() {
+            return Err(named
+                .config
+                .error(objective, "add a `checker` of kind testlib or kattis, which reports each value"));
+        }
+        problem.objective = Some(**objective);
+    }
+    if let Some(path) = &settings.statement {
+        if !["md", "tex"].contains(&&*extension(&**path)) {
+            return Err(named.config.error(path, "a statement is a .md or a .tex file"));
+        }
+        problem.statement = Some(named.existing(path, path)?);
     }
     problem.streams = streams(named, settings)?;
     problem.rules =

@@ -33,9 +33,9 @@ pub fn prepare(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mut 
         ("signature", settings.signature.is_some()),
         ("run", settings.run.is_some()),
         ("build", settings.build.is_some()),
-        ("rules", settings.rules.is_some()),
-        ("env", settings.env.is_some()),
-        ("masks", settings.masks.is_some()),
+        ("rules", settings.rules.iter().flatten().next().is_some()),
+        ("env", settings.env.as_ref().is_some_and(|env| !env.is_empty())),
+        ("masks", settings.masks.iter().flatten().next().is_some()),
     ];
     let fault = match (others.iter().find(|other| other.1), &settings.reference) {
         (Some((key, _)), _) => format!("`{key}` has no use with `student_tests`; remove it"),

@@ -1,0 +1,7 @@
+//! Writing a problem as a Kattis/ICPC package.
+
+mod data;
+mod limits;
+mod programs;
+mod tree;
+pub mod write;

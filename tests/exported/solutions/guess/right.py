@@ -1,0 +1,4 @@
+for guess in range(1, 5):
+    print(guess, flush=True)
+    if input() == "yes":
+        break
