@@ -52,6 +52,9 @@ impl Engine {
                     other => drop(other?),
                 }
             }
+            if problem.takes_tests() && !check.errors.is_empty() {
+                return Ok(check);
+            }
             match self.repeat_reference(problem) {
                 Err(Error::Usage(why)) => check.errors.push(why),
                 other => other?,

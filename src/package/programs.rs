@@ -37,14 +37,17 @@ pub fn load(path: &Path, metadata: &Metadata, languages: &Languages, allow_scrip
                 starts.into_iter().next(),
             )
         }
+        // It is a program, even if its name is that of a chore.
         Err(Trouble::Nothing) => {
-            let kind = files.first().map(|file| extension(&file.name)).unwrap_or_default();
-            (
-                SourceKind::Unsupported(format!(
-                    "no language is configured for .{kind} files; add one under [languages]"
-                )),
-                None,
-            )
+            match files.iter().find_map(|file| Some((languages.of_file(&file.name)?, file))) {
+                Some((language, file)) => (SourceKind::Code(language.clone()), Some(file.name.clone())),
+                None => {
+                    let kind = files.first().map(|file| extension(&file.name)).unwrap_or_default();
+                    let why =
+                        format!("no language is configured for .{kind} files; add one under [languages]");
+                    (SourceKind::Unsupported(why), None)
+                }
+            }
         }
         Err(Trouble::Unreadable(cause)) => (SourceKind::Unsupported(cause), None),
     };

@@ -122,7 +122,7 @@ fn students_tests_earn_what_they_catch_and_learn_nothing_more() {
         );
         assert!(!feedback.contains("year") && !feedback.contains("test_0"), "{feedback}");
         space.write("bugs/broken.py", "def (");
-        space.run(&["check"]).exits(1).says("bugs/broken.py");
+        space.run(&["check"]).exits(2).says("bugs/broken.py");
     }
 }
 

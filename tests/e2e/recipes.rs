@@ -58,3 +58,8 @@ fn ci() {
 fn grading() {
     follow("grading/grading.md");
 }
+
+#[test]
+fn problems() {
+    follow("testing/problems.md");
+}

@@ -84,7 +84,7 @@ fn a_broken_package_stops_no_other_and_decides_the_exit_code() {
             .file(&format!("c/{name}/problem.yaml"), "ans_is_output: false\nlimits: {time_limit: 2}")
             .file(&format!("c/{name}/data/secret/1.in"), "1")
             .file(&format!("c/{name}/data/secret/1.ans"), "1")
-            .file(&format!("c/{name}/submissions/accepted/test-cat.sh"), ECHO_SH)
+            .file(&format!("c/{name}/submissions/accepted/test-cat.sh"), "cat")
             .file(&format!("c/{name}/submissions/wrong_answer/a+b.sh"), SAY)
     };
     let space = package(package(Space::new(), "a"), "b").file("c/shared/2.in", "2");
