@@ -69,10 +69,8 @@ impl<'a> Scripted<'a> {
     }
 
     fn finish(self, run: &str) -> Result<()> {
-        if !self.build.is_empty() {
-            self.tree
-                .text(&format!("{}/build", self.folder), &format!("#!/bin/sh\nset -e\n{}", self.build))?;
-        }
+        // Without a `build`, problemtools passes over `run`.
+        self.tree.text(&format!("{}/build", self.folder), &format!("#!/bin/sh\nset -e\n{}", self.build))?;
         self.tree.text(&format!("{}/run", self.folder), &format!("{START}{run}"))
     }
 }
