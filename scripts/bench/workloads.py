@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import corpus
+import course
 import instructions
 import notebooks
 import page
@@ -165,14 +166,14 @@ def class_stress(bench: Bench) -> Rows:
 
 
 def grade(bench: Bench) -> Rows:
-    def course(students: int) -> tuple[Path, Command]:
+    def of_size(students: int) -> tuple[Path, Command]:
         workspace = bench.additions(f"class{students}", 50)
         with zipfile.ZipFile(workspace / "in.zip", "w", zipfile.ZIP_DEFLATED) as archive:
             for number in range(students):
                 archive.writestr(f"sample{number}_{1000 + number}_{5000 + number}_add.c", student_source(number))
         return workspace, bench.command(workspace, "grade", "in.zip", "--out", "out", "-j2")
 
-    usual, huge = course(300), course(3000)
+    usual, huge = of_size(300), of_size(3000)
     memory = peak_mib(usual[1])
     row = paired(
         "`grade`, 300 students, 50 cases, unchanged", "its first run", partial(cold, *usual), partial(run, usual[1]), 3
@@ -219,7 +220,7 @@ def cpp_calls(bench: Bench) -> Rows:
 def rules(bench: Bench) -> Rows:
     """Grading a Python class with rules, beside the same without."""
 
-    def course(name: str, settings: str) -> Callable[[], float]:
+    def with_settings(name: str, settings: str) -> Callable[[], float]:
         workspace = bench.folder / name
         write(workspace / "judge.toml", f"[problems.order]\n{settings}")
         listing = "".join(f"[[case]]\ncall = 'order([{n}, 1, 0])'\nreturns = '[0, 1, {n}]'\n" for n in range(1, 31))
@@ -230,8 +231,8 @@ def rules(bench: Bench) -> Rows:
         return partial(cold, workspace, ["env", f"PATH=/usr/bin:{os.environ['PATH']}", *command])
 
     table = "[[problems.order.rules]]\n"
-    ruled = course("ruled", f"{table}forbid = ['sorted', 'sort', 'while']\n{table}require = ['recursion']\n")
-    yield paired("`grade`, 300 Python students, 30 calls, two rules", "without rules", course("plain", ""), ruled, 1)
+    ruled = with_settings("ruled", f"{table}forbid = ['sorted', 'sort', 'while']\n{table}require = ['recursion']\n")
+    yield paired("`grade`, 300 Python students, 30 calls, two rules", "without rules", with_settings("plain", ""), ruled, 1)
 
 
 def samples(bench: Bench) -> Rows:
@@ -300,6 +301,7 @@ ALL = {
         *runtimes.WORKLOADS,
         *suites.WORKLOADS,
         python_class.python_class,
+        *course.WORKLOADS,
         *instructions.WORKLOADS,
         corpus.corpus,
         corpus.steps,

@@ -193,7 +193,12 @@ impl<'a> CaseRunner<'a> {
         };
         let run = SuiteRun::new(self.machine, suite, who, &first.options.files, &all[0].test.file);
         let results = match suite.isolate {
-            Isolate::Test => self.machine.among_others(|| run.apart(worker, &all)),
+            Isolate::Test => {
+                let servers = (!self.runs_cold).then_some((&self.machine.builder as &dyn Servers, 1));
+                self.machine.among_others(|| {
+                    SuiteRun { who: Candidate { servers, ..who }, ..run }.apart(worker, &all)
+                })
+            }
             Isolate::File => {
                 let is_late = |results: &Vec<Tested>| {
                     results.iter().any(|one| one.attempt.ruling.verdict == Verdict::Tle)

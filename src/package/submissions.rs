@@ -160,7 +160,9 @@ fn bearing_on_time(expect: &Expectation, metadata: &Metadata) -> Timing {
 }
 
 fn glob(pattern: &str) -> Result<GlobSet, String> {
-    let glob = GlobBuilder::new(pattern.trim_end_matches('/')).literal_separator(true).build();
+    // BAPCtools allows spaces around the choices in braces.
+    let plain = pattern.trim_end_matches('/').replace("{ ", "{").replace(" }", "}").replace(", ", ",");
+    let glob = GlobBuilder::new(&plain).literal_separator(true).build();
     glob.and_then(|glob| GlobSet::builder().add(glob).build()).map_err(|cause| cause.to_string())
 }
 

@@ -4,15 +4,16 @@ use std::collections::HashMap;
 use std::fmt;
 
 use super::change::ChangeKind;
-use super::document::SolutionResult;
+use super::document::{CaseResult, SolutionResult};
 use crate::model::objective::Objective;
+use crate::model::verdict::Verdict;
 use crate::text::count;
 
-/// If each difference is as likely to go either way, their sum passes this many of its spreads about once in 70 tries.
-/// It takes five cases to get there.
-const BEYOND_CHANCE: f64 = 2.2;
+/// Wilcoxon's signed-rank test: if each difference is as likely to go either way, the sum of their signed ranks passes
+/// this many of its spreads about once in 40 tries. It takes five cases to get there.
+const BEYOND_CHANCE: f64 = 2.0;
 
-/// From the point of view of the second, on the cases where both have a value.
+/// From the point of view of the second, on the cases that both were judged on. An output that is not valid loses.
 #[derive(Default)]
 pub struct Duel {
     pub won: Vec<String>,
@@ -27,11 +28,22 @@ pub struct Duel {
 
 impl Duel {
     pub fn of(objective: Objective, first: &SolutionResult, second: &SolutionResult) -> Self {
+        let judged = |it: &&CaseResult| !matches!(it.verdict, Verdict::Skip | Verdict::Je);
         let earlier =
-            HashMap::<_, _>::from_iter(first.cases.iter().filter_map(|it| Some((&it.case, it.value?))));
-        let pairs = second.cases.iter().filter_map(|it| Some((&it.case, *earlier.get(&it.case)?, it.value?)));
+            HashMap::<_, _>::from_iter(first.cases.iter().filter(judged).map(|it| (&it.case, it.value)));
+        let pairs = second
+            .cases
+            .iter()
+            .filter(judged)
+            .filter_map(|it| Some((&it.case, *earlier.get(&it.case)?, it.value)));
         let mut duel = Self::default();
         for (case, old, new) in pairs {
+            let (Some(old), Some(new)) = (old, new) else {
+                duel.won.extend(new.map(|_| case.clone()));
+                duel.lost.extend(old.map(|_| case.clone()));
+                duel.ties += usize::from(old == new);
+                continue;
+            };
             let gain = (new - old) / (new + old) * if objective == Objective::Max { 1.0 } else { -1.0 };
             match () {
                 () if new == old => duel.ties += 1,
@@ -45,10 +57,12 @@ impl Duel {
         duel
     }
 
-    /// `None` where every case is a tie.
+    /// By the values alone. `None` where none differs.
     pub fn outcome(&self) -> Option<ChangeKind> {
-        let (sum, squares) =
-            self.gains.iter().fold((0.0, 0.0), |(sum, squares), it| (sum + it, squares + it * it));
+        let mut gains = self.gains.clone();
+        gains.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
+        let ranks = gains.iter().zip(1..).map(|(gain, rank)| f64::from(rank).copysign(*gain));
+        let (sum, squares) = ranks.fold((0.0, 0.0), |(sum, squares), it| (sum + it, squares + it * it));
         (!self.gains.is_empty()).then(|| match sum / f64::sqrt(squares) {
             spreads if spreads < -BEYOND_CHANCE => ChangeKind::Worse,
             spreads if spreads > BEYOND_CHANCE => ChangeKind::Better,
@@ -75,7 +89,6 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
-    use crate::results::document::CaseResult;
 
     #[test]
     fn noise_is_seldom_a_regression_and_a_steady_loss_is_one() {
@@ -84,6 +97,7 @@ mod tests {
             let mut run = |factor: f64| {
                 let case = |at: i32| CaseResult {
                     case: at.to_string(),
+                    verdict: Verdict::Ac,
                     value: Some(factor * 2f64.powi(at) * random.random_range(0.97..1.03)),
                     ..CaseResult::default()
                 };
@@ -92,8 +106,11 @@ mod tests {
             let (old, same, worse) = (run(1.0), run(1.0), run(1.06));
             alarms += usize::from(Duel::of(Objective::Min, &old, &same).outcome() == Some(ChangeKind::Worse));
             assert_eq!(Duel::of(Objective::Min, &old, &worse).outcome(), Some(ChangeKind::Worse));
+            let mut far_worse = worse.clone();
+            far_worse.cases[0].value = Some(1e9);
+            assert_eq!(Duel::of(Objective::Min, &old, &far_worse).outcome(), Some(ChangeKind::Worse));
             assert_eq!(Duel::of(Objective::Max, &old, &worse).outcome(), Some(ChangeKind::Better));
         }
-        assert!(alarms < 25, "{alarms}");
+        assert!(alarms < 40, "{alarms}");
     }
 }

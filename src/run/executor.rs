@@ -12,6 +12,7 @@ use super::observation::Observation;
 use super::warm::{Demand, WarmOption};
 use crate::model::limits::{Exit, Outcome, Stop};
 use crate::model::warm::WarmPlan;
+use crate::sandbox::Level;
 use crate::sandbox::{Finished, Interrupt, Job, Repeat, Run, Sandbox, SandboxConfig, Scratch};
 
 /// Makes one run at a time. Its sandboxes cost nothing until they are used.
@@ -80,6 +81,25 @@ impl Executor {
         let ran = until_sound(&config.interrupt, once, |ran| ran.1.outcome)?;
         warm.inspect(|warm| warm.learn_from_cold(&ran.1));
         Ok(ran)
+    }
+
+    /// For many tests in one run. Each solution has only a few such runs, so the executor learns from them all.
+    pub fn stream_warm_or_once<T>(
+        &mut self,
+        execution: &Execution,
+        mut read: impl FnMut(&mut Run) -> io::Result<T>,
+    ) -> io::Result<(T, Observation)> {
+        // At that level each solution would start a server of its own.
+        let may_gain = self.config().level != Level::User && self.demand.overlong_suites < MOST_OVERLONG;
+        if let Some(warm) = execution.warm.as_ref().filter(|_| may_gain && execution.instrument.is_none()) {
+            let ran = self.try_warm(warm, execution, &mut read);
+            let failed = i8::from(warm.has_had_a_setback()) - i8::from(ran.is_some());
+            self.demand.overlong_suites = self.demand.overlong_suites.saturating_add_signed(failed);
+            if let Some(ran) = ran {
+                return Ok(ran);
+            }
+        }
+        self.stream_once(execution, read)
     }
 
     /// One cold try, for a caller that has another way to go on.
@@ -180,6 +200,7 @@ impl Executor {
     }
 }
 
+const MOST_OVERLONG: u8 = 4;
 const TRIES: usize = 3;
 /// Tries that a pause spoils, or that show a need for redirection, are counted apart.
 const MOST_SPOILED: usize = 20;

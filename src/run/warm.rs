@@ -58,10 +58,12 @@ pub struct WarmOption<'a> {
 pub(super) struct Demand {
     server: String,
     in_a_row: usize,
+    /// How many more whole suites were too much for a warm run than were not.
+    pub overlong_suites: u8,
 }
 
 impl WarmOption<'_> {
-    fn forks(&self) -> bool {
+    pub fn forks(&self) -> bool {
         self.warmth.plan.start.serving == Serving::Forks
     }
 
@@ -72,7 +74,8 @@ impl WarmOption<'_> {
             return false;
         }
         let server = if self.forks() { plan.start.env.concat() } else { format!("{:?}", self.job.program) };
-        *demand = Demand { in_a_row: if demand.server == server { demand.in_a_row + 1 } else { 1 }, server };
+        (demand.in_a_row, demand.server) =
+            (if demand.server == server { demand.in_a_row + 1 } else { 1 }, server);
         self.runs.max(demand.in_a_row) >= WORTH_A_SERVER
     }
 
@@ -85,6 +88,10 @@ impl WarmOption<'_> {
 
     pub(super) fn note_setback(&self) {
         let _ = self.warmth.setbacks.fetch_update(Relaxed, Relaxed, |count| count.checked_add(1));
+    }
+
+    pub(super) fn has_had_a_setback(&self) -> bool {
+        self.warmth.setbacks.load(Relaxed) > 0
     }
 
     pub(super) fn give_up(&self) {

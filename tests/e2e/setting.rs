@@ -17,7 +17,7 @@ fn generated(lines: &str) -> Space {
 
 #[test]
 fn recipes_make_cases_once_and_everyone_gets_the_same() {
-    let space = generated("['say {1..3} \"a b\"']");
+    let space = generated("['say {1..3} \"a\" b']");
     let ran = space.json(&["run"]).exits(0).cases_are("AC AC AC");
     assert_eq!(ran.case(2)["case"], "a/say-3-a-b");
     let inputs = || {
@@ -101,6 +101,7 @@ fn a_broken_package_stops_no_other_and_decides_the_exit_code() {
         .exits(2)
         .says("run `bt generate`")
         .says("2 as expected; 1 package broken: a");
+    space.run(&["run", "--package", "c", "--report", "junit=-"]).exits(2).says("errors=\"1\"");
     let ran = space.run(&["check", "--package", "c"]).exits(2);
     assert_eq!(ran.stdout.lines().last(), Some("2 problems: 1 ok, 1 with errors"));
 }

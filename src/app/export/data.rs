@@ -28,9 +28,13 @@ pub fn is_scoring(problem: &Problem) -> bool {
         .any(|it| it.points != Points::Pooled || it.scoring != Scoring::Each || !it.requires.is_empty())
 }
 
+fn is_sample_name(name: &str) -> bool {
+    ["sample", "samples", "example", "examples"].contains(&&*name.to_lowercase())
+}
+
 /// A package's samples earn nothing, so in a scoring problem only those that earn nothing can be its samples.
 fn is_sample(problem: &Problem, group: usize) -> bool {
-    ["sample", "samples", "example", "examples"].contains(&&*problem.groups[group].name.to_lowercase())
+    is_sample_name(&problem.groups[group].name)
         && !problem.groups[group].hidden
         && (!is_scoring(problem) || Scorer::new(problem).points(group) == Some(0.0))
 }
@@ -99,7 +103,14 @@ impl DataWriter<'_> {
         for &group in samples.iter().chain(&secret) {
             let points = scorer.unrounded_points(group).unwrap_or(0.0);
             match () {
-                () if !is_scoring(problem) => self.cases(&folder(group), group, String::new())?,
+                () if !is_scoring(problem) => {
+                    let is_named_so =
+                        |case: &usize| is_sample_name(&problem.cases[*case].name) && samples.is_empty();
+                    let (shown, others) =
+                        members(problem, group).into_iter().partition::<Vec<_>, _>(is_named_so);
+                    self.these_cases("sample", &shown, String::new())?;
+                    self.these_cases(&folder(group), &others, String::new())?
+                }
                 () if is_legacy => self.legacy_group(&folder(group), group, points)?,
                 () if samples.contains(&group) => self.cases("sample", group, String::new())?,
                 () => {
@@ -153,11 +164,15 @@ impl DataWriter<'_> {
         if text.is_empty() { Ok(()) } else { self.tree.text(&name, &text) }
     }
 
-    fn cases(&self, folder: &str, group: usize, mut settings: String) -> Result<()> {
-        let (problem, members) = (self.problem, members(self.problem, group));
+    fn cases(&self, folder: &str, group: usize, settings: String) -> Result<()> {
+        self.these_cases(folder, &members(self.problem, group), settings)
+    }
+
+    fn these_cases(&self, folder: &str, members: &[usize], mut settings: String) -> Result<()> {
+        let (problem, Some(first)) = (self.problem, members.first()) else { return Ok(()) };
         let bounds = |case: &usize| &problem.cases[*case].options.jury.group_validator_args;
-        let shared = Some(bounds(&members[0]))
-            .filter(|it| !it.is_empty() && members.iter().all(|case| bounds(case) == *it));
+        let shared =
+            Some(bounds(first)).filter(|it| !it.is_empty() && members.iter().all(|case| bounds(case) == *it));
         let flags = match &problem.judging {
             Judging::Diff(how) if self.tree.spec == Spec::Current => Some(validator_flags(how)),
             _ => None,
@@ -168,7 +183,7 @@ impl DataWriter<'_> {
         }));
         settings.extend(flags.map(|flags| format!("output_validator_args: {}\n", json!(flags))));
         self.settings(folder, settings)?;
-        for (number, &at) in (1..).zip(&members) {
+        for (number, &at) in (1..).zip(members) {
             let (case, test) = (&problem.cases[at], &self.tests[at]);
             let name = format!(
                 "{number:0width$}-{}",

@@ -88,8 +88,9 @@ impl<'a> SuiteRun<'a> {
         tests: &[&UnitTest],
         report: &mut SuiteReport,
     ) -> io::Result<Observation> {
-        // A driver forks its own tests, so no server is needed.
-        let mut execution = Execution { warm: None, ..who.execution(&[]) };
+        let mut execution = who.execution(&[]);
+        // A test that runs alone is the check on those that did not.
+        execution.warm.take_if(|warm| mode != Mode::Apart || !warm.forks());
         add_files(&mut execution, self.suite, self.files, self.machine.sandbox.level)?;
         let (job, limits) = (&mut execution.job, who.limits);
         if suite_driver(self.suite.kind).is_none() {
@@ -113,7 +114,7 @@ impl<'a> SuiteRun<'a> {
         };
         // Where tests that run apart go wrong, each runs alone, and is tried again then.
         let ran = if mode == Mode::Apart {
-            executor.stream_once(&execution, hear)
+            executor.stream_warm_or_once(&execution, hear)
         } else {
             executor.stream(&execution, hear)
         };

@@ -10,7 +10,9 @@ use crate::lang::traits::language::{Conventions, FastStart, Instruments, Languag
 use crate::model::language::LanguageSettings;
 use crate::text::as_text;
 use crate::toolchain::owner::ToolOwner;
+use crate::toolchain::owner::{SharedWork, Stage};
 use crate::toolchain::plan::BuildPlan;
+use crate::toolchain::plan::OUTPUT;
 use crate::toolchain::tool::ask_path;
 
 pub const PYTHON: Language = Language {
@@ -53,6 +55,7 @@ pub const PYTHON: Language = Language {
         can_run_warm: true,
         shares_a_process: false,
         warm_plan: |plan, _| warm::plan(plan),
+        shared_work: &[SYNTAX_SERVER],
         ..FastStart::NONE
     },
     instruments: Instruments { count_tolerance: Ok(0.01), ..Instruments::NONE },
@@ -83,6 +86,32 @@ fn complete_plan(plan: &mut BuildPlan) {
 /// Compiles without importing anything, so that a syntax error is CE and costs little to find.
 const SYNTAX_CHECK: &str = "-I -S -c 'import sys; sys.tracebacklimit = 0; \
                             [compile(open(f, \"rb\").read(), f, \"exec\") for f in sys.argv[1:]]' {sources}";
+
+/// One interpreter checks a whole class. What it does not pass without a warning goes to the plain command.
+const SYNTAX_SERVER: SharedWork = SharedWork {
+    stage: Stage::SharedCompiler,
+    helps: is_plain_check,
+    is_most_of_a_build: false,
+    source: include_str!("warm/judge_syntax.py"),
+    command: |plan| {
+        Some(["/bin/sh", "-c", "cp \"$0\" \"$1\"/server.py", &plan.main, OUTPUT].map(String::from).into())
+    },
+    made: "server.py",
+    kept: "server.py",
+    apply: |command, folder| {
+        // A suite's first step only saves time in runs that are not warm.
+        let python = command.iter().rposition(|word| word == "-I").map_or(0, |at| at.saturating_sub(1));
+        let flags = ["-I", "-S", "-W", "error", &format!("{folder}/server.py")].map(String::from);
+        *command = [command[python].clone()].into_iter().chain(flags).collect();
+    },
+};
+
+fn is_plain_check(plan: &BuildPlan) -> bool {
+    let mut usual = shlex::split(SYNTAX_CHECK).unwrap_or_default();
+    usual.pop();
+    plan.compile.get(1..) == Some(&[usual, plan.sources.clone()].concat())
+        && plan.sources.iter().all(|name| plan.file(name).is_some() && !name.starts_with('-'))
+}
 
 fn declares_encoding(source: &[u8]) -> bool {
     let mut first_lines =

@@ -22,6 +22,7 @@ const MODULES: [(&str, &str); 9] = [
     ("judge_unittest.py", include_str!("suite/judge_unittest.py")),
     ("judge_doctest.py", include_str!("suite/judge_doctest.py")),
     ("judge_pytest.py", include_str!("suite/judge_pytest.py")),
+    // Only loaded when it is needed.
     ("judge_call_errors.py", include_str!("judge_call_errors.py")),
 ];
 
@@ -31,6 +32,15 @@ const PRECOMPILE: &str = "import marshal, os, sys, _frozen_importlib_external as
 for name in os.listdir('.driver'):
     code = compile(open('.driver/' + name, 'rb').read(), name, 'exec')
     with open(f'{out}/{name[:-3]}.{sys.implementation.cache_tag}.pyc', 'wb') as f: f.write(e.MAGIC_NUMBER + b'\\1' + bytes(11) + marshal.dumps(code))";
+
+/// For the plan of a suite, what its driver loads before it reads its request, each after what it imports.
+pub fn driver_modules(plan: &BuildPlan) -> Option<Vec<(&'static str, &'static str)>> {
+    let framework = plan.run.iter().rev().nth(1).filter(|_| plan.main == SCRIPT.0)?;
+    let is_unused = |name: &str| {
+        ["judge_doctest.py", "judge_pytest.py"].contains(&name) && !name.contains(framework.as_str())
+    };
+    Some(MODULES[..8].iter().copied().filter(|module| !is_unused(module.0)).collect())
+}
 
 impl SuiteDriver for PythonDriver {
     fn language(&self) -> &'static str {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{GRAMMAR, calls, notebook};
+use super::{GRAMMAR, calls, notebook, suite};
 use crate::model::warm::{Serving, WarmPlan, WarmStart};
 use crate::syntax::tree::{Syntax, children};
 use crate::text::file_name;
@@ -27,6 +27,14 @@ pub fn plan(plan: &BuildPlan) -> Option<WarmPlan> {
     if has_own_path || !file_name(plan.run.first()?.as_ref()).starts_with("python") {
         return None;
     }
+    if let Some(driver) = suite::driver_modules(plan) {
+        // The driver loads all of these before the solution's folder is on its path, so no file can hide one.
+        let names = Vec::from_iter(driver.iter().map(|module| module.0));
+        return Some(WarmPlan {
+            start: forking(&names, [&SERVER, &driver[..]].concat()),
+            note: String::new(),
+        });
+    }
     let main = plan.file(&plan.main)?;
     let cells = notebook::code_in(main);
     let (mut files, mut modules) =
@@ -39,11 +47,15 @@ pub fn plan(plan: &BuildPlan) -> Option<WarmPlan> {
         files.push(calls::DRIVER);
         modules.push(calls::DRIVER.0.into());
     }
-    let env = vec!["PYTHONPATH=.".into(), format!("JUDGE_PRELOAD={}", modules.join(" "))];
     let parts = plan.files.iter().flat_map(|file| file.name.split('/'));
     let own_modules = BTreeSet::from_iter(parts.filter_map(|part| part.split('.').next()));
-    let start = WarmStart { serving: Serving::Forks, env, files };
+    let start = forking(&Vec::from_iter(modules.iter().map(String::as_str)), files);
     Some(WarmPlan { start, note: Vec::from_iter(own_modules).join("/") })
+}
+
+fn forking(modules: &[&str], files: Vec<(&'static str, &'static str)>) -> WarmStart {
+    let env = vec!["PYTHONPATH=.".into(), format!("JUDGE_PRELOAD={}", modules.join(" "))];
+    WarmStart { serving: Serving::Forks, env, files }
 }
 
 /// What a script imports before it does anything else, so that loading it earlier changes nothing.

@@ -165,6 +165,13 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
         suite.set_time(total(suite.test_cases.iter().map(|test| test.time)));
         report.add_test_suite(suite);
     }
+    for broken in document.broken() {
+        let mut test = explained("(the package)", Element::Error, "broken", &broken.message, "");
+        test.set_classname(one_line(&broken.problem)).time.get_or_insert_default();
+        let mut suite = TestSuite::new(one_line(&broken.problem));
+        suite.add_test_case(test).set_time(Duration::ZERO);
+        report.add_test_suite(suite);
+    }
     report.set_time(total(report.test_suites.iter().map(|suite| suite.time)));
     out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
 }

@@ -66,21 +66,25 @@ pub fn add(
 
 /// A line for each choice from each `{1..5}`, the last varying fastest.
 fn expanded(line: &str, most: usize) -> Result<Vec<String>, String> {
-    static RANGE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\{(-?\d+)\.\.(-?\d+)\}").ok());
+    static RANGE: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"\{(-?\d+)\.\.(-?\d+(?:\.\.\d+)?)\}").ok());
     let (mut lines, mut end) = (vec![String::new()], 0);
     for found in RANGE.iter().flat_map(|range| range.captures_iter(line)) {
         let (whole, bounds) =
             (found.get_match(), found[1].parse::<i64>().ok().zip(found[2].parse::<i64>().ok()));
         let Some((first, last)) = bounds.filter(|(first, last)| first <= last) else {
-            return Err(format!("`{}` is no range; write the smaller number first", whole.as_str()));
+            return Err(format!("`{}` is no range; write two numbers, the smaller first", whole.as_str()));
         };
         if (u128::from(first.abs_diff(last)) + 1) * lines.len() as u128 > most as u128 {
             return Err(format!("a problem may generate at most {MOST_CASES} cases"));
         }
+        let is_padded = |bound: &&str| bound.len() > 1 && bound.starts_with('0');
+        let width =
+            if [&found[1], &found[2]].iter().any(is_padded) { found[1].len().max(found[2].len()) } else { 0 };
         let between = &line[end..whole.start()];
         lines = lines
             .iter()
-            .flat_map(|start| (first..=last).map(move |it| format!("{start}{between}{it}")))
+            .flat_map(|start| (first..=last).map(move |it| format!("{start}{between}{it:0width$}")))
             .collect();
         end = whole.end();
     }
@@ -92,12 +96,19 @@ fn name_of(path: &str, arguments: &[String]) -> String {
     let whole = format!("{} {}", crate::text::stem(path.trim_end_matches('/')), arguments.join(" "));
     let words = whole.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
     let name = Vec::from_iter(words).join("-");
-    match name.len() {
-        1..=LONGEST_NAME => name,
-        length => format!(
-            "{}{}",
-            &name[..length.min(LONGEST_NAME - 8)],
-            &blake3::hash(whole.as_bytes()).to_hex()[..8]
+    // `-5` and `0.5` must not get the names of `5` and `0 5`.
+    let is_kept = |word: &String| {
+        let flag = word.trim_start_matches('-');
+        let is_flag = flag.starts_with(char::is_alphabetic);
+        (is_flag || flag == word)
+            && flag.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || (is_flag && c == '-'))
+    };
+    match (1..=LONGEST_NAME).contains(&name.len()) && arguments.iter().all(is_kept) {
+        true => name,
+        false => format!(
+            "{}_{}",
+            &name[..name.len().min(LONGEST_NAME)],
+            &blake3::hash(whole.as_bytes()).to_hex()[..6]
         ),
     }
 }
@@ -108,7 +119,9 @@ mod tests {
     fn ranges_multiply_up_to_the_limit() {
         let lines = super::expanded("g {1..2} x{-1..0} {a}", 4).unwrap();
         assert_eq!(lines, ["g 1 x-1 {a}", "g 1 x0 {a}", "g 2 x-1 {a}", "g 2 x0 {a}"]);
-        for line in ["g {1..2} {1..3}", "g {2..1}", "g {0..99999999999999999999}"] {
+        assert_eq!(super::expanded("{09..10}", 2).unwrap(), ["09", "10"]);
+        assert_ne!(super::name_of("g", &["-5".into()]), super::name_of("g", &["5".into()]));
+        for line in ["g {1..9..4}", "g {1..2} {1..3}", "g {2..1}", "g {0..99999999999999999999}"] {
             assert!(super::expanded(line, 4).is_err(), "{line}");
         }
     }
