@@ -66,7 +66,9 @@ def git(bench: Bench) -> Iterator[Row]:
     for number in range(300):
         clone, source = workspace / f"clones/sample{number}", student_source(number)
         write(workspace / f"class/sample{number}/add.c", f"{source}// 99\n")
-        commit = "commit refs/heads/main\ncommitter S <s@example.org> {} +0000\ndata 0\nM 644 inline add.c\ndata {}\n{}\n"
+        commit = (
+            "commit refs/heads/main\ncommitter S <s@example.org> {} +0000\ndata 0\nM 644 inline add.c\ndata {}\n{}\n"
+        )
         texts = [f"{source}// {step}\n" for step in range(200)]
         history = "".join(commit.format(1_790_000_000 + 60 * at, len(text), text) for at, text in enumerate(texts))
         run(["git", "init", "-q", "-b", "main", clone])

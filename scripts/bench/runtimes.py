@@ -84,7 +84,7 @@ def java_failures(bench: Bench) -> Iterator[Row]:
             source = JAVA.replace("NUMBER", str(number))
             wrong = source.replace("println(", "println(1 + ")
             write(bench.folder / name / f"s{number}/Main.java", wrong if is_wrong(number) else source)
-        arguments = ["grade", bench.folder / name, "--layout", "folders", "--out", bench.folder / f"{name}-out", "-j2"]
+        arguments: Command = ["grade", bench.folder / name, "--layout=folders", "--out", workspace / name, "-j2"]
         return partial(cold, workspace, bench.command(workspace, *arguments))
 
     right, mixed = grading("java-right", lambda _: False), grading("java-mixed", lambda number: number % 3 == 0)

@@ -232,7 +232,9 @@ def rules(bench: Bench) -> Rows:
 
     table = "[[problems.order.rules]]\n"
     ruled = with_settings("ruled", f"{table}forbid = ['sorted', 'sort', 'while']\n{table}require = ['recursion']\n")
-    yield paired("`grade`, 300 Python students, 30 calls, two rules", "without rules", with_settings("plain", ""), ruled, 1)
+    yield paired(
+        "`grade`, 300 Python students, 30 calls, two rules", "without rules", with_settings("plain", ""), ruled, 1
+    )
 
 
 def samples(bench: Bench) -> Rows:

@@ -15,9 +15,11 @@ use crate::lang;
 use crate::model::language::LanguageSettings;
 use crate::model::limits::Limits;
 use crate::model::reading::LARGEST_DATA;
+use crate::model::reading::Role;
 use crate::model::source::{Purpose, Source, SourceKind};
 use crate::model::source_file::{LARGEST_SOURCE, SourceFile};
 use crate::store::digest::key_of;
+use crate::text::file_name;
 use crate::text::notebook::{Cells, is_notebook};
 use crate::text::units::Bytes;
 use crate::text::{extension, read_bounded, with_constants};
@@ -91,6 +93,7 @@ impl Recipe {
         }
         let plan = match &source.kind {
             SourceKind::Code(_) if matches!(source.purpose, Purpose::Tests(_)) => {
+                let files = [files, signposts(source)].concat();
                 let plan = BuildPlan::in_place(files.clone(), Vec::new(), source.reading.reached.clone());
                 return Self::unkeyed(None, plan, files, Toolchain::default(), limits, tools).keyed();
             }
@@ -249,4 +252,25 @@ fn read_files(source: &Source) -> Result<Vec<BuildFile>, Failure> {
         Ok(BuildFile { name: file.name.clone(), bytes })
     };
     source.files.iter().zip(notebooks).map(read).collect()
+}
+
+/// In place of a student's own copies of the code that their tests are for, files that lead to the course's.
+fn signposts(tests: &Source) -> Vec<BuildFile> {
+    let Purpose::Tests(target) = &tests.purpose else { return Vec::new() };
+    let signpost = |name: &String| {
+        let real = target.expected.iter().find(|it| file_name(it.as_ref()) == file_name(name.as_ref()))?;
+        let way = "../".repeat(name.matches('/').count()) + real;
+        let text = match lang::of_header(name) {
+            Some(_) => format!("#include {way:?}\n"),
+            None if extension(name) == "py" => {
+                format!(
+                    "exec(open(__import__('os').path.join(__file__.rpartition('/')[0], {way:?}), 'rb').read())\n"
+                )
+            }
+            None => return None,
+        };
+        Some(BuildFile { name: name.clone(), bytes: text.into() })
+    };
+    let copies = tests.reading.files.iter().filter(|file| file.role == Role::Provided);
+    copies.filter_map(|file| signpost(file.built_as.as_ref()?)).collect()
 }

@@ -92,9 +92,9 @@ pub fn check_out(
         let mut writer = TreeWriter { entries: 0, bytes: 0, submodules: Vec::new() };
         let folder = unpacker.fresh_folder();
         let written = Repository::open(&clone).and_then(|repository| {
-            let commit = repository.students_commit(is_in_time, is_shared)?;
+            let (commit, has_later) = repository.students_commit(is_in_time, is_shared)?;
             writer.write(&repository.objects, commit.tree, &folder, 0)?;
-            Ok(commit)
+            Ok((commit, has_later))
         });
         let student = &mut submission.student;
         match written {
@@ -102,12 +102,15 @@ pub fn check_out(
                 student.attention.push(why.to_string());
                 student.undecided = true;
             }
-            Ok(commit) => {
+            Ok((commit, has_later)) => {
                 let work = unpacker.of_one(&folder, &student.name)?;
                 student.attention.extend(work.student.attention);
                 student.undecided |= work.student.undecided;
                 student.commit = commit.id.to_string();
-                submission.left_files_behind = !writer.submodules.is_empty();
+                submission.left_files_behind = has_later || !writer.submodules.is_empty();
+                student
+                    .attention
+                    .extend(has_later.then(|| "commits after the deadline were not judged".into()));
                 let unread = |name| format!("`{name}` is a submodule, whose files are not in the repository");
                 student.attention.extend(writer.submodules.iter().map(unread));
                 (submission.files, submission.folders) = (work.files, work.folders);
@@ -133,12 +136,12 @@ struct Commit {
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Fault {
-    format!("the repository cannot be read ({cause}); clone it again, whole").into()
+    format!("the clone is shallow or damaged ({cause})").into()
 }
 
 impl Repository {
     fn open(clone: &Path) -> Result<Self, Fault> {
-        let folder = git_folder(clone).ok_or("this folder is no Git clone; clone it again")?;
+        let folder = git_folder(clone).ok_or("this folder is no Git clone")?;
         let objects = gix_odb::at(folder.join("objects"), Kind::Sha1).map_err(unreadable)?;
         let references = gix_ref::file::Store::at(folder, Kind::Sha1);
         let head = references.find("HEAD").map_err(unreadable)?.peel_to_id(&references, &objects);
@@ -157,28 +160,33 @@ impl Repository {
         })
     }
 
-    /// What `git rev-list -1 --before` names, unless that is only what everyone was given.
+    /// What `git rev-list -1 --before` names among the student's own commits, and whether they made later ones.
     fn students_commit(
         &self,
         is_in_time: impl Fn(&Moment) -> bool,
         is_shared: impl Fn(&ObjectId) -> bool,
-    ) -> Result<Commit, Fault> {
-        const LATE: &str = "no commit of the student's own is in time; give an `extension` in the marks";
+    ) -> Result<(Commit, bool), Fault> {
         let (mut newest, mut seen) = (BinaryHeap::from([self.commit(self.head)?]), HashSet::new());
+        let mut has_later = false;
         while let Some(commit) = newest.pop() {
-            if !Moment::at(commit.seconds).is_some_and(|time| is_in_time(&time)) {
+            let is_late = !Moment::at(commit.seconds).is_some_and(|time| is_in_time(&time));
+            if is_late || commit.is_by_classroom {
+                has_later |= !commit.is_by_classroom;
                 for &parent in commit.parents.iter().filter(|parent| seen.insert(**parent)) {
                     newest.push(self.commit(parent)?);
                 }
-            } else if commit.id != self.head && (commit.is_by_classroom || is_shared(&commit.tree)) {
-                break;
-            } else if commit.is_by_classroom && is_shared(&commit.tree) {
-                return Err("the student has made no commit".into());
+            } else if has_later && (commit.parents.is_empty() || is_shared(&commit.tree)) {
+                return Err("only the first commit or the starter is in time, and later work is not".into());
             } else {
-                return Ok(commit);
+                return Ok((commit, has_later));
             }
         }
-        Err(LATE.into())
+        Err(if has_later {
+            "no commit of the student's own is in time"
+        } else {
+            "the branch that is checked out has no commit of the student's"
+        }
+        .into())
     }
 }
 

@@ -114,6 +114,8 @@ pub struct Launch {
 pub enum Reply {
     Unshared,
     Ready,
+    /// With the CPU time of the server's start, which each of its runs includes.
+    Serving(Duration),
     Arranged,
     Idle,
     /// `was_stopped`: a signal held the program still for a good part of its time.

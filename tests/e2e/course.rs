@@ -56,7 +56,7 @@ fn the_commit_is_the_one_that_git_names() {
     assert_eq!(graded(&[], &["total"]), ["100", "0", ""]);
     assert_eq!(graded(&[], &["student"]), ["ann", "bo", "cy"]);
     assert_eq!(graded(&[], &["commit"])[0], wanted);
-    assert!(graded(&[], &["notes"])[2].contains("no commit of the student's own is in time"));
+    assert!(graded(&[], &["notes"])[2].contains("only the first commit or the starter is in time"));
     assert_eq!(graded(&["--grace", "2d"], &["total"]), ["0", "100", "100"]);
     assert_eq!(graded(&["--git", "latest", "--late", "5/day"], &["total"]), ["0", "90", "90"]);
     assert_eq!(graded(&["--git", "latest", "--late", "1%/hour"], &["total"]), ["0", "63", "63"]);
@@ -66,6 +66,10 @@ fn the_commit_is_the_one_that_git_names() {
     );
     space.write("marks.csv", "id,extension,file\nbo,2,p.sh\n");
     assert_eq!(graded(&["--late", "5/day"], &["total"]), ["100", "100", ""]);
+    let bot =
+        ["commit", "--allow-empty", "-qm", "Badge", "--author", "github-classroom[bot] <bot@example.org>"];
+    git(&space, "hw-submissions/hw-cy", "2026-10-09T12:00:00Z", &bot);
+    assert_eq!(graded(&["--git", "latest", "--late", "5/day"], &["total"])[2], "90");
     assert_eq!(space.read(&format!("{ann}/p.sh")), "not committed");
     assert!(!space.path(&format!("{ann}/ran")).exists());
     space
@@ -112,9 +116,18 @@ fn students_tests_earn_what_they_catch_and_learn_nothing_more() {
             .file("in/bo/test_leap.py", test(century))
             .file("in/bo/leap.py", "def is_leap(year): return False")
             .file("in/cy/test_leap.py", test(" def test_all(self): self.fail()"))
-            .file("in/di/test_leap.py", "def (");
+            .file("in/di/test_leap.py", "def (")
+            .file("in/ed/hw/src/leap.py", "def is_leap(year): return False")
+            .file("in/ed/hw/util.py", "YEAR = int(open('year.txt').read())")
+            .file("in/ed/hw/year.txt", "1900")
+            .file(
+                "in/ed/hw/tests/test_leap.py",
+                test(&century.replace("1900", "YEAR"))
+                    .replace(", leap", "\nfrom src import leap\nfrom util import YEAR")
+                    + "unittest.main()",
+            );
         space.run(&["grade", "in", "--out", "out"]).exits(0);
-        assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), ["50", "50", "0", "0"]);
+        assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), ["50", "50", "0", "0", "50"]);
         let feedback = space.read("out/feedback/ann.txt");
         assert!(
             feedback.contains("no-century: this fault passes") && feedback.contains("test_pry"),

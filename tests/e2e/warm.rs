@@ -358,3 +358,29 @@ fn unit_tests_run_warm_and_alone() {
     space.write("suite/test_own.py", format!("import own, unittest\nclass T(unittest.TestCase):\n{tests}"));
     assert_warm(&judged(&space, &[]).cases_are("AC AC AC AC"), &["own.py"]);
 }
+
+#[test]
+fn a_class_shares_one_syntax_check_and_one_framework_and_no_state() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let tests = "import sys, unittest, add\nclass T(unittest.TestCase):\n\
+        \x20def test_fresh(self): self.assertEqual(unittest.seen, 1)\n\
+        \x20def test_warm(self): self.assertTrue(add.COLD or sys.modules['judge_suite'].__spec__ is None)\n";
+    let work = |is_cold: &str| {
+        format!("import unittest\nunittest.seen = getattr(unittest, 'seen', 0) + 1\nCOLD = {is_cold}\n")
+    };
+    for setting in levels().filter(|setting| setting.level != "user") {
+        let space = Space::new()
+            .under(setting)
+            .config("reference = 'add.py'\nsuite = { kind = 'unittest', path = 'suite' }")
+            .file("suite/test_add.py", tests)
+            .file("add.py", work("True"))
+            .file("in/s9/add.py", "def (");
+        (0..8)
+            .for_each(|number| space.write(&format!("in/s{number}/add.py"), work(&format!("{number} < 4"))));
+        space.run(&["grade", "in", "--out", "out", "-j1"]).exits(0);
+        assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), [&["100"; 8][..], &["0"]].concat());
+        assert!(space.read("out/feedback/s9.txt").contains("SyntaxError"));
+    }
+}

@@ -32,8 +32,10 @@ pub struct StudentTests {
     compile_limits: Limits,
     /// By the key of the student's program.
     #[serde(skip)]
-    sorted: Mutex<HashMap<String, Arc<OnceLock<Result<Sorted, String>>>>>,
+    sorted: Mutex<HashMap<String, Arc<SortedOnce>>>,
 }
+
+type SortedOnce = OnceLock<Result<Sorted, String>>;
 
 /// A student's tests, once they have run on the reference.
 #[derive(Default)]
@@ -103,7 +105,7 @@ impl Bench<'_> {
             let (listing, found) = self.on(reference, file).list(worker)?;
             let own_name = file_name(file.as_ref());
             if fails(&listing)? {
-                sorted.leave_out(format!("all of {own_name}"), &listing);
+                sorted.leave_out(format!("all of {own_name}, which does not load"), &listing);
                 continue;
             }
             let listed = found.map(|found| found.tests).unwrap_or_default();
@@ -130,9 +132,15 @@ impl Bench<'_> {
                 match tested {
                     Some(tested) if fails(&tested)? => {
                         let name = test.test.name.split(['[', '/']).next().unwrap_or_default();
-                        let is_written = name.len() > 3 && name.split('.').all(|part| written.contains(part));
+                        let part = if name == test.test.name { "" } else { "a case of " };
+                        let is_written =
+                            !name.is_empty() && name.split('.').all(|part| written.contains(part));
                         sorted.leave_out(
-                            if is_written { name.into() } else { format!("a test in {own_name}") },
+                            if is_written {
+                                format!("{part}{name}")
+                            } else {
+                                format!("a test in {own_name}")
+                            },
                             &tested,
                         );
                     }
@@ -204,7 +212,10 @@ impl StudentTests {
             (Some(test), _) => {
                 attempt.detail.checker.insert_str(0, &format!("caught by {}\n", test.test.name))
             }
-            (None, 0) => attempt.ruling = Ruling::new(Verdict::Wa, "no test passes on the right solution"),
+            (None, 0) => {
+                attempt.ruling =
+                    Ruling::new(Verdict::Wa, "no test was found that passes on the right solution")
+            }
             (None, tests) => {
                 attempt.ruling =
                     Ruling::new(Verdict::Wa, format!("this fault passes the {}", count(tests, "test")))

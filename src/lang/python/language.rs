@@ -56,7 +56,6 @@ pub const PYTHON: Language = Language {
         shares_a_process: false,
         warm_plan: |plan, _| warm::plan(plan),
         shared_work: &[SYNTAX_SERVER],
-        ..FastStart::NONE
     },
     instruments: Instruments { count_tolerance: Ok(0.01), ..Instruments::NONE },
     hints: HINTS,

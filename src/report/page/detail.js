@@ -102,7 +102,7 @@ dialogs.set("student", (view) => {
   return [
     isClass ? fullName(row) : row.student.name,
     isClass && totalDetails(row),
-    aliases.has(row) && html("p", {}, opener({ open: "mark", student: view.student }, "Mark and comment")),
+    aliases.has(row) && html("p", {}, opener({ open: "mark", student: addressOnDesk(row) }, "Mark and comment")),
     html("ul", {}, row.remarks.map((note) => html("li", {}, note))),
     shown.length < judged(row).length && html("p", {}, opener({ open: "student", student: view.student }, "Every problem")),
     shown.map((result) => resultDetails(result, view)),

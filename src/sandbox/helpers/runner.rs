@@ -135,8 +135,8 @@ impl Runner {
                 (ToRunner::Again, None) => return Err(io::Error::other("there is no run to repeat")),
                 (ToRunner::Serve(launch, serving), _) => {
                     self.spawner.forget_last_launch();
-                    server = Some(Server::start(&mut self.spawner, &launch, serving)?);
-                    self.judge.send(&Reply::Ready, &[])?;
+                    let started = server.insert(Server::start(&mut self.spawner, &launch, serving)?);
+                    self.judge.send(&Reply::Serving(started.start.cpu), &[])?;
                     continue;
                 }
                 // Meant for a run that had already ended.

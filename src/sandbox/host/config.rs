@@ -7,6 +7,7 @@ use super::cgroup::Delegation;
 use super::inherited::{self, InheritedLimit};
 use super::pause::{self, Interrupt};
 use super::privacy::Mirror;
+use super::starts::Starts;
 use crate::model::error::{Blame, Result};
 use crate::sandbox::confinement::exposure::Secrets;
 use crate::sandbox::level::Level;
@@ -18,6 +19,7 @@ pub struct SandboxConfig {
     pub(in crate::sandbox) secrets: Secrets,
     pub(in crate::sandbox) system: Vec<PathBuf>,
     pub(super) mirror: Mirror,
+    pub(super) starts: Starts,
     pub(in crate::sandbox) cgroup: Option<Arc<Delegation>>,
 }
 
@@ -34,6 +36,7 @@ impl SandboxConfig {
             system: secrets.system_paths(),
             secrets,
             cgroup,
+            starts: Starts::default(),
             mirror: Mirror::default(),
         })
     }

@@ -15,6 +15,7 @@ use super::pause::Interrupt;
 use super::privacy;
 use super::recording::Recording;
 use super::run::{Repeat, Run, Terms, pipe};
+use super::starts::Start;
 use super::terminal::Terminal;
 use crate::model::error::{Error, Result};
 use crate::model::limits::{Exit, Limits};
@@ -22,6 +23,7 @@ use crate::model::warm::{Serving, WarmPlan, WarmStart};
 use crate::sandbox::confinement::exposure::is_covered;
 use crate::sandbox::job::Job;
 use crate::sandbox::level::Level;
+use crate::sandbox::protocol::Reply;
 use crate::sandbox::protocol::{Arrangement, Launch, PROGRAM_DIR, ProgramFolder, ToManager, ToRunner};
 use crate::sandbox::scratch::{Scratch, UNSEEN_WRITES};
 
@@ -48,6 +50,8 @@ struct RunningServer {
     job: Job,
     start: WarmStart,
     note: String,
+    /// Where it forks its runs.
+    measured: Option<Start>,
 }
 
 impl Sandbox {
@@ -101,6 +105,8 @@ impl Sandbox {
         // At the `user` level, only the tracer keeps a run out of its server's memory, so programs share no server.
         job.program.take_if(|_| forks_runs && self.config.level != Level::User);
         let is_fit = self.helper.as_ref().is_some_and(|helper| !helper.broken && !helper.server_is_spent);
+        let measured = self.server.as_ref().and_then(|server| server.measured.as_ref());
+        let is_fit = is_fit && !measured.is_some_and(|start| self.config.starts.wants_another(start));
         if let Some(server) =
             self.server.as_mut().filter(|server| is_fit && server.job == job && server.start == *start)
         {
@@ -123,9 +129,14 @@ impl Sandbox {
             cgroup.cap_memory(launch.memory)?;
         }
         helper.runner.send(&ToRunner::Serve(launch, start.serving), &[])?;
-        helper.runner.reply()?;
+        let measured = match helper.runner.reply()?.0 {
+            Reply::Serving(cpu) if forks_runs => {
+                Some(self.config.starts.add([&job.argv[..1], &start.env].concat().join(" "), cpu))
+            }
+            _ => None,
+        };
         (helper.staged, helper.scratch_used) = (None, true);
-        self.server = Some(RunningServer { job, start: start.clone(), note: note.clone() });
+        self.server = Some(RunningServer { job, start: start.clone(), note: note.clone(), measured });
         Ok(())
     }
 
@@ -195,7 +206,9 @@ impl Sandbox {
         } else {
             ToRunner::Launch(helper.last.insert(launch).clone())
         };
+        let measured = server.as_mut().and_then(|server| server.measured.as_mut());
         let terms = Terms {
+            overcharged: measured.map(|start| config.starts.excess(start)).unwrap_or_default(),
             limits: job.limits,
             renewals: job.renewals,
             is_solution: job.is_solution,

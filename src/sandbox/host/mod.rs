@@ -12,4 +12,5 @@ pub mod pause;
 mod privacy;
 pub mod recording;
 pub mod run;
+mod starts;
 pub mod terminal;

@@ -59,6 +59,8 @@ pub struct Finished {
 pub(in crate::sandbox) struct Terms {
     pub limits: Limits,
     pub renewals: u32,
+    /// The part of its CPU time that only a slow start of its server has added.
+    pub overcharged: Duration,
     pub is_solution: bool,
     pub answers_by_code: bool,
     pub started: Instant,
@@ -287,6 +289,7 @@ impl<'a> Run<'a> {
                 if out_of_memory {
                     outcome.exit = Exit::Stopped(Stop::Memory);
                 }
+                outcome.usage.cpu = outcome.usage.cpu.saturating_sub(self.terms.overcharged);
                 self.helper.scratch_used |= scratch_used;
                 self.helper.server_is_spent = server_is_spent;
                 self.helper.broken = false;

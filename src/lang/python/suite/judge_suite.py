@@ -43,7 +43,7 @@ class Session:
         self.encode, self.write, self.leave, self.clock = json.dumps, os.write, os._exit, time.process_time
         self.channel, self.process, self.streams = os.dup(1), os.getpid(), (sys.stdout, sys.stderr)
         self.started = self.lap = 0.0
-        self.held = (0, 0)
+        self.held = (0, 0, 0)
 
     def encoded(self, result: Result) -> bytes:
         for stream in self.streams:

@@ -102,10 +102,13 @@ def run(tests: list[Test], report: Report) -> None:
 
 
 def collect(file: str, session: Session) -> Result:
+    # A file may end with a bare `unittest.main()`.
+    main, vars(unittest)["main"] = unittest.main, lambda *_, **__: None
     try:
         module = load(file)
     except unittest.SkipTest as skip:
         return {"status": "skipped", "message": str(skip)}
+    vars(unittest)["main"] = main
     loader, tests = unittest.TestLoader(), []
     found = loader.loadTestsFromModule(module, pattern="test*.py")
     if loader.errors:

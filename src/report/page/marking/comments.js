@@ -87,7 +87,7 @@ function commentable(row, place, anchor, notes) {
   };
   const shown = (note) => html("p", { class: "note" }, html("q", {}, note.text),
     action("Edit", () => writeComment(anchor, (text) => replace(note, text), row, note.text)), action("Remove", () => replace(note, "")));
-  anchor.addEventListener("click", () => writeComment(anchor, (text) => replace(undefined, text), row));
+  anchor.addEventListener("click", (event) => event.detail > 1 || writeComment(anchor, (text) => replace(undefined, text), row));
   draw(notes);
   return [anchor, list];
 }

@@ -98,7 +98,7 @@ dialogs.set("mark", (view) => {
   const progress = html("p", { id: "progress", role: "status" });
   const [total, conflicts] = [html("strong", { id: "running-total" }), html("div")];
   updateDesk = () => {
-    total.textContent = runningTotal(row);
+    total.textContent = spelledOut(`${hidesNames() ? aliases.get(row) : fullName(row)} · ${runningTotal(row)}`);
     conflicts.replaceChildren(...conflictsIn(markingOf(row)).map((subject) => conflict(row, subject)));
     parts.forEach((part) => part.update());
     progress.replaceChildren(html("span", {}, progressLine()));

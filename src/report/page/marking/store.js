@@ -65,7 +65,8 @@ const isOutdated = (row) => editsOf(row).length > 0 && editsOf(row).every((edit)
 const unsavedCount = () => [...ownWork.values()].filter((work) => [...work.values()].some((kept) => !kept.isSaved)).length;
 
 /** Adds an edit that takes the place of all in `subject`. @param {Subject | undefined} subject @param {Value} value */
-function record(row, subject, { part, ticked, comment, done }) {
+function record(row, subject, value) {
+  const { part, ticked, comment, done } = value;
   const replaces = [...new Set(subject?.edits.flatMap((edit) => [...(edit.replaces ?? []), edit.id]))];
   keep(row, { id: randomId(8), by: marker, digest: row.student.digest, replaces, part, ticked, comment, done }, false);
 }
