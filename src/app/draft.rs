@@ -1,5 +1,6 @@
 //! Writing all of a new folder, or nothing.
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -26,7 +27,11 @@ impl Draft {
     pub fn beside(out: &Path) -> Result<Self> {
         let destination = std::path::absolute(real(out)).or_cannot_write(out)?;
         let nearest = destination.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&destination);
-        let holder = tempfile::Builder::new().prefix(".judge-").tempdir_in(nearest).or_cannot_write(out)?;
+        let holder = tempfile::Builder::new()
+            .prefix(".judge-")
+            .permissions(fs::Permissions::from_mode(0o700))
+            .tempdir_in(nearest)
+            .or_cannot_write(out)?;
         Ok(Self { holder, destination })
     }
 

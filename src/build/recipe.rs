@@ -259,9 +259,16 @@ fn signposts(tests: &Source) -> Vec<BuildFile> {
     let Purpose::Tests(target) = &tests.purpose else { return Vec::new() };
     let signpost = |name: &String| {
         let real = target.expected.iter().find(|it| file_name(it.as_ref()) == file_name(name.as_ref()))?;
-        let way = "../".repeat(name.matches('/').count()) + real;
+        let way_to = |file: &String| "../".repeat(name.matches('/').count()) + file;
+        let (way, include) = (way_to(real), |file| format!("#include {:?}\n", way_to(file)));
         let text = match lang::of_header(name) {
-            Some(_) => format!("#include {way:?}\n"),
+            Some(_) => include(real),
+            // The reference's own source is linked already, so a test that includes one gets its declarations.
+            None if lang::of_file(name)
+                .is_some_and(|it| it.conventions.links_one_main && !it.conventions.headers.is_empty()) =>
+            {
+                target.expected.iter().filter(|it| lang::of_header(it).is_some()).map(include).collect()
+            }
             None if extension(name) == "py" => {
                 format!(
                     "exec(open(__import__('os').path.join(__file__.rpartition('/')[0], {way:?}), 'rb').read())\n"

@@ -160,6 +160,18 @@ impl Repository {
         })
     }
 
+    /// One of `others` that does not lead to `chosen`, and so may hold work that it lacks.
+    fn left_aside(&self, chosen: &Commit, others: BinaryHeap<Commit>) -> Result<Option<ObjectId>, Fault> {
+        let mut others =
+            HashSet::<_>::from_iter(others.iter().filter(|it| !it.is_by_classroom).map(|it| it.id));
+        let (mut waiting, mut seen) = (chosen.parents.clone(), HashSet::new());
+        while let Some(id) = waiting.pop().filter(|_| !others.is_empty()) {
+            others.remove(&id);
+            waiting.extend(self.commit(id)?.parents.into_iter().filter(|parent| seen.insert(*parent)));
+        }
+        Ok(others.into_iter().min())
+    }
+
     /// What `git rev-list -1 --before` names among the student's own commits, and whether they made later ones.
     fn students_commit(
         &self,
@@ -177,6 +189,11 @@ impl Repository {
                 }
             } else if has_later && (commit.parents.is_empty() || is_shared(&commit.tree)) {
                 return Err("only the first commit or the starter is in time, and later work is not".into());
+            } else if commit.parents.is_empty() && is_shared(&commit.tree) {
+                return Err("the only commit is the starter, which classmates have too".into());
+            } else if let Some(other) = self.left_aside(&commit, newest)? {
+                let [a, b] = [commit.id, other].map(|id| id.to_hex_with_len(7).to_string());
+                return Err(format!("{a} and {b} are both in time, and were merged only afterwards").into());
             } else {
                 return Ok((commit, has_later));
             }

@@ -31,6 +31,8 @@ pub enum Check<'a> {
     /// It followed the case's dialog.
     Dialog,
     Exit(ExpectedExit),
+    /// A shell turns a signal into an exit code, which is not the refusal that `nonzero` asks for.
+    NoSignalInShell,
     ExitOfReference(i32),
     Matches(Channel<'a>, &'a Pattern),
     /// With `is_literal`, `how` holds even for content that is not text.
@@ -65,6 +67,8 @@ impl<'a> Expected<'a> {
             (Channel::Output(streams.output_file.as_deref()), judging.comparison().of_whole_text());
         let mut checks = Vec::from_iter((!stated.dialog.is_empty()).then_some(Check::Dialog));
         checks.extend(reference.map(|reference| Check::ExitOfReference(reference.exit)));
+        let hides_signals = stated.shell.is_some() && matches!(stated.exit, Some(ExpectedExit::Nonzero));
+        checks.extend(hides_signals.then_some(Check::NoSignalInShell));
         checks.extend(stated.exit.map(Check::Exit));
         checks.extend(stated.patterns.iter().map(|pattern| Check::Matches(output, pattern)));
         if let (Judging::Diff(how), false) = (judging, stated.has_no_answer) {
@@ -163,6 +167,10 @@ impl<'a> Check<'a> {
         let code = if let Exit::Code(code) = seen.outcome.exit { Some(code) } else { None };
         let wrong_exit = |why: String| Judgment::wrong(why).showing(&seen.stdout.start);
         Ok(match *self {
+            Self::NoSignalInShell => code.filter(|code| (129..=192).contains(code)).map(|code| {
+                let why = format!("the shell exited with code {code}, which reports signal {}", code - 128);
+                Ruling::new(Verdict::Re, why).into()
+            }),
             Self::Dialog => match &seen.conversation {
                 Some(conversation) => conversation.fault.clone().map(Judgment::wrong),
                 None => Some(Judgment::wrong("it asked for no input")),

@@ -56,7 +56,13 @@ pub fn letter(document: &Document, row: &Row) -> String {
         let _ = writeln!(text, "Commit: {}", one_line(&student.commit));
     }
     let is_forgiven = student.marks.days_late.is_none() && row.breakdown.days_late == Some(0.0);
-    let grace = if is_forgiven { ", within the grace period" } else { "" };
+    let is_extended =
+        student.late_seconds.is_some_and(|late| late as f64 <= student.marks.extension * 86_400.0);
+    let grace = match () {
+        () if is_forgiven => ", within the grace period",
+        () if is_extended => ", within the extension",
+        () => "",
+    };
     let late = lateness(student).map(|late| format!("marked {late}{grace}"));
     for note in late.iter().chain(&student.attention) {
         let _ = writeln!(text, "Note: {}", one_line(note));

@@ -62,7 +62,7 @@ pub(super) fn stage(sandbox: &mut Sandbox, job: &Job, execution: &Execution) -> 
             (Some(data), _) => {
                 scratch.write(&file.name, data.open()?, if file.is_executable { 0o777 } else { 0o666 })
             }
-            (_, StagedContent::Link(target)) => scratch.link(&file.name, target),
+            (_, StagedContent::Link(target)) => scratch.link(&file.name, &sandbox.way_to(job, target)?),
             _ => scratch.make_folder(Path::new(&*file.name)),
         }?;
     }

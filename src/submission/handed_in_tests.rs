@@ -18,9 +18,26 @@ use crate::text::file_names::folder_of;
 pub fn read(assignment: &Assignment, target: &SuiteTarget, files: &[LoadedFile]) -> Result<Source, Trouble> {
     let driver = suite_driver(target.kind).ok_or(Trouble::Nothing)?;
     // The student's own solution would be tested in place of the reference and of every stand-in.
-    let is_replaced =
-        |file: &LoadedFile| target.expected.iter().any(|name| file_name(name.as_ref()) == file.own_name());
-    let is_own = |file: &LoadedFile| file.claim != Claim::OtherProblem && !file.is_backup;
+    let is_replaced = |file: &LoadedFile| {
+        let namesake = target.expected.iter().find(|name| file_name(name.as_ref()) == file.own_name());
+        let theirs = namesake.and_then(|name| target.defines.get(name)).filter(|names| !names.is_empty());
+        // A helper may have the name by chance.
+        let is_helper =
+            theirs.is_some_and(|theirs| file.outline().names().all(|name| !theirs.contains(name)));
+        namesake.is_some() && !(is_helper && file.reader().conventions.is_script)
+    };
+    // Its `main` would take the place of the framework's.
+    let is_demonstration = |file: &LoadedFile| {
+        file.reader().conventions.links_one_main
+            && file.outline().names().any(|name| name == "main")
+            && !["gtest", "gmock", "catch2", "catch.hpp"]
+                .iter()
+                .any(|framework| file.text.contains(framework))
+    };
+    // Each `__init__.py` looks like a copy of the next.
+    let is_spare = |file: &LoadedFile| file.is_backup && file.own_name() != "__init__.py";
+    let is_own =
+        |file: &LoadedFile| file.claim != Claim::OtherProblem && !is_spare(file) && !is_demonstration(file);
     let usable = Vec::from_iter(files.iter().filter(|file| is_own(file) && !is_replaced(file)));
     let names = Vec::from_iter(usable.iter().map(|file| file.name()));
     let is_in_language =
@@ -30,7 +47,12 @@ pub fn read(assignment: &Assignment, target: &SuiteTarget, files: &[LoadedFile])
     let mut found = ways.iter().map(|way| Vec::from_iter(usable.iter().copied().filter(way)));
     let tests = found.find(|tests| !tests.is_empty()).ok_or(Trouble::Nothing)?;
     let mut top = folder_of(tests[0].name());
-    while !files.iter().filter(|it| it.is_source() && is_own(it)).all(|file| file.name().starts_with(top)) {
+    let is_package =
+        |folder: &str| files.iter().any(|it| it.name().strip_prefix(folder) == Some("__init__.py"));
+    let holds_all = |folder: &str| {
+        files.iter().filter(|it| it.is_source() && is_own(it)).all(|it| it.name().starts_with(folder))
+    };
+    while !top.is_empty() && (is_package(top) || !holds_all(top)) {
         top = folder_of(top.trim_end_matches('/'));
     }
     let placed = |file: &LoadedFile| {

@@ -15,7 +15,7 @@ fn a_total_is_the_sum_of_its_parts() {
     let marks = "ID;Student;Style /20;Adjust;Days late;Extension;Override;Comment\r\n\
         101;;17,5;-2;;;;Neat work\r\n;bo;20;;3;1;;\r\n103;;20;;;;;\r\n104;;;;;;55;\r\n105;;;;;;;\r\n106;;0;;30;;;\r\n";
     let space = class().file("marks.csv", marks);
-    space.run(&GRADE).exits(0).says("days are missing").says("Style is not marked yet");
+    space.run(&GRADE).exits(0).says("days are missing").says("Waiting to be marked: 1 student.");
     assert_eq!(
         columns(&space.read("out/gradebook.csv"), &["total", "automatic"]),
         ["115.5|100", "96|100", "|100", "55|100", "|100", "0|100"]
@@ -27,7 +27,7 @@ fn a_total_is_the_sum_of_its_parts() {
             .contains("Late penalty: -24 (3 days late, less an extension of 1 day")
     );
     assert_eq!(space.read("marks.csv"), marks);
-    space.run(&[&GRADE[..], &["--strict", "--late", "50%"]].concat()).exits(1).says("bo (102): 96 -> 0");
+    space.run(&[&GRADE[..], &["--strict", "--late", "50%/day"]].concat()).exits(1).says("bo (102): 96 -> 0");
     space.run(&["report", "out", "--out", "again"]).exits(0);
     assert_eq!(space.read("again/gradebook.csv"), space.read("out/gradebook.csv"));
 }
@@ -48,7 +48,7 @@ fn a_mistake_in_the_marks_names_its_line() {
         space.run(&GRADE).exits(2).says(complaint);
     }
     space.write("judge.toml", "[grade]\nlate = '10'");
-    space.run(&GRADE).exits(2).says("judge.toml:2:8: `10` is not a late penalty");
+    space.run(&GRADE).exits(2).says("judge.toml:2:8: `10` could be charged");
     assert!(!space.path("out").exists());
 }
 
@@ -110,7 +110,7 @@ fn a_day_ends_at_the_time_of_the_deadline_when_the_clocks_change() {
     assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), ["100", "90", "90", "80"]);
     assert!(space.read("out/feedback/s0_100.txt").contains("late by 10 minutes, within the grace period"));
 
-    let due = |due: &str| space.run(&[&GRADE[..], &["--late", "10%", "--strict", "--due", due]].concat());
+    let due = |due: &str| space.run(&[&GRADE[..], &["--late", "10%/day", "--strict", "--due", due]].concat());
     due("2025-10-31").exits(1).says("all 4 submissions are over a day late; check the deadline");
     assert!(space.read("out/feedback/s0_100.txt").contains("a total stops at 0"));
     due("2026-10-31 23:59+02:00[America/New_York]").exits(2).says("an offset that its zone does not have");
@@ -130,7 +130,7 @@ fn moodle_knows_each_students_due_date() {
         );
     }
     space.write("sheet.csv", worksheet);
-    space.run(&[&GRADE[..], &["--roster=sheet.csv", "--late=10%", "--due=2026-10-05"]].concat()).exits(0);
+    space.run(&[&GRADE[..], &["--roster=sheet.csv", "--late=10%/day", "--due=2026-10-05"]].concat()).exits(0);
     assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), ["100", "80"]);
 }
 
@@ -143,7 +143,7 @@ fn a_bonus_is_earned_and_is_no_part_of_the_points_possible() {
         .file("in/bo", "#!/bin/sh\necho hello\n")
         .file("in/cy", ECHO_SH)
         .file("marks.csv", "student,days_late\ncy,1\n");
-    space.run(&[&GRADE[..], &["--marks=marks.csv", "--late=10%"]].concat()).exits(0);
+    space.run(&[&GRADE[..], &["--marks=marks.csv", "--late=10%/day"]].concat()).exits(0);
     assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), ["110", "100", "100"]);
     assert!(space.read("out/feedback/ann.txt").contains("110 / 100"));
     space.config("groups.extra.bonus = true").run(&GRADE).exits(2).says("give it `points`");

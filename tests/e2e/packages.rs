@@ -265,13 +265,14 @@ fn names_that_the_format_forbids_are_ignored_with_a_warning() {
     let space = tiny(CURRENT)
         .file("t/data/secret/1 (copy).in", "x")
         .file("t/data/secret/old cases/testdata.yaml", "")
-        .file("t/submissions/accepted/cat copy", "#!/bin/sh\nexit 1")
+        .file("t/submissions/accepted/cat copy", ECHO_SH)
         .file("t/submissions/accepted/two/a (1).sh", "exit 1")
         .file("t/submissions/accepted/two/b.sh", "cat");
-    judge(&space, "t")
-        .exits(0)
-        .says("1 (copy).in: ignored")
-        .gives(&[("accepted/cat", "AC"), ("accepted/two", "AC")]);
+    judge(&space, "t").exits(0).says("1 (copy).in: ignored").gives(&[
+        ("accepted/cat", "AC"),
+        ("accepted/cat copy", "AC"),
+        ("accepted/two", "AC"),
+    ]);
     let files = [
         ("A b/problem.yaml", ""),
         ("A b/data/secret/1.in", "x"),

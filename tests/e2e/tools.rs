@@ -133,3 +133,11 @@ fn json_is_compared_by_value() {
     let ran = space.case("3", &"[".repeat(1 << 20), "[]").judge().cases_are("AC WA WA");
     assert_eq!(ran.case(1)["message"], "at [1]: expected `2`, got `3`");
 }
+
+#[test]
+fn a_crash_in_a_shell_line_is_no_refusal() {
+    let cases = "[[case]]\nshell = '\"$SOLUTION\"; exit $?'\nexit = 'nonzero'";
+    let space = Space::new().config("").file("testdata/p/cases.toml", cases);
+    let space = space.solution("crash", "#!/bin/sh\nkill -ABRT $$").solution("refuse", "#!/bin/sh\nexit 2");
+    space.json(&["run"]).gives(&[("crash", "RE"), ("refuse", "AC")]);
+}

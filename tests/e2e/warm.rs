@@ -384,3 +384,22 @@ fn a_class_shares_one_syntax_check_and_one_framework_and_no_state() {
         assert!(space.read("out/feedback/s9.txt").contains("SyntaxError"));
     }
 }
+
+#[test]
+fn a_forked_test_has_the_stack_of_one_that_runs_alone() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let test = |name: &str| format!(" def test_{name}(self): self.assertEqual(deep.room(), 0)\n");
+    let room = "def room(n=1):\n try: return room(n + 1)\n except RecursionError: return n";
+    let space = Space::new()
+        .config("reference = 'deep.py'\nsuite = { kind = 'unittest', path = 'suite' }")
+        .file(
+            "suite/test_deep.py",
+            format!("import unittest, deep\nclass T(unittest.TestCase):\n{}{}", test("a"), test("b")),
+        )
+        .file("deep.py", "def room(): return 0")
+        .solution("deep.py", room);
+    let [forked, alone] = [&["run", "-j1"][..], &["run", "--cold"]].map(|run| space.json(run).case(1));
+    assert_eq!((&forked["warm"], &forked["message"]), (&true.into(), &alone["message"]));
+}

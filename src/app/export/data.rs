@@ -82,7 +82,7 @@ impl DataWriter<'_> {
         let (samples, secret): (Vec<_>, Vec<_>) = order.into_iter().partition(|&it| is_sample(problem, it));
         if secret.is_empty() || samples.len() > 1 {
             refuse!(
-                "a package has one group of samples, and other cases besides; rename a folder of {}",
+                "{} needs cases that are no samples, and at most one folder called sample or examples; rename a folder",
                 problem.name
             );
         }
@@ -99,7 +99,7 @@ impl DataWriter<'_> {
                 )
             }
         };
-        let (total, is_legacy) = (scorer.unrounded_points(0).unwrap_or(0.0), self.tree.spec == Spec::Legacy);
+        let (total, is_legacy) = (scorer.points(0).unwrap_or(0.0), self.tree.spec == Spec::Legacy);
         for &group in samples.iter().chain(&secret) {
             let points = scorer.unrounded_points(group).unwrap_or(0.0);
             match () {

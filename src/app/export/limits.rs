@@ -47,7 +47,7 @@ pub fn beyond_a_package(problem: &Problem, spec: Spec) -> Vec<String> {
         ("`extract`", how.extract.is_some()),
         ("a built-in checker after an interactor", is_compared_after),
         (
-            "in 2025-09, `requires` of a group without scoring = \"all\"",
+            "a required group without scoring = \"all\" (only --spec legacy can)",
             spec == Spec::Current && required.any(|&group| problem.groups[group].scoring != Scoring::All),
         ),
     ];

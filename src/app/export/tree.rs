@@ -10,10 +10,9 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::model::error::{Blame, Result};
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Spec {
     Legacy,
-    #[value(name = "2025-09")]
     Current,
 }
 

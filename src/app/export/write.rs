@@ -22,6 +22,7 @@ use crate::model::problem::{Problem, Solution};
 use crate::model::verdict::{Credit, Verdict};
 use crate::package::Package;
 use crate::results::document::SolutionResult;
+use crate::scoring::Scorer;
 use crate::text::{decode, extension, file_name, listed, paths_in, read_text, real};
 
 #[derive(Serialize)]
@@ -64,6 +65,12 @@ pub fn export(context: &Context, name: Option<&String>, out: &Path, spec: Spec) 
             continue;
         }
         let is_partial = spec == Spec::Legacy && earns_a_group(&problem, result);
+        if is_partial && result.verdict != Verdict::Ac && result.score == Scorer::new(&problem).points(0) {
+            context
+                .observer
+                .warn(&format!("{} is left out, since it fails a case and earns every point", solution.name));
+            continue;
+        }
         written.push((programs::add_submission(&tree, &solution.source, result, is_partial)?, result));
     }
     prove(&set, &engine, &tree, &written)?;

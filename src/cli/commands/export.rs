@@ -24,13 +24,14 @@ pub struct Args {
     #[arg(short, long, value_name = "PATH")]
     out: PathBuf,
     /// The version of the package format
-    #[arg(long, value_enum, default_value = "legacy")]
-    spec: Spec,
+    #[arg(long, value_parser = ["legacy", "2025-09"], default_value = "legacy")]
+    spec: String,
 }
 
 impl Args {
     pub fn execute(self, invocation: &Invocation) -> Result<u8> {
-        let exported = export(&invocation.app, self.problem.as_ref(), &self.out, self.spec)?;
+        let spec = if self.spec == "legacy" { Spec::Legacy } else { Spec::Current };
+        let exported = export(&invocation.app, self.problem.as_ref(), &self.out, spec)?;
         invocation.show(&json!(exported), |out| {
             let (cases, submissions) =
                 (count(exported.cases, "case"), count(exported.submissions.len(), "submission"));

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -79,6 +79,15 @@ impl Sandbox {
         let scratch = self.scratch()?;
         self.helper.iter_mut().try_for_each(|helper| helper.lasting.fill(&scratch, lasting))?;
         Ok(scratch)
+    }
+
+    /// Where a link in the working folder must lead, for `job` to reach `target` through it.
+    pub fn way_to(&self, job: &Job, target: &str) -> io::Result<String> {
+        let mirrors = launch_of(&self.config, job, 0)?.mirrors;
+        let copy = mirrors
+            .iter()
+            .find_map(|(private, copy)| Some(copy.join(Path::new(target).strip_prefix(private).ok()?)));
+        Ok(copy.map_or(target.into(), |copy| copy.to_string_lossy().into()))
     }
 
     /// The scratch folder as the last run left it.

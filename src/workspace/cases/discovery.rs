@@ -27,9 +27,9 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
     if !root.is_dir() {
         return Ok(());
     }
-    let (listings, others): (Vec<_>, Vec<_>) = files_below(problem)?
-        .into_iter()
-        .partition(|entry| entry.file_name().eq_ignore_ascii_case(cases_file::NAME));
+    let mut others = files_below(problem)?;
+    let listings =
+        Vec::from_iter(others.extract_if(.., |it| it.file_name().eq_ignore_ascii_case(cases_file::NAME)));
     // Each case with what it is sorted by. Those of one cases.toml keep their order.
     let mut cases: Vec<(String, Case)> = Vec::new();
     for listing in &listings {
@@ -140,7 +140,8 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
         cases.push((name.clone(), Case { name, input, answer, written_at: None, group: 0, options }));
     }
     cases.sort_by(|a, b| natural_order(&a.0, &b.0));
-    problem.cases.extend(cases.into_iter().map(|case| case.1));
+    // Collecting reuses the list's memory.
+    problem.cases = cases.into_iter().map(|case| case.1).collect();
     Ok(())
 }
 

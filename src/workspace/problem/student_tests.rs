@@ -16,7 +16,7 @@ use crate::model::problem::Problem;
 use crate::model::source::{Purpose, Source};
 use crate::model::source_file::SourceFile;
 use crate::model::suite::{Isolate, Suite, SuiteKind, SuiteTarget};
-use crate::submission::files_below;
+use crate::submission::{definitions, files_below};
 use crate::text::file_names::{folder_of, without_extension};
 use crate::text::{file_name, is_clutter, listed, natural_order};
 use crate::workspace::config::schema::ProblemConfig;
@@ -108,7 +108,9 @@ pub fn configure(named: &ConfiguredFiles, settings: &ProblemConfig, problem: &mu
     }
     problem.cases.sort_by(|a, b| natural_order(&a.name, &b.name));
     let expected = reference.files.iter().map(|file| file.name.clone()).collect();
-    problem.submissions.purpose = Purpose::Tests(Arc::new(SuiteTarget { expected, ..(*target).clone() }));
+    let defines = definitions(&reference, named.languages);
+    problem.submissions.purpose =
+        Purpose::Tests(Arc::new(SuiteTarget { expected, defines, ..(*target).clone() }));
     let (report, build, lister, names_autograder, files, test_files, hidden_groups, list) =
         Default::default();
     let (kind, isolate) = (config.kind, Isolate::Test);

@@ -8,10 +8,6 @@ import sys
 
 from judge_outcome import WORK
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 KEPT_OF_ERRORS = 8 << 10
 
 
@@ -41,22 +37,27 @@ class Forks:
         self.random = sys.modules["random"].getstate() if hasattr(sys.modules.get("random"), "getstate") else None
         getattr(gc, "freeze", int)()
 
-    def run(self, test: Callable[[], bytes]) -> tuple[bytes, bytes, float, int] | None:
-        """What `test` gives, its standard error, CPU seconds and peak bytes. `None` if it ended in another way."""
-        reader, writer = os.pipe()
-        child = os.fork()
-        if not child:
-            try:
-                os.setpgid(0, 0)
-                os.dup2(writer, 2)
-                if self.random:
-                    sys.modules["random"].setstate(self.random)
-                own, result = os.getpid(), b"\0" + test()
-                while result and os.getpid() == own:
-                    result = result[os.write(writer, result) :]
-                os._exit(0)
-            finally:
-                os._exit(1)
+    def is_child(self) -> bool:
+        """Returns in both processes, so that a test has the same depth of stack as when it runs alone."""
+        self.reader, self.writer = os.pipe()
+        self.child = os.fork()
+        if not self.child:
+            os.setpgid(0, 0)
+            os.dup2(self.writer, 2)
+            self.own = os.getpid()
+            if self.random:
+                sys.modules["random"].setstate(self.random)
+        return not self.child
+
+    def end_child(self, result: bytes) -> None:
+        result = b"\0" + result
+        while result and os.getpid() == self.own:
+            result = result[os.write(self.writer, result) :]
+        os._exit(0)
+
+    def outcome(self) -> tuple[bytes, bytes, float, int] | None:
+        """The child's result, standard error, CPU seconds and peak bytes. `None` if it ended in another way."""
+        reader, writer, child = self.reader, self.writer, self.child
         os.close(writer)
         said = b""
         while part := os.read(reader, 1 << 16):

@@ -97,11 +97,21 @@ class Session:
 
             run(tests, finish)
 
-        if self.mode == "apart":
-            self.run_apart(indexes, checked)
-        else:
+        if self.mode != "apart":
             checked(tests if self.mode == "file" else list(indexes), lambda *ended: self.report(indexes, *ended))
-        # A thread that is still running must not hold up a test that is over.
+            # A thread that is still running must not hold up a test that is over.
+            self.leave(0)
+        forks = judge_apart.Forks()
+        results: list[Result] = [CUT_SHORT]
+        for test, index in indexes.items():
+            if forks.is_child():
+                try:
+                    checked([test], lambda _, told: results.append(told))
+                    forks.end_child(self.encoded(results[-1]))
+                finally:
+                    self.leave(1)
+            if not self.pass_on(forks, index):
+                break
         self.leave(0)
 
     def report(self, indexes: dict[Test, int], test: Test, result: Result) -> None:
@@ -109,23 +119,15 @@ class Session:
         told = {**result, "index": indexes[test], "cpu": self.started + self.lap - last} if test in indexes else None
         self.say(told or {"status": "ready"})
 
-    def run_apart(self, indexes: dict[Test, int], run: Run) -> None:
-        forks = judge_apart.Forks()
-        for test, index in indexes.items():
-
-            def outcome(test: Test = test) -> bytes:
-                results: list[Result] = [CUT_SHORT]
-                run([test], lambda _, told: results.append(told))
-                return self.encoded(results[-1])
-
-            ended = forks.run(outcome)
-            if ended is None:
-                return
-            result, errors, cpu, memory = ended
-            usage = {"cpu": self.started + cpu, "memory": memory, "stderr": errors.decode(errors="replace")}
-            self.say({**usage, "index": index}, result)
-            if not forks.tidy():
-                return
+    def pass_on(self, forks: judge_apart.Forks, index: int) -> bool:
+        """Reports a child's test. Returns whether another may follow."""
+        ended = forks.outcome()
+        if ended is None:
+            return False
+        result, errors, cpu, memory = ended
+        usage = {"cpu": self.started + cpu, "memory": memory, "stderr": errors.decode(errors="replace")}
+        self.say({**usage, "index": index}, result)
+        return forks.tidy()
 
     def collect(self, framework: str, modules: str) -> Result:
         """Returns only where the tests cannot be had."""
