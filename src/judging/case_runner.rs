@@ -233,7 +233,7 @@ impl<'a> CaseRunner<'a> {
         let mut attempt = self.attempt(worker, who, test)?;
         // The second run counts only if it met something else, so that no program gets two chances.
         if attempt.outcome.usage.view == View::Hosts
-            && matches!(attempt.ruling.verdict, Verdict::Wa | Verdict::Re)
+            && !matches!(attempt.ruling.verdict, Verdict::Ac | Verdict::Je)
         {
             let again = self.attempt(worker, Candidate { is_redirected: true, ..who }, test)?;
             attempt = if again.outcome.usage.view == View::Corrected { again } else { attempt };

@@ -197,7 +197,10 @@ fn notes(result: &SolutionResult) -> String {
     let left_out =
         result.cases.iter().filter_map(|case| case.detail.as_ref()).find(|it| !it.left_out.is_empty());
     let left_out = left_out.map(|it| {
-        format!("these tests do not count, since they fail on the right solution: {}", it.left_out)
+        format!(
+            "these tests do not count, since each fails on the right solution when it runs by itself: {}",
+            it.left_out
+        )
     });
     let is_replaced = |file: &&FileRole| result.verdict == Verdict::Ce && file.why == REPLACED;
     let replaced = result.files.iter().filter(is_replaced).map(|file| {

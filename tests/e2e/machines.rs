@@ -277,3 +277,19 @@ fn a_regrade_or_a_merge_names_the_versions_that_changed() {
     grade("2.0.1", "echo", &["--out", "b", "--shard", "2/2"]);
     space.run(&["merge", "a", "b"]).exits(2).says("x: xrun 1.0 -> xrun 2.0.1");
 }
+
+#[test]
+fn waiting_for_ones_own_file_by_its_whole_path_is_no_endless_loop() {
+    if !has(&["gcc"]) {
+        return;
+    }
+    let source = "#include <stdio.h>\nint main(void) { fclose(fopen(\"own-9d1\", \"w\")); while (!fopen(\"/tmp/own-9d1\", \"r\")); puts(\"ok\"); }";
+    for &setting in settings() {
+        let space = Space::new()
+            .under(setting)
+            .config("time_limit = 0.3")
+            .case("1", "", "ok")
+            .solution("a.c", source);
+        space.json(&["run"]).cases_are("AC");
+    }
+}

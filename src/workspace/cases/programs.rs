@@ -191,7 +191,7 @@ impl CasesFile<'_> {
         if !table.has_each && !path.is_file() {
             return Err(self.error(
                 wanted,
-                format!("there is no file {}; name a file that holds what is expected", path.display()),
+                format!("there is no file {}; name a file that holds what is expected, or make it empty and run `judge bless`", path.display()),
             ));
         }
         let name = working_name(name).ok_or_else(|| self.error(name, NOT_A_WORKING_NAME))?;
