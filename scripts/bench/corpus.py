@@ -57,4 +57,10 @@ def steps(bench: Bench) -> Iterator[Row]:
         write(workspace / "testdata/sort/cases.toml", f"[[case]]\nsteps = [{lines}]\n" * count)
         tests = [write(workspace / f"{n}.t", transcript.replace('"$SOLUTION"', "sort")) for n in range(count)]
         cram, command = partial(run, [venv / "bin/cram", *tests]), bench.command(workspace, "run")
-        yield paired(f"Five steps in each of {count} cases", "cram", cram, partial(run, command), 7)
+        yield paired(
+            "One case of five steps" if count == 1 else f"Five steps in each of {count} cases",
+            "cram",
+            cram,
+            partial(run, command),
+            7,
+        )

@@ -104,7 +104,8 @@ def recipes(bench: Bench) -> Iterator[Row]:
         tool = peers.program("bapctools", "bt")
         run([tool, "tmp", "--clean"], cwd=package)
         shutil.rmtree(package / "data")
-        made = run([tool, "generate", "--no-bar", "-j2"], cwd=package)
+        # Its warning that there is no answer validator makes it exit with 1.
+        made = run(["sh", "-c", f"{tool} generate --no-bar -j2; test -s data/secret/100-case.ans"], cwd=package)
         return made + run([tool, "run", "--no-generate", "--no-bar", "-j2"], cwd=package)
 
     yield paired("`check`, 100 generated cases, cold", "`bt generate` and `bt run`", bapctools, first, 3)
