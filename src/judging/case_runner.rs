@@ -51,9 +51,11 @@ pub struct CaseRunner<'a> {
     builtin: Option<&'a str>,
     level: Level,
     runs_cold: bool,
-    /// Only says whether a warm start is worth its cost.
+    /// These only say whether a warm start is worth its cost.
     #[serde(skip)]
     case_count: usize,
+    #[serde(skip)]
+    solution_count: usize,
     /// A program may go wrong under one of these without failing outright.
     inherited: Vec<InheritedLimit>,
 }
@@ -72,6 +74,7 @@ impl<'a> CaseRunner<'a> {
             student_tests: tested.map(|reference| StudentTests::new(reference, problem.compile_limits)),
             runs_cold: machine.runs_cold,
             case_count: problem.cases.len(),
+            solution_count: problem.solutions.len(),
             judging,
             streams: &problem.streams,
             passes: problem.passes,
@@ -194,7 +197,8 @@ impl<'a> CaseRunner<'a> {
         let run = SuiteRun::new(self.machine, suite, who, &first.options.files, &all[0].test.file);
         let results = match suite.isolate {
             Isolate::Test => {
-                let servers = (!self.runs_cold).then_some((&self.machine.builder as &dyn Servers, 1));
+                let servers = (!self.runs_cold)
+                    .then_some((&self.machine.builder as &dyn Servers, self.solution_count / 2));
                 self.machine.among_others(|| {
                     SuiteRun { who: Candidate { servers, ..who }, ..run }.apart(worker, &all)
                 })

@@ -20,6 +20,8 @@ pub struct Executor {
     sandbox: Sandbox,
     /// Keeps a started runtime, which builds and cold runs would end.
     warm_sandbox: Sandbox,
+    /// Earlier ones of those, the latest last. Students differ in what they import, and so in their server.
+    idle_sandboxes: Vec<Sandbox>,
     demand: Demand,
     watch: FileWatch,
     buffer: Vec<u8>,
@@ -31,6 +33,7 @@ impl Executor {
         Self {
             sandbox,
             warm_sandbox,
+            idle_sandboxes: Vec::new(),
             demand: Demand::default(),
             watch: FileWatch::default(),
             buffer: vec![0; 128 << 10],
@@ -184,6 +187,16 @@ impl Executor {
         plan: &WarmPlan,
         as_server: impl FnOnce(Job) -> io::Result<Job>,
     ) -> io::Result<()> {
+        if !self.warm_sandbox.forks_for(&job, &plan.start) {
+            let fitting = self.idle_sandboxes.iter().position(|idle| idle.forks_for(&job, &plan.start));
+            let next = fitting.map(|at| self.idle_sandboxes.remove(at));
+            let next = next.or_else(|| {
+                self.warm_sandbox.is_shared_by_programs().then(|| Sandbox::new(Arc::clone(self.config())))
+            });
+            let last = next.map(|next| std::mem::replace(&mut self.warm_sandbox, next));
+            self.idle_sandboxes.extend(last.filter(Sandbox::is_shared_by_programs));
+            self.idle_sandboxes.drain(..self.idle_sandboxes.len().saturating_sub(MOST_IDLE));
+        }
         self.warm_sandbox.warm_up(job, plan, as_server)
     }
 
@@ -200,6 +213,8 @@ impl Executor {
     }
 }
 
+/// An idle interpreter holds some 10 MiB, or 30 with NumPy.
+const MOST_IDLE: usize = 5;
 const MOST_OVERLONG: u8 = 4;
 const TRIES: usize = 3;
 /// Tries that a pause spoils, or that show a need for redirection, are counted apart.

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
+use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
@@ -44,10 +45,15 @@ impl Draft {
     pub fn add(&self, name: &str, mut content: impl Read) -> io::Result<()> {
         let files = self.0.path().join("files");
         let path = files.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(&files))?;
-        io::copy(&mut content, &mut File::create(&path)?)?;
-        let mut made = path.ancestors().take_while(|path| path.starts_with(&files));
-        made.try_for_each(|path| fs::set_permissions(path, Permissions::from_mode(0o755)))
+        let folder = path.parent().unwrap_or(&files);
+        if !folder.exists() {
+            fs::create_dir_all(folder)?;
+            let mut made = folder.ancestors().take_while(|path| path.starts_with(&files));
+            made.try_for_each(|path| fs::set_permissions(path, Permissions::from_mode(0o755)))?;
+        }
+        let mut file = File::create(&path)?;
+        io::copy(&mut content, &mut file)?;
+        file.set_permissions(Permissions::from_mode(0o755))
     }
 }
 
@@ -117,6 +123,7 @@ impl Cache {
     pub fn draft(&self) -> io::Result<Draft> {
         let draft = tempfile::Builder::new().prefix(DRAFT).tempdir_in(&self.folder)?;
         fs::create_dir(draft.path().join("files"))?;
+        fs::set_permissions(draft.path().join("files"), Permissions::from_mode(0o755))?;
         Ok(Draft(draft))
     }
 
@@ -160,7 +167,7 @@ impl Cache {
             let files = WalkDir::new(&folder).into_iter().flatten().filter_map(|entry| entry.metadata().ok());
             (used, files.map(|file| file.len()).sum(), folder)
         };
-        paths_in(&self.folder).map(describe).collect()
+        Vec::from_iter(paths_in(&self.folder)).into_par_iter().map(describe).collect()
     }
 
     pub fn size(&self) -> Bytes {

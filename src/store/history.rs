@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use rusqlite::Connection;
+use rusqlite::{Connection, TransactionBehavior};
 
 use super::digest::Digest;
 use crate::model::error::{Error, Result, lock, refuse};
@@ -13,10 +13,14 @@ use crate::model::verdict::Cause;
 use crate::results::document::CaseResult;
 
 const VERSION: u32 = 1;
+/// A transaction costs a tenth of a quick case. A judge that is killed loses the results of no more time than this.
+const SAVED_EVERY: Duration = Duration::from_millis(50);
 
 pub struct History {
     path: PathBuf,
     connection: Mutex<Connection>,
+    /// The rows that wait for the next transaction, and when the last one was.
+    waiting: Mutex<(Vec<[String; 4]>, Instant)>,
 }
 
 impl History {
@@ -43,13 +47,20 @@ impl History {
             Ok((connection, version))
         };
         match open().map_err(|cause| failure(path, &cause))? {
-            (connection, ..=VERSION) => Ok(Self { path: path.into(), connection: Mutex::new(connection) }),
+            (connection, ..=VERSION) => Ok(Self {
+                path: path.into(),
+                connection: connection.into(),
+                waiting: (Vec::new(), Instant::now()).into(),
+            }),
             _ => refuse!("{} was written by a newer judge; upgrade this one", path.display()),
         }
     }
 
     /// A solution's stored results, by test. A damaged row reads as absent.
     pub fn recall(&self, solution: &str) -> Result<HashMap<String, CaseResult>> {
+        if lock(&self.waiting).0.iter().any(|row| row[0] == solution) {
+            self.save()?;
+        }
         let read = |connection: &Connection| -> rusqlite::Result<Vec<(String, String, String)>> {
             let mut query =
                 connection.prepare_cached("SELECT test, result, digest FROM results WHERE solution = ?")?;
@@ -74,13 +85,30 @@ impl History {
             .map_err(|cause| failure(&self.path, &cause))
     }
 
+    /// Call [`Self::save`] after the last.
     pub fn record(&self, solution: &str, test: &str, result: &CaseResult) -> Result<()> {
         let result = serde_json::to_string(&Row { result, cause: result.cause }).unwrap_or_default();
-        lock(&self.connection)
-            .prepare_cached("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)")
-            .and_then(|mut insert| insert.execute([solution, test, &result, &digest_of(&result)]))
-            .map(drop)
-            .map_err(|cause| failure(&self.path, &cause))
+        let (digest, mut waiting) = (digest_of(&result), lock(&self.waiting));
+        waiting.0.push([solution.into(), test.into(), result, digest]);
+        let is_due = waiting.1.elapsed() >= SAVED_EVERY;
+        drop(waiting);
+        if is_due { self.save() } else { Ok(()) }
+    }
+
+    pub fn save(&self) -> Result<()> {
+        let mut connection = lock(&self.connection);
+        let (rows, _) = std::mem::replace(&mut *lock(&self.waiting), (Vec::new(), Instant::now()));
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let insert = || {
+            let all = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            for row in rows {
+                all.prepare_cached("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)")?.execute(row)?;
+            }
+            all.commit()
+        };
+        insert().map_err(|cause| failure(&self.path, &cause))
     }
 }
 

@@ -16,6 +16,7 @@ use crate::lang;
 use crate::model::error::Result;
 use crate::model::problem::{Problem, Solution};
 use crate::results::document::Document;
+use crate::store::history::History;
 
 impl Engine {
     /// Judges the problems' solutions. On Ctrl-C it returns what had finished.
@@ -82,6 +83,7 @@ impl Engine {
         let (schedule, session) =
             (Schedule::new(order), Session { engine: self, plan, events, fatal: OnceLock::new() });
         self.on_all(|worker| session.work(worker, &schedule, entries));
+        plan.history.map_or(Ok(()), History::save)?;
         if let Some(error) = session.fatal.get().filter(|_| !self.interrupt().is_raised()) {
             return Err(error.clone());
         }

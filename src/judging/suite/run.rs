@@ -99,6 +99,8 @@ impl<'a> SuiteRun<'a> {
         } else if mode == Mode::Apart {
             // The start and a test, each within this, are together well within the limit.
             (job.cpu_cutoff, job.wall) = (limits.cpu.mul_f64(0.45), limits.wall().mul_f64(0.45));
+            // Adding up the pages of a driver and its child is slow, and each test reports its own.
+            job.reports_memory = false;
         }
         let renewals = match mode {
             Mode::List | Mode::Alone => 0,

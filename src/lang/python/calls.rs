@@ -9,11 +9,16 @@ use crate::toolchain::plan::{BuildFile, BuildPlan, Oldest};
 
 pub struct PythonCalls;
 
-/// A module, so that a warm run need not compile it again.
-pub const DRIVER: (&str, &str) = ("judge_call_driver.py", include_str!("judge_call_driver.py"));
+/// Modules, so that a warm run need not compile them again.
+pub const DRIVER: [(&str, &str); 3] = [
+    ("judge_call_driver.py", include_str!("judge_call_driver.py")),
+    ("judge_call_extras.py", include_str!("judge_call_extras.py")),
+    ("judge_call_errors.py", include_str!("judge_call_errors.py")),
+];
+const SCRIPT: (&str, &str) = ("judge_call.py", "import judge_call_driver\njudge_call_driver.main()\n");
 
 pub fn makes_calls(plan: &BuildPlan) -> bool {
-    plan.product.resources.iter().any(|file| file.name.strip_prefix(".call/") == Some(DRIVER.0))
+    plan.product.resources.iter().any(|file| file.name.strip_prefix(".call/") == Some(SCRIPT.0))
 }
 
 impl CallDriver for PythonCalls {
@@ -38,12 +43,7 @@ impl CallDriver for PythonCalls {
             in_package.unwrap_or_else(|| without_extension(&file_name(plan.main.as_ref())).replace('.', "_"));
         plan.launch.oldest = Oldest::new("python", "3.6", "calling a function");
         plan.launch.run_main = Some(vec!["{dir}/.call/judge_call.py".into(), "{main}".into(), module]);
-        for (name, text) in [
-            ("judge_call.py", "import judge_call_driver\njudge_call_driver.main()\n"),
-            DRIVER,
-            ("judge_call_extras.py", include_str!("judge_call_extras.py")),
-            ("judge_call_errors.py", include_str!("judge_call_errors.py")),
-        ] {
+        for (name, text) in DRIVER.into_iter().chain([SCRIPT]) {
             plan.product.resources.push(BuildFile { name: format!(".call/{name}"), bytes: text.into() });
         }
     }

@@ -1,5 +1,7 @@
 """Calls one function of a solution. A cold run compiles it, so it is short and imports nothing new."""
 
+import _imp
+import marshal
 import os
 import sys
 
@@ -8,6 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+COMPILED = os.fsencode(os.path.join(os.path.dirname(__file__), "compiled"))
+IS_OPTIMISED = sys.flags.optimize
 SEQUENCES: "dict[str, Any]" = {"l": list, "t": tuple, "e": (set, frozenset)}
 TOO_DEEP = "o" + b"value that holds itself or is nested too deeply".hex()
 
@@ -72,12 +76,41 @@ def part(name: str) -> "Any":
     return module
 
 
-def main() -> None:
-    request = sys.stdin.buffer.read().partition(b"\n")[0]
-    words = iter([*request.decode().split(), "d0"])
-    mark, name, is_typed = next(words), next(words), next(words) == "typed"
-    given, wants_arguments, extras = read(words), read(words), read(words)
-    channel, stdout = os.dup(1), sys.stdout
+def all_of(file: int) -> bytes:
+    return os.pread(file, os.lseek(file, 0, os.SEEK_END), 0)
+
+
+def content(path: bytes) -> bytes:
+    file = os.open(path, os.O_RDONLY)
+    whole = all_of(file)
+    os.close(file)
+    return whole
+
+
+def compiled(source: bytes, path: str) -> "Any":
+    """`warm/judge_syntax.py` may have kept the code that it checked."""
+    try:
+        version, kept = marshal.loads(content(COMPILED))
+    except FileNotFoundError:
+        version = None
+    if version != sys.version or IS_OPTIMISED or source not in kept:
+        return compile(source, path, "exec")
+    code = marshal.loads(kept[source])
+    vars(_imp)["_fix_co_filename"](code, path)
+    return code
+
+
+def rehearse() -> None:
+    written(read(iter("l4 i1 s61 b0 d0".split())))
+
+
+def main(start_run: "Any" = int) -> None:
+    """A server forks each run in `start_run`, so what comes before it is done once."""
+    path, module = sys.argv[1], type(sys)(sys.argv[2])
+    module.__file__, module.__package__ = path, module.__name__.rpartition(".")[0]
+    folder, encoded_path = os.path.dirname(path), os.fsencode(path)
+    names: dict[str, Any] = vars(module)
+    built_in, is_whole, stdout = vars(sys.modules["builtins"]), True, sys.stdout
 
     def say(kind: str, value: str = "n", code: "int | None" = None) -> None:
         for stream in stdout, sys.stdout, sys.stderr:
@@ -128,6 +161,12 @@ def main() -> None:
     def no_input(*_: object) -> None:
         part("errors").refuse_input(source, path, names, call)
 
+    start_run()
+    request = all_of(0).partition(b"\n")[0]
+    words = iter([*request.decode().split(), "d0"])
+    mark, name, is_typed = next(words), next(words), next(words) == "typed"
+    given, wants_arguments, extras = read(words), read(words), read(words)
+    channel = os.dup(1)
     script: Any = None
     if "setup" in extras:
         try:
@@ -137,17 +176,12 @@ def main() -> None:
         say("compiled")
     if "seed" in extras:
         part("extras").seed(extras["seed"])
-    path, module = sys.argv[1], type(sys)(sys.argv[2])
-    module.__file__, module.__package__ = path, module.__name__.rpartition(".")[0]
-    sys.argv, sys.path[0] = [path], os.path.dirname(path)
+    sys.argv, sys.path[0] = [path], folder
     sys.modules.setdefault(module.__name__, module)
-    names: dict[str, Any] = vars(module)
-    built_in, is_whole = vars(sys.modules["builtins"]), True
     own_input, built_in["input"] = input, no_input
-    with open(path, "rb") as file:
-        source = file.read()
+    source = content(encoded_path)
     try:
-        exec(compile(source, path, "exec"), names)
+        exec(compiled(source, path), names)
     except BaseException as error:
         is_whole = False
         part("errors").recover(error, source, path, names)

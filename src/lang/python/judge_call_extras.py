@@ -42,6 +42,12 @@ class Script:
         return eval(self.call, self.names)
 
 
+def rehearse() -> None:
+    script = Script("a = 1", "len([a, 'b', (2,)])")
+    script.set_up({})
+    script.last_call()
+
+
 class NumpySeeder:
     """Seeds `numpy.random` whenever it is first imported."""
 

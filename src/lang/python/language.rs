@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::calls::PythonCalls;
+use super::calls::{self, PythonCalls};
 use super::hints::HINTS;
 use super::project::{complete, outline, select_fork};
 use super::{GRAMMAR, warm};
@@ -55,7 +55,7 @@ pub const PYTHON: Language = Language {
         can_run_warm: true,
         shares_a_process: false,
         warm_plan: |plan, _| warm::plan(plan),
-        shared_work: &[SYNTAX_SERVER],
+        shared_work: &[CALLS_SYNTAX_SERVER, SYNTAX_SERVER],
     },
     instruments: Instruments { count_tolerance: Ok(0.01), ..Instruments::NONE },
     hints: HINTS,
@@ -103,6 +103,16 @@ const SYNTAX_SERVER: SharedWork = SharedWork {
         let flags = ["-I", "-S", "-W", "error", &format!("{folder}/server.py")].map(String::from);
         *command = [command[python].clone()].into_iter().chain(flags).collect();
     },
+};
+
+/// The code that it has made is kept, which spares each call a compilation.
+const CALLS_SYNTAX_SERVER: SharedWork = SharedWork {
+    helps: |plan| is_plain_check(plan) && calls::makes_calls(plan),
+    apply: |command, folder| {
+        (SYNTAX_SERVER.apply)(command, folder);
+        command.push(".call/compiled".into());
+    },
+    ..SYNTAX_SERVER
 };
 
 fn is_plain_check(plan: &BuildPlan) -> bool {

@@ -37,19 +37,22 @@ pub fn plan(plan: &BuildPlan) -> Option<WarmPlan> {
     }
     let main = plan.file(&plan.main)?;
     let cells = notebook::code_in(main);
-    let (mut files, mut modules) =
-        (SERVER.to_vec(), leading_imports(&GRAMMAR.parse(cells.as_deref().unwrap_or(&main.text()))?));
+    let code = cells.as_deref().map_or_else(|| main.text(), Into::into);
+    let mut modules =
+        if code.contains("import") { leading_imports(&GRAMMAR.parse(&code)?) } else { Vec::new() };
+    let mut files = SERVER.to_vec();
     if cells.is_some() {
         files.push(notebook::RUNNER);
         modules.push(notebook::RUNNER.0.into());
     }
     if calls::makes_calls(plan) {
-        files.push(calls::DRIVER);
-        modules.push(calls::DRIVER.0.into());
+        files.extend(calls::DRIVER);
+        modules.extend(calls::DRIVER.map(|module| module.0.into()));
     }
     let parts = plan.files.iter().flat_map(|file| file.name.split('/'));
     let own_modules = BTreeSet::from_iter(parts.filter_map(|part| part.split('.').next()));
-    let start = forking(&Vec::from_iter(modules.iter().map(String::as_str)), files);
+    let mut start = forking(&Vec::from_iter(modules.iter().map(String::as_str)), files);
+    start.env.extend(calls::makes_calls(plan).then(|| "JUDGE_DRIVER=judge_call_driver".into()));
     Some(WarmPlan { start, note: Vec::from_iter(own_modules).join("/") })
 }
 

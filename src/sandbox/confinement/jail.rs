@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::mount::{
     MountFlags, MountPropagationFlags, UnmountFlags, mount, mount_bind, mount_bind_recursive, mount_change,
-    mount_remount, unmount,
+    mount_move, mount_remount, unmount,
 };
 
 use super::exposure::DEVICES;
@@ -24,6 +24,8 @@ const STAGE: &str = "/sys";
 const SKELETON: &str = "/sys/skeleton";
 /// The same files read-only, with everything else mounted on them.
 const ROOT: &str = "/sys/root";
+/// Out of any program's reach.
+const ASIDE: &str = "/sys/aside";
 
 pub const WORK: &str = "/tmp";
 /// In the working folder, what stands for Gradescope's `/autograder`.
@@ -36,6 +38,7 @@ const PLAIN: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
 pub struct Jail {
     has_program: bool,
     has_scratch: bool,
+    mounts_aside: usize,
     /// Exposed paths that each fresh scratch folder covers up.
     below_scratch: Vec<PathBuf>,
     /// The other exposed paths, in the order of their mounts.
@@ -71,6 +74,7 @@ impl Jail {
             fs::create_dir_all(within(SKELETON, folder))?;
         }
         fs::create_dir(ROOT)?;
+        fs::create_dir(ASIDE)?;
         mount_bind(SKELETON, ROOT)?;
         make_read_only(Path::new(ROOT)).step("making the jail read-only")?;
         for path in system.iter().map(PathBuf::as_path).chain(DEVICES.map(Path::new)) {
@@ -95,6 +99,18 @@ impl Jail {
         Ok(Self::default())
     }
 
+    /// Unmounting waits for every CPU, so it is left for [`Self::clear_up`], which no run waits for.
+    fn set_aside(&mut self, mount: &Path) -> io::Result<()> {
+        mount_move(mount, ASIDE).step("putting a folder away")?;
+        self.mounts_aside += 1;
+        Ok(())
+    }
+
+    pub fn clear_up(&mut self) -> io::Result<()> {
+        (0..std::mem::take(&mut self.mounts_aside))
+            .try_for_each(|_| Ok(unmount(ASIDE, UnmountFlags::DETACH)?))
+    }
+
     /// Returns the scratch folder.
     pub fn arrange(&mut self, change: &Arrangement) -> io::Result<File> {
         if let Some(reads) = &change.reads {
@@ -111,7 +127,7 @@ impl Jail {
         if let Some(program) = &change.program {
             let target = within(ROOT, PROGRAM);
             if self.has_program {
-                unmount(&target, UnmountFlags::DETACH)?;
+                self.set_aside(&target)?;
             }
             self.has_program = matches!(program, ProgramFolder::At(_));
             if let ProgramFolder::At(program) = program {
@@ -122,7 +138,7 @@ impl Jail {
         let work = within(ROOT, WORK);
         if let Some(size) = change.scratch {
             if std::mem::replace(&mut self.has_scratch, true) {
-                unmount(&work, UnmountFlags::DETACH)?;
+                self.set_aside(&work)?;
             }
             let options = CString::new(format!(
                 "size={size},nr_inodes={},mode=777,uid={NOBODY},gid={NOBODY}",

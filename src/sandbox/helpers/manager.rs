@@ -103,6 +103,7 @@ fn start(setup: &Setup, judge: &mut Channel, runner: Channel, cgroup: Option<Own
             None => arrange_folders(setup, &change)?,
         };
         judge.send(&Reply::Arranged, &[scratch.as_fd()])?;
+        jail.iter_mut().try_for_each(Jail::clear_up)?;
     }
 }
 

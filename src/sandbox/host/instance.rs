@@ -101,6 +101,18 @@ impl Sandbox {
             .reading(file)
     }
 
+    /// Whether its server forks the runs of any program that has this command and start.
+    pub fn forks_for(&self, job: &Job, start: &WarmStart) -> bool {
+        let is_same = |server: &RunningServer| server.start == *start && server.job.argv == job.argv;
+        self.is_shared_by_programs() && self.server.as_ref().is_some_and(is_same)
+    }
+
+    pub fn is_shared_by_programs(&self) -> bool {
+        self.server
+            .as_ref()
+            .is_some_and(|server| server.start.serving == Serving::Forks && server.job.program.is_none())
+    }
+
     /// From now on this sandbox runs only `job`, with any further arguments, and runs it warm.
     /// A run that comes within half of a limit, or does anything unusual, is an error.
     /// If a server has to be started, `as_server` makes that one's job of it.
@@ -166,7 +178,9 @@ impl Sandbox {
         stdin: BorrowedFd,
         terminal: Option<(PipeReader, PathBuf, bool)>,
     ) -> io::Result<Run<'_>> {
-        if self.helper.as_ref().is_none_or(|helper| helper.broken || helper.staged.is_none()) {
+        // A compiler that serves many builds runs no candidate's code, and uses no folder.
+        let compiles = self.server.as_ref().is_some_and(|server| server.start.serving == Serving::Compiles);
+        if self.helper.as_ref().is_none_or(|helper| helper.broken || (helper.staged.is_none() && !compiles)) {
             self.arrange(job, None, &Wanted::new())?;
         }
         let Self { config, helper: Some(helper), audits_memory, server, recording, counts } = self else {

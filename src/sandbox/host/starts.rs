@@ -7,8 +7,8 @@ use std::time::Duration;
 use crate::model::error::lock;
 
 const ENOUGH_STARTS: usize = 4;
-/// Until there are enough, a server is started again after this many runs.
-const RUNS_FOR_A_START: usize = 150;
+/// Until there are enough, a server is started again after this many runs, to whose time that adds little.
+const RUNS_FOR_A_START: usize = 1000;
 
 /// The CPU time of each start of each kind of server.
 #[derive(Default)]

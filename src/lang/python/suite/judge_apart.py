@@ -1,4 +1,7 @@
-"""Gives each test a process of its own, forked once the tests are collected, and the folder as it then was."""
+"""Gives each test a process of its own, forked once the tests are collected, and the folder as it then was.
+
+After a fork, each process pays for every page that it touches. So both do as little as they can.
+"""
 
 from __future__ import annotations
 
@@ -11,15 +14,18 @@ from judge_outcome import WORK
 KEPT_OF_ERRORS = 8 << 10
 
 
-def files_below(folder: str, found: dict[str, int]) -> dict[str, int]:
-    """With when each was last changed in any way."""
+def paths_below(folder: bytes) -> list[bytes]:
+    found = []
     for entry in os.scandir(folder):
-        is_folder = entry.is_dir(follow_symlinks=False)
-        status = entry.stat(follow_symlinks=False)
-        found[entry.path] = -status.st_mode if is_folder else status.st_ctime_ns + status.st_size
-        if is_folder:
-            files_below(entry.path, found)
+        found += [entry.path, *(paths_below(entry.path) if entry.is_dir(follow_symlinks=False) else ())]
     return found
+
+
+def state_of(path: bytes) -> tuple[int, object]:
+    """Differs once a file has changed in any way, or a folder in its mode or its names."""
+    status = os.lstat(path)
+    is_folder = status.st_mode >> 12 == 4
+    return status.st_mode, set(os.listdir(path)) if is_folder else (status.st_ctime_ns, status.st_size)
 
 
 def held() -> tuple[int, int, int]:
@@ -32,7 +38,9 @@ def held() -> tuple[int, int, int]:
 
 class Forks:
     def __init__(self) -> None:
-        self.files = files_below(WORK, {})
+        work = os.fsencode(WORK)
+        self.paths = [work, *paths_below(work)]
+        self.states = list(map(state_of, self.paths))
         # A fork seeds it again, which would undo a test file's own seed.
         self.random = sys.modules["random"].getstate() if hasattr(sys.modules.get("random"), "getstate") else None
         getattr(gc, "freeze", int)()
@@ -77,8 +85,12 @@ class Forks:
         return None
 
     def tidy(self) -> bool:
-        """Whether the folder is as it was."""
-        now = files_below(WORK, {})
-        for path in sorted(now.keys() - self.files.keys(), reverse=True):
-            (os.rmdir if now.pop(path) < 0 else os.remove)(path)
-        return now == self.files
+        """Removes what a test has added. Returns whether the folder is then as it was."""
+        try:
+            if list(map(state_of, self.paths)) == self.states:
+                return True
+            for path in sorted(set(paths_below(self.paths[0])).difference(self.paths), reverse=True):
+                (os.rmdir if os.lstat(path).st_mode >> 12 == 4 else os.remove)(path)
+            return list(map(state_of, self.paths)) == self.states
+        except OSError:
+            return False

@@ -24,6 +24,7 @@ NO_PYTEST = (
     "or install it in a virtual environment and name that with `venv`"
 )
 NOT_FOUND = {"status": "error", "message": "the test was not found with this solution"}
+PASSED = {"status": "passed"}
 CUT_SHORT = {"status": "error", "message": "the test was cut short"}
 
 
@@ -38,7 +39,7 @@ def with_first_error(result: Result) -> Result:
 class Session:
     def __init__(self) -> None:
         request: list[str] = sys.stdin.buffer.read().decode().split("\n")[:-1]
-        (self.mark, self.mode, self.file), self.wanted = request[:3], request[3:]
+        self.mark, (self.mode, self.file), self.wanted = request[0].encode(), request[1:3], request[3:]
         # A test may replace any of these, and not put it back.
         self.encode, self.write, self.leave, self.clock = json.dumps, os.write, os._exit, time.process_time
         self.channel, self.process, self.streams = os.dup(1), os.getpid(), (sys.stdout, sys.stderr)
@@ -51,12 +52,15 @@ class Session:
                 stream.flush()
             except (OSError, ValueError):
                 continue
+        if result == PASSED:
+            return b'{"status":"passed"}'
         return self.encode(result, ensure_ascii=False).encode(errors="replace")
 
-    def say(self, result: Result, start: bytes = b"{}") -> None:
-        """`start` is an object with more of its fields."""
-        fields = start[:-1] + b"," * (start != b"{}") + self.encoded(result)[1:]
-        line = self.mark.encode() + b" " + fields + b"\n"
+    def say(self, result: Result) -> None:
+        self.say_encoded(self.encoded(result))
+
+    def say_encoded(self, result: bytes) -> None:
+        line = b"%s %s\n" % (self.mark, result)
         while line and os.getpid() == self.process:
             line = line[self.write(self.channel, line) :]
 
@@ -125,8 +129,9 @@ class Session:
         if ended is None:
             return False
         result, errors, cpu, memory = ended
-        usage = {"cpu": self.started + cpu, "memory": memory, "stderr": errors.decode(errors="replace")}
-        self.say({**usage, "index": index}, result)
+        said = self.encode(errors.decode(errors="replace")).encode() if errors else b'""'
+        usage = index, (self.started + cpu) * 1e6, memory, said
+        self.say_encoded(result[:-1] + b',"index":%d,"cpu":%de-6,"memory":%d,"stderr":%s}' % usage)
         return forks.tidy()
 
     def collect(self, framework: str, modules: str) -> Result:

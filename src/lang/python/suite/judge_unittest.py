@@ -20,6 +20,18 @@ if TYPE_CHECKING:
     from judge_suite import Session
 
 
+FIXTURES = {"setUpClass", "tearDownClass", "doClassCleanups", "setUpModule", "tearDownModule", "__getattr__"}
+
+
+class Rehearsed(unittest.TestCase):
+    def test(self) -> None:
+        for value in 1, "a", [1]:
+            self.assertEqual(value, value)
+
+
+WITHOUT_FIXTURES: set[type] = {Rehearsed}
+
+
 class Recorder(unittest.TestResult):
     """Reports the first thing that went wrong in each test."""
 
@@ -97,8 +109,28 @@ def flattened(tests: unittest.TestSuite | unittest.TestCase) -> Iterator[unittes
             yield from flattened(part)
 
 
+def has_fixtures(kind: type) -> bool:
+    module = sys.modules.get(kind.__module__)
+    owners = [base for base in kind.__mro__ if base is not unittest.TestCase] + [module] * (module is not None)
+    return any(not FIXTURES.isdisjoint(vars(owner)) for owner in owners)
+
+
 def run(tests: list[Test], report: Report) -> None:
-    unittest.TestSuite(test.item for test in tests).run(Recorder(tests, report))
+    recorder, kind = Recorder(tests, report), type(tests[0].item) if len(tests) == 1 else None
+    if kind not in WITHOUT_FIXTURES:
+        unittest.TestSuite(test.item for test in tests).run(recorder)
+        return
+    # A suite around it would have nothing to do, and cost a forked test a sixth of its time.
+    tests[0].item(recorder)
+    if getattr(kind, "_class_cleanups", True) or getattr(unittest.case, "_module_cleanups", True):
+        vars(recorder)["_previousTestClass"] = kind
+        unittest.TestSuite().run(recorder)
+
+
+def rehearse() -> None:
+    """Runs a test of the judge's own, in a server that has yet to see a suite."""
+    for item in flattened(unittest.TestLoader().loadTestsFromTestCase(Rehearsed)):
+        run([Test(item, item, item.id(), "", "", "")], lambda *_: None)
 
 
 def collect(file: str, session: Session) -> Result:
@@ -120,5 +152,6 @@ def collect(file: str, session: Session) -> Result:
         is_imported = type(item).__module__ != module.__name__ and vars(module).get(owner) is type(item)
         name = f"{owner}." * is_imported + key.rpartition(".")[2]
         tests.append(Test(item, getattr(item, item._testMethodName, None), key, name, owner, type(item).__qualname__))
+    WITHOUT_FIXTURES.update(kind for kind in {type(test.item) for test in tests} if not has_fixtures(kind))
     session.serve(tests, run)
     return {}

@@ -1,7 +1,9 @@
 """Forks an interpreter for each run, at the last step of its start. `sandbox/helpers/server.rs` has the protocol.
 
-`sitecustomize` calls `serve`. A child returns from that call, so the interpreter itself runs the script,
-with the same stack, `__main__`, tracebacks and exit codes as ever.
+That step is to ask `sys.path_hooks` whether the script is an archive. A child returns from that question, so the
+interpreter itself runs the script, with the same stack, `__main__`, tracebacks and exit codes as ever.
+
+After a fork, each process pays for every page that it touches. So both do as little as they can.
 """
 
 import os
@@ -17,10 +19,13 @@ if TYPE_CHECKING:
 ALL_CHILDREN = 0x40000000
 LARGEST_MESSAGE = 64 << 10
 LANDLOCK_ADD_RULE, LANDLOCK_RESTRICT, PATH_BENEATH, READ_FILES_AND_FOLDERS = 445, 446, 1, 0b1100
-WORK = os.getcwd()
+REHEARSALS = 12
+# The descriptor after the standard three and the socket.
+RULESET = 4
+WORK, ENCODED_WORK = os.getcwd(), os.getcwdb()
 TYPICAL = """
 def lines(path): return [line.split() for line in open(path)]
-for n in sorted({1.5, 2}): print(f"{n * 2 // 1}", *map(int, "1 2".split()), lines("/dev/null"), flush=True)
+for n in sorted({1.5, 2}): str([f"{n * 2 // 1}", *map(int, "1 2".split()), lines("/dev/null")])
 """
 
 
@@ -28,24 +33,18 @@ class Asked(set):  # type: ignore[type-arg]
     """The modules that were looked for, each of which a program's own file might have hidden."""
 
     def find_spec(self, name: str, *_: object) -> None:
-        self.add(name)
+        self.add(os.fsencode(name))
 
 
-def finish_starting() -> None:
+def hide_own_files() -> None:
     """Leaves no sign of how this file got here, and lets the system's own customisations run."""
     del sys.modules[__name__], sys.modules["judge_shutdown"], os.environ["PYTHONPATH"]
     sys.path[:] = [folder for folder in sys.path if folder not in (".", WORK)]
     for folder in ".", WORK:
         sys.path_importer_cache.pop(folder, None)
-    own, site = sys.modules.pop("sitecustomize"), sys.modules["site"]
-    site.execsitecustomize()
+    own = sys.modules.pop("sitecustomize")
+    sys.modules["site"].execsitecustomize()
     sys.modules.setdefault("sitecustomize", own)
-    if site.ENABLE_USER_SITE:
-        site.execusercustomize()
-    # Each child would otherwise search for that again, and ask whether the script is an archive.
-    vars(site)["execusercustomize"] = lambda: None
-    if sys.argv[0].endswith(".py"):
-        sys.path_importer_cache[sys.argv[0]] = None
 
 
 def preload(name: str) -> None:
@@ -57,6 +56,14 @@ def preload(name: str) -> None:
     module.__file__ = path = os.path.join(os.path.dirname(sys.argv[0]), name)
     with open(name, "rb") as source:
         exec(compile(source.read(), path, "exec"), vars(module))
+
+
+def rehearse(drivers: "list[str]") -> None:
+    """The interpreter fills caches and rewrites code as it first runs it, and each child would copy those pages."""
+    for _ in range(REHEARSALS):
+        exec(TYPICAL, {})
+        for name in drivers:
+            getattr(sys.modules[name], "rehearse", int)()
 
 
 def resident(pages: bytes = b"") -> int:
@@ -127,50 +134,85 @@ def fork_each_run(channel: int, signals: "Any") -> None:
         os.write(channel, b"%d %d %d" % (os.WEXITSTATUS(status), micros, usage.ru_maxrss * 1024))
 
 
-def take_run(socket: "Any", asked: Asked, system_call: "Any") -> None:
-    words, [(_, _, descriptors)], _, _ = socket.recvmsg(LARGEST_MESSAGE, 32)
-    socket.close()
-    for own, passed in enumerate(memoryview(descriptors).cast("i")):
-        if own == 3:
-            confine(passed, system_call)
-        else:
-            os.dup2(passed, own)
-            os.close(passed)
-    own_modules, *arguments = os.fsdecode(words).split("\0")[:-1]
-    if not asked.isdisjoint(own_modules.split("/")):
-        raise ImportError
-    sys.argv += arguments
-    getattr(sys, "orig_argv", []).extend(arguments)
-    os.chdir(WORK)
-    os.setpgid(0, 0)
-    # The standard `random` sees to this itself.
-    if "numpy.random" in sys.modules:
-        sys.modules["numpy.random"].seed()
+class Server:
+    def __init__(self, cpu_before: float, pages_before: bytes) -> None:
+        """Is told what the interpreter had used before it came to the judge's own code."""
+        if not os.path.isabs(sys.argv[0]):
+            raise OSError("its command starts no script")
+        self.asked = Asked()
+        sys.meta_path.insert(0, self.asked)
+        self.sockets, self.signals, _ = map(__import__, ["_socket", "_signal", "resource"])
+        self.system_call = system_calls() if os.environ.pop("JUDGE_LANDLOCK", "") else None
+        self.preloaded, self.driver = os.environ.pop("JUDGE_PRELOAD").split(), os.environ.pop("JUDGE_DRIVER", "")
+        self.own_cpu = time.process_time() - cpu_before
+        self.own_memory = max(0, resident() - resident(pages_before))
+        hide_own_files()
+        sys.path_hooks.insert(0, self.hook)
+
+    def get_ready(self) -> None:
+        sys.path_hooks.remove(self.hook)
+        self.shutdown = Shutdown()
+        for name in self.preloaded:
+            preload(name)
+        sys.meta_path.remove(self.asked)
+        self.own_cpu -= time.process_time()
+        rehearse([name[:-3] for name in self.preloaded if name.endswith(".py")])
+        self.own_cpu += time.process_time()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        check_nothing_is_shared()
+        # The standard `random` sees to a new seed itself.
+        self.numpy_random = sys.modules.get("numpy.random")
+
+    def serve(self) -> None:
+        """Returns in each child."""
+        self.socket = self.sockets.socket(fileno=os.dup(2))
+        os.chdir("/")
+        self.usual_mask = self.signals.pthread_sigmask(self.signals.SIG_BLOCK, self.signals.valid_signals())
+        self.shutdown.keep_what_exists()
+        self.socket.send(b"ready %d %d %d" % (self.own_cpu * 1e6, self.own_memory, unmapped_in_a_child()))
+        # A run's own then arrive under these numbers.
+        os.closerange(0, 3)
+        fork_each_run(self.socket.fileno(), self.signals)
+        self.take_run()
+
+    def take_run(self) -> None:
+        own_modules, _, arguments = self.socket.recvmsg(LARGEST_MESSAGE, 32)[0].partition(b"\0")
+        self.socket.close()
+        if self.system_call:
+            confine(RULESET, self.system_call)
+        if not self.asked.isdisjoint(own_modules.split(b"/")):
+            raise ImportError
+        if arguments:
+            words = os.fsdecode(arguments).split("\0")[:-1]
+            sys.argv += words
+            getattr(sys, "orig_argv", []).extend(words)
+        os.chdir(ENCODED_WORK)
+        os.setpgid(0, 0)
+        if self.numpy_random:
+            self.numpy_random.seed()
+        self.shutdown.begin_run()
+        self.signals.pthread_sigmask(self.signals.SIG_SETMASK, self.usual_mask)
+
+    def hook(self, path: str) -> "Any":
+        if path != sys.argv[0]:
+            raise ImportError
+        try:
+            self.get_ready()
+            if self.driver:
+                # All that its script would do, at the same depth of the stack. It ends the process.
+                sys.path.insert(0, os.path.dirname(path))
+                sys.modules["__main__"].__file__ = path
+                sys.modules[self.driver].main(self.serve)
+            else:
+                self.serve()
+        except BaseException as error:
+            give_up(error)
 
 
-def serve(cpu_before: float, pages_before: bytes) -> None:
-    """Is told what the interpreter had used before it came to the judge's own code."""
-    asked = Asked()
-    sys.meta_path.insert(0, asked)
-    sockets, signals, _ = map(__import__, ["_socket", "_signal", "resource"])
-    system_call = system_calls() if os.environ.pop("JUDGE_LANDLOCK", "") else None
-    own_cpu, own_memory = time.process_time() - cpu_before, max(0, resident() - resident(pages_before))
-    finish_starting()
-    shutdown = Shutdown()
-    for name in os.environ.pop("JUDGE_PRELOAD").split():
-        preload(name)
-    sys.meta_path.remove(asked)
-    sys.stdout.flush()
-    sys.stderr.flush()
-    check_nothing_is_shared()
-    socket = sockets.socket(fileno=os.dup(2))
-    os.dup2(0, 1)
-    os.dup2(0, 2)
-    os.chdir("/")
-    usual_mask = signals.pthread_sigmask(signals.SIG_BLOCK, signals.valid_signals())
-    shutdown.keep_what_exists()
-    socket.send(b"ready %d %d %d" % (own_cpu * 1e6, own_memory, unmapped_in_a_child()))
-    fork_each_run(socket.fileno(), signals)
-    take_run(socket, asked, system_call)
-    shutdown.begin_run()
-    signals.pthread_sigmask(signals.SIG_SETMASK, usual_mask)
+def give_up(error: BaseException) -> None:
+    try:
+        os.write(2, str(error).encode())
+    finally:
+        # The interpreter would go on to the script, and an exit code would be taken for the script's.
+        os.kill(os.getpid(), 9)

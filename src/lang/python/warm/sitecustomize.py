@@ -6,7 +6,7 @@ import time
 try:
     with open("/proc/self/statm", "rb") as file:
         used = time.process_time(), file.read()
-    __import__("judge_server").serve(*used)
+    __import__("judge_server").Server(*used)
 except BaseException as error:
     try:
         os.write(2, str(error).encode())
