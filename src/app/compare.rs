@@ -1,5 +1,6 @@
 //! Comparing results with earlier ones.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::context::Context;
@@ -7,12 +8,15 @@ use super::grade::output_folder;
 use crate::engine::{Engine, Plan};
 use crate::model::error::{Result, refuse};
 use crate::model::problem::Problem;
+use crate::model::verdict::Verdict;
 use crate::results::change::{Change, ChangeKind};
 use crate::results::compare::{between, share_a_case};
 use crate::results::document::{CaseResult, Document, SolutionResult};
 
 /// A neighbour on the same core can halve a machine's speed for many seconds.
 const SECOND_CHANCES: usize = 3;
+/// Twice the work can seem this little slower than a baseline from such a spell.
+const DOUBTFUL_RATIO: f64 = 1.1;
 
 /// The new document, with its changes.
 pub fn compare(old: &Path, new: &Path) -> Result<Document> {
@@ -56,6 +60,7 @@ pub fn with_baseline(
     if new.interrupted || new.results.is_empty() {
         return Ok(());
     }
+    let first = Vec::from_iter(new.results.iter().map(best_total));
     for chance in 0..SECOND_CHANCES {
         // One more count shows whether a program's counts vary, and costs far more than one more time.
         let doubtful: &[_] = if chance == 0 {
@@ -80,7 +85,79 @@ pub fn with_baseline(
             }
         }
     }
+    set_changes(&old, new)?;
+    let is_duel = old.results.len() == 1 && new.results.len() == 1;
+    for (result, first) in new.results.iter().zip(first).filter(|_| !new.interrupted) {
+        let is_same = |before: &&mut SolutionResult| {
+            before.problem == result.problem && (is_duel || before.solution == result.solution)
+        };
+        let is_reported = |change: &Change| {
+            change.kind == ChangeKind::Slower
+                && (&change.problem, &change.solution) == (&result.problem, &result.label())
+        };
+        if let Some(before) = old.results.iter_mut().find(is_same)
+            && first > best_total(before) * DOUBTFUL_RATIO
+            && !new.changes().iter().any(is_reported)
+            && let Some(problem) = problems.iter().find(|problem| problem.name == result.problem)
+        {
+            time_side_by_side(context, engine, problem, before, result)?;
+        }
+    }
     set_changes(&old, new)
+}
+
+/// Of the cases that are not compared by their counts.
+fn best_total(result: &SolutionResult) -> f64 {
+    let timed = result.cases.iter().filter(|case| case.verdict == Verdict::Ac && case.count().is_none());
+    timed.map(CaseResult::best_ms).sum()
+}
+
+/// A baseline from a busy spell hides a slowdown. So `before` gets the times that it would have had in `result`'s run.
+fn time_side_by_side(
+    context: &Context,
+    engine: &Engine,
+    problem: &Problem,
+    before: &mut SolutionResult,
+    result: &SolutionResult,
+) -> Result<()> {
+    let now = problem.solutions.iter().find(|solution| solution.name == result.solution).map(|it| &it.source);
+    let both = now.zip(before.build.as_ref());
+    let Some((earlier, now)) =
+        both.and_then(|(now, build)| Some((engine.earlier_source(problem, now, build)?, now)))
+    else {
+        return Ok(());
+    };
+    context.observer.note(&format!("timing {} in turn with its earlier version", result.solution));
+    let ratios = problem.cases.iter().zip(engine.time_ratios(problem, [&earlier, now])?);
+    let ratios = HashMap::<_, _>::from_iter(ratios.filter_map(|(case, ratio)| Some((&case.name, ratio?))));
+    let times =
+        result.cases.iter().filter_map(|case| Some((&case.case, case.best_ms() / ratios.get(&case.case)?)));
+    let times = HashMap::<_, _>::from_iter(times);
+    for case in &mut before.cases {
+        if let Some(&time) = times.get(&case.case) {
+            case.cpu_ms = time;
+            case.cpu_samples_ms.fill(time);
+        }
+    }
+    Ok(())
+}
+
+/// The results of `judge`, with each solution's files kept as they were at its start.
+pub fn keeping_sources(
+    engine: &Engine,
+    problems: &[Problem],
+    judge: impl FnOnce() -> Result<Document>,
+) -> Result<Document> {
+    let all =
+        problems.iter().flat_map(|problem| problem.solutions.iter().map(move |solution| (problem, solution)));
+    let builds = HashMap::<_, _>::from_iter(all.map(|(problem, it)| {
+        ((problem.name.clone(), it.name.clone()), engine.keep_source(problem, &it.source))
+    }));
+    let mut document = judge()?;
+    for result in &mut document.results {
+        result.build = builds.get(&(result.problem.clone(), result.solution.clone())).cloned().flatten();
+    }
+    Ok(document)
 }
 
 fn seemingly_slower(problems: &[Problem], changes: &[Change], doubtful: &[ChangeKind]) -> Vec<Problem> {

@@ -54,7 +54,9 @@ fn run_one(context: &Context, request: &Request) -> Result<Document> {
     }
     let history = request.reuse.then(|| History::open(&set.history(request.shard))).transpose()?;
     let plan = Plan { counter, history: history.as_ref(), ..plan(request, baseline.as_ref()) };
-    let mut document = engine.judge(&problems, &plan, &context.observer.progress())?;
+    let judge = || engine.judge(&problems, &plan, &context.observer.progress());
+    let mut document =
+        if plan.repeats > 0 { compare::keeping_sources(&engine, &problems, judge) } else { judge() }?;
     document.selected = Selection {
         problems: !request.problems.is_empty() || !request.solutions.is_empty() || !request.cases.is_empty(),
         solutions: !request.solutions.is_empty(),

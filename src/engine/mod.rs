@@ -9,6 +9,7 @@ mod plan;
 mod pool;
 pub mod probes;
 mod schedule;
+mod side_by_side;
 mod time_limit;
 
 pub use counter::Counter;

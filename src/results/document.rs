@@ -235,6 +235,9 @@ pub struct SolutionResult {
     /// With `--instructions`, why cases that were run have no count.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub not_counted: Vec<String>,
+    /// With `--repeat`, the key under which the cache keeps its files, for a later `--baseline` to time them again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub build: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<SourceText>,
     /// Every file that was handed in or provided.

@@ -99,3 +99,23 @@ fn watching_judges_what_a_save_affects() {
     signal(judge.id(), Signal::INT);
     assert_eq!(judge.wait().unwrap().code(), Some(130));
 }
+
+#[test]
+fn a_baseline_from_a_busy_spell_does_not_hide_twice_the_work() {
+    let spin =
+        |seconds: f64| format!("import time\nwhile time.process_time() < {seconds}: pass\nprint('a')\n");
+    let space = Space::new().config("").case("1", "a", "a").solution("a.py", &spin(0.15));
+    let mut old = space.json(&["run", "--repeat", "2"]).exits(0).document();
+    let case = &mut old["results"][0]["cases"][0];
+    (case["cpu_ms"], case["cpu_samples_ms"]) = (250.into(), [250, 250].into());
+    space.write("old.json", old.to_string());
+    let space = space.solution("a.py", &spin(0.3));
+    space.run(&["run", "--baseline", "old.json"]).exits(1).says("slower");
+    // Where the baseline was lucky instead, the same work raises no alarm.
+    let case = &mut old["results"][0]["cases"][0];
+    (case["cpu_ms"], case["cpu_samples_ms"]) = (130.into(), [130, 130].into());
+    space.write("old.json", old.to_string());
+    let same =
+        space.solution("a.py", &(spin(0.15) + "# A comment.\n")).run(&["run", "--baseline", "old.json"]);
+    assert!(same.exits(0).stderr.contains("in turn with its earlier version"));
+}

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
+use std::io::{self, Read};
 use std::os::fd::BorrowedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
@@ -26,7 +27,14 @@ fn numbers_in(folder: &str) -> Vec<i32> {
 
 /// A process that ended meanwhile reads as empty.
 fn read(path: String) -> String {
-    String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned()
+    read_proc(path).unwrap_or_default()
+}
+
+/// These files give no size, so `fs::read` would take them in many small pieces.
+pub fn read_proc(path: String) -> io::Result<String> {
+    let mut bytes = Vec::with_capacity(4096);
+    fs::File::open(path)?.take(u64::MAX).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// Every process below this one, which is a subreaper or PID 1 and so loses none.

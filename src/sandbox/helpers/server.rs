@@ -9,7 +9,7 @@
 //!
 //! At anything unusual it exits. That is an error here, which ends the whole sandbox, and the case runs cold.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::children::Children;
-use super::meter::kibibytes;
+use super::meter::{kibibytes, read_proc};
 use super::spawn::Spawner;
 use crate::model::limits::Usage;
 use crate::model::warm::{LARGEST_WARM_MESSAGE, Serving};
@@ -98,7 +98,7 @@ impl Server {
     }
 
     fn peak(&self) -> io::Result<u64> {
-        Ok(kibibytes(&fs::read_to_string(format!("/proc/{}/status", self.pid))?, "VmHWM:"))
+        Ok(kibibytes(&read_proc(format!("/proc/{}/status", self.pid))?, "VmHWM:"))
     }
 
     /// Begins a run. Returns the CPU time that the server itself had used by then.

@@ -7,7 +7,7 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::meter::{Process, descendants};
+use super::meter::{Process, descendants, read_proc};
 
 #[cfg(target_arch = "x86_64")]
 const OLDER: [i64; 3] = [libc::SYS_select, libc::SYS_poll, libc::SYS_epoll_wait];
@@ -63,8 +63,7 @@ fn any_waits(processes: &[Process], device: u64) -> io::Result<bool> {
 }
 
 fn state(task: &str) -> Option<u8> {
-    let stat = fs::read(format!("{task}/stat")).ok()?;
-    stat.get(memchr::memrchr(b')', &stat)? + 2).copied()
+    read_proc(format!("{task}/stat")).ok()?.rsplit_once(") ")?.1.bytes().next()
 }
 
 fn thread_at(task: &str, device: u64) -> io::Result<Thread> {
@@ -73,7 +72,7 @@ fn thread_at(task: &str, device: u64) -> io::Result<Thread> {
         Some(b'Z') => return Ok(Thread::Asleep),
         _ => return Ok(Thread::Busy),
     }
-    let line = fs::read_to_string(format!("{task}/syscall"))?;
+    let line = read_proc(format!("{task}/syscall"))?;
     let mut words = line.split_whitespace();
     let Some(call) = words.next().and_then(|word| word.parse::<i64>().ok()) else { return Ok(Thread::Busy) };
     let [first, second] = [(); 2]
