@@ -136,7 +136,7 @@ fn time_side_by_side(
     for case in &mut before.cases {
         if let Some(&time) = times.get(&case.case) {
             case.cpu_ms = time;
-            case.cpu_samples_ms.fill(time);
+            case.rare.change(|it| it.cpu_samples_ms.fill(time));
         }
     }
     Ok(())
@@ -180,7 +180,8 @@ fn keep_faster_cases(first: &mut SolutionResult, second: SolutionResult) {
         }
         let count = kept.count().map(|first| case.count().map_or(first, |second| first.with(second)));
         if case.best_ms() < kept.best_ms() {
-            *kept = CaseResult { instructions: None, most_instructions: None, ..case };
+            *kept = case;
+            kept.rare.change(|it| (it.instructions, it.most_instructions) = (None, None));
         }
         if let Some(count) = count {
             kept.set_count(count);

@@ -70,7 +70,7 @@ fn run_one(context: &Context, request: &Request) -> Result<Document> {
 
 pub fn plan(request: &Request, baseline: Option<&Document>) -> Plan<'static> {
     let cases = baseline.iter().flat_map(|baseline| &baseline.results).flat_map(|result| &result.cases);
-    let as_before = cases.map(|case| case.cpu_samples_ms.len()).max().unwrap_or(0).clamp(1, 1000);
+    let as_before = cases.map(|case| case.rare.cpu_samples_ms.len()).max().unwrap_or(0).clamp(1, 1000);
     Plan {
         fail_fast: request.fail_fast,
         repeats: request.repeat.map_or(as_before, usize::from) - 1,

@@ -13,6 +13,7 @@ use crate::model::problem::Problem;
 use crate::model::rule::{Construct, Demand};
 use crate::model::verdict::Verdict;
 use crate::results::check::{ProblemCheck, SolutionCheck};
+use crate::results::document::RareFields;
 use crate::results::document::{CaseResult, SolutionResult};
 use crate::run::Data;
 use crate::scoring::Scorer;
@@ -269,7 +270,7 @@ fn try_guessing(
         let cases = rulings
             .into_iter()
             .map(|ruling| CaseResult {
-                credit: ruling.credit,
+                rare: RareFields { credit: ruling.credit, ..RareFields::default() }.into(),
                 ..CaseResult::not_run(ruling.verdict, ruling.message)
             })
             .collect();

@@ -173,7 +173,7 @@ pub fn overview(problem: &ProblemInfo, result: &SolutionResult) -> (String, Stri
         Evidence::of_build(result).plain()
     } else {
         let may_be_told =
-            |case: &CaseResult| case.visibility.is_none() && result.unstable.contains(&case.case);
+            |case: &CaseResult| case.rare.visibility.is_none() && result.unstable.contains(&case.case);
         let hint = if result.cases.iter().any(may_be_told) { UNSTABLE } else { "" };
         format!("Limits: {limits}\n{hint}{}", super::parts::deductions::explained(result)).trim_end().into()
     };
@@ -251,17 +251,17 @@ pub fn cases<'a>(
         .zip(result.cases.iter().filter(|case| case.group == group.group))
         .filter(|found| is_shown(found.1))
     {
-        let name = one_line(case.title.as_deref().unwrap_or(&case.case));
+        let name = one_line(case.rare.title.as_deref().unwrap_or(&case.case));
         let (verdict, said) = (case.verdict, spelled_out(case.verdict));
         let first = error_of(case).filter(|_| !case.hidden).map(|error| *told.entry(error).or_insert(case));
         if let Some(first) = first.filter(|first| first.case != case.case) {
-            let first = one_line(first.title.as_deref().unwrap_or(&first.case));
+            let first = one_line(first.rare.title.as_deref().unwrap_or(&first.case));
             let _ = writeln!(text, "{said}: {name}: the same error as in {first}");
             continue;
         }
         let _ = match verdict {
             _ if case.hidden => writeln!(text, "{said}: hidden case {number}"),
-            Verdict::Ac | Verdict::Skip => match case.value.zip(case.best) {
+            Verdict::Ac | Verdict::Skip => match case.rare.value.zip(case.rare.best) {
                 Some((value, best)) => {
                     writeln!(text, "{said}: {name}: its value is {value}, and {best} earns full points")
                 }

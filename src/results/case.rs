@@ -1,5 +1,8 @@
 //! One case's result, as the results document and the history keep it. Its comments become the JSON Schema.
 
+use std::ops::Deref;
+use std::sync::LazyLock;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,28 +21,11 @@ pub struct CaseResult {
     /// What the case earned by itself, before its group's rule.
     #[serde(default)]
     pub score: f64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub credit: Option<Credit>,
-    /// With an `objective`, the checker's raw value for a valid output.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub value: Option<f64>,
-    /// The value that earns the whole case: the reference's, or else the best in this run.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub best: Option<f64>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub group: String,
     /// Students may learn the verdict and nothing else.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hidden: bool,
-    /// When Gradescope shows its result, where a test's decorator says so.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub visibility: Option<Box<str>>,
-    /// A JUnit test's display name.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub title: Option<Box<str>>,
-    /// For a test with a `visibility`, what it is worth.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub points: Option<f64>,
     /// How often the case was run again alone, because its time was in doubt.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reruns: u8,
@@ -49,21 +35,78 @@ pub struct CaseResult {
     /// `known_failures` names it for this solution.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub known_failure: bool,
-    /// With `--repeat`, the CPU time of every run; `cpu_ms` is their median.
-    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
-    pub cpu_samples_ms: Box<[f64]>,
-    /// With `--instructions`, those run in user space by a case that passed: the least of its counts.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub instructions: Option<u64>,
-    /// The greatest of them, where they differed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub most_instructions: Option<u64>,
+    #[serde(flatten)]
+    pub rare: Rare,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
     /// Only the history keeps it.
     #[serde(default, skip_serializing)]
     #[schemars(skip)]
     pub cause: Option<Cause>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RareFields {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credit: Option<Credit>,
+    /// With an `objective`, the checker's raw value for a valid output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<f64>,
+    /// The value that earns the whole case: the reference's, or else the best in this run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub best: Option<f64>,
+    /// When Gradescope shows its result, where a test's decorator says so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub visibility: Option<String>,
+    /// A JUnit test's display name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// For a test with a `visibility`, what it is worth.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<f64>,
+    /// With `--repeat`, the CPU time of every run; `cpu_ms` is their median.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cpu_samples_ms: Vec<f64>,
+    /// With `--instructions`, those run in user space by a case that passed: the least of its counts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<u64>,
+    /// The greatest of them, where they differed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub most_instructions: Option<u64>,
+}
+
+// Few cases have any of these, and they would be half of each result's size.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "RareFields", into = "RareFields")]
+pub struct Rare(Option<Box<RareFields>>);
+
+impl Rare {
+    pub fn change(&mut self, change: impl FnOnce(&mut RareFields)) {
+        let mut fields = std::mem::take(self).into();
+        change(&mut fields);
+        *self = fields.into();
+    }
+}
+
+impl From<RareFields> for Rare {
+    fn from(fields: RareFields) -> Self {
+        Self((fields != RareFields::default()).then(|| fields.into()))
+    }
+}
+
+impl From<Rare> for RareFields {
+    fn from(rare: Rare) -> Self {
+        rare.0.map_or_else(Self::default, |fields| *fields)
+    }
+}
+
+impl Deref for Rare {
+    type Target = RareFields;
+
+    fn deref(&self) -> &RareFields {
+        static NONE: LazyLock<RareFields> = LazyLock::new(RareFields::default);
+        self.0.as_deref().unwrap_or(&NONE)
+    }
 }
 
 /// A cause of failure that reports treat apart.
@@ -97,17 +140,19 @@ impl CaseResult {
     }
 
     pub fn count(&self) -> Option<Count> {
-        let least = self.instructions?;
-        Some(Count { least, most: self.most_instructions.unwrap_or(least).max(least) })
+        let least = self.rare.instructions?;
+        Some(Count { least, most: self.rare.most_instructions.unwrap_or(least).max(least) })
     }
 
     pub fn set_count(&mut self, Count { least, most }: Count) {
-        (self.instructions, self.most_instructions) = (Some(least), (most > least).then_some(most));
+        self.rare.change(|it| {
+            (it.instructions, it.most_instructions) = (Some(least), (most > least).then_some(most))
+        });
     }
 
     /// The least CPU time of any run. A busy machine only ever adds time.
     pub fn best_ms(&self) -> f64 {
-        self.cpu_samples_ms.iter().copied().fold(self.cpu_ms, f64::min)
+        self.rare.cpu_samples_ms.iter().copied().fold(self.cpu_ms, f64::min)
     }
 }
 

@@ -160,7 +160,7 @@ fn of_whole(old: &SolutionResult, new: &SolutionResult) -> Option<Change> {
         _ => shared.iter().filter_map(of_case).max_by_key(|kind| kind.is_regression()),
     };
     // A score by `objective` also moves with the other solutions, so the values are compared instead.
-    let has_values = new.cases.iter().any(|case| case.value.is_some());
+    let has_values = new.cases.iter().any(|case| case.rare.value.is_some());
     let kind = direction(verdicts[0], verdicts[1])
         .or_else(|| by_credit().filter(|_| verdicts_stay && !has_values))?;
     let [was, is] = [0, 1].map(|side| {
@@ -180,8 +180,9 @@ fn of_values(objective: Objective, old: &SolutionResult, new: &SolutionResult) -
 }
 
 fn by_checker(before: &CaseResult, after: &CaseResult) -> Option<ChangeKind> {
-    let credit =
-        |case: &CaseResult| case.credit.unwrap_or(Credit::Fraction(f64::from(case.verdict == Verdict::Ac)));
+    let credit = |case: &CaseResult| {
+        case.rare.credit.unwrap_or(Credit::Fraction(f64::from(case.verdict == Verdict::Ac)))
+    };
     match (credit(before), credit(after)) {
         (Credit::Fraction(was), Credit::Fraction(is)) | (Credit::Points(was), Credit::Points(is)) => {
             by_score(was, is)
@@ -209,7 +210,7 @@ fn of_costs(old: &SolutionResult, new: &SolutionResult, counts: Option<&mut Coun
         let (best, median) = (totals(CaseResult::best_ms), totals(|case| case.cpu_ms));
         let (kind, quick, slow) =
             if best[1] > best[0] { (ChangeKind::Slower, 0, 1) } else { (ChangeKind::Faster, 1, 0) };
-        let is_repeated = pairs.iter().flatten().all(|case| !case.cpu_samples_ms.is_empty());
+        let is_repeated = pairs.iter().flatten().all(|case| !case.rare.cpu_samples_ms.is_empty());
         let ratio = if is_repeated { LEAST_RATIO } else { UNMEASURED_RATIO };
         // One case among many gets as many chances to be unlucky, so it must show more.
         let (margin, least_ms) =
@@ -221,7 +222,7 @@ fn of_costs(old: &SolutionResult, new: &SolutionResult, counts: Option<&mut Coun
     };
     let (counted, timed): (Vec<_>, Vec<_>) = pairs
         .iter()
-        .partition(|pair| counts.is_some() && pair.iter().all(|case| case.instructions.is_some()));
+        .partition(|pair| counts.is_some() && pair.iter().all(|case| case.rare.instructions.is_some()));
     let mut changes = in_total_or_by_case(&timed, (CaseResult::best_ms, show_millis), timing);
     if let Some(counts) = counts {
         changes.extend(of_counts(old, new, &counted, counts));
@@ -294,7 +295,7 @@ fn of_counts(
             ComparedTotal { problem, solution: new.label(), cases: pairs.len(), old: before, new: after };
         comparison.totals.push(total);
     }
-    let instructions = |case: &CaseResult| case.instructions.unwrap_or(0) as f64;
+    let instructions = |case: &CaseResult| case.rare.instructions.unwrap_or(0) as f64;
     in_total_or_by_case(pairs, (instructions, |count| show_instructions(count as u64)), |pairs, case| {
         let counts = counts_of(pairs);
         let (kind, [before, after]) = (direction_of_counts(&counts, tolerance)?, least(&counts));
@@ -344,6 +345,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
+    use crate::results::document::RareFields;
 
     fn of_costs(old: &SolutionResult, new: &SolutionResult) -> Vec<Change> {
         super::of_costs(old, new, None)
@@ -356,7 +358,7 @@ mod tests {
                 case: number.to_string(),
                 verdict: Verdict::Ac,
                 cpu_ms: samples[2],
-                cpu_samples_ms: samples.into(),
+                rare: RareFields { cpu_samples_ms: samples.into(), ..RareFields::default() }.into(),
                 ..CaseResult::default()
             }
         };

@@ -16,7 +16,7 @@ use crate::model::reading::{Reading, Role};
 use crate::model::verdict::Verdict;
 
 pub use super::SourceText;
-pub use super::case::{CaseResult, Detail, DocumentedCause};
+pub use super::case::{CaseResult, Detail, DocumentedCause, RareFields};
 
 pub const SCHEMA: u32 = 1;
 
@@ -294,7 +294,7 @@ impl SolutionResult {
 
     /// The instructions of all its cases; `None` if any has no count.
     pub fn instructions(&self) -> Option<u64> {
-        let add = |sum: u64, case: &CaseResult| sum.checked_add(case.instructions?);
+        let add = |sum: u64, case: &CaseResult| sum.checked_add(case.rare.instructions?);
         self.cases.iter().try_fold(0, add).filter(|&sum| sum > 0)
     }
 

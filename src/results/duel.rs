@@ -30,12 +30,12 @@ impl Duel {
     pub fn of(objective: Objective, first: &SolutionResult, second: &SolutionResult) -> Self {
         let judged = |it: &&CaseResult| !matches!(it.verdict, Verdict::Skip | Verdict::Je);
         let earlier =
-            HashMap::<_, _>::from_iter(first.cases.iter().filter(judged).map(|it| (&it.case, it.value)));
+            HashMap::<_, _>::from_iter(first.cases.iter().filter(judged).map(|it| (&it.case, it.rare.value)));
         let pairs = second
             .cases
             .iter()
             .filter(judged)
-            .filter_map(|it| Some((&it.case, *earlier.get(&it.case)?, it.value)));
+            .filter_map(|it| Some((&it.case, *earlier.get(&it.case)?, it.rare.value)));
         let mut duel = Self::default();
         for (case, old, new) in pairs {
             let (Some(old), Some(new)) = (old, new) else {
@@ -89,6 +89,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
+    use crate::results::document::RareFields;
 
     #[test]
     fn noise_is_seldom_a_regression_and_a_steady_loss_is_one() {
@@ -98,7 +99,11 @@ mod tests {
                 let case = |at: i32| CaseResult {
                     case: at.to_string(),
                     verdict: Verdict::Ac,
-                    value: Some(factor * 2f64.powi(at) * random.random_range(0.97..1.03)),
+                    rare: RareFields {
+                        value: Some(factor * 2f64.powi(at) * random.random_range(0.97..1.03)),
+                        ..RareFields::default()
+                    }
+                    .into(),
                     ..CaseResult::default()
                 };
                 SolutionResult { cases: (0..20).map(case).collect(), ..SolutionResult::default() }
@@ -107,7 +112,7 @@ mod tests {
             alarms += usize::from(Duel::of(Objective::Min, &old, &same).outcome() == Some(ChangeKind::Worse));
             assert_eq!(Duel::of(Objective::Min, &old, &worse).outcome(), Some(ChangeKind::Worse));
             let mut far_worse = worse.clone();
-            far_worse.cases[0].value = Some(1e9);
+            far_worse.cases[0].rare.change(|it| it.value = Some(1e9));
             assert_eq!(Duel::of(Objective::Min, &old, &far_worse).outcome(), Some(ChangeKind::Worse));
             assert_eq!(Duel::of(Objective::Max, &old, &worse).outcome(), Some(ChangeKind::Better));
         }

@@ -76,7 +76,7 @@ fn grade_group(problem: &Problem, index: usize, cases: &mut [CaseResult], scores
             Member::Group(child) => (grade_group(problem, child, cases, scores), scores[child]),
             Member::Case(number) => {
                 let case = &mut cases[number];
-                case.score = match (case.verdict, case.credit) {
+                case.score = match (case.verdict, case.rare.credit) {
                     (Verdict::Ac, Some(Credit::Points(points))) => points,
                     (Verdict::Ac, _) => rules.accept_score,
                     _ => rules.reject_score,
@@ -198,10 +198,10 @@ mod tests {
     fn a_validators_score_counts_and_one_beyond_the_range_is_the_judges_fault() {
         let problem = package(GO_ON, LegacyGrading { range: (0.0, 50.0), ..GO_ON });
         let mut cases = judged(&problem, "AC AC AC AC").cases;
-        cases[1].credit = Some(Credit::Points(30.0));
+        cases[1].rare.change(|it| it.credit = Some(Credit::Points(30.0)));
         assert_eq!(graded(&problem, &mut cases), (Ac, 60.0));
         assert!(cases.iter().all(|case| case.verdict == Ac));
-        cases[1].credit = Some(Credit::Points(31.0));
+        cases[1].rare.change(|it| it.credit = Some(Credit::Points(31.0)));
         graded(&problem, &mut cases);
         assert!(
             cases.iter().any(|case| case.verdict == Je && case.message.contains("data/secret scores 51"))

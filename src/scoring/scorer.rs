@@ -174,7 +174,7 @@ impl<'a> Scorer<'a> {
 
 /// A score that the case cannot have is the checker's fault.
 fn score_case(case: &mut CaseResult, worth: Option<f64>) -> f64 {
-    let score = match (case.credit, worth) {
+    let score = match (case.rare.credit, worth) {
         _ if worth == Some(0.0) => Ok(0.0),
         (Some(Credit::Points(points)), Some(worth)) if points > worth + 1e-6 => {
             Err(format!("the checker gave {points} points for a case worth {}", show_points(worth)))
@@ -189,7 +189,8 @@ fn score_case(case: &mut CaseResult, worth: Option<f64>) -> f64 {
         (case.verdict, case.message) = (Verdict::Je, fault);
         0.0
     });
-    (case.score, case.points) = (tidy(score), worth.filter(|_| case.visibility.is_some()).map(tidy));
+    case.score = tidy(score);
+    case.rare.change(|it| it.points = worth.filter(|_| it.visibility.is_some()).map(tidy));
     score
 }
 
@@ -230,7 +231,7 @@ mod tests {
     /// `credit` is for the first case.
     fn scored(problem: &Problem, verdicts: &str, credit: Option<Credit>) -> SolutionResult {
         let mut result = judged(problem, verdicts);
-        result.cases[0].credit = credit;
+        result.cases[0].rare.change(|it| it.credit = credit);
         Scorer::new(problem).score(&mut result);
         result
     }

@@ -93,7 +93,7 @@ fn require_fit(problem: &Problem, results: &[SolutionResult]) -> Result<()> {
     let is_testlib =
         problem.judging.programs().iter().any(|it| matches!(it.protocol, Protocol::Testlib { .. }));
     let has_score = |result: &SolutionResult| {
-        result.cases.iter().any(|it| matches!(it.credit, Some(Credit::Fraction(_))))
+        result.cases.iter().any(|it| matches!(it.rare.credit, Some(Credit::Fraction(_))))
     };
     if let Some(result) = results.iter().find(|it| it.is_unexpected() || it.verdict == Verdict::Je) {
         refuse!(

@@ -18,8 +18,8 @@ impl Session<'_> {
         for (&case, warm) in failures.first_key_value().into_iter().chain(failures.iter().skip(1).next_back())
         {
             let again = self.result_of(worker, entry, who, case, None)?;
-            agree &=
-                (again.verdict, again.credit, &again.message) == (warm.verdict, warm.credit, &warm.message);
+            agree &= (again.verdict, again.rare.credit, &again.message)
+                == (warm.verdict, warm.rare.credit, &warm.message);
             cold.insert(case, again);
         }
         if agree {

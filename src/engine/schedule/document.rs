@@ -20,6 +20,7 @@ use crate::model::reading::Role;
 use crate::model::source::{Source, SourceKind};
 use crate::model::source_file::SourceFile;
 use crate::model::verdict::Verdict;
+use crate::results::document::RareFields;
 use crate::results::document::{
     CaseResult, Detail, Document, FileRole, GroupInfo, ProblemInfo, SCHEMA, ShardInfo, SolutionResult,
     SourceText,
@@ -165,12 +166,16 @@ pub fn case_result(mut attempts: Vec<Attempt>) -> CaseResult {
     let memory_kib = median(measure(|attempt| attempt.outcome.usage.memory.as_kib() as f64)) as u64;
     let Attempt { ruling, detail, reruns, warm, .. } = attempts.swap_remove(0);
     CaseResult {
-        cpu_samples_ms: if cpu.len() > 1 { cpu[..].into() } else { Box::default() },
+        rare: RareFields {
+            cpu_samples_ms: if cpu.len() > 1 { cpu.clone() } else { Vec::new() },
+            credit: ruling.credit,
+            value: ruling.value.filter(|_| ruling.verdict == Verdict::Ac),
+            ..RareFields::default()
+        }
+        .into(),
         cpu_ms: median(cpu),
         wall_ms,
         memory_kib,
-        credit: ruling.credit,
-        value: ruling.value.filter(|_| ruling.verdict == Verdict::Ac),
         cause: ruling.cause,
         reruns,
         warm,

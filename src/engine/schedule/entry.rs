@@ -9,6 +9,7 @@ use crate::build::{OwnName, Program};
 use crate::engine::counting::Judged;
 use crate::judging::Candidate;
 use crate::model::problem::{Problem, Solution};
+use crate::model::suite::ChosenTest;
 use crate::model::verdict::Verdict;
 use crate::results::document::{CaseResult, SolutionResult};
 use crate::scoring::legacy;
@@ -100,26 +101,19 @@ impl CaseResults {
         let mut skipping = 0..0;
         let finish = |(index, result): (usize, Option<CaseResult>)| {
             let result = result.filter(|result| !skipping.contains(&index) || result.verdict == Verdict::Je);
-            let result = result.unwrap_or_else(|| CaseResult::not_run(Verdict::Skip, String::new()));
+            let mut result = result.unwrap_or_else(|| CaseResult::not_run(Verdict::Skip, String::new()));
             if result.verdict.is_failure() {
                 skipping = made_pointless(problem, index, fail_fast);
             }
             let (case, group) = (&problem.cases[index], &problem.groups[problem.cases[index].group]);
+            if let Some(ChosenTest { test, .. }) = case.options.unit_test() {
+                let visibility = test.visibility.clone().filter(|it| it != "visible");
+                result.rare.change(|it| (it.title, it.visibility) = (test.title.clone(), visibility));
+            }
             CaseResult {
                 case: case.name.clone(),
                 group: group.name.clone(),
                 hidden: problem.hides(case),
-                title: case
-                    .options
-                    .unit_test()
-                    .and_then(|chosen| chosen.test.title.as_deref())
-                    .map(Box::from),
-                visibility: case
-                    .options
-                    .unit_test()
-                    .and_then(|chosen| chosen.test.visibility.as_deref())
-                    .filter(|it| *it != "visible")
-                    .map(Box::from),
                 ..result
             }
         };

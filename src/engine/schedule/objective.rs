@@ -45,16 +45,21 @@ pub fn rescore(
     is_partial: bool,
 ) {
     let best_of = |at: usize| {
-        results.iter().filter_map(|result| result.cases.get(at)?.value).reduce(|a, b| objective.better(a, b))
+        results
+            .iter()
+            .filter_map(|result| result.cases.get(at)?.rare.value)
+            .reduce(|a, b| objective.better(a, b))
     };
     let best = of_reference.unwrap_or_else(|| (0..prepared.problem.cases.len()).map(best_of).collect());
     for result in results.iter_mut().filter(|result| result.score.is_some()) {
         for (case, best) in result.cases.iter_mut().zip(&best) {
-            case.best = best.filter(|_| case.value.is_some());
-            case.credit = case
-                .value
-                .zip(*best)
-                .map(|(value, best)| Credit::Fraction(objective.ratio(value, best).min(1.0)));
+            case.rare.change(|it| {
+                it.best = best.filter(|_| it.value.is_some());
+                it.credit = it
+                    .value
+                    .zip(*best)
+                    .map(|(value, best)| Credit::Fraction(objective.ratio(value, best).min(1.0)));
+            });
         }
         prepared.scorer.score(result);
         take_deductions(result);

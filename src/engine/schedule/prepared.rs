@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::sync::{Arc, Mutex};
 
+use rayon::prelude::*;
+
 use crate::build::Program;
 use crate::engine::data::test_data::{Answer, TestData};
 use crate::engine::plan::Plan;
@@ -50,7 +52,10 @@ impl<'a> PreparedProblem<'a> {
             Vec::from_iter(problem.cases.iter().filter(|_| is_keyed).map(|case| Stamps::of(case.paths())));
         let needs_work = data.can_validate()
             || problem.judging.comparison().allows_prompts()
-            || problem.cases.iter().any(|case| case.answer.is_none() || case.missing_golden_file().is_some());
+            || problem
+                .cases
+                .par_iter()
+                .any(|case| case.answer.is_none() || case.missing_golden_file().is_some());
         let answers = if needs_work {
             engine.map(&problem.cases, |worker, case| data.prepare(worker, case))?
         } else {
@@ -65,7 +70,7 @@ impl<'a> PreparedProblem<'a> {
         let mut order: Vec<usize> = (0..problem.cases.len()).collect();
         if !plan.fail_fast && problem.groups[0].legacy.is_none() {
             // Long work first, so that no core is left waiting at the end.
-            order.sort_by_cached_key(|&case| Reverse(problem.cases[case].input.size() >> 14));
+            order.par_sort_by_cached_key(|&case| Reverse(problem.cases[case].input.size() >> 14));
         }
         if !plan.urgent.is_empty() {
             order.sort_by_cached_key(|&case| {

@@ -117,7 +117,7 @@ fn may_do_better(engine: &Engine, worker: &mut Worker, entry: &Entry, rival: &So
     };
     let failed = Some(sample_of_cases(cases, &NOT_PASSED, MOST_TRIED)).filter(|failed| !failed.is_empty());
     let sample = failed.unwrap_or_else(|| sample_of_cases(cases, &[Verdict::Ac], 1)).into_iter();
-    let tests = Vec::from_iter(sample.map(|case| (prepared.test(case), cases[case].credit)));
+    let tests = Vec::from_iter(sample.map(|case| (prepared.test(case), cases[case].rare.credit)));
     let Ok(key) = key_of("trial", &(&prepared.runner, &recipe.key, limits, &tests)) else { return true };
     let tried = builder.remembered(&key, || {
         let program = match engine.among_others(|| builder.build(&recipe, &mut worker.executor)) {

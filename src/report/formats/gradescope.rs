@@ -24,7 +24,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
         let (heading, overview) = feedback::overview(problem, result);
         // The heading has the verdict and the score of all tests.
         let has_unseen = !feedback::scored_groups(result).is_empty()
-            && result.cases.iter().any(|case| case.visibility.is_some());
+            && result.cases.iter().any(|case| case.rare.visibility.is_some());
         lines.extend((!has_unseen).then_some(heading).into_iter().chain([overview]));
         let is_alone = document.results.len() <= document.problems.len();
         let owner = if is_alone { result.problem.clone() } else { result.full_label() };
@@ -32,14 +32,14 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
         for group in feedback::scored_groups(result) {
             let own = || result.cases.iter().filter(|case| case.group == group.group);
             let sum = |value: fn(&CaseResult) -> f64, visibility: Option<&str>| {
-                tidy(own().filter(|case| case.visibility.as_deref() == visibility).map(value).sum())
+                tidy(own().filter(|case| case.rare.visibility.as_deref() == visibility).map(value).sum())
             };
-            let visibilities = BTreeSet::from_iter(own().map(|case| case.visibility.as_deref()));
+            let visibilities = BTreeSet::from_iter(own().map(|case| case.rare.visibility.as_deref()));
             // A score that is no sum of its tests' would tell of the unseen ones, and so is shown with them.
             let is_sum = (own().map(|case| case.score).sum::<f64>() - group.score).abs() < 1e-3;
             for &visibility in &visibilities {
-                let is_part = |case: &CaseResult| case.visibility.as_deref() == visibility;
-                let unseen = own().filter_map(|case| case.points).sum::<f64>();
+                let is_part = |case: &CaseResult| case.rare.visibility.as_deref() == visibility;
+                let unseen = own().filter_map(|case| case.rare.points).sum::<f64>();
                 let (score, points) = match (feedback::group_points(problem, group), visibility) {
                     (points, _) if visibilities.len() == 1 => (group.score, points),
                     (points, _) if !is_sum => {
@@ -54,7 +54,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
                     }
                     _ => (
                         sum(|case| case.score, visibility),
-                        Some(sum(|case| case.points.unwrap_or(0.0), visibility)),
+                        Some(sum(|case| case.rare.points.unwrap_or(0.0), visibility)),
                     ),
                 };
                 let is_passed = own().filter(|case| is_part(case)).all(|case| case.verdict == Verdict::Ac)

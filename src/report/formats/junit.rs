@@ -85,7 +85,7 @@ fn tests(document: &Document, result: &SolutionResult, room: &mut usize) -> Vec<
             explained(&case.case, element(case.verdict), case.verdict, &message, &evidence)
         };
         test.time = Duration::try_from_secs_f64(case.wall_ms / 1000.0).ok();
-        if let Some(instructions) = case.instructions {
+        if let Some(instructions) = case.rare.instructions {
             test.add_property(("instructions", instructions.to_string().as_str()));
         }
         tests.push(test);
@@ -147,7 +147,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
                 "count_method",
                 document
                     .count_method
-                    .filter(|_| result.cases.iter().any(|case| case.instructions.is_some()))
+                    .filter(|_| result.cases.iter().any(|case| case.rare.instructions.is_some()))
                     .map(|method| method.to_string()),
             ),
             ("not_counted", counts::why_missing(result).map(|why| one_line(&why))),

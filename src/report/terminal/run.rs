@@ -186,7 +186,7 @@ pub fn summary(document: &Document) -> String {
     };
     let start = if document.interrupted { "Interrupted. " } else { "" };
     let has_counts =
-        document.results.iter().flat_map(|result| &result.cases).any(|case| case.instructions.is_some());
+        document.results.iter().flat_map(|result| &result.cases).any(|case| case.rare.instructions.is_some());
     let method = document
         .count_method
         .filter(|_| has_counts)

@@ -19,7 +19,10 @@ pub fn write(objective: Objective, results: &[&SolutionResult], out: &mut dyn Wr
     let names = Vec::from_iter(shown.iter().map(|result| format!(">{}", result.label())));
     let line = |at: usize| {
         let cell = move |result: &&SolutionResult| {
-            result.cases.get(at).map(|it| it.value.map_or(it.verdict.to_string(), |value| value.to_string()))
+            result
+                .cases
+                .get(at)
+                .map(|it| it.rare.value.map_or(it.verdict.to_string(), |value| value.to_string()))
         };
         [best.cases[at].case.clone()].into_iter().chain(shown.iter().map(cell).map(Option::unwrap_or_default))
     };

@@ -142,6 +142,7 @@ pub fn discover(problem: &mut Problem) -> Result<()> {
     cases.sort_by(|a, b| natural_order(&a.0, &b.0));
     // Collecting reuses the list's memory.
     problem.cases = cases.into_iter().map(|case| case.1).collect();
+    problem.cases.shrink_to_fit();
     Ok(())
 }
 
