@@ -103,7 +103,7 @@ fn mismatch(
     let [Some(wanted), Some(got)] = pair else { return unlike() };
     let [a, b] = [wanted, got].map(|value| value.get().as_bytes());
     match (a[0], b[0]) {
-        _ if a == b => return Ok(None),
+        _ if a == b || without_spacing(a).eq(without_spacing(b)) => return Ok(None),
         (b'[', b'[') | (b'{', b'{') if path.len() >= DEEPEST => {
             return Err(past_limit(format_args!("nested more than {DEEPEST} deep")));
         }
@@ -132,6 +132,15 @@ fn mismatch(
         path.pop();
     }
     Ok(None)
+}
+
+fn without_spacing(json: &[u8]) -> impl Iterator<Item = &u8> {
+    let (mut is_in_string, mut is_escaped) = (false, false);
+    json.iter().filter(move |&&byte| {
+        is_in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        is_in_string || !byte.is_ascii_whitespace()
+    })
 }
 
 /// A string with half a surrogate pair stays as it is written.

@@ -403,3 +403,54 @@ fn a_forked_test_has_the_stack_of_one_that_runs_alone() {
     let [forked, alone] = [&["run", "-j1"][..], &["run", "--cold"]].map(|run| space.json(run).case(1));
     assert_eq!((&forked["warm"], &forked["message"]), (&true.into(), &alone["message"]));
 }
+
+#[test]
+fn a_class_of_calls_gets_what_each_student_would_alone_and_cold() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let works = [
+        "def f(): return list({17, 9, 1, 25, 33}) + list({'a', 'b', 'c', 'd'})",
+        "import math\ndef f(): return f.__code__.co_filename == __file__, 1 // 0",
+        "import random\ndef f(n=1):\n try: return f(n + 1)\n except RecursionError: return n",
+        "import os, sys\ndef f(): return os.wait()[1] if os.fork() else sys.exit(3)",
+        "import math\ndef f(): assert False, f.__code__.co_filename == __file__",
+        "import sys\nrest = sys.stdin.read()\ndef f(): return rest, sys.stdin.read(), len(sys.argv), len(sys.path)",
+        "def f(): return '\\d', 1 is 1",
+    ];
+    for setting in levels() {
+        let cases = "[[case]]\ncall = 'f()'\nreturns = 'None'\n".repeat(4);
+        let space = || Space::new().under(setting).config("").file("testdata/p/cases.toml", &cases);
+        let add = |space: Space, number: usize| space.solution(&format!("s{number}.py"), works[number]);
+        let together = judged(&(0..works.len()).fold(space(), add), &[]);
+        assert_warm(&together, &["s0.py", "s1.py", "s2.py", "s4.py", "s5.py"]);
+        let alone = (0..works.len()).flat_map(|number| told(&judged(&add(space(), number), &["--cold"])));
+        assert_eq!(told(&together), Vec::from_iter(alone));
+    }
+}
+
+#[test]
+fn a_test_has_its_fixtures_and_cleanups_however_it_runs() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let tests = "import unittest, add
+class Mixin:
+ @classmethod
+ def setUpClass(cls): cls.ready = True
+class A(Mixin, unittest.TestCase):
+ def test_mixin(self): self.assertTrue(self.ready)
+class B(unittest.TestCase):
+ def test_class(self): self.addClassCleanup(add.close)
+ def test_module(self): unittest.addModuleCleanup(add.close)
+ def test_plain(self): pass
+";
+    let space = Space::new()
+        .config("reference = 'add.py'\nsuite = { kind = 'unittest', path = 'suite' }")
+        .file("suite/test_add.py", tests)
+        .file("add.py", "def close(): pass")
+        .solution("add.py", "def close(): raise OSError");
+    let verdicts =
+        Vec::from_iter(told(&assert_same_as_cold(&space, &[])).iter().map(|case| case.contains("\"AC\"")));
+    assert_eq!(verdicts, [true, false, false, true]);
+}

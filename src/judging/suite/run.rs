@@ -36,6 +36,8 @@ pub struct SuiteRun<'a> {
     pub test_file: &'a str,
     /// Hears of each result as it comes.
     pub on_result: &'a dyn Fn(),
+    /// Even a test that runs alone may start in a fork of a loaded framework.
+    pub forks_every_run: bool,
 }
 
 /// The program that ran, what its driver said, and how it ended.
@@ -53,7 +55,7 @@ impl<'a> SuiteRun<'a> {
         files: &'a [SourceFile],
         test_file: &'a str,
     ) -> Self {
-        Self { machine, suite, who, files, test_file, on_result: &|| {} }
+        Self { machine, suite, who, files, test_file, on_result: &|| {}, forks_every_run: false }
     }
 
     fn session(&self, worker: &mut Worker, mode: Mode, tests: &[&ChosenTest]) -> Session {
@@ -90,7 +92,7 @@ impl<'a> SuiteRun<'a> {
     ) -> io::Result<Observation> {
         let mut execution = who.execution(&[]);
         // A test that runs alone is the check on those that did not.
-        execution.warm.take_if(|warm| mode != Mode::Apart || !warm.forks());
+        execution.warm.take_if(|warm| !(warm.forks() && (mode == Mode::Apart || self.forks_every_run)));
         add_files(&mut execution, self.suite, self.files, self.machine.sandbox.level)?;
         let (job, limits) = (&mut execution.job, who.limits);
         if suite_driver(self.suite.kind).is_none() {

@@ -20,6 +20,7 @@ use crate::model::source::Source;
 use crate::model::source_file::SourceFile;
 use crate::model::suite::{ChosenTest, FamilyPosition, Suite, UnitTest};
 use crate::model::verdict::{Ruling, Verdict};
+use crate::run::Servers;
 use crate::sandbox::Level;
 use crate::text::{count, excerpt, file_name};
 
@@ -78,8 +79,12 @@ struct Bench<'a> {
 impl Bench<'_> {
     fn on<'b>(&'b self, program: &'b Program, file: &'b str) -> SuiteRun<'b> {
         let is_redirected = matches!(self.machine.sandbox.level, Level::Landlock | Level::User);
-        let who = Candidate { is_redirected, ..Candidate::new(program, self.limits).ignoring_cpu_waits() };
-        SuiteRun::new(self.machine, self.suite, who, &self.files, file)
+        // At the `user` level each program has a server of its own, and these runs keep changing programs.
+        let is_warm = !self.machine.runs_cold && self.machine.sandbox.level != Level::User;
+        let servers = is_warm.then_some((&self.machine.builder as &dyn Servers, usize::MAX));
+        let who =
+            Candidate { is_redirected, servers, ..Candidate::new(program, self.limits).ignoring_cpu_waits() };
+        SuiteRun { forks_every_run: true, ..SuiteRun::new(self.machine, self.suite, who, &self.files, file) }
     }
 
     /// Whether each test passes in a quick run. One that does not has to run alone to be sure.

@@ -147,17 +147,17 @@ class Server:
         self.own_cpu = time.process_time() - cpu_before
         self.own_memory = max(0, resident() - resident(pages_before))
         hide_own_files()
+        self.shutdown = Shutdown()
         sys.path_hooks.insert(0, self.hook)
 
     def get_ready(self) -> None:
         sys.path_hooks.remove(self.hook)
-        self.shutdown = Shutdown()
         for name in self.preloaded:
             preload(name)
-        sys.meta_path.remove(self.asked)
         self.own_cpu -= time.process_time()
         rehearse([name[:-3] for name in self.preloaded if name.endswith(".py")])
         self.own_cpu += time.process_time()
+        sys.meta_path.remove(self.asked)
         sys.stdout.flush()
         sys.stderr.flush()
         check_nothing_is_shared()
@@ -207,12 +207,13 @@ class Server:
             else:
                 self.serve()
         except BaseException as error:
-            give_up(error)
+            self.give_up(error)
 
-
-def give_up(error: BaseException) -> None:
-    try:
-        os.write(2, str(error).encode())
-    finally:
-        # The interpreter would go on to the script, and an exit code would be taken for the script's.
-        os.kill(os.getpid(), 9)
+    def give_up(self, error: BaseException) -> None:
+        try:
+            os.write(2, str(error).encode())
+        finally:
+            # The interpreter would go on to the script, and an exit code would be taken for the script's.
+            # This may be a child of the run, which must then be made again as a whole.
+            os.kill(self.shutdown.run or os.getpid(), 9)
+            os.kill(os.getpid(), 9)

@@ -38,7 +38,7 @@ def acts_when_freed(made: "Any") -> bool:
 
 class Shutdown:
     def __init__(self) -> None:
-        self.streams = sys.stdout, sys.stderr
+        self.run, self.streams = 0, (sys.stdout, sys.stderr)
         self.main = vars(sys.modules["__main__"])
         # `leave` must be the last handler to run. How it tells the end of a script is tested for these versions.
         self.may_skip = not atexit._ncallbacks() and (3, 8) <= sys.version_info < (3, 14)
