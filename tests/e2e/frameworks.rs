@@ -375,3 +375,33 @@ fn gradescopes_default_visibility_hides_a_test() {
     assert_eq!(crate::submissions::graded(&space, &[], &["total"]), ["0"]);
     assert!(!space.read("out/feedback/a.txt").contains("4711"));
 }
+
+#[test]
+fn unittest_has_its_runners_warnings_a_kept_input_and_no_frame_of_the_judges() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let tests = "import io, sys, unittest, warnings, old
+from old import warn
+class T(unittest.TestCase):
+ def test_input(self):
+  sys.stdin = io.StringIO('y')
+  self.assertEqual(old.ask(), 'y')
+ def test_warning(self):
+  with warnings.catch_warnings(record=True) as seen: warn()
+  self.assertEqual(len(seen), 1)
+";
+    let right = "import warnings\ndef ask(read=input): return read()\ndef warn(): warnings.warn('x', DeprecationWarning)";
+    for &setting in settings() {
+        let space = Space::new()
+            .under(setting)
+            .config("reference = 'old.py'\nsuite = { kind = 'unittest', path = 'suite' }")
+            .file("suite/test_old.py", tests)
+            .file("old.py", right)
+            .solution("old.py", "def ask(read=input): return read()");
+        let ran = space.json(&["run"]);
+        assert_eq!(ran.case(0)["verdict"], "AC");
+        let failure = ran.case(1)["detail"]["failure"].to_string();
+        assert!(failure.contains("test_warning") && !failure.contains("judge_"), "{failure}");
+    }
+}

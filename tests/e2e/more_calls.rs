@@ -207,3 +207,22 @@ fn mistaken_keys_are_refused() {
         calls("", &[(call, rest)]).run(&["run"]).exits(2).says("cases.toml:").says(words);
     }
 }
+
+#[test]
+fn top_level_code_may_keep_input_or_close_it_and_a_literal_is_interned() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let works = [
+        "def f(word, read=input): return read()",
+        "data = open(0).read()\ndef f(word): return input()",
+        "import sys\nwith sys.stdin as file: file.read()\ndef f(word): return input()",
+        "WORD = 'add_1'\ndef f(word): return word is WORD and input()",
+    ];
+    let case = "[[case]]\ncall = 'f(\"add_1\")'\nstdin = \"y\\n\"\nreturns = '\"y\"'\n";
+    let space = Space::new().config("").file("testdata/p/cases.toml", case.repeat(4));
+    let space =
+        works.iter().zip(0..).fold(space, |space, (work, at)| space.solution(&format!("s{at}.py"), work));
+    space.run(&["run"]).exits(0);
+    space.run(&["run", "--cold"]).exits(0);
+}

@@ -24,7 +24,9 @@ def read(words: "Iterator[str]") -> "Any":
     if tag in "nb":
         return rest == "1" if rest else None
     if tag == "s":
-        return bytes.fromhex(rest).decode()
+        # As Python does with a literal that looks like a name, on which a beginner's `is` then works.
+        text = bytes.fromhex(rest)
+        return sys.intern(text.decode()) if text.replace(b"_", b"a").isalnum() else text.decode()
     if tag == "d":
         # Before Python 3.8, a dict comprehension would read the value first.
         pairs = [(read(words), read(words)) for _ in range(int(rest))]
@@ -100,6 +102,18 @@ def compiled(source: bytes, path: str) -> "Any":
     return code
 
 
+def reopen_input(same_input: int, start: int) -> None:
+    """Top-level code may have closed it, as `open(0).read()` does."""
+    os.lseek(same_input, start, os.SEEK_SET)
+    try:
+        os.get_inheritable(0)
+    except OSError:
+        os.dup2(same_input, 0)
+    os.close(same_input)
+    if sys.stdin is sys.__stdin__ and sys.stdin.closed:
+        sys.stdin = os.fdopen(0, encoding=sys.stdin.encoding, errors=sys.stdin.errors, closefd=False)
+
+
 def rehearse() -> None:
     written(read(iter("l4 i1 s61 b0 d0".split())))
 
@@ -125,11 +139,12 @@ def main(start_run: "Any" = int) -> None:
             os._exit(code)
 
     def call(is_whole: bool) -> None:
-        built_in["input"] = own_input
+        nonlocal is_loading
+        built_in["input"], is_loading = own_input, False
         if "judge_first_error" in vars(sys):
             say("stumbled", written([vars(sys)["judge_first_error"][:300]]))
         say("loaded", written(is_whole))
-        os.lseek(0, len(request) + 1, os.SEEK_SET)
+        reopen_input(same_input, len(request) + 1)
         if "seed" in extras:
             part("extras").seed(extras["seed"])
         function: Any = names.get(name)
@@ -158,15 +173,18 @@ def main(start_run: "Any" = int) -> None:
             kind, texts, code = part("errors").describe(error, function, arguments, keywords)
             say(kind, written(texts), code)
 
-    def no_input(*_: object) -> None:
-        part("errors").refuse_input(source, path, names, call)
+    def no_input(*prompt: object) -> object:
+        if is_loading:
+            part("errors").refuse_input(source, path, names, call)
+        # The solution has kept it, as in `def ask(read=input)`.
+        return own_input(*prompt)
 
     start_run()
     request = all_of(0).partition(b"\n")[0]
     words = iter([*request.decode().split(), "d0"])
     mark, name, is_typed = next(words), next(words), next(words) == "typed"
     given, wants_arguments, extras = read(words), read(words), read(words)
-    channel = os.dup(1)
+    channel, same_input, is_loading = os.dup(1), os.dup(0), True
     script: Any = None
     if "setup" in extras:
         try:

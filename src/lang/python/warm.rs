@@ -14,6 +14,9 @@ const SERVER: [(&str, &str); 3] = [
     ("judge_shutdown.py", include_str!("warm/judge_shutdown.py")),
 ];
 
+/// Only for a program that ends as a script does. A driver ends its process itself.
+const PROBE: (&str, &str) = ("judge_probe.py", include_str!("warm/judge_probe.py"));
+
 /// Importing these reads nothing of the run, and leaves nothing that a fork would spoil.
 const FORKABLE: &str = "__future__ abc array bisect cmath collections collections.abc copy csv dataclasses datetime \
     decimal enum fractions functools heapq io itertools json math numbers numpy operator os os.path pathlib pprint \
@@ -48,6 +51,8 @@ pub fn plan(plan: &BuildPlan) -> Option<WarmPlan> {
     if calls::makes_calls(plan) {
         files.extend(calls::DRIVER);
         modules.extend(calls::DRIVER.map(|module| module.0.into()));
+    } else {
+        files.push(PROBE);
     }
     let parts = plan.files.iter().flat_map(|file| file.name.split('/'));
     let own_modules = BTreeSet::from_iter(parts.filter_map(|part| part.split('.').next()));

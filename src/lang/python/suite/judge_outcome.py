@@ -57,12 +57,17 @@ class Test:
         return {**result, "score": float(score)}
 
 
+def is_in_the_work(path: str) -> bool:
+    """Without mounts, the driver's own folder may lie below the path of the working folder."""
+    return path.startswith(WORK + "/") and os.path.dirname(path) != os.path.dirname(__file__)
+
+
 def of_exception(error: BaseException) -> Result:
     """With only those frames that are in the tests or the solution."""
     stack = traceback.extract_tb(error.__traceback__)
     # Only the last tells what the sandbox refused.
     refused = stack[-1] if stack and isinstance(error, PermissionError) else None
-    frames = [frame for frame in stack if frame.filename.startswith(WORK + "/") or frame is refused]
+    frames = [frame for frame in stack if is_in_the_work(frame.filename) or frame is refused]
     said = "".join(traceback.format_exception_only(type(error), error))
     if isinstance(error, LackingError):
         said = str(error)

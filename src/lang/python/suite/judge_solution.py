@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 INPUT, IMPORT = input, __import__
 MOST_INPUTS = 100
+# Keeps these frames out of pytest's tracebacks.
+__tracebackhide__ = True
 
 
 class Lacking:
@@ -98,11 +100,13 @@ class Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         source, names, name = self.get_data(self.path), vars(module), module.__name__
         code = compile(source, self.path, "exec", dont_inherit=True)
+        is_loading = True
         usual = builtins.input, unittest.main, builtins.__import__
         builtins.__import__ = import_own
         # A test may have input ready for it.
         if builtins.input is INPUT and sys.stdin is sys.__stdin__:
-            builtins.input = lambda *_: refuse_input()
+            # The solution may keep it for later, as in `def ask(read=input)`.
+            builtins.input = lambda *prompt: refuse_input() if is_loading else INPUT(*prompt)
         unittest.main = lambda *_, **__: None  # type: ignore[assignment]
         try:
             exec(code, names)
@@ -116,6 +120,7 @@ class Loader(SourceFileLoader):
 
             judge_call_errors.recover(error, source, self.path, names)
         finally:
+            is_loading = False
             builtins.input, unittest.main, builtins.__import__ = usual
 
         def lacking(wanted: str) -> Lacking:

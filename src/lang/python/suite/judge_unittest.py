@@ -7,6 +7,7 @@ import importlib.util
 import os
 import sys
 import unittest
+import warnings
 
 from judge_outcome import EXPECTED_FAILURE, WORK, Test, of_exception
 
@@ -153,5 +154,8 @@ def collect(file: str, session: Session) -> Result:
         name = f"{owner}." * is_imported + key.rpartition(".")[2]
         tests.append(Test(item, getattr(item, item._testMethodName, None), key, name, owner, type(item).__qualname__))
     WITHOUT_FIXTURES.update(kind for kind in {type(test.item) for test in tests} if not has_fixtures(kind))
+    if not sys.warnoptions:
+        # As `python3 -m unittest` does.
+        warnings.simplefilter("default")
     session.serve(tests, run)
     return {}

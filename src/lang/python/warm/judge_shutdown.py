@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # Freeing more than this many takes time that a cold run would be charged for.
 FEW_OBJECTS = 10_000
+PROBE = "judge_probe.py"
 FILES = (io.TextIOWrapper, io.BufferedReader, io.BufferedWriter, io.FileIO)
 PROXIES = (_weakref.ProxyType, _weakref.CallableProxyType)
 GENERATOR = type(_ for _ in ())
@@ -40,11 +41,14 @@ class Shutdown:
     def __init__(self) -> None:
         self.run, self.streams = 0, (sys.stdout, sys.stderr)
         self.main = vars(sys.modules["__main__"])
-        # `leave` must be the last handler to run. How it tells the end of a script is tested for these versions.
-        self.may_skip = not atexit._ncallbacks() and (3, 8) <= sys.version_info < (3, 14)
+        # `leave` must be the last handler to run, and must be able to tell how a script has ended.
+        self.may_skip = not atexit._ncallbacks() and (3, 8) <= sys.version_info < (3, 14) and os.path.exists(PROBE)
+        command = [sys.executable, "-I", "-S", os.path.abspath(PROBE)]
+        self.probe = os.posix_spawn(sys.executable, command, os.environ) if self.may_skip else 0
         atexit.register(self.leave)
 
     def keep_what_exists(self) -> None:
+        self.may_skip = self.may_skip and os.waitpid(self.probe, 0)[1] == 0
         self.preloaded = set(sys.modules)
         self.flush_c = sys.modules["ctypes"].CDLL(None).fflush if "ctypes" in sys.modules else None
         # The collector then neither lists these objects nor copies their pages.
