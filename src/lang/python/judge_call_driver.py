@@ -110,7 +110,7 @@ def reopen_input(same_input: int, start: int) -> None:
     except OSError:
         os.dup2(same_input, 0)
     os.close(same_input)
-    if sys.stdin is sys.__stdin__ and sys.stdin.closed:
+    if sys.stdin and sys.stdin is sys.__stdin__ and sys.stdin.closed:
         sys.stdin = os.fdopen(0, encoding=sys.stdin.encoding, errors=sys.stdin.errors, closefd=False)
 
 
@@ -124,7 +124,8 @@ def main(start_run: "Any" = int) -> None:
     module.__file__, module.__package__ = path, module.__name__.rpartition(".")[0]
     folder, encoded_path = os.path.dirname(path), os.fsencode(path)
     names: dict[str, Any] = vars(module)
-    built_in, is_whole, stdout = vars(sys.modules["builtins"]), True, sys.stdout
+    built_in, stdout = vars(sys.modules["builtins"]), sys.stdout
+    is_whole = is_loading = True
 
     def say(kind: str, value: str = "n", code: "int | None" = None) -> None:
         for stream in stdout, sys.stdout, sys.stderr:
@@ -184,7 +185,7 @@ def main(start_run: "Any" = int) -> None:
     words = iter([*request.decode().split(), "d0"])
     mark, name, is_typed = next(words), next(words), next(words) == "typed"
     given, wants_arguments, extras = read(words), read(words), read(words)
-    channel, same_input, is_loading = os.dup(1), os.dup(0), True
+    channel, same_input = os.dup(1), os.dup(0)
     script: Any = None
     if "setup" in extras:
         try:

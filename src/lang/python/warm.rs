@@ -62,7 +62,9 @@ pub fn plan(plan: &BuildPlan) -> Option<WarmPlan> {
 }
 
 fn forking(modules: &[&str], files: Vec<(&'static str, &'static str)>) -> WarmStart {
-    let env = vec!["PYTHONPATH=.".into(), format!("JUDGE_PRELOAD={}", modules.join(" "))];
+    // Each child would otherwise look up again every C function that its parent has not called.
+    let env =
+        vec!["PYTHONPATH=.".into(), "LD_BIND_NOW=1".into(), format!("JUDGE_PRELOAD={}", modules.join(" "))];
     WarmStart { serving: Serving::Forks, env, files }
 }
 

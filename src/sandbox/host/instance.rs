@@ -11,14 +11,10 @@ use super::config::SandboxConfig;
 use super::disguise::Disguising;
 use super::helper::Helper;
 use super::lasting::Wanted;
-use super::pause::Interrupt;
-use super::privacy;
 use super::recording::Recording;
-use super::run::{Repeat, Run, Terms, pipe};
+use super::run::{Run, Terms, pipe};
 use super::starts::Start;
 use super::terminal::Terminal;
-use crate::model::error::{Error, Result};
-use crate::model::limits::{Exit, Limits};
 use crate::model::warm::{Serving, WarmPlan, WarmStart};
 use crate::sandbox::confinement::exposure::is_covered;
 use crate::sandbox::job::Job;
@@ -38,12 +34,6 @@ pub struct Sandbox {
     counts: bool,
     /// After [`Self::warm_up`], what makes every run.
     server: Option<RunningServer>,
-}
-
-/// Why a level does not work here.
-pub struct Unusable {
-    pub cause: String,
-    pub fix: String,
 }
 
 struct RunningServer {
@@ -297,49 +287,6 @@ impl Sandbox {
         (helper.staged, helper.holds_files, helper.scratch_used) = (staged, staged.is_some(), false);
         Ok(())
     }
-
-    /// The strongest level that completes a real run, or the one `wanted`. Returns the sandbox that
-    /// did so, ready for use. `secrets` are folders that no program may see.
-    pub fn open(wanted: Option<Level>, secrets: &[PathBuf], interrupt: &Interrupt) -> Result<Sandbox> {
-        let mut failures = String::new();
-        for level in wanted.map_or(Level::CONFINING.into(), |level| vec![level]) {
-            match Self::try_level(level, secrets, interrupt)? {
-                Ok(sandbox) => return Ok(sandbox),
-                Err(Unusable { cause, fix }) => failures += &format!("\n  {level}: {cause}\n    fix: {fix}"),
-            }
-        }
-        Err(Error::Judge(format!(
-            "no sandbox works here, so nothing was run{failures}\n  For code that you trust, pass --sandbox none."
-        )))
-    }
-
-    /// A sandbox that has completed a real run at `level`, or why that level does not work here. The outer error
-    /// is one that no other level would escape, such as an interrupt.
-    pub fn try_level(
-        level: Level,
-        secrets: &[PathBuf],
-        interrupt: &Interrupt,
-    ) -> Result<Result<Sandbox, Unusable>> {
-        let mut sandbox = Sandbox::new(Arc::new(SandboxConfig::new(level, secrets, interrupt)?));
-        let tried = probe(&mut sandbox)
-            .or_else(|error| if Repeat::caused(&error) { probe(&mut sandbox) } else { Err(error) });
-        let secrets = &sandbox.config.secrets.0;
-        let cause = match tried
-            .and_then(|()| if level == Level::User { privacy::try_to_open(secrets) } else { Ok(Ok(())) })
-        {
-            Ok(Ok(())) => return Ok(Ok(sandbox)),
-            Ok(Err(fix)) => {
-                return Ok(Err(Unusable { cause: "other users can open answers or work".into(), fix }));
-            }
-            Err(cause) => cause,
-        };
-        interrupt.check()?;
-        let limits = sandbox.config().inherited.iter().map(|limit| format!("\n    {limit}"));
-        Ok(Err(Unusable {
-            cause: format!("{cause}{}", limits.collect::<String>()),
-            fix: level.remedy().into(),
-        }))
-    }
 }
 
 impl RunningServer {
@@ -390,14 +337,4 @@ fn output_pipes() -> io::Result<[(PipeReader, PipeWriter); 2]> {
 
 fn readable(config: &SandboxConfig, job: &Job) -> Vec<PathBuf> {
     config.secrets.carve(job.reads.iter().filter(|path| !is_covered(path, &config.system)).cloned())
-}
-
-/// Some systems allow `unshare` and refuse a later step, so only a whole run proves a level.
-fn probe(sandbox: &mut Sandbox) -> io::Result<()> {
-    let job = Job::new(vec!["/bin/sh".into(), "-c".into(), "echo works >&2".into()], Limits::DEFAULT);
-    let finished = sandbox.start(&job, File::open("/dev/null")?.as_fd())?.finish()?;
-    match finished.outcome.exit {
-        Exit::Code(0) if finished.stderr.ends_with(b"works\n") => Ok(()),
-        other => Err(io::Error::other(format!("a trial run ended with {other:?}"))),
-    }
 }

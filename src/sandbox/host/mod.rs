@@ -14,3 +14,4 @@ pub mod recording;
 pub mod run;
 mod starts;
 pub mod terminal;
+pub mod trial;

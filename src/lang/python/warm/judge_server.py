@@ -38,7 +38,8 @@ class Asked(set):  # type: ignore[type-arg]
 
 def hide_own_files() -> None:
     """Leaves no sign of how this file got here, and lets the system's own customisations run."""
-    del sys.modules[__name__], sys.modules["judge_shutdown"], os.environ["PYTHONPATH"]
+    del sys.modules[__name__], sys.modules["judge_shutdown"]
+    del os.environ["PYTHONPATH"], os.environ["LD_BIND_NOW"]
     sys.path[:] = [folder for folder in sys.path if folder not in (".", WORK)]
     for folder in ".", WORK:
         sys.path_importer_cache.pop(folder, None)
