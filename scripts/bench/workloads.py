@@ -8,6 +8,7 @@ import subprocess
 import time
 import zipfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -189,23 +190,37 @@ def grade(bench: Bench) -> Rows:
     yield row.noting(f"{peak_mib(huge[1]):.0f} MiB")
 
 
-def alarms(bench: Bench) -> Rows:
-    """How often `--baseline` reports a solution against itself, and against twice its work."""
-    workspace = bench.additions("alarms", 5)
-    source = "a, b = map(int, input().split())\nfor _ in range({}):\n    a, b = b, a\nprint(a + b)\n"
+def alarms_about(bench: Bench, name: str, cases: int, source: str, usual: float) -> Row:
+    """How often `--baseline` reports a solution with a comment more, and one with twice its work."""
+    workspace = bench.additions(name, cases)
     judge, counts, seconds = bench.command(workspace, "run"), {1: 0, 2: 0}, {1: 0.0, 2: 0.0}
     for _ in range(20):
-        write(workspace / "solutions/add/add.py", source.format(3_000_000))
+        write(workspace / "solutions/add/add.py", source.format(usual))
         run([*judge, "--repeat", "5", "--report", "json=old.json"])
         for factor in counts:
-            write(workspace / "solutions/add/add.py", source.format(3_000_000 * factor))
+            write(workspace / "solutions/add/add.py", source.format(usual * factor) + "# A comment.\n")
             done = subprocess.run(
                 [*judge, "--baseline", "old.json", "--format", "json"], capture_output=True, check=False
             )
             counts[factor] += done.returncode == 1
             seconds[factor] += sum(case["cpu_ms"] for case in json.loads(done.stdout)["results"][0]["cases"]) / 20_000
     row = Row("`--baseline`, twice the work", "the same work", seconds[1], seconds[2], seconds[2] / seconds[1])
-    yield row.noting(f"alarms in 20 tries: {counts[2]}; against itself: {counts[1]}")
+    return row.noting(f"alarms in 20 tries: {counts[2]}; against itself: {counts[1]}")
+
+
+def alarms(bench: Bench) -> Rows:
+    source = "a, b = map(int, input().split())\nfor _ in range({}):\n    a, b = b, a\nprint(a + b)\n"
+    yield alarms_about(bench, "alarms", 5, source, 3_000_000)
+
+
+def busy_alarms(bench: Bench) -> Rows:
+    """The solution stands in for a machine that is 1.7 times as slow in half of all spells of two seconds."""
+    source = (
+        "import random, time\nis_busy = random.Random(time.time() // 2).random() < 0.5\n"
+        "while time.process_time() < {} * (1.7 if is_busy else 1): pass\nprint(sum(map(int, input().split())))\n"
+    )
+    row = alarms_about(bench, "busy-alarms", 2, source, 0.1)
+    yield replace(row, workload="the same, on a simulated machine with two speeds")
 
 
 def cpp_calls(bench: Bench) -> Rows:
@@ -288,6 +303,7 @@ WORKLOADS = (
     class_stress,
     grade,
     alarms,
+    busy_alarms,
     cpp_calls,
     rules,
     samples,

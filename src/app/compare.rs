@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::context::Context;
 use super::grade::output_folder;
-use crate::engine::{Engine, Plan};
+use crate::engine::{EarlierSource, Engine, Plan};
 use crate::model::error::{Result, refuse};
 use crate::model::problem::Problem;
 use crate::model::verdict::Verdict;
@@ -15,8 +15,8 @@ use crate::results::document::{CaseResult, Document, SolutionResult};
 
 /// A neighbour on the same core can halve a machine's speed for many seconds.
 const SECOND_CHANCES: usize = 3;
-/// Twice the work can seem this little slower than a baseline from such a spell.
-const DOUBTFUL_RATIO: f64 = 1.1;
+/// No smaller difference is reported.
+const LEAST_TIMED_MS: f64 = 5.0;
 
 /// The new document, with its changes.
 pub fn compare(old: &Path, new: &Path) -> Result<Document> {
@@ -60,7 +60,14 @@ pub fn with_baseline(
     if new.interrupted || new.results.is_empty() {
         return Ok(());
     }
-    let first = Vec::from_iter(new.results.iter().map(best_total));
+    set_changes(&old, new)?;
+    let mut untimed = problems.to_vec();
+    for problem in &mut untimed {
+        match time_side_by_side(context, engine, problem, &mut old, new) {
+            Err(_) if engine.interrupt().is_raised() => new.interrupted = true,
+            timed => timed?,
+        }
+    }
     for chance in 0..SECOND_CHANCES {
         // One more count shows whether a program's counts vary, and costs far more than one more time.
         let doubtful: &[_] = if chance == 0 {
@@ -69,7 +76,7 @@ pub fn with_baseline(
             &[ChangeKind::Slower]
         };
         set_changes(&old, new)?;
-        let suspects = seemingly_slower(problems, new.changes(), doubtful);
+        let suspects = seemingly_slower(&untimed, new.changes(), doubtful);
         if suspects.is_empty() || new.interrupted {
             break;
         }
@@ -85,24 +92,6 @@ pub fn with_baseline(
             }
         }
     }
-    set_changes(&old, new)?;
-    let is_duel = old.results.len() == 1 && new.results.len() == 1;
-    for (result, first) in new.results.iter().zip(first).filter(|_| !new.interrupted) {
-        let is_same = |before: &&mut SolutionResult| {
-            before.problem == result.problem && (is_duel || before.solution == result.solution)
-        };
-        let is_reported = |change: &Change| {
-            change.kind == ChangeKind::Slower
-                && (&change.problem, &change.solution) == (&result.problem, &result.label())
-        };
-        if let Some(before) = old.results.iter_mut().find(is_same)
-            && first > best_total(before) * DOUBTFUL_RATIO
-            && !new.changes().iter().any(is_reported)
-            && let Some(problem) = problems.iter().find(|problem| problem.name == result.problem)
-        {
-            time_side_by_side(context, engine, problem, before, result)?;
-        }
-    }
     set_changes(&old, new)
 }
 
@@ -112,34 +101,60 @@ fn best_total(result: &SolutionResult) -> f64 {
     timed.map(CaseResult::best_ms).sum()
 }
 
-/// A baseline from a busy spell hides a slowdown. So `before` gets the times that it would have had in `result`'s run.
+/// The machine's speed may have changed between the runs. So where it can, this gives a changed solution's
+/// `old` result the times that it would have had in the `new` run, and takes the solution out of `problem`.
 fn time_side_by_side(
     context: &Context,
     engine: &Engine,
-    problem: &Problem,
-    before: &mut SolutionResult,
-    result: &SolutionResult,
+    problem: &mut Problem,
+    old: &mut Document,
+    new: &Document,
 ) -> Result<()> {
-    let now = problem.solutions.iter().find(|solution| solution.name == result.solution).map(|it| &it.source);
-    let both = now.zip(before.build.as_ref());
-    let Some((earlier, now)) =
-        both.and_then(|(now, build)| Some((engine.earlier_source(problem, now, build)?, now)))
-    else {
-        return Ok(());
-    };
-    context.observer.note(&format!("timing {} in turn with its earlier version", result.solution));
-    let ratios = problem.cases.iter().zip(engine.time_ratios(problem, [&earlier, now])?);
-    let ratios = HashMap::<_, _>::from_iter(ratios.filter_map(|(case, ratio)| Some((&case.name, ratio?))));
-    let times =
-        result.cases.iter().filter_map(|case| Some((&case.case, case.best_ms() / ratios.get(&case.case)?)));
-    let times = HashMap::<_, _>::from_iter(times);
-    for case in &mut before.cases {
-        if let Some(&time) = times.get(&case.case) {
-            case.cpu_ms = time;
-            case.rare.change(|it| it.cpu_samples_ms.fill(time));
+    let is_duel = old.results.len() == 1 && new.results.len() == 1;
+    for result in Vec::from_iter(new.results.iter().filter(|result| result.problem == problem.name)) {
+        let is_same = |before: &&mut SolutionResult| {
+            before.problem == result.problem && (is_duel || before.solution == result.solution)
+        };
+        let is_long = |before: &&mut SolutionResult| {
+            best_total(result) > 0.0 && best_total(result).max(best_total(before)) > LEAST_TIMED_MS
+        };
+        let Some(before) = old.results.iter_mut().find(is_same).filter(is_long) else { continue };
+        let at = problem.solutions.iter().position(|solution| solution.name == result.solution);
+        let Some((at, build)) = at.zip(before.build.as_ref()) else { continue };
+        let (name, now) = (&result.solution, &problem.solutions[at].source);
+        match engine.earlier_source(problem, now, build) {
+            EarlierSource::Unchanged => {}
+            EarlierSource::Lost => context.observer.note(&format!(
+                "the earlier version of {name} cannot be built here as it was, so its stored times are used"
+            )),
+            EarlierSource::Found(earlier) => {
+                context.observer.note(&format!("timing {name} in turn with its earlier version"));
+                let ratios = problem.cases.iter().zip(engine.time_ratios(problem, [&earlier, now])?);
+                let ratios = ratios.filter_map(|(case, ratio)| Some((case.name.as_str(), ratio?)));
+                if rescale(before, result, ratios.collect()) {
+                    problem.solutions.remove(at);
+                }
+            }
         }
     }
     Ok(())
+}
+
+/// Returns whether there was a ratio for every case that both passed.
+fn rescale(before: &mut SolutionResult, result: &SolutionResult, ratios: HashMap<&str, f64>) -> bool {
+    let passed = result.cases.iter().filter(|case| case.verdict == Verdict::Ac);
+    let times = HashMap::<_, _>::from_iter(passed.map(|case| (case.case.as_str(), case.best_ms())));
+    let mut is_whole = true;
+    for case in before.cases.iter_mut().filter(|case| case.verdict == Verdict::Ac) {
+        match (times.get(case.case.as_str()), ratios.get(case.case.as_str())) {
+            (Some(time), Some(ratio)) => {
+                case.cpu_ms = time / ratio;
+                case.rare.change(|it| it.cpu_samples_ms.fill(time / ratio));
+            }
+            (time, _) => is_whole &= time.is_none(),
+        }
+    }
+    is_whole
 }
 
 /// The results of `judge`, with each solution's files kept as they were at its start.

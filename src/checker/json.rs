@@ -1,6 +1,7 @@
 //! The `json` checker: equal values, whatever their spacing and the order of their keys.
 
 use std::collections::BTreeMap;
+use std::ffi::CString;
 use std::fmt;
 use std::io::{self, Read};
 
@@ -49,7 +50,7 @@ pub fn unless_identical(
         return Ok(None);
     }
     let why = format!(
-        "the answer is not JSON: {fault}; a mask must leave JSON, so put `0` in place of a number, not a word"
+        "the answer is not JSON: {fault}; `NaN` and `Infinity` are not, and a mask must leave JSON, so put `0` in place of a number, not a word"
     );
     Err(io::Error::new(io::ErrorKind::Unsupported, why))
 }
@@ -143,9 +144,10 @@ fn without_spacing(json: &[u8]) -> impl Iterator<Item = &u8> {
     })
 }
 
-/// A string with half a surrogate pair stays as it is written.
+/// Half a surrogate pair is no text, so such a string is told by its bytes.
 fn text_of(string: &RawValue) -> String {
-    serde_json::from_str(string.get()).unwrap_or_else(|_| string.get().into())
+    let as_bytes = |_| serde_json::from_str::<CString>(string.get()).map(|bytes| format!("{bytes:?}"));
+    serde_json::from_str(string.get()).or_else(as_bytes).unwrap_or_else(|_| string.get().into())
 }
 
 /// An item's index, or a key with the number of times that it has come before.

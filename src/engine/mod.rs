@@ -18,3 +18,4 @@ pub use data::test_data::{InputRequest, TestData};
 pub use plan::{Event, Plan, Shard};
 pub use pool::{Engine, default_jobs};
 pub use schedule::document::{blank_document, describe_problem, result_of};
+pub use side_by_side::EarlierSource;

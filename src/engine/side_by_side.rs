@@ -2,6 +2,9 @@
 
 use std::fs::File;
 use std::io;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
 
 use super::plan::Plan;
 use super::pool::Engine;
@@ -9,11 +12,32 @@ use super::schedule::prepared::PreparedProblem;
 use crate::judging::{Candidate, Worker};
 use crate::model::error::Result;
 use crate::model::problem::Problem;
+use crate::model::reading::Reading;
 use crate::model::source::Source;
 use crate::model::source_file::SourceFile;
 use crate::model::verdict::Verdict;
+use crate::store::cache::Entry;
+use crate::text::extension;
 
-const PAIRS: usize = 5;
+const MOST_PAIRS: usize = 5;
+/// Two pairs that are both this close to equal are enough.
+const NEARLY_EQUAL: Range<f64> = 0.85..1.15;
+
+/// What the cache says of a source, beside its files.
+#[derive(Serialize, Deserialize)]
+struct KeptSource {
+    /// Each file's name in the source, and in the cache.
+    files: Vec<(String, String)>,
+    entry: Option<String>,
+    reading: Reading,
+}
+
+pub enum EarlierSource {
+    Unchanged,
+    /// The cache lacks it, or it would no longer give the very same build.
+    Lost,
+    Found(Box<Source>),
+}
 
 fn key_of_sources(build: &str) -> String {
     format!("{build}-sources")
@@ -26,29 +50,38 @@ impl Engine {
             (self.builder.recipe(source, problem.compile_limits).ok()?.key, &self.builder.cache);
         let keep = || {
             let draft = cache.draft()?;
+            let mut files = Vec::new();
             for (number, file) in source.files.iter().enumerate() {
-                draft.add(&number.to_string(), File::open(&file.path)?)?;
+                let place = format!("{number}.{}", extension(&file.path));
+                draft.add(&place, File::open(&file.path)?)?;
+                files.push((file.name.clone(), place));
             }
-            let names = Vec::from_iter(source.files.iter().map(|file| file.name.clone()));
-            io::Result::Ok(cache.put(&key_of_sources(&build), draft, names)?.files)
+            let kept = KeptSource { files, entry: source.entry.clone(), reading: source.reading.clone() };
+            io::Result::Ok(cache.put(&key_of_sources(&build), draft, kept)?.files)
         };
         (cache.has(&key_of_sources(&build)) || keep().is_ok()).then_some(build)
     }
 
-    /// What `source` was for that build. `None` if it is unchanged, or if the very same build cannot be made again.
-    pub fn earlier_source(&self, problem: &Problem, source: &Source, build: &str) -> Option<Source> {
-        let is_key = build.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let kept = is_key.then(|| self.builder.cache.get::<Vec<String>>(&key_of_sources(build)))??;
-        let file = |(number, name): (usize, String)| {
-            let provided = source.files.iter().find(|file| file.name == name && source.origin.holds(file));
-            provided.cloned().unwrap_or(SourceFile { name, path: kept.files.join(number.to_string()) })
-        };
-        let earlier =
-            Source { files: kept.note.into_iter().enumerate().map(file).collect(), ..source.clone() };
-        let builds_so = |source| {
+    /// What `source` was for that build.
+    pub fn earlier_source(&self, problem: &Problem, source: &Source, build: &str) -> EarlierSource {
+        let builds_so = |source: &Source| {
             self.builder.recipe(source, problem.compile_limits).is_ok_and(|recipe| recipe.key == build)
         };
-        (builds_so(&earlier) && !builds_so(source)).then_some(earlier)
+        let is_key = build.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let kept = || self.builder.cache.get::<KeptSource>(&key_of_sources(build));
+        let restored = |Entry { files: folder, note: KeptSource { files, entry, reading } }| {
+            let file = |(name, place): (String, String)| {
+                let provided =
+                    source.files.iter().find(|file| file.name == name && source.origin.holds(file));
+                provided.cloned().unwrap_or(SourceFile { name, path: folder.join(place) })
+            };
+            Source { files: files.into_iter().map(file).collect(), entry, reading, ..source.clone() }
+        };
+        if builds_so(source) {
+            return EarlierSource::Unchanged;
+        }
+        let earlier = is_key.then(kept).flatten().map(restored).filter(builds_so);
+        earlier.map_or(EarlierSource::Lost, |earlier| EarlierSource::Found(earlier.into()))
     }
 
     /// For each case that both always pass, the median of the second's CPU time over the first's.
@@ -66,10 +99,15 @@ impl Engine {
                 (attempt.ruling.verdict == Verdict::Ac)
                     .then_some(attempt.outcome.usage.cpu.as_secs_f64().max(1e-6))
             };
-            let mut ratios =
-                (0..PAIRS).map(|_| Some(1.0 / time(&first)? * time(&second)?)).collect::<Option<Vec<_>>>()?;
+            let mut ratios = Vec::new();
+            while ratios.len()
+                < if ratios.iter().all(|it| NEARLY_EQUAL.contains(it)) { 2 } else { MOST_PAIRS }
+            {
+                let before = time(&first)?;
+                ratios.push(time(&second)? / before);
+            }
             ratios.sort_by(f64::total_cmp);
-            Some(ratios[PAIRS / 2])
+            Some(ratios[ratios.len() / 2])
         };
         self.map(&Vec::from_iter(0..problem.cases.len()), |worker, &case| Ok(median_ratio(worker, case)))
     }

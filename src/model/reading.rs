@@ -46,7 +46,7 @@ pub struct ClassifiedFile {
 }
 
 /// All but `files` go by the names in the build.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reading {
     /// The sources and headers that the cases reach, in the order to build them.
     pub reached: Vec<String>,

@@ -167,3 +167,19 @@ fn students_tests_in_compiled_languages() {
         space.json(&["run"]).cases_are("AC WA");
     }
 }
+
+#[test]
+fn a_test_that_does_not_exist_on_a_stand_in_catches_nothing() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let tests = "import unittest\nfrom leap import LEAP\nclass T(unittest.TestCase):\n def test_a(self): pass\n if LEAP:\n  def test_b(self): pass\n";
+    let space = Space::new()
+        .config("reference = 'leap.py'\nstudent_tests = { kind = 'unittest', catch = 'bugs/*' }")
+        .file("leap.py", "LEAP = True")
+        .file("bugs/never.py", "LEAP = False")
+        .solution("test_leap.py", tests);
+    for run in [&["run"][..], &["run", "--cold"]] {
+        space.json(run).cases_are("WA");
+    }
+}

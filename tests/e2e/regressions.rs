@@ -101,21 +101,22 @@ fn watching_judges_what_a_save_affects() {
 }
 
 #[test]
-fn a_baseline_from_a_busy_spell_does_not_hide_twice_the_work() {
+fn a_machine_that_changes_speed_neither_hides_twice_the_work_nor_blames_the_same() {
     let spin =
         |seconds: f64| format!("import time\nwhile time.process_time() < {seconds}: pass\nprint('a')\n");
-    let space = Space::new().config("").case("1", "a", "a").solution("a.py", &spin(0.15));
-    let mut old = space.json(&["run", "--repeat", "2"]).exits(0).document();
-    let case = &mut old["results"][0]["cases"][0];
-    (case["cpu_ms"], case["cpu_samples_ms"]) = (250.into(), [250, 250].into());
-    space.write("old.json", old.to_string());
-    let space = space.solution("a.py", &spin(0.3));
-    space.run(&["run", "--baseline", "old.json"]).exits(1).says("slower");
-    // Where the baseline was lucky instead, the same work raises no alarm.
-    let case = &mut old["results"][0]["cases"][0];
-    (case["cpu_ms"], case["cpu_samples_ms"]) = (130.into(), [130, 130].into());
-    space.write("old.json", old.to_string());
-    let same =
-        space.solution("a.py", &(spin(0.15) + "# A comment.\n")).run(&["run", "--baseline", "old.json"]);
-    assert!(same.exits(0).stderr.contains("in turn with its earlier version"));
+    let space = Space::new().config("").case("1", "a", "a").file("a.py", spin(0.15));
+    let mut old = space.json(&["run", "-s", "a.py", "--repeat", "2"]).exits(0).document();
+    let mut against = |ms: u32, source: String| {
+        let case = &mut old["results"][0]["cases"][0];
+        (case["cpu_ms"], case["cpu_samples_ms"]) = (ms.into(), [ms, ms].into());
+        space.write("old.json", old.to_string());
+        space.write("renamed.py", source);
+        space.run(&["run", "-s", "renamed.py", "--baseline", "old.json"])
+    };
+    against(290, spin(0.3)).exits(1).says("slower");
+    for ms in [80, 290] {
+        against(ms, spin(0.15) + "# A comment.\n").exits(0).says("No change");
+    }
+    std::fs::remove_dir_all(space.path(".judge")).unwrap();
+    assert!(against(290, spin(0.3)).exits(0).stderr.contains("its stored times are used"));
 }

@@ -37,6 +37,8 @@ pub enum Status {
     #[default]
     Error,
     Skipped,
+    /// The tests that were collected with this solution do not include it.
+    Absent,
     /// The test does not compile with the solution.
     Uncompiled,
     /// The framework is not installed, or cannot start.

@@ -65,7 +65,10 @@ fn fails(tested: &Tested) -> io::Result<bool> {
     match outcome.usage.refusal {
         _ if ruling.verdict == Verdict::Je => Err(io::Error::other(ruling.message.clone())),
         Some(refusal) if ruling.verdict != Verdict::Ac => Err(refusal.as_error()),
-        _ => Ok(ruling.verdict != Verdict::Ac && tested.status != Some(Status::Skipped)),
+        _ => {
+            Ok(ruling.verdict != Verdict::Ac
+                && !matches!(tested.status, Some(Status::Skipped | Status::Absent)))
+        }
     }
 }
 
@@ -149,7 +152,7 @@ impl Bench<'_> {
                             &tested,
                         );
                     }
-                    Some(tested) if tested.status == Some(Status::Skipped) => {}
+                    Some(tested) if tested.attempt.ruling.verdict != Verdict::Ac => {}
                     _ => passing.push(test),
                 }
             }
@@ -167,11 +170,11 @@ impl Bench<'_> {
         for tests in &sorted.passing {
             for (has_passed, test) in self.pass_quickly(worker, stand_in, tests).into_iter().zip(tests) {
                 // The reference runs again, since a test may fail by chance, or only when it runs alone.
-                if !has_passed
-                    && fails(&self.alone(worker, stand_in, test)?)?
-                    && !fails(&self.alone(worker, reference, test)?)?
-                {
-                    return Ok(Some(test));
+                if !has_passed && fails(&self.alone(worker, stand_in, test)?)? {
+                    let again = self.alone(worker, reference, test)?;
+                    if !fails(&again)? && again.attempt.ruling.verdict == Verdict::Ac {
+                        return Ok(Some(test));
+                    }
                 }
             }
         }

@@ -90,7 +90,9 @@ fn ruling(chosen: &ChosenTest, result: Option<&SuiteResult>) -> Ruling {
         }
         (Status::Passed, _) => Ruling::accepted(),
         (Status::Failed, _) => Ruling { credit, ..Ruling::new(Verdict::Wa, said) },
-        (Status::Error | Status::Ready, _) => Ruling { credit, ..Ruling::new(Verdict::Re, said) },
+        (Status::Error | Status::Absent | Status::Ready, _) => {
+            Ruling { credit, ..Ruling::new(Verdict::Re, said) }
+        }
         (Status::Skipped, _) => Ruling::new(Verdict::Wa, format!("the test was skipped: {said}")),
         (Status::Uncompiled, _) => Ruling::new(Verdict::Wa, "the test does not compile with this solution"),
         (Status::Missing, _) => Ruling::new(Verdict::Je, result.message.clone()),

@@ -110,8 +110,9 @@ def reopen_input(same_input: int, start: int) -> None:
     except OSError:
         os.dup2(same_input, 0)
     os.close(same_input)
-    if sys.stdin and sys.stdin is sys.__stdin__ and sys.stdin.closed:
-        sys.stdin = os.fdopen(0, encoding=sys.stdin.encoding, errors=sys.stdin.errors, closefd=False)
+    own = sys.__stdin__
+    if own and own.closed and sys.stdin is own:
+        sys.stdin = os.fdopen(0, encoding=own.encoding, errors=own.errors, closefd=False)
 
 
 def rehearse() -> None:

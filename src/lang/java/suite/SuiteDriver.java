@@ -168,7 +168,7 @@ public final class SuiteDriver implements TestExecutionListener {
 
     private void execute(List<DiscoverySelector> selectors) {
         lap = Surroundings.threadSeconds();
-        String otherwise = Words.outcome("error", "the test was not found with this solution");
+        String otherwise = Words.outcome("absent", "the test was not found with this solution");
         try {
             launcher.execute(request(selectors), this);
         } catch (org.junit.platform.commons.JUnitException unresolved) {

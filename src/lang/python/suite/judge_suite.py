@@ -23,7 +23,7 @@ NO_PYTEST = (
     f"pytest is not installed for {sys.executable}; {INSTALL}, "
     "or install it in a virtual environment and name that with `venv`"
 )
-NOT_FOUND = {"status": "error", "message": "the test was not found with this solution"}
+NOT_FOUND = {"status": "absent", "message": "the test was not found with this solution"}
 PASSED = {"status": "passed"}
 CUT_SHORT = {"status": "error", "message": "the test was cut short"}
 
