@@ -223,6 +223,7 @@ extern "C" int __wrap_main(int count, char **words) {
     const int code = __real_main(static_cast<int>(given.size()) + 1, arguments.data());
     if (mode == "list") end_list();
     if (code != 0 && last >= 0 && !has_failed) note("failed", "the tests' own `main` returned " + std::to_string(code), nullptr, 0);
+    if (code == 0 && mode == "alone" && !has_reported) note("absent", "the test was not found with this solution", nullptr, 0);
     report_the_rest();
     _exit(0);
 }
