@@ -10,7 +10,7 @@ use crate::model::error::{Result, refuse};
 use crate::model::problem::Problem;
 use crate::model::verdict::Verdict;
 use crate::results::change::{Change, ChangeKind};
-use crate::results::compare::{between, share_a_case};
+use crate::results::compare::{LEAST_RATIO, between, share_a_case};
 use crate::results::document::{CaseResult, Document, SolutionResult};
 
 /// A neighbour on the same core can halve a machine's speed for many seconds.
@@ -121,11 +121,14 @@ fn time_side_by_side(
         let Some(before) = old.results.iter_mut().find(is_same).filter(is_long) else { continue };
         let at = problem.solutions.iter().position(|solution| solution.name == result.solution);
         let Some((at, build)) = at.zip(before.build.as_ref()) else { continue };
-        let (name, now) = (&result.solution, &problem.solutions[at].source);
+        let (name, now) = (format!("{}/{}", result.problem, result.solution), &problem.solutions[at].source);
         match engine.earlier_source(problem, now, build) {
+            EarlierSource::Unchanged if best_total(result) > best_total(before) * LEAST_RATIO => context.observer.note(&format!(
+                "{name} is unchanged, so a slowdown comes from its cases, a tool that it calls, or the machine"
+            )),
             EarlierSource::Unchanged => {}
             EarlierSource::Lost => context.observer.note(&format!(
-                "the earlier version of {name} cannot be built here as it was, so its stored times are used"
+                "the cache lacks the earlier {name}, or its settings have changed, so its stored times are used"
             )),
             EarlierSource::Found(earlier) => {
                 context.observer.note(&format!("timing {name} in turn with its earlier version"));

@@ -12,7 +12,7 @@ use crate::text::units::{Bytes, show_growth, show_instructions, show_millis};
 use crate::text::{count, listed, show_points};
 
 /// The least ratio that is a change: halfway to twofold. A machine drifts by more than any one run shows.
-const LEAST_RATIO: f64 = std::f64::consts::SQRT_2;
+pub const LEAST_RATIO: f64 = std::f64::consts::SQRT_2;
 /// With single runs there is no measure of noise.
 const UNMEASURED_RATIO: f64 = 1.6;
 const LEAST_MEMORY_KIB: u64 = 4 << 10;

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use crate::harness::*;
+use crate::suites::{SYSTEM_PYTHON, has_pytest};
 
 const RIGHT: &str = "#!/bin/sh\ncat\n";
 const WRONG: &str = "#!/bin/sh\necho no\n";
@@ -130,7 +131,7 @@ fn students_tests_earn_what_they_catch_and_learn_nothing_more() {
         assert_eq!(columns(&space.read("out/gradebook.csv"), &["total"]), ["50", "50", "0", "0", "50"]);
         let feedback = space.read("out/feedback/ann.txt");
         assert!(
-            feedback.contains("no-century: this fault passes") && feedback.contains("test_pry"),
+            feedback.contains("no-century: this fault is not caught") && feedback.contains("test_pry"),
             "{feedback}"
         );
         assert!(!feedback.contains("year") && !feedback.contains("test_0"), "{feedback}");
@@ -182,4 +183,21 @@ fn a_test_that_does_not_exist_on_a_stand_in_catches_nothing() {
     for run in [&["run"][..], &["run", "--cold"]] {
         space.json(run).cases_are("WA");
     }
+}
+
+#[test]
+fn a_parameter_that_fails_on_the_reference_catches_nothing_in_another_place() {
+    if !has_pytest() {
+        return;
+    }
+    let tests = "import pytest\nfrom data import ITEMS\n@pytest.mark.parametrize('x', ITEMS)\ndef test_p(x): assert x > 0 and x != 2\n";
+    let config = "reference = 'data.py'\nstudent_tests = { kind = 'pytest', catch = 'bugs/*' }\n";
+    Space::new()
+        .config(&format!("{config}{SYSTEM_PYTHON}"))
+        .file("data.py", "ITEMS = [1, 2, 3]")
+        .file("bugs/moved.py", "ITEMS = [2, 3, 4]")
+        .file("bugs/negative.py", "ITEMS = [-1, 2, 3]")
+        .solution("test_data.py", tests)
+        .json(&["run"])
+        .cases_are("WA AC");
 }

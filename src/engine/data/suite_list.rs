@@ -312,13 +312,13 @@ impl ReferencePass<'_> {
 fn named(suite: &Suite, file: &str, listed: Vec<Listed>) -> Result<Vec<UnitTest>> {
     let (mut owners, mut sizes) =
         (HashMap::<String, HashSet<String>>::new(), HashMap::<String, usize>::new());
-    for Listed { family, test } in &listed {
+    for Listed { family, test, .. } in &listed {
         owners.entry(test.name.clone()).or_default().insert(test.owner.clone());
         *sizes.entry(family.clone()).or_default() += 1;
     }
     let (mut taken, mut uses, mut placed) =
         (HashSet::new(), HashMap::<String, usize>::new(), HashMap::<String, usize>::new());
-    let name = |Listed { family, test }: Listed| {
+    let name = |Listed { family, test, .. }: Listed| {
         if test.weight.is_some_and(|weight| weight < 0.0) {
             refuse!("{file}: {} has a negative weight, which is not supported", test.name);
         }

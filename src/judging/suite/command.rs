@@ -56,6 +56,7 @@ pub fn run(
         None if code != 0 => failed(),
         None if mode == Mode::List => {
             let named = |name: &str| Listed {
+                parameter: String::new(),
                 family: name.into(),
                 test: UnitTest { id: format!("::{name}"), name: name.into(), ..UnitTest::default() },
             };
@@ -149,7 +150,7 @@ fn test_cases(xml: &str) -> quick_xml::Result<Vec<(Listed, SuiteResult)>> {
                 let was_run = attribute(&tag, "status")? != "notrun";
                 let status = if was_run { Status::Passed } else { Status::Skipped };
                 open = Some((
-                    Listed { family: test.id.clone(), test },
+                    Listed { family: test.id.clone(), parameter: String::new(), test },
                     SuiteResult { status, ..SuiteResult::default() },
                 ));
             }

@@ -81,6 +81,9 @@ pub struct Printed {
 pub struct Listed {
     #[serde(default)]
     pub family: String,
+    /// As the framework shows it, where the test's name has only its position.
+    #[serde(default)]
+    pub parameter: String,
     #[serde(flatten)]
     pub test: UnitTest,
 }

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use super::protocol::Status;
+use super::protocol::{Listed, Status};
 use super::run::SuiteRun;
 use super::verdict::Tested;
 use crate::build::Program;
@@ -47,6 +47,18 @@ struct Sorted {
     left_out: Vec<String>,
     /// Why, for staff.
     reasons: String,
+    /// By file and id, what each test was on the reference, and whether it failed there.
+    meanings: HashMap<(String, String), (Meaning, bool)>,
+}
+
+/// A test's name without its position, and its parameter.
+type Meaning = (String, String);
+
+fn meaning_of(listed: &Listed) -> Meaning {
+    let name = &listed.test.name;
+    let name =
+        if listed.parameter.is_empty() { name } else { name.split(['[', '/']).next().unwrap_or_default() };
+    (name.into(), listed.parameter.clone())
 }
 
 impl Sorted {
@@ -135,10 +147,15 @@ impl Bench<'_> {
             sorted
                 .left_out
                 .extend((listed.len() > MOST_TESTS).then(|| format!("{own_name} after test {MOST_TESTS}")));
-            for (has_passed, test) in self.pass_quickly(worker, reference, &tests).into_iter().zip(tests) {
+            let passes = self.pass_quickly(worker, reference, &tests);
+            for ((has_passed, test), listed) in passes.into_iter().zip(tests).zip(&listed) {
                 let tested = (!has_passed).then(|| self.alone(worker, reference, &test)).transpose()?;
+                let has_failed = tested.as_ref().map_or(Ok(false), fails)?;
+                sorted
+                    .meanings
+                    .insert((file.clone(), test.test.id.clone()), (meaning_of(listed), has_failed));
                 match tested {
-                    Some(tested) if fails(&tested)? => {
+                    Some(tested) if has_failed => {
                         let name = test.test.name.split(['[', '/']).next().unwrap_or_default();
                         let part = if name == test.test.name { "" } else { "a case of " };
                         let is_written =
@@ -161,6 +178,29 @@ impl Bench<'_> {
         Ok(sorted)
     }
 
+    /// Where a test computes its parameters, one that fails on the reference may take another's place on a stand-in.
+    fn is_left_out_there(
+        &self,
+        worker: &mut Worker,
+        stand_in: &Program,
+        test: &UnitTest,
+        sorted: &Sorted,
+    ) -> io::Result<bool> {
+        let in_file =
+            sorted.meanings.iter().filter(|((file, _), (_, has_failed))| *file == test.file && *has_failed);
+        let left_out = Vec::from_iter(in_file.map(|(_, (meaning, _))| meaning));
+        if left_out.is_empty() {
+            return Ok(false);
+        }
+        let listed =
+            self.on(stand_in, &test.file).list(worker)?.1.map(|found| found.tests).unwrap_or_default();
+        let by_place =
+            |place: &FamilyPosition| listed.iter().filter(|it| it.family == place.family).nth(place.position);
+        let there = listed.iter().find(|it| it.test.id == test.id).or_else(|| by_place(test.place.as_ref()?));
+        let own = sorted.meanings.get(&(test.file.clone(), test.id.clone())).map(|own| &own.0);
+        Ok(there.map(meaning_of).is_some_and(|there| Some(&there) != own && left_out.contains(&&there)))
+    }
+
     fn catcher<'t>(
         &self,
         worker: &mut Worker,
@@ -172,7 +212,10 @@ impl Bench<'_> {
                 // The reference runs again, since a test may fail by chance, or only when it runs alone.
                 if !has_passed && fails(&self.alone(worker, stand_in, test)?)? {
                     let again = self.alone(worker, reference, test)?;
-                    if !fails(&again)? && again.attempt.ruling.verdict == Verdict::Ac {
+                    if !fails(&again)?
+                        && again.attempt.ruling.verdict == Verdict::Ac
+                        && !self.is_left_out_there(worker, stand_in, &test.test, sorted)?
+                    {
                         return Ok(Some(test));
                     }
                 }
@@ -225,8 +268,10 @@ impl StudentTests {
                     Ruling::new(Verdict::Wa, "no test was found that passes on the right solution")
             }
             (None, tests) => {
-                attempt.ruling =
-                    Ruling::new(Verdict::Wa, format!("this fault passes the {}", count(tests, "test")))
+                attempt.ruling = Ruling::new(
+                    Verdict::Wa,
+                    format!("this fault is not caught by the {}", count(tests, "test")),
+                )
             }
         }
         Ok(attempt)

@@ -57,9 +57,10 @@ void say(const std::string &fields) {
     dprintf(channel, "%s {%s}\n", mark.c_str(), fields.c_str());
 }
 
-void add_to_list(const std::string &id, const std::string &name, const std::string &owner, long line) {
+void add_to_list(const std::string &id, const std::string &name, const std::string &owner, long line, const char *parameter) {
     listed += (listed.empty() ? "{\"id\":" : ",{\"id\":") + quote(id) + ",\"name\":" + quote(name) +
-              ",\"owner\":" + quote(owner) + ",\"line\":" + std::to_string(line) + "}";
+              ",\"owner\":" + quote(owner) + ",\"line\":" + std::to_string(line) +
+              ",\"parameter\":" + quote(parameter ? parameter : "") + "}";
 }
 
 void note(const char *kind, const std::string &said, const char *file, long line) {
@@ -101,7 +102,7 @@ struct Listener : testing::EmptyTestEventListener {
         for (int suite = 0; suite < all.total_test_suite_count(); suite++) {
             for (int at = 0; at < all.GetTestSuite(suite)->total_test_count(); at++) {
                 const testing::TestInfo &test = *all.GetTestSuite(suite)->GetTestInfo(at);
-                if (test.should_run()) add_to_list(id_of(test), test.name(), test.test_suite_name(), test.line());
+                if (test.should_run()) add_to_list(id_of(test), test.name(), test.test_suite_name(), test.line(), test.value_param());
             }
         }
         end_list();
@@ -145,7 +146,7 @@ struct Listener : Base {
         const auto &config = *Catch::getCurrentContext().getConfig();
         for (const auto &test : Catch::filterTests(Catch::getAllTestCasesSorted(config), config.testSpec(), config)) {
             const auto &info = INFO_OF(test);
-            if (!info.okToFail()) add_to_list(id_of(info), id_of(info), "", static_cast<long>(info.lineInfo.line));
+            if (!info.okToFail()) add_to_list(id_of(info), id_of(info), "", static_cast<long>(info.lineInfo.line), nullptr);
         }
         end_list();
     }

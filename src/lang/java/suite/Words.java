@@ -40,7 +40,8 @@ final class Words {
             String shown = test.getDisplayName();
             if (!shown.startsWith(method.getMethodName()) && !shown.startsWith("[")) rest += ",\"title\":" + quoted(shown);
         }
-        return "{\"id\":" + quoted(test.getUniqueId()) + ",\"family\":" + quoted(family(test)) + ",\"name\":" + quoted(name) + rest + "}";
+        return "{\"id\":" + quoted(test.getUniqueId()) + ",\"family\":" + quoted(family(test)) + ",\"name\":" + quoted(name)
+                + ",\"parameter\":" + quoted(test.getDisplayName().replaceFirst("^\\[\\d+\\] ", "")) + rest + "}";
     }
 
     /** What a GradedTest annotation, as Gradescope's autograders have it, says of a test. */
