@@ -143,7 +143,8 @@ int main(void) {
     ON("fork") {
         for (int i = 0; i < amount; i++)
             if (!fork()) sleep(60), _exit(0);
-        usleep(500000);
+        /* Under emulation, samples of a large tree can be over a second apart. */
+        usleep(amount > 256 ? 5000000 : 500000);
     }
     ON("fork-or-fail") {
         for (int i = 0, child; i < amount; i++)
