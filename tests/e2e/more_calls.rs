@@ -217,6 +217,8 @@ fn top_level_code_may_keep_input_or_close_it_and_a_literal_is_interned() {
         "def f(word, read=input): return read()",
         "data = open(0).read()\ndef f(word): return input()",
         "import sys\nwith sys.stdin as file: file.read()\ndef f(word): return input()",
+        "import io, sys\nsys.stdin = io.TextIOWrapper(sys.stdin.detach())\ndef f(word): return input()",
+        "import sys\nraw = sys.stdin.detach()\ndef f(word): return raw.readline().decode().strip()",
         "WORD = 'add_1'\ndef f(word): return word is WORD and input()",
     ];
     let case = "[[case]]\ncall = 'f(\"add_1\")'\nstdin = \"y\\n\"\nreturns = '\"y\"'\n";

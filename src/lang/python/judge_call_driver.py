@@ -111,7 +111,8 @@ def reopen_input(same_input: int, start: int) -> None:
         os.dup2(same_input, 0)
     os.close(same_input)
     own = sys.__stdin__
-    if own and own.closed and sys.stdin is own:
+    # A stream that has been detached has no buffer, and cannot say whether it is closed.
+    if own and sys.stdin is own and own.buffer and own.closed:
         sys.stdin = os.fdopen(0, encoding=own.encoding, errors=own.errors, closefd=False)
 
 
